@@ -59,7 +59,7 @@ async function shellOf(dock: Dock, { tool, input, cwd, lane }: Call): Promise<Sh
 
 async function isHarmless(dock: Dock, { tool, input, cwd, lane }: Call): Promise<boolean> {
   // A lane's file tools and bash are its own, whatever the conversation has under those names.
-  if (lane && (READERS.has(tool) || tool === "submit")) return true;
+  if (lane && (READERS.has(tool) || /^submit(_|$)/.test(tool))) return true;
   if (lane && (WRITERS.has(tool) || tool === "bash" || !dock.tools.own(tool))) return false;
   const byAction = dock.tools.own(tool)?.harmless;
   if (byAction) return byAction(input, cwd);

@@ -20,8 +20,17 @@ export async function expireLogs(cwd: string): Promise<void> {
   }
 }
 
-export function spendLine({ spend, ms, model }: { spend: Spend; ms: number; model: string }): string {
+interface Spent {
+  spend: Spend;
+  ms: number;
+  model: string;
+  /** How many lanes used tokens that `spend` lacks. */
+  unmetered?: number;
+}
+
+export function spendLine({ spend, ms, model, unmetered }: Spent): string {
   const cached = spend.cacheRead > 0 ? ` (and ${spend.cacheRead.toLocaleString("en-US")} read from cache)` : "";
   const cost = model.startsWith("codex/") ? "cost not reported" : dollars(spend.cost);
-  return `${count(tokensOf(spend), "token")}${cached} · ${cost} · ${duration(ms)} · ${model}`;
+  const unknown = unmetered ? ` · the spend of ${count(unmetered, "lane")} is unknown` : "";
+  return `${count(tokensOf(spend), "token")}${cached}${unknown} · ${cost} · ${duration(ms)} · ${model}`;
 }

@@ -38,6 +38,8 @@ const LOG_CAP = 8 << 20;
 
 export class LaneRun {
   readonly spend: Spend = noSpend();
+  /** How many lanes used tokens that `spend` lacks. */
+  unmetered = 0;
   readonly signal: AbortSignal;
   readonly #dock: Dock;
   readonly #options: RunOptions;

@@ -8,17 +8,34 @@ export interface ContextFile {
   content: string;
 }
 
+export interface AnswerTool {
+  /** `submit`, or a name that starts with `submit_`: the gate takes those for harmless. */
+  name: string;
+  description: string;
+  schema: TSchema;
+}
+
 export interface LaneSpec<S extends TSchema = TSchema> {
   label: string;
   /** The system prompt. */
   role: string;
-  /** The first message. */
+  /**
+   * Text that opens the first message, and that other lanes of the run get byte for byte. They read it from the
+   * provider's cache if their role, tools, folder and context are the same too. It is read when the lane starts.
+   */
+  shared?: string;
+  /** The first message, or with `shared` the rest of it. */
   prompt: string;
   cwd: string;
   /** With `"write"` the lane also gets edit, write and bash, and may change files under `cwd`. */
   access: "read" | "write";
   /** The shape of the answer: any JSON schema. Without one the answer is the lane's final text. */
   schema?: S;
+  /**
+   * In place of the one `submit` tool, so that lanes with different answers have the same tools. The lane is given
+   * `all`, and answers by the one named `own`, whose schema is `schema`.
+   */
+  answerTools?: { all: AnswerTool[]; own: string };
   /** In place of the tools that `access` gives: names from `laneTools`. The pi engine only. */
   tools?: string[];
   /** In place of the run's. */
@@ -33,6 +50,10 @@ export interface LaneTally {
   ms: number;
   /** The real paths that its file tools wrote. */
   written: string[];
+  /** Why it was told to answer before it was done. An answer that it then gave may be incomplete. */
+  cutShort?: string;
+  /** It used tokens that its engine never reported, so `spend` is too low. */
+  unknownSpend?: boolean;
 }
 
 /** `skipped` lanes never started; `stopped` ones were ended by the user. */
