@@ -64,8 +64,11 @@ export class Isolation {
   }
 }
 
-/** A command may have written ignored files, which no diff shows. */
+/** A command may have written ignored files, which no diff shows. The dependencies that we copied do not count. */
 async function isUntouched(state: WorktreeState): Promise<boolean> {
   if (!state.tree || (await reasonToKeep(state))) return false;
-  return !(await git(state.worktree.path, ["ls-files", "--others", "--ignored", "--exclude-standard", "--directory"]));
+  const { path, dependencies = [] } = state.worktree;
+  const pathspec = [".", ...dependencies.map((it) => `:(exclude,literal)${it}`)];
+  const ignored = ["ls-files", "--others", "--ignored", "--exclude-standard", "--", ...pathspec];
+  return !(await git(path, ignored, { firstBytes: 4096 }));
 }

@@ -2,6 +2,7 @@ import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import type { Dock } from "../dock.ts";
 import { entryAt } from "../paths.ts";
 import { backendOf } from "./backend.ts";
+import { laneEnv } from "./lane-env.ts";
 import { cacheVariables } from "./places.ts";
 import { planFor } from "./plan.ts";
 import { explain } from "./prompt.ts";
@@ -44,7 +45,7 @@ export async function confine(dock: Dock, command: Command, laneRoot?: string): 
       program: backend.program,
       args: [...backend.argumentsFor(policy, cwd), program, ...args],
       cwd,
-      env: { ...env, ...cacheVariables(policy, env) },
+      env: { ...(laneRoot ? laneEnv(env, laneRoot) : env), ...cacheVariables(policy, env) },
     },
     network: policy.network,
     explain: (output, failed) => explain(plan, output, failed),

@@ -7,7 +7,7 @@ import { tryGit } from "../git/git.ts";
 import { dataPath, isInside, realPath } from "../paths.ts";
 import { serviceSockets, toolchains } from "./places.ts";
 import { accessTo, layersOf, type Mode, type Policy } from "./policy.ts";
-import { gitFoldersOf, projectOf, temporaryFolders } from "./project.ts";
+import { checkoutBehind, gitFoldersOf, projectOf, temporaryFolders, worktreesFolder } from "./project.ts";
 
 export interface Plan {
   mode: Exclude<Mode, "off">;
@@ -33,6 +33,8 @@ export async function planFor(dock: Dock, laneRoot?: string): Promise<Plan | und
   const kept = [realPath(homedir()), realPath(dataPath()), project, root, ...gitFolders];
   if (git?.common.endsWith("/.git")) kept.push(dirname(git.common));
   if (laneRoot) kept.push(dirname(laneRoot));
+  const checkout = laneRoot && checkoutBehind(projectOf(laneRoot));
+  if (checkout) kept.push(checkout, worktreesFolder(checkout));
   const foreign = kept.filter((path) => !writable.includes(path));
   const network = mode !== "strict";
   const policy: Policy = { writable, readable: [], hidden: [], sockets: serviceSockets(network), network };

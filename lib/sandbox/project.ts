@@ -11,6 +11,8 @@ export interface GitFolders {
   common: string;
 }
 
+const WORKTREES_SUFFIX = "-swarm";
+
 export function temporaryFolders(): string[] {
   return [...new Set([tmpdir(), "/tmp", "/var/tmp"].map((path) => realPath(path)))];
 }
@@ -23,6 +25,18 @@ export function projectOf(cwd: string): string {
     if (entryAt(join(folder, ".git"))) return folder;
   }
   return start;
+}
+
+/** The folder beside a checkout that holds its lanes' worktrees. */
+export function worktreesFolder(checkout: string): string {
+  return checkout + WORKTREES_SUFFIX;
+}
+
+/** The checkout that a lane's worktree was made from. Nothing for any other folder. */
+export function checkoutBehind(worktree: string): string | undefined {
+  const folder = dirname(worktree);
+  const checkout = folder.slice(0, -WORKTREES_SUFFIX.length);
+  return folder === worktreesFolder(checkout) && entryAt(join(checkout, ".git")) ? checkout : undefined;
 }
 
 /** Nothing where there is no repository, or where `.git` leads to one that does not name this checkout in return. */

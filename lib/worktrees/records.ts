@@ -2,12 +2,13 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type Static, Type } from "typebox";
-import { type DiffStat, diffStat, snapshot } from "../git/snapshot.ts";
+import { type DiffStat, diffStat } from "../git/snapshot.ts";
 import { dataPath } from "../paths.ts";
 import { identitySchema } from "../process/records.ts";
 import { isAlive } from "../process/tree.mjs";
 import { readStore, type Store, updateStore } from "../store.ts";
 import { messageOf } from "../text.ts";
+import { laneTree } from "./lane-tree.ts";
 
 const recordSchema = Type.Object({
   repo: Type.String(),
@@ -21,6 +22,8 @@ const recordSchema = Type.Object({
   from: Type.Optional(Type.String()),
   /** Files that the lane wrote and git does not see, so that no merge carries them. */
   unseen: Type.Optional(Type.Array(Type.String())),
+  /** The dependency folders and files that were copied in, from the root. They are never the lane's change. */
+  dependencies: Type.Optional(Type.Array(Type.String())),
   /** `running`, or how the lane ended. */
   status: Type.String(),
   summary: Type.String(),
@@ -73,7 +76,7 @@ export async function inspect(worktree: Worktree): Promise<WorktreeState> {
   const unreadable = { worktree, status, changes: { files: [], added: 0, removed: 0 }, merged: false };
   if (!existsSync(join(worktree.path, ".git"))) return unreadable;
   try {
-    const tree = await snapshot(worktree.path);
+    const tree = await laneTree(worktree);
     const changes = await diffStat(worktree.repo, worktree.base, tree);
     return { worktree, status, tree, changes, merged: tree === worktree.mergedTree };
   } catch (error) {

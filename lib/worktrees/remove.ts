@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
-import { rm, rmdir } from "node:fs/promises";
+import { chmod, readdir, rm, rmdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { git, revParse, tryGit } from "../git/git.ts";
+import { entryAt } from "../paths.ts";
 import { forgetWorktree, type WorktreeState } from "./records.ts";
 
 /** Why removing this worktree and its branch would lose something, if it would. */
@@ -18,10 +19,29 @@ export async function reasonToKeep({ worktree, tree, changes, merged }: Worktree
 
 export async function removeWorktree({ worktree }: WorktreeState): Promise<void> {
   const { repo, path, branch } = worktree;
-  await rm(path, { recursive: true, force: true });
+  await removeFolder(path);
   // This drops git's note of the folder, which the user may have pruned already.
   await tryGit(repo, ["worktree", "remove", "--force", path]);
   if (await revParse(repo, `refs/heads/${branch}`)) await git(repo, ["branch", "--quiet", "-D", branch]);
   await forgetWorktree(worktree);
   await rmdir(dirname(path)).catch(() => {});
+}
+
+/** Follows no link. Some package managers leave folders read-only, and so may a lane. */
+export async function removeFolder(path: string): Promise<void> {
+  try {
+    await rm(path, { recursive: true, force: true });
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "EACCES" || !entryAt(path)?.isDirectory()) throw error;
+    await makeWritable(path);
+    await rm(path, { recursive: true, force: true });
+  }
+}
+
+async function makeWritable(folder: string): Promise<void> {
+  // The removal that failed may still be taking other folders away.
+  await chmod(folder, 0o700).catch(() => {});
+  for (const entry of await readdir(folder, { withFileTypes: true }).catch(() => [])) {
+    if (entry.isDirectory()) await makeWritable(join(folder, entry.name));
+  }
 }
