@@ -70,7 +70,7 @@ test("our headers reach the conversation's requests and the lanes'", async (t) =
   const pi = await openSession(t, { ...DIRTY, script: reviewers() });
   modelCallsOf(pi.dock).addHeaders((headers, provider) => Object.assign(headers, { "x-ours": provider }));
   await pi.tool("swarm", { action: "review", angles: ["reuse"] });
-  for (const role of ["main", "reviewer"]) assert.equal(asked(pi, role)[0].headers["x-ours"], "scripted");
+  for (const role of ["main", "finder"]) assert.equal(asked(pi, role)[0].headers["x-ours"], "scripted");
 });
 
 test("without pi's private runtime, registered providers are carried over by the public route", async (t) => {

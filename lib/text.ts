@@ -22,9 +22,9 @@ export function asData(tag: string, text: string): string {
 }
 
 /** A Markdown code block whose fence is longer than any run of backticks inside. */
-export function fenced(text: string): string {
+export function fenced(text: string, language = ""): string {
   const fence = fenceFor(text);
-  return `${fence}\n${text}\n${fence}`;
+  return `${fence}${language}\n${text}\n${fence}`;
 }
 
 export function count(n: number, one: string, many = `${one}s`): string {

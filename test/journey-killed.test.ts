@@ -61,7 +61,7 @@ for (const [where, flags, gh] of [
       ["branch", trap.program("fetch")],
       ["build", trap.model("build", 1)],
       ["look", trap.model("look", 1)],
-      ["review", trap.model("verifier", 0)],
+      ["review", trap.model("judge", 0)],
       ["review", trap.model("fixer", 1)],
       ["test", trap.program("test")],
       ["verify", trap.model("rater", 0)],

@@ -71,7 +71,7 @@ test("a review finding is fixed in a lane and red CI is mended, with two questio
   assert.ok(requestsAtPolls.length > 3);
   assert.deepEqual(new Set(requestsAtPolls), new Set([world.requests.length]));
 
-  const second = world.asked("reviewer").at(-1).first;
+  const second = world.asked("finder").at(-1).first;
   assert.match(second, /^\+.*Math\.round/m);
   assert.doesNotMatch(second, /^\+.*test\("SAVE10"/m);
   assert.equal(`${world.remote("show", `${BRANCH}:${FILE}`)}\n`, cart(false));
@@ -133,7 +133,7 @@ test("the demo's journey ends well without gh and a browser on PATH, and says wh
 
 test("at 80x24 the widget shows stage and spend, and Esc stops the model, the lanes and the wait", async (t) => {
   const hang = () => ({ silent: true });
-  const world = await shipWorld(t, { jobs: { build: (step) => (step === 1 ? hang() : undefined), reviewer: hang } });
+  const world = await shipWorld(t, { jobs: { build: (step) => (step === 1 ? hang() : undefined), finder: hang } });
   const pi = await terminalPi(world);
   const stopAt = async (stage, shown) => {
     await pi.sees(shown);
@@ -147,7 +147,7 @@ test("at 80x24 the widget shows stage and spend, and Esc stops the model, the la
   world.jobs.build = undefined;
   pi.enter("/ship resume");
   await stopAt("review", /ship \(esc\) · review 5\/12 · \$.*correctness/s);
-  world.jobs.reviewer = undefined;
+  world.jobs.finder = undefined;
   const { beforeAnswer } = world.github;
   world.github.beforeAnswer = undefined;
   pi.enter("/ship resume");

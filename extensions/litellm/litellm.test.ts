@@ -27,7 +27,7 @@ test("the conversation, its lanes, nested calls and compaction all carry the con
   const world = await behindProxy(t, { ...DIRTY, script: reviewers(), settings, provider });
   const pi = await openSession(t, { world, features });
   await pi.tool("swarm", { action: "review", angles: ["reuse"] });
-  assert.ok(asked(world, "main").length > 0 && asked(world, "reviewer").length > 0);
+  assert.ok(asked(world, "main").length > 0 && asked(world, "finder").length > 0);
   world.script = () => "ok";
   await pi.session.prompt("more");
   for (const step of [() => nested(pi), () => pi.session.compact()]) {

@@ -2,7 +2,7 @@ import { relative, resolve } from "node:path";
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import { queueDialog } from "../../lib/dialogs.ts";
 import type { BranchState, Dock } from "../../lib/dock.ts";
-import { mergeBase, repoRoot } from "../../lib/git/repo.ts";
+import { forkPoint, repoRoot } from "../../lib/git/repo.ts";
 import { junkAmong } from "../../lib/junk.ts";
 import { entryAt, realPath } from "../../lib/paths.ts";
 import { say } from "../../lib/say.ts";
@@ -65,7 +65,7 @@ async function branchScope(dock: Dock, cwd: string): Promise<Scope> {
   const { head, dirty } = await statusOf(root);
   const left = async (): Promise<string> =>
     (
-      await mergeBase(root).catch((error) => {
+      await forkPoint(root).catch((error) => {
         throw new Error(`${messageOf(error).split(". ")[0]}. Name the paths instead: /scope GLOB...`);
       })
     ).commit;

@@ -31,6 +31,8 @@ export interface Outcome {
 export type Result = Outcome | { back: StageName };
 
 export interface Finding {
+  /** In the review that found it. */
+  number?: number;
   file: string;
   line: number;
   severity: string;
@@ -44,6 +46,8 @@ export interface Review {
   rounds: number;
   /** The files as the last review saw them. */
   tree?: string;
+  /** The last review, which holds the proofs of `pending`. */
+  runId?: string;
   /** Confirmed by the last review, and not yet fixed or given up. */
   pending: Finding[];
   /** The lanes that have fixed `pending`, and wait to be merged. */

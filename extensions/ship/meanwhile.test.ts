@@ -57,10 +57,10 @@ test("/compact in a repair does not stop the journey", async (t) => {
 });
 
 test("/reload says that it stopped the journey", async (t) => {
-  const world = await shipWorld(t, { jobs: { reviewer: () => ({ silent: true }) } });
+  const world = await shipWorld(t, { jobs: { finder: () => ({ silent: true }) } });
   const pi = await terminalPi(world);
   pi.enter(`/ship ${KEY}`);
-  await until(() => world.asked("reviewer").length, "the review", 240_000);
+  await until(() => world.asked("finder").length, "the review", 240_000);
   pi.enter("/reload");
   await pi.waitFor((screen) => /Reloaded/.test(screen) && /\/ship is stopped at review/.test(screen));
 });

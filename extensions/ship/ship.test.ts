@@ -40,7 +40,7 @@ test("with no argument it ships the branch's work, and finds its card by the bra
   pi.write({ "discount.test.js": "\n".repeat(6) });
   assert.match(await pi.ship(), /^Shipped APP-7: .*build: skipped.*2 of 2 criteria.*2 commits.*has the link/s);
   assert.deepEqual([pi.asked("build"), pi.github.pulls[0].head], [[], "feature/app-7-codes"]);
-  assert.match(pi.asked("reviewer")[0].first, /SAVE10" \? Math/);
+  assert.match(pi.asked("finder")[0].first, /SAVE10" \? Math/);
 
   pi.write({ "more.md": "x\n" });
   assert.match(await pi.ship(), /pull\/1, whose text is not ours/);
@@ -118,9 +118,9 @@ test("a repair that is interrupted or fails before it changes anything is not co
 });
 
 test("a conversation that ends in mid-stage leaves the journey to the next", async (t) => {
-  const first = await shipSession(t, { jobs: { reviewer: () => ({ silent: true }) } });
+  const first = await shipSession(t, { jobs: { finder: () => ({ silent: true }) } });
   await first.session.prompt(`/ship ${KEY}`);
-  await until(() => first.asked("reviewer").length, "the review", 240_000);
+  await until(() => first.asked("finder").length, "the review", 240_000);
   await first.close();
   first.world.jobs = {};
   const pi = await shipSession(t, { world: first.world });
@@ -149,7 +149,7 @@ test("a goal that is blocked, or whose check fails, is not passed on the model's
   const pi = await shipSession(t, { jobs: { build: (step) => steps[step] ?? "All done, ship it." } });
   assert.match(await pi.ship(`${KEY} --yes`), /at build. Its goal is blocked: I need the codes/);
   assert.match(pi.results()[1].text, /check failed/);
-  assert.deepEqual([pi.asked("reviewer"), pi.git("rev-parse", "HEAD")], [[], pi.start]);
+  assert.deepEqual([pi.asked("finder"), pi.git("rev-parse", "HEAD")], [[], pi.start]);
 });
 
 test("a finding that comes back ends the review after three rounds, and is left open", async (t) => {
@@ -157,7 +157,7 @@ test("a finding that comes back ends the review after three rounds, and is left 
   let fixes = 0;
   const pi = await shipSession(t, {
     jobs: {
-      reviewer: (_step, request) => {
+      finder: (_step, request) => {
         const findings = fixes > 0 ? [FINDING] : [FINDING, doubt];
         return call("submit", { findings: angleOf(request) === "correctness" ? findings : [] });
       },
@@ -167,7 +167,7 @@ test("a finding that comes back ends the review after three rounds, and is left 
     },
   });
   assert.match(await pi.ship(KEY), /with 2 points left open.*3 rounds, 0 findings fixed, 2 left open/s);
-  assert.deepEqual([pi.asked("reviewer").length, fixes], [3 * 8, 2]);
+  assert.deepEqual([pi.asked("finder").length, fixes], [3 * 8, 2]);
   const [{ body }] = pi.github.pulls;
   assert.match(body, /## Left open\n\n- Unconfirmed finding: .*Flaky test.*\n- Confirmed finding: `src\/cart.js:4`/);
   assert.doesNotMatch(body, /Fixed:/);
@@ -249,6 +249,6 @@ test("commits on master are found when the only remote is not origin and git has
 });
 
 test("a review whose provider fails stops the journey with the cause", async (t) => {
-  const pi = await shipSession(t, { jobs: { reviewer: () => ({ status: 400, text: "no credit" }) } });
+  const pi = await shipSession(t, { jobs: { finder: () => ({ status: 400, text: "no credit" }) } });
   assert.match(await pi.ship(KEY), /at review. Review failed.*no credit/s);
 });

@@ -1,18 +1,27 @@
 import type { Dock } from "../../lib/dock.ts";
 import { plain } from "../../lib/text.ts";
 import { clean } from "./clean.ts";
+import { diff } from "./diff.ts";
 import { fix } from "./fix/fix.ts";
 import { merge } from "./merge.ts";
+import { prove } from "./proof/action.ts";
 import { review } from "./review/review.ts";
 import type { Outcome, Request } from "./schema.ts";
 import { kill, status } from "./status.ts";
 
 type Action = (dock: Dock, request: Request, signal?: AbortSignal) => Promise<Outcome>;
 
-const ACTIONS: Record<Request["action"], Action> = { review, fix, merge, status, kill, clean };
+const ACTIONS: Record<Request["action"], Action> = { review, prove, fix, diff, merge, status, kill, clean };
+
+/** How the last fix ended. `/swarm fix` has the model make that call, and its exit code depends on it. */
+export function lastFixOf(dock: Dock): { failed: boolean } {
+  return dock.service("swarm-last-fix", () => ({ failed: false }));
+}
 
 /** Carries out a request of the tool or the command. */
 export async function act(dock: Dock, request: Request, signal?: AbortSignal): Promise<Outcome> {
+  if (request.action === "fix") lastFixOf(dock).failed = true;
   const outcome = await dock.hold(ACTIONS[request.action](dock, request, signal));
+  if (request.action === "fix") lastFixOf(dock).failed = outcome.failed === true;
   return { ...outcome, text: plain(outcome.text) };
 }

@@ -44,5 +44,9 @@ async function confirmLoss(dock: Dock, states: WorktreeState[], signal?: AbortSi
   if (!dock.ctx.hasUI) return false;
   const title = `Discard the unmerged work of ${count(states.length, "lane")}?`;
   const list = states.map(laneLine).join("\n");
-  return (await queueDialog(dock, signal, (ui, signal) => ui.confirm(title, list, { signal }))) === true;
+  // Not `confirm`, where Enter means yes.
+  const [no, yes] = ["No, keep it", "Yes, discard it"];
+  return (
+    (await queueDialog(dock, signal, (ui, signal) => ui.select(`${title}\n${list}`, [no, yes], { signal }))) === yes
+  );
 }

@@ -7,7 +7,9 @@ import { say } from "../../lib/say.ts";
 import { asksForHelp, messageOf } from "../../lib/text.ts";
 import { turnLimitOf } from "../../lib/turn-limit.ts";
 import { noteCommand } from "../../lib/typed.ts";
-import { act } from "./actions.ts";
+import { act, lastFixOf } from "./actions.ts";
+import { dismiss, listDismissals, undismiss } from "./dismiss.ts";
+import { pick } from "./picker.ts";
 import { chooseFixes } from "./prompt.ts";
 import { MESSAGE_TYPE, type Request } from "./schema.ts";
 import { parseWords, USAGE } from "./words.ts";
@@ -15,23 +17,33 @@ import { parseWords, USAGE } from "./words.ts";
 export async function runCommand(dock: Dock, typed: string, ctx: ExtensionCommandContext): Promise<void> {
   const complain = (error: unknown): Promise<void> => say(ctx, messageOf(error), "error");
   try {
-    if (typed.trim() === "" || asksForHelp(typed)) return await say(ctx, USAGE);
-    const request = parseWords(typed);
-    if (request.action === "fix") return await askModelToFix(dock, request.notes ?? "", ctx);
-    const work = dock.hold(actAndShow(dock, request).catch(complain));
+    const isBare = typed.trim() === "";
+    const command =
+      asksForHelp(typed) || (isBare && !ctx.hasUI) ? "nothing" : isBare ? await pick(dock) : parseWords(typed);
+    if (!command) return;
+    if (command === "nothing") return await say(ctx, USAGE);
+    if (command.action === "dismiss") return await tell(dock, await dismiss(dock, command.findings, command.reason));
+    if (command.action === "undismiss") return await tell(dock, await undismiss(dock, command.names));
+    if (command.action === "dismissed") return await say(ctx, await listDismissals(dock));
+    if (command.action === "fix" && !command.findings) return await askModelToFix(dock, command.notes ?? "", ctx);
+    const work = dock.hold(actAndShow(dock, command).catch(complain));
     // The terminal reads no further input while a command's handler runs.
-    if (ctx.mode !== "tui" || request.action !== "review") await work;
+    if (ctx.mode !== "tui" || !["review", "prove", "fix"].includes(command.action)) await work;
   } catch (error) {
     if (!dock.closing.aborted) await complain(error);
   }
 }
 
-/** The model must know of reports and of changes to its files. The other answers are for the user alone. */
+/** The model must know of reports, dismissals and changes. The other answers are for the user alone. */
 async function actAndShow(dock: Dock, request: Request): Promise<void> {
   const { text, failed, ...details } = await act(dock, request);
-  if (!details.runId && request.action !== "merge") return say(dock.ctx, text);
-  await activityOf(dock).deliver({ type: MESSAGE_TYPE, text, details });
+  if (details.runId || request.action === "merge" || request.action === "diff") await tell(dock, text, details);
+  else await say(dock.ctx, text);
   if (failed && !dock.ctx.hasUI) process.exitCode = 1;
+}
+
+function tell(dock: Dock, text: string, details?: object): Promise<void> {
+  return activityOf(dock).deliver({ type: MESSAGE_TYPE, text, details });
 }
 
 async function askModelToFix(dock: Dock, notes: string, ctx: ExtensionCommandContext): Promise<void> {
@@ -40,7 +52,10 @@ async function askModelToFix(dock: Dock, notes: string, ctx: ExtensionCommandCon
   dock.tools.declare("swarm");
   turnLimitOf(dock).restart();
   noteCommand(dock, `/swarm fix ${notes}`);
+  lastFixOf(dock).failed = false;
   const message = { customType: MESSAGE_TYPE, content: chooseFixes(notes), display: false };
   dock.pi.sendMessage(message, { triggerTurn: true, deliverAs: "followUp" });
-  if (ctx.mode !== "tui") await ctx.waitForIdle();
+  if (ctx.mode === "tui") return;
+  await ctx.waitForIdle();
+  if (lastFixOf(dock).failed && !ctx.hasUI) process.exitCode = 1;
 }

@@ -30,11 +30,12 @@ export default feature(
           return { content: [{ type: "text", text }], details, structuredContent: data, isError: failed };
         },
       },
-      { when: WHEN, harmless: ({ action }) => action === "review" || action === "status" },
+      { when: WHEN, harmless: ({ action }) => ["review", "prove", "diff", "status"].includes(String(action)) },
     );
     if (view) pi.registerMessageRenderer(MESSAGE_TYPE, view.renderMessage);
     pi.registerCommand("swarm", {
-      description: "Review a change and fix it in worktrees: review, fix, merge, status, kill, clean",
+      description:
+        "Review a change and fix it in worktrees: review, prove, dismiss, fix, diff, merge, status, kill, clean",
       getArgumentCompletions: async (typed) => (await lazy(() => import("./words.ts"))).complete(typed),
       handler: async (args, ctx) => (await lazy(() => import("./command.ts"))).runCommand(dock, args, ctx),
     });

@@ -1,4 +1,4 @@
-// What review and fix runs share: engine, width, and a folder in DATA.
+// What review, proof and fix runs share: engine, width, and a folder in DATA.
 import { mkdir } from "node:fs/promises";
 import type { Dock } from "../../lib/dock.ts";
 import { codexEngine } from "../../lib/lanes/codex-engine.ts";
@@ -35,7 +35,7 @@ function width(dock: Dock): number {
 /** Lists a run as pending while `work` runs. */
 export async function withRun<T>(
   dock: Dock,
-  options: { action: "review" | "fix"; engine: Engine; budget?: number; signal?: AbortSignal },
+  options: { action: "review" | "prove" | "fix"; engine: Engine; budget?: number; signal?: AbortSignal },
   work: (run: SwarmRun) => Promise<T>,
 ): Promise<T> {
   const { action, ...rest } = options;

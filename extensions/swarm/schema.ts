@@ -1,7 +1,7 @@
 import { type Static, type TUnsafe, Type } from "typebox";
 import { PARAMETER } from "./prompt.ts";
 
-export const ACTIONS = ["review", "fix", "merge", "status", "kill", "clean"] as const;
+export const ACTIONS = ["review", "prove", "fix", "diff", "merge", "status", "kill", "clean"] as const;
 export const ANGLES = [
   "correctness",
   "removed-behavior",
@@ -14,6 +14,10 @@ export const ANGLES = [
 ] as const;
 export type Angle = (typeof ANGLES)[number];
 
+export const EFFORTS = ["quick", "normal", "deep"] as const;
+export type Effort = (typeof EFFORTS)[number];
+
+export const MAX_ITEMS = 32;
 export const MESSAGE_TYPE = "drydock-swarm";
 
 export function choice<const T extends string>(values: readonly T[], description?: string): TUnsafe<T> {
@@ -23,6 +27,7 @@ export function choice<const T extends string>(values: readonly T[], description
 const item = Type.Object({
   title: Type.String({ minLength: 1, maxLength: 200, description: PARAMETER.title }),
   task: Type.String({ minLength: 1, maxLength: 50_000, description: PARAMETER.task }),
+  findings: Type.Optional(Type.Array(Type.Integer({ minimum: 1 }), { description: PARAMETER.itemFindings })),
 });
 
 export const parameters = Type.Object({
@@ -32,15 +37,24 @@ export const parameters = Type.Object({
   repos: Type.Optional(Type.Array(Type.String(), { maxItems: 20, description: PARAMETER.repos })),
   notes: Type.Optional(Type.String({ maxLength: 20_000, description: PARAMETER.notes })),
   angles: Type.Optional(Type.Array(choice(ANGLES), { description: PARAMETER.angles })),
+  effort: Type.Optional(choice(EFFORTS, PARAMETER.effort)),
+  prove: Type.Optional(Type.Boolean({ description: PARAMETER.prove })),
+  fresh: Type.Optional(Type.Boolean({ description: PARAMETER.fresh })),
   budget: Type.Optional(Type.Integer({ minimum: 1, description: PARAMETER.budget })),
   model: Type.Optional(Type.String({ description: PARAMETER.model })),
-  items: Type.Optional(Type.Array(item, { maxItems: 32, description: PARAMETER.items })),
+  findings: Type.Optional(Type.Array(Type.Integer({ minimum: 1 }), { description: PARAMETER.findings })),
+  items: Type.Optional(Type.Array(item, { maxItems: MAX_ITEMS, description: PARAMETER.items })),
   lanes: Type.Optional(Type.Array(Type.String(), { description: PARAMETER.lanes })),
   force: Type.Optional(Type.Boolean({ description: PARAMETER.force })),
 });
 
-/** `since` is for code, which alone has such ids: a tree of the files as they were, to review what has changed since. */
-export type Request = Static<typeof parameters> & { since?: string };
+/** Only code has the ids that the last two fields take. */
+export type Request = Static<typeof parameters> & {
+  /** A tree of the files as they were, to review what has changed since. */
+  since?: string;
+  /** The run whose findings are meant. Default: the last review. */
+  review?: string;
+};
 
 /** What scripts and other features get. Each action fills its own fields. */
 export const outputSchema = Type.Object({
@@ -50,17 +64,27 @@ export const outputSchema = Type.Object({
   findings: Type.Optional(
     Type.Array(
       Type.Object({
+        number: Type.Integer(),
         file: Type.String(),
         line: Type.Integer(),
         severity: Type.String(),
         title: Type.String(),
         scenario: Type.String(),
         verdict: choice(["CONFIRMED", "PLAUSIBLE", "UNVERIFIED"]),
+        proven: Type.Boolean(),
+        status: Type.Optional(Type.String({ description: PARAMETER.status })),
       }),
     ),
   ),
   lanes: Type.Optional(
-    Type.Array(Type.Object({ slug: Type.String(), status: Type.String(), files: Type.Array(Type.String()) })),
+    Type.Array(
+      Type.Object({
+        slug: Type.String(),
+        status: Type.String(),
+        files: Type.Array(Type.String()),
+        proofsPass: Type.Optional(Type.Boolean()),
+      }),
+    ),
   ),
 });
 

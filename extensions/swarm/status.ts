@@ -1,4 +1,3 @@
-import { readdir, readFile } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { activityOf, type Item } from "../../lib/activity/activity.ts";
 import type { Dock } from "../../lib/dock.ts";
@@ -11,12 +10,10 @@ import { count, duration, messageOf, oneLine, some } from "../../lib/text.ts";
 import { laneLine } from "../../lib/worktrees/lines.ts";
 import { inspectAll } from "../../lib/worktrees/records.ts";
 import { laneData } from "./lane-lines.ts";
-import type { Report } from "./review/report.ts";
+import { latestReport } from "./review/saved.ts";
 import { SOURCE } from "./runs.ts";
 import type { Outcome } from "./schema.ts";
 
-/** How many of the latest reviews, of all repositories, are searched for this one's last. */
-const REVIEWS_SEARCHED = 50;
 const KILL_WAIT_MS = 5000;
 
 function ownItems(dock: Dock): Item[] {
@@ -56,18 +53,12 @@ async function worktreePaths(root: string): Promise<string[]> {
 }
 
 async function lastReview(root: string): Promise<string[]> {
-  const runs = (await readdir(dataPath("swarm")).catch(() => [])).filter((name) => name.includes("-review-"));
-  for (const id of runs.sort().reverse().slice(0, REVIEWS_SEARCHED)) {
-    const report: Partial<Report> | undefined = await readFile(dataPath("swarm", id, "report.json"), "utf8")
-      .then(JSON.parse)
-      .catch(() => undefined);
-    if (!report?.repos?.includes(root)) continue;
-    const path = shortPath(dataPath("swarm", id, "report.md"));
-    if (report.state !== "running") return [`Last review: ${path}`];
-    if (report.owner && isAlive(report.owner)) return [`Review under way, in process ${report.owner.pid}: ${path}`];
-    return [`The last review was interrupted when its pi ended. What it had found is in ${path}`];
-  }
-  return [];
+  const report = await latestReport(({ repos }) => repos.includes(root));
+  if (!report) return [];
+  const path = shortPath(dataPath("swarm", report.runId, "report.md"));
+  if (report.state !== "running") return [`Last review: ${path}`];
+  if (report.owner && isAlive(report.owner)) return [`Review under way, in process ${report.owner.pid}: ${path}`];
+  return [`The last review was interrupted when its pi ended. What it had found is in ${path}`];
 }
 
 export async function kill(dock: Dock): Promise<Outcome> {

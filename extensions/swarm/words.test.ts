@@ -19,7 +19,28 @@ test("options stand anywhere and the rest is notes", () => {
       angles: ["reuse", "altitude"],
     },
     "review x=1 is suspect": { action: "review", notes: "x=1 is suspect" },
-    "fix 1 and 3": { action: "fix", notes: "1 and 3" },
+    "review check that budget=100 is enforced": { action: "review", notes: "check that budget=100 is enforced" },
+    "review model=null crashes": { action: "review", notes: "model=null crashes" },
+    "review does --fresh work, and is --budget ever used": {
+      action: "review",
+      notes: "does --fresh work, and is --budget ever used",
+    },
+    'review is "--base x" read': { action: "review", notes: 'is "--base x" read' },
+    "review -- --budget 5 is low": { action: "review", notes: "--budget 5 is low" },
+    "review --prove branch the cache --effort Deep --fresh": {
+      action: "review",
+      prove: true,
+      scope: "branch",
+      notes: "the cache",
+      effort: "deep",
+      fresh: true,
+    },
+    "fix 1 and #3, 5-6": { action: "fix", findings: [1, 3, 5, 6] },
+    "fix 3 flaky tests": { action: "fix", notes: "3 flaky tests" },
+    "prove 1 3": { action: "prove", findings: [1, 3] },
+    "dismiss 2 3 retries are meant": { action: "dismiss", findings: [2], reason: "3 retries are meant" },
+    "dismiss 2, 3": { action: "dismiss", findings: [2, 3], reason: "" },
+    dismiss: { action: "dismissed" },
     "merge a, b": { action: "merge", lanes: ["a", "b"] },
     "clean --force a": { action: "clean", force: true, lanes: ["a"] },
   };
@@ -36,7 +57,8 @@ test("wrong words are named with what would do", () => {
 
 test("completion offers actions, options and angles, and stays out of notes and whole words", () => {
   const values = (typed) => complete(typed)?.map(({ value }) => value);
-  assert.deepEqual(values(""), ["review", "fix", "merge", "status", "kill", "clean"]);
+  assert.deepEqual(values("di"), ["diff", "dismiss", "dismissed"]);
+  assert.deepEqual(values("review --effort q"), ["review --effort quick"]);
   assert.deepEqual(values("m"), ["merge"]);
   assert.deepEqual(values("review --b"), ["review --base", "review --budget"]);
   assert.deepEqual(values("review --angles reuse,a"), ["review --angles reuse,altitude"]);

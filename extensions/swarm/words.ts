@@ -1,66 +1,66 @@
-// The words of `/swarm`: reading them into a request, and completing them.
+// The words of `/swarm`: reading them into a command, and completing them.
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
-import { Value } from "typebox/value";
-import { describeSchema, type JsonSchema, tidy } from "../../lib/schema.ts";
 import { oneLine } from "../../lib/text.ts";
-import { ANGLES, parameters, type Request } from "./schema.ts";
+import { reviewOptions, SWITCHES, WITH_VALUE } from "./review-options.ts";
+import { ANGLES, EFFORTS, type Request } from "./schema.ts";
 
-const HELP: Record<Request["action"], string> = {
+/** What the tool can do, and what only the user can. */
+export type Command =
+  | Request
+  | { action: "dismiss"; findings: number[]; reason: string }
+  | { action: "undismiss"; names: string[] }
+  | { action: "dismissed" };
+
+const HELP: Record<Command["action"], string> = {
   review: "[branch] [notes]: review the uncommitted work, or the whole branch",
-  fix: "[notes]: fix what was discussed, side by side in worktrees",
+  prove: "[numbers]: try findings out with a test",
+  fix: "[numbers | notes]: fix findings, or what was discussed, in worktrees",
+  diff: "[lanes]: show the lanes' changes",
   merge: "[lanes]: apply the lanes' changes to the working tree",
+  dismiss: "N [reason]: keep a finding out of later reviews",
+  dismissed: "list what is dismissed",
+  undismiss: "N: take a dismissal back",
   status: "running lanes and worktrees",
   kill: "stop running lanes",
   clean: "[force] [lanes]: remove merged and empty worktrees",
 };
 
-const REVIEW_OPTIONS = ["scope", "base", "repos", "angles", "model", "budget"];
-/** `--name value`, `--name=value` or `name=value`, with quotes around a value that has spaces. */
-const NAME = `(${REVIEW_OPTIONS.join("|")})`;
-const OPTION = new RegExp(`(?<!\\S)(?:--${NAME}(?:=|\\s+)|${NAME}=)("[^"]*"|'[^']*'|\\S+)\\s*`, "gi");
+/** `1 3`, `1, 3 and #4`, `2-5`. */
+const NUMBER = "#?\\d{1,3}(?:-\\d{1,3})?\\.?";
+const ONLY_NUMBERS = new RegExp(`^${NUMBER}(?:(?:[\\s,&]|\\band\\b)+${NUMBER})*$`, "i");
+/** A reason may start with a number, so several findings need commas. */
+const NUMBERS_THEN_TEXT = new RegExp(`^(${NUMBER}(?:\\s*,\\s*${NUMBER})*)(?:[\\s:,]+(.*))?$`, "s");
 
 export const USAGE = Object.entries(HELP)
-  .map(([action, help]) => `/swarm ${action}${help.startsWith("[") ? "" : ":"} ${help}`)
+  .map(([action, help]) => `/swarm ${action}${/^[[N]/.test(help) ? "" : ":"} ${help}`)
   .join("\n");
 
-export function parseWords(typed: string): Request {
+export function parseWords(typed: string): Command {
   const [, word = "", rest = ""] = typed.trim().match(/^(\S*)\s*(.*)$/s) ?? [];
   const action = word.toLowerCase();
-  if (action === "review") return { action, ...reviewOptions(rest) };
-  if (action === "fix") return { action, notes: rest };
+  const findings = ONLY_NUMBERS.test(rest) ? numbersIn(rest) : undefined;
   const names = rest.split(/[\s,]+/).filter(Boolean);
-  if (action === "merge") return { action, lanes: names };
+  if (action === "review") return { action, ...reviewOptions(rest) };
+  if (action === "fix") return findings ? { action, findings } : { action, notes: rest };
+  if (action === "prove" && (findings || rest === "")) return { action, findings };
+  if (action === "merge" || action === "diff") return { action, lanes: names };
+  if (action === "dismiss" && findings) return { action, findings, reason: "" };
+  const [, numbers, reason = ""] = rest.match(NUMBERS_THEN_TEXT) ?? [];
+  if (action === "dismiss" && numbers) return { action, findings: numbersIn(numbers), reason };
+  if (/^(dismiss|dismissed|dismissals|undismiss)$/.test(action) && /^(list)?$/i.test(rest))
+    return { action: "dismissed" };
+  if (action === "undismiss") return { action, names };
   const lanes = names.filter((name) => !/^(--)?force$/i.test(name));
   if (action === "clean") return { action, force: lanes.length < names.length, lanes };
   if ((action === "status" || action === "kill") && rest === "") return { action };
   throw new Error(`/swarm does not know "${oneLine(typed, 60)}". Use one of:\n${USAGE}`);
 }
 
-/** Options may stand anywhere, a bare scope only first. What is left is notes. */
-function reviewOptions(text: string): Partial<Request> {
-  const options: Record<string, unknown> = {};
-  const take = (name: string, value: string): string => {
-    options[name] = checked(name, value.replace(/^(["'])(.*)\1$/s, "$2"));
-    return "";
-  };
-  const notes = text
-    .replace(OPTION, (_all, dashed, bare, value) => take((dashed ?? bare).toLowerCase(), value))
-    .replace(/^(?:--)?(branch|uncommitted)(?:\s+|$)/i, (all, scope) => (options.scope ? all : take("scope", scope)))
-    .trim();
-  if (/^--[a-z]/i.test(notes)) {
-    const known = REVIEW_OPTIONS.map((name) => `--${name}`).join(", ");
-    throw new Error(
-      `${oneLine(notes.replace(/\s.*/s, ""), 40)} is no option, or has no value. review takes: ${known}.`,
-    );
-  }
-  return notes ? { ...options, notes: checked("notes", notes) as string } : options;
-}
-
-function checked(name: string, text: string): unknown {
-  const schema = (parameters.properties as Record<string, JsonSchema>)[name] as JsonSchema;
-  const value = tidy(schema, schema.items ? text.split(",").filter(Boolean) : text);
-  if (Value.Check(schema, value)) return value;
-  throw new Error(`${name} is "${oneLine(text, 60)}", but must be ${describeSchema(schema)}.`);
+function numbersIn(text: string): number[] {
+  return [...text.matchAll(/(\d+)(?:-(\d+))?/g)].flatMap(([, first, last = first]) => {
+    const [low = 0, high = 0] = [Number(first), Number(last)].sort((a, b) => a - b);
+    return Array.from({ length: high - low + 1 }, (_, at) => low + at);
+  });
 }
 
 export function complete(typed: string): AutocompleteItem[] | null {
@@ -78,6 +78,10 @@ function wordsAfter(before: string): [word: string, description?: string][] {
   if (before.trim() === "") return Object.entries(HELP);
   if (/^clean\s+$/.test(before)) return [["force", "also remove unmerged work"]];
   if (/^review\s.*--angles\s+(\S+,)?$/.test(before)) return ANGLES.map((angle) => [angle]);
-  if (!/^review\s+((branch|uncommitted|--\w+\s+\S+)\s+)*$/.test(before)) return [];
-  return [["branch", "all since the merge base"], ...REVIEW_OPTIONS.map((name): [string] => [`--${name}`])];
+  if (/^review\s.*--effort\s+$/.test(before)) return EFFORTS.map((effort) => [effort]);
+  if (!/^review\s+((branch|uncommitted|--prove|--fresh|--\w+\s+\S+)\s+)*$/.test(before)) return [];
+  return [
+    ["branch", "all since the merge base"],
+    ...[...WITH_VALUE, ...SWITCHES].map((name): [string] => [`--${name}`]),
+  ];
 }

@@ -5,7 +5,7 @@ import { join, relative, resolve } from "node:path";
 import { type Static, Type } from "typebox";
 import type { Dock } from "../dock.ts";
 import { git } from "../git/git.ts";
-import { mergeBase } from "../git/repo.ts";
+import { forkPoint } from "../git/repo.ts";
 import { repositoriesOf } from "../git/workspace.ts";
 import { piEngine } from "../lanes/pi-engine.ts";
 import { expireLogs } from "../lanes/records.ts";
@@ -90,7 +90,7 @@ export function describeRatings(ratings: Rating[]): string {
 /** Only a hint of where to look, so a folder with no repository or no base gives none. */
 async function committedFiles(cwd: string): Promise<string[]> {
   const inRepo = async (root: string): Promise<string[]> => {
-    const names = await git(root, ["diff", "--name-only", (await mergeBase(root)).commit, "HEAD"]);
+    const names = await git(root, ["diff", "--name-only", (await forkPoint(root)).commit, "HEAD"]);
     return names.split("\n").flatMap((name) => (name ? relative(realPath(cwd), join(root, name)) : []));
   };
   const roots = await repositoriesOf(cwd).catch(() => []);

@@ -62,6 +62,40 @@ export async function mergeBase(root: string, base?: string): Promise<{ commit: 
   return { commit: stdout.trim(), base: name };
 }
 
+/**
+ * Where this branch's own work begins. A branch and its copy on a remote often differ, and the one that lags would
+ * count other people's commits as this branch's. So this is the later of their fork points.
+ */
+export async function forkPoint(root: string, base?: string): Promise<{ commit: string; base: string }> {
+  let latest = await mergeBase(root, base);
+  for (const twin of await twinsOf(root, latest.base)) {
+    const commit = (await tryGit(root, ["merge-base", "HEAD", twin])).stdout.trim();
+    if (!commit || commit === latest.commit) continue;
+    const isLater = (await tryGit(root, ["merge-base", "--is-ancestor", latest.commit, commit])).code === 0;
+    if (isLater) latest = { commit, base: twin.replace(/^refs\/(heads|remotes)\//, "") };
+  }
+  return latest;
+}
+
+/** The local and remote refs of the branch with this name. The checked-out branch has no twins, and is none. */
+async function twinsOf(root: string, name: string): Promise<string[]> {
+  const [remotes, listed] = await Promise.all([
+    remotesOf(root),
+    git(root, ["for-each-ref", "--format=%(HEAD) %(refname) %(upstream)", "refs/heads", "refs/remotes"]),
+  ]);
+  const refs = listed.split("\n").map((line) => {
+    const [ref = "", upstream] = line.slice(2).split(" ");
+    return { ref, upstream, checkedOut: line.startsWith("*") };
+  });
+  const remote = remotes.find((it) => name.startsWith(`${it}/`));
+  const branch = remote ? name.slice(remote.length + 1) : name;
+  const local = refs.find(({ ref }) => ref === `refs/heads/${branch}`);
+  if (local?.checkedOut) return [];
+  const onRemotes = ["origin", "upstream"].map((it) => `refs/remotes/${it}/${branch}`);
+  const twins = [local?.ref, local?.upstream, ...onRemotes];
+  return refs.filter(({ ref, checkedOut }) => !checkedOut && twins.includes(ref)).map(({ ref }) => ref);
+}
+
 export async function remotesOf(root: string): Promise<string[]> {
   return (await git(root, ["remote"])).split("\n").filter(Boolean);
 }

@@ -147,7 +147,13 @@ export const settingsSchema = Type.Object({
       maximum: 64,
       description: "Lanes at once. `PI_SWARM_CONCURRENCY` wins.",
     }),
-    maxVerifiers: Type.Integer({ default: 24, minimum: 0, maximum: 500, description: "Verifiers in one review." }),
+    effort: oneOf(["normal", "quick", "deep"], "The effort of a review that names none."),
+    maxVerifiers: Type.Integer({
+      default: 24,
+      minimum: 0,
+      maximum: 500,
+      description: "Candidates that are judged in one review, worst first.",
+    }),
     budget: Type.Integer({
       default: 0,
       minimum: 0,

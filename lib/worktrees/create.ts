@@ -15,6 +15,7 @@ import { saveWorktree, type Worktree, worktreesOf } from "./records.ts";
 import { withPathsMoved } from "./relocate.ts";
 import { setUp } from "./setup.ts";
 import type { Site } from "./site.ts";
+import { fillSubmodules } from "./submodules.ts";
 
 /** The user's present files, uncommitted work included. */
 export interface StartingPoint {
@@ -68,7 +69,7 @@ export async function addWorktree({ root, commit, branch: from }: StartingPoint,
 }
 
 /** A lane that was meant for the main checkout, in this worktree. It is told of no other, whatever its text names. */
-export function movedInto<S extends LaneSpec>({ repo, path }: Worktree, spec: S): S {
+export function movedInto<S extends LaneSpec>({ repo, path }: Pick<Worktree, "repo" | "path">, spec: S): S {
   const moved = (text: string): string => withPathsMoved(text, [{ from: repo, to: path }]);
   return {
     ...spec,
@@ -90,8 +91,9 @@ export async function furnish(worktree: Worktree, host: LaneHost): Promise<undef
     progress: (doing) => host.progress(doing),
     log: (text) => host.log(text),
   };
-  worktree.dependencies = await addDependencies(site);
-  if (worktree.dependencies.length > 0) await saveWorktree(worktree);
+  worktree.submodules = await fillSubmodules(site);
+  worktree.dependencies = await addDependencies(site, worktree.submodules);
+  if (worktree.submodules.length + worktree.dependencies.length > 0) await saveWorktree(worktree);
   const { copy, setup } = dock.settings.swarm;
   if (copy.length === 0 && !setup) return;
   try {

@@ -1,6 +1,6 @@
 // What the scripted model answers during /ship. It goes by the request alone, so a journey can be cut anywhere.
 import { call, type ModelRequest, type Reply, type Script } from "../scripted/model.ts";
-import { angleOf, roleOf } from "../scripted/roles.ts";
+import { roleOf, verdicts } from "../scripted/roles.ts";
 import { CRITERIA } from "./journey-sample.ts";
 
 export const FILE = "src/cart.js";
@@ -43,7 +43,7 @@ const TASKS = {
   build: /Meet every acceptance criterion/,
 };
 
-export type Job = keyof typeof TASKS | "reviewer" | "verifier" | "fixer" | "rater" | "message" | "auto" | "other";
+export type Job = keyof typeof TASKS | "finder" | "judge" | "prover" | "fixer" | "rater" | "message" | "auto" | "other";
 
 /** What a request is for, and how often the model has answered since it was given that job. */
 export function jobOf(request: ModelRequest): { job: Job; step: number } {
@@ -61,6 +61,12 @@ export function jobOf(request: ModelRequest): { job: Job; step: number } {
   }
   return { job: "other", step };
 }
+
+const PROOF = `import assert from "node:assert/strict";
+import { total } from "./${FILE}";
+const cents = total([{ cents: 999, count: 1 }], "SAVE10");
+assert.ok(Number.isInteger(cents), \`expected whole cents, got \${cents}\`);
+`;
 
 const edit = (oldText: string, newText: string): Reply => call("edit", { path: FILE, edits: [{ oldText, newText }] });
 
@@ -83,12 +89,14 @@ function replies(job: Job, request: ModelRequest, flawed: boolean): (Reply | str
     }
     case "look":
       return [call("probe", { action: "snap", route: "/?code=SAVE10" }), "The cart shows the discount."];
-    case "reviewer": {
-      const sees = angleOf(request) === "correctness" && /^\+.*\? sum \* 0\.9 :/m.test(request.first);
+    case "finder": {
+      const sees = /^\d+ \+.*\? sum \* 0\.9 :/m.test(request.first);
       return [call("submit", { findings: sees ? [FINDING] : [] })];
     }
-    case "verifier":
-      return [call("submit", { verdict: "CONFIRMED", reason: "Nothing rounds the product." })];
+    case "judge":
+      return [verdicts(request, () => ({ reason: "Nothing rounds the product." }))];
+    case "prover":
+      return [call("write", { path: "proof.mjs", content: PROOF }), call("submit", { command: "node proof.mjs" })];
     case "fixer":
       return [edit(UNROUNDED, ROUNDED), call("submit", { status: "done", summary: "The total is rounded." })];
     case "rater": {

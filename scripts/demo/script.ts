@@ -1,32 +1,30 @@
 // What the demo's scripted model answers. Everything else in the demo is the real product.
 import { call, type ModelRequest, type Reply } from "../scripted/model.ts";
-import { angleOf, candidateOf, roleOf } from "../scripted/roles.ts";
+import { roleOf, verdicts } from "../scripted/roles.ts";
 
-const loop = { file: "src/cart.js", line: 3, severity: "high" };
-const FINDINGS: Record<string, object[]> = {
-  correctness: [
-    { ...loop, title: "The loop skips the first item", scenario: "A cart with one item is charged nothing." },
-  ],
-  "removed-behavior": [
-    {
-      file: "src/stock.js",
-      line: 2,
-      severity: "critical",
-      title: "The stock check is gone",
-      scenario: "Reserving 2 mugs with 1 in stock succeeds and leaves -1.",
-    },
-  ],
-  simplification: [{ ...loop, title: "First item skipped by the new loop", scenario: "One item in a cart is free." }],
-  conventions: [
-    {
-      file: "src/cart.js",
-      line: 6,
-      severity: "medium",
-      title: "A discount can give fractions of a cent",
-      scenario: "15% off 999 cents is 849.15, against AGENTS.md.",
-    },
-  ],
-};
+const FINDINGS = [
+  {
+    file: "src/stock.js",
+    line: 2,
+    severity: "critical",
+    title: "The stock check is gone",
+    scenario: "Reserving 2 mugs with 1 in stock succeeds and leaves -1.",
+  },
+  {
+    file: "src/cart.js",
+    line: 3,
+    severity: "high",
+    title: "The loop skips the first item",
+    scenario: "A cart with one item is charged nothing.",
+  },
+  {
+    file: "src/cart.js",
+    line: 6,
+    severity: "medium",
+    title: "A discount can give fractions of a cent",
+    scenario: "15% off 999 cents is 849.15, against AGENTS.md.",
+  },
+];
 
 const VERDICTS = [
   { about: "first item", verdict: "CONFIRMED", reason: "i starts at 1, so items[0] is never added." },
@@ -53,14 +51,17 @@ const FIXES = [
 
 export function demoScript(request: ModelRequest): Reply {
   switch (roleOf(request)) {
-    case "reviewer":
-      return call("submit", { findings: FINDINGS[angleOf(request)] ?? [] });
-    case "verifier": {
-      const { verdict, reason } = VERDICTS.find(({ about }) => candidateOf(request).includes(about)) ?? {};
-      return call("submit", { verdict, reason });
-    }
+    case "finder":
+      return call("submit", { findings: FINDINGS });
+    case "judge":
+      return verdicts(request, ({ title }) => {
+        const { verdict, reason } = VERDICTS.find(({ about }) => title.includes(about)) ?? {};
+        return { verdict, reason };
+      });
+    case "prover":
+      return call("submit", { command: "" });
     case "fixer": {
-      const { path, oldText, newText } = FIXES.find(({ title }) => request.first.includes(title)) ?? {};
+      const { path, oldText, newText } = FIXES.find(({ path }) => request.first.includes(path)) ?? {};
       if (request.turn === 0) return call("edit", { path, edits: [{ oldText, newText }] });
       return call("submit", { status: "done", summary: `Changed ${path}.` });
     }

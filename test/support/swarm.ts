@@ -1,5 +1,6 @@
 // Scripts for the swarm's lanes.
-import { angleOf, call, candidateOf, roleOf } from "./world.ts";
+import { readFileSync } from "node:fs";
+import { angleOf, call, roleOf, verdicts } from "./world.ts";
 
 export const SOURCE = { "src/a.js": "const a = 1;\nconst b = 2;\nconst c = 3;\n" };
 export const EDITED = { "src/a.js": "const a = 1;\nconst b = 20;\nconst c = 3;\n" };
@@ -9,15 +10,29 @@ export function finding(title, more = {}) {
   return { file: "src/a.js", line: 2, severity: "high", title, scenario: `Seen when ${title}.`, ...more };
 }
 
-/** `byAngle` gives each reviewer's findings; `verdicts` maps a word of a candidate to its verdict. */
-export function reviewers(byAngle = {}, verdicts = {}) {
+/**
+ * `byAngle` gives each angle's findings, and a finder with all angles reports them all. `rulings` maps a word of a
+ * candidate's title to its verdict. A proof lane finds no proof.
+ */
+export function reviewers(byAngle = {}, rulings = {}) {
   return (request) => {
     if (roleOf(request) === "main") return "ok";
-    if (roleOf(request) === "reviewer") return call("submit", { findings: byAngle[angleOf(request)] ?? [] });
-    const word = Object.keys(verdicts).find((key) => candidateOf(request).includes(key));
-    return call("submit", { verdict: verdicts[word] ?? "CONFIRMED", reason: "traced" });
+    if (roleOf(request) === "prover") return call("submit", { command: "" });
+    if (roleOf(request) === "finder") {
+      const angle = angleOf(request);
+      return call("submit", { findings: angle ? (byAngle[angle] ?? []) : Object.values(byAngle).flat() });
+    }
+    return verdicts(request, ({ title }) => {
+      const word = Object.keys(rulings).find((key) => title.includes(key));
+      return { verdict: rulings[word] ?? "CONFIRMED" };
+    });
   };
 }
+
+/** A review whose one finder reports these. */
+export const finds = (...findings) => reviewers({ correctness: findings });
+export const savedReport = (world, runId) =>
+  JSON.parse(readFileSync(world.data("swarm", runId, "report.json"), "utf8"));
 
 export const write = (path, content) => call("write", { path, content });
 

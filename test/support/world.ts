@@ -8,7 +8,7 @@ import { startModel } from "../../scripts/scripted/model.ts";
 
 export { makeRepo, PACKAGE, PI, sampleGit, writeFiles } from "../../scripts/scripted/home.ts";
 export { call } from "../../scripts/scripted/model.ts";
-export { angleOf, candidateOf, roleOf } from "../../scripts/scripted/roles.ts";
+export { angleOf, candidatesOf, roleOf, verdicts } from "../../scripts/scripted/roles.ts";
 
 /** The environment that the tests were started with, for the few that need the package registry. */
 export const OUTER_ENV = { ...process.env };

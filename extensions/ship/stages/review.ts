@@ -12,9 +12,10 @@ const MAX_LANES = 32;
 const LANE = "ship fix ";
 
 interface Answer {
+  runId?: string;
   complete?: boolean;
   findings?: Finding[];
-  lanes?: { slug: string; status: string }[];
+  lanes?: { slug: string; status: string; proofsPass?: boolean }[];
 }
 
 /** One lane a file, so that their changes seldom meet. */
@@ -51,9 +52,11 @@ async function inspect(run: Run, state: Review, tree: string): Promise<void> {
   const task = [titleOf(journey), ...(journey.card?.criteria ?? [])].filter(Boolean).join("\n");
   const notes = reviewNotes(task, state.fixed.map(named)).slice(0, 20_000);
   const change = state.tree ? { since: state.tree } : { scope: "branch", base: journey.base };
-  const { data = {} } = await run.tool<Answer>("swarm", { action: "review", notes, ...change });
-  const { findings = [], complete } = data;
-  Object.assign(state, { tree, rounds: state.rounds + 1 });
+  // Only what a judge has confirmed is fixed, and a quick review has no judge.
+  const effort = run.dock.settings.swarm.effort === "deep" ? "deep" : "normal";
+  const { data = {} } = await run.tool<Answer>("swarm", { action: "review", notes, effort, prove: true, ...change });
+  const { findings = [], complete, runId } = data;
+  Object.assign(state, { tree, runId, rounds: state.rounds + 1 });
   if (!complete) state.open.push(`Review round ${state.rounds} was incomplete, so it may have missed something.`);
   for (const finding of findings) {
     // A fix that left it there is none.
@@ -70,10 +73,14 @@ async function mend(run: Run, state: Review): Promise<void> {
   if (!state.lanes) {
     await removeLanes(run);
     const items = [...Map.groupBy(state.pending, laneOf)].slice(0, MAX_LANES).map(([title, findings]) => {
-      return { title, task: fixTask(findings.map((it) => `${named(it)}\n${it.scenario}`)) };
+      const numbers = findings.flatMap(({ number }) => number ?? []);
+      return { title, task: fixTask(findings.map((it) => `${named(it)}\n${it.scenario}`)), findings: numbers };
     });
-    const { data } = await run.tool<Answer>("swarm", { action: "fix", items });
-    const done = data?.lanes?.filter(({ status }) => status === "done").map(({ slug }) => slug) ?? [];
+    const { data } = await run.tool<Answer>("swarm", { action: "fix", items, review: state.runId });
+    const done =
+      data?.lanes
+        ?.filter(({ status, proofsPass }) => status === "done" && proofsPass !== false)
+        .map(({ slug }) => slug) ?? [];
     const lanes = (await worktreesOf(run.journey.root)).map(({ slug, title }) => ({ slug, title }));
     state.lanes = lanes.filter(({ slug }) => done.includes(slug));
     await run.save();

@@ -15,18 +15,22 @@ import { saveWorktree, type Worktree, type WorktreeState } from "../../../lib/wo
 import { laneData } from "../lane-lines.ts";
 import { chooseEngine, type SwarmRun, withRun } from "../runs.ts";
 import { choice, type Outcome, type Request } from "../schema.ts";
+import { type Item, itemsOf } from "./items.ts";
 import { FIXER, fixTask, SUMMARY } from "./prompt.ts";
+import { checkFix, lendProofs, type ProofCheck } from "./proofs.ts";
+
+type Fixed = WorktreeState & { item: Item; checks: ProofCheck[] };
 
 const fixAnswer = Type.Object({
   status: choice(["done", "partial", "blocked"]),
   summary: Type.String({ maxLength: 10_000, description: SUMMARY }),
 });
 
-export async function fix(dock: Dock, { items, model }: Request, signal?: AbortSignal): Promise<Outcome> {
-  if (!items?.length) throw new Error("fix needs `items`: a list of { title, task }.");
+export async function fix(dock: Dock, request: Request, signal?: AbortSignal): Promise<Outcome> {
   const startedAt = Date.now();
   const repo = await openRepo(dock.ctx.cwd);
-  const engine = await chooseEngine(dock, model);
+  const items = await itemsOf(dock, repo.root, request);
+  const engine = await chooseEngine(dock, request.model);
   return withRun(dock, { action: "fix", engine, signal }, async (run) => {
     const start = await startingPoint(repo);
     const notes = repo.branch ? [] : ["HEAD is detached. The lanes started from it, and merge works as usual."];
@@ -34,9 +38,10 @@ export async function fix(dock: Dock, { items, model }: Request, signal?: AbortS
     if (secrets.length > 0) {
       notes.push(`Warning: git does not ignore ${some(secrets)}, so the lanes' branches hold it. Do not push them.`);
     }
-    const running: Promise<WorktreeState[]>[] = [];
+    const running: Promise<Fixed[]>[] = [];
     run.lanes.stage("fixing");
-    for (const { title, task } of items) {
+    for (const item of items) {
+      const { title } = item;
       const complain = (error: unknown): [] => {
         notes.push(`"${oneLine(title, 80)}" failed: ${messageOf(error)}`);
         return [];
@@ -46,19 +51,33 @@ export async function fix(dock: Dock, { items, model }: Request, signal?: AbortS
         const worktree = await inTurn(dock, () => addWorktree(start, title));
         if (worktree.slug !== slugify(title))
           notes.push(`${slugify(title)} is taken, so its lane is ${worktree.slug}.`);
-        running.push(runLane(dock, run, engine, worktree, task).then((state) => [state], complain));
+        running.push(
+          runLane(dock, run, engine, worktree, item).then((state) => [{ ...state, item, checks: [] }], complain),
+        );
       } catch (error) {
         complain(error);
       }
     }
     const states = (await Promise.all(running)).flat();
+    for (const state of states.filter(({ changes }) => changes.files.length > 0)) {
+      state.checks = await checkFix(dock, state.item, state, run.lanes.signal);
+    }
     const { files } = await diffStat(repo.root, start.tree, await snapshot(repo.root));
     if (files.length > 0) {
       notes.push(`Warning: the main checkout changed during the run: ${some(files)}. If that was not you, check them.`);
     }
-    const spent = spendLine({ spend: run.lanes.spend, ms: Date.now() - startedAt, model: engine.name });
-    const failed = states.every(({ status }) => status === "failed");
-    return { text: describe(states, notes, spent, run.folder), failed, runId: run.id, lanes: states.map(laneData) };
+    const spent = spendLine({
+      spend: run.lanes.spend,
+      unmetered: run.lanes.unmetered,
+      ms: Date.now() - startedAt,
+      model: engine.name,
+    });
+    const failed = states.every(({ status }) => ["failed", "stopped", "skipped"].includes(status));
+    const lanes = states.map((state) => {
+      const proofsPass = state.checks.every(({ passes }) => passes !== false);
+      return { ...laneData(state), ...(state.checks.some(({ passes }) => passes !== undefined) && { proofsPass }) };
+    });
+    return { text: describe(states, notes, spent, run.folder), failed, runId: run.id, lanes };
   });
 }
 
@@ -67,28 +86,38 @@ async function runLane(
   run: SwarmRun,
   engine: Engine,
   worktree: Worktree,
-  task: string,
+  item: Item,
 ): Promise<WorktreeState> {
   const { slug: label, title, repo: cwd } = worktree;
   const context = projectContext(dock);
   const spec = {
     label,
     role: FIXER,
-    prompt: fixTask(title, task),
+    prompt: fixTask(title, item.task),
     cwd,
     access: "write" as const,
     schema: fixAnswer,
     context,
   };
-  const result = await run.lanes.lane(movedInto(worktree, spec), (host) => furnish(worktree, host));
+  let takeProofsBack: (() => Promise<void>) | undefined;
+  const result = await run.lanes.lane(movedInto(worktree, spec), async (host) => {
+    await furnish(worktree, host);
+    takeProofsBack = await lendProofs(worktree.path, item);
+    return undefined;
+  });
+  await takeProofsBack?.();
   const ending = result.status === "done" ? result.value : { status: result.status, summary: result.cause };
   await saveWorktree(Object.assign(worktree, { status: ending.status, summary: ending.summary }));
   return finishWorktree(dock, worktree, { gated: engine.gated, written: result.written, signal: run.lanes.signal });
 }
 
-function describe(states: WorktreeState[], notes: string[], spent: string, logs: string): string {
+function describe(states: Fixed[], notes: string[], spent: string, logs: string): string {
   const tally = [...Map.groupBy(states, ({ status }) => status)].map(([status, group]) => `${group.length} ${status}`);
-  const lanes = states.map((state) => `- ${laneLine(state)}\n  ${oneLine(state.worktree.summary, 1500)}`);
+  const lanes = states.map((state) =>
+    [`- ${laneLine(state)}`, oneLine(state.worktree.summary, 1500), ...state.checks.map(({ text }) => text)].join(
+      "\n  ",
+    ),
+  );
   const [first] = states;
   const changed = states.some(({ changes }) => changes.files.length > 0);
   return [
@@ -97,7 +126,8 @@ function describe(states: WorktreeState[], notes: string[], spent: string, logs:
     notes.join("\n"),
     first && `Worktrees: ${codeSpan(shortPath(`${first.worktree.repo}-swarm`))}\nLogs: ${codeSpan(shortPath(logs))}`,
     spent,
-    changed && "Nothing is merged yet. /swarm merge applies the changes to the working tree.",
+    changed &&
+      "Nothing is merged yet. /swarm diff shows the changes, and /swarm merge applies them to the working tree.",
   ]
     .filter(Boolean)
     .join("\n\n");

@@ -13,3 +13,12 @@ export const SUMMARY = "What you changed, how you checked it, and what is left, 
 export function fixTask(title: string, task: string): string {
   return asData("task", `${title}\n\n${task}`);
 }
+
+export function findingsTask(
+  findings: { file: string; line: number; title: string; scenario: string; reason: string }[],
+): string {
+  const told = findings.map(
+    ({ file, line, title, scenario, reason }) => `${file}:${line}: ${title}\n${scenario}\n${reason}`,
+  );
+  return `A review found this. Fix it, and change nothing else.\n\n${told.join("\n\n")}`;
+}

@@ -2,14 +2,14 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import * as fc from "fast-check";
 import { makeRepo, makeWorld, sampleGit } from "../../../test/support/world.ts";
 import { readChange } from "./change.ts";
 import { Code } from "./code.ts";
-import { splitChange } from "./parts.ts";
+import { numberedDiff } from "./packet/numbered.ts";
 
 const read = (cwd, request = {}) => readChange(cwd, { action: "review", ...request });
 const byPath = (change) => Object.fromEntries(change.files.map((file) => [file.path, file]));
+const shown = (file) => numberedDiff([{ file, rows: file.rows }], 0).text;
 const long = (word) => Array.from({ length: 20 }, (_, n) => `${word} ${n}\n`).join("");
 
 test("the change holds staged, unstaged, untracked, deleted and renamed files, and reading it writes nothing", async (t) => {
@@ -40,16 +40,16 @@ test("the change holds staged, unstaged, untracked, deleted and renamed files, a
   const expected = {
     'dé jà/n"ew\t.js': /\+fresh/,
     "edited.js": /\+edited/,
-    "empty.js": /new file/,
-    "gone.js": /-old/,
+    "empty.js": /\(new\)$/,
+    "gone.js": /\(deleted\)\n {2}-old/,
     link: /-text.*\+edited\.js/s,
     "staged.js": /\+staged/,
     "sub/deep.js": /\+deep/,
-    "to.js": /rename from from\.js/,
-    nested: /^$/,
+    "to.js": /renamed from from\.js/,
+    nested: /^=== nested$/,
   };
   assert.deepEqual(Object.keys(files), Object.keys(expected));
-  for (const [path, pattern] of Object.entries(expected)) assert.match(files[path].patch, pattern);
+  for (const [path, pattern] of Object.entries(expected)) assert.match(shown(files[path]), pattern);
 
   const code = new Code(change);
   const given = ["./edited.js", "b/edited.js", "edited.js:4", join(world.cwd, "edited.js"), "from.js", ".gitignore"];
@@ -72,12 +72,31 @@ test("lock, binary, huge, generated and secret files are named and not pasted", 
     ".env.example": ["KEY=", undefined],
     "lock.js": ['const mark = "@generated";\n', undefined],
     "secrets.ts": ["x", undefined],
+    "design/tokens.json": ['{ "color": { "key": "#0a84ff", "auth-button": "{color.key}" }, "gap": "4px" }', undefined],
+    "api/tokens.json": ['{ "access_token": "made-up-42" }', "may hold secrets"],
+    "ci/tokens.yaml": ["deploy: q8Zr3mT0vX2bN7kL5wYp9d", "may hold secrets"],
+    "tokens.txt": ["opensesame", "may hold secrets"],
+    "secrets.yaml": ["db: opensesame", "may hold secrets"],
+    "locales/en/credentials.json": ['{ "password": "Your password" }', undefined],
+    ".npmrc": ["save-exact=true\n//r.example/:_authToken=$NPM_TOKEN", undefined],
+    "web/.npmrc": ["//r.example/:_authToken=made-up-42", "may hold secrets"],
+    "ca.pem": ["-----BEGIN CERTIFICATE-----\nq8Zr3mT0vX2bN7kL5wYp9d\n-----END CERTIFICATE-----\n", undefined],
+    "own.pem": ["-----BEGIN PRIVATE KEY-----\nx\n", "may hold secrets"],
+    "nul.js": ['export const separator = "\0";\n', undefined],
+    "hidden.js": ["export const quiet = true;\n", undefined],
+    "test/fixtures/small.json": ["{}", undefined],
+    "test/fixtures/large.json": ['{ "a": 1 }\n'.repeat(1000), "bulk data"],
+    "prices.csv": ["1,2\n".repeat(2000), "bulk data"],
+    "src/fixtures/schedule.js": ["play();\n".repeat(1000), undefined],
   };
   const changed = Object.fromEntries(Object.entries(omitted).map(([path, [content]]) => [path, content]));
-  const world = await makeWorld(t, { committed: { ".gitattributes": "made/* linguist-generated\n" }, changed });
+  const world = await makeWorld(t, {
+    committed: { ".gitattributes": "made/* linguist-generated\nhidden.js -diff\n" },
+    changed,
+  });
   const files = byPath(await read(world.cwd));
   for (const [path, [, why]] of Object.entries(omitted)) {
-    assert.deepEqual([path, files[path].omitted, files[path].patch === ""], [path, why, why !== undefined]);
+    assert.deepEqual([path, files[path].omitted, files[path].rows.length === 0], [path, why, why !== undefined]);
   }
 });
 
@@ -102,7 +121,7 @@ test("several repositories are one change, with paths from their common folder",
   for (const name of ["api", "web"]) makeRepo(join(home, "ws", name), { "x.js": "1\n" }, { [`${name}.js`]: "2\n" });
   const change = await read(join(home, "ws"), { repos: ["api", "./web/", "api"] });
   assert.deepEqual(Object.keys(byPath(change)), ["api/api.js", "web/web.js"]);
-  assert.match(change.files[1].patch, /\+\+\+ b\/web\/web\.js/);
+  assert.match(shown(change.files[1]), /^=== web\/web\.js/);
   const code = new Code(change);
   assert.deepEqual([await code.locate("web.js"), await code.locate("api/x.js")], ["web/web.js", "api/x.js"]);
 });
@@ -110,31 +129,52 @@ test("several repositories are one change, with paths from their common folder",
 test("the user's diff preferences do not change what is read", async (t) => {
   const world = await makeWorld(t, { changed: { "a.js": "two\n", "b.js": "new\n" } });
   const before = (await read(world.cwd)).files;
-  for (const setting of ["diff.noprefix true", "color.ui always", "diff.external false", "diff.mnemonicPrefix true"]) {
+  for (const setting of [
+    "diff.noprefix true",
+    "color.ui always",
+    "diff.external false",
+    "diff.suppressBlankEmpty true",
+  ]) {
     world.git("config", ...setting.split(" "));
   }
   assert.deepEqual((await read(world.cwd)).files, before);
 });
 
-test("splitting loses no character and overfills no part", async () => {
-  const patch = fc.array(fc.stringMatching(/^[a-z]{0,900}$/, { size: "large" }), { minLength: 1, maxLength: 8 });
-  const property = fc.property(fc.array(patch, { maxLength: 5 }), fc.integer({ min: 700, max: 3000 }), (all, size) => {
-    const files = all.map((rows, n) => ({ path: `${n}`, patch: rows.map((row) => `+${row}`).join("\n") }));
-    const parts = splitChange(files, size);
-    const letters = (texts) => texts.join("").replace(/\[the patch of .*\]|\n/g, "");
-    assert.equal(letters(parts.map(({ text }) => text)), letters(files.map((file) => file.patch)));
-    assert.ok(parts.every(({ text }) => text.length <= size));
-  });
-  await fc.assert(property, { seed: 1, numRuns: 200 });
+test("a name that is given loosely goes to the one file that it can mean", async (t) => {
+  const committed = { "lib/basket.js": "1\n", "lib/only.js": "1\n" };
+  const changed = { "src/shop/basket.js": "1\n", "src/x/util.js": "1\n", "src/y/util.js": "1\n" };
+  const code = new Code(await read((await makeWorld(t, { committed, changed })).cwd));
+  for (const name of [
+    "basket.js",
+    "shop/Basket.js",
+    "`basket.js`",
+    "shop\\basket.js#L3",
+    "/work/app/src/shop/basket.js",
+  ]) {
+    assert.equal(await code.locate(name), "src/shop/basket.js", name);
+  }
+  const others = await Promise.all(["only.js", "util.js", "asket.js"].map((name) => code.locate(name)));
+  assert.deepEqual(others, ["lib/only.js", undefined, undefined]);
+  assert.equal(await code.locate("util.js", new Set(["src/y/util.js"])), "src/y/util.js");
 });
 
-test("a later piece says at which line it goes on, and too many parts are refused", () => {
-  const patch = `@@ -0,0 +10,300 @@\n${Array.from({ length: 300 }, (_, n) => `+line ${n + 10}`).join("\n")}`;
-  const [, ...later] = splitChange([{ path: "f", patch }], 500);
-  assert.ok(later.length > 3);
-  for (const { text } of later) assert.match(text, /at line (\d+) of the new file\]\n\+line \1\b/);
-  assert.throws(() => splitChange([{ path: "f", patch: patch.repeat(20) }], 500), /over 64 parts/);
-});
+for (const lagging of ["main", "origin/main"]) {
+  test(`a branch starts at the later fork point when ${lagging} lags`, async (t) => {
+    const world = await makeWorld(t);
+    sampleGit(world.home, "clone", "-q", world.cwd, "clone");
+    const clone = join(world.home, "clone");
+    makeRepo(lagging === "main" ? world.cwd : clone, { "theirs.js": "theirs\n" });
+    sampleGit(clone, "fetch", "-q");
+    sampleGit(clone, "checkout", "-qb", "feature", lagging === "main" ? "origin/main" : "main");
+    makeRepo(clone, { "mine.js": "mine\n" });
+    for (const request of [{ scope: "branch" }, { base: "main" }, { base: "origin/main" }]) {
+      assert.deepEqual(Object.keys(byPath(await read(clone, request))), ["mine.js"], JSON.stringify(request));
+    }
+    sampleGit(clone, "checkout", "-q", "main");
+    const unpushed = lagging === "main" ? [] : ["theirs.js"];
+    assert.deepEqual(Object.keys(byPath(await read(clone, { scope: "branch" }))), unpushed);
+  });
+}
 
 test("a dirty submodule, a staged change that was undone, and a folder turned into a file are all accounted for", async (t) => {
   const world = await makeWorld(t, { committed: { "a.js": "one\n", "d/k": "k\n" } });

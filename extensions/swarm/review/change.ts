@@ -1,14 +1,15 @@
 // Reads the change under review out of git, without writing anything to the repository.
 import { dirname, join, relative } from "node:path";
 import { fields, git } from "../../../lib/git/git.ts";
-import { mergeBase, openRepo, type Repo } from "../../../lib/git/repo.ts";
+import { forkPoint, openRepo, type Repo } from "../../../lib/git/repo.ts";
 import { withPresentFiles } from "../../../lib/git/snapshot.ts";
 import { isInside, toolPath } from "../../../lib/paths.ts";
 import type { Request } from "../schema.ts";
-import { BIG_FILE_MB, generatedByAttribute, OTHER_REPOSITORY, reasonToOmit } from "./omit.ts";
+import { type Patch, type Row, readPatches } from "./diff.ts";
+import { bulkData, generatedByAttribute, isText, mayBeText, OTHER_REPOSITORY, reasonToOmit } from "./omit.ts";
 
 export interface ChangedRepo extends Repo {
-  /** The commit that the change starts from. */
+  /** The commit that the change starts from, or the tree of `Request.since`. */
   from: string;
   /** What goes before this repository's paths to make them paths from `Change.root`. */
   prefix: string;
@@ -19,8 +20,10 @@ export interface ChangedFile {
   path: string;
   /** The path before a rename. */
   oldPath?: string;
-  patch: string;
-  /** Why the file is only named, in which case `patch` is empty. */
+  /** What its rows do not show: that it is new, deleted, renamed or executable. */
+  note?: string;
+  rows: Row[];
+  /** Why the file is only named, in which case it has no rows. */
   omitted?: string;
 }
 
@@ -29,25 +32,27 @@ export interface Change {
   root: string;
   repos: ChangedRepo[];
   files: ChangedFile[];
+  scope: "uncommitted" | "branch" | "since";
   /** What was compared, in words. */
   description: string;
 }
 
 const MAX_FILES = 20_000;
-const DIFF = ["-c", `core.bigFileThreshold=${BIG_FILE_MB}m`, "diff", "--no-ext-diff", "--no-textconv", "--no-color"];
-const FORMAT = ["--raw", "-z", "--patch", "--unified=6", "--find-renames", "--no-relative", "--submodule=short"];
+/** Their names go on one command line. */
+const MAX_READ_AS_TEXT = 200;
+const MODES: Record<string, string> = { 100644: "a plain file", 100755: "executable", 120000: "a symbolic link" };
 
 export async function readChange(cwd: string, request: Request, signal?: AbortSignal): Promise<Change> {
   const folders = request.repos?.length ? request.repos.map((folder) => toolPath(folder.trim(), cwd)) : [cwd];
   const opened = new Map((await Promise.all(folders.map(openRepo))).map((repo) => [repo.root, repo]));
   const root = [...opened.keys()].reduce(commonFolder);
-  const wholeBranch = request.scope ? request.scope === "branch" : Boolean(request.base?.trim());
   const since = request.since?.match(/^[0-9a-f]{40,64}$/)?.[0];
+  const scope = since ? "since" : (request.scope ?? (request.base?.trim() ? "branch" : "uncommitted"));
   const repos: ChangedRepo[] = [];
   const files: ChangedFile[][] = [];
   const bases = new Set<string>();
   for (const repo of opened.values()) {
-    const fork = wholeBranch ? await mergeBase(repo.root, request.base) : undefined;
+    const fork = scope === "branch" ? await forkPoint(repo.root, request.base) : undefined;
     if (fork) bases.add(fork.base);
     const prefix = repo.root === root ? "" : `${relative(root, repo.root)}/`;
     const changed = { ...repo, from: since ?? fork?.commit ?? repo.head, prefix };
@@ -58,63 +63,75 @@ export async function readChange(cwd: string, request: Request, signal?: AbortSi
     const where = branch ?? `detached HEAD ${head.slice(0, 8)}`;
     return prefix ? `${where} in ${prefix.slice(0, -1)}` : where;
   });
-  const what = since
-    ? "changes since the last review"
-    : wholeBranch
-      ? `changes since ${[...bases].join(" and ")}`
-      : "uncommitted changes";
+  const what = {
+    since: "changes since the last review",
+    branch: `changes since ${[...bases].join(" and ")}`,
+    uncommitted: "uncommitted changes",
+  }[scope];
   const unlisted = files.flat().filter(({ path }) => !opened.has(join(root, path)));
-  return { root, repos, files: unlisted, description: `${what} on ${places.join(", ")}` };
+  return { root, repos, files: unlisted, scope, description: `${what} on ${places.join(", ")}` };
 }
 
-function commonFolder(a: string, b: string): string {
+export function commonFolder(a: string, b: string): string {
   return isInside(a, b) ? a : commonFolder(dirname(a), b);
 }
 
-async function changedFiles(repo: ChangedRepo, signal?: AbortSignal): Promise<ChangedFile[]> {
-  const { root, from, prefix } = repo;
-  const prefixes = [`--src-prefix=a/${prefix}`, `--dst-prefix=b/${prefix}`];
-  const [{ output, nested }, staged] = await Promise.all([
-    withPresentFiles(root, "names", async (env, nested) => {
-      const args = [...DIFF, ...FORMAT, "--ignore-submodules=none", ...prefixes, from, "--"];
-      return { nested, output: await git(root, args, { env, signal }) };
-    }),
+/** The repository that holds a path of the review. One may lie inside another. */
+export function repoOf<R extends { prefix: string }>(repos: R[], path: string): R | undefined {
+  return repos.filter(({ prefix }) => path.startsWith(prefix)).sort((a, b) => b.prefix.length - a.prefix.length)[0];
+}
+
+async function changedFiles({ root, from, prefix }: ChangedRepo, signal?: AbortSignal): Promise<ChangedFile[]> {
+  const [{ patches, nested }, staged] = await Promise.all([
+    withPresentFiles(root, "names", async (env, nested) => ({
+      nested,
+      patches: await textPatches(root, from, { env, signal }),
+    })),
     git(root, ["diff-index", "--cached", "--name-only", "-z", "HEAD", "--"]),
   ]);
-  const entries = parseDiff(output);
-  if (entries.length > MAX_FILES) {
-    throw new Error(`${entries.length} files changed in ${root}; the limit is ${MAX_FILES}. Is a folder not ignored?`);
+  if (patches.length > MAX_FILES) {
+    throw new Error(`${patches.length} files changed in ${root}; the limit is ${MAX_FILES}. Is a folder not ignored?`);
   }
-  const generated = await generatedByAttribute(root, entries);
-  const seen = new Set(entries.flatMap(({ path, oldPath }) => [path, oldPath]));
+  const generated = await generatedByAttribute(root, patches);
+  const bulk = bulkData(patches);
+  const files = patches.map((patch): ChangedFile => {
+    const { path, oldPath, rows } = patch;
+    const omitted = generated.has(path) ? "generated" : (reasonToOmit(root, patch) ?? bulk.get(path));
+    const names = { path: prefix + path, oldPath: oldPath && prefix + oldPath };
+    return { ...names, note: noteOn(patch, prefix), rows: omitted ? [] : rows, omitted };
+  });
+  const seen = new Set(patches.flatMap(({ path, oldPath }) => [path, oldPath]));
+  const undone = fields(staged).filter((path) => !seen.has(path));
   const unread =
     (omitted: string) =>
-    (path: string): ChangedFile => ({ path: prefix + path, patch: "", omitted });
-  const files = entries.map(({ path, oldPath, patch }): ChangedFile => {
-    const omitted = generated.has(path) ? "generated" : reasonToOmit(root, { path, oldPath, patch });
-    return { path: prefix + path, oldPath: oldPath && prefix + oldPath, patch: omitted ? "" : patch, omitted };
-  });
-  const undone = fields(staged).filter((path) => !seen.has(path));
+    (path: string): ChangedFile => ({ path: prefix + path, rows: [], omitted });
   return [...files, ...undone.map(unread("staged, but undone in the file")), ...nested.map(unread(OTHER_REPOSITORY))];
 }
 
-/** Pairs the raw list, whose names are exact, with the patches after it, which come in the same order. */
-function parseDiff(output: string): ChangedFile[] {
-  const split = output.indexOf("\0\0");
-  if (split < 0) return [];
-  const patches: string[] = [];
-  const header = (patch = ""): string => patch.slice(0, patch.indexOf("\n"));
-  // Not `^` with the m flag, which would also match after a lone carriage return inside a file.
-  for (const patch of output.slice(split + 2).split(/\n(?=diff --git )/)) {
-    // A file that became a link, or the reverse, has two patches under one name.
-    patches.push(header(patch) === header(patches.at(-1)) ? `${patches.pop()}\n${patch}` : patch);
-  }
-  const raw = fields(output.slice(0, split + 1));
-  const files: ChangedFile[] = [];
-  for (let at = 0; at < raw.length; ) {
-    const oldPath = / [RC]\d+$/.test(raw[at++] ?? "") ? raw[at++] : undefined;
-    files.push({ path: raw[at++] ?? "", oldPath, patch: patches[files.length] ?? "" });
-  }
-  if (files.length !== patches.length) throw new Error("The files changed while git was reading them. Try again.");
-  return files;
+/** One NUL byte or a line in .gitattributes makes git call source code binary. Those files are read again, as text. */
+async function textPatches(
+  root: string,
+  from: string,
+  options: { env: NodeJS.ProcessEnv; signal?: AbortSignal },
+): Promise<Patch[]> {
+  const patches = await readPatches(root, from, options);
+  const doubtful = patches.filter(({ binary, path }) => binary && mayBeText(join(root, path)));
+  if (doubtful.length === 0) return patches;
+  const asText = doubtful.slice(0, MAX_READ_AS_TEXT).flatMap(({ path, oldPath }) => [path, oldPath ?? path]);
+  const again = await readPatches(root, from, { ...options, asText });
+  const texts = new Map(
+    again.filter(({ rows }) => isText(rows.map(({ text }) => text).join("\n"))).map((it) => [it.path, it]),
+  );
+  return patches.map((patch) => texts.get(patch.path) ?? patch);
+}
+
+function noteOn({ status, oldPath, modes: [before, after] }: Patch, prefix: string): string | undefined {
+  if (status === "D") return "deleted";
+  const modeChanged = status === "A" ? after !== "100644" : before !== after;
+  const notes = [
+    status === "A" && "new",
+    oldPath && `renamed from ${prefix}${oldPath}`,
+    modeChanged && MODES[after] && `now ${MODES[after]}`,
+  ];
+  return notes.filter(Boolean).join(", ") || undefined;
 }

@@ -1,40 +1,51 @@
 import { lstat, readFile } from "node:fs/promises";
 import { join, relative, resolve } from "node:path";
 import { fields, git, tryGit } from "../../../lib/git/git.ts";
-import { isSecretPath } from "../../../lib/secrets.ts";
-import type { Change, ChangedFile } from "./change.ts";
-import { BIG_FILE_MB } from "./omit.ts";
+import { foldPath, isSecretFile } from "../../../lib/secrets.ts";
+import { type Change, type ChangedFile, repoOf } from "./change.ts";
+import { BIG_FILE_MB } from "./diff.ts";
+import { digest } from "./digest.ts";
+import { isText } from "./omit.ts";
 
 const MAX_LINE_CHARS = 240;
-const MAX_HUNK_CHARS = 12_000;
+/** A finding's code is its line and this many on either side. */
+const ANCHOR_AROUND = 3;
 
 /** The code that findings point at. Each file is read once in a review. */
 export class Code {
-  readonly #change: Change;
+  readonly #change: Pick<Change, "root" | "repos">;
   readonly #changed = new Map<string, ChangedFile>();
   readonly #lines = new Map<string, Promise<string[]>>();
+  readonly #anchors = new Map<string, string[]>();
   #tracked: Promise<Set<string>> | undefined;
 
-  constructor(change: Change) {
+  constructor(change: Pick<Change, "root" | "repos" | "files">) {
     this.#change = change;
     for (const file of change.files) if (file.oldPath) this.#changed.set(file.oldPath, file);
     for (const file of change.files) this.#changed.set(file.path, file);
   }
 
-  /** The file that a lane means, or nothing if it is neither in the change nor in a repository. */
-  async locate(given: string): Promise<string | undefined> {
-    const { root, repos } = this.#change;
-    const name = given.trim().replace(/:\d+([:-]\d+)?$/, "");
-    const spellings = [name, name.replace(/^[ab]\//, ""), name.replaceAll("\\", "/")];
-    const exact = spellings
+  changed(path: string): ChangedFile | undefined {
+    return this.#changed.get(path);
+  }
+
+  /** The one file that a lane can mean by this name, among those that it was `shown`, in the change, or in a repository. */
+  async locate(given: string, shown = new Set<string>()): Promise<string | undefined> {
+    const { root } = this.#change;
+    const name = given.replace(/^[\s`'"]+|[\s`'"]+$/g, "").replace(/(:|#L)\d+([:-]L?\d+)?$/, "");
+    const spellings = [name, name.replace(/^[ab]\//, ""), name.replaceAll("\\", "/")]
       .flatMap((path) => [path, path.normalize("NFC"), path.normalize("NFD")])
       .map((path) => relative(root, resolve(root, path)));
-    for (const path of exact) {
+    for (const path of spellings) {
       const found = this.#changed.get(path)?.path ?? ((await this.#trackedFiles()).has(path) ? path : undefined);
       if (found) return found;
     }
-    const inOneRepo = repos.map(({ prefix }) => prefix + exact[0]).filter((path) => this.#changed.has(path));
-    return inOneRepo.length === 1 ? inOneRepo[0] : undefined;
+    const changed = new Set([...this.#changed.values()].map(({ path }) => path));
+    for (const paths of [shown, changed, await this.#trackedFiles()]) {
+      const matches = looseMatches(name, paths);
+      if (matches.length > 0) return matches.length === 1 ? matches[0] : undefined;
+    }
+    return undefined;
   }
 
   /** A file's lines: as they are, or as they were if it is deleted. None for binary, huge or secret files. */
@@ -51,19 +62,23 @@ export class Code {
     const width = String(first + rows.length - 1).length;
     const row = (text: string, n: number): string =>
       `${n === line ? ">" : " "} ${String(n).padStart(width)} | ${text.slice(0, MAX_LINE_CHARS).toWellFormed()}`;
-    return rows.map((text, at) => row(text, first + at).trimEnd()).join("\n");
+    return rows.map((text, at) => row(text.replaceAll("\0", "␀"), first + at).trimEnd()).join("\n");
   }
 
-  /** The hunk of the change that is nearest to a line. It shows a verifier what was removed there. */
-  hunk(path: string, line: number): string {
-    const [, ...hunks] = (this.#changed.get(path)?.patch ?? "").split(/\n(?=@@ )/);
-    const distance = (hunk: string): number => {
-      const [, start = "0", length = "1"] = hunk.match(/^@@ \S+ \+(\d+)(?:,(\d+))?/) ?? [];
-      return Math.max(+start - line, line - +start - +length, 0);
-    };
-    const [nearest = ""] = hunks.sort((a, b) => distance(a) - distance(b));
-    if (nearest.length <= MAX_HUNK_CHARS) return nearest;
-    return `${nearest.slice(0, MAX_HUNK_CHARS).toWellFormed()}\n[${nearest.length - MAX_HUNK_CHARS} more characters]`;
+  /** Names the code at a line, so that it can be found again after it has moved. Nothing if the file cannot be read. */
+  async anchor(path: string, line: number): Promise<string | undefined> {
+    const lines = await this.lines(path);
+    return lines.length > 0 ? anchorAt(lines, Math.min(line, lines.length)) : undefined;
+  }
+
+  /** The line at which that code stands now, the nearest to `line` if there are several. Nothing if it has changed. */
+  async follow({ file, line, anchor }: { file: string; line: number; anchor?: string }): Promise<number | undefined> {
+    if ((await this.anchor(file, line)) === anchor) return line;
+    const lines = await this.lines(file);
+    const anchors = this.#anchors.get(file) ?? lines.map((_, at) => anchorAt(lines, at + 1));
+    this.#anchors.set(file, anchors);
+    const places = anchors.flatMap((it, at) => (it === anchor ? [at + 1] : []));
+    return places.sort((a, b) => Math.abs(a - line) - Math.abs(b - line))[0];
   }
 
   #trackedFiles(): Promise<Set<string>> {
@@ -76,19 +91,34 @@ export class Code {
   }
 
   async #read(path: string): Promise<string[]> {
-    if (isSecretPath(path)) return [];
     const absolute = join(this.#change.root, path);
     const file = await lstat(absolute).catch(() => undefined);
     if (file && (!file.isFile() || file.size > BIG_FILE_MB << 20)) return [];
     const text = file ? new TextDecoder().decode(await readFile(absolute)) : await this.#before(path);
-    return text === "" || text.includes("\0") ? [] : text.replace(/\r?\n$/, "").split(/\r?\n/);
+    const names = [path, this.#changed.get(path)?.oldPath ?? path];
+    if (!isText(text) || names.some((name) => isSecretFile(name, () => text))) return [];
+    return text.replace(/\r?\n$/, "").split(/\r?\n/);
   }
 
   async #before(path: string): Promise<string> {
-    const [repo] = this.#change.repos
-      .filter(({ prefix }) => path.startsWith(prefix))
-      .sort((a, b) => b.prefix.length - a.prefix.length);
+    const repo = repoOf(this.#change.repos, path);
     if (!repo) return "";
     return (await tryGit(repo.root, ["cat-file", "blob", `${repo.from}:${path.slice(repo.prefix.length)}`])).stdout;
   }
+}
+
+/** The paths that a name fits with folders missing or added in front, in any letter case. */
+function looseMatches(name: string, paths: Set<string>): string[] {
+  const given = `/${foldPath(name).replace(/^([ab]|\.{1,3})?\//, "")}`;
+  const folded = [...paths].map((path) => ({ path, whole: `/${foldPath(path)}` }));
+  const shortened = folded.filter(({ whole }) => whole.endsWith(given));
+  // A bare name under an unknown folder could be any file, so only a path with a folder of its own may be lengthened.
+  const lengthened = folded.filter(({ path, whole }) => path.includes("/") && given.endsWith(whole));
+  return (shortened.length > 0 ? shortened : lengthened).map(({ path }) => path);
+}
+
+/** Indentation is left out, so that wrapping the code in a block does not make it other code. */
+function anchorAt(lines: string[], line: number): string {
+  const trimmed = (from: number, to: number): string[] => lines.slice(Math.max(0, from), to).map((it) => it.trim());
+  return digest([trimmed(line - 1 - ANCHOR_AROUND, line - 1), trimmed(line - 1, line + ANCHOR_AROUND)]);
 }

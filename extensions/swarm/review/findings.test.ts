@@ -5,7 +5,7 @@ import { toCandidates } from "./findings.ts";
 const source = 'const rows = db.query("SELECT * FROM users WHERE id = " + userId);';
 const seen = (angle, [title, scenario], more = {}) => ({
   ...{ file: "db.js", line: 10, severity: "high", source, quote: "" },
-  ...{ angle, title, scenario, ...more },
+  ...{ lane: angle, angles: [angle], duplicates: [], title, scenario, ...more },
 });
 
 // Model-labelled: each list is one defect, as different reviewers might word it.

@@ -1,67 +1,127 @@
-// What lanes answer, and how several reviewers' findings become one list of candidates.
+// What lanes answer, and the findings that a review makes of it.
 import { type Static, Type } from "typebox";
-import { type Angle, choice } from "../schema.ts";
-import { FIELD } from "./prompt.ts";
+import type { Proof } from "../proof/proof.ts";
+import { ANGLES, type Angle, choice } from "../schema.ts";
+import { FIELD, TOOL } from "./prompt.ts";
 import { sameDefect } from "./similar.ts";
 
 const SEVERITIES = ["critical", "high", "medium", "low"] as const;
+const VERDICTS = ["CONFIRMED", "PLAUSIBLE", "REFUTED"] as const;
+/** Far above what one part holds. It only stops a lane that has run away. */
+const MAX_FINDINGS = 100;
 
-const finding = Type.Object({
+const about = {
   file: Type.String({ description: FIELD.file }),
   line: Type.Integer({ minimum: 0, description: FIELD.line }),
   severity: choice(SEVERITIES),
   title: Type.String({ minLength: 1, maxLength: 500, description: FIELD.title }),
+};
+const claim = Type.Object({
+  ...about,
   scenario: Type.String({ minLength: 1, maxLength: 5000, description: FIELD.scenario }),
+  angle: Type.Optional(choice(ANGLES)),
 });
-
-export const reviewAnswer = Type.Object({ findings: Type.Array(finding, { maxItems: 6 }) });
-export const verifyAnswer = Type.Object({
-  verdict: choice(["CONFIRMED", "PLAUSIBLE", "REFUTED"]),
+const group = Type.Object({
+  ids: Type.Array(Type.String(), { description: FIELD.ids }),
   reason: Type.String({ maxLength: 5000, description: FIELD.reason }),
+  verdict: choice(VERDICTS),
+  ...about,
 });
 
-export type Finding = Static<typeof finding>;
+export const findingsAnswer = Type.Object({ findings: Type.Array(claim, { maxItems: MAX_FINDINGS }) });
+export const verdictsAnswer = Type.Object({ groups: Type.Array(group) });
 
-export interface Sighting extends Finding {
-  angle: Angle;
-  /** The text of the line, and of its neighbours for the report. */
-  source: string;
-  quote: string;
-}
+/** Finders and judges get both, because a provider's cache holds only for the same tools. */
+export const ANSWER_TOOLS = [
+  { name: "submit", description: TOOL.submit, schema: findingsAnswer },
+  { name: "submit_verdicts", description: TOOL.submit_verdicts, schema: verdictsAnswer },
+];
 
-export interface Candidate extends Finding {
+/** A defect as one finder reported it. */
+export type Claim = Static<typeof claim>;
+export type Group = Static<typeof group>;
+
+export interface Finding extends Omit<Claim, "angle"> {
+  /** By which the user names it. A refuted finding has none. */
+  number?: number;
+  /** Its line and the neighbours, for the report. */
   quote: string;
+  /** See `Code.anchor`. */
+  anchor?: string;
   angles: Angle[];
   /** The other wordings of this defect, so that a wrong merge loses nothing. */
-  duplicates: (Finding & { angle: Angle })[];
-  verdict: Static<typeof verifyAnswer>["verdict"] | "UNVERIFIED";
+  duplicates: Claim[];
+  verdict: Group["verdict"] | "UNVERIFIED";
   reason: string;
-  /** Refuted in an earlier review, and not checked again. */
+  /** Refuted in an earlier review, and not judged again. */
   remembered?: boolean;
+  /** The part whose finder reported it. */
+  part?: string;
+  /** Against the review before this one, if there was one. */
+  status?: "new" | "still open" | "fixed";
+  /** A command fails on the change and passes on the base. */
+  proven?: boolean;
+  proof?: Proof;
 }
 
-function bySeverity(a: Finding, b: Finding): number {
+/** A claim that was tied to real code. */
+export interface Sighting extends Finding {
+  lane: string;
+  /** The text of its line. */
+  source: string;
+}
+
+type Rated = Pick<Finding, "severity">;
+
+export function isSerious({ severity }: Rated): boolean {
+  return severity === "critical" || severity === "high";
+}
+
+export function bySeverity(a: Rated, b: Rated): number {
   return SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity);
 }
 
-/** One candidate per defect, in the words of its most severe sighting. Worst and most often seen come first. */
-export function toCandidates(sightings: Sighting[]): Candidate[] {
+/** By severity, then by certainty. Refuted findings come last. */
+export function worstFirst(a: Finding, b: Finding): number {
+  const doubt = ({ proven, proof, verdict }: Finding): number =>
+    proven ? 0 : proof?.result === "reproduced" ? 1 : 2 + ["CONFIRMED", "PLAUSIBLE", "UNVERIFIED"].indexOf(verdict);
+  return +(a.verdict === "REFUTED") - +(b.verdict === "REFUTED") || bySeverity(a, b) || doubt(a) - doubt(b);
+}
+
+export function claimOf({ file, line, severity, title, scenario, angles }: Finding): Claim {
+  return { file, line, severity, title, scenario, angle: angles[0] };
+}
+
+/** Every wording that a finding has had. */
+export function wordingsOf(finding: Finding): Claim[] {
+  return [claimOf(finding), ...finding.duplicates];
+}
+
+/** Several findings as one, in the words of the first. */
+export function merged([first, ...others]: [Finding, ...Finding[]]): Finding {
+  return {
+    ...first,
+    angles: [...new Set([first, ...others].flatMap(({ angles }) => angles))],
+    duplicates: [...first.duplicates, ...others.flatMap(wordingsOf)],
+    status: others.some(({ status }) => status === "still open") ? "still open" : first.status,
+    proof: first.proof ?? others.find(({ proof }) => proof)?.proof,
+  };
+}
+
+/** Joins what several lanes said in nearly the same words, which needs no judge. Worst and most often seen first. */
+export function toCandidates(sightings: Sighting[]): Finding[] {
   const groups: [Sighting, ...Sighting[]][] = [];
   for (const sighting of sightings.toSorted(bySeverity)) {
-    // A reviewer who lists two things means two things.
+    // A finder who lists two things means two things.
+    const isRepeat = (seen: Sighting): boolean => seen.title === sighting.title && seen.line === sighting.line;
     const fits = (group: Sighting[]): boolean =>
-      group.every(
-        (seen) => seen.angle !== sighting.angle || (seen.title === sighting.title && seen.line === sighting.line),
-      ) && group.some((seen) => sameDefect(seen, sighting, `${seen.source} ${sighting.source}`));
+      group.every((seen) => seen.lane !== sighting.lane || isRepeat(seen)) &&
+      group.some((seen) => sameDefect(seen, sighting, `${seen.source} ${sighting.source}`));
     const group = groups.find(fits);
     if (group) group.push(sighting);
     else groups.push([sighting]);
   }
   return groups
-    .map(([{ angle, source, ...first }, ...others]): Candidate => {
-      const angles = [...new Set([angle, ...others.map((other) => other.angle)])];
-      const duplicates = others.map(({ source, quote, ...other }) => other);
-      return { ...first, angles, duplicates, verdict: "UNVERIFIED", reason: "its verifier did not run" };
-    })
-    .sort((a, b) => bySeverity(a, b) || b.angles.length - a.angles.length);
+    .map(([{ lane, source, ...first }, ...others]) => merged([first, ...others]))
+    .sort((a, b) => bySeverity(a, b) || b.duplicates.length - a.duplicates.length);
 }

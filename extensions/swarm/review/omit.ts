@@ -1,12 +1,12 @@
 // Which changed files are named to the lanes, and not pasted.
-import { closeSync, openSync, readSync } from "node:fs";
+import { closeSync, openSync, readFileSync, readSync } from "node:fs";
 import { join } from "node:path";
 import { fields, git } from "../../../lib/git/git.ts";
 import { entryAt } from "../../../lib/paths.ts";
-import { isSecretPath } from "../../../lib/secrets.ts";
-import type { ChangedFile } from "./change.ts";
+import { isSecretFile } from "../../../lib/secrets.ts";
+import { BIG_FILE_MB, changedLines, type Patch } from "./diff.ts";
+import { kindOf } from "./file-kind.ts";
 
-export const BIG_FILE_MB = 4;
 export const OTHER_REPOSITORY = "a repository of its own; name it in repos";
 
 const LOCK_FILE =
@@ -17,18 +17,59 @@ const GENERATED_NAME =
 const GENERATED_MARK =
   /^\W*[/#*;<-]\W*(@generated\b|(code|this (file|code) (is|was|has been))? ?(auto-?|automatically )?generated\b.*do not (edit|modify))/im;
 const HEAD_BYTES = 500;
+const SUBMODULE = "160000";
 
-export function reasonToOmit(root: string, { path, oldPath, patch }: ChangedFile): string | undefined {
-  if (isSecretPath(path) || (oldPath && isSecretPath(oldPath))) return "may hold secrets";
-  if (/\n[-+]Subproject commit [0-9a-f]{40}/.test(patch) && !entryAt(join(root, path))?.isFile())
-    return OTHER_REPOSITORY;
+/** In changed characters. A small fixture helps to read its test, and a file of settings is code until it is huge. */
+const BULK = { oneFixture: 4000, allFixtures: 12_000, settings: 60_000 };
+const BULK_SETTINGS_LINES = 1000;
+
+export function reasonToOmit(root: string, { path, oldPath, modes, binary, rows }: Patch): string | undefined {
+  const absolute = join(root, path);
+  const file = entryAt(absolute);
+  const isBig = file !== undefined && file.size > BIG_FILE_MB << 20;
+  // The rows hold what was removed, and the file what the rows do not reach.
+  const text = (): string =>
+    [...rows.map((row) => row.text), file?.isFile() && !isBig ? readFileSync(absolute, "utf8") : ""].join("\n");
+  if ([path, oldPath].some((name) => name && isSecretFile(name, text))) return "may hold secrets";
+  if (modes.includes(SUBMODULE) && !file?.isFile()) return OTHER_REPOSITORY;
   if (LOCK_FILE.test(path)) return "lock file";
-  const file = entryAt(join(root, path));
-  if (/\nBinary files .* differ$/.test(patch)) {
-    return file && file.size > BIG_FILE_MB << 20 ? `over ${BIG_FILE_MB} MB` : "binary";
-  }
-  const generated = GENERATED_NAME.test(path) || (file?.isFile() && GENERATED_MARK.test(head(join(root, path))));
-  return generated ? "generated" : undefined;
+  if (binary) return isBig ? `over ${BIG_FILE_MB} MB` : "binary";
+  return GENERATED_NAME.test(path) || (file?.isFile() && GENERATED_MARK.test(head(absolute))) ? "generated" : undefined;
+}
+
+/** Files that nobody writes, going by the name alone. */
+export function isMachineMade(path: string): boolean {
+  return LOCK_FILE.test(path) || GENERATED_NAME.test(path);
+}
+
+/** The data files that would crowd the source out. Of the fixtures, the smallest are pasted. */
+export function bulkData(patches: Patch[]): Map<string, string> {
+  const sized = patches.flatMap(({ path, rows }) => {
+    const kind = kindOf(path);
+    if (kind !== "data" && kind !== "settings") return [];
+    const size = rows.reduce((sum, row) => sum + (row.kind === " " ? 0 : row.text.length + 1), 0);
+    return [{ path, kind, size, lines: changedLines(rows) }];
+  });
+  let pasted = 0;
+  const bulk = sized
+    .sort((a, b) => a.size - b.size)
+    .filter(({ kind, size, lines }) => {
+      if (kind === "settings") return size > BULK.settings || lines > BULK_SETTINGS_LINES;
+      pasted += size;
+      return size > BULK.oneFixture || pasted > BULK.allFixtures;
+    });
+  return new Map(bulk.map(({ path }) => [path, "bulk data"]));
+}
+
+/** Source code may hold a stray NUL or a byte of another encoding. In a binary file they are common. */
+export function isText(text: string): boolean {
+  const odd = text.match(/[^\P{Cc}\s]|\ufffd/gu)?.length ?? 0;
+  return odd * 10 < text.length;
+}
+
+export function mayBeText(path: string): boolean {
+  const file = entryAt(path);
+  return file?.isFile() === true && file.size <= BIG_FILE_MB << 20 && isText(head(path));
 }
 
 function head(path: string): string {
@@ -42,7 +83,7 @@ function head(path: string): string {
 }
 
 /** The files that .gitattributes marks `linguist-generated`. */
-export async function generatedByAttribute(root: string, files: ChangedFile[]): Promise<Set<string>> {
+export async function generatedByAttribute(root: string, files: Patch[]): Promise<Set<string>> {
   const input = files.map(({ path }) => `${path}\0`).join("");
   const answer = fields(await git(root, ["check-attr", "-z", "--stdin", "linguist-generated"], { input }));
   return new Set(answer.filter((_, at) => at % 3 === 0 && /^(set|true)$/.test(answer[at + 2] ?? "")));

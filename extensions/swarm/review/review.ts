@@ -1,66 +1,83 @@
-import { existsSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { getAgentDir, loadProjectContextFiles } from "@earendil-works/pi-coding-agent";
+import { queueDialog } from "../../../lib/dialogs.ts";
 import type { Dock } from "../../../lib/dock.ts";
-import type { ContextFile } from "../../../lib/lanes/types.ts";
 import { compact, count, some } from "../../../lib/text.ts";
 import { chooseEngine, withRun } from "../runs.ts";
-import { ANGLES, type Outcome, type Request } from "../schema.ts";
+import type { Outcome, Request } from "../schema.ts";
 import { type Change, readChange } from "./change.ts";
-import { partSize, splitChange } from "./parts.ts";
-import { isComplete, nothingReviewed, renderReport } from "./report.ts";
-import { Stages } from "./stages.ts";
+import { noteShown } from "./last.ts";
+import { applyDismissals } from "./memory/dismissals.ts";
+import { estimateTokens, type Plan, planReview } from "./plan.ts";
+import { isComplete, lanesFinished, nothingReviewed, openFindings, type Report } from "./report.ts";
+import { renderReport } from "./report-text.ts";
+import { omittedFrom, runReview } from "./stages.ts";
 
-const MAX_NESTED_INSTRUCTIONS = 20;
+const ASK_ABOVE_TOKENS = 500_000;
+const UNCHANGED =
+  "Nothing has changed since the last review, so this is its report, at no cost. --fresh reviews again.";
 
 export async function review(dock: Dock, request: Request, signal?: AbortSignal): Promise<Outcome> {
   const change = await readChange(dock.ctx.cwd, request, signal);
   if (change.files.every((file) => file.omitted))
     return { text: nothingToReview(change), findings: [], complete: true };
   const engine = await chooseEngine(dock, request.model);
-  const parts = splitChange(change.files, partSize(engine.contextWindow));
-  const angles = ANGLES.filter((angle) => !request.angles?.length || request.angles.includes(angle));
-  const { budget, maxVerifiers } = dock.settings.swarm;
-  if (parts.length > 1) {
-    const tokens = (angles.length * parts.reduce((sum, { text }) => sum + text.length, 0)) / 4;
-    const size = `${count(change.files.length, "file")} in ${parts.length} parts`;
-    dock.ctx.ui.notify(
-      `A large review: ${size}, about ${compact(Math.round(tokens))} tokens to begin with.`,
-      "warning",
-    );
+  const plan = await planReview(dock, change, request, engine, { signal });
+  const unchanged = lastReportAgain(plan);
+  if (unchanged) return outcomeOf(dock, unchanged, `${renderReport(unchanged, "conversation")}\n\n${UNCHANGED}`);
+  const budget = request.budget ?? dock.settings.swarm.budget;
+  if (!(await acceptsCost(dock, plan, budget, signal))) {
+    return {
+      text: "The review was not started. Try a smaller change, a lower effort or a budget.",
+      failed: true,
+      complete: false,
+    };
   }
-  const context = instructions(dock.ctx.cwd, change);
-  const report = await withRun(dock, { action: "review", engine, budget: request.budget ?? budget, signal }, (run) =>
-    new Stages(run, { change, parts, angles, context, maxVerifiers, notes: request.notes, model: engine.name }).run(),
-  );
-  return {
-    text: renderReport(report, "conversation"),
-    failed: nothingReviewed(report),
-    runId: report.runId,
-    complete: isComplete(report),
-    findings: report.findings.flatMap(({ file, line, severity, title, scenario, verdict }) =>
-      verdict === "REFUTED" ? [] : [{ file, line, severity, title, scenario, verdict }],
-    ),
-  };
+  const report = await withRun(dock, { action: "review", engine, budget, signal }, (run) => runReview(dock, run, plan));
+  return outcomeOf(dock, report, renderReport(report, "conversation"));
 }
 
-function nothingToReview({ files, description }: Change): string {
+export function outcomeOf(dock: Dock, report: Report, text: string): Outcome {
+  noteShown(dock, report);
+  const findings = openFindings(report).map(
+    ({ number = 0, file, line, severity, title, scenario, verdict, proven = false, status }) => {
+      return {
+        number,
+        file,
+        line,
+        severity,
+        title,
+        scenario,
+        verdict: verdict as "CONFIRMED",
+        proven,
+        ...(status && { status }),
+      };
+    },
+  );
+  return { text, failed: nothingReviewed(report), runId: report.runId, complete: isComplete(report), findings };
+}
+
+/** The last report, if this review could add nothing to it. */
+function lastReportAgain({ earlier, packets, prove, change, dismissals }: Plan): Report | undefined {
+  if (!earlier?.sameChange || packets.length > 0) return undefined;
+  const { report } = earlier;
+  if (!lanesFinished(report) || (prove && !report.prove)) return undefined;
+  applyDismissals(report, dismissals);
+  return { ...report, files: change.files.length, omitted: omittedFrom(change.files) };
+}
+
+async function acceptsCost(dock: Dock, plan: Plan, budget: number, signal?: AbortSignal): Promise<boolean> {
+  const tokens = estimateTokens(plan);
+  if (tokens <= ASK_ABOVE_TOKENS || (budget > 0 && budget <= ASK_ABOVE_TOKENS) || !dock.ctx.hasUI) return true;
+  const title = `Start a review of about ${compact(tokens)} tokens?`;
+  const finders = count(plan.packets.length * (plan.angles?.length ?? 1), "finder");
+  const size = `${count(plan.change.files.length, "file")} in ${count(plan.packets.length, "part")}, read by ${finders} on ${plan.model}.`;
+  return (await queueDialog(dock, signal, (ui, signal) => ui.confirm(title, size, { signal }))) === true;
+}
+
+function nothingToReview({ files, description, scope }: Change): string {
   if (files.length > 0) {
     const named = some(files.map(({ path, omitted }) => `${path} (${omitted})`));
     return `Nothing to review: the change is ${count(files.length, "file")} that lanes do not read: ${named}.`;
   }
-  const next = description.startsWith("uncommitted") ? "For committed work: /swarm review branch" : "Try another base.";
+  const next = scope === "uncommitted" ? "For committed work: /swarm review branch" : "Try another base.";
   return `Nothing changed: there are no ${description}. ${next}`;
-}
-
-/** The AGENTS.md files that pi would load here, in each repository, and in the changed folders that have their own. */
-export function instructions(cwd: string, { root, repos, files }: Change): ContextFile[] {
-  const changed = new Set(files.map(({ path }) => dirname(path)));
-  for (const folder of changed) changed.add(dirname(folder));
-  const nested = [...changed]
-    .map((folder) => join(root, folder))
-    .filter((folder) => ["AGENTS.md", "CLAUDE.md"].some((name) => existsSync(join(folder, name))));
-  const folders = new Set([cwd, ...repos.map((repo) => repo.root), ...nested.slice(0, MAX_NESTED_INSTRUCTIONS)]);
-  const found = [...folders].flatMap((folder) => loadProjectContextFiles({ cwd: folder, agentDir: getAgentDir() }));
-  return [...new Map(found.map((file) => [file.path, file])).values()];
 }

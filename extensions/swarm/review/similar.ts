@@ -1,4 +1,4 @@
-// Whether two findings describe one defect. A wrong "yes" hides a defect while a wrong "no" costs one verifier, so
+// Whether two findings describe one defect. A wrong "yes" hides a defect while a wrong "no" is left to the judge, so
 // doubt is a "no".
 
 export interface Claim {
@@ -48,4 +48,11 @@ export function sameDefect(a: Claim, b: Claim, code: string): boolean {
   if (a.line !== b.line) return titles > 0.5 && whole >= 0.4;
   const detailed = Math.min(of(a.scenario).size, of(b.scenario).size) >= 4;
   return titles > 0.5 || (detailed && whole >= (titles > 0 ? 0.35 : 0.45));
+}
+
+/** Whether a finding of this review repeats one of an earlier review, whose line has been brought up to date. */
+export function repeats(wordings: Claim[], earlier: Claim[], code: string): boolean {
+  const sameTitle = (a: Claim, b: Claim): boolean =>
+    a.file === b.file && a.title.trim().toLowerCase() === b.title.trim().toLowerCase();
+  return wordings.some((a) => earlier.some((b) => sameTitle(a, b) || sameDefect(a, b, code)));
 }

@@ -1,12 +1,12 @@
-// Findings that a verifier has refuted, kept so that the next review does not pay for them again.
+// Findings that a judge has refuted, kept so that the next review does not pay for them again.
 import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { type Static, Type } from "typebox";
-import { dataPath } from "../../../lib/paths.ts";
-import { readStore, type Store, updateStore } from "../../../lib/store.ts";
-import type { Code } from "./code.ts";
-import type { Candidate } from "./findings.ts";
-import { NEARBY_LINES, sameDefect } from "./similar.ts";
+import { dataPath } from "../../../../lib/paths.ts";
+import { readStore, type Store, updateStore } from "../../../../lib/store.ts";
+import type { Code } from "../code.ts";
+import { type Finding, isSerious, wordingsOf } from "../findings.ts";
+import { NEARBY_LINES, sameDefect } from "../similar.ts";
 
 /** "Its code" is this many lines on either side, wherever in the file they have moved. */
 const AROUND = 30;
@@ -33,10 +33,10 @@ function fingerprint(lines: string[], line: number): string {
     .digest("base64url");
 }
 
-/** Marks the candidates that were refuted before, on the code as it still is. */
-export async function recallRefuted(root: string, code: Code, candidates: Candidate[]): Promise<void> {
+/** Marks the candidates that were refuted before, on the code as it still is. A serious one is always judged anew. */
+export async function recallRefuted(root: string, code: Code, candidates: Finding[]): Promise<void> {
   const byFile = Map.groupBy((await readStore(store())).refuted, ({ file }) => file);
-  for (const candidate of candidates) {
+  for (const candidate of candidates.filter((it) => !isSerious(it))) {
     const lines = await code.lines(candidate.file);
     const earlier = byFile.get(join(root, candidate.file)) ?? [];
     for (
@@ -54,9 +54,11 @@ export async function recallRefuted(root: string, code: Code, candidates: Candid
   }
 }
 
-export async function rememberRefuted(root: string, code: Code, candidates: Candidate[]): Promise<void> {
+export async function rememberRefuted(root: string, code: Code, candidates: Finding[]): Promise<void> {
   const fresh: Static<typeof entry>[] = [];
-  for (const { verdict, remembered, file, line, title, scenario, reason } of candidates) {
+  for (const { verdict, remembered, file, line, title, scenario, reason } of candidates.filter(
+    (it) => !wordingsOf(it).some(isSerious),
+  )) {
     const lines = await code.lines(file);
     // With no lines to fingerprint, a later change to the file could not be told.
     if (verdict !== "REFUTED" || remembered || line > lines.length || lines.length === 0) continue;

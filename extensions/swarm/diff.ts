@@ -1,0 +1,33 @@
+// `/swarm diff`: what lanes have changed, before it is merged.
+import type { Dock } from "../../lib/dock.ts";
+import { git } from "../../lib/git/git.ts";
+import { repoRoot } from "../../lib/git/repo.ts";
+import { shortPath } from "../../lib/paths.ts";
+import { codeSpan, count, fenced } from "../../lib/text.ts";
+import { laneLine } from "../../lib/worktrees/lines.ts";
+import { inspectAll, type WorktreeState } from "../../lib/worktrees/records.ts";
+import { laneData, lanesNamed } from "./lane-lines.ts";
+import type { Outcome, Request } from "./schema.ts";
+
+/** For all lanes together. */
+const MAX_CHARS = 60_000;
+const MAX_READ_BYTES = 4 << 20;
+
+export async function diff(dock: Dock, { lanes: names = [] }: Request): Promise<Outcome> {
+  const all = await inspectAll(await repoRoot(dock.ctx.cwd));
+  const states = names.length > 0 ? lanesNamed(all, names) : all.filter(({ merged }) => !merged);
+  if (states.length === 0) return { text: "No lane has changes that wait to be merged. See /swarm fix.", lanes: [] };
+  const blocks: string[] = [];
+  for (const state of states) blocks.push(laneLine(state), await patchOf(state, Math.floor(MAX_CHARS / states.length)));
+  return { text: blocks.filter(Boolean).join("\n\n"), lanes: states.map(laneData) };
+}
+
+async function patchOf({ worktree, tree, changes }: WorktreeState, room: number): Promise<string> {
+  if (!tree || changes.files.length === 0) return "";
+  const args = ["diff-tree", "-r", "--patch", "--find-renames", "--no-ext-diff", "--no-textconv", worktree.base, tree];
+  const patch = await git(worktree.repo, args, { firstBytes: MAX_READ_BYTES });
+  if (patch.length <= room) return fenced(patch, "diff");
+  const shown = patch.slice(0, patch.lastIndexOf("\n", room));
+  const whole = codeSpan(`git diff ${worktree.base.slice(0, 12)} ${tree.slice(0, 12)}`);
+  return `${fenced(shown, "diff")}\nCut after ${count(shown.split("\n").length, "line")}. For all of it, run ${whole} in ${shortPath(worktree.repo)}.`;
+}

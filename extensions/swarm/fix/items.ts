@@ -1,0 +1,68 @@
+// What each fix lane is asked to do: the caller's items, and findings of the last review.
+import type { Dock } from "../../../lib/dock.ts";
+import type { Attempt } from "../proof/check.ts";
+import { proofForFixer } from "../proof/prompt.ts";
+import { repoOf } from "../review/change.ts";
+import type { Finding } from "../review/findings.ts";
+import { findingsNumbered, foldersOf } from "../review/last.ts";
+import { NEARBY_LINES } from "../review/similar.ts";
+import { MAX_ITEMS, type Request } from "../schema.ts";
+import { findingsTask } from "./prompt.ts";
+
+export interface Item {
+  title: string;
+  task: string;
+  proofs: (Attempt & { number?: number })[];
+}
+
+export async function itemsOf(
+  dock: Dock,
+  root: string,
+  { items = [], findings: numbers = [], review }: Request,
+): Promise<Item[]> {
+  const all = [...numbers, ...items.flatMap((item) => item.findings ?? [])];
+  const findings = all.length > 0 ? await findingsHere(dock, root, all, review) : [];
+  const named = (wanted: number[] = []): Finding[] => findings.filter(({ number = 0 }) => wanted.includes(number));
+  const made = [
+    ...items.map(({ title, task, findings }) => withProofs(title, task, named(findings))),
+    ...neighbours(named(numbers)).map((group) => withProofs(group[0].title.slice(0, 200), findingsTask(group), group)),
+  ];
+  if (made.length === 0)
+    throw new Error("fix needs `items`: a list of { title, task }. Or give `findings`, by number.");
+  if (made.length > MAX_ITEMS)
+    throw new Error(`That is ${made.length} fixes, and the limit is ${MAX_ITEMS}. Name fewer.`);
+  return made;
+}
+
+/** With paths from this repository's root. */
+async function findingsHere(dock: Dock, root: string, numbers: number[], runId?: string): Promise<Finding[]> {
+  const { report, findings } = await findingsNumbered(dock, numbers, runId);
+  const { repos } = foldersOf(report);
+  return findings.map((finding) => {
+    const repo = repoOf(repos, finding.file);
+    if (repo?.root === root) return { ...finding, file: finding.file.slice(repo.prefix.length) };
+    throw new Error(
+      `Finding ${finding.number} is in ${repo?.root}, and fixes go to the repository that pi runs in. Start pi there.`,
+    );
+  });
+}
+
+/** Fixes of neighbouring lines would conflict, so one lane makes them. */
+function neighbours(findings: Finding[]): [Finding, ...Finding[]][] {
+  const groups: [Finding, ...Finding[]][] = [];
+  for (const finding of findings) {
+    const isNear = ({ file, line }: Finding): boolean =>
+      file === finding.file && Math.abs(line - finding.line) <= NEARBY_LINES;
+    const group = groups.find((it) => it.some(isNear));
+    if (group) group.push(finding);
+    else groups.push([finding]);
+  }
+  return groups;
+}
+
+function withProofs(title: string, task: string, findings: Finding[]): Item {
+  const proofs = findings.flatMap(({ number, proof }) =>
+    proof?.command ? [{ number, command: proof.command, files: proof.files ?? [], output: proof.output }] : [],
+  );
+  return { title, task: [task, ...proofs.map((proof) => proofForFixer(proof, proof.output))].join("\n\n"), proofs };
+}

@@ -1,0 +1,61 @@
+// A finding's proof in its fix lane: the lane can run it, and code runs it again afterwards.
+import { rm, rmdir } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import type { Dock } from "../../../lib/dock.ts";
+import { commitTree } from "../../../lib/git/snapshot.ts";
+import { entryAt, isInside, realPath } from "../../../lib/paths.ts";
+import { messageOf, oneLine } from "../../../lib/text.ts";
+import type { WorktreeState } from "../../../lib/worktrees/records.ts";
+import { failingLines, runProof } from "../proof/check.ts";
+import { placeFiles } from "../proof/proof.ts";
+import type { Item } from "./items.ts";
+
+export interface ProofCheck {
+  finding?: number;
+  /** Nothing if it could not be run. */
+  passes?: boolean;
+  text: string;
+}
+
+/** Puts the proofs' new files into a worktree, and gives the way to take them out again. */
+export async function lendProofs(worktree: string, { proofs }: Item): Promise<() => Promise<void>> {
+  const root = realPath(worktree);
+  const lent = proofs.flatMap(({ files }) => files).filter(({ path }) => !entryAt(join(root, path)));
+  await placeFiles(root, lent);
+  return async () => {
+    for (const { path } of lent) {
+      if (!isInside(root, realPath(dirname(join(root, path))))) continue;
+      await rm(join(root, path), { force: true });
+      for (let folder = dirname(path); folder !== "."; folder = dirname(folder))
+        await rmdir(join(root, folder)).catch(() => {});
+    }
+  };
+}
+
+/** Runs the proofs as they were written, on a copy of the lane's files, so that the lane cannot have weakened them. */
+export async function checkFix(
+  dock: Dock,
+  { proofs }: Item,
+  { worktree, tree }: WorktreeState,
+  signal: AbortSignal,
+): Promise<ProofCheck[]> {
+  const checks: ProofCheck[] = [];
+  for (const proof of proofs) {
+    const lead = `The proof of finding ${proof.number}`;
+    try {
+      if (!tree) throw new Error("the lane's folder is gone");
+      const commit = await commitTree(worktree.repo, tree, worktree.base, "A lane's fix");
+      const { passed, output } = await runProof(dock, proof, {
+        repo: worktree.repo,
+        commit,
+        label: worktree.slug,
+        signal,
+      });
+      const text = passed ? `${lead} now passes.` : `${lead} still fails: ${oneLine(failingLines(output), 400)}`;
+      checks.push({ finding: proof.number, passes: passed, text });
+    } catch (error) {
+      checks.push({ finding: proof.number, text: `${lead} gave no answer: ${oneLine(messageOf(error), 400)}` });
+    }
+  }
+  return checks;
+}

@@ -1,0 +1,138 @@
+// A bare `/swarm` after a review: pick findings, then what to do with them. It is made of plain dialogs, which the
+// terminal, RPC clients and editors all have.
+import type { ExtensionUIContext } from "@earendil-works/pi-coding-agent";
+import { queueDialog } from "../../lib/dialogs.ts";
+import type { Dock } from "../../lib/dock.ts";
+import { repoRoot } from "../../lib/git/repo.ts";
+import { count, oneLine } from "../../lib/text.ts";
+import { inspectAll, type WorktreeState } from "../../lib/worktrees/records.ts";
+import { certaintyOf } from "./review/finding-text.ts";
+import type { Finding } from "./review/findings.ts";
+import { lastReview } from "./review/last.ts";
+import { openFindings } from "./review/report.ts";
+import { MAX_ITEMS } from "./schema.ts";
+import type { Command } from "./words.ts";
+
+/** With the dialog's frame and the other rows, this fits a terminal of 24 lines. */
+const PAGE = 7;
+const BACK = "Back";
+
+type Ask = <T>(title: string, choices: [label: string, value: T][]) => Promise<T | undefined>;
+
+/** Gives the command that the user picked. `nothing`: there is no finding or lane to pick from. */
+export async function pick(dock: Dock): Promise<Command | "nothing" | undefined> {
+  const report = await lastReview(dock);
+  const root = await repoRoot(dock.ctx.cwd).catch(() => undefined);
+  const lanes = (root ? await inspectAll(root) : []).filter(
+    ({ merged, changes }) => !merged && changes.files.length > 0,
+  );
+  const findings = report ? openFindings(report) : [];
+  const dismissed = report?.dismissed ?? [];
+  if (findings.length + dismissed.length + lanes.length === 0) return "nothing";
+  return queueDialog(dock, undefined, async (ui, signal) => {
+    const ask: Ask = async (title, choices) => {
+      const label = await ui.select(
+        title,
+        choices.map(([text]) => text),
+        { signal },
+      );
+      return choices.find(([text]) => text === label)?.[1];
+    };
+    const confirmed = findings.filter(({ verdict }) => verdict === "CONFIRMED").slice(0, MAX_ITEMS);
+    for (let from = 0; ; ) {
+      const step = await ask<() => Promise<Command | undefined>>(
+        `Review of the ${oneLine(report?.change ?? "change", 60)}`,
+        [
+          ...findings.slice(from, from + PAGE).map((it) => row(labelOf(it), () => onFinding(ask, ui, signal, it))),
+          ...only(
+            findings.length > PAGE,
+            row("More findings", async () => {
+              from = from + PAGE < findings.length ? from + PAGE : 0;
+              return undefined;
+            }),
+          ),
+          ...only(
+            confirmed.length > 1,
+            row(`Fix all ${confirmed.length} confirmed`, async () => ({
+              action: "fix",
+              findings: numbersOf(confirmed),
+            })),
+          ),
+          ...only(
+            lanes.length > 0,
+            row(`See or merge ${count(lanes.length, "fix", "fixes")}`, () => onLanes(ask, lanes)),
+          ),
+          ...only(
+            dismissed.length > 0,
+            row("Take a dismissal back", () => onDismissed(ask, dismissed)),
+          ),
+        ],
+      );
+      if (!step) return undefined;
+      const command = await step();
+      if (command) return command;
+    }
+  });
+}
+
+function row(label: string, step: () => Promise<Command | undefined>): [string, typeof step] {
+  return [label, step];
+}
+
+function only<T>(condition: boolean, item: T): T[] {
+  return condition ? [item] : [];
+}
+
+function numbersOf(findings: Finding[]): number[] {
+  return findings.flatMap(({ number }) => number ?? []);
+}
+
+function labelOf({ number, severity, title }: Finding): string {
+  return oneLine(`${number}. [${severity}] ${title}`, 74);
+}
+
+async function onFinding(
+  ask: Ask,
+  ui: ExtensionUIContext,
+  signal: AbortSignal,
+  finding: Finding,
+): Promise<Command | undefined> {
+  const findings = numbersOf([finding]);
+  const about = [
+    labelOf(finding),
+    oneLine(`${finding.file}:${finding.line} · ${certaintyOf(finding)}`),
+    oneLine(finding.scenario, 400),
+  ];
+  const action = await ask<"fix" | "prove" | "dismiss" | undefined>(about.join("\n"), [
+    ["Fix it in a worktree", "fix"],
+    ["Prove it", "prove"],
+    ["Dismiss it", "dismiss"],
+    [BACK, undefined],
+  ]);
+  if (action !== "dismiss") return action && { action, findings };
+  const reason = await ui.input("Why? Later reviews are told. It may be empty.", "", { signal });
+  return reason === undefined ? undefined : { action, findings, reason: reason.trim() };
+}
+
+function onLanes(ask: Ask, lanes: WorktreeState[]): Promise<Command | undefined> {
+  const shown = lanes
+    .slice(0, PAGE)
+    .map(({ worktree: { slug } }): [string, Command] => [`Show ${slug}`, { action: "diff", lanes: [slug] }]);
+  return ask<Command | undefined>("Fixes that wait to be merged", [
+    ...shown,
+    ...only<[string, Command]>(lanes.length > 1, ["Show all", { action: "diff" }]),
+    ["Merge the finished ones into the working tree", { action: "merge" }],
+    [BACK, undefined],
+  ]);
+}
+
+function onDismissed(ask: Ask, dismissed: Finding[]): Promise<Command | undefined> {
+  const rows = dismissed
+    .slice(0, PAGE)
+    .map((it): [string, Command] => [labelOf(it), { action: "undismiss", names: [String(it.number)] }]);
+  return ask<Command | undefined>("Which finding is to come back?", [
+    ...rows,
+    ["List all", { action: "dismissed" }],
+    [BACK, undefined],
+  ]);
+}

@@ -1,0 +1,48 @@
+// `/swarm prove 1 3`: proofs for findings of the last review, which are added to its report.
+import type { Dock } from "../../../lib/dock.ts";
+import { spendLine } from "../../../lib/lanes/records.ts";
+import { count } from "../../../lib/text.ts";
+import { findingInOneLine, proofText } from "../review/finding-text.ts";
+import { findingsNumbered } from "../review/last.ts";
+import { Progress } from "../review/progress.ts";
+import { openFindings } from "../review/report.ts";
+import { outcomeOf } from "../review/review.ts";
+import { chooseEngine, withRun } from "../runs.ts";
+import type { Outcome, Request } from "../schema.ts";
+import { MAX_PROOFS, proveFindings, worthProving } from "./prove.ts";
+
+export async function prove(
+  dock: Dock,
+  { findings: numbers = [], model }: Request,
+  signal?: AbortSignal,
+): Promise<Outcome> {
+  const { report, findings: named } = await findingsNumbered(dock, numbers);
+  if (report.compared.length === 0)
+    throw new Error("The last review does not record its base. Run /swarm review --prove.");
+  if (named.length > MAX_PROOFS) throw new Error(`At most ${MAX_PROOFS} findings are proven at a time. Name fewer.`);
+  const findings = named.length > 0 ? named : worthProving(openFindings(report));
+  if (findings.length === 0) return { text: "No finding about behaviour is left to try. Name one: /swarm prove N" };
+  // A proof that has held before is run again as it is, on the files as they are now.
+  for (const { proof } of findings) if (proof?.command) proof.result = "outdated";
+  const engine = await chooseEngine(dock, model);
+  const startedAt = Date.now();
+  return withRun(dock, { action: "prove", engine, signal }, async ({ lanes }) => {
+    const progress = new Progress(lanes, report, { saves: true });
+    const known = report.warnings.length;
+    for (const finding of findings) finding.proven = false;
+    await proveFindings(dock, progress, findings);
+    await progress.save();
+    const shown = findings.filter(({ proof }) => proof?.result === "proven" || proof?.result === "reproduced");
+    const proven = findings.filter((finding) => finding.proven).length;
+    const reproduced = shown.length > proven ? `, ${shown.length - proven} reproduced` : "";
+    const blocks = [
+      `## Proofs: ${proven} of ${count(findings.length, "finding")} proven${reproduced}`,
+      ...findings.map((it) =>
+        [findingInOneLine(it).slice(2), it.proof && proofText(it.proof)].filter(Boolean).join("\n"),
+      ),
+      ...report.warnings.slice(known).map((warning) => `Warning: ${warning}`),
+      spendLine({ spend: lanes.spend, unmetered: lanes.unmetered, ms: Date.now() - startedAt, model: engine.name }),
+    ];
+    return { ...outcomeOf(dock, report, blocks.join("\n\n")), failed: shown.length === 0 };
+  });
+}

@@ -1,0 +1,70 @@
+// A proof: a command, and the files that it needs, which fails because of a finding.
+import { lstat, mkdir, readFile, rm, writeFile } from "node:fs/promises";
+import { dirname, join, relative } from "node:path";
+import { fields, git } from "../../../lib/git/git.ts";
+import { isInside, realPath } from "../../../lib/paths.ts";
+import { kindOf } from "../review/file-kind.ts";
+
+export interface ProofFile {
+  /** From the repository's root. */
+  path: string;
+  content: string;
+  executable: boolean;
+}
+
+export interface Proof {
+  /** `outdated`: the code was edited after it had run. */
+  result: "proven" | "reproduced" | "failed" | "outdated";
+  /** Only a proof that showed the defect keeps its command and files. */
+  command?: string;
+  files?: ProofFile[];
+  /** The lines in which it failed on the change. */
+  output?: string;
+  /** Why it is no proof. */
+  why?: string;
+}
+
+const MAX_FILES = 20;
+const MAX_FILE_BYTES = 100_000;
+
+/** The files that differ from the worktree's commit: new ones, and edited tests. */
+export async function candidateFiles(worktree: string): Promise<string[]> {
+  const list = async (...options: string[]): Promise<string[]> =>
+    fields(await git(worktree, ["ls-files", "-z", ...options]));
+  const [added, edited] = await Promise.all([list("--others", "--exclude-standard"), list("--modified")]);
+  return [...added, ...edited.filter((path) => kindOf(path) === "test")];
+}
+
+/**
+ * What a lane wrote for its proof. Its edits to the code under review are left behind, so that a proof cannot bring its
+ * own defect. So is what its commands built.
+ */
+export async function collectFiles(worktree: string, before: string[], written: string[]): Promise<ProofFile[]> {
+  const tracked = new Set(fields(await git(worktree, ["ls-files", "-z"])));
+  const byTools = written.filter((path) => isInside(worktree, path)).map((path) => relative(worktree, path));
+  const present = (await candidateFiles(worktree)).filter((path) => !before.includes(path));
+  const isOwn = (path: string): boolean =>
+    !tracked.has(path) && !/(^|\/)(node_modules|site-packages|vendor)\//.test(path);
+  const files: ProofFile[] = [];
+  for (const path of new Set([...byTools.filter(isOwn), ...present])) {
+    const entry = await lstat(join(worktree, path)).catch(() => undefined);
+    if (!entry?.isFile() || entry.size > MAX_FILE_BYTES || !isInside(worktree, realPath(join(worktree, path))))
+      continue;
+    const content = await readFile(join(worktree, path), "utf8");
+    if (!content.includes("\0")) files.push({ path, content, executable: (entry.mode & 0o100) !== 0 });
+    if (files.length === MAX_FILES) break;
+  }
+  return files;
+}
+
+export async function placeFiles(worktree: string, files: ProofFile[]): Promise<void> {
+  for (const { path, content, executable } of files) {
+    const target = realPath(join(worktree, path));
+    if (!isInside(worktree, target) || isInside(join(worktree, ".git"), target)) {
+      throw new Error(`its file ${path} lies outside the worktree`);
+    }
+    await mkdir(dirname(target), { recursive: true });
+    await rm(target, { force: true });
+    await writeFile(target, content, { mode: executable ? 0o755 : 0o644 });
+  }
+}

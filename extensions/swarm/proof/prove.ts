@@ -1,0 +1,98 @@
+// The third stage: a lane writes a proof of a finding, and code runs it.
+import { Type } from "typebox";
+import type { Dock } from "../../../lib/dock.ts";
+import { git } from "../../../lib/git/git.ts";
+import { openRepo } from "../../../lib/git/repo.ts";
+import { commitTree } from "../../../lib/git/snapshot.ts";
+import { projectContext } from "../../../lib/lanes/context.ts";
+import { backendOf } from "../../../lib/sandbox/backend.ts";
+import { messageOf } from "../../../lib/text.ts";
+import { movedInto, startingPoint } from "../../../lib/worktrees/create.ts";
+import { withThrowaway } from "../../../lib/worktrees/throwaway.ts";
+import { type ChangedRepo, repoOf } from "../review/change.ts";
+import type { Finding } from "../review/findings.ts";
+import type { Progress } from "../review/progress.ts";
+import { ANGLES } from "../schema.ts";
+import { type Attempt, checkProof, type Sides } from "./check.ts";
+import { COMMAND, PROVER, proverTask } from "./prompt.ts";
+import { candidateFiles, collectFiles, type Proof } from "./proof.ts";
+
+export const MAX_PROOFS = 5;
+const BEHAVIOUR = ANGLES.slice(0, 3);
+const proofAnswer = Type.Object({ command: Type.String({ maxLength: 10_000, description: COMMAND }) });
+
+/** The worst findings about behaviour, less those that were tried on this very code. `findings` come worst first. */
+export function worthProving(findings: Finding[]): Finding[] {
+  return findings
+    .filter(({ severity, angles }) => severity !== "low" && angles.some((angle) => BEHAVIOUR.includes(angle)))
+    .slice(0, MAX_PROOFS)
+    .filter(({ proof }) => !proof || proof.result === "outdated");
+}
+
+/** Gives each finding its `proof`. It never throws: an attempt that goes wrong is a proof that failed. */
+export async function proveFindings(dock: Dock, progress: Progress, findings: Finding[]): Promise<void> {
+  const { lanes, report } = progress;
+  if (findings.length === 0 || lanes.signal.aborted) return;
+  const backend = await backendOf(dock);
+  if ("fix" in backend) {
+    report.warnings.push(
+      `No proof was tried: proofs run only in the sandbox, which needs ${backend.what}. ${backend.fix}`,
+    );
+    return;
+  }
+  lanes.stage("proving");
+  const sidesByRepo = new Map<ChangedRepo, Promise<Sides>>();
+  const attempts = findings.map(async (finding) => {
+    const repo = repoOf(report.compared, finding.file) as ChangedRepo;
+    if (!sidesByRepo.has(repo)) sidesByRepo.set(repo, sidesOf(repo));
+    const sides = await (sidesByRepo.get(repo) as Promise<Sides>);
+    const { command, files = [], result } = finding.proof ?? {};
+    const local = { ...finding, file: finding.file.slice(repo.prefix.length) };
+    return {
+      sides,
+      attempt: result === "outdated" && command ? { command, files } : await writeProof(dock, progress, local, sides),
+    };
+  });
+  // The checks run one by one, once all lanes have ended: two that wanted the same port would fail for that reason.
+  for (const [at, written] of (await Promise.allSettled(attempts)).entries()) {
+    const finding = findings[at] as Finding;
+    const failed = (error: unknown): Proof => ({ result: "failed", why: messageOf(error) });
+    const proof =
+      written.status === "rejected"
+        ? failed(written.reason)
+        : await checkProof(dock, written.value.attempt, written.value.sides, labelOf(finding), lanes.signal).catch(
+            failed,
+          );
+    if (proof.result === "failed" && lanes.signal.aborted) continue;
+    Object.assign(finding, { proof, proven: proof.result === "proven" });
+    if (proof.result === "proven") finding.verdict = "CONFIRMED";
+  }
+}
+
+function labelOf({ number }: Finding): string {
+  return `proof of ${number}`;
+}
+
+async function sidesOf({ root, from }: ChangedRepo): Promise<Sides> {
+  const repo = await openRepo(root);
+  const [present, type] = await Promise.all([startingPoint(repo), git(root, ["cat-file", "-t", from])]);
+  const base = type === "commit" ? from : await commitTree(root, from, repo.head, "The files before the change");
+  return { repo: root, change: present.commit, base };
+}
+
+function writeProof(dock: Dock, progress: Progress, finding: Finding, { repo, change, base }: Sides): Promise<Attempt> {
+  const label = labelOf(finding);
+  return withThrowaway(dock, { repo, commit: change, label, signal: progress.lanes.signal }, async (path) => {
+    const before = await candidateFiles(path);
+    const spec = { label, role: PROVER, prompt: proverTask(finding, base), cwd: repo, schema: proofAnswer };
+    const result = await progress.lanes.lane(
+      movedInto({ repo, path }, { ...spec, access: "write" as const, context: projectContext(dock) }),
+    );
+    progress.laneEnded("prover", result);
+    if (result.status !== "done")
+      throw new Error(`its lane ${result.status === "failed" ? "failed" : "did not finish"}: ${result.cause}`);
+    const command = result.value.command.trim().replaceAll(path, ".");
+    if (!command) throw new Error("its lane found no way to show it");
+    return { command, files: await collectFiles(path, before, result.written) };
+  });
+}

@@ -1,0 +1,87 @@
+// Reads one repository's diff out of git, as rows that know their line in the new file.
+import { parsePatch } from "diff";
+import { fields, git } from "../../../lib/git/git.ts";
+
+export interface Row {
+  kind: " " | "+" | "-";
+  /** In the new file. A removed row has the number of the line that now stands in its place. */
+  line: number;
+  text: string;
+}
+
+export interface Patch {
+  path: string;
+  /** The path before a rename. */
+  oldPath?: string;
+  /** git's letter: A, D, M, R or T. */
+  status: string;
+  /** As git writes them, such as `100644`. */
+  modes: [before: string, after: string];
+  binary: boolean;
+  rows: Row[];
+}
+
+export const BIG_FILE_MB = 4;
+/** Far more than is shown, so that the function around a change is among the rows. */
+const CONTEXT_LINES = 200;
+const CONFIG = ["-c", `core.bigFileThreshold=${BIG_FILE_MB}m`, "--literal-pathspecs"];
+const FORMAT = [
+  ...["--no-ext-diff", "--no-textconv", "--no-color", "--no-relative", "--submodule=short", "--ignore-submodules=none"],
+  ...["--raw", "-z", "--patch", `--unified=${CONTEXT_LINES}`, "--find-renames", "--diff-algorithm=histogram"],
+];
+
+/** From a commit to the files that the index in `env` lists. `asText` names files that git takes for binary. */
+export async function readPatches(
+  root: string,
+  from: string,
+  options: { env: NodeJS.ProcessEnv; signal?: AbortSignal; asText?: string[] },
+): Promise<Patch[]> {
+  const { env, signal, asText = [] } = options;
+  const text = asText.length > 0 ? ["--text"] : [];
+  return parse(await git(root, [...CONFIG, "diff", ...FORMAT, ...text, from, "--", ...asText], { env, signal }));
+}
+
+export function changedLines(rows: Row[]): number {
+  return rows.reduce((sum, { kind }) => sum + (kind === " " ? 0 : 1), 0);
+}
+
+/** Pairs the raw list, whose names are exact, with the patches after it, which come in the same order. */
+function parse(output: string): Patch[] {
+  const split = output.indexOf("\0\0");
+  if (split < 0) return [];
+  const texts: string[][] = [];
+  const header = (patch = ""): string => patch.slice(0, patch.indexOf("\n"));
+  // Not `^` with the m flag, which would also match after a lone carriage return inside a file.
+  for (const patch of output.slice(split + 2).split(/\n(?=diff --git )/)) {
+    const last = texts.at(-1);
+    // A file that became a link, or the reverse, has two patches under one name.
+    if (last && header(patch) === header(last[0])) last.push(patch);
+    else texts.push([patch]);
+  }
+  const raw = fields(output.slice(0, split + 1));
+  const patches: Patch[] = [];
+  for (let at = 0; at < raw.length; ) {
+    const [before = "", after = "", , , [status = ""] = ""] = (raw[at++] ?? "").slice(1).split(" ");
+    const oldPath = status === "R" ? raw[at++] : undefined;
+    const own = texts[patches.length] ?? [];
+    const binary = own.some((text) => /\nBinary files .* differ$/.test(text));
+    patches.push({ path: raw[at++] ?? "", oldPath, status, modes: [before, after], binary, rows: own.flatMap(rowsOf) });
+  }
+  if (patches.length !== texts.length) throw new Error("The files changed while git was reading them. Try again.");
+  return patches;
+}
+
+function rowsOf(patch: string): Row[] {
+  const firstHunk = patch.indexOf("\n@@ ");
+  if (firstHunk < 0) return [];
+  const rows: Row[] = [];
+  for (const { newStart, lines } of parsePatch(`${patch.slice(firstHunk + 1)}\n`).flatMap(({ hunks }) => hunks)) {
+    let line = newStart;
+    for (const text of lines) {
+      const kind = text[0] ?? " ";
+      if (kind === "-") rows.push({ kind, line, text: text.slice(1) });
+      else if (kind === "+" || kind === " ") rows.push({ kind, line: line++, text: text.slice(1) });
+    }
+  }
+  return rows;
+}

@@ -1,0 +1,27 @@
+// What a file is for, judged by its path.
+
+export type FileKind = "source" | "test" | "settings" | "prose" | "data";
+
+const TEST_FOLDER = /(^|\/)(tests?|specs?|__tests__|e2e|t)\//i;
+const TEST_NAME = /(^|\/)test_[^/]*$|[._-](test|spec)s?\.\w+$|[a-z]Tests?\.\w+$/;
+const DATA_FOLDER = /(^|\/)(testdata|test[-_]data|__fixtures__|__snapshots__|cassettes|golden|corpus)\//i;
+/** An application may have fixtures or snapshots of its own, so code in these folders is data only under tests. */
+const MAYBE_DATA_FOLDER = /(^|\/)(fixtures?|snapshots?)\//i;
+const DATA_NAME = /\.(csv|tsv|jsonl|ndjson|snap|golden|svg|har|geojson|log|dat|po|xlf)$/i;
+const SETTINGS_NAME = /\.(json[c5]?|ya?ml|toml|xml|ini|properties)$/i;
+const PROSE_NAME = /\.(mdx?|rst|adoc|txt)$/i;
+
+export function kindOf(path: string): FileKind {
+  const isCode = !SETTINGS_NAME.test(path) && !PROSE_NAME.test(path);
+  const inTests = TEST_FOLDER.test(path);
+  if (DATA_NAME.test(path) || DATA_FOLDER.test(path)) return "data";
+  if (MAYBE_DATA_FOLDER.test(path) && (inTests || !isCode)) return "data";
+  if (!isCode) return PROSE_NAME.test(path) && !path.endsWith("CMakeLists.txt") ? "prose" : "settings";
+  return inTests || TEST_NAME.test(path) ? "test" : "source";
+}
+
+/** What a source file and its tests have in common: `cart` for `src/cart.ts` and `tests/test_cart.py`. */
+export function subjectOf(path: string): string {
+  const name = path.slice(path.lastIndexOf("/") + 1).replace(/(?<=.)\..*/, "");
+  return name.replace(/^test_|[_-](test|spec)s?$|(?<=[a-z])Tests?$/, "").toLowerCase();
+}

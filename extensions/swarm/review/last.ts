@@ -1,0 +1,77 @@
+// The review that the user's numbers refer to.
+import { relative } from "node:path";
+import type { Dock } from "../../../lib/dock.ts";
+import { tryGit } from "../../../lib/git/git.ts";
+import { repoRoot } from "../../../lib/git/repo.ts";
+import { isAlive } from "../../../lib/process/tree.mjs";
+import { some } from "../../../lib/text.ts";
+import { type ChangedRepo, commonFolder } from "./change.ts";
+import type { Finding } from "./findings.ts";
+import { openFindings, type Report } from "./report.ts";
+import { latestReport, readReport } from "./saved.ts";
+
+function shown(dock: Dock): { runId?: string } {
+  return dock.service("swarm-review-shown", () => ({}));
+}
+
+export function noteShown(dock: Dock, { runId }: Report): void {
+  shown(dock).runId = runId;
+}
+
+/** The one that this conversation showed last, since another pi may have run its own meanwhile. Else the latest here. */
+export async function lastReview(dock: Dock, runId = shown(dock).runId): Promise<Report | undefined> {
+  if (runId) return readReport(runId);
+  const root = await repoRoot(dock.ctx.cwd).catch(() => undefined);
+  if (!root) return undefined;
+  return latestReport(({ repos, state, owner }) => repos.includes(root) && (state === "finished" || !isAlive(owner)));
+}
+
+/** The findings with these numbers. It throws if one is not there, or if the review was of another branch. */
+export async function findingsNumbered(
+  dock: Dock,
+  numbers: number[],
+  runId?: string,
+): Promise<{ report: Report; findings: Finding[] }> {
+  const report = await lastReview(dock, runId);
+  if (!report) throw new Error("Those numbers belong to no review. Run /swarm review first.");
+  for (const { root, branch } of report.compared) {
+    const now = (await tryGit(root, ["branch", "--show-current"])).stdout.trim();
+    if (branch && now !== branch)
+      throw new Error(`The last review was of ${branch}. Switch back to it, or review this branch.`);
+  }
+  const open = openFindings(report);
+  const findings = [...new Set(numbers)].map((number) => {
+    const finding = open.find((it) => it.number === number);
+    if (finding) return finding;
+    if (report.dismissed.some((it) => it.number === number)) {
+      throw new Error(
+        `Finding ${number} is dismissed, so nothing was done. /swarm undismiss ${number} takes that back.`,
+      );
+    }
+    const known =
+      open.length > 0
+        ? `It has ${some(
+            open.map((it) => String(it.number)),
+            40,
+          )}`
+        : "It has no open findings";
+    throw new Error(`The last review has no finding ${number}, so nothing was done. ${known}.`);
+  });
+  return { report, findings };
+}
+
+/** The folder that a report's paths start from, and its repositories. */
+export function foldersOf({ repos, compared }: Pick<Report, "repos" | "compared">): {
+  root: string;
+  repos: ChangedRepo[];
+} {
+  const root = repos.reduce(commonFolder);
+  const repoAt = (path: string): ChangedRepo =>
+    compared.find((it) => it.root === path) ?? {
+      root: path,
+      prefix: path === root ? "" : `${relative(root, path)}/`,
+      head: "HEAD",
+      from: "HEAD",
+    };
+  return { root, repos: repos.map(repoAt) };
+}

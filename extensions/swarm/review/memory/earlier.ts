@@ -1,0 +1,91 @@
+// What a review takes over from the one before it: parts that have not changed, and what became of its findings.
+import type { Angle } from "../../schema.ts";
+import type { Change } from "../change.ts";
+import type { Code } from "../code.ts";
+import { placeAt } from "../finders.ts";
+import { type Finding, wordingsOf } from "../findings.ts";
+import { fitsOnePart, type Piece } from "../packet/parts.ts";
+import type { Report } from "../report.ts";
+import { latestReport } from "../saved.ts";
+import { repeats } from "../similar.ts";
+
+export interface Earlier {
+  report: Report;
+  /** Not one changed line differs from what that review read. */
+  sameChange: boolean;
+  /** Findings of the parts that are not read again. They stand as they are. */
+  carried: Finding[];
+  /** Open findings of the other parts, at their present lines where their code is unchanged. */
+  toCheck: Finding[];
+  /** Those of `toCheck` whose own lines were edited. */
+  edited: Set<Finding>;
+}
+
+/** The last review of this work. Uncommitted work is other work once it is committed; a branch's is not. */
+export function lastReviewOf({ repos, scope }: Change, skippedAngles: Angle[]): Promise<Report | undefined> {
+  const identity = (report: Pick<Report, "compared" | "scope" | "skippedAngles">): string => {
+    const places = report.compared.map(({ root, branch, from }) => [
+      root,
+      branch,
+      (scope !== "branch" || !branch) && from,
+    ]);
+    return JSON.stringify([places, report.scope, report.skippedAngles]);
+  };
+  const wanted = identity({ compared: repos, scope, skippedAngles });
+  return latestReport((report) => identity(report) === wanted && report.parts.some(({ read }) => read));
+}
+
+/** The parts of that review which were read to the end, and whose pieces are all as they were. */
+export function unchangedParts(report: Report, pieces: Piece[]): { id: string; pieces: Piece[] }[] {
+  const byId = new Map(pieces.map((piece) => [piece.id, piece]));
+  const parts = report.parts
+    .filter((part) => part.read && part.pieces.every((id) => byId.has(id)))
+    .map(({ id, pieces }) => ({ id, pieces: pieces.map((it) => byId.get(it) as Piece) }));
+  // A small change is read whole, so that a new file is seen beside the ones that it goes with.
+  const covered = parts.flatMap((part) => part.pieces).length;
+  return fitsOnePart(pieces) && covered < pieces.length ? [] : parts;
+}
+
+export async function sortEarlier(
+  report: Report,
+  code: Code,
+  { pieces, reused, readAgain }: { pieces: Piece[]; reused: Set<string>; readAgain: Set<string> },
+): Promise<Earlier> {
+  const ids = (list: string[]): string => list.toSorted().join();
+  const sameChange = ids(report.parts.flatMap((part) => part.pieces)) === ids(pieces.map(({ id }) => id));
+  const earlier: Earlier = { report, sameChange, carried: [], toCheck: [], edited: new Set() };
+  for (const old of [...report.findings, ...report.dismissed]) {
+    const file = code.changed(old.file)?.path ?? old.file;
+    const line = await code.follow({ ...old, file });
+    const finding: Finding = { ...old, file, ...(line && (await placeAt(code, file, line))), number: undefined };
+    const isOpen = old.verdict !== "REFUTED";
+    if (isOpen) finding.status = "still open";
+    if (line && reused.has(old.part ?? "") && !readAgain.has(file)) earlier.carried.push(finding);
+    else if (isOpen && report.findings.includes(old)) {
+      // What was proven of the old code has to be run again to hold of the new.
+      if (!sameChange)
+        Object.assign(finding, {
+          proven: false,
+          proof: old.proof?.command ? { ...old.proof, result: "outdated" } : undefined,
+        });
+      earlier.toCheck.push(finding);
+      if (!line) earlier.edited.add(finding);
+    }
+  }
+  return earlier;
+}
+
+/**
+ * Marks the candidates as new or still open, and gives the earlier findings that none of them repeats. Each earlier
+ * finding goes to one candidate, the nearest.
+ */
+export function matchEarlier(candidates: Finding[], earlier: Finding[]): Finding[] {
+  for (const candidate of candidates) candidate.status = "new";
+  return earlier.filter((old) => {
+    const [match] = candidates
+      .filter((it) => it.status === "new" && repeats(wordingsOf(it), wordingsOf(old), it.quote))
+      .sort((a, b) => Math.abs(a.line - old.line) - Math.abs(b.line - old.line));
+    if (match) Object.assign(match, { status: "still open", proof: old.proof, proven: old.proven });
+    return !match;
+  });
+}

@@ -1,0 +1,49 @@
+// What the author says that the change is for.
+import { existsSync } from "node:fs";
+import { callTool } from "../../../../lib/call-tool.ts";
+import { type CardData, keysInBranch } from "../../../../lib/card.ts";
+import type { Dock } from "../../../../lib/dock.ts";
+import { fields, git } from "../../../../lib/git/git.ts";
+import { dataPath } from "../../../../lib/paths.ts";
+import { count, messageOf, oneLine } from "../../../../lib/text.ts";
+import type { Change } from "../change.ts";
+import { type Evidence, within } from "./evidence.ts";
+
+const MAX_COMMITS = 200;
+const MAX_COMMIT_CHARS = 8000;
+const MAX_CARD_CHARS = 8000;
+const CARD_SECONDS = 10;
+
+/** The messages of the branch's commits, oldest first. Where they do not fit, their subjects. */
+export async function commitMessages({ repos, scope }: Change): Promise<Evidence> {
+  if (scope !== "branch") return { text: "", leftOut: [] };
+  const log = ["log", "-z", "--no-merges", "--no-show-signature", "--format=%B", `--max-count=${MAX_COMMITS + 1}`];
+  const logs = await Promise.all(repos.map(({ root, from }) => git(root, [...log, `${from}..HEAD`, "--"])));
+  const all = logs.flatMap((output) => fields(output).reverse()).map((message) => message.trim());
+  const messages = all.slice(-MAX_COMMITS);
+  const whole = messages.join("\n---\n");
+  const subjectsOnly = whole.length > MAX_COMMIT_CHARS && messages.length > 1;
+  const subjects = messages.map((message) => message.split("\n", 1)[0]).join("\n");
+  const { text, leftOut } = within(subjectsOnly ? subjects : whole, MAX_COMMIT_CHARS, "the commit messages");
+  if (subjectsOnly) leftOut.push(`the bodies of ${count(messages.length, "commit message")}`);
+  if (all.length > messages.length) leftOut.push(`the commits before the last ${MAX_COMMITS}`);
+  return { text, leftOut };
+}
+
+/** The Jira card that the branch is named after, for a user who has signed in to Jira. */
+export async function branchCard(dock: Dock, { repos }: Change, signal?: AbortSignal): Promise<Evidence> {
+  const [key] = repos.flatMap(({ branch }) => keysInBranch(branch ?? ""));
+  if (!key || !dock.tools.own("jira") || !existsSync(dataPath("jira.json"))) return { text: "", leftOut: [] };
+  const deadline = AbortSignal.any([AbortSignal.timeout(CARD_SECONDS * 1000), ...(signal ? [signal] : [])]);
+  try {
+    const { data } = await callTool<CardData>(dock, "jira", { action: "get", key }, deadline);
+    const criteria = data?.criteria.filter((it) => !data.description.includes(it)).map((it) => `- ${it}`) ?? [];
+    return within(
+      [`${key}: ${data?.summary}`, ...criteria, data?.description].join("\n"),
+      MAX_CARD_CHARS,
+      `card ${key}`,
+    );
+  } catch (error) {
+    return { text: "", leftOut: [`card ${key} (${oneLine(messageOf(error))})`] };
+  }
+}

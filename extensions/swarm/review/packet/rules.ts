@@ -1,0 +1,74 @@
+// The project's written rules: AGENTS.md files, and REVIEW.md at a repository's root.
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+import { getAgentDir, loadProjectContextFiles } from "@earendil-works/pi-coding-agent";
+import type { ContextFile } from "../../../../lib/lanes/types.ts";
+import { isInside, realPath } from "../../../../lib/paths.ts";
+import { isSecretPath } from "../../../../lib/secrets.ts";
+import { messageOf, some } from "../../../../lib/text.ts";
+import type { Change } from "../change.ts";
+import { type Evidence, within } from "./evidence.ts";
+
+const NAMES = ["AGENTS.override.md", "AGENTS.md", "AGENTS.MD", "CLAUDE.md", "CLAUDE.MD"];
+/** For the AGENTS.md files of one part's folders together. */
+const MAX_NESTED_CHARS = 40_000;
+const MAX_REVIEW_CHARS = 20_000;
+
+export interface Instructions {
+  files: ContextFile[];
+  leftOut: string[];
+}
+
+/**
+ * Gives the AGENTS.md files for some changed paths: those that pi would load here and in each repository, and those of
+ * the folders above the paths. With no `cwd`, only files inside the change's own folder count.
+ */
+export function instructionsFor({ root, repos }: Change, cwd?: string): (paths: string[]) => Instructions {
+  const load = (folder: string): ContextFile[] => loadProjectContextFiles({ cwd: folder, agentDir: getAgentDir() });
+  const starts = [...(cwd ? [cwd] : []), ...repos.map((repo) => repo.root)];
+  const loaded = starts.flatMap(load).filter(({ path }) => cwd || isInside(root, path));
+  const general = [...new Map(loaded.map((file) => [realPath(file.path), file])).values()];
+  return (paths) => {
+    const folders = new Set(paths.map(dirname));
+    for (const folder of folders) folders.add(dirname(folder));
+    const nested = [...folders]
+      .sort()
+      .map((folder) => join(root, folder))
+      .filter((folder) => NAMES.some((name) => existsSync(join(folder, name))))
+      .flatMap((folder) => load(folder).filter(({ path }) => dirname(path) === folder))
+      .filter(({ path }) => !general.some((it) => realPath(it.path) === realPath(path)));
+    let size = 0;
+    const { given = [], named = [] } = Object.groupBy(nested, ({ content }) => {
+      if (size + content.length > MAX_NESTED_CHARS) return "named";
+      size += content.length;
+      return "given";
+    });
+    const names = named.map(({ path }) => relative(root, path));
+    return { files: [...general, ...given], leftOut: names.length > 0 ? [`the rules in ${some(names, 50)}`] : [] };
+  };
+}
+
+export function reviewRules({ repos }: Change): Evidence {
+  const all = repos.flatMap(({ root, prefix }): Evidence[] => {
+    const name = readdirSync(root)
+      .sort()
+      .find((it) => it.toLowerCase() === "review.md");
+    if (!name) return [];
+    const unread = (why: string): Evidence[] => [{ text: "", leftOut: [`${prefix}${name} (${why})`] }];
+    const path = realPath(join(root, name));
+    if (!isInside(root, path) || isSecretPath(path)) return unread("a link that leaves the repository's own files");
+    try {
+      const rules = new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path)).trim();
+      return [within(prefix ? `For ${prefix}:\n${rules}` : rules, MAX_REVIEW_CHARS, prefix + name)];
+    } catch (error) {
+      return unread(error instanceof TypeError ? "it is not UTF-8; save it as that" : messageOf(error));
+    }
+  });
+  return {
+    text: all
+      .map(({ text }) => text)
+      .join("\n\n")
+      .trim(),
+    leftOut: all.flatMap(({ leftOut }) => leftOut),
+  };
+}

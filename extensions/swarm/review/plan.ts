@@ -1,0 +1,116 @@
+// Everything about a review that is settled before its first request.
+import type { Dock } from "../../../lib/dock.ts";
+import type { Engine } from "../../../lib/lanes/types.ts";
+import { messageOf } from "../../../lib/text.ts";
+import { ANGLES, type Angle, type Effort, type Request } from "../schema.ts";
+import type { Change } from "./change.ts";
+import { Code } from "./code.ts";
+import { digest } from "./digest.ts";
+import { type Dismissal, dismissalsOf, standing } from "./memory/dismissals.ts";
+import { type Earlier, lastReviewOf, sortEarlier, unchangedParts } from "./memory/earlier.ts";
+import { branchCard, commitMessages } from "./packet/intent.ts";
+import { openingOf, type Packet, type Part, packetsOf } from "./packet/packet.ts";
+import { type Piece, partSize, piecesOf, splitIntoParts } from "./packet/parts.ts";
+import { instructionsFor, reviewRules } from "./packet/rules.ts";
+
+export interface Plan {
+  change: Change;
+  code: Code;
+  model: string;
+  effort: Effort;
+  prove: boolean;
+  /** One finder for each of these in each part. With none, a part's one finder has all angles. */
+  angles?: Angle[];
+  skippedAngles: Angle[];
+  maxVerifiers: number;
+  basis: string;
+  /** All parts, and the packets of those that have to be read. */
+  parts: Part[];
+  packets: Packet[];
+  opening: string;
+  leftOut: string[];
+  dismissals: Dismissal[];
+  earlier?: Earlier;
+  warnings: string[];
+  isolated: boolean;
+}
+
+interface Options {
+  /** For an evaluation: nothing from outside the repository goes in, and nothing is remembered. */
+  isolated?: boolean;
+  signal?: AbortSignal;
+}
+
+const CHARS_PER_TOKEN = 3.5;
+/** What a lane takes beyond its packet: its instructions, what it looks up, and its answer. */
+const TOKENS_PER_LANE = 6000;
+
+export async function planReview(
+  dock: Dock,
+  change: Change,
+  request: Request,
+  engine: Engine,
+  options: Options = {},
+): Promise<Plan> {
+  const { isolated = false, signal } = options;
+  const { effort = dock.settings.swarm.effort, notes, fresh } = request;
+  const named = ANGLES.filter((angle) => request.angles?.includes(angle));
+  const angles = named.length > 0 ? named : effort === "deep" ? [...ANGLES] : undefined;
+  const skippedAngles = ANGLES.filter((angle) => angles && !angles.includes(angle));
+  const warnings = effort === "quick" && request.prove ? ["A quick review proves nothing. Use /swarm prove N."] : [];
+  const code = new Code(change);
+  const size = partSize(engine.contextWindow);
+  const pieces = piecesOf(change.files, size);
+  const rules = reviewRules(change);
+  const basis = digest([engine.name, effort, angles, notes?.trim(), rules.text, change.repos.map(({ from }) => from)]);
+  const [last, commits, stored] = await Promise.all([
+    isolated || fresh ? undefined : lastReviewOf(change, skippedAngles),
+    commitMessages(change),
+    isolated
+      ? []
+      : dismissalsOf(dock, change.repos).catch((error): Dismissal[] => {
+          warnings.push(messageOf(error));
+          return [];
+        }),
+  ]);
+  const dismissals = await standing(code, stored);
+
+  const instructionsOf = instructionsFor(change, isolated ? undefined : dock.ctx.cwd);
+  const partOf = (own: Piece[]): Part => {
+    const instructions = instructionsOf(own.map(({ file }) => file.path));
+    return { id: digest([own.map(({ id }) => id), instructions.files]), pieces: own, instructions };
+  };
+  // A finder that was told to keep quiet about something has to look again once that is taken back.
+  const holds = last?.basis === basis && last.dismissals.every((id) => stored.some((it) => it.id === id));
+  const reused = (holds ? unchangedParts(last, pieces) : []).flatMap((old) =>
+    [partOf(old.pieces)].filter(({ id }) => id === old.id),
+  );
+  const taken = new Set(reused.flatMap((part) => part.pieces));
+  const toRead = splitIntoParts(pieces.filter((piece) => !taken.has(piece))).map(partOf);
+
+  const card = isolated || toRead.length === 0 ? { text: "", leftOut: [] } : await branchCard(dock, change, signal);
+  const opening = openingOf(change, { commits, card, notes, rules });
+  const packets = await packetsOf(change, toRead, { opening: opening.text, dismissed: dismissals, size }, signal);
+  const readAgain = new Set(packets.flatMap(({ paths }) => [...paths]));
+  return {
+    ...{ change, code, effort, angles, skippedAngles, basis, packets, dismissals, warnings, isolated },
+    model: engine.name,
+    prove: effort !== "quick" && (request.prove ?? effort === "deep"),
+    maxVerifiers: dock.settings.swarm.maxVerifiers,
+    parts: [...reused, ...toRead],
+    opening: opening.text,
+    leftOut: [...new Set([opening, ...packets].flatMap(({ leftOut }) => leftOut))],
+    earlier:
+      last && (await sortEarlier(last, code, { pieces, reused: new Set(reused.map(({ id }) => id)), readAgain })),
+  };
+}
+
+/** What the finders will be sent. A provider's cache may make much of it cheap, and proofs come on top. */
+export function estimateTokens({ packets, angles }: Plan): number {
+  const sizes = packets.map(({ text, context }) =>
+    context.reduce((sum, { content }) => sum + content.length, text.length),
+  );
+  return Math.round(
+    (angles?.length ?? 1) * sizes.reduce((sum, size) => sum + size / CHARS_PER_TOKEN + TOKENS_PER_LANE, 0),
+  );
+}

@@ -1,0 +1,129 @@
+// A review's report as text: what to fix first, then what was and was not read or run.
+import { spendLine } from "../../../lib/lanes/records.ts";
+import { dataPath, shortPath } from "../../../lib/paths.ts";
+import { codeSpan, count, oneLine, some } from "../../../lib/text.ts";
+import { findingInFull, findingInOneLine, inline, placeOf } from "./finding-text.ts";
+import { type Finding, isSerious } from "./findings.ts";
+import { isComplete, nothingReviewed, openFindings, type Report } from "./report.ts";
+
+const VERDICTS = { CONFIRMED: "confirmed", PLAUSIBLE: "plausible", UNVERIFIED: "unverified", REFUTED: "refuted" };
+/** How many findings the conversation shows in full, for a change of one part and of several. */
+const IN_FULL = { small: 5, large: 10 };
+/** There can be hundreds, and the conversation has to hold the report. */
+const MAX_LISTED = 40;
+
+/** The saved copy has every finding in full, the refuted ones too. */
+export function renderReport(report: Report, copy: "saved" | "conversation"): string {
+  const saved = copy === "saved";
+  const open = openFindings(report);
+  const refuted = report.findings.filter(({ verdict }) => verdict === "REFUTED");
+  const most = report.parts.length > 1 ? IN_FULL.large : IN_FULL.small;
+  const inFull = saved ? open : open.filter(({ severity }) => severity !== "low").slice(0, most);
+  const rest = open.filter((finding) => !inFull.includes(finding));
+  const [first] = open;
+  const blocks = [
+    `## ${headline(report)}`,
+    `${count(report.files, "file")}: ${oneLine(report.change, 400)}.`,
+    inFull.length > 1 &&
+      first &&
+      `Fix first: ${open
+        .filter((it) => it === first || isSerious(it))
+        .slice(0, most)
+        .map(({ number }) => number)
+        .join(", ")}.`,
+    ...inFull.map(findingInFull),
+    list(rest.map(findingInOneLine)),
+    list(report.fixed.map((it) => `- Fixed: ${inline(it.title, 200)} · ${codeSpan(it.file)}`)),
+    ...(saved && refuted.length > 0
+      ? ["### Refuted", ...refuted.map(findingInFull)]
+      : [list(refuted.filter(isSerious).map(refutedLine))]),
+    ...(saved && report.dismissed.length > 0 ? ["### Dismissed", ...report.dismissed.map(findingInFull)] : []),
+    coverage(report).join("\n"),
+    ...report.warnings.map((warning) => `Warning: ${warning}`),
+    spendLine(report),
+    !saved && `Saved: ${codeSpan(shortPath(dataPath("swarm", report.runId, "report.md")))}`,
+    !saved && first && `Next: /swarm fix ${first.number}, or /swarm to pick what to fix, prove or dismiss.`,
+  ];
+  return blocks.filter(Boolean).join("\n\n");
+}
+
+function list(lines: string[]): string {
+  const more = lines.length > MAX_LISTED ? [`- ${lines.length - MAX_LISTED} more are in the saved report.`] : [];
+  return [...lines.slice(0, MAX_LISTED), ...more].join("\n");
+}
+
+function refutedLine(finding: Finding): string {
+  return `- Refuted: [${finding.severity}] ${inline(finding.title, 200)} · ${placeOf(finding)} · ${oneLine(finding.reason, 400)}`;
+}
+
+function headline(report: Report): string {
+  const { findings, fixed, dismissed, lanes } = report;
+  if (nothingReviewed(report)) {
+    return `Review ${lanes.some(({ status }) => status === "failed") ? "failed" : "stopped"}: no finder finished`;
+  }
+  const tally = Object.entries(VERDICTS).flatMap(([verdict, word]) => {
+    const own = findings.filter((finding) => finding.verdict === verdict);
+    const proven = own.filter((finding) => finding.proven).length;
+    return own.length > 0 ? [`${own.length} ${word}${proven > 0 ? ` (${proven} proven)` : ""}`] : [];
+  });
+  if (tally.length === 0) tally.push("no findings");
+  if (fixed.length > 0) tally.push(`${fixed.length} fixed`);
+  if (dismissed.length > 0) tally.push(`${dismissed.length} dismissed`);
+  const finders = lanes.filter(({ role }) => role === "reviewer");
+  const done = finders.filter(({ status }) => status === "done").length;
+  const share = done < finders.length ? ` (${done} of ${finders.length} finders finished)` : "";
+  return `${isComplete(report) ? "Review" : "Partial review"}: ${tally.join(", ")}${share}`;
+}
+
+function coverage(report: Report): string[] {
+  const { lanes, parts, omitted, dropped, leftOut, skippedAngles, state } = report;
+  const named = (paths: string[]): string => some([...new Set(paths)].map(codeSpan));
+  const unread = parts.filter(({ read }) => !read).flatMap(({ files }) => files);
+  const troubled = Map.groupBy(
+    lanes.filter(({ role, status, cause }) => role !== "prover" && (status !== "done" || cause)),
+    ({ status, cause }) =>
+      `${{ failed: "failed", done: "had to answer early" }[status as string] ?? "did not finish"}: ${cause}`,
+  );
+  const lines = [
+    whatWasRead(report),
+    state === "running" && "The run had not ended when this was saved.",
+    unread.length > 0 && `Not read to the end: ${named(unread)}`,
+    ...[...troubled].map(
+      ([what, group]) =>
+        `${some(
+          group.map(({ label }) => oneLine(label)),
+          16,
+        )} ${what}`,
+    ),
+    ...[...Map.groupBy(omitted, ({ why }) => why)].map(
+      ([why, files]) => `Not read (${why}): ${named(files.map(({ path }) => path))}`,
+    ),
+    leftOut.length > 0 && `Not given to the lanes: ${oneLine(leftOut.join("; "), 2000)}`,
+    skippedAngles.length > 0 && `Angles not asked for: ${skippedAngles.join(", ")}`,
+    dropped.length > 0 &&
+      `${count(dropped.length, "finding")} dropped, as no one file fits: ${named(dropped.map(({ file }) => oneLine(file, 80)))}`,
+    whatWasRun(report),
+  ];
+  return lines.flatMap((line) => (line ? [`- ${line}`] : []));
+}
+
+function whatWasRead({ parts, effort }: Report): string | undefined {
+  const read = parts.filter((part) => part.read);
+  if (read.length === 0) return undefined;
+  const lines = count(
+    read.reduce((sum, part) => sum + part.lines, 0),
+    "changed line",
+  );
+  const files = count(new Set(read.flatMap((part) => part.files)).size, "file");
+  const reused = read.filter((part) => part.reused).length;
+  const split = parts.length > 1 ? `, in ${count(read.length, "part")}` : "";
+  const kept = reused > 0 ? `; ${count(reused, "part")} had not changed since the last review` : "";
+  return `Read: ${lines} in ${files}${split}${kept}.${effort === "quick" ? " A quick review has no judge." : ""}`;
+}
+
+function whatWasRun(report: Report): string {
+  const tried = openFindings(report).filter(({ proof }) => proof && proof.result !== "outdated");
+  const ran = tried.filter(({ proof }) => proof?.command).length;
+  if (ran > 0) return `Ran: ${count(ran, "proof")}, and not the project's own tests.`;
+  return `Ran: no code.${openFindings(report).length > 0 && !report.prove ? " /swarm prove N tries a finding out." : ""}`;
+}
