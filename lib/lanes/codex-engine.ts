@@ -10,16 +10,18 @@ import type { Charge } from "../models/calls.ts";
 import { recordProcess } from "../process/records.ts";
 import { supervisorOf } from "../process/supervisor.ts";
 import { findProgram } from "../programs.ts";
-import { isRecord, tidy } from "../schema.ts";
+import { tidy } from "../schema.ts";
 import { messageOf, oneLine } from "../text.ts";
 import { ANSWER_AS_JSON, jsonReminder } from "./prompt.ts";
+import { REPEATING, Repeats } from "./repeats.ts";
+import { strictSchema, withoutNulls } from "./strict-schema.ts";
 import type { Engine, LaneHost, LaneSpec } from "./types.ts";
 
 interface CodexEvent {
   type: string;
   message?: string;
   error?: { message: string };
-  item?: { type: string; text?: string; command?: string; changes?: { path: string }[] };
+  item?: { type: string; text?: string; command?: string; aggregated_output?: string; changes?: { path: string }[] };
   usage?: Record<string, number | undefined>;
 }
 
@@ -48,11 +50,11 @@ export async function codexEngine(named?: string): Promise<Engine> {
       const scratch = await mkdtemp(join(tmpdir(), "drydock-"));
       try {
         const schemaFile = join(scratch, "schema.json");
-        await writeFile(schemaFile, JSON.stringify(schema, closeObjects));
+        await writeFile(schemaFile, strictSchema(schema));
         const sandbox = spec.access === "write" ? "workspace-write" : "read-only";
         const args = ["exec", "--json", "--ephemeral", "--skip-git-repo-check", "-s", sandbox, "-C", spec.cwd];
         args.push("--output-schema", schemaFile, ...(model ? [`--model=${model}`] : []), "-");
-        const prompt = `${spec.role}\n\n${spec.prompt}\n\n${ANSWER_AS_JSON}`;
+        const prompt = [spec.role, spec.shared, spec.prompt, ANSWER_AS_JSON].filter(Boolean).join("\n\n");
         const first = readAnswer(schema, await exec({ program, args, model, prompt }, spec, host));
         if (!first.problem) return first.value;
         // An ephemeral thread cannot be resumed, so the reminder is a second run.
@@ -67,15 +69,10 @@ export async function codexEngine(named?: string): Promise<Engine> {
   };
 }
 
-/** Codex sends the schema in strict mode, which wants every object closed. */
-function closeObjects(_key: string, node: unknown): unknown {
-  return isRecord(node) && node.type === "object" ? { ...node, additionalProperties: false } : node;
-}
-
 /** Codex does not check the answer against the schema. */
 function readAnswer(schema: TSchema, text: string): { value?: unknown; problem?: string } {
   try {
-    const value = tidy(schema, JSON.parse(text.trim().replace(/^```\w*\s|```$/g, "")));
+    const value = tidy(schema, withoutNulls(schema, JSON.parse(text.trim().replace(/^```\w*\s|```$/g, ""))));
     const [error] = Value.Errors(schema, value);
     return error ? { problem: `${error.instancePath} ${error.message}`.trim() } : { value };
   } catch {
@@ -112,7 +109,9 @@ async function exec(
   let answer = "";
   let cause = "";
   let completed = false;
+  let metered = false;
   let errorsInARow = 0;
+  const repeats = new Repeats();
   for await (const line of createInterface({ input: stdout })) {
     host.log(line);
     const { type, item, usage, message, error } = parseEvent(line);
@@ -125,12 +124,21 @@ async function exec(
       host.progress(item.command ?? item.type.replace("_", " "));
       for (const { path } of item.changes ?? []) host.wrote(path);
       if (item.type === "agent_message") answer = item.text ?? "";
+      if (type !== "item.completed") continue;
+      // An event names the files of an edit but not its text, so every edit counts as new.
+      if (item.changes) repeats.add([line]);
+      // Nothing can be said to a running `codex exec`, so it cannot be told to answer first.
+      if (item.command && repeats.add([[item.command, item.aggregated_output]])) host.fail(REPEATING);
     } else if (type === "turn.completed") {
       completed = true;
-      host.charge(chargeOf(usage ?? {}, model));
+      const charge = chargeOf(usage ?? {}, model);
+      metered = charge.usage.totalTokens > 0;
+      host.charge(charge);
     }
   }
   const [code] = await Promise.all([child.exit, recorded]);
+  // Codex reports usage only with a turn that completes.
+  if (!metered) host.spentUnknown();
   if (!completed || code !== 0) throw new Error(`codex exited with code ${code}: ${cause || lastWords}`);
   return answer;
 }

@@ -1,46 +1,59 @@
 import type { AgentSessionEvent } from "@earendil-works/pi-coding-agent";
 import type { ModelChoice } from "../models/resolve.ts";
 import { oneLine } from "../text.ts";
-import { REMINDER, TEXT_REMINDER } from "./prompt.ts";
+import { cacheKey } from "./cache-marks.ts";
+import { firstMessage, lastCall, reminder } from "./prompt.ts";
 import { openSession } from "./session.ts";
-import { submitTool } from "./submit.ts";
+import { answerToolsOf, submitTool } from "./submit.ts";
+import { TurnLimits, textOf } from "./turns.ts";
 import type { Engine, LaneHost, LaneSpec } from "./types.ts";
 
-const MAX_INVALID_ANSWERS = 3;
-const MAX_TURNS = 300;
 const LOGGED_RESULT_CHARS = 4000;
 
 /** Runs lanes as pi sessions inside this process. */
 export function piEngine(choice: ModelChoice): Engine {
   const { provider, id, contextWindow } = choice.model;
-  return { name: `${provider}/${id}`, contextWindow, gated: true, run: (spec, host) => run(choice, spec, host) };
+  return {
+    name: `${provider}/${id}`,
+    contextWindow,
+    gated: true,
+    cacheKey: (spec) => cacheKey(choice.model, spec),
+    run: (spec, host) => run(choice, spec, host),
+  };
 }
 
 async function run(choice: ModelChoice, spec: LaneSpec, host: LaneHost): Promise<unknown> {
   let answer: { value: unknown } | undefined;
   let failure: string | undefined;
-  let invalidAnswers = 0;
-  let turns = 0;
-  const submit =
-    spec.schema &&
-    submitTool(spec.schema, (value) => {
-      answer ??= { value };
-    });
-  const session = await openSession(choice, spec, host, submit);
+  const { all = [], own = "" } = answerToolsOf(spec) ?? {};
+  const receive = (value: unknown): void => {
+    answer ??= { value };
+  };
+  const session = await openSession(
+    choice,
+    spec,
+    host,
+    all.map((tool) => submitTool(tool, own, receive)),
+  );
+  const limits = new TurnLimits(spec, host);
   const abort = (): void => void session.abort();
   session.subscribe((event) => {
     report(event, choice, host);
-    if (event.type === "tool_execution_end" && event.toolName === "submit" && event.isError) {
-      if (++invalidAnswers >= MAX_INVALID_ANSWERS) failure = `its answer was invalid: ${textOf(event.result.content)}`;
+    if (event.type === "turn_end" && event.message.role === "assistant" && !answer) {
+      const verdict = limits.after(event.message, event.toolResults);
+      failure ??= verdict.failure;
+      if (verdict.cutShort) {
+        host.cutShort(verdict.cutShort);
+        session.agent.steer({ role: "user", content: lastCall(verdict.cutShort, own), timestamp: Date.now() });
+      }
     }
-    if (event.type === "turn_end" && ++turns >= MAX_TURNS) failure = `it had not answered after ${MAX_TURNS} turns`;
     // pi ends a run on `terminate` only when every call of the message says so. A stop that came while the run was
     // still starting has to be repeated.
     if (event.type === "turn_end" ? answer || failure : event.type === "agent_start" && host.signal.aborted) abort();
   });
   host.signal.addEventListener("abort", abort);
   try {
-    for (const prompt of [spec.prompt, submit ? REMINDER : TEXT_REMINDER]) {
+    for (const prompt of [firstMessage(spec).join("\n\n"), reminder(own)]) {
       host.signal.throwIfAborted();
       await session.prompt(prompt, { expandPromptTemplates: false, source: "extension" });
       if (answer) return answer.value;
@@ -50,12 +63,12 @@ async function run(choice: ModelChoice, spec: LaneSpec, host: LaneHost): Promise
         .flatMap((entry) => (entry.type === "message" && entry.message.role === "assistant" ? [entry.message] : []))
         .at(-1);
       if (last?.stopReason === "error") throw new Error(`the provider failed: ${last.errorMessage}`);
-      if (submit || !last) continue;
+      if (own || !last) continue;
       if (last.stopReason === "length") throw new Error("its answer was cut off at the model's output limit");
       const text = textOf(last.content).trim();
       if (last.stopReason === "stop" && text) return text;
     }
-    throw new Error(`it ended twice without ${submit ? "calling submit" : "an answer"}`);
+    throw new Error(`it ended twice without ${own ? `calling ${own}` : "an answer"}`);
   } finally {
     host.signal.removeEventListener("abort", abort);
     session.dispose();
@@ -94,8 +107,4 @@ function report(event: AgentSessionEvent, { model }: ModelChoice, host: LaneHost
       if (textOf(message.content)) host.log(textOf(message.content));
     }
   }
-}
-
-function textOf(content: readonly { type: string; text?: string }[]): string {
-  return content.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n");
 }

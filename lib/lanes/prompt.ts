@@ -1,13 +1,38 @@
+import type { LaneSpec } from "./types.ts";
+
 export const SUBMIT_DESCRIPTION = "Hand in your answer. Call it once, when you are done; it ends your work.";
 export const SUBMITTED = "Received.";
 export const ANSWER_BY_TOOL = "Give your answer by calling the submit tool. Nobody reads anything else that you write.";
-export const REMINDER = "You have not answered yet. Call the submit tool now, with what you have.";
+export const ANSWER_BY_NAMED_TOOL =
+  "Give your answer by calling the tool that your task names at its end. Nobody reads anything else that you write.";
 
 export const ANSWER_AS_TEXT = "Your last message is your answer. Make it complete: nobody reads the earlier ones.";
-export const TEXT_REMINDER = "You have not answered yet. Write your answer now, with what you have.";
 
 export const ANSWER_AS_JSON = "Your last message is your answer: one JSON object that fits the output schema.";
 
 export function jsonReminder(problem: string): string {
   return `An earlier attempt at this task ended without a valid answer (${problem}). End with the JSON object alone.`;
+}
+
+/** The texts of a lane's first message: what it shares with other lanes, if anything, and then its own. */
+export function firstMessage({ shared, prompt, answerTools }: LaneSpec): string[] {
+  const own = answerTools ? `${prompt}\n\nAnswer by calling the ${answerTools.own} tool.` : prompt;
+  return shared?.trim() ? [shared, own] : [own];
+}
+
+/** `tool` is the one that the lane answers by, if it has one. */
+function answerNow(tool?: string): string {
+  return `${tool ? `Call the ${tool} tool` : "Write your answer"} now, with what you have.`;
+}
+
+export function reminder(tool?: string): string {
+  return `You have not answered yet. ${answerNow(tool)}`;
+}
+
+export function lastCall(cause: string, tool?: string): string {
+  return `This task is being ended, because ${cause}. ${answerNow(tool)} Any other call ends it with no answer.`;
+}
+
+export function wrongTool(called: string, own: string): string {
+  return `${called} is for another task. Give your answer by calling ${own}.`;
 }

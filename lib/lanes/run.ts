@@ -1,15 +1,15 @@
-// A run of lanes: the one implementation of pool, budget, stall timer and deadline, whatever the engine.
+// A run of lanes: the one implementation of pool, order and budget, whatever the engine.
 import { join } from "node:path";
-import pLimit, { type LimitFunction } from "p-limit";
 import type { Static, TSchema } from "typebox";
 import { type Activity, activityOf, type Item } from "../activity/activity.ts";
 import type { Dock } from "../dock.ts";
 import { modelCallsOf } from "../models/calls.ts";
 import { addUsage, noSpend, type Spend, tokensOf } from "../models/spend.ts";
-import { realPath, shortPath, toolPath } from "../paths.ts";
-import { CappedLog } from "../process/log.mjs";
-import { compact, duration, messageOf, oneLine, slugify } from "../text.ts";
-import type { Engine, LaneFailure, LaneHost, LaneResult, LaneSpec, LaneTally } from "./types.ts";
+import { compact, messageOf, oneLine, slugify } from "../text.ts";
+import { attempt, type Outcome, type Setting } from "./attempt.ts";
+import { CacheOrder, type CacheTurn } from "./cache-order.ts";
+import { Pool } from "./pool.ts";
+import type { Engine, LaneFailure, LaneResult, LaneSpec, LaneTally, Prepare } from "./types.ts";
 
 export interface RunOptions {
   /** The feature's name, under which usage is billed and activity listed. */
@@ -18,7 +18,7 @@ export interface RunOptions {
   engine: Engine;
   /** Lanes at once. */
   width: number;
-  /** Tokens after which no new lane starts. */
+  /** Tokens after which no new lane starts, and those that run are told to answer. */
   budget?: number;
   /** Where each lane's log goes. */
   folder: string;
@@ -27,14 +27,6 @@ export interface RunOptions {
   /** The tool call's signal. A run without one is stopped by Esc. */
   signal?: AbortSignal;
 }
-
-/**
- * Runs before a lane, in its place in the pool and under its deadline. It throws to fail the lane, and may give
- * a spec to run in place of the first.
- */
-export type Prepare = (host: LaneHost) => Promise<LaneSpec | undefined>;
-
-const LOG_CAP = 8 << 20;
 
 export class LaneRun {
   readonly spend: Spend = noSpend();
@@ -45,16 +37,20 @@ export class LaneRun {
   readonly #options: RunOptions;
   readonly #activity: Activity;
   readonly #item: Item;
-  readonly #pool: LimitFunction;
+  readonly #pool: Pool;
+  readonly #cacheOrder = new CacheOrder();
+  readonly #givenUp = new Map<string, string>();
   readonly #stopper = new AbortController();
   #stage = { name: "", asked: 0, ended: 0 };
+  #asked = 0;
   #started = 0;
+  #paused = 0;
 
   constructor(dock: Dock, options: RunOptions) {
     const { source, title, signal, width, about } = options;
     this.#dock = dock;
     this.#options = options;
-    this.#pool = pLimit(width);
+    this.#pool = new Pool(width);
     this.#activity = activityOf(dock);
     this.signal = AbortSignal.any([this.#stopper.signal, dock.closing, ...(signal ? [signal] : [])]);
     const stop = (): void => this.stop();
@@ -76,18 +72,28 @@ export class LaneRun {
   }
 
   /** Runs a lane when the pool has room. It never throws: a failure is a result. */
-  lane<S extends TSchema>(spec: LaneSpec<S>, prepare?: Prepare): Promise<LaneResult<Static<S>>> {
+  async lane<S extends TSchema>(spec: LaneSpec<S>, prepare?: Prepare): Promise<LaneResult<Static<S>>> {
     const stage = this.#stage;
     stage.asked++;
     this.#describe();
-    return this.#pool(async () => {
-      const tally: LaneTally = { label: spec.label, spend: noSpend(), ms: 0, written: [] };
+    const engine = spec.engine ?? this.#options.engine;
+    const tally: LaneTally = { label: spec.label, spend: noSpend(), ms: 0, written: [] };
+    let outcome: Outcome;
+    try {
+      const cacheTurn = await this.#enterPool(spec, engine);
       const startedAt = Date.now();
-      const outcome = this.#reasonToSkip() ?? (await this.#attempt(spec, tally, prepare));
-      stage.ended++;
-      this.#describe();
-      return { ...tally, ms: Date.now() - startedAt, ...outcome } as LaneResult<Static<S>>;
-    });
+      const skipped = this.#reasonToSkip();
+      if (skipped) cacheTurn?.release();
+      outcome = skipped ?? (await attempt(spec, tally, this.#settingFor(spec.label, engine, cacheTurn), prepare));
+      tally.ms = Date.now() - startedAt;
+    } catch (error) {
+      outcome = { status: "failed", cause: oneLine(messageOf(error), 600) };
+    }
+    if (tally.unknownSpend) this.unmetered++;
+    stage.ended++;
+    this.#describe();
+    this.#pool.leave();
+    return { ...tally, ...outcome } as LaneResult<Static<S>>;
   }
 
   /** Ends the lanes that run, and skips those that wait. */
@@ -101,89 +107,56 @@ export class LaneRun {
 
   #describe(): void {
     const { name, ended, asked } = this.#stage;
-    this.#item.detail = `${name} ${ended}/${asked} · ${compact(tokensOf(this.spend))} tokens`;
+    const waiting = this.#paused > 0 ? " · waiting out a rate limit" : "";
+    this.#item.detail = `${name} ${ended}/${asked} · ${compact(tokensOf(this.spend))} tokens${waiting}`;
+  }
+
+  /** Takes a place in the pool. A lane that waits for another to fill the cache gives its place up meanwhile. */
+  async #enterPool(spec: LaneSpec, engine: Engine): Promise<CacheTurn | undefined> {
+    const number = ++this.#asked;
+    await this.#pool.enter(number);
+    const key = this.#reasonToSkip() ? undefined : engine.cacheKey?.(spec);
+    if (!key) return undefined;
+    for (;;) {
+      const turn = this.#cacheOrder.ask(key);
+      if (!("wait" in turn)) return turn;
+      this.#pool.leave();
+      await turn.wait;
+      await this.#pool.enter(number);
+    }
+  }
+
+  #overBudget(): string | undefined {
+    const { budget } = this.#options;
+    return budget && tokensOf(this.spend) >= budget ? "the token budget was spent" : undefined;
   }
 
   #reasonToSkip(): LaneFailure | undefined {
-    if (this.signal.aborted) return { status: "skipped", cause: "the run was stopped" };
-    const { budget } = this.#options;
-    if (budget && tokensOf(this.spend) >= budget) return { status: "skipped", cause: "the token budget was spent" };
-    return undefined;
+    const cause = this.signal.aborted ? "the run was stopped" : this.#overBudget();
+    return cause ? { status: "skipped", cause } : undefined;
   }
 
-  async #attempt(
-    given: LaneSpec,
-    { spend, written }: LaneTally,
-    prepare?: Prepare,
-  ): Promise<{ status: "done"; value: unknown } | LaneFailure> {
-    let spec = given;
+  #settingFor(label: string, engine: Engine, cacheTurn?: CacheTurn): Setting {
     const { source, folder } = this.#options;
-    const engine = spec.engine ?? this.#options.engine;
-    const { stallMinutes, timeoutMinutes } = this.#dock.settings.lanes;
-    const own = new AbortController();
-    const signal = AbortSignal.any([own.signal, this.signal]);
-    const stop = (): void => own.abort();
-    const number = String(++this.#started).padStart(2, "0");
-    const log = new CappedLog(join(folder, `${number}-${slugify(spec.label)}.log`), LOG_CAP);
-    const item = this.#activity.add({
-      kind: "lane",
-      source,
-      title: spec.label,
-      detail: "",
-      parent: this.#item,
-      info: { Model: engine.name, Folder: shortPath(spec.cwd) },
-      logs: { log: log.path },
-      stop,
-    });
-    const stall = setTimeout(() => Object.assign(item, { stalled: true }), stallMinutes * 60_000);
-    const deadline = setTimeout(() => own.abort("deadline"), timeoutMinutes * 60_000);
-    const host: LaneHost = {
+    return {
       dock: this.#dock,
       source,
-      signal,
-      progress: (doing) => {
-        stall.refresh();
-        item.stalled = false;
-        if (doing) item.detail = doing;
-      },
-      trouble: (what) => {
-        item.detail = what;
-        host.log(what);
-      },
-      charge: (charge) => {
-        addUsage(spend, charge.usage);
+      engine,
+      cacheTurn,
+      signal: this.signal,
+      parent: this.#item,
+      logPath: join(folder, `${String(++this.#started).padStart(2, "0")}-${slugify(label)}.log`),
+      givenUp: this.#givenUp,
+      overBudget: () => this.#overBudget(),
+      charged: (charge) => {
         addUsage(this.spend, charge.usage);
-        modelCallsOf(this.#dock).bill(source, charge, spec.label);
+        modelCallsOf(this.#dock).bill(source, charge, label);
         this.#describe();
       },
-      wrote: (named) => {
-        const path = realPath(toolPath(named, spec.cwd));
-        if (!written.includes(path)) written.push(path);
+      paused: (paused) => {
+        this.#paused += paused ? 1 : -1;
+        this.#describe();
       },
-      log: (text) => log.write(`[${duration(Date.now() - item.startedAt)}] ${text}\n`),
     };
-    try {
-      spec = (await prepare?.(host)) ?? spec;
-      item.info = { ...item.info, Folder: shortPath(spec.cwd) };
-      signal.throwIfAborted();
-      host.progress("waiting for the model");
-      host.log(`${spec.label} on ${engine.name}\n${spec.prompt}`);
-      const value = await engine.run(spec, host);
-      host.log(`done: ${JSON.stringify(value)}`);
-      return { status: "done", value };
-    } catch (error) {
-      let failure: LaneFailure = { status: "failed", cause: oneLine(messageOf(error), 600) };
-      if (signal.reason === "deadline") {
-        failure.cause = `stopped at the limit of ${duration(timeoutMinutes * 60_000)} (${oneLine(item.detail)})`;
-      } else if (signal.aborted) failure = { status: "stopped", cause: "stopped before it had answered" };
-      host.log(`${failure.status}: ${failure.cause}`);
-      return failure;
-    } finally {
-      own.abort();
-      clearTimeout(stall);
-      clearTimeout(deadline);
-      log.close();
-      this.#activity.remove(item);
-    }
   }
 }

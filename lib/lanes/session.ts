@@ -12,7 +12,8 @@ import { modelCallsOf } from "../models/calls.ts";
 import type { ModelChoice } from "../models/resolve.ts";
 import { realPath } from "../paths.ts";
 import { supervisedBash } from "../process/bash.ts";
-import { ANSWER_AS_TEXT, ANSWER_BY_TOOL } from "./prompt.ts";
+import { ANSWER_AS_TEXT, ANSWER_BY_NAMED_TOOL, ANSWER_BY_TOOL, firstMessage } from "./prompt.ts";
+import { withRateLimit, withSharedText } from "./requests.ts";
 import { ownLaneTool, READ_TOOLS, WRITE_TOOLS } from "./tools.ts";
 import type { LaneHost, LaneSpec } from "./types.ts";
 
@@ -20,10 +21,12 @@ import type { LaneHost, LaneSpec } from "./types.ts";
 export async function openSession(
   choice: ModelChoice,
   spec: LaneSpec,
-  { dock, signal, wrote }: LaneHost,
-  submit?: ToolDefinition,
+  host: LaneHost,
+  answerTools: ToolDefinition[],
 ): Promise<AgentSession> {
+  const { dock, signal, wrote } = host;
   const { cwd } = spec;
+  const byTool = spec.answerTools ? ANSWER_BY_NAMED_TOOL : ANSWER_BY_TOOL;
   const writes = spec.access === "write";
   const { packages, extensions, skills, prompts, themes, defaultTools, ...inherited } = dock.pi.getSettings();
   const settingsManager = SettingsManager.inMemory({ ...inherited, cacheWarming: "off" }, { projectTrusted: false });
@@ -46,7 +49,7 @@ export async function openSession(
     noContextFiles: true,
     extensionFactories: [inject],
     agentsFilesOverride: () => ({ agentsFiles: spec.context ?? [] }),
-    systemPromptOverride: () => `${spec.role}\n\n${submit ? ANSWER_BY_TOOL : ANSWER_AS_TEXT}`,
+    systemPromptOverride: () => `${spec.role}\n\n${answerTools.length > 0 ? byTool : ANSWER_AS_TEXT}`,
     appendSystemPromptOverride: () => [],
   });
   await resourceLoader.reload();
@@ -63,10 +66,12 @@ export async function openSession(
     settingsManager,
     resourceLoader,
     sessionManager: SessionManager.inMemory(cwd),
-    tools: submit ? [...names, submit.name] : names,
-    customTools: [submit, bash, edit, ...ours].filter((tool) => tool !== undefined),
+    tools: [...names, ...answerTools.map(({ name }) => name)],
+    customTools: [...answerTools, bash, edit, ...ours].filter((tool) => tool !== undefined),
   });
   // Each call is then judged on the files that the one before it left.
   if (writes) session.agent.toolExecution = "sequential";
+  const blocks = firstMessage(spec);
+  session.agent.streamFunction = withRateLimit(withSharedText(session.agent.streamFunction, blocks, choice), host);
   return session;
 }

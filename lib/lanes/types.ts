@@ -71,10 +71,31 @@ export interface LaneHost {
   progress(doing?: string): void;
   /** Trouble that the engine is still retrying. It is shown, and is no sign of life. */
   trouble(what: string): void;
+  /** The lane waits for its provider. That is shown, and is neither a stall nor time against its deadline. */
+  pause(why: string): void;
+  resume(): void;
+  /** A response has begun or failed, so lanes that share this one's text need wait no longer. */
+  heard(): void;
+  /** Ends the lane as failed, by way of `signal`. */
+  fail(cause: string): void;
+  /** The providers for which the run waits no longer, each with the cause. */
+  givenUp: Map<string, string>;
+  /** Once the run's budget is spent, the words that say so. */
+  overBudget(): string | undefined;
+  /** The lane is being told to answer before it is done. */
+  cutShort(cause: string): void;
   charge(charge: Charge): void;
+  /** Tokens were used that will never be reported. */
+  spentUnknown(): void;
   wrote(path: string): void;
   log(text: string): void;
 }
+
+/**
+ * Runs before a lane, in its place in the pool and under its deadline. It throws to fail the lane, and may give
+ * a spec to run in place of the first.
+ */
+export type Prepare = (host: LaneHost) => Promise<LaneSpec | undefined>;
 
 export interface Engine {
   /** The model, for reports. */
@@ -83,6 +104,8 @@ export interface Engine {
   contextWindow: number;
   /** Whether each call of a lane passes the gate before it runs. */
   gated: boolean;
+  /** The same for lanes that can read one entry of the provider's cache, if one of them goes first. */
+  cacheKey?(spec: LaneSpec): string | undefined;
   /** Gives an answer that fits the schema, or throws the cause. Ends soon after `host.signal` fires. */
   run(spec: LaneSpec, host: LaneHost): Promise<unknown>;
 }

@@ -18,6 +18,8 @@ export interface ModelRequest {
   tools: string[];
   headers: IncomingHttpHeaders;
   bytes: number;
+  /** The request's body, as JSON. */
+  raw: string;
 }
 
 export interface Reply {
@@ -25,6 +27,8 @@ export interface Reply {
   calls?: [name: string, args: unknown][];
   /** An HTTP error, with `text` as its message. */
   status?: number;
+  /** Sent with an HTTP error, such as `retry-after`. */
+  headers?: Record<string, string>;
   thinking?: string;
   /** A `finish_reason` in place of the usual one, such as `length`. */
   finish?: string;
@@ -60,7 +64,7 @@ export async function startModel(script: Script, { record = true } = {}): Promis
       const reply = await script(request);
       answer(response, request, typeof reply === "string" ? { text: reply } : reply);
     } catch (error) {
-      refuse(response, 400, `the script threw: ${error}`);
+      refuse(response, { text: `the script threw: ${error}` });
     }
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
@@ -74,24 +78,31 @@ function readRequest(raw: string, headers: IncomingHttpHeaders): ModelRequest {
     role,
     text: Array.isArray(content) ? content.map((part) => part.text ?? "").join("\n") : (content ?? ""),
   }));
+  const tools = body.tools?.map((tool) => tool.function.name) ?? [];
+  return describeRequest({ model: body.model, sent: all, tools, headers, raw });
+}
+
+/** What a script is told of a request, whichever API it came by. */
+export function describeRequest(
+  given: Pick<ModelRequest, "model" | "sent" | "tools" | "headers" | "raw">,
+): ModelRequest {
   const isSystem = ({ role }: { role: string }): boolean => role === "system" || role === "developer";
-  const messages = all.filter((message) => !isSystem(message) && !message.text.startsWith("<git_status>"));
+  const messages = given.sent.filter((message) => !isSystem(message) && !message.text.startsWith("<git_status>"));
   return {
-    model: body.model,
-    system: all.flatMap((message) => (isSystem(message) ? [message.text] : [])).join("\n"),
+    ...given,
+    system: given.sent.flatMap((message) => (isSystem(message) ? [message.text] : [])).join("\n"),
     messages,
-    sent: all,
     first: messages[0]?.text ?? "",
     last: messages.at(-1)?.text ?? "",
     turn: messages.filter(({ role }) => role === "assistant").length,
-    tools: body.tools?.map((tool) => tool.function.name) ?? [],
-    headers,
-    bytes: Buffer.byteLength(raw),
+    bytes: Buffer.byteLength(given.raw),
   };
 }
 
-function refuse(response: ServerResponse, status: number, message = "scripted error"): void {
-  response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify({ error: { message } }));
+function refuse(response: ServerResponse, { status = 400, text: message = "scripted error", headers }: Reply): void {
+  response
+    .writeHead(status, { "content-type": "application/json", ...headers })
+    .end(JSON.stringify({ error: { message } }));
 }
 
 let callCount = 0;
@@ -99,7 +110,7 @@ let callCount = 0;
 function answer(response: ServerResponse, request: ModelRequest, reply: Reply): void {
   if (reply.silent) return;
   if (reply.status) {
-    refuse(response, reply.status, reply.text);
+    refuse(response, reply);
     return;
   }
   const calls = reply.calls?.map(([name, args], index) => ({
