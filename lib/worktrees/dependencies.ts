@@ -4,13 +4,13 @@ import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import pLimit from "p-limit";
 import { fields, git } from "../git/git.ts";
-import { entryAt, realPath } from "../paths.ts";
+import { entryAt, isInside, realPath } from "../paths.ts";
 import { isSecretPath } from "../secrets.ts";
 import { count, duration, some } from "../text.ts";
 import { copyPath } from "./copy.ts";
 import { relocate } from "./relocate.ts";
 import type { Site } from "./site.ts";
-import { fillSubmodules } from "./submodules.ts";
+import type { Submodule } from "./submodules.ts";
 
 const FOLDERS = new Set(
   "node_modules bower_components jspm_packages .yarn __pypackages__ vendor .bundle deps Pods lua_modules".split(" "),
@@ -20,15 +20,15 @@ const OTHERS = /^\.pnp\.(c?js|loader\.mjs|data\.json)$|\.egg-info$/;
 const COPIES_AT_ONCE = 4;
 const PROGRESS_MS = 10_000;
 
-/** Fills the submodules and copies the ignored dependencies. Gives the paths of the latter, from the root. */
-export async function addDependencies(site: Site): Promise<string[]> {
+/** Copies the ignored dependencies, those of the filled submodules too. Gives their paths from the root. */
+export async function addDependencies(site: Site, submodules: Submodule[]): Promise<string[]> {
   // No lane can run a command there.
   if (process.platform === "win32") return [];
   const { repo, signal } = site;
   const root = realPath(site.path);
   const startedAt = Date.now();
   const found: string[] = [];
-  for (const folder of ["", ...(await fillSubmodules(site))]) {
+  for (const folder of ["", ...submodules.map(({ path }) => path)]) {
     found.push(...(await ignoredDependencies(join(repo, folder))).map((it) => join(folder, it)));
   }
   const wanted = found.filter((it) => isFree(join(root, it)));
@@ -39,7 +39,7 @@ export async function addDependencies(site: Site): Promise<string[]> {
   const beat = setInterval(() => site.progress(), PROGRESS_MS);
   const copies = wanted.map((it) => ({ from: realPath(join(repo, it)), to: join(root, it) }));
   // A dependency folder may be a link to a place outside the checkout, which its own files then name.
-  const moves = [...copies.filter(({ from }, at) => from !== join(repo, `${wanted[at]}`)), { from: repo, to: root }];
+  const moves = [...copies.filter(({ from }) => !isInside(repo, from)), { from: repo, to: root }];
   const limit = pLimit(COPIES_AT_ONCE);
   // All of them end before a failure is thrown, or they would write into a worktree that is being removed.
   const results = await Promise.allSettled(

@@ -4,6 +4,7 @@ import type { Dock } from "../dock.ts";
 import { fields, git, revParse } from "../git/git.ts";
 import { isInside, realPath } from "../paths.ts";
 import { inspect, saveWorktree, type Worktree, type WorktreeState } from "./records.ts";
+import { editsInSubmodules } from "./submodules.ts";
 
 /**
  * Closes a lane's work. Commits that it made against its orders become uncommitted changes again. Each file that
@@ -29,7 +30,8 @@ export async function finishWorktree(
   if (state.tree) {
     const seen = new Set(fields(await git(cwd, ["ls-tree", "-r", "-z", "--name-only", state.tree])));
     const inside = written.filter((path) => isInside(lane.writeRoot, path) && existsSync(path));
-    worktree.unseen = inside.map((path) => relative(lane.writeRoot, path)).filter((path) => !seen.has(path));
+    const unseen = inside.map((path) => relative(lane.writeRoot, path)).filter((path) => !seen.has(path));
+    worktree.unseen = [...new Set([...unseen, ...(await editsInSubmodules(worktree))])];
   }
   await saveWorktree(worktree);
   return state;

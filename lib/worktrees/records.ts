@@ -24,6 +24,8 @@ const recordSchema = Type.Object({
   unseen: Type.Optional(Type.Array(Type.String())),
   /** The dependency folders and files that were copied in, from the root. They are never the lane's change. */
   dependencies: Type.Optional(Type.Array(Type.String())),
+  /** The submodules that were filled, nested ones too. */
+  submodules: Type.Optional(Type.Array(Type.Object({ path: Type.String(), commit: Type.String() }))),
   /** `running`, or how the lane ended. */
   status: Type.String(),
   summary: Type.String(),

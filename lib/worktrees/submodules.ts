@@ -6,48 +6,74 @@ import { join } from "node:path";
 import { fields, git, tryGit } from "../git/git.ts";
 import { entryAt } from "../paths.ts";
 import { oneLine } from "../text.ts";
+import type { Worktree } from "./records.ts";
 import type { Site } from "./site.ts";
+
+export interface Submodule {
+  /** From the worktree's root. */
+  path: string;
+  commit: string;
+}
 
 /** No protocol has this name, so a partial clone cannot fetch what it lacks. */
 const OFFLINE = { GIT_ALLOW_PROTOCOL: "none" };
+const LIST = ["ls-files", "-z", "--stage"];
 
-/** Fills each submodule, nested ones too, at the commit that the worktree records. Gives their paths from the root. */
-export async function fillSubmodules(site: Site): Promise<string[]> {
-  return fillBelow(site, "", await git(site.path, ["ls-files", "-z", "--stage"]));
+/** Fills each submodule, nested ones too, at the commit that the worktree records. Gives those that it could. */
+export async function fillSubmodules(site: Site): Promise<Submodule[]> {
+  return fillBelow(site, "", await git(site.path, LIST));
 }
 
-async function fillBelow(site: Site, parent: string, index: string): Promise<string[]> {
-  const filled: string[] = [];
+async function fillBelow(site: Site, parent: string, index: string): Promise<Submodule[]> {
+  const filled: Submodule[] = [];
   for (const entry of fields(index)) {
     const [, commit, name] = entry.match(/^160000 (\w+) \d\t(.+)/s) ?? [];
     if (!commit || !name) continue;
-    const folder = join(parent, name);
+    const path = join(parent, name);
+    const [source, target] = [join(site.repo, path), join(site.path, path)];
     // A sparse checkout leaves some out.
-    if (!entryAt(join(site.path, folder))?.isDirectory()) continue;
-    const inner = await writeFiles(site, folder, commit);
-    if (inner !== undefined) filled.push(folder, ...(await fillBelow(site, folder, inner)));
+    if (!entryAt(target)?.isDirectory()) continue;
+    site.progress(`submodule ${oneLine(path)}`);
+    const inner = await withIndexOf(source, commit, async (env) => {
+      await git(source, ["checkout-index", "--all", `--prefix=${target}/`], { env, signal: site.signal });
+      return git(source, LIST, { env });
+    });
+    if (inner === undefined) site.log(`The submodule ${oneLine(path)} is empty: the checkout lacks commit ${commit}.`);
+    else filled.push({ path, commit }, ...(await fillBelow(site, path, inner)));
   }
   return filled;
 }
 
-/** Gives the submodule's own index as git lists it, or nothing if the user does not have that commit. */
-async function writeFiles(site: Site, folder: string, commit: string): Promise<string | undefined> {
-  const { signal } = site;
-  const source = join(site.repo, folder);
-  const leaveEmpty = (why: string): undefined => void site.log(`The submodule ${oneLine(folder)} is empty: ${why}.`);
-  if (!entryAt(join(source, ".git"))) return leaveEmpty("it is not checked out in the main checkout");
-  site.progress(`submodule ${oneLine(folder)}`);
+/** The submodules' own files that differ from their commit. The worktree's git does not look into those folders. */
+export async function editsInSubmodules({ repo, path: root, submodules = [] }: Worktree): Promise<string[]> {
+  const edits: string[] = [];
+  for (const { path, commit } of submodules) {
+    const [source, target] = [join(repo, path), join(root, path)];
+    if (!entryAt(target)?.isDirectory()) continue;
+    const modified = await withIndexOf(source, commit, async (index) => {
+      const env = { ...index, GIT_DIR: join(source, ".git"), GIT_WORK_TREE: target };
+      await git(target, ["update-index", "-q", "--ignore-submodules", "--refresh"], { env });
+      return git(target, ["diff-files", "-z", "--name-only", "--ignore-submodules"], { env });
+    });
+    edits.push(...fields(modified ?? "").map((file) => join(path, file)));
+  }
+  return edits;
+}
+
+/** Gives `use` the environment of a scratch index of that commit. Nothing if the user's copy lacks the commit. */
+async function withIndexOf<T>(
+  source: string,
+  commit: string,
+  use: (env: NodeJS.ProcessEnv) => Promise<T>,
+): Promise<T | undefined> {
+  if (!entryAt(join(source, ".git"))) return undefined;
   const scratch = await mkdtemp(join(tmpdir(), "drydock-"));
   try {
-    const options = { env: { ...OFFLINE, GIT_INDEX_FILE: join(scratch, "index") }, signal };
-    const read = await tryGit(
-      source,
-      ["read-tree", "--no-sparse-checkout", "--no-recurse-submodules", commit],
-      options,
-    );
-    if (read.code !== 0) return leaveEmpty(`the main checkout's copy lacks commit ${commit}`);
-    await git(source, ["checkout-index", "--all", `--prefix=${join(site.path, folder)}/`], options);
-    return await git(source, ["ls-files", "-z", "--stage"], options);
+    const env = { ...OFFLINE, GIT_INDEX_FILE: join(scratch, "index") };
+    const read = await tryGit(source, ["read-tree", "--no-sparse-checkout", "--no-recurse-submodules", commit], {
+      env,
+    });
+    return read.code === 0 ? await use(env) : undefined;
   } finally {
     await rm(scratch, { recursive: true, force: true });
   }

@@ -14,6 +14,7 @@ import { addDependencies } from "./dependencies.ts";
 import { removeFolder } from "./remove.ts";
 import { setUp } from "./setup.ts";
 import type { Site } from "./site.ts";
+import { fillSubmodules } from "./submodules.ts";
 
 export interface Throwaway {
   /** The root of the user's checkout. */
@@ -42,7 +43,7 @@ export async function withThrowaway<T>(dock: Dock, options: Throwaway, use: (pat
     await inTurn(dock, () => git(repo, ["worktree", "add", "--quiet", "--detach", "--", path, commit]));
     signal.throwIfAborted();
     const site: Site = { repo, path, label, signal, log, progress: () => {} };
-    await setUp(dock, site, await addDependencies(site));
+    await setUp(dock, site, await addDependencies(site, await fillSubmodules(site)));
     return await use(path);
   } finally {
     await dock.hold(removeFolder(path).then(() => inTurn(dock, () => forget(repo, path))));
