@@ -1,4 +1,4 @@
-// Copying with the system's `cp`. It is several times faster than Node's, and on macOS only it makes clones.
+// Copying with the system's `cp`. It is several times faster than Node's.
 import { spawn } from "node:child_process";
 import { mkdir, readdir } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";

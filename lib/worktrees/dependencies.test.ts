@@ -85,6 +85,15 @@ test("`npm ci` as the set-up, and `copy` naming node_modules, leave an empty lan
   assert.equal(await reasonToKeep(await lane.finish()), undefined);
 });
 
+test("a copy that fails says why, and leaves no half of itself", { skip: process.platform !== "linux" }, async (t) => {
+  const pi = await open(t, { committed: WORKSPACE, changed: { "node_modules/a.js": "" } });
+  mkdirSync(join(pi.home, "bin"));
+  writeFileSync(join(pi.home, "bin/cp"), "#!/bin/sh\necho 'cp: No space left on device' >&2; exit 1", { mode: 0o755 });
+  process.env.PATH = `${pi.home}/bin:${process.env.PATH}`;
+  await assert.rejects(openLane(pi), /Could not copy the dependencies.*No space left/);
+  assert.equal(existsSync(`${pi.cwd}-swarm/lane/node_modules`), false);
+});
+
 test("links and shims as pnpm and yarn write them lead to the lane's files", async (t) => {
   const pi = await open(t, { committed: WORKSPACE });
   const store = "node_modules/.pnpm/dep@1/node_modules";

@@ -9,6 +9,7 @@ import { isSecretPath } from "../secrets.ts";
 import { count, duration, some } from "../text.ts";
 import { copyPath } from "./copy.ts";
 import { relocate } from "./relocate.ts";
+import { removeFolder } from "./remove.ts";
 import type { Site } from "./site.ts";
 import type { Submodule } from "./submodules.ts";
 
@@ -51,8 +52,13 @@ export async function addDependencies(site: Site, submodules: Submodule[]): Prom
     ),
   );
   clearInterval(beat);
-  signal.throwIfAborted();
-  for (const result of results) if (result.status === "rejected") throw result.reason;
+  const failure = results.find((result) => result.status === "rejected");
+  if (failure) {
+    // Half a copy is of no use, and may have filled the disk.
+    for (const { to } of copies) await removeFolder(to);
+    signal.throwIfAborted();
+    throw failure.reason;
+  }
   site.log(`Copied ${count(wanted.length, "dependency path")} in ${duration(Date.now() - startedAt)}: ${some(wanted)}`);
   return wanted;
 }
