@@ -15,7 +15,9 @@ const one = { action: "review", angles: ["correctness"] };
 test("codex reviews in its read-only sandbox, and its usage is in pi's total", async (t) => {
   const pi = await openSession(t, CODEX);
   const requests = await standInForCodex(pi, ({ text, ranCommand }) => {
-    if (text.includes("You are a verifier")) return { verdict: "CONFIRMED", reason: "traced" };
+    const { scenario, ...place } = finding("overflow");
+    if (text.includes("Your task: judge"))
+      return { groups: [{ ids: ["C1"], verdict: "CONFIRMED", reason: "traced", ...place }] };
     return ranCommand ? { findings: [finding("overflow")] } : { cmd: "cat src/a.js; touch made" };
   });
   const report = await pi.command("/swarm review --angles correctness");

@@ -72,8 +72,8 @@ test("a review finding is fixed in a lane and red CI is mended, with two questio
   assert.deepEqual(new Set(requestsAtPolls), new Set([world.requests.length]));
 
   const second = world.asked("finder").at(-1).first;
-  assert.match(second, /^\+.*Math\.round/m);
-  assert.doesNotMatch(second, /^\+.*test\("SAVE10"/m);
+  assert.match(second, /^\d+ \+.*Math\.round/m);
+  assert.doesNotMatch(second, /^\d+ \+.*test\("SAVE10"/m);
   assert.equal(`${world.remote("show", `${BRANCH}:${FILE}`)}\n`, cart(false));
   assert.equal(world.remote("log", "--format=%s", `main..${BRANCH}`), "Remove a debug line\nAdd discount codes");
   assert.equal(world.git("worktree", "list").split("\n").length, 1);

@@ -22,8 +22,19 @@ test("pi -p prints the report on stdout, and fails when nothing could be reviewe
   const unknown = await printPi(world, "/swarm review --model x/y");
   assert.deepEqual([unknown.code, unknown.stdout, /Unknown model/.test(unknown.stderr)], [1, "", true]);
   world.script = () => ({ status: 400 });
-  const failed = await printPi(world, "/swarm review");
+  const failed = await printPi(world, "/swarm review --fresh");
   assert.deepEqual([failed.code, /Review failed/.test(failed.stdout)], [1, true]);
+});
+
+test("pi -p fails when every fix lane does, whoever chose the items", async (t) => {
+  const world = await makeWorld(t, FINDS);
+  await printPi(world, "/swarm review");
+  const main = ({ turn }) => (turn === 0 ? call("swarm", fixItems("One")) : "It failed.");
+  world.script = (request) => (roleOf(request) === "main" ? main(request) : { status: 400 });
+  for (const words of ["fix", "fix 1", "prove 1"])
+    assert.equal((await printPi(world, `/swarm ${words}`)).code, 1, words);
+  world.script = (request) => (roleOf(request) === "main" ? main(request) : fixers({})(request));
+  assert.equal((await printPi(world, "/swarm fix")).code, 0);
 });
 
 test("JSON mode keeps stdout to JSON, with the report in it", async (t) => {
@@ -75,7 +86,7 @@ test("/drydock names a command that another package also has", async (t) => {
 test("a new session in mid-run stops the lanes, and the next review works", async (t) => {
   const world = await makeWorld(t, { ...DIRTY, script: () => ({ silent: true }) });
   const pi = rpcPi(world);
-  pi.post("/swarm review");
+  pi.post("/swarm review --effort deep");
   await until(() => world.requests.length === 4);
   await pi.send({ type: "new_session" });
   world.script = FINDS.script;
@@ -84,14 +95,14 @@ test("a new session in mid-run stops the lanes, and the next review works", asyn
     pi.events.filter(({ type }) => type === "extension_error"),
     [],
   );
-  assert.equal(world.requests.length, 4 + 9);
+  assert.equal(world.requests.length, 4 + 2);
 });
 
 test("pi killed in a review leaves what was found, and status says so", async (t) => {
   const script = (request) => (angleOf(request) === "correctness" ? FINDS.script(request) : { silent: true });
   const world = await makeWorld(t, { ...DIRTY, script });
   const pi = rpcPi(world);
-  pi.post("/swarm review");
+  pi.post("/swarm review --effort deep");
   const saved = () => globSync(world.data("swarm", "*", "report.md")).map((path) => readFileSync(path, "utf8"));
   await until(() => /overflow/.test(saved()));
   await pi.kill();

@@ -7,10 +7,11 @@ import { alive, angleOf, makeWorld, roleOf } from "./support/world.ts";
 const finds = reviewers({ correctness: [finding("overflow")] });
 const slow = (request) =>
   roleOf(request) === "main" || angleOf(request) === "correctness" ? finds(request) : { silent: true };
+const SLOW = { ...DIRTY, script: slow, settings: { drydock: { swarm: { effort: "deep" } } } };
 
 for (const columns of [80, 40]) {
   test(`at ${columns} columns the widget shows the lanes, the user can type on, and Esc keeps what was found`, async (t) => {
-    const pi = await terminalPi(await makeWorld(t, { ...DIRTY, script: slow }), { columns });
+    const pi = await terminalPi(await makeWorld(t, SLOW), { columns });
     pi.type("/swarm rev");
     await pi.sees(/→ review/);
     pi.press("Tab");
@@ -24,12 +25,12 @@ for (const columns of [80, 40]) {
     pi.press("Escape");
     assert.match(await pi.waitFor((screen) => !/Auto-compact/i.test(screen)), /reviewing 1\/8/);
     pi.press("Escape");
-    assert.doesNotMatch(await pi.sees(/1 finding not verified.*Saved/s), /reviewing|4 lanes/);
+    assert.doesNotMatch(await pi.sees(/was\s+stopped.*Saved/s), /reviewing|4 lanes/);
   });
 }
 
 test("/reload in mid-run stops the lanes, and pi goes on", async (t) => {
-  const world = await makeWorld(t, { ...DIRTY, script: slow });
+  const world = await makeWorld(t, SLOW);
   const pi = await terminalPi(world);
   pi.enter("/swarm review");
   await pi.sees(/reviewing 1\/8/);
@@ -37,6 +38,6 @@ test("/reload in mid-run stops the lanes, and pi goes on", async (t) => {
   await pi.sees(/Reloaded/);
   world.script = finds;
   pi.enter("/swarm review");
-  await pi.sees(/Verifier: traced/);
+  await pi.sees(/Judge: Traced/);
   assert.ok(alive(pi.pid));
 });

@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { rpcPi } from "../../test/support/pi.ts";
 import { ENTRIES } from "../../test/support/session.ts";
 import { BRANCH, CRITERIA, cart, FILE, FINDING, KEY, shipSession, shipWorld } from "../../test/support/ship.ts";
-import { angleOf, call, until } from "../../test/support/world.ts";
+import { call, until, verdicts } from "../../test/support/world.ts";
 
 const without = (...names) => ENTRIES.map((it) => it.split("/")[2]).filter((name) => !names.includes(name));
 const write = (path, content) => call("write", { path, content });
@@ -157,17 +157,18 @@ test("a finding that comes back ends the review after three rounds, and is left 
   let fixes = 0;
   const pi = await shipSession(t, {
     jobs: {
-      finder: (_step, request) => {
+      finder: () => {
         const findings = fixes > 0 ? [FINDING] : [FINDING, doubt];
-        return call("submit", { findings: angleOf(request) === "correctness" ? findings : [] });
+        return call("submit", { findings });
       },
-      verifier: (_step, { first }) =>
-        first.includes("Flaky") ? call("submit", { verdict: "PLAUSIBLE", reason: "maybe" }) : undefined,
+      judge: (_step, request) =>
+        verdicts(request, ({ title }) => (title === doubt.title ? { verdict: "PLAUSIBLE" } : {})),
+      prover: () => call("submit", { command: "" }),
       fixer: (step) => (step === 0 ? write(FILE, `${cart(false)}// ${++fixes}\n`) : undefined),
     },
   });
   assert.match(await pi.ship(KEY), /with 2 points left open.*3 rounds, 0 findings fixed, 2 left open/s);
-  assert.deepEqual([pi.asked("finder").length, fixes], [3 * 8, 2]);
+  assert.deepEqual([pi.asked("finder").length, fixes], [3, 2]);
   const [{ body }] = pi.github.pulls;
   assert.match(body, /## Left open\n\n- Unconfirmed finding: .*Flaky test.*\n- Confirmed finding: `src\/cart.js:4`/);
   assert.doesNotMatch(body, /Fixed:/);

@@ -145,9 +145,10 @@ test("clean force needs the user's confirmation, from the model too", async (t) 
   const headless = await openSession(t, { world: pi.world, ui: false });
   assert.match((await headless.tool("swarm", { action: "clean", force: true })).text, /Kept work.*no screen/s);
   assert.match((await pi.tool("swarm", { action: "clean", force: true })).text, /Kept work.*was not given/s);
-  assert.match(pi.screen.dialogs[0].body, /work: done · 1 file/);
+  assert.match(pi.screen.dialogs[0].title, /work: done · 1 file/);
+  assert.match(pi.screen.dialogs[0].body[0], /^No/);
   assert.ok(existsSync(lane(pi, "work", "w")));
-  pi.screen.answer = () => true;
+  pi.screen.answer = ({ body }) => body.at(-1);
   assert.match(await pi.command("/swarm clean force"), /Removed 1 worktree/);
   assert.equal(existsSync(lane(pi, "work")), false);
 });
@@ -277,7 +278,7 @@ test("a broken worktree or one from another branch does not hold up the rest, an
     await pi.command("/swarm merge"),
     /Merged 1 of 3.*old: left out · it started on main.*broken: left out · unreadable/s,
   );
-  pi.screen.answer = () => true;
+  pi.screen.answer = ({ body }) => body.at(-1);
   assert.equal(await pi.command("/swarm clean force broken"), "Removed 1 worktree: broken.");
   assert.ok(existsSync(lane(pi, "old", "o")));
 });

@@ -45,10 +45,11 @@ const BEHAVIOUR = ANGLES.slice(0, 3);
 export const FIELD = {
   file: "The path as the evidence gives it",
   line: "The line to change, by its number in the new file; for removed code, the nearest one",
-  title: "The defect, in one short line",
-  scenario: "The input or state, what happens, and what should, in a few sentences",
+  title: "The defect, in at most 70 characters",
+  scenario: "One concrete input or state, what happens, and what should. Three short sentences at most",
   ids: "The candidates that are this one defect",
-  reason: "The evidence, with file and line, in a few sentences",
+  reason:
+    "The deciding evidence, with file and line, and for a real defect the smallest fix. Two short sentences at most: the reader has just read the scenario",
 };
 
 export const TOOL = {

@@ -9,6 +9,7 @@ import { isComplete, nothingReviewed, openFindings, type Report } from "./report
 const VERDICTS = { CONFIRMED: "confirmed", PLAUSIBLE: "plausible", UNVERIFIED: "unverified", REFUTED: "refuted" };
 /** How many findings the conversation shows in full, for a change of one part and of several. */
 const IN_FULL = { small: 5, large: 10 };
+const FIX_FIRST = 3;
 /** There can be hundreds, and the conversation has to hold the report. */
 const MAX_LISTED = 40;
 
@@ -24,13 +25,7 @@ export function renderReport(report: Report, copy: "saved" | "conversation"): st
   const blocks = [
     `## ${headline(report)}`,
     `${count(report.files, "file")}: ${oneLine(report.change, 400)}.`,
-    inFull.length > 1 &&
-      first &&
-      `Fix first: ${open
-        .filter((it) => it === first || isSerious(it))
-        .slice(0, most)
-        .map(({ number }) => number)
-        .join(", ")}.`,
+    inFull.length > 1 && whatToFixFirst(open),
     ...inFull.map(findingInFull),
     list(rest.map(findingInOneLine)),
     list(report.fixed.map((it) => `- Fixed: ${inline(it.title, 200)} · ${codeSpan(it.file)}`)),
@@ -45,6 +40,12 @@ export function renderReport(report: Report, copy: "saved" | "conversation"): st
     !saved && first && `Next: /swarm fix ${first.number}, or /swarm to pick what to fix, prove or dismiss.`,
   ];
   return blocks.filter(Boolean).join("\n\n");
+}
+
+/** The findings in full take more than a screen, so the worst are named above them. */
+function whatToFixFirst(open: Finding[]): string {
+  const worst = open.filter((finding, at) => at === 0 || isSerious(finding)).slice(0, FIX_FIRST);
+  return ["Fix first:", ...worst.map(({ number, title }) => `${number}. ${inline(title, 200)}`)].join("\n");
 }
 
 function list(lines: string[]): string {

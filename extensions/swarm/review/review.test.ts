@@ -45,7 +45,7 @@ test("/swarm review is one finder and one judge, with no turn of the main model,
     ["C1 unsure timeout", "C2 race between writers", "C3 imagined leak", "C4 overflow of totals"],
   );
 
-  assert.match(report, /^## Review: 2 confirmed, 1 plausible, 1 refuted\n.*Fix first: 1\./s);
+  assert.match(report, /^## Review: 2 confirmed, 1 plausible, 1 refuted\n.*Fix first:\n1\. unsure timeout\n\n/s);
   assert.match(report, /1\. \[critical\] unsure.*2\. \[medium\] race.*\n- \*\*3\.\*\* \[low\] overflow[^\n]*\n\n/s);
   assert.match(report, /`src\/a\.js:2` · confirmed\n```\n.*\n> 2 \| const b = 20;/);
   assert.match(report, /- Read: 2 changed lines in 1 file\.\n- 1 finding dropped.*`src\/ghost\.js`\n- Ran: no code/);
@@ -90,7 +90,7 @@ test("the seventh finding is kept, and five are shown in full", async (t) => {
     details.findings.map(({ number }) => number),
     [1, 2, 3, 4, 5, 6, 7, 8, 9],
   );
-  assert.deepEqual([text.match(/defect\d\b(?!\.)/g).length, text.match(/Seen when/g).length], [9, 5]);
+  assert.deepEqual([text.match(/\[high\] defect\d/g).length, text.match(/Seen when/g).length], [9, 5]);
 });
 
 test("the judge joins wordings, sets severity and line, and hides nothing by a slip", async (t) => {
