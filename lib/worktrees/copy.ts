@@ -1,5 +1,5 @@
 // Copying with the system's `cp`. It is several times faster than Node's.
-import { spawn } from "node:child_process";
+import { execFile } from "node:child_process";
 import { mkdir, readdir } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { entryAt } from "../paths.ts";
@@ -25,15 +25,13 @@ export async function copyPath(from: string, to: string, site: Site): Promise<vo
 async function cp(sources: string[], to: string, { signal, log }: Site): Promise<void> {
   signal.throwIfAborted();
   const env = { ...process.env, LC_ALL: "C" };
-  const child = spawn(PROGRAM, [...OPTIONS, ...sources, to], { env, signal, stdio: ["ignore", "ignore", "pipe"] });
   let said = "";
-  child.stderr.on("data", (chunk: Buffer) => {
-    said += chunk;
+  const child = execFile(PROGRAM, [...OPTIONS, ...sources, to], { env, signal }, (error, _stdout, stderr) => {
+    if (error) said = stderr || error.message;
   });
-  child.on("error", (error) => {
-    said += error.message;
-  });
-  if ((await new Promise((resolve) => child.once("close", resolve))) === 0) return;
+  // On an abort the callback comes first, while `cp` may still be writing.
+  await new Promise((resolve) => child.once("close", resolve));
+  if (!said) return;
   const complaints = said.trim().split("\n");
   const fatal = complaints.find((line) => !line.endsWith("Permission denied"));
   if (fatal !== undefined) throw new Error(`Could not copy the dependencies to ${to}: ${oneLine(fatal, 400)}`);
