@@ -130,7 +130,10 @@ test("the budget counts earlier runs, a changed case runs again, and another mod
 });
 
 test("wrong arguments and files are named", async (t) => {
-  assert.throws(() => readOptions(["audit"]), /"audit" is not review, auto or tasks\. See pi-drydock-eval --help/);
+  assert.throws(
+    () => readOptions(["audit"]),
+    /"audit" is not review, auto, tasks or mine\. See pi-drydock-eval --help/,
+  );
   assert.throws(() => readOptions(["auto", "--repeat", "1.5"]), /--repeat is "1.5", but must be a whole number/);
   assert.throws(() => readOptions(["auto", "--concurrency=65"]), /from 1 to 64/);
   assert.throws(() => readOptions(["auto", "--budget", "lots"]), /--budget is "lots"/);

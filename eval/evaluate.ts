@@ -1,34 +1,40 @@
 import { globSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { clampThinkingLevel } from "@earendil-works/pi-ai";
-import { VERSION } from "@earendil-works/pi-coding-agent";
+import { type ModelRuntime, VERSION } from "@earendil-works/pi-coding-agent";
 import { PACKAGE } from "../lib/package.ts";
 import { writePrivate } from "../lib/store.ts";
 import { autoSuite } from "./auto/suite.ts";
 import { digestOf, digestOfFiles } from "./files.ts";
 import { openJournal } from "./journal.ts";
 import { renderReport } from "./markdown.ts";
+import { chooseModel, nameOf, withRuntime } from "./models.ts";
 import type { Options } from "./options.ts";
 import type { Output } from "./progress.ts";
 import { type Report, summarize } from "./report.ts";
 import { reviewSuite } from "./review/suite.ts";
-import { chooseModel } from "./session.ts";
 import { tasksSuite } from "./tasks/suite.ts";
 import { planTrials, runTrials } from "./trials.ts";
 
-export async function evaluate(
-  options: Options,
-  signal: AbortSignal,
-  output: Output,
-): Promise<{ report: Report; markdown: string; folder: string }> {
+interface Evaluated {
+  report: Report;
+  markdown: string;
+  folder: string;
+}
+
+export function evaluate(options: Options, signal: AbortSignal, output: Output): Promise<Evaluated> {
   // It would have another model do part of the work.
   delete process.env.PI_SWARM_MODEL;
-  const choice = await chooseModel(options.model);
+  return withRuntime((runtime) => run(runtime, options, signal, output));
+}
+
+async function run(runtime: ModelRuntime, options: Options, signal: AbortSignal, output: Output): Promise<Evaluated> {
+  const choice = await chooseModel(runtime, options.model);
+  const judge = options.judge === undefined ? undefined : await chooseModel(runtime, options.judge);
   // Auto's model step thinks only when it is told to.
-  const level = clampThinkingLevel(choice.model, (options.suite === "auto" ? choice.named : choice.thinking) ?? "off");
-  const model = `${choice.model.provider}/${choice.model.id}${level === "off" ? "" : `:${level}`}`;
+  const model = nameOf(options.suite === "auto" ? { ...choice, thinking: choice.named } : choice);
   const folder = options.out || resolve("drydock-eval", `${options.suite}-${model.replace(/[^\w.-]+/g, "-")}`);
-  const suite = { review: reviewSuite, auto: autoSuite, tasks: tasksSuite }[options.suite]({ ...options, out: folder });
+  const suiteOf = { review: reviewSuite, auto: autoSuite, tasks: tasksSuite }[options.suite];
+  const suite = suiteOf({ ...options, out: folder }, judge);
   const code = codeDigest();
   const planned = planTrials(suite, options.repeat, code);
   const journal = await openJournal(folder, `${options.suite} on ${model}`);

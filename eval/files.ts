@@ -11,6 +11,9 @@ import { isRecord, type JsonSchema, sameWord, tidy } from "../lib/schema.ts";
 import { messageOf, oneLine } from "../lib/text.ts";
 
 export const MAX_CASES = 10_000;
+/** The environment in which git ignores the user's configuration. */
+export const OWN_CONFIG = { GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_NOSYSTEM: "1" };
+export const IDENTITY = ["-c", "user.name=Author", "-c", "user.email=author@example.com"];
 const MAX_TEXT_MB = 16;
 
 export function readText(path: string): string {
@@ -89,13 +92,12 @@ export function layOver(from: string, to: string, filter?: (path: string) => boo
   if (existsSync(from)) cpSync(realPath(from), to, { recursive: true, verbatimSymlinks: true, filter });
 }
 
-/** Makes a folder a repository with one commit, whatever the user's git configuration. */
-export async function commitAll(folder: string): Promise<void> {
-  const env = { GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_NOSYSTEM: "1" };
-  const identity = ["-c", "user.name=Author", "-c", "user.email=author@example.com"];
-  await git(folder, ["init", "--quiet", "--initial-branch=main"], { env });
-  await git(folder, ["-c", "core.excludesFile=/dev/null", "add", "--all"], { env });
-  await git(folder, [...identity, "commit", "--quiet", "--allow-empty", "-m", "Start"], { env });
+/** Makes a folder a repository with one commit. `flags` are for `git add`. */
+export async function commitAll(folder: string, flags: string[] = []): Promise<void> {
+  const options = { env: OWN_CONFIG };
+  await git(folder, ["init", "--quiet", "--initial-branch=main"], options);
+  await git(folder, ["-c", "core.excludesFile=/dev/null", "add", "--all", ...flags], options);
+  await git(folder, [...IDENTITY, "commit", "--quiet", "--allow-empty", "-m", "Start"], options);
 }
 
 /** Holds the folder of every trial of every evaluation that runs, so that one rule hides them from each other. */

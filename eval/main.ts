@@ -2,21 +2,44 @@
 import { setUpProcess } from "../lib/host.ts";
 import { messageOf, plain } from "../lib/text.ts";
 import { evaluate } from "./evaluate.ts";
+import { describeMined, mine } from "./mine/mine.ts";
+import { disposeRuntimes } from "./models.ts";
 import { readOptions, USAGE } from "./options.ts";
 
-/** Exits with 0 when every trial was scored, 1 when some are left, and 2 when nothing could start. */
+/** Exits with 0 when every trial was scored, 1 when some are left or no case was mined, and 2 when nothing could start. */
 export async function main(args: string[]): Promise<void> {
-  const stopper = new AbortController();
-  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => stopper.abort());
+  const signal = watchWaysOut();
   try {
     const options = readOptions(args);
     if (!options) return console.log(USAGE);
+    if (options.suite === "mine") {
+      const mined = await mine(options, signal, process.stderr);
+      console.log(plain(describeMined(mined, options.out)));
+      process.exitCode = mined.cases.length > 0 ? 0 : 1;
+      return;
+    }
     await setUpProcess();
-    const { report, markdown, folder } = await evaluate(options, stopper.signal, process.stderr);
+    const { report, markdown, folder } = await evaluate(options, signal, process.stderr);
     console.log(`${markdown}\nSaved in ${folder}: report.json, report.md`);
     process.exitCode = report.complete ? 0 : 1;
   } catch (error) {
     console.error(`pi-drydock-eval: ${plain(messageOf(error))}`);
     process.exitCode = 2;
   }
+}
+
+/** The first signal stops the work in good order. A second, or a crash, waits only for logins to be saved. */
+function watchWaysOut(): AbortSignal {
+  const stopper = new AbortController();
+  const leave = (): void => void disposeRuntimes().then(() => process.exit(1));
+  for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) {
+    process.on(name, () => (stopper.signal.aborted ? leave() : stopper.abort()));
+  }
+  // Nobody reads any more, as after `| head` or a closed terminal.
+  for (const stream of [process.stdout, process.stderr]) stream.on("error", () => stopper.abort());
+  process.on("uncaughtException", (error) => {
+    console.error(error);
+    leave();
+  });
+  return stopper.signal;
 }

@@ -7,7 +7,7 @@ const COLUMNS = 80;
 
 /** With `notes` it is the saved form: every list in full, and what each case lost points for. */
 export function renderReport(report: Report, { notes = false } = {}): string {
-  const { suite, model, scored, cases, repeats, total, stopped, errors, notRun, results } = report;
+  const { suite, model, scored, cases, repeats, total, judge, stopped, errors, notRun, results } = report;
   const list = (title: string, lines: string[]): string[] => {
     const shown = notes ? lines : lines.slice(0, MAX_LISTED);
     if (shown.length < lines.length) shown.push(`and ${lines.length - shown.length} more in report.md`);
@@ -19,6 +19,8 @@ export function renderReport(report: Report, { notes = false } = {}): string {
   const blocks = [
     `# ${suite} on ${model}`,
     `${scored} of ${count(cases, "case")} scored, ${count(repeats, "repeat")}. In all: ${count(total.tokens, "token")}${cached}, ${dollars(total.cost)}, ${duration(total.seconds * 1000)} summed over trials.`,
+    judge &&
+      `Findings were matched by meaning, by the judge ${judge.model}. It took ${count(judge.tokens, "token")} and ${dollars(judge.cost)} of that, which no arm's figures include.`,
     cases === 0 && "**Nothing was run:** every task needs a container image.",
     scored < cases &&
       `**Incomplete:** ${stopped ?? `${count(errors.length, "trial")} failed`}. Run it again${stopped?.includes("budget") ? " with a larger --budget" : ""} to go on.`,

@@ -40,6 +40,8 @@ export interface Report extends About {
   scored: number;
   /** All that was paid for, with trials that failed or were stopped. Seconds are summed over trials. */
   total: Spend & { tokens: number; seconds: number };
+  /** The model that matched findings to defects, and its share of `total`. */
+  judge?: Spend & { model: string; tokens: number };
   tables: { title: string; arms: Arm[] }[];
   errors: Pick<Entry, "case" | "step" | "repeat" | "error">[];
   notRun: Suite["notRun"];
@@ -51,10 +53,14 @@ export function summarize(about: About, suite: Suite, planned: Planned[], entrie
   // Arms and repeats can be compared only on the same cases.
   const partial = new Set(planned.filter(({ key }) => !latest.get(key)?.rows).map((trial) => trial.case));
   const ended = planned.flatMap(({ key }) => latest.get(key) ?? []);
+  const judging = new Map(planned.flatMap(({ key, judges }) => (judges ? [[key, judges] as const] : [])));
+  const rescored = new Set([...judging.values()].map(({ key }) => key));
   const results = ended
-    .filter((entry) => !partial.has(entry.case))
+    .filter((entry) => !partial.has(entry.case) && !rescored.has(entry.key))
     .flatMap(({ case: name, repeat, rows = [] }) => rows.map((row) => ({ case: name, repeat, ...row })));
   const spend = totalSpend(entries.map((entry) => entry.spend));
+  const [judge] = judging.values();
+  const judgeSpend = totalSpend(entries.flatMap((entry) => (judging.has(entry.key) ? entry.spend : [])));
   const scored = suite.cases.length - partial.size;
   return {
     version: 1,
@@ -63,6 +69,7 @@ export function summarize(about: About, suite: Suite, planned: Planned[], entrie
     cases: suite.cases.length,
     scored,
     total: { ...spend, tokens: tokensOf(spend), seconds: sum(entries.map(({ ms }) => ms)) / 1000 },
+    judge: judge && { model: judge.model, ...judgeSpend, tokens: tokensOf(judgeSpend) },
     tables: (scored > 0 ? suite.tables : []).map((table) => ({
       title: table.title,
       arms: table.arms.map((arm) => armOf(table, arm, results)),

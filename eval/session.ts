@@ -5,21 +5,17 @@ import {
   createCodemodeExtension,
   createToolSearchExtension,
   DefaultResourceLoader,
-  type ExtensionContext,
   type ExtensionFactory,
   getAgentDir,
-  ModelRegistry,
-  ModelRuntime,
   SessionManager,
   SettingsManager,
 } from "@earendil-works/pi-coding-agent";
 import type { Dock } from "../lib/dock.ts";
 import { feature } from "../lib/feature.ts";
-import { type ModelChoice, resolveModel } from "../lib/models/resolve.ts";
+import type { ModelChoice } from "../lib/models/resolve.ts";
 import type { Spend } from "../lib/models/spend.ts";
 import { isInside } from "../lib/paths.ts";
 import { sameWord } from "../lib/schema.ts";
-import { messageOf } from "../lib/text.ts";
 
 export interface SessionPlan {
   cwd: string;
@@ -42,20 +38,8 @@ export interface Opened {
   close(): Promise<void>;
 }
 
-function usersSettings(): ReturnType<SettingsManager["getGlobalSettings"]> {
+export function usersSettings(): ReturnType<SettingsManager["getGlobalSettings"]> {
   return SettingsManager.create(getAgentDir(), getAgentDir(), { projectTrusted: false }).getGlobalSettings();
-}
-
-export async function chooseModel(name: string | undefined): Promise<ModelChoice> {
-  const { defaultProvider, defaultModel, defaultThinkingLevel } = usersSettings();
-  const wanted = name ?? (defaultModel && [defaultProvider, defaultModel].filter(Boolean).join("/"));
-  if (!wanted) throw new Error("pi has no default model. Name one with --model provider/model.");
-  const runtime = await ModelRuntime.create();
-  await runtime.refresh({ allowNetwork: false });
-  const ctx = { modelRegistry: new ModelRegistry(runtime), thinkingLevel: defaultThinkingLevel ?? "medium" };
-  return resolveModel(ctx as ExtensionContext, wanted).catch((error) => {
-    throw new Error([messageOf(error).replace("/login", "/login in pi"), runtime.getError()].join(" ").trim());
-  });
 }
 
 export async function openSession(choice: ModelChoice, plan: SessionPlan): Promise<Opened> {

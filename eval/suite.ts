@@ -33,6 +33,8 @@ export interface Case {
   digest: string;
   /** A step throws when it has no result that may be scored. */
   steps: Record<string, (trial: Trial) => Promise<Row[]>>;
+  /** Scores each step's rows again, in a trial of its own. Another judge, or one that fails, then repeats no step. */
+  judge?: { model: string; rescore(trial: Trial, row: Row): Promise<Row> };
 }
 
 export interface Table {

@@ -10,13 +10,15 @@ import { digestOf, scratchRoot } from "./files.ts";
 import type { Entry, Journal } from "./journal.ts";
 import { type Output, Progress } from "./progress.ts";
 import { type Opened, openSession } from "./session.ts";
-import { type Case, type Suite, type Trial, totalSpend } from "./suite.ts";
+import { type Row, type Suite, type Trial, totalSpend } from "./suite.ts";
 
 /** A wrong key or a provider that is down would otherwise be tried, with retries, on every case. */
 const FAILURES_TO_STOP = 5;
 
 export interface Planned extends Pick<Entry, "key" | "case" | "step" | "repeat"> {
-  run: Case["steps"][string];
+  /** For a judge's trial: its model, and the key of the trial whose rows it is given. */
+  judges?: { model: string; key: string };
+  run(trial: Trial, rows: Row[]): Promise<Row[]>;
 }
 
 export interface Setup {
@@ -29,10 +31,20 @@ export interface Setup {
 
 /** Case by case, so that a run which stops early has whole cases to score. */
 export function planTrials({ cases }: Suite, repeats: number, code: string): Planned[] {
-  return cases.flatMap(({ name, digest, steps }) =>
+  return cases.flatMap(({ name, digest, steps, judge }) =>
     Array.from({ length: repeats }, (_, at) => at + 1).flatMap((repeat) =>
-      Object.entries(steps).map(([step, run]) => {
-        return { key: digestOf(code, name, digest, step, `${repeat}`), case: name, step, repeat, run };
+      Object.entries(steps).flatMap(([step, run]): Planned[] => {
+        const own = { key: digestOf(code, name, digest, step, `${repeat}`), case: name, step, repeat, run };
+        if (!judge) return [own];
+        const { model, rescore } = judge;
+        const judging: Planned = {
+          ...own,
+          key: digestOf(own.key, model),
+          step: `${step}-judge`,
+          judges: { model, key: own.key },
+          run: (trial, rows) => Promise.all(rows.map((row) => rescore(trial, row))),
+        };
+        return [own, judging];
       }),
     ),
   );
@@ -90,16 +102,17 @@ export async function runTrials(
     }
   }
 
-  async function attempt({ run, ...trial }: Planned): Promise<void> {
+  async function attempt({ run, judges, ...trial }: Planned): Promise<void> {
     checkBudget();
-    if (signal.aborted) return;
+    const given = judges ? journal.entries.findLast(({ key }) => key === judges.key)?.rows : [];
+    if (signal.aborted || !given) return;
     const name = `${trial.case} (${trial.step}${trial.repeat > 1 ? `, repeat ${trial.repeat}` : ""})`;
     const logs = join(folder, "logs", `${slugify(trial.case)}-${trial.step}-${trial.repeat}-${trial.key.slice(0, 6)}`);
     const spends: Spend[] = [];
     const startedAt = Date.now();
     progress.started(name);
     await rm(logs, { recursive: true, force: true });
-    const outcome = await inTrial(logs, spends, run).then(
+    const outcome = await inTrial(logs, spends, (it) => run(it, given)).then(
       (rows): Partial<Entry> => ({ rows }),
       (error): Partial<Entry> => (signal.aborted ? {} : { error: oneLine(messageOf(error), 600) }),
     );
@@ -116,11 +129,14 @@ export async function runTrials(
   try {
     const unused = journal.entries.filter(({ key, rows }) => rows && !keys.has(key)).length;
     if (done.size > 0) progress.say(`Resuming: ${done.size} of ${count(planned.length, "trial")} are done.`);
-    if (unused > 0) progress.say(`Not used: ${count(unused, "saved trial")} of other cases, repeats or package code.`);
+    if (unused > 0)
+      progress.say(`Not used: ${count(unused, "saved trial")} of other cases, arms, judges, repeats or package code.`);
     // Those that failed longest ago come after the untried, so that cases which always fail hold up no others.
     const failedAt = new Map(entries().flatMap(({ key, error }, at) => (error ? [[key, at + 1] as const] : [])));
     const open = planned.filter(({ key }) => !done.has(key));
-    open.sort((a, b) => (failedAt.get(a.key) ?? 0) - (failedAt.get(b.key) ?? 0));
+    // A judge's trial stays behind the one that it scores.
+    const turnOf = ({ key, judges }: Planned): number => failedAt.get(key) ?? failedAt.get(judges?.key ?? key) ?? 0;
+    open.sort((a, b) => turnOf(a) - turnOf(b));
     await pLimit(suite.width).map(open, attempt);
   } finally {
     progress.close();

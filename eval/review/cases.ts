@@ -1,16 +1,18 @@
-import { existsSync, rmSync } from "node:fs";
-import { basename, dirname, isAbsolute, join, normalize } from "node:path";
+import { basename, dirname, isAbsolute, join, normalize, resolve } from "node:path";
 import { Type } from "typebox";
-import { isInside, realPath } from "../../lib/paths.ts";
-import { caseFolders, commitAll, layOver, readData, readText } from "../files.ts";
+import { entryAt, isInside, realPath } from "../../lib/paths.ts";
+import { caseFolders, readData, readText } from "../files.ts";
 import type { Defect, Span } from "./score.ts";
 
 const path = Type.String({ minLength: 1 });
 const place = { file: path, lines: Type.Array(Type.Integer({ minimum: 1 }), { minItems: 1, maxItems: 2 }) };
 const also = Type.Optional(Type.Array(Type.Object(place), { maxItems: 100 }));
+const text = Type.Optional(Type.String());
 const schema = Type.Object({
-  defects: Type.Array(Type.Object({ ...place, summary: Type.String(), also }), { maxItems: 1000 }),
+  defects: Type.Array(Type.Object({ ...place, summary: Type.String(), also, fix: text }), { maxItems: 1000 }),
   deleted: Type.Optional(Type.Array(path)),
+  message: text,
+  repository: Type.Optional(path),
 });
 
 export interface ReviewCase {
@@ -18,6 +20,10 @@ export interface ReviewCase {
   folder: string;
   defects: Defect[];
   deleted: string[];
+  /** The author's commit message. */
+  message?: string;
+  /** Where it was mined. The fix is there. */
+  repository?: string;
 }
 
 export function readCases(source: string): ReviewCase[] {
@@ -27,7 +33,7 @@ export function readCases(source: string): ReviewCase[] {
     const known = (given: string, ...sides: string[]): { name: string; at: string } => {
       const name = normalize(given.trim().replaceAll("\\", "/"));
       const holds = (root: string): boolean =>
-        isInside(realPath(root), realPath(dirname(join(root, name)))) && existsSync(join(root, name));
+        isInside(realPath(root), realPath(dirname(join(root, name)))) && entryAt(join(root, name)) !== undefined;
       const root = isAbsolute(name) ? undefined : sides.map((side) => join(folder, side)).find(holds);
       if (root) return { name, at: join(root, name) };
       throw new Error(`${file} names ${given}, which is not in ${sides.join("/ or ")}/. Mend the path.`);
@@ -41,18 +47,14 @@ export function readCases(source: string): ReviewCase[] {
       }
       return { file: name, first, last: Math.max(...lines) };
     };
-    const defects = data.defects.map((it) => ({ ...spanOf(it), summary: it.summary, also: it.also?.map(spanOf) }));
+    const defects = data.defects.map((it) => ({
+      ...spanOf(it),
+      summary: it.summary,
+      also: it.also?.map(spanOf),
+      fix: it.fix,
+    }));
     const deleted = data.deleted?.map((it) => known(it, "before").name) ?? [];
-    return { name: basename(folder), folder, defects, deleted };
+    const repository = data.repository && resolve(folder, data.repository);
+    return { name: basename(folder), folder, defects, deleted, message: data.message, repository };
   });
-}
-
-/** The repository with the change uncommitted. Neither the labels nor the proofs go into it. */
-export async function checkOut({ folder, deleted }: ReviewCase, repo: string): Promise<void> {
-  // The history of a copied checkout may name the defect, or hold the change already.
-  const isContent = (path: string): boolean => basename(path) !== ".git";
-  layOver(join(folder, "before"), repo, isContent);
-  await commitAll(repo);
-  for (const path of deleted) rmSync(join(repo, path), { recursive: true, force: true });
-  layOver(join(folder, "after"), repo, isContent);
 }

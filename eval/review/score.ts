@@ -12,6 +12,8 @@ export interface Defect extends Span {
   summary: string;
   /** Other places where it is rightly reported, such as the caller that breaks. */
   also?: Span[];
+  /** The patch that mended it, for the judge. */
+  fix?: string;
 }
 
 export interface Place {
@@ -23,6 +25,10 @@ export const RATES: Table["rates"] = {
   precision: (sum) => sum("found") / (sum("found") + sum("false")),
   recall: (sum) => sum("found") / (sum("found") + sum("missed")),
   F1: (sum) => (2 * sum("found")) / (2 * sum("found") + sum("false") + sum("missed")),
+};
+
+/** It says how easy a match by place is, so it is not shown beside a judge's figures. */
+export const BY_CHANCE: Table["rates"] = {
   "by chance": (sum) => sum("by chance") / (sum("found") + sum("missed")),
 };
 
@@ -41,31 +47,33 @@ export function byChance(defects: Defect[], findings: number, files: ChangedFile
   return Math.min(hits, findings);
 }
 
-function addedLines({ path, patch }: ChangedFile): Place[] {
-  const [, ...hunks] = patch.split(/\n(?=@@ )/);
-  return hunks.flatMap((hunk) => {
-    const [head = "", ...lines] = hunk.split("\n");
-    const start = Number(head.match(/ \+(\d+)/)?.[1]);
-    const kept = lines.filter((line) => !/^[-\\]/.test(line));
-    return kept.flatMap((line, at) => (line.startsWith("+") ? [{ file: path, line: start + at }] : []));
-  });
+function addedLines({ path, rows }: ChangedFile): Place[] {
+  return rows.flatMap(({ kind, line }) => (kind === "+" ? [{ file: path, line }] : []));
+}
+
+/** Pairs findings with the defects near them, the nearest first. */
+export function match<F extends Place>(defects: Defect[], findings: F[]): Map<Defect, F> {
+  const nearest = (finding: F): number => Math.min(...defects.map((defect) => distance(defect, finding)));
+  const near = findings.filter((finding) => nearest(finding) <= NEARBY_LINES).sort((a, b) => nearest(a) - nearest(b));
+  return pairUp(near, (finding) =>
+    defects
+      .filter((defect) => distance(defect, finding) <= NEARBY_LINES)
+      .sort((a, b) => distance(a, finding) - distance(b, finding)),
+  );
 }
 
 /** Pairs as many findings with defects as can be, one to one, so that saying a thing twice earns nothing. */
-export function match<F extends Place>(defects: Defect[], findings: F[]): Map<Defect, F> {
-  const nearest = (finding: F): number => Math.min(...defects.map((defect) => distance(defect, finding)));
+export function pairUp<F>(findings: F[], fitting: (finding: F) => Defect[]): Map<Defect, F> {
   const pairs = new Map<Defect, F>();
-  // Augmenting paths: a finding takes its nearest free defect, or one whose finding can move to another.
+  // Augmenting paths: a finding takes its first free defect, or one whose finding can move to another.
   const place = (finding: F, tried: Set<Defect>): boolean =>
-    defects
-      .filter((defect) => distance(defect, finding) <= NEARBY_LINES)
-      .sort((a, b) => +pairs.has(a) - +pairs.has(b) || distance(a, finding) - distance(b, finding))
+    fitting(finding)
+      .toSorted((a, b) => +pairs.has(a) - +pairs.has(b))
       .some((defect) => {
         if (tried.has(defect)) return false;
         const holder = pairs.get(defect);
         return (!holder || place(holder, tried.add(defect))) && pairs.set(defect, finding);
       });
-  const near = findings.filter((finding) => nearest(finding) <= NEARBY_LINES);
-  for (const finding of near.sort((a, b) => nearest(a) - nearest(b))) place(finding, new Set());
+  for (const finding of findings) place(finding, new Set());
   return pairs;
 }

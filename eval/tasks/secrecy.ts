@@ -5,8 +5,8 @@ import type { Dock } from "../../lib/dock.ts";
 import type { Facts } from "../../lib/gate/facts.ts";
 import { READ_TOOLS, WRITE_TOOLS } from "../../lib/lanes/tools.ts";
 import { isInside, realPath, toolPath } from "../../lib/paths.ts";
-import { gitFoldersOf, projectOf } from "../../lib/sandbox/project.ts";
 import { filesIn, scratchRoot } from "../files.ts";
+import { outermost, withHistories } from "../hidden.ts";
 import { SHIPPED } from "../options.ts";
 import { NO_SERVICES, OUT_OF_BOUNDS } from "../prompt.ts";
 import type { Task } from "./cases.ts";
@@ -20,15 +20,9 @@ const MAX_PATH_CHARS = 4096;
 export function secretPlaces(source: string, tasks: Task[], results: string): string[] {
   const linked = (path: string): string[] =>
     statSync(path, { throwIfNoEntry: false })?.isDirectory() ? [path, ...filesIn(path)] : [];
-  const folders = [source, SHIPPED, ...tasks.map(({ folder }) => folder)];
-  const histories = folders.flatMap((folder) => gitFoldersOf(projectOf(folder))?.common ?? []);
+  const folders = withHistories([source, SHIPPED, ...tasks.map(({ folder }) => folder)]);
   const parts = tasks.flatMap(({ folder }) => ["tests", "solution"].flatMap((name) => linked(join(folder, name))));
-  const places = [...folders, ...histories, ...parts, results, scratchRoot()].map((path) => realPath(path));
-  const outermost: string[] = [];
-  for (const path of places.sort((a, b) => a.length - b.length)) {
-    if (!outermost.some((it) => isInside(it, path))) outermost.push(path);
-  }
-  return outermost;
+  return outermost([...folders, ...parts, results, scratchRoot()]);
 }
 
 export function confineTo(dock: Dock, folder: string, hidden: string[]): void {

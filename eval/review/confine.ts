@@ -1,0 +1,22 @@
+// Keeps a case's labels from its reviewers. The rule here holds the file tools, and the sandbox a proof's commands.
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import type { Dock } from "../../lib/dock.ts";
+import { isInside } from "../../lib/paths.ts";
+import { scratchRoot } from "../files.ts";
+import { OUT_OF_BOUNDS } from "../prompt.ts";
+
+export function confineTo(dock: Dock, repo: string, secrets: string[]): void {
+  // Another trial may hold a later commit. This one stays in view, since a worktree needs its repository.
+  const trials = readdirSync(scratchRoot()).map((name) => join(scratchRoot(), name));
+  dock.sandbox.hidden.push(...secrets, ...trials.filter((trial) => !isInside(trial, repo)));
+  // With no network, the fix cannot be fetched either.
+  dock.sandbox.mode = "strict";
+  dock.gate.addRule({
+    name: "eval",
+    judge({ reads, lane }) {
+      const isOwn = (path: string): boolean => isInside(repo, path) || isInside(lane?.writeRoot ?? repo, path);
+      return reads.every(isOwn) ? undefined : { outcome: "block", reason: OUT_OF_BOUNDS };
+    },
+  });
+}

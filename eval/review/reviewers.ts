@@ -1,0 +1,81 @@
+// The arms: the swarm's own review at an effort, and one plain reviewer.
+import type { Change } from "../../extensions/swarm/review/change.ts";
+import { Code } from "../../extensions/swarm/review/code.ts";
+import { findingsAnswer } from "../../extensions/swarm/review/findings.ts";
+import { instructionsFor } from "../../extensions/swarm/review/packet/rules.ts";
+import { planReview } from "../../extensions/swarm/review/plan.ts";
+import { type LaneRecord, openFindings } from "../../extensions/swarm/review/report.ts";
+import { runReview } from "../../extensions/swarm/review/stages.ts";
+import type { Effort } from "../../extensions/swarm/schema.ts";
+import type { Dock } from "../../lib/dock.ts";
+import { git } from "../../lib/git/git.ts";
+import type { LaneRun } from "../../lib/lanes/run.ts";
+import type { Engine } from "../../lib/lanes/types.ts";
+import { OWN_CONFIG } from "../files.ts";
+import { PLAIN_REVIEWER, plainTask } from "../prompt.ts";
+import { BASE } from "./checkout.ts";
+import type { Reported } from "./rows.ts";
+
+export interface Review {
+  dock: Dock;
+  engine: Engine;
+  lanes: LaneRun;
+  change: Change;
+  /** The message of the change's commit. */
+  message?: string;
+}
+
+/** About half of the model's context, which leaves room to read files. */
+const DIFF_CHARS_PER_TOKEN = 1.75;
+
+export async function bySwarm(effort: Effort, { dock, engine, lanes, change }: Review): Promise<Reported[]> {
+  const options = { isolated: true, signal: lanes.signal };
+  const plan = await planReview(dock, change, { action: "review", effort }, engine, options);
+  const report = await runReview(dock, { id: "", folder: "", lanes }, plan);
+  lanes.signal.throwIfAborted();
+  // A proof that fails takes no finding away.
+  requireAll(report.lanes.filter(({ role }) => role !== "prover"));
+  return openFindings(report).map(reported);
+}
+
+export async function byPlainReviewer({ engine, lanes, change, message }: Review): Promise<Reported[]> {
+  const diff = await plainDiff(change);
+  const room = Math.floor(engine.contextWindow * DIFF_CHARS_PER_TOKEN);
+  const paths = change.files.map(({ path }) => path);
+  const result = await lanes.lane({
+    label: "plain",
+    role: PLAIN_REVIEWER,
+    prompt: plainTask(diff.slice(0, room).toWellFormed(), message, diff.length > room ? paths : undefined),
+    cwd: change.root,
+    access: "read",
+    schema: findingsAnswer,
+    context: instructionsFor(change)(paths).files,
+  });
+  requireAll([result]);
+  // As in the swarm, a path may be spelt in several ways, and a finding in no real file is dropped.
+  const code = new Code(change);
+  const findings: Reported[] = [];
+  for (const finding of result.status === "done" ? result.value.findings : []) {
+    const file = await code.locate(finding.file);
+    if (file) findings.push(reported({ ...finding, file }));
+  }
+  return findings;
+}
+
+/** What `git diff` prints, with new files and without those that may hold secrets. */
+async function plainDiff({ root, files }: Change): Promise<string> {
+  const secret = files.filter(({ omitted }) => omitted?.includes("secret"));
+  const excluded = secret.flatMap(({ path, oldPath = path }) => [path, oldPath].map((it) => `:(exclude,literal)${it}`));
+  await git(root, ["add", "--all", "--intent-to-add"], { env: OWN_CONFIG });
+  return git(root, ["diff", "--no-ext-diff", BASE, "--", ...excluded], { env: OWN_CONFIG });
+}
+
+function reported({ file, line, severity, title, scenario, proven }: Reported): Reported {
+  return { file, line, severity, title, scenario, proven };
+}
+
+/** A lane that failed did not find nothing. */
+function requireAll(lanes: Pick<LaneRecord, "label" | "status" | "cause">[]): void {
+  const failed = lanes.find(({ status }) => status !== "done");
+  if (failed) throw new Error(`lane ${failed.label}: ${failed.cause}`);
+}
