@@ -213,7 +213,7 @@ test("commands of every kind are announced once and work; a review alone is save
   assert.match(loaded.text(), /Review: 1 confirmed/);
 
   world.script = () => ({ silent: true });
-  const stuck = thread.prompt("/swarm review");
+  const stuck = thread.prompt("/swarm review --fresh --angles correctness");
   await until(() =>
     thread
       .updates("tool_call_update")

@@ -1,18 +1,20 @@
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { createInterface } from "node:readline";
 import { PassThrough } from "node:stream";
 import type { TSchema } from "typebox";
 import { Value } from "typebox/value";
 import type { Need } from "../dock.ts";
 import type { Charge } from "../models/calls.ts";
+import { isInside } from "../paths.ts";
 import { recordProcess } from "../process/records.ts";
 import { supervisorOf } from "../process/supervisor.ts";
 import { findProgram } from "../programs.ts";
+import { laneEnv } from "../sandbox/lane-env.ts";
 import { tidy } from "../schema.ts";
 import { messageOf, oneLine } from "../text.ts";
-import { ANSWER_AS_JSON, jsonReminder } from "./prompt.ts";
+import { ANSWER_AS_JSON, folderRules, jsonReminder } from "./prompt.ts";
 import { REPEATING, Repeats } from "./repeats.ts";
 import { strictSchema, withoutNulls } from "./strict-schema.ts";
 import type { Engine, LaneHost, LaneSpec } from "./types.ts";
@@ -54,7 +56,9 @@ export async function codexEngine(named?: string): Promise<Engine> {
         const sandbox = spec.access === "write" ? "workspace-write" : "read-only";
         const args = ["exec", "--json", "--ephemeral", "--skip-git-repo-check", "-s", sandbox, "-C", spec.cwd];
         args.push("--output-schema", schemaFile, ...(model ? [`--model=${model}`] : []), "-");
-        const prompt = [spec.role, spec.shared, spec.prompt, ANSWER_AS_JSON].filter(Boolean).join("\n\n");
+        const prompt = [spec.role, nestedRules(spec), spec.shared, spec.prompt, ANSWER_AS_JSON]
+          .filter(Boolean)
+          .join("\n\n");
         const first = readAnswer(schema, await exec({ program, args, model, prompt }, spec, host));
         if (!first.problem) return first.value;
         // An ephemeral thread cannot be resumed, so the reminder is a second run.
@@ -67,6 +71,12 @@ export async function codexEngine(named?: string): Promise<Engine> {
       }
     },
   };
+}
+
+/** Codex loads the AGENTS.md files down to its working folder, and none below it. */
+function nestedRules({ context = [], cwd }: LaneSpec): string {
+  const below = context.filter(({ path }) => dirname(path) !== cwd && isInside(cwd, path));
+  return below.map(({ path, content }) => folderRules(relative(cwd, path), content)).join("\n\n");
 }
 
 /** Codex does not check the answer against the schema. */
@@ -83,7 +93,7 @@ function readAnswer(schema: TSchema, text: string): { value?: unknown; problem?:
 /** One `codex exec`. Gives its last message. */
 async function exec(
   { program, args, model, prompt }: { program: string; args: string[]; model?: string; prompt: string },
-  { cwd, label }: LaneSpec,
+  { cwd, label, access }: LaneSpec,
   host: LaneHost,
 ): Promise<string> {
   const stdout = new PassThrough();
@@ -92,6 +102,7 @@ async function exec(
     program,
     args,
     cwd,
+    env: access === "write" ? laneEnv(process.env, cwd) : undefined,
     input: prompt,
     signal: host.signal,
     onOutput(chunk, stream) {

@@ -36,3 +36,7 @@ export function lastCall(cause: string, tool?: string): string {
 export function wrongTool(called: string, own: string): string {
   return `${called} is for another task. Give your answer by calling ${own}.`;
 }
+
+export function folderRules(path: string, content: string): string {
+  return `The project's rules for the folder of ${path}:\n${content}`;
+}

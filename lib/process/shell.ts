@@ -5,6 +5,7 @@ import type { Terms } from "../gate/rule.ts";
 import { toolPath } from "../paths.ts";
 import { searchPath } from "../programs.ts";
 import type { Command, Confined } from "../sandbox/confine.ts";
+import { laneEnv } from "../sandbox/lane-env.ts";
 import { type Launch, type Running, supervisorOf } from "./supervisor.ts";
 
 export interface ShellLaunch extends Omit<Launch, "program" | "args" | "input"> {
@@ -43,7 +44,8 @@ export async function startShell(
 ): Promise<RunningShell> {
   const limit = terms.find((it) => it.limit)?.limit;
   let bytes = 0;
-  const env = Object.assign({}, launch.env ?? shellEnv(dock.ctx), ...terms.map((it) => it.env));
+  const given = Object.assign({}, launch.env ?? shellEnv(dock.ctx), ...terms.map((it) => it.env));
+  const env = launch.laneRoot ? laneEnv(given, launch.laneRoot) : given;
   const bare = { ...shellFor(dock, command, launch.cwd), cwd: launch.cwd, env };
   const confined = await sandboxed(dock, bare, launch.laneRoot);
   const running: RunningShell = await supervisorOf(dock).start({

@@ -2,7 +2,6 @@ import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import type { Dock } from "../dock.ts";
 import { entryAt } from "../paths.ts";
 import { backendOf } from "./backend.ts";
-import { laneEnv } from "./lane-env.ts";
 import { cacheVariables } from "./places.ts";
 import { planFor } from "./plan.ts";
 import { explain } from "./prompt.ts";
@@ -45,7 +44,7 @@ export async function confine(dock: Dock, command: Command, laneRoot?: string): 
       program: backend.program,
       args: [...backend.argumentsFor(policy, cwd), program, ...args],
       cwd,
-      env: { ...(laneRoot ? laneEnv(env, laneRoot) : env), ...cacheVariables(policy, env) },
+      env: { ...env, ...cacheVariables(policy, env) },
     },
     network: policy.network,
     explain: (output, failed) => explain(plan, output, failed),

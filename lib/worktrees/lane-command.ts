@@ -3,8 +3,7 @@ import { randomUUID } from "node:crypto";
 import { StringDecoder } from "node:string_decoder";
 import type { Dock } from "../dock.ts";
 import { realPath } from "../paths.ts";
-import { shellEnv, startShell } from "../process/shell.ts";
-import { laneEnv } from "../sandbox/lane-env.ts";
+import { startShell } from "../process/shell.ts";
 import { count } from "../text.ts";
 
 export interface LaneCommand {
@@ -50,7 +49,6 @@ export async function runLaneCommand(dock: Dock, options: LaneCommand): Promise<
   const decoders = { stdout: new StringDecoder(), stderr: new StringDecoder() };
   const shell = await startShell(dock, command, {
     cwd,
-    env: laneEnv(shellEnv(dock.ctx), lane.writeRoot),
     laneRoot: lane.writeRoot,
     terms: gate.termsOf(input),
     signal,
