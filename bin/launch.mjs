@@ -9,7 +9,7 @@ import { setFlagsFromString } from "node:v8";
 // It loads a tree of ES modules faster than `import` does.
 const require = module.createRequire(import.meta.url);
 const PI = "@earendil-works/pi-coding-agent";
-const OLDEST = "1.10.0";
+const OLDEST = "1.11.0";
 /** The build that the `pi` program runs. It starts several times faster than the package's main export. */
 const BUNDLE = "dist/bundle/index.js";
 

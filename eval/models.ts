@@ -25,8 +25,7 @@ export async function disposeRuntimes(): Promise<void> {
 
 /** Waits until a login that is being refreshed is saved. The provider has already revoked the old one. */
 async function dispose(runtime: ModelRuntime): Promise<void> {
-  // pi 1.10 has no such method.
-  await runtime.dispose?.();
+  await runtime.dispose();
   open.delete(runtime);
 }
 

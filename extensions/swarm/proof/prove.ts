@@ -5,6 +5,7 @@ import { git } from "../../../lib/git/git.ts";
 import { openRepo } from "../../../lib/git/repo.ts";
 import { commitTree } from "../../../lib/git/snapshot.ts";
 import { projectContext } from "../../../lib/lanes/context.ts";
+import type { ContextFile } from "../../../lib/lanes/types.ts";
 import { backendOf } from "../../../lib/sandbox/backend.ts";
 import { messageOf } from "../../../lib/text.ts";
 import { movedInto, startingPoint } from "../../../lib/worktrees/create.ts";
@@ -30,7 +31,12 @@ export function worthProving(findings: Finding[]): Finding[] {
 }
 
 /** Gives each finding its `proof`. It never throws: an attempt that goes wrong is a proof that failed. */
-export async function proveFindings(dock: Dock, progress: Progress, findings: Finding[]): Promise<void> {
+export async function proveFindings(
+  dock: Dock,
+  progress: Progress,
+  findings: Finding[],
+  context: ContextFile[] = projectContext(dock),
+): Promise<void> {
   const { lanes, report } = progress;
   if (findings.length === 0 || lanes.signal.aborted) return;
   const backend = await backendOf(dock);
@@ -50,7 +56,8 @@ export async function proveFindings(dock: Dock, progress: Progress, findings: Fi
     const local = { ...finding, file: finding.file.slice(repo.prefix.length) };
     return {
       sides,
-      attempt: result === "outdated" && command ? { command, files } : await writeProof(dock, progress, local, sides),
+      attempt:
+        result === "outdated" && command ? { command, files } : await writeProof(dock, progress, local, sides, context),
     };
   });
   // The checks run one by one, once all lanes have ended: two that wanted the same port would fail for that reason.
@@ -80,14 +87,18 @@ async function sidesOf({ root, from }: ChangedRepo): Promise<Sides> {
   return { repo: root, change: present.commit, base };
 }
 
-function writeProof(dock: Dock, progress: Progress, finding: Finding, { repo, change, base }: Sides): Promise<Attempt> {
+function writeProof(
+  dock: Dock,
+  progress: Progress,
+  finding: Finding,
+  { repo, change, base }: Sides,
+  context: ContextFile[],
+): Promise<Attempt> {
   const label = labelOf(finding);
   return withThrowaway(dock, { repo, commit: change, label, signal: progress.lanes.signal }, async (path) => {
     const before = await candidateFiles(path);
     const spec = { label, role: PROVER, prompt: proverTask(finding, base), cwd: repo, schema: proofAnswer };
-    const result = await progress.lanes.lane(
-      movedInto({ repo, path }, { ...spec, access: "write" as const, context: projectContext(dock) }),
-    );
+    const result = await progress.lanes.lane(movedInto({ repo, path }, { ...spec, access: "write" as const, context }));
     progress.laneEnded("prover", result);
     if (result.status !== "done")
       throw new Error(`its lane ${result.status === "failed" ? "failed" : "did not finish"}: ${result.cause}`);

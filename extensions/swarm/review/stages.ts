@@ -11,6 +11,7 @@ import { runJudges } from "./judges.ts";
 import { applyDismissals, dismissalOf } from "./memory/dismissals.ts";
 import { matchEarlier } from "./memory/earlier.ts";
 import { recallRefuted, rememberRefuted } from "./memory/refuted.ts";
+import { instructionsFor } from "./packet/rules.ts";
 import type { Plan } from "./plan.ts";
 import { Progress } from "./progress.ts";
 import { openFindings, type Report } from "./report.ts";
@@ -37,7 +38,8 @@ export async function runReview(dock: Dock, run: SwarmRun, plan: Plan): Promise<
   show(await settle(plan, progress, candidates));
   if (plan.prove) {
     await progress.save();
-    await proveFindings(dock, progress, worthProving(openFindings(report)));
+    const context = plan.isolated ? instructionsFor(plan.change)([]).files : undefined;
+    await proveFindings(dock, progress, worthProving(openFindings(report)), context);
     show([...report.findings.sort(worstFirst), ...report.dismissed]);
   }
   report.state = "finished";
