@@ -12,6 +12,7 @@ import { DOCK_CHANNEL, lazy } from "./feature.ts";
 import { Gate } from "./gate/gate.ts";
 import { dataPath } from "./paths.ts";
 import type { SandboxState } from "./sandbox/policy.ts";
+import { loadSettings } from "./settings/load.ts";
 import { defaultSettings, type Settings } from "./settings/schema.ts";
 import { Toolbox } from "./toolbox.ts";
 
@@ -44,6 +45,8 @@ export class Dock {
   readonly features = new Map<string, Feature>();
   /** Settings errors and failed starts, shown once at start and by `/drydock`. */
   readonly problems: string[] = [];
+  /** Why a guard that the user may have asked for is not in force. While there is one, every changing call asks. */
+  readonly guardFaults: string[] = [];
   /** The defaults until `session_start`, whose first handler is ours. */
   settings: Settings = defaultSettings();
   /** Set before any feature registers, if the conversation is a thread of `pi-drydock-acp`. */
@@ -70,7 +73,7 @@ export class Dock {
     pi.on("resources_discover", async (_event, ctx) => {
       this.tools.settle();
       await this.#replay();
-      const notices = [...this.problems, ...this.tools.lostNames()];
+      const notices = [...this.guardFaults, ...this.problems, ...this.tools.lostNames()];
       if (notices.length === 0) return;
       const text = notices.map((notice) => `drydock: ${notice}`).join("\n");
       if (ctx.hasUI) ctx.ui.notify(text, "warning");
@@ -184,10 +187,10 @@ export class Dock {
 
   async #start(ctx: ExtensionContext): Promise<void> {
     this.#ctx = ctx;
-    if (!Object.keys(this.pi.getSettings()).some((key) => /^\s*drydock\s*$/i.test(key))) return;
-    const { readSettings } = await lazy(() => import("./settings/read.ts"));
-    const { settings, problems } = readSettings(ctx.cwd, ctx.isProjectTrusted());
-    this.settings = settings;
-    this.problems.push(...problems);
+    const read = await loadSettings(this.pi, ctx);
+    if (!read) return;
+    this.settings = read.settings;
+    this.problems.push(...read.problems);
+    this.guardFaults.push(...read.guardFaults);
   }
 }

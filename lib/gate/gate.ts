@@ -3,7 +3,7 @@ import type { ExtensionAPI, ToolResultEvent, ToolResultEventResult } from "@eare
 import type { Dock } from "../dock.ts";
 import { lazy } from "../feature.ts";
 import type { Call, LaneOrigin } from "./facts.ts";
-import type { Answer, Outcome, Rule, Terms } from "./rule.ts";
+import type { Answer, Outcome, Rule, Terms, Withholds } from "./rule.ts";
 
 interface Pass {
   call: Call;
@@ -51,7 +51,7 @@ export class Gate {
   /** Asks the rules, and the user where a rule wants that. */
   async decide(call: Call, signal?: AbortSignal): Promise<Answer> {
     const rules = this.#rules.filter((rule) => (!call.again || rule.rechecks) && (rule.wants?.(call) ?? true));
-    if (rules.length === 0 && (!call.lane || call.again)) return { allowed: true };
+    if (rules.length + this.#dock.guardFaults.length === 0 && (!call.lane || call.again)) return { allowed: true };
     const { judge, pin } = await this.#dock.service("judge", () => lazy(() => import("./judge.ts")));
     const { decision, terms } = await judge(this.#dock, rules, call, signal);
     if (!decision.allowed) return decision;
@@ -67,6 +67,12 @@ export class Gate {
     this.#passes.delete(input);
     const answer = await this.decide(pass.call, signal);
     if (!answer.allowed) throw new Error(answer.reason);
+  }
+
+  /** For paths that are known only after git has answered. Ask it of each one before its text goes to a model. */
+  async withholds(): Promise<Withholds> {
+    const tests = await Promise.all(this.#rules.map((rule) => rule.withholds?.()));
+    return (path) => tests.reduce<string | undefined>((why, test) => why ?? test?.(path), undefined);
   }
 
   termsOf(input: object): Terms[] {
@@ -91,14 +97,20 @@ export class Gate {
     event: ToolResultEvent,
     fromScripts: Map<string, string[]>,
   ): Promise<ToolResultEventResult | undefined> {
-    const { toolCallId: id, parentToolCallId: parent, content, isError, structuredContent } = event;
+    const { toolCallId: id, parentToolCallId: parent, isError, structuredContent } = event;
     if (!this.#passes.has(event.input) && !fromScripts.has(id)) return undefined;
+    const redactors = this.termsOf(event.input).flatMap(({ redact }) => redact ?? []);
+    const content = event.content.map((part) =>
+      part.type === "text" ? { ...part, text: redactors.reduce((text, redact) => redact(text), part.text) } : part,
+    );
     const text = content.map((part) => (part.type === "text" ? part.text : "")).join("\n");
     const inner = (fromScripts.get(id) ?? []).filter((note) => !text.includes(note));
     const notes = [...new Set([...inner, ...(await this.notesOn(event.input, { text, isError }))])];
     fromScripts.delete(id);
-    if (notes.length === 0) return undefined;
+    if (notes.length + redactors.length === 0) return undefined;
+    if (notes.length > 0) content.push({ type: "text", text: notes.join("\n") });
     if (parent) fromScripts.set(parent, [...(fromScripts.get(parent) ?? []), ...notes]);
-    return { content: [...content, { type: "text", text: notes.join("\n") }], structuredContent };
+    // The structured result and the details hold the same text, unredacted.
+    return redactors.length > 0 ? { content, details: {} } : { content, structuredContent };
   }
 }

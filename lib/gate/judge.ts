@@ -3,6 +3,7 @@ import { messageOf } from "../text.ts";
 import { confineLane } from "./confine.ts";
 import { askAbout } from "./dialog.ts";
 import { type Call, type Facts, factsOf } from "./facts.ts";
+import { failClosed } from "./fail-closed.ts";
 import { changedAfterApproval, KEEPS_CHANGING, nobodyToAsk, ruleFailed } from "./prompt.ts";
 import type { Decision, Rule, Terms, Verdict } from "./rule.ts";
 
@@ -17,7 +18,7 @@ export async function judge(
   call: Call,
   signal?: AbortSignal,
 ): Promise<{ decision: Decision; terms: Terms[] }> {
-  const inOrder = [confineLane, ...rules.toSorted((a, b) => a.name.localeCompare(b.name))];
+  const inOrder = [confineLane, failClosed(dock), ...rules.toSorted((a, b) => a.name.localeCompare(b.name))];
   for (let round = 0; round < MAX_ROUNDS; round++) {
     const facts = await factsOf(dock, call);
     const verdicts = await verdictsOf(inOrder, facts, signal);

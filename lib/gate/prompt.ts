@@ -24,3 +24,7 @@ export const KEEPS_CHANGING = "The call was not run: its files kept changing whi
 export function changedAfterApproval(key: string): string {
   return `The call was not run: another extension changed its ${key} after it was approved. Tell the user to load that extension before pi-drydock.`;
 }
+
+export function guardIsDown(faults: string[]): string {
+  return `A guard is not in force, so every change needs approval. ${faults.join(" ")}`;
+}

@@ -12,7 +12,12 @@ export interface Rule {
   rechecks?: boolean;
   /** No verdict lets the call run. A rule that throws blocks it. */
   judge(facts: Facts, signal?: AbortSignal): Verdict | undefined | Promise<Verdict | undefined>;
+  /** Gives the test for files whose text may not go to a model, or nothing while the rule withholds none. */
+  withholds?(): Withholds | undefined | Promise<Withholds | undefined>;
 }
+
+/** Takes an absolute path, which need not exist. Gives the reason, in a few words, if its text is withheld. */
+export type Withholds = (path: string) => string | undefined;
 
 export type Verdict = (Run | Block | Ask) & {
   /** Hears how the gate decided. For a call that will run it may set terms. */
@@ -79,6 +84,8 @@ export interface Terms {
   limit?: { seconds: number; bytes: number; why: string };
   /** Added to its command's environment. */
   env?: Record<string, string>;
+  /** Rewrites each text of the call's result before the model sees it. */
+  redact?(text: string): string;
   /**
    * Gives a note to add to the result. A command that goes to the background has two results, so it is called when
    * the call returns and again when the job ends.

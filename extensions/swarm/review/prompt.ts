@@ -79,7 +79,7 @@ export function finderTask({ angle, isPart, earlier }: { angle?: Angle; isPart: 
       : `Behaviour comes first, and deserves nearly all of your effort:\n${list(BEHAVIOUR)}\nLast, and only where the author would thank you for it:\n${list(taste)}`,
     told.length > 0 &&
       `An earlier review found these, and the code has been edited since. Report each that is still there, under the same title:\n${asData("earlier", told.join("\n"))}`,
-    "Report every defect of behaviour that you can give a scenario for, however many there are, and each once. A rare trigger or a doubt lowers the severity, and is no reason to leave it out: a judge checks each one. Report it also when the author seems to have meant it, if it breaks use that worked. Leave out what was already so before the change, missing tests, style, and what a compiler would catch. No findings is a normal answer. Answer with `submit`, worst first.",
+    "Report every defect of behaviour that you can give a scenario for, however many there are, and each once. A rare trigger or a doubt lowers the severity, and is no reason to leave it out. Report it also when the author seems to have meant it, if it breaks use that worked. Leave out what was already so before the change, missing tests, style, and what a compiler would catch. No findings is a normal answer. Answer with `submit`, worst first.",
   ]
     .filter(Boolean)
     .join("\n\n");
