@@ -29,7 +29,7 @@ export const LEAD = {
 
 const ANGLE: Record<Angle, string> = {
   correctness:
-    "Run each changed function in your head, the old version beside the new, on inputs that the author did not try: empty, zero, missing, repeated, the last element, another type or encoding, two callers at once, a call that fails halfway. Follow every branch that the change adds or reorders, and state that outlives the call. Look for outside text that reaches a query, command, path or page.",
+    "Run each changed function in your head, the old version beside the new, on inputs that the author did not try: empty, zero, missing, repeated, the last element, another type or encoding, two callers at once, a call that fails halfway. Follow every branch that the change adds or reorders, and state that outlives the call: who else holds it, and whether it is still valid when it is used. Look for outside text that reaches a query, command, path or page.",
   "removed-behavior":
     "For each removed or replaced line, say what it guaranteed: a check, a default, a clean-up, an ordering, a special case, a test's assertion. Find where the new code keeps that. A replacement that is only nearly equivalent is the commonest regression.",
   "cross-file":
