@@ -18,7 +18,7 @@ import {
 } from "@agentclientprotocol/sdk";
 import { SessionManager } from "@earendil-works/pi-coding-agent";
 import { lazy } from "../lib/feature.ts";
-import { manifest, PACKAGE } from "../lib/package.ts";
+import { manifest, PACKAGE } from "../lib/host/package.ts";
 import { messageOf, oneLine } from "../lib/text.ts";
 import { invalid } from "./errors.ts";
 import { Line } from "./line.ts";

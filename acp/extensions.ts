@@ -11,7 +11,7 @@ import {
   SettingsManager,
 } from "@earendil-works/pi-coding-agent";
 import { lazy } from "../lib/feature.ts";
-import { manifest, PACKAGE } from "../lib/package.ts";
+import { manifest, PACKAGE } from "../lib/host/package.ts";
 
 export interface Extensions {
   ours: InlineExtension[];

@@ -6,7 +6,7 @@ import {
   type InlineExtension,
   readStoredCredential,
 } from "@earendil-works/pi-coding-agent";
-import { fromPi } from "../lib/host.ts";
+import { fromPi } from "../lib/host/process.ts";
 
 export function builtIns(mcp: ExtensionFactory): Exclude<InlineExtension, ExtensionFactory>[] {
   const llama: ExtensionFactory = async (pi) => {

@@ -3,7 +3,7 @@ import { type Readable, Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { DEFAULT_MAX_MESSAGE_BYTES, ndJsonStream, RequestError } from "@agentclientprotocol/sdk";
-import { setUpProcess } from "../lib/host.ts";
+import { setUpProcess } from "../lib/host/process.ts";
 import { messageOf } from "../lib/text.ts";
 import { Agent } from "./agent.ts";
 import { captureOutput, log } from "./log.ts";

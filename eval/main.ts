@@ -1,5 +1,5 @@
 // `pi-drydock-eval`: measures what a model does with our prompts.
-import { setUpProcess } from "../lib/host.ts";
+import { setUpProcess } from "../lib/host/process.ts";
 import { messageOf, plain } from "../lib/text.ts";
 import { evaluate } from "./evaluate.ts";
 import { describeMined, mine } from "./mine/mine.ts";

@@ -1,6 +1,6 @@
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { PACKAGE } from "../lib/package.ts";
+import { PACKAGE } from "../lib/host/package.ts";
 import { messageOf, oneLine } from "../lib/text.ts";
 
 export const SHIPPED = join(PACKAGE, "eval", "cases");

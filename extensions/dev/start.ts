@@ -5,6 +5,7 @@ import { howEnded, type Server, updateServers } from "../../lib/dev/servers.ts";
 import { stopServer } from "../../lib/dev/stop.ts";
 import { type Address, addressOf } from "../../lib/dev/url.ts";
 import type { Dock } from "../../lib/dock.ts";
+import { searchPath } from "../../lib/host/programs.ts";
 import { dataPath, entryAt, realPath } from "../../lib/paths.ts";
 import { describeOwner, listeners } from "../../lib/ports/listeners.ts";
 import {
@@ -16,7 +17,6 @@ import {
   stopDetached,
 } from "../../lib/process/detached.ts";
 import { sandboxed, shellFor } from "../../lib/process/shell.ts";
-import { searchPath } from "../../lib/programs.ts";
 import type { Command } from "../../lib/sandbox/confine.ts";
 import { UNREACHABLE } from "../../lib/sandbox/prompt.ts";
 import { asData, oneLine, slugify } from "../../lib/text.ts";

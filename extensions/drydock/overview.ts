@@ -1,7 +1,7 @@
 import { basename, dirname } from "node:path";
 import { type ExtensionContext, VERSION } from "@earendil-works/pi-coding-agent";
 import type { Dock, Feature } from "../../lib/dock.ts";
-import { manifest, PACKAGE } from "../../lib/package.ts";
+import { manifest, PACKAGE } from "../../lib/host/package.ts";
 import { dataPath, isInside, realPath, shortPath } from "../../lib/paths.ts";
 import { say } from "../../lib/say.ts";
 import { messageOf } from "../../lib/text.ts";

@@ -2,8 +2,8 @@
 import { fileURLToPath } from "node:url";
 import { getNativeClipboard } from "@earendil-works/pi-tui";
 import type { Need } from "../../lib/dock.ts";
+import { findProgram } from "../../lib/host/programs.ts";
 import { ask, type System, thisSystem, windowsPaths } from "../../lib/images/desktop.ts";
-import { findProgram } from "../../lib/programs.ts";
 
 const FILE_LISTS = ["text/uri-list", "x-special/gnome-copied-files"];
 

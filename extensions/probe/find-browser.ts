@@ -3,8 +3,8 @@ import { existsSync, globSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import type { Dock, Need } from "../../lib/dock.ts";
+import { findProgram } from "../../lib/host/programs.ts";
 import { toolPath } from "../../lib/paths.ts";
-import { findProgram } from "../../lib/programs.ts";
 import { messageOf } from "../../lib/text.ts";
 import { BROWSER_FIX } from "./prompt.ts";
 

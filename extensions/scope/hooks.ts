@@ -17,7 +17,7 @@ import {
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import type { Dock } from "../../lib/dock.ts";
-import { searchPath } from "../../lib/programs.ts";
+import { searchPath } from "../../lib/host/programs.ts";
 import { messageOf } from "../../lib/text.ts";
 import { HOOK_REFUSAL } from "./prompt.ts";
 import { CALL_VARIABLE, gitScript, HOOK_NAMES, hookScript, hooksSetting } from "./scripts.ts";

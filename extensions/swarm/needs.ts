@@ -1,7 +1,7 @@
 import type { Dock, Need } from "../../lib/dock.ts";
 import { git } from "../../lib/git/git.ts";
+import { findProgram } from "../../lib/host/programs.ts";
 import { CODEX_NEED } from "../../lib/lanes/codex-engine.ts";
-import { findProgram } from "../../lib/programs.ts";
 import { messageOf } from "../../lib/text.ts";
 import { MERGE_NEEDS_GIT } from "../../lib/worktrees/merge.ts";
 import { chooseEngine } from "./runs.ts";

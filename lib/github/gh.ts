@@ -2,9 +2,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { formatSize } from "@earendil-works/pi-coding-agent";
 import type { Dock } from "../dock.ts";
+import { findProgram, searchPath } from "../host/programs.ts";
 import { retryAfterMs } from "../http.ts";
 import { supervisorOf } from "../process/supervisor.ts";
-import { findProgram, searchPath } from "../programs.ts";
 import { duration } from "../text.ts";
 import { diagnose, type GhError, ghError } from "./faults.ts";
 

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { test } from "node:test";
-import { findProgram } from "../programs.ts";
+import { findProgram } from "../host/programs.ts";
 import { listeners } from "./listeners.ts";
 import { fromLsof, parseLsof } from "./lsof.ts";
 import { parseProcNet } from "./proc.ts";

@@ -2,8 +2,8 @@ import { type ExtensionContext, formatSize, getShellConfig } from "@earendil-wor
 import type { Dock } from "../dock.ts";
 import { lazy } from "../feature.ts";
 import type { Terms } from "../gate/rule.ts";
+import { searchPath } from "../host/programs.ts";
 import { toolPath } from "../paths.ts";
-import { searchPath } from "../programs.ts";
 import type { Command, Confined } from "../sandbox/confine.ts";
 import { laneEnv } from "../sandbox/lane-env.ts";
 import { type Launch, type Running, supervisorOf } from "./supervisor.ts";

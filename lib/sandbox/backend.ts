@@ -1,5 +1,5 @@
 import type { Dock, Need } from "../dock.ts";
-import { findProgram } from "../programs.ts";
+import { findProgram } from "../host/programs.ts";
 import { oneLine } from "../text.ts";
 import { bubblewrapArguments } from "./bubblewrap.ts";
 import type { Policy } from "./policy.ts";

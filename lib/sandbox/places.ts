@@ -3,8 +3,8 @@ import { mkdirSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import { getAgentDir, getPackageDir } from "@earendil-works/pi-coding-agent";
+import { searchPath } from "../host/programs.ts";
 import { dataPath, entryAt, isInside, realPath } from "../paths.ts";
-import { searchPath } from "../programs.ts";
 import { accessTo, layersOf, type Policy } from "./policy.ts";
 
 /** Where a tool keeps credentials beside its programs, only the programs' folders are named. */

@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { getAgentDir, getPackageDir, initTheme, SettingsManager } from "@earendil-works/pi-coding-agent";
-import { lazy } from "./feature.ts";
+import { lazy } from "../feature.ts";
 
 interface Dispatcher {
   configureHttpDispatcher(idleMs: number): void;
