@@ -1,10 +1,8 @@
 // One request to an outside service: a deadline, a size limit, and retries that never repeat a write.
-import { setTimeout as sleep } from "node:timers/promises";
+import { withRetries } from "./base/retry.ts";
 import { isRecord } from "./schema.ts";
 import { duration, messageOf, oneLine } from "./text.ts";
 
-const ATTEMPTS = 3;
-const FIRST_PAUSE_MS = 300;
 const PASSING_FAULTS = [500, 502, 503, 504];
 /** Failures that come before any byte of the request has left. */
 const NEVER_SENT = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$|CERT/;
@@ -36,24 +34,22 @@ export interface HttpReply {
 
 /** Gives any status, once the retries are spent. Throws when there is no whole reply, or a write's fate is unknown. */
 export async function request(call: HttpCall): Promise<HttpReply> {
-  const ms = (call.seconds ?? 30) * 1000;
-  const ends = Date.now() + ms;
-  const deadline = AbortSignal.timeout(ms);
-  const signal = call.signal ? AbortSignal.any([call.signal, deadline]) : deadline;
-  for (let attempt = 1; ; attempt++) {
-    const outcome = await send(call, signal).catch((error: Error) => error);
-    const failed = outcome instanceof Error;
-    if (failed) call.signal?.throwIfAborted();
-    if (outcome === "too large") throw tooLarge(call);
-    const fault = failed || PASSING_FAULTS.includes(outcome.status);
-    const pause = (failed ? undefined : retryAfterMs(outcome.headers)) ?? FIRST_PAUSE_MS * 2 ** (attempt - 1);
-    const again = fault ? !call.writes : outcome.status === 429;
-    if (again && attempt < (call.attempts ?? ATTEMPTS) && Date.now() + pause < ends)
-      await sleep(pause, undefined, { signal: call.signal });
-    else if (failed) throw noReply(call, deadline.aborted ? `no answer within ${duration(ms)}` : outcome);
-    else if (fault && call.writes) throw noReply(call, `status ${outcome.status}`);
-    else return outcome;
-  }
+  const timeoutMs = (call.seconds ?? 30) * 1000;
+  const limits = { timeoutMs, attempts: call.attempts, signal: call.signal };
+  const last = await withRetries<HttpReply | Error>(limits, async (signal) => {
+    const reply = await send(call, signal).catch((error: Error) => error);
+    if (reply === "too large") throw tooLarge(call);
+    if (reply instanceof Error) {
+      call.signal?.throwIfAborted();
+      const why = signal.aborted ? `no answer within ${duration(timeoutMs)}` : reply;
+      return { outcome: noReply(call, why), retry: !call.writes };
+    }
+    const fault = PASSING_FAULTS.includes(reply.status);
+    if (fault && call.writes) throw noReply(call, `status ${reply.status}`);
+    return { outcome: reply, retry: fault || reply.status === 429, retryAfterMs: retryAfterMs(reply.headers) };
+  });
+  if (last instanceof Error) throw last;
+  return last;
 }
 
 /** How long the server asked us to stay away, from seconds or a date. */
@@ -107,5 +103,5 @@ function noReply(call: HttpCall, why: Error | string): Error {
   else if (call.writes && !NEVER_SENT.test(cause?.code ?? "")) {
     next = "The change may have been made all the same: look before you repeat it.";
   }
-  return new Error(`The request to ${call.service} failed (${reason}). ${next}`);
+  return new Error(`The request to ${call.service} failed (${reason}). ${next}`, cause && { cause });
 }

@@ -17,6 +17,8 @@ export type Fault =
 
 export interface GhError extends Error {
   fault: Fault;
+  /** What gh said, on one line and without credentials. May be empty. */
+  detail: string;
   /** How long GitHub asked us to stay away. */
   retryAfterMs?: number;
 }
@@ -46,7 +48,7 @@ export function ghError(fault: Fault, said = "", retryAfterMs?: number): GhError
   const when = fault === "rate-limit" ? ` Try again in ${duration(retryAfterMs ?? 60_000)}.` : "";
   // A failed download names its signed address, whose query is a credential.
   const detail = oneLine(said.replace(/(https?:\/\/[^\s?"]+)\?[^\s"]*/g, "$1"), 400);
-  return Object.assign(new Error(`${FIXES[fault]}${when}${detail && ` (${detail})`}`), { fault, retryAfterMs });
+  return Object.assign(new Error(`${FIXES[fault]}${when}${detail && ` (${detail})`}`), { fault, detail, retryAfterMs });
 }
 
 export function faultOf(error: unknown): Fault | undefined {

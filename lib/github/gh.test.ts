@@ -23,7 +23,10 @@ test("a silent GitHub meets the deadline or a cancel, and a silent write stays u
   stop.abort(new Error("enough"));
   await cancelled;
   await assert.rejects(runGh(gh, { args, seconds: 0.2 }), { fault: "unreachable", message: /no answer within/ });
-  await assert.rejects(runGh(gh, { args, seconds: 0.2, writes: true }), { fault: "unconfirmed" });
+  await assert.rejects(runGh(gh, { args, seconds: 0.2, writes: true }), {
+    fault: "unconfirmed",
+    detail: /no answer within/,
+  });
 });
 
 test("too much output and an endless list are refused, not cut", async (t) => {

@@ -1,6 +1,7 @@
 // Runs the user's own `gh`: a deadline, a size limit, and retries that never repeat a write.
-import { setTimeout as sleep } from "node:timers/promises";
+
 import { formatSize } from "@earendil-works/pi-coding-agent";
+import { withRetries } from "../base/retry.ts";
 import type { Dock } from "../dock.ts";
 import { findProgram, searchPath } from "../host/programs.ts";
 import { retryAfterMs } from "../http.ts";
@@ -8,8 +9,6 @@ import { supervisorOf } from "../process/supervisor.ts";
 import { duration } from "../text.ts";
 import { diagnose, type GhError, ghError } from "./faults.ts";
 
-const ATTEMPTS = 3;
-const FIRST_PAUSE_MS = 300;
 /** What GitHub asks for when a rate limit names no time. */
 const RATE_PAUSE_MS = 60_000;
 const MAX_STDERR = 8000;
@@ -56,23 +55,19 @@ export interface GhReply {
 export async function runGh(gh: Gh, call: GhCall): Promise<GhReply> {
   const program = await findProgram("gh");
   if (!program) throw ghError("no-gh");
-  const ms = (call.seconds ?? 30) * 1000;
-  const ends = Date.now() + ms;
+  const timeoutMs = (call.seconds ?? 30) * 1000;
   const cancelled = AbortSignal.any([gh.dock.closing, ...(gh.signal ? [gh.signal] : [])]);
-  const signal = AbortSignal.any([cancelled, AbortSignal.timeout(ms)]);
-  for (let attempt = 1; ; attempt++) {
+  const last = await withRetries<GhReply | GhError>({ timeoutMs, signal: cancelled }, async (signal) => {
     const outcome = await runOnce({ ...gh, signal }, program, call);
     cancelled.throwIfAborted();
-    if (!("fault" in outcome)) return outcome;
-    const error = signal.aborted ? ghError("unreachable", `no answer within ${duration(ms)}`) : outcome;
-    if (error.fault === "unreachable" && call.writes) {
-      throw ghError("unconfirmed", error.message.match(/ \((.*)\)$/)?.[1]);
-    }
-    const pause = error.retryAfterMs ?? FIRST_PAUSE_MS * 2 ** (attempt - 1);
-    const passing = error.fault === "unreachable" || error.fault === "rate-limit";
-    if (!passing || attempt === ATTEMPTS || Date.now() + pause + FIRST_PAUSE_MS >= ends) throw error;
-    await sleep(pause, undefined, { signal: cancelled });
-  }
+    if (!("fault" in outcome)) return { outcome, retry: false };
+    const error = signal.aborted ? ghError("unreachable", `no answer within ${duration(timeoutMs)}`) : outcome;
+    if (error.fault === "unreachable" && call.writes) throw ghError("unconfirmed", error.detail);
+    const retry = error.fault === "unreachable" || error.fault === "rate-limit";
+    return { outcome: error, retry, retryAfterMs: error.retryAfterMs };
+  });
+  if ("fault" in last) throw last;
+  return last;
 }
 
 async function runOnce({ dock, cwd, signal }: Gh, program: string, call: GhCall): Promise<GhReply | GhError> {
