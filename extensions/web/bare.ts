@@ -1,6 +1,7 @@
+import { decodeHTMLStrict } from "entities/decode";
+
 const HIDDEN_END: Record<string, RegExp> = { "!--": /-->/g, script: /<\/script[^<>]*>/gi, style: /<\/style[^<>]*>/gi };
 const BLOCK = /^(p|div|br|li|tr|h\d|pre|section|article|title|dt|dd)$/;
-const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'", nbsp: " " };
 
 /** HTML's text in one pass and without a tree, so that its time is linear whatever the page is like. */
 export function bareText(html: string): string {
@@ -21,8 +22,7 @@ export function bareText(html: string): string {
   return unescapeHtml(text.replace(/\s+/g, (space) => (space.includes("\n") ? "\n" : " "))).trim();
 }
 
+/** An entity needs its semicolon, so that `?a=1&copy=2` in an address stays as it is. */
 export function unescapeHtml(text: string): string {
-  return text.replace(/&(?:#(\d{1,6}|x[\da-f]{1,5})|(amp|lt|gt|quot|apos|nbsp));/gi, (_, number, name) =>
-    number ? String.fromCodePoint(Number(`0${number}`)) : `${ENTITIES[name.toLowerCase()]}`,
-  );
+  return decodeHTMLStrict(text).replaceAll("\u00a0", " ");
 }

@@ -68,4 +68,5 @@ test("long flat pages, lists and tables lose nothing", () => {
 
 test("bare text drops scripts, styles and comments", () => {
   assert.equal(bareText("<p>a &amp; b&#x21;<script>x<y</script><!-- <p>c --><P>1 < 2<style>z"), "a & b!\n1 < 2");
+  assert.equal(bareText("caf&eacute;&nbsp;&mdash; &#x10FFFFF; /?a=1&copy=2"), "café — \ufffd /?a=1&copy=2");
 });
