@@ -2,7 +2,7 @@
 import { dirname, relative } from "node:path";
 import type { Facts } from "../../lib/gate/facts.ts";
 import { isInside, realPath, shortPath } from "../../lib/paths.ts";
-import { singleQuoted } from "../../lib/shell/quote.ts";
+import { commandLine } from "../../lib/shell/quote.ts";
 import { onlyReads } from "../../lib/shell/reads.ts";
 import { commandsOf, type SimpleCommand } from "../../lib/shell/walk.ts";
 import type { ShellCall } from "../../lib/toolbox.ts";
@@ -38,16 +38,14 @@ function commandSubjects(shell: ShellCall, project: string): string[] {
   );
   if (!complete || constructs.size + assigned.length > 0 || writesFile || !commands.every(isPlain)) return [];
   const moving = commands.filter(({ words }) => words[0] !== "cd");
-  const acting = moving.filter(({ words }) => !onlyReads(quoted(words)));
+  const acting = moving.filter(({ words }) => !onlyReads(commandLine(...words)));
   if (acting.length > 0) return acting.map(({ words }) => throughVerb(words));
-  return moving.map(({ words }) => (words[0] === "git" ? throughVerb(words) : `${quoted(words.slice(0, 1))} *`));
+  return moving.map(({ words }) =>
+    words[0] === "git" ? throughVerb(words) : `${commandLine(...words.slice(0, 1))} *`,
+  );
 }
 
 function throughVerb(words: string[]): string {
   const verb = words.findIndex((word, at) => at > 0 && !word.startsWith("-") && !PASSING.test(word));
-  return verb < 0 ? quoted(words) : `${quoted(words.slice(0, verb + 1))} *`;
-}
-
-function quoted(words: string[]): string {
-  return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : singleQuoted(word))).join(" ");
+  return verb < 0 ? commandLine(...words) : `${commandLine(...words.slice(0, verb + 1))} *`;
 }

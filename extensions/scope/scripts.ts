@@ -1,4 +1,5 @@
 // The two shell scripts behind hooks.ts.
+import { singleQuoted } from "../../lib/shell/quote.ts";
 import { HOOK_UNANSWERED } from "./prompt.ts";
 
 export const CALL_VARIABLE = "DRYDOCK_SCOPE_CALL";
@@ -11,20 +12,15 @@ sendemail-validate post-index-change`.split(/\s/);
 /** In steps of 0.02 s: for pi to take the question, and for the user to answer it. */
 const PATIENCE = { pi: 1500, user: 180_000 };
 
-/** As git quotes, which the shell reads too. */
-function quoted(text: string): string {
-  return `'${text.replace(/['!]/g, "'\\$&'")}'`;
-}
-
-/** How `-c core.hooksPath=…` appears in GIT_CONFIG_PARAMETERS. */
+/** How `-c core.hooksPath=…` appears in GIT_CONFIG_PARAMETERS. git quotes as a shell does, and escapes `!` too. */
 export function hooksSetting(folder: string): string {
-  return `'core.hooksPath'=${quoted(`${folder}/hooks`)}`;
+  return `'core.hooksPath'=${singleQuoted(`${folder}/hooks`).replaceAll("!", "'\\!'")}`;
 }
 
 /** Runs the real git. For a commit or an alias our setting goes last among git's own options, so that it wins. */
 export function gitScript(folder: string): string {
   return `#!/bin/sh
-home=${quoted(folder)}
+home=${singleQuoted(folder)}
 rest=$PATH: kept=
 while [ -n "$rest" ]; do
   [ "\${rest%%:*}" = "$home/bin" ] || kept=$kept\${rest%%:*}:
@@ -56,7 +52,7 @@ exec git "$@"
 /** The check is in prepare-commit-msg: `--no-verify` does not skip it, and it sees what pre-commit has staged. */
 export function hookScript(folder: string): string {
   return `#!/bin/sh
-home=${quoted(folder)} ours=${quoted(hooksSetting(folder))} name=\${0##*/}
+home=${singleQuoted(folder)} ours=${singleQuoted(hooksSetting(folder))} name=\${0##*/}
 settings=" $GIT_CONFIG_PARAMETERS"
 while :; do
   case $settings in
@@ -78,7 +74,7 @@ if [ "$name" = prepare-commit-msg ] && ! replaying; then
   until [ -e "$letter.answer" ]; do
     waited=$((waited + 1))
     if [ ! -d "$home" ] || [ $waited -gt ${PATIENCE.user} ] || { [ $waited -gt ${PATIENCE.pi} ] && [ -e "$letter.ask" ]; }; then
-      echo ${quoted(HOOK_UNANSWERED)} >&2
+      echo ${singleQuoted(HOOK_UNANSWERED)} >&2
       exit 1
     fi
     sleep 0.02

@@ -2,8 +2,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { realPath } from "../../lib/paths.ts";
+import { commandLine } from "../../lib/shell/quote.ts";
 import { messageOf } from "../../lib/text.ts";
-import { quoted } from "./shell.ts";
 
 const MANAGERS = { "pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun" };
 /** The first whose file exists and holds the pattern. A Makefile comes first: it knows the project's own flags. */
@@ -53,7 +53,7 @@ function nearest(cwd: string, root: string, find: (folder: string) => string | u
   const own = find(cwd);
   if (own || realPath(cwd) === root) return own;
   const outer = find(root);
-  return outer && `${quoted("cd", root)} && ${outer}`;
+  return outer && `${commandLine("cd", root)} && ${outer}`;
 }
 
 export function testCommand(cwd: string, root: string): string | undefined {

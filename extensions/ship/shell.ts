@@ -4,18 +4,13 @@ import { truncateTail } from "@earendil-works/pi-coding-agent";
 import type { Outcome } from "../../lib/gate/rule.ts";
 import { withoutLogins } from "../../lib/git/repo.ts";
 import { runAllowed } from "../../lib/process/bash.ts";
-import { singleQuoted } from "../../lib/shell/quote.ts";
+import { commandLine } from "../../lib/shell/quote.ts";
 import { plain } from "../../lib/text.ts";
 import { forUser, type Question, type Run } from "./run.ts";
 
 const TIMEOUT_SECONDS = 3600;
 
 export type Permit = { command: string; timeout: number };
-
-/** Words as a command line that gives bash nothing to expand. */
-export function quoted(...words: string[]): string {
-  return words.map((word) => (/^[\w./:=@-]+$/.test(word) ? word : singleQuoted(word))).join(" ");
-}
 
 /** Asks the gate about a command, or about work that comes to the same. Throws a refusal. */
 export async function permit(run: Run, command: string, question?: Question): Promise<Permit> {
@@ -36,7 +31,7 @@ export async function execute({ dock, signal }: Run, input: Permit): Promise<Out
 
 /** Runs git, and throws its words if it fails. */
 export async function runGit(run: Run, ...args: string[]): Promise<void> {
-  const { text, isError } = await execute(run, await permit(run, quoted("git", ...args)));
+  const { text, isError } = await execute(run, await permit(run, commandLine("git", ...args)));
   if (isError) throw new Error(`git ${args[0]} failed:\n${ending(text)}`);
 }
 

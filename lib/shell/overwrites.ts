@@ -2,11 +2,11 @@
 import { readdirSync } from "node:fs";
 import { basename, isAbsolute } from "node:path";
 import { entryAt, realPath } from "../paths.ts";
+import { type Arg, programName } from "./expand.ts";
 import { expandGlob } from "./globs.ts";
 import { hasOption, parseOptions } from "./options.ts";
 import { FREE_FILES } from "./reads.ts";
 import type { Walk } from "./walk.ts";
-import { type Arg, programName } from "./words.ts";
 
 export interface Overwrite {
   /** Real. The file may not exist yet. */

@@ -1,9 +1,10 @@
 // Whether a command only reads, and which of its words may name files.
+
+import { programName } from "./expand.ts";
 import { gitCall, gitFiles, gitReads } from "./git.ts";
 import { hasOption, parseOptions } from "./options.ts";
 import { READERS, type Reader } from "./readers.ts";
 import { commandsOf } from "./walk.ts";
-import { programName } from "./words.ts";
 
 export const FREE_FILES = /^\/dev\/(null|stdin|stdout|stderr|fd\/[012])$/;
 

@@ -2,7 +2,7 @@
 import { homedir } from "node:os";
 import { basename, resolve } from "node:path";
 import { type Command, forEachChild, parse, type Redirect, type SyntaxNode } from "unbash";
-import { type Arg, argsOf, programName } from "./words.ts";
+import { type Arg, argsOf, programName } from "./expand.ts";
 import { scriptOf, splitFind, unwrap, type Wrapping } from "./wrappers.ts";
 
 /** Where the shell may be. The first holds if every `cd` worked; `undefined` is a folder that cannot be known. */

@@ -1,5 +1,5 @@
 // Programs whose job is to run the command in their arguments.
-import type { Arg } from "./words.ts";
+import type { Arg } from "./expand.ts";
 
 interface Wrapper {
   /** Options that stand alone, and options that take a value. Any other one hides where the command begins. */

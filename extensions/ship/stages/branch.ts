@@ -5,11 +5,12 @@ import { revParse } from "../../../lib/git/git.ts";
 import { defaultBranch, mergeBase, openRepo, USUAL_DEFAULTS } from "../../../lib/git/repo.ts";
 import { diffStat, snapshot } from "../../../lib/git/snapshot.ts";
 import { mayRunGit } from "../../../lib/git/unconfined.ts";
+import { commandLine } from "../../../lib/shell/quote.ts";
 import { count, slugify } from "../../../lib/text.ts";
 import { isNewWork, type Journey, type Result } from "../journey.ts";
 import { withoutRemote } from "../remote.ts";
 import type { Run } from "../run.ts";
-import { permit, quoted, runGit } from "../shell.ts";
+import { permit, runGit } from "../shell.ts";
 
 export async function branch(run: Run): Promise<Result> {
   const { root } = run.journey;
@@ -46,7 +47,7 @@ async function forNewWork(run: Run, known: string): Promise<{ text: string; base
     await runGit(run, "switch", "--no-overwrite-ignore", ...(exists ? [name] : ["--no-track", "-c", name, known]));
     return { text: exists ? "" : `, from ${known} as last fetched` };
   }
-  await permit(run, `git fetch && ${quoted("git", "switch", "--no-track", "-c", name)}`);
+  await permit(run, `git fetch && ${commandLine("git", "switch", "--no-track", "-c", name)}`);
   const { how, base, leftBehind } = await startBranch(root, name, { isSame, signal: run.signal });
   const left = leftBehind > 0 ? `; ${count(leftBehind, "commit")} stayed on the previous branch` : "";
   return how === "created" ? { text: `, from ${base}${left}`, base } : { text: `, which was there${left}` };

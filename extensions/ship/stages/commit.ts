@@ -8,6 +8,7 @@ import type { Outcome } from "../../../lib/gate/rule.ts";
 import { git } from "../../../lib/git/git.ts";
 import { snapshot } from "../../../lib/git/snapshot.ts";
 import { mayRunGit } from "../../../lib/git/unconfined.ts";
+import { commandLine } from "../../../lib/shell/quote.ts";
 import { count } from "../../../lib/text.ts";
 import { giveUp, repair } from "../agent.ts";
 import { changedSince } from "../changes.ts";
@@ -16,7 +17,7 @@ import { commitRefused, LATER_COMMIT } from "../prompt.ts";
 import { subjectsOf } from "../remote.ts";
 import { titleOf } from "../report.ts";
 import type { Run } from "../run.ts";
-import { ending, execute, permit, quoted, runGit } from "../shell.ts";
+import { ending, execute, permit, runGit } from "../shell.ts";
 
 const MAX_REPAIRS = 2;
 const MAX_RETESTS = 3;
@@ -79,7 +80,7 @@ async function withoutStrays(run: Run): Promise<Staged | undefined> {
 
 async function make(run: Run, staged: Staged, message: string): Promise<Outcome> {
   const { dock, journey } = run;
-  const allowed = await permit(run, quoted("git", "commit", "--quiet", `--message=${message}`));
+  const allowed = await permit(run, commandLine("git", "commit", "--quiet", `--message=${message}`));
   const now = await positionOf(staged.root);
   if (now.tree !== staged.tree || now.branch !== journey.branch)
     throw new Error("The branch or its staged files changed meanwhile.");

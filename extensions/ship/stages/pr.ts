@@ -3,13 +3,14 @@ import { git } from "../../../lib/git/git.ts";
 import { list, openGitHub, send } from "../../../lib/github/api.ts";
 import { faultOf } from "../../../lib/github/faults.ts";
 import type { Gh } from "../../../lib/github/gh.ts";
+import { commandLine } from "../../../lib/shell/quote.ts";
 import { messageOf, oneLine } from "../../../lib/text.ts";
 import { type Journey, type Result, skipped } from "../journey.ts";
 import { approve, pushRemote, subjectsOf, withoutRemote } from "../remote.ts";
 import { markOf, pullText, titleOf } from "../report.ts";
 import type { Run } from "../run.ts";
 import { digest } from "../saved.ts";
-import { permit, quoted } from "../shell.ts";
+import { permit } from "../shell.ts";
 
 const NOT_SET_UP: Record<string, string> = {
   "no-gh": "the GitHub CLI, gh, is not installed",
@@ -54,7 +55,7 @@ async function settle(run: Run, gh: Gh): Promise<Result> {
   const body = pullText(journey, subjects);
   if (!pull) {
     const title = titleOf(journey) ?? oneLine(subjects[0] ?? branch, 120);
-    await approve(run, quoted("gh", "pr", "create", "--draft", "--title", title), "Open a draft pull request?");
+    await approve(run, commandLine("gh", "pr", "create", "--draft", "--title", title), "Open a draft pull request?");
     const head = owner ? `${owner}:${branch}` : branch;
     const fields = { title, body, head, base: await withoutRemote(root, base), draft: true };
     pull = await send<Pull>(gh, "POST", "pulls", fields).catch((error) => {
@@ -63,7 +64,7 @@ async function settle(run: Run, gh: Gh): Promise<Result> {
         : error;
     });
   } else if (pull.body !== body && digest(pull.body ?? "") === journey.pr?.digest) {
-    await permit(run, quoted("gh", "pr", "edit", `${pull.number}`));
+    await permit(run, commandLine("gh", "pr", "edit", `${pull.number}`));
     pull = await send<Pull>(gh, "PATCH", `pulls/${pull.number}`, { body });
   }
   const written = pull.body === body;

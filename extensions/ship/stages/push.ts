@@ -2,11 +2,12 @@ import { names } from "../../../lib/commit/staged.ts";
 import { queueDialog } from "../../../lib/dialogs.ts";
 import { git, revParse } from "../../../lib/git/git.ts";
 import { mayRunGit } from "../../../lib/git/unconfined.ts";
+import { commandLine } from "../../../lib/shell/quote.ts";
 import { oneLine } from "../../../lib/text.ts";
 import { type Result, skipped } from "../journey.ts";
 import { approve, forkPoint, pushRemote, straysSince } from "../remote.ts";
 import type { Run } from "../run.ts";
-import { ending, execute, quoted } from "../shell.ts";
+import { ending, execute } from "../shell.ts";
 
 export async function push(run: Run): Promise<Result> {
   const { dock, journey } = run;
@@ -20,7 +21,7 @@ export async function push(run: Run): Promise<Result> {
     // The sandbox keeps git's config read-only. The refspec is spelled out, so no setting can force or widen the push.
     const track = (await mayRunGit(dock, root)) ? ["--set-upstream"] : [];
     const ref = `refs/heads/${branch}`;
-    const command = quoted("git", "push", "--no-follow-tags", ...track, "--", remote, `${ref}:${ref}`);
+    const command = commandLine("git", "push", "--no-follow-tags", ...track, "--", remote, `${ref}:${ref}`);
     const allowed = await approve(run, command, `Push to ${oneLine(remote, 30)} and open a draft pull request?`);
     if (head !== (await revParse(root, ref))) return { back: "test" };
     const { text, isError } = await execute(run, allowed);

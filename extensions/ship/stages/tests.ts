@@ -1,5 +1,6 @@
 // The tests run on the files as they will be committed: fixes have been merged since the goal's check passed.
 import { diffStat, snapshot } from "../../../lib/git/snapshot.ts";
+import { commandLine } from "../../../lib/shell/quote.ts";
 import { codeSpan } from "../../../lib/text.ts";
 import { agentIdle, giveUp, repair } from "../agent.ts";
 import { changedSince } from "../changes.ts";
@@ -7,7 +8,7 @@ import { type Result, skipped } from "../journey.ts";
 import { testCommand } from "../project.ts";
 import { testsFailed } from "../prompt.ts";
 import type { Run } from "../run.ts";
-import { ending, execute, permit, quoted } from "../shell.ts";
+import { ending, execute, permit } from "../shell.ts";
 
 const MAX_REPAIRS = 3;
 
@@ -30,6 +31,6 @@ export async function test(run: Run): Promise<Result> {
   await run.save({ tested, unreviewed: reviewed ? (await diffStat(journey.root, reviewed, tested)).files : [] });
   if (!check) return skipped("no test command was found", "name one with --check");
   // The pull request shows this, and must not show where the repository lies.
-  const shown = check.replace(`${quoted("cd", journey.root)} && `, "").replaceAll(journey.root, ".");
+  const shown = check.replace(`${commandLine("cd", journey.root)} && `, "").replaceAll(journey.root, ".");
   return { text: `${codeSpan(shown)} passed` };
 }
