@@ -3,6 +3,7 @@ import type { Theme } from "@earendil-works/pi-coding-agent";
 import { matchesKey, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import type { Item } from "../../lib/activity/activity.ts";
 import { oneLine } from "../../lib/text.ts";
+import { Viewport } from "../../lib/ui/viewport.ts";
 import { infoOf } from "./describe.ts";
 import { LogPager, type Window } from "./pager.ts";
 
@@ -19,8 +20,8 @@ export function stepOf(data: string, page: number): number {
 export class OpenEntry {
   readonly #item: Item;
   readonly #pagers = new Map<string, LogPager>();
+  readonly #infoView = new Viewport();
   #tab = 0;
-  #infoTop = 0;
   #height = 1;
 
   constructor(item: Item) {
@@ -33,7 +34,7 @@ export class OpenEntry {
     const pager = this.#pager();
     if (matchesKey(data, "right") || matchesKey(data, "tab")) this.#tab = (this.#tab + 1) % tabs;
     else if (matchesKey(data, "left") || matchesKey(data, "shift+tab")) this.#tab = (this.#tab + tabs - 1) % tabs;
-    else if (!pager) this.#infoTop = Math.max(0, Math.min(this.#infoTop + step, Number.MAX_SAFE_INTEGER));
+    else if (!pager) this.#scrollInfo(step);
     else if (Number.isFinite(step)) pager.scroll(step);
     else pager.jump(step < 0 ? "start" : "end");
   }
@@ -57,10 +58,14 @@ export class OpenEntry {
     return this.#pagers.get(path);
   }
 
+  #scrollInfo(step: number): void {
+    if (step === Infinity) this.#infoView.scrollToEnd();
+    else if (step === -Infinity) this.#infoView.scrollToStart();
+    else this.#infoView.scrollBy(step);
+  }
+
   #info(width: number, state?: string): Window {
-    const rows = wrapTextWithAnsi(infoOf(this.#item, state), width);
-    this.#infoTop = Math.max(0, Math.min(this.#infoTop, rows.length - this.#height));
-    const below = rows.length - this.#infoTop - this.#height;
-    return { rows: rows.slice(this.#infoTop), status: below > 0 ? `↓ ${below}` : "" };
+    const { rows, below } = this.#infoView.clip(wrapTextWithAnsi(infoOf(this.#item, state), width), this.#height);
+    return { rows, status: below > 0 ? `↓ ${below}` : "" };
   }
 }

@@ -9,6 +9,7 @@ import {
 } from "@earendil-works/pi-tui";
 import { activityOf, type Item } from "../../lib/activity/activity.ts";
 import type { Dock } from "../../lib/dock.ts";
+import { selectListOf } from "../../lib/ui/list.ts";
 import type { Board } from "./board.ts";
 import { NOTHING, nameOf, statusOf } from "./describe.ts";
 import { OpenEntry, stepOf } from "./entry.ts";
@@ -29,7 +30,6 @@ export class Screen implements Component {
   readonly #timers: NodeJS.Timeout[];
   #selected: Item | undefined;
   #index = 0;
-  #top = 0;
   #page = 1;
   #open: OpenEntry | undefined;
 
@@ -80,8 +80,7 @@ export class Screen implements Component {
     const open = this.#selected && this.#open;
     const state = this.#selected && this.#board.state(this.#selected);
     const body = open ? open.render(theme, inner, height, state) : this.#list(items, inner, height);
-    const place = items.length > height ? ` ${this.#index + 1}/${items.length}` : "";
-    const title = open && this.#selected ? this.#line(this.#selected, inner - 2) : `Running${place}`;
+    const title = open && this.#selected ? this.#line(this.#selected, inner - 2) : "Running";
     const head = theme.fg("accent", `─ ${title} ${"─".repeat(width)}`);
     const lines = [...body, ...problems.map((line) => theme.fg("error", line)), theme.fg("dim", this.#hints(inner))];
     return [head, ...lines.map((line) => ` ${line}`)].map((line) => truncateToWidth(line, width, ""));
@@ -101,14 +100,14 @@ export class Screen implements Component {
     const theme = this.#theme;
     if (items.length === 0 && this.#board.problems().length > 0) return [];
     if (items.length === 0) return [theme.fg("muted", this.#board.loading ? "Looking…" : NOTHING)];
-    this.#page = height;
-    this.#top = Math.max(0, this.#index - height + 1, Math.min(this.#top, this.#index, items.length - height));
-    return items.slice(this.#top, this.#top + height).map((item) => {
-      const here = item === this.#selected;
-      const lead = `${here ? "→" : " "} ${item.parent ? "  " : ""}`;
-      const tone = item.stalled ? "warning" : "text";
-      return theme.fg(here ? "accent" : tone, `${lead}${this.#line(item, width - lead.length)}`);
-    });
+    // A list that scrolls keeps a line for its position.
+    this.#page = items.length > height ? height - 1 : height;
+    const label = (item: Item, room: number): string => {
+      const indent = item.parent ? "  " : "";
+      const line = indent + this.#line(item, room - indent.length);
+      return item === this.#selected ? line : theme.fg(item.stalled ? "warning" : "text", line);
+    };
+    return selectListOf({ items, selected: this.#index, height: this.#page, label }).render(width);
   }
 
   /** Name and status. A long name gives up to two fifths of the width to the status. */

@@ -1,5 +1,6 @@
 import type { Theme } from "@earendil-works/pi-coding-agent";
 import { type Component, matchesKey, type TUI, truncateToWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
+import { Viewport } from "../../lib/ui/viewport.ts";
 
 export interface Report {
   lines(): string[];
@@ -16,10 +17,10 @@ export class Screen implements Component {
   readonly #tui: TUI;
   readonly #theme: Theme;
   readonly #close: () => void;
+  readonly #viewport = new Viewport();
   #lines: string[];
   #asking = false;
   #onClose = false;
-  #top = 0;
 
   constructor(report: Report, tui: TUI, theme: Theme, close: () => void) {
     this.#report = report;
@@ -35,8 +36,8 @@ export class Screen implements Component {
     if (is("escape", "q", "ctrl+c") || (is("enter") && this.#onClose)) this.#close();
     else if (is("enter", "r")) void this.#refresh(true);
     else if (is("left", "right", "tab")) this.#onClose = !this.#onClose;
-    else if (is("up", "k")) this.#top--;
-    else if (is("down", "j")) this.#top++;
+    else if (is("up", "k")) this.#viewport.scrollBy(-1);
+    else if (is("down", "j")) this.#viewport.scrollBy(1);
     this.#tui.requestRender();
   }
 
@@ -48,11 +49,10 @@ export class Screen implements Component {
       return wrapped.map((row) => (indent ? indent + row : theme.bold(row)));
     });
     const room = Math.max(3, this.#tui.terminal.rows - OTHER_ROWS);
-    this.#top = Math.max(0, Math.min(this.#top, rows.length - room));
     const buttons = CHOICES.map((name, at) => (at === +this.#onClose ? theme.fg("accent", `[${name}]`) : ` ${name} `));
     const hint = `${rows.length > room ? "↑↓ more · " : ""}←→ choose · enter · esc`;
     const body = [
-      ...rows.slice(this.#top, this.#top + room),
+      ...this.#viewport.clip(rows, room).rows,
       "",
       `${buttons.join(" ")}${this.#asking ? theme.fg("muted", "  asking…") : ""}`,
       theme.fg("dim", hint),

@@ -1,0 +1,16 @@
+import { Container, ScrollView } from "@earendil-works/pi-tui";
+
+/** pi's `ScrollView` for a custom screen. pi lays out only its own views, so the screen gives the rows and the height. */
+export class Viewport extends ScrollView {
+  constructor() {
+    super(new Container());
+  }
+
+  /** The rows that show at the scroll position, and how many are hidden above and below them. */
+  clip(rows: string[], height: number): { rows: string[]; above: number; below: number } {
+    // pi draws a custom screen again after each key, so scrolling need not ask for it.
+    this.updateLayout(rows.length, height, () => {});
+    const above = this.scrollTop;
+    return { rows: rows.slice(above, above + height), above, below: Math.max(0, rows.length - above - height) };
+  }
+}
