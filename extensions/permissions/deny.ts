@@ -1,35 +1,62 @@
 // `drydock.permissions.deny`: a pattern holds on every route to the thing that it names.
-import { basename, isAbsolute, relative } from "node:path";
-import picomatch from "picomatch";
+import { basename } from "node:path";
+import type { Dock } from "../../lib/dock.ts";
 import type { Facts } from "../../lib/gate/facts.ts";
-import { realPath, toolPath } from "../../lib/paths.ts";
-import { sameWord } from "../../lib/schema.ts";
+import type { Withholds } from "../../lib/gate/rule.ts";
+import { toolPath } from "../../lib/paths.ts";
 import { commandsOf } from "../../lib/shell/walk.ts";
 import type { ShellCall } from "../../lib/toolbox.ts";
-import { fits, type Pattern, readPattern } from "./patterns.ts";
+import { type PathTest, pathTest, rootsOf, targetOf } from "./path-patterns.ts";
+import { namesTool, type Pattern, readPatterns, subjectsOf, wordsFit } from "./patterns.ts";
 
-export function denyingPattern(patterns: string[], facts: Facts): string | undefined {
-  const commands = facts.shell ? spellings(facts.shell) : [];
-  return patterns.find((text) => {
-    const pattern = readPattern(text);
-    return pattern && denies(pattern, facts, commands);
-  });
+function patternsOf(dock: Dock): Pattern[] {
+  return dock.settings.permissions.deny.flatMap((entry) => readPatterns(entry) ?? []);
 }
 
-function denies({ tool, subject }: Pattern, facts: Facts, commands: string[]): boolean {
+export function denyingPattern(dock: Dock, facts: Facts): string | undefined {
+  const commands = facts.shell ? spellings(facts.shell) : [];
+  const roots = rootsOf(dock.ctx.cwd);
+  return patternsOf(dock).find((pattern) => denies(pattern, facts, commands, roots))?.text;
+}
+
+/** The test for files that a pattern keeps from `read`, or from one of these tools. Nothing if no pattern does. */
+export function deniedFiles(dock: Dock, ...tools: string[]): Withholds | undefined {
+  const roots = rootsOf(dock.ctx.cwd);
+  const tests = patternsOf(dock)
+    .filter((pattern) => pattern.subject && ["read", ...tools].some((tool) => namesTool(pattern, tool)))
+    .map((pattern) => ({ text: pattern.text, test: filesOf(pattern, roots) }));
+  if (tests.length === 0) return undefined;
+  return (path) => {
+    const names = [...new Set([path, targetOf(path)])];
+    const found = tests.find(({ test }) => names.some(test));
+    return found && `denied by ${found.text}`;
+  };
+}
+
+function denies(pattern: Pattern, facts: Facts, commands: string[], roots: string[]): boolean {
   const { shell, reads, writes, input } = facts;
-  const named = fits(tool, facts.tool.toLowerCase());
-  if (!subject) return named || (tool === "bash" && shell !== undefined);
-  if (named && typeof input.action === "string" && sameWord(input.action, subject)) return true;
-  if (shell && (named || tool === "bash")) {
-    const spaced = subject.replace(/\s+/g, " ").replace(/:\*$/, " *");
-    return commands.some((command) => fits(spaced, command) || fits(spaced, `${command} `));
-  }
-  const paths = [
-    ...(named || tool === "read" ? reads : []),
-    ...(named || tool === "edit" || tool === "write" ? writes : []),
-  ];
-  return paths.some((path) => pathFits(subject, path, facts));
+  const named = namesTool(pattern, facts.tool);
+  const isFor = (...tools: string[]): boolean => named || tools.some((tool) => pattern.tools.includes(tool));
+  if (!pattern.subject) return named || (isFor("bash") && shell !== undefined);
+  const subjects = subjectsOf(pattern);
+  const action = typeof input.action === "string" ? input.action.trim().toLowerCase() : "";
+  if (named && subjects.some((subject) => wordsFit(subject.toLowerCase(), action))) return true;
+  if (isFor("bash") && commandSubjects(pattern).some((it) => commands.some((line) => wordsFit(it, line)))) return true;
+  const paths = [...(isFor("read") ? reads : []), ...(isFor("edit", "write") ? writes : [])];
+  return paths.length > 0 && [...paths, toolPath(String(input.path ?? input.file_path ?? "."), facts.cwd)].some(filesOf(pattern, roots));
+}
+
+function filesOf(pattern: Pattern, roots: string[]): PathTest {
+  const tests = subjectsOf(pattern).map((subject) => pathTest(subject, roots));
+  return (path) => tests.some((test) => test(path));
+}
+
+/** The agents that have another name for bash mean the start of a command, so `shell(rm)` is `bash(rm *)`. */
+function commandSubjects(pattern: Pattern): string[] {
+  const isStart = pattern.tools.indexOf("bash") > 0;
+  return subjectsOf(pattern)
+    .flatMap((subject) => [subject, subject.replace(/["']/g, "")])
+    .flatMap((subject) => (isStart ? [subject, `${subject} *`] : subject));
 }
 
 /** The whole line, and each command in it: by its program's bare name, and with the options before its verb left out. */
@@ -42,13 +69,4 @@ function spellings(shell: ShellCall): string[] {
     return [[program, ...args], ...starts.map((at) => [basename(program), ...args.slice(at)])];
   });
   return [shell.command.trim().replace(/\s+/g, " "), ...inner.map((words) => words.join(" "))];
-}
-
-/** A glob is absolute, from `~`, or at any depth in the project. A folder stands for all that it holds. */
-function pathFits(glob: string, path: string, { cwd }: Facts): boolean {
-  const bare = glob.normalize("NFC").replace(/^\.\/|\/+$/g, "");
-  const anchored = isAbsolute(bare) || /^~(\/|$)/.test(bare);
-  const whole = anchored ? realPath(toolPath(bare, cwd)) : `**/${bare}`;
-  const subject = anchored ? path : relative(realPath(cwd), path).replace(/^(\.\.\/)+/, "");
-  return picomatch.isMatch(subject.normalize("NFC"), [whole, `${whole}/**`], { dot: true, nocase: true });
 }

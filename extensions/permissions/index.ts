@@ -49,6 +49,7 @@ export default feature({ name: "permissions", summary: "/permissions: ask, auto 
     name: "deny",
     wants: () => dock.settings.permissions.deny.length > 0,
     judge: async (facts) => (await rules()).judgeDeny(dock, facts),
+    withholds: async () => (dock.settings.permissions.deny.length > 0 ? (await rules()).deniedFiles(dock) : undefined),
   });
   dock.gate.addRule({
     name: "permissions",

@@ -1,11 +1,11 @@
 // Settling which mode a conversation opens in, and what follows from a change of mode.
 import type { Dock } from "../../lib/dock.ts";
+import { lazy } from "../../lib/feature.ts";
 import { modeNamed } from "../../lib/modes.ts";
 import { say } from "../../lib/say.ts";
 import { oneLine } from "../../lib/text.ts";
 import { notePrompts } from "../../lib/typed.ts";
 import type { Mode, Permissions } from "./index.ts";
-import { readPattern } from "./patterns.ts";
 
 const MODES: Mode[] = ["ask", "auto", "always-approve"];
 
@@ -28,7 +28,7 @@ export async function applyMode(dock: Dock, own: Permissions, flag: unknown): Pr
   const unusual = mode !== "always-approve" || mode !== usual;
   dock.setStatus("permissions", unusual ? mode : undefined);
   if (mode === "auto") noteTyped(dock, own);
-  await dock.gate.guard("permissions", mode !== "always-approve");
+  await dock.gate.guard("permissions", mode !== "always-approve" || dock.settings.permissions.deny.length > 0);
 }
 
 /** A mode that cannot be read was meant to guard something, so it means `ask` and not the default. */
@@ -43,10 +43,7 @@ async function open(dock: Dock, own: Permissions, flag: unknown): Promise<void> 
     // Not one of `problems`: those break Auto's context until pi restarts, and /permissions mends this one.
     if (!named) await say(ctx, `--permissions: ${noMode(String(flag))} The mode is ask for now.`, "warning");
   }
-  for (const text of settings.permissions.deny.filter((it) => !readPattern(it))) {
-    const example = "a tool's name, or one such as bash(git push *) or read(.env*)";
-    problems.push(`drydock.permissions.deny has "${oneLine(text, 60)}", which denies nothing. Write ${example}.`);
-  }
+  if (settings.permissions.deny.length > 0) (await lazy(() => import("./deny-check.ts"))).checkDeny(dock);
   if (mode !== "always-approve" || mode !== own.mode.value) await own.mode.set(mode);
   if (mode === "auto" && isNew && ctx.hasUI) await say(ctx, aboutAuto(dock));
 }

@@ -14,7 +14,10 @@ import { filledBy, watchWrites } from "./loss.ts";
 import { askModel } from "./model-step.ts";
 import { denied } from "./prompt.ts";
 import { REASONS, type Why } from "./reasons.ts";
+import { redactionFor } from "./redact.ts";
 import { applyRules } from "./steps.ts";
+
+export { deniedFiles } from "./deny.ts";
 
 /** Who lets the call run, or why it asks and what the user may allow from then on. */
 type Finding = { rule: string } & ({ by: "rules" | "model" | "remembered" } | { reason: Why; patterns: string[] });
@@ -24,8 +27,11 @@ const LIMIT_WHY =
 
 export function judgeDeny(dock: Dock, facts: Facts): Verdict | undefined {
   const startedAt = performance.now();
-  const pattern = denyingPattern(dock.settings.permissions.deny, facts);
-  if (pattern === undefined) return undefined;
+  const pattern = denyingPattern(dock, facts);
+  if (pattern === undefined) {
+    const terms = redactionFor(dock, facts);
+    return terms && { outcome: "run", decided: () => terms };
+  }
   const why = { reason: "denied", rule: "deny", ms: Math.round(performance.now() - startedAt) };
   record(dock, { callId: facts.id, tool: facts.tool, outcome: "refused", decider: "rules", ...why });
   return { outcome: "block", reason: denied(pattern) };

@@ -39,6 +39,16 @@ export function checkoutBehind(worktree: string): string | undefined {
   return folder === worktreesFolder(checkout) && entryAt(join(checkout, ".git")) ? checkout : undefined;
 }
 
+/** The path in the user's checkout that a path in a lane's worktree is a copy of. Any other path stays as it is. */
+export function inCheckout(path: string): string {
+  if (!path.includes(WORKTREES_SUFFIX)) return path;
+  for (let folder = path; folder !== dirname(folder); folder = dirname(folder)) {
+    const checkout = checkoutBehind(folder);
+    if (checkout) return checkout + path.slice(folder.length);
+  }
+  return path;
+}
+
 /** Nothing where there is no repository, or where `.git` leads to one that does not name this checkout in return. */
 export function gitFoldersOf(root: string): GitFolders | undefined {
   const dotGit = join(root, ".git");

@@ -1,0 +1,70 @@
+// Names, at start, each deny pattern that would not refuse what it was meant to.
+import { resolve } from "node:path";
+import type { ToolInfo } from "@earendil-works/pi-coding-agent";
+import type { Dock } from "../../lib/dock.ts";
+import { entryAt } from "../../lib/paths.ts";
+import { oneLine } from "../../lib/text.ts";
+import { pathFault } from "./path-patterns.ts";
+import { namesTool, type Pattern, readPatterns, wordsFit } from "./patterns.ts";
+
+const FILE_TOOLS = ["read", "grep", "find", "ls", "edit", "write"];
+const NO_PATTERN = "it is no pattern. Write a tool's name, or one such as bash(git push *) or read(.env*)";
+/** The parameters of our tools that give a command, a path or a host. */
+const SUBJECT_PARAMETER = /command|path|file|repos|url/;
+
+/** Those of `dock.problems` that are no error in the settings: an MCP server may add the tool later. */
+export function unknownToolNotices(dock: Dock): Set<string> {
+  return dock.service("unknown-denied-tools", () => new Set<string>());
+}
+
+export function checkDeny(dock: Dock): void {
+  const all = dock.pi.getAllTools();
+  const about = (text: string): string => `drydock.permissions.deny has "${oneLine(text, 60)}"`;
+  for (const entry of dock.settings.permissions.deny) {
+    const patterns = readPatterns(entry);
+    if (!patterns) dock.guardFaults.push(`${about(entry)}, which denies nothing: ${NO_PATTERN}.`);
+    for (const pattern of patterns ?? []) {
+      const tools = all.filter(({ name }) => namesTool(pattern, name));
+      const faults = pattern.items.map((item) => itemFault(dock, pattern, item, tools));
+      const fault = faults.find(Boolean);
+      if (fault) dock.guardFaults.push(`${about(pattern.text)}, which cannot be applied: ${fault}.`);
+      const [name = ""] = pattern.tools;
+      if (tools.length > 0 || name.includes("*") || ["bash", ...FILE_TOOLS].some((it) => namesTool(pattern, it))) continue;
+      const notice = `${about(pattern.text)}, but there is no tool named ${name} now. Check its spelling; a command is written bash(${name} *).`;
+      unknownToolNotices(dock).add(notice);
+      dock.problems.push(notice);
+    }
+  }
+}
+
+function itemFault(dock: Dock, pattern: Pattern, item: string, tools: ToolInfo[]): string | undefined {
+  if (/^\*+$/.test(item)) return undefined;
+  if (namesTool(pattern, "bash")) {
+    return /^\^|^\/.*\.\*.*\/$/.test(item) ? "it is a regular expression. Write * for any text" : undefined;
+  }
+  if (FILE_TOOLS.some((tool) => namesTool(pattern, tool))) return pathFault(item) ?? missingComma(item, dock.ctx.cwd);
+  const faults = tools.map((tool) => subjectFault(dock, tool, item));
+  return faults.every(Boolean) ? faults[0] : undefined;
+}
+
+/** A name may hold a space, so this is a fault only where the words are files or globs and the whole is no file. */
+function missingComma(item: string, cwd: string): string | undefined {
+  const words = item.split(/\s+/);
+  const exists = (path: string): boolean => entryAt(resolve(cwd, path)) !== undefined;
+  const isList = words.length > 1 && !exists(item) && words.every((word) => /\*[./]|\/\*/.test(word) || exists(word));
+  return isList ? "it names one path with a space in it. Put commas between paths" : undefined;
+}
+
+function subjectFault(dock: Dock, { name, parameters }: ToolInfo, item: string): string | undefined {
+  const { properties = {} } = parameters as { properties?: Record<string, { enum?: unknown[] }> };
+  const actions = properties.action?.enum?.map(String);
+  if (properties.action && (actions?.some((it) => wordsFit(item.toLowerCase(), it.toLowerCase())) ?? true)) {
+    return undefined;
+  }
+  const takesMore = dock.tools.own(name) && Object.keys(properties).some((key) => SUBJECT_PARAMETER.test(key));
+  const looksLikeAction = actions && /^(?!localhost$)[\w-]+$/.test(item);
+  if (takesMore && !looksLikeAction) return undefined;
+  return actions
+    ? `${name} has no action "${oneLine(item, 40)}". It has ${actions.join(", ")}`
+    : `${name} has no action, command, path or host to match. Write ${name} alone`;
+}
