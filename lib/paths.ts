@@ -35,6 +35,15 @@ export function realPath(path: string, links = 0): string {
   }
 }
 
+/** As `realPath`, for a path that is only compared: a loop of links is its own target. */
+export function targetOf(path: string): string {
+  try {
+    return realPath(path);
+  } catch {
+    return path;
+  }
+}
+
 export function isInside(folder: string, path: string): boolean {
   const way = relative(folder, path);
   return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way);

@@ -1,6 +1,6 @@
 // What a call would do to its file, worked out by the code that will run it.
 import { isUtf8 } from "node:buffer";
-import { relative } from "node:path";
+import { relative, resolve } from "node:path";
 import { createEditToolDefinition, type ExtensionToolContext } from "@earendil-works/pi-coding-agent";
 import type { Dock } from "../../lib/dock.ts";
 import { detailsOf } from "../../lib/edit/details.ts";
@@ -61,6 +61,7 @@ export async function changeOf(dock: Dock, facts: Facts): Promise<Change> {
   const known = !isForeign ? await preview() : hasUsualShape(input) ? await preview().catch(() => {}) : undefined;
   const rows = known?.rows ?? JSON.stringify(input, null, 1).split(/\n|(?<!\\)\\n/);
   const path = isInside(root, real) ? relative(root, real) || "." : shortPath(real);
+  const withholds = await dock.gate.withholds();
   const isNew = tool === "write" && !bytes;
   // Arguments that we do not understand may name further files.
   const named = known ? [] : rows.flatMap((row) => row.split(/[\s"'\\:,#[\]]+/));
@@ -68,7 +69,7 @@ export async function changeOf(dock: Dock, facts: Facts): Promise<Change> {
     path,
     isNew,
     isForeign,
-    isSecret: [given, real, ...named].some(isSecretPath),
+    isSecret: [given, real, ...named].some((it) => isSecretPath(it) || withholds(resolve(cwd, it))),
     summary: known ? summaryOf(tool, path, isNew, rows) : `Another package's ${tool} gets these arguments.`,
     rows,
     text: known?.text,

@@ -20,7 +20,7 @@ export interface Explanation {
 /** Never fails: the plain summary stands in. */
 export async function explain(dock: Dock, model: string, change: Change, signal?: AbortSignal): Promise<Explanation> {
   const { summary, rows } = change;
-  if (change.isSecret) return { text: `${summary} (No explanation: the file holds secrets.)` };
+  if (change.isSecret) return { text: `${summary} (No explanation: the file holds secrets, or is withheld.)` };
   const sent = fitting(
     rows.map((row) => row.slice(0, MAX_ROW_CHARS).toWellFormed()),
     MAX_DIFF_CHARS,

@@ -48,5 +48,5 @@ export function applied(path: string, rows: string[], unseen: number): string {
 }
 
 export function appliedToSecret(path: string): string {
-  return `${path} holds secrets, so its new text is not repeated here.`;
+  return `${path} holds secrets or is withheld, so its new text is not repeated here.`;
 }

@@ -39,7 +39,8 @@ export function brokenContext(dock: Dock, { project }: Place): string | undefine
   if (folder !== undefined) return `PATH has the relative entry "${oneLine(folder, 60)}". Take it out`;
   const shell = basename(shellFor(dock, "", project).program);
   if (!/^bash(\.exe)?$/.test(shell)) return `the shell is ${shell}. Set pi's shellPath to bash`;
-  if (dock.problems.some((it) => !unknownToolNotices(dock).has(it))) return "the settings have an error. /drydock names it";
+  if (dock.problems.some((it) => !unknownToolNotices(dock).has(it)))
+    return "the settings have an error. /drydock names it";
   const stranger = dock.pi
     .getAllTools()
     .find(

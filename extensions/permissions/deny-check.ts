@@ -29,7 +29,8 @@ export function checkDeny(dock: Dock): void {
       const fault = faults.find(Boolean);
       if (fault) dock.guardFaults.push(`${about(pattern.text)}, which cannot be applied: ${fault}.`);
       const [name = ""] = pattern.tools;
-      if (tools.length > 0 || name.includes("*") || ["bash", ...FILE_TOOLS].some((it) => namesTool(pattern, it))) continue;
+      if (tools.length > 0 || name.includes("*") || ["bash", ...FILE_TOOLS].some((it) => namesTool(pattern, it)))
+        continue;
       const notice = `${about(pattern.text)}, but there is no tool named ${name} now. Check its spelling; a command is written bash(${name} *).`;
       unknownToolNotices(dock).add(notice);
       dock.problems.push(notice);

@@ -3,10 +3,10 @@ import { basename } from "node:path";
 import type { Dock } from "../../lib/dock.ts";
 import type { Facts } from "../../lib/gate/facts.ts";
 import type { Withholds } from "../../lib/gate/rule.ts";
-import { toolPath } from "../../lib/paths.ts";
+import { targetOf, toolPath } from "../../lib/paths.ts";
 import { commandsOf } from "../../lib/shell/walk.ts";
 import type { ShellCall } from "../../lib/toolbox.ts";
-import { type PathTest, pathTest, rootsOf, targetOf } from "./path-patterns.ts";
+import { type PathTest, pathTest, rootsOf } from "./path-patterns.ts";
 import { namesTool, type Pattern, readPatterns, subjectsOf, wordsFit } from "./patterns.ts";
 
 function patternsOf(dock: Dock): Pattern[] {
@@ -43,7 +43,10 @@ function denies(pattern: Pattern, facts: Facts, commands: string[], roots: strin
   if (named && subjects.some((subject) => wordsFit(subject.toLowerCase(), action))) return true;
   if (isFor("bash") && commandSubjects(pattern).some((it) => commands.some((line) => wordsFit(it, line)))) return true;
   const paths = [...(isFor("read") ? reads : []), ...(isFor("edit", "write") ? writes : [])];
-  return paths.length > 0 && [...paths, toolPath(String(input.path ?? input.file_path ?? "."), facts.cwd)].some(filesOf(pattern, roots));
+  return (
+    paths.length > 0 &&
+    [...paths, toolPath(String(input.path ?? input.file_path ?? "."), facts.cwd)].some(filesOf(pattern, roots))
+  );
 }
 
 function filesOf(pattern: Pattern, roots: string[]): PathTest {

@@ -2,7 +2,7 @@
 import { homedir } from "node:os";
 import { isAbsolute, relative, resolve, sep } from "node:path";
 import picomatch from "picomatch";
-import { isInside, realPath } from "../../lib/paths.ts";
+import { isInside, realPath, targetOf } from "../../lib/paths.ts";
 import { inCheckout, projectOf } from "../../lib/sandbox/project.ts";
 import { fold } from "./patterns.ts";
 
@@ -66,15 +66,6 @@ function testsOf(path: string, roots: string[]): PathTest[] {
   if (isAbsolute(path) || names.length === 0 || names.includes("..")) return [fromStart];
   const fitsAtAnyDepth = globTest(`**/${names.join("/")}`);
   return [fromStart, (given) => relativePaths(inCheckout(given), roots).some((it) => fitsAtAnyDepth(comparable(it)))];
-}
-
-/** A loop of links has no target, and must not fail the calls that never touch it. */
-export function targetOf(path: string): string {
-  try {
-    return realPath(path);
-  } catch {
-    return path;
-  }
 }
 
 /** The names of the folders above the project are left out: `read(work)` does not refuse all of `~/work/app`. */

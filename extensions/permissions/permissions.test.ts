@@ -64,7 +64,7 @@ test("the dev route is held too, and a server asks even where its command would 
 });
 
 test("deny sees through spelling, and leaves other commands alone", async (t) => {
-  const pi = await open(t, { deny: [" Bash( git tag * ) ", "read(notes)", "ports(kill)", "git push"] });
+  const pi = await open(t, { deny: [" Bash( git tag * ) ", "read(notes)", "ports(kill)"] });
   const denied = async (tool, input) => /deny pattern/.test((await pi.tool(tool, input)).text);
   const spellings = [
     "git tag",
@@ -79,7 +79,6 @@ test("deny sees through spelling, and leaves other commands alone", async (t) =>
   assert.ok(await denied("grep", { pattern: "x", path: "src/../notes/a.md" }));
   assert.ok(await denied("ports", { action: "Kill", port: 1 }));
   assert.ok(!(await denied("read", { path: "a.js" })));
-  assert.match(pi.screen.notices[0].text, /"git push", which denies nothing/);
 });
 
 test("an approval covers its exact pattern, lasts as long as was said, and can be removed", async (t) => {

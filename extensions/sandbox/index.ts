@@ -37,11 +37,12 @@ export default feature(
         MODES.filter((mode) => mode.startsWith(typed.trim())).map((mode) => ({ value: mode, label: mode })),
       handler: async (args, ctx) => (await switching()).command(dock, control, args, ctx),
     });
+    const rule = () => dock.service("sandbox-rule", () => lazy(() => import("./rule.ts")));
     dock.gate.addRule({
       name: "sandbox",
       wants: () => shared.mode !== "off" || control.badFlag !== undefined,
-      judge: async (facts) =>
-        (await dock.service("sandbox-rule", () => lazy(() => import("./rule.ts")))).judge(dock, control, facts),
+      judge: async (facts) => (await rule()).judge(dock, control, facts),
+      withholds: async () => (shared.mode === "off" ? undefined : (await rule()).hiddenFiles(dock)),
     });
   },
 );

@@ -1,14 +1,24 @@
 // Holds the file tools, which run inside pi, to the limits that commands have.
+
 import type { Dock } from "../../lib/dock.ts";
 import type { Facts } from "../../lib/gate/facts.ts";
-import type { Terms, Verdict } from "../../lib/gate/rule.ts";
-import { isInside } from "../../lib/paths.ts";
+import type { Terms, Verdict, Withholds } from "../../lib/gate/rule.ts";
+import { isInside, targetOf } from "../../lib/paths.ts";
 import { backendOf } from "../../lib/sandbox/backend.ts";
 import { planFor } from "../../lib/sandbox/plan.ts";
 import { accessTo, layersOf } from "../../lib/sandbox/policy.ts";
+import { inCheckout } from "../../lib/sandbox/project.ts";
 import { explain, readRefused, writeRefused } from "../../lib/sandbox/prompt.ts";
 import type { Control } from "./mode.ts";
 import { BAD_FLAG } from "./prompt.ts";
+
+/** A file in a lane's worktree is hidden where the user's own copy is. */
+export async function hiddenFiles(dock: Dock): Promise<Withholds | undefined> {
+  const plan = await planFor(dock);
+  if (!plan) return undefined;
+  const layers = layersOf(plan.policy);
+  return (path) => (accessTo(layers, inCheckout(targetOf(path))) === "none" ? "hidden by the sandbox" : undefined);
+}
 
 export async function judge(dock: Dock, control: Control, facts: Facts): Promise<Verdict | undefined> {
   if (control.badFlag !== undefined) return { outcome: "block", reason: BAD_FLAG };

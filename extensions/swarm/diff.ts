@@ -1,9 +1,12 @@
 // `/swarm diff`: what lanes have changed, before it is merged.
+
 import type { Dock } from "../../lib/dock.ts";
+import type { Withholds } from "../../lib/gate/rule.ts";
 import { git } from "../../lib/git/git.ts";
 import { repoRoot } from "../../lib/git/repo.ts";
+import { treeWithout, withheldBetween } from "../../lib/git/withheld.ts";
 import { shortPath } from "../../lib/paths.ts";
-import { codeSpan, count, fenced } from "../../lib/text.ts";
+import { codeSpan, count, fenced, oneLine, some } from "../../lib/text.ts";
 import { laneLine } from "../../lib/worktrees/lines.ts";
 import { inspectAll, type WorktreeState } from "../../lib/worktrees/records.ts";
 import { laneData, lanesNamed } from "./lane-lines.ts";
@@ -18,16 +21,35 @@ export async function diff(dock: Dock, { lanes: names = [] }: Request): Promise<
   const states = names.length > 0 ? lanesNamed(all, names) : all.filter(({ merged }) => !merged);
   if (states.length === 0) return { text: "No lane has changes that wait to be merged. See /swarm fix.", lanes: [] };
   const blocks: string[] = [];
-  for (const state of states) blocks.push(laneLine(state), await patchOf(state, Math.floor(MAX_CHARS / states.length)));
+  const withholds = await dock.gate.withholds();
+  const room = Math.floor(MAX_CHARS / states.length);
+  for (const state of states) blocks.push(laneLine(state), ...(await changesOf(state, room, withholds)));
   return { text: blocks.filter(Boolean).join("\n\n"), lanes: states.map(laneData) };
 }
 
-async function patchOf({ worktree, tree, changes }: WorktreeState, room: number): Promise<string> {
-  if (!tree || changes.files.length === 0) return "";
-  const args = ["diff-tree", "-r", "--patch", "--find-renames", "--no-ext-diff", "--no-textconv", worktree.base, tree];
-  const patch = await git(worktree.repo, args, { firstBytes: MAX_READ_BYTES });
+/** The result is part of the conversation, so a withheld file is only named. */
+async function changesOf(
+  { worktree, tree, changes }: WorktreeState,
+  room: number,
+  withholds: Withholds,
+): Promise<string[]> {
+  if (!tree || changes.files.length === 0) return [];
+  const { repo, base } = worktree;
+  const withheld = await withheldBetween(repo, base, tree, withholds);
+  if (withheld.length === 0) return [await patchOf(repo, base, tree, room)];
+  const [from, to] = [await treeWithout(repo, base, withheld), await treeWithout(repo, tree, withheld)];
+  return [
+    await patchOf(repo, from, to, room),
+    `Changed too, with the text withheld: ${some(withheld.map((path) => codeSpan(oneLine(path))))}.`,
+  ];
+}
+
+async function patchOf(repo: string, base: string, tree: string, room: number): Promise<string> {
+  if (base === tree) return "";
+  const args = ["diff-tree", "-r", "--patch", "--find-renames", "--no-ext-diff", "--no-textconv", base, tree];
+  const patch = await git(repo, args, { firstBytes: MAX_READ_BYTES });
   if (patch.length <= room) return fenced(patch, "diff");
   const shown = patch.slice(0, patch.lastIndexOf("\n", room));
-  const whole = codeSpan(`git diff ${worktree.base.slice(0, 12)} ${tree.slice(0, 12)}`);
-  return `${fenced(shown, "diff")}\nCut after ${count(shown.split("\n").length, "line")}. For all of it, run ${whole} in ${shortPath(worktree.repo)}.`;
+  const whole = codeSpan(`git diff ${base.slice(0, 12)} ${tree.slice(0, 12)}`);
+  return `${fenced(shown, "diff")}\nCut after ${count(shown.split("\n").length, "line")}. For all of it, run ${whole} in ${shortPath(repo)}.`;
 }

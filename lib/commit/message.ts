@@ -1,14 +1,17 @@
 // Has a model write the message, outside the conversation.
+
 import type { Dock } from "../dock.ts";
 import { git } from "../git/git.ts";
+import { whyWithheld } from "../git/withheld.ts";
 import { complete } from "../models/complete.ts";
 import { resolveModel } from "../models/resolve.ts";
+import { say } from "../say.ts";
 import { messageOf, oneLine } from "../text.ts";
 import { messageIn } from "./answer.ts";
 import { patchWithin } from "./patch.ts";
 import { fileList, request, SYSTEM } from "./prompt.ts";
 import { commitSetting, MEND } from "./setting.ts";
-import type { Staged } from "./staged.ts";
+import { names, type Staged } from "./staged.ts";
 
 const MAX_PATCH_BYTES = 256 << 10;
 /** A token of a patch is rarely shorter, so this leaves a small model room to answer. */
@@ -32,11 +35,25 @@ export async function commitWriter(dock: Dock): Promise<Writer> {
   return { name: `${model.provider}/${model.id}${suffix ? `:${suffix}` : ""}`, contextWindow: model.contextWindow };
 }
 
+/** Files that the gate withholds are treated as secret ones, and the user is told which. */
+async function withWithheldMarked(dock: Dock, staged: Staged): Promise<Staged> {
+  const withholds = await dock.gate.withholds();
+  const withheld = new Set(staged.files.filter(({ path, from }) => whyWithheld(withholds, staged.root, path, from)));
+  if (withheld.size > 0) {
+    await say(
+      dock.ctx,
+      `Withheld from the model that writes the message: ${names([...withheld].map(({ path }) => path))}.`,
+    );
+  }
+  return { ...staged, files: staged.files.map((file) => (withheld.has(file) ? { ...file, secret: true } : file)) };
+}
+
 export async function writeMessage(
   dock: Dock,
-  staged: Staged,
+  given: Staged,
   { writer, guidance = "", signal }: { writer: Writer; guidance?: string; signal?: AbortSignal },
 ): Promise<string> {
+  const staged = await withWithheldMarked(dock, given);
   const room = Math.min(MAX_PATCH_BYTES, writer.contextWindow * BYTES_PER_TOKEN);
   const [patch, log] = await Promise.all([
     patchWithin(staged, room - Buffer.byteLength(fileList(staged)), signal),

@@ -18,6 +18,7 @@ import { ANSWER_AS_JSON, folderRules, jsonReminder } from "./prompt.ts";
 import { REPEATING, Repeats } from "./repeats.ts";
 import { strictSchema, withoutNulls } from "./strict-schema.ts";
 import type { Engine, LaneHost, LaneSpec } from "./types.ts";
+import { refuseWithheldFiles } from "./withheld.ts";
 
 interface CodexEvent {
   type: string;
@@ -49,6 +50,7 @@ export async function codexEngine(named?: string): Promise<Engine> {
     async run(spec, host) {
       const { schema } = spec;
       if (!schema || spec.tools) throw new Error("a Codex lane needs a schema, and takes no list of tools");
+      await refuseWithheldFiles(host.dock, spec.cwd, host.signal);
       const scratch = await mkdtemp(join(tmpdir(), "drydock-"));
       try {
         const schemaFile = join(scratch, "schema.json");

@@ -1,13 +1,15 @@
 // The third stage: a lane writes a proof of a finding, and code runs it.
+
 import { Type } from "typebox";
 import type { Dock } from "../../../lib/dock.ts";
 import { git } from "../../../lib/git/git.ts";
 import { openRepo } from "../../../lib/git/repo.ts";
 import { commitTree } from "../../../lib/git/snapshot.ts";
+import { withoutWithheld } from "../../../lib/git/withheld.ts";
 import { projectContext } from "../../../lib/lanes/context.ts";
 import type { ContextFile } from "../../../lib/lanes/types.ts";
 import { backendOf } from "../../../lib/sandbox/backend.ts";
-import { messageOf } from "../../../lib/text.ts";
+import { messageOf, some } from "../../../lib/text.ts";
 import { movedInto, startingPoint } from "../../../lib/worktrees/create.ts";
 import { withThrowaway } from "../../../lib/worktrees/throwaway.ts";
 import { type ChangedRepo, repoOf } from "../review/change.ts";
@@ -50,7 +52,7 @@ export async function proveFindings(
   const sidesByRepo = new Map<ChangedRepo, Promise<Sides>>();
   const attempts = findings.map(async (finding) => {
     const repo = repoOf(report.compared, finding.file) as ChangedRepo;
-    if (!sidesByRepo.has(repo)) sidesByRepo.set(repo, sidesOf(repo));
+    if (!sidesByRepo.has(repo)) sidesByRepo.set(repo, sidesOf(dock, repo, report.warnings));
     const sides = await (sidesByRepo.get(repo) as Promise<Sides>);
     const { command, files = [], result } = finding.proof ?? {};
     const local = { ...finding, file: finding.file.slice(repo.prefix.length) };
@@ -80,11 +82,18 @@ function labelOf({ number }: Finding): string {
   return `proof of ${number}`;
 }
 
-async function sidesOf({ root, from }: ChangedRepo): Promise<Sides> {
+/** A proof's shell could print any file, so withheld files are left out of its copies. */
+async function sidesOf(dock: Dock, { root, from }: ChangedRepo, warnings: string[]): Promise<Sides> {
   const repo = await openRepo(root);
   const [present, type] = await Promise.all([startingPoint(repo), git(root, ["cat-file", "-t", from])]);
   const base = type === "commit" ? from : await commitTree(root, from, repo.head, "The files before the change");
-  return { repo: root, change: present.commit, base };
+  const { withheld, ...sides } = await withoutWithheld(
+    root,
+    { base, change: present.commit },
+    await dock.gate.withholds(),
+  );
+  if (withheld.length > 0) warnings.push(`The proofs ran without these withheld files: ${some(withheld)}.`);
+  return { repo: root, ...sides };
 }
 
 function writeProof(

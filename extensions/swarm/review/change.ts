@@ -1,8 +1,11 @@
 // Reads the change under review out of git, without writing anything to the repository.
+
 import { dirname, join, relative } from "node:path";
+import type { Withholds } from "../../../lib/gate/rule.ts";
 import { fields, git } from "../../../lib/git/git.ts";
 import { forkPoint, openRepo, type Repo } from "../../../lib/git/repo.ts";
 import { withPresentFiles } from "../../../lib/git/snapshot.ts";
+import { whyWithheld } from "../../../lib/git/withheld.ts";
 import { isInside, toolPath } from "../../../lib/paths.ts";
 import type { Request } from "../schema.ts";
 import { type Patch, type Row, readPatches } from "./diff.ts";
@@ -35,6 +38,8 @@ export interface Change {
   scope: "uncommitted" | "branch" | "since";
   /** What was compared, in words. */
   description: string;
+  /** Ask it before the text of any file, changed or not, goes to a lane. */
+  withholds?: Withholds;
 }
 
 const MAX_FILES = 20_000;
@@ -42,7 +47,12 @@ const MAX_FILES = 20_000;
 const MAX_READ_AS_TEXT = 200;
 const MODES: Record<string, string> = { 100644: "a plain file", 100755: "executable", 120000: "a symbolic link" };
 
-export async function readChange(cwd: string, request: Request, signal?: AbortSignal): Promise<Change> {
+export async function readChange(
+  cwd: string,
+  request: Request,
+  signal?: AbortSignal,
+  withholds: Withholds = () => undefined,
+): Promise<Change> {
   const folders = request.repos?.length ? request.repos.map((folder) => toolPath(folder.trim(), cwd)) : [cwd];
   const opened = new Map((await Promise.all(folders.map(openRepo))).map((repo) => [repo.root, repo]));
   const root = [...opened.keys()].reduce(commonFolder);
@@ -57,7 +67,7 @@ export async function readChange(cwd: string, request: Request, signal?: AbortSi
     const prefix = repo.root === root ? "" : `${relative(root, repo.root)}/`;
     const changed = { ...repo, from: since ?? fork?.commit ?? repo.head, prefix };
     repos.push(changed);
-    files.push(await changedFiles(changed, signal));
+    files.push(await changedFiles(changed, withholds, signal));
   }
   const places = repos.map(({ prefix, branch, head }) => {
     const where = branch ?? `detached HEAD ${head.slice(0, 8)}`;
@@ -69,7 +79,7 @@ export async function readChange(cwd: string, request: Request, signal?: AbortSi
     uncommitted: "uncommitted changes",
   }[scope];
   const unlisted = files.flat().filter(({ path }) => !opened.has(join(root, path)));
-  return { root, repos, files: unlisted, scope, description: `${what} on ${places.join(", ")}` };
+  return { root, repos, files: unlisted, scope, withholds, description: `${what} on ${places.join(", ")}` };
 }
 
 export function commonFolder(a: string, b: string): string {
@@ -81,7 +91,11 @@ export function repoOf<R extends { prefix: string }>(repos: R[], path: string): 
   return repos.filter(({ prefix }) => path.startsWith(prefix)).sort((a, b) => b.prefix.length - a.prefix.length)[0];
 }
 
-async function changedFiles({ root, from, prefix }: ChangedRepo, signal?: AbortSignal): Promise<ChangedFile[]> {
+async function changedFiles(
+  { root, from, prefix }: ChangedRepo,
+  withholds: Withholds,
+  signal?: AbortSignal,
+): Promise<ChangedFile[]> {
   const [{ patches, nested }, staged] = await Promise.all([
     withPresentFiles(root, "names", async (env, nested) => ({
       nested,
@@ -96,7 +110,9 @@ async function changedFiles({ root, from, prefix }: ChangedRepo, signal?: AbortS
   const bulk = bulkData(patches);
   const files = patches.map((patch): ChangedFile => {
     const { path, oldPath, rows } = patch;
-    const omitted = generated.has(path) ? "generated" : (reasonToOmit(root, patch) ?? bulk.get(path));
+    const omitted =
+      whyWithheld(withholds, root, path, oldPath) ??
+      (generated.has(path) ? "generated" : (reasonToOmit(root, patch) ?? bulk.get(path)));
     const names = { path: prefix + path, oldPath: oldPath && prefix + oldPath };
     return { ...names, note: noteOn(patch, prefix), rows: omitted ? [] : rows, omitted };
   });

@@ -1,6 +1,7 @@
 import { lstat, readFile } from "node:fs/promises";
 import { join, relative, resolve } from "node:path";
 import { fields, git, tryGit } from "../../../lib/git/git.ts";
+import { whyWithheld } from "../../../lib/git/withheld.ts";
 import { foldPath, isSecretFile } from "../../../lib/secrets.ts";
 import { type Change, type ChangedFile, repoOf } from "./change.ts";
 import { BIG_FILE_MB } from "./diff.ts";
@@ -13,13 +14,13 @@ const ANCHOR_AROUND = 3;
 
 /** The code that findings point at. Each file is read once in a review. */
 export class Code {
-  readonly #change: Pick<Change, "root" | "repos">;
+  readonly #change: Pick<Change, "root" | "repos" | "withholds">;
   readonly #changed = new Map<string, ChangedFile>();
   readonly #lines = new Map<string, Promise<string[]>>();
   readonly #anchors = new Map<string, string[]>();
   #tracked: Promise<Set<string>> | undefined;
 
-  constructor(change: Pick<Change, "root" | "repos" | "files">) {
+  constructor(change: Pick<Change, "root" | "repos" | "files" | "withholds">) {
     this.#change = change;
     for (const file of change.files) if (file.oldPath) this.#changed.set(file.oldPath, file);
     for (const file of change.files) this.#changed.set(file.path, file);
@@ -27,6 +28,12 @@ export class Code {
 
   changed(path: string): ChangedFile | undefined {
     return this.#changed.get(path);
+  }
+
+  isWithheld(path: string): boolean {
+    const { root, withholds } = this.#change;
+    const file = this.#changed.get(path);
+    return withholds !== undefined && whyWithheld(withholds, root, path, file?.path, file?.oldPath) !== undefined;
   }
 
   /** The one file that a lane can mean by this name, among those that it was `shown`, in the change, or in a repository. */
@@ -48,7 +55,7 @@ export class Code {
     return undefined;
   }
 
-  /** A file's lines: as they are, or as they were if it is deleted. None for binary, huge or secret files. */
+  /** A file's lines: as they are, or as they were if it is deleted. None for binary, huge, secret or withheld files. */
   lines(path: string): Promise<string[]> {
     const lines = this.#lines.get(path) ?? this.#read(path);
     this.#lines.set(path, lines);
@@ -91,6 +98,7 @@ export class Code {
   }
 
   async #read(path: string): Promise<string[]> {
+    if (this.isWithheld(path)) return [];
     const absolute = join(this.#change.root, path);
     const file = await lstat(absolute).catch(() => undefined);
     if (file && (!file.isFile() || file.size > BIG_FILE_MB << 20)) return [];

@@ -1,5 +1,5 @@
 // The review that the user's numbers refer to.
-import { relative } from "node:path";
+import { join, relative } from "node:path";
 import type { Dock } from "../../../lib/dock.ts";
 import { tryGit } from "../../../lib/git/git.ts";
 import { repoRoot } from "../../../lib/git/repo.ts";
@@ -20,6 +20,17 @@ export function noteShown(dock: Dock, { runId }: Report): void {
 
 /** The one that this conversation showed last, since another pi may have run its own meanwhile. Else the latest here. */
 export async function lastReview(dock: Dock, runId = shown(dock).runId): Promise<Report | undefined> {
+  const report = await savedReview(dock, runId);
+  if (!report) return undefined;
+  // A file may have been denied since the review quoted it.
+  const [withholds, { root }] = [await dock.gate.withholds(), foldersOf(report)];
+  for (const finding of [...report.findings, ...report.dismissed]) {
+    if (withholds(join(root, finding.file))) Object.assign(finding, { quote: "", proof: undefined });
+  }
+  return report;
+}
+
+async function savedReview(dock: Dock, runId?: string): Promise<Report | undefined> {
   if (runId) return readReport(runId);
   const root = await repoRoot(dock.ctx.cwd).catch(() => undefined);
   if (!root) return undefined;

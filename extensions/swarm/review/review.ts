@@ -16,7 +16,7 @@ const UNCHANGED =
   "Nothing has changed since the last review, so this is its report, at no cost. --fresh reviews again.";
 
 export async function review(dock: Dock, request: Request, signal?: AbortSignal): Promise<Outcome> {
-  const change = await readChange(dock.ctx.cwd, request, signal);
+  const change = await readChange(dock.ctx.cwd, request, signal, await dock.gate.withholds());
   if (change.files.every((file) => file.omitted))
     return { text: nothingToReview(change), findings: [], complete: true };
   const engine = await chooseEngine(dock, request.model);

@@ -56,6 +56,7 @@ export async function sortEarlier(
   const earlier: Earlier = { report, sameChange, carried: [], toCheck: [], edited: new Set() };
   for (const old of [...report.findings, ...report.dismissed]) {
     const file = code.changed(old.file)?.path ?? old.file;
+    if (code.isWithheld(file)) continue;
     const line = await code.follow({ ...old, file });
     const finding: Finding = { ...old, file, ...(line && (await placeAt(code, file, line))), number: undefined };
     const isOpen = old.verdict !== "REFUTED";

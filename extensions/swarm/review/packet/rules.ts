@@ -23,7 +23,7 @@ export interface Instructions {
  * Gives the AGENTS.md files for some changed paths: those that pi would load here and in each repository, and those of
  * the folders above the paths. With no `cwd`, only files inside the change's own folder count.
  */
-export function instructionsFor({ root, repos }: Change, cwd?: string): (paths: string[]) => Instructions {
+export function instructionsFor({ root, repos, withholds }: Change, cwd?: string): (paths: string[]) => Instructions {
   const load = (folder: string): ContextFile[] => loadProjectContextFiles({ cwd: folder, agentDir: getAgentDir() });
   const starts = [...(cwd ? [cwd] : []), ...repos.map((repo) => repo.root)];
   const loaded = starts.flatMap(load).filter(({ path }) => cwd || isInside(root, path));
@@ -38,23 +38,35 @@ export function instructionsFor({ root, repos }: Change, cwd?: string): (paths: 
       .flatMap((folder) => load(folder).filter(({ path }) => dirname(path) === folder))
       .filter(({ path }) => !general.some((it) => realPath(it.path) === realPath(path)));
     let size = 0;
-    const { given = [], named = [] } = Object.groupBy(nested, ({ content }) => {
-      if (size + content.length > MAX_NESTED_CHARS) return "named";
-      size += content.length;
-      return "given";
-    });
-    const names = named.map(({ path }) => relative(root, path));
-    return { files: [...general, ...given], leftOut: names.length > 0 ? [`the rules in ${some(names, 50)}`] : [] };
+    // Your own files, and those above the project, are the conversation's rules, which pi sends in any case.
+    const withheld = [...general, ...nested].filter(
+      ({ path }) => isInside(root, realPath(dirname(path))) && withholds?.(path),
+    );
+    const { given = [], named = [] } = Object.groupBy(
+      nested.filter((it) => !withheld.includes(it)),
+      ({ content }) => {
+        if (size + content.length > MAX_NESTED_CHARS) return "named";
+        size += content.length;
+        return "given";
+      },
+    );
+    const names = [...named, ...withheld].map(({ path }) => relative(root, path));
+    return {
+      files: [...general.filter((it) => !withheld.includes(it)), ...given],
+      leftOut: names.length > 0 ? [`the rules in ${some(names, 50)}`] : [],
+    };
   };
 }
 
-export function reviewRules({ repos }: Change): Evidence {
+export function reviewRules({ repos, withholds }: Change): Evidence {
   const all = repos.flatMap(({ root, prefix }): Evidence[] => {
     const name = readdirSync(root)
       .sort()
       .find((it) => it.toLowerCase() === "review.md");
     if (!name) return [];
     const unread = (why: string): Evidence[] => [{ text: "", leftOut: [`${prefix}${name} (${why})`] }];
+    const why = withholds?.(join(root, name));
+    if (why) return unread(why);
     const path = realPath(join(root, name));
     if (!isInside(root, path) || isSecretPath(path)) return unread("a link that leaves the repository's own files");
     try {

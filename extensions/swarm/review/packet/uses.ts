@@ -1,5 +1,5 @@
 // The lines outside a change that use a name which it alters or removes.
-import { dirname, extname } from "node:path";
+import { dirname, extname, join } from "node:path";
 import { tryGit } from "../../../../lib/git/git.ts";
 import { isSecretPath } from "../../../../lib/secrets.ts";
 import { oneLine } from "../../../../lib/text.ts";
@@ -49,7 +49,7 @@ export async function findUses(change: Change, names: string[], signal?: AbortSi
     uses.partial ||= search.code > 1 || Buffer.byteLength(search.stdout) >= MAX_SEARCH_BYTES;
     for (const [, file, line, text = ""] of search.stdout.matchAll(/([^\0]+)\0(\d+)\0([^\n]*)\n/gy)) {
       const path = prefix + file;
-      if (!wanted.has(path)) wanted.set(path, isWanted(path));
+      if (!wanted.has(path)) wanted.set(path, isWanted(path) && !change.withholds?.(join(change.root, path)));
       if (!wanted.get(path) || added.has(`${line} ${path}`)) continue;
       const words = new Set(wordsIn(text).flatMap((word) => [word, ...word.split("-")]));
       for (const word of words) uses.byName.get(word)?.push({ path, line: Number(line), text });

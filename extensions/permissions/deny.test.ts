@@ -1,0 +1,122 @@
+import assert from "node:assert/strict";
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { ROUTES } from "../../test/support/routes.ts";
+import { openSession } from "../../test/support/session.ts";
+import { checkDeny } from "./deny-check.ts";
+
+const open = (t, deny, options) => openSession(t, { settings: { drydock: { permissions: { deny } } }, ...options });
+const read = (path) => ["read", { path }];
+const write = (path) => ["write", { path, content: "" }];
+const bash = (command) => ["bash", { command }];
+
+/** What the gate and the check at start make of one entry. */
+async function under(pi, entry, ...calls) {
+  const { dock } = pi;
+  dock.settings.permissions.deny = [entry];
+  checkDeny(dock);
+  const [faults, problems] = [dock.guardFaults.splice(0), dock.problems.splice(0)];
+  const allowed = [];
+  for (const [tool, input] of calls)
+    allowed.push((await dock.gate.decide({ id: "1", tool, input, cwd: pi.cwd })).allowed);
+  return { faults: faults.length, problems: problems.length, allowed };
+}
+
+test("a pattern refuses what it was meant to, and leaves its neighbour alone", async (t) => {
+  const pi = await open(t, ["swarm"], { changed: { "real/key": "k", plain: "p" } });
+  symlinkSync("real", join(pi.cwd, "linked"));
+  symlinkSync("plain", join(pi.cwd, "alias.txt"));
+  symlinkSync("loop", join(pi.cwd, "loop"));
+  const copy = `${pi.cwd}-swarm/notes`;
+  const cases = [
+    ["edit(app/(admin))", write("app/(admin)/page.tsx"), write("app/admin/page.tsx")],
+    ["read(app/[id]/**)", read("app/[id]/page.tsx"), read("app/new/page.tsx")],
+    ["read(app/(a)/[[...b]]/*.{ts,tsx})", read("app/(a)/[[...b]]/c.tsx"), read("app/(a)/[[...b]]/c.md")],
+    ["read(key[0-9].txt)", read("key1.txt"), read("keys.txt")],
+    ["read(*.@(pem|key))", read("x/a.pem"), read("a.txt")],
+    ["read(/rooted.txt)", read("rooted.txt"), read("sub/rooted.txt")],
+    ["read(/rooted.txt)", read("/rooted.txt"), read("/sub/rooted.txt")],
+    ["read(/*.txt)", read(`${copy}/a.txt`), read(`${copy}/sub/a.txt`)],
+    [`read(${pi.cwd}/x)`, read(`${copy}/x`), read(`${copy}/y`)],
+    ["read(notes)", read(`${copy}/notes/a`), read(`${copy}/a`)],
+    ["read(a.txt, b.txt)", read("b.txt"), read("c.txt")],
+    ["read(a, b.txt)", read("a, b.txt"), read("c.txt")],
+    [`read("a.txt" 'b c.txt')`, read("b c.txt"), read("c.txt")],
+    ["read($HOME/x)", read("~/x"), read("x")],
+    ["read(%USERPROFILE%\\x)", read("~/x/y"), read("x")],
+    ["read(../other/**)", read("../other/a"), read("other/a")],
+    ["read(routes/$id.tsx)", read("routes/$id.tsx"), read("routes/id.tsx")],
+    ["read(@corp/**)", read("lib/@corp/a"), read("lib/corp/a")],
+    ['Read("my notes/")', read("my\u00a0notes/a"), read("notes/a")],
+    ["read(src\\private\\**)", read("src/private/a"), read("src/a")],
+    ["read(app/\\(admin\\))", read("app/(admin)/a"), read("app/admin/a")],
+    ["read(it’s/**)", read("it's/a"), read("its/a")],
+    ["read(it's, café)", read("cafe\u0301/a"), read("cafe/a")],
+    ["read(linked/**)", read("real/key"), read("plain")],
+    ["read(real)", read("linked/key"), read("plain")],
+    ["read(alias.*)", read("alias.txt"), read("a.js")],
+    ["read(loop, b)", read("b"), read("a.js")],
+    ["MultiEdit(dist)", write("dist/a"), read("dist/a")],
+    ["shell(c *)", bash("true; c d"), bash("cd")],
+    ["run_shell_command(rm)", bash("rm -r x"), bash("rmdir x")],
+    ["Bash(npm run test:*)", bash("npm run test a"), bash("npm run lint")],
+    ['bash("git push *", git tag *)', bash("git tag v"), bash("git log")],
+    ["bash(curl * | sh)", bash("curl x | sh"), bash("sh")],
+    ["read(a) edit(b); bash(c *), swarm", write("b"), read("b")],
+    ["ports(list, Kill)", ["ports", { action: "kill", port: 1 }], read("kill")],
+    ["dev(npm *)", ["dev", { action: "start", command: "npm start" }], bash("npm start")],
+  ];
+  for (const [entry, refused, passed] of cases) {
+    assert.deepEqual(
+      await under(pi, entry, refused, passed),
+      { faults: 0, problems: 0, allowed: [false, true] },
+      entry,
+    );
+  }
+});
+
+test("a pattern that cannot be applied is a guard fault, and an unknown tool is only named", async (t) => {
+  const pi = await open(t, ["swarm"], { changed: { "b.js": "" } });
+  const wrong = [
+    ...["", "git push", "read()", 'read("")', "read(,)", "read(a", "read(a))", "read(a) b c", "src/*.ts", "read: a"],
+    ...["read(!a)", "read(^a.*$)", "read($NOT_SET/a)", "read(C:\\a)", "read(a.js b.js)", "bash(^rm .*)"],
+    ...["ports(stop)", "swarm(review, reveiw)", "web_search(cats)"],
+  ];
+  for (const entry of wrong) assert.deepEqual(await under(pi, entry), { faults: 1, problems: 0, allowed: [] }, entry);
+  const later = await under(pi, "mcp__github", ["mcp__github__push", {}], ["mcp__githubs__push", {}]);
+  assert.deepEqual(later, { faults: 0, problems: 1, allowed: [false, true] });
+  assert.deepEqual(await under(pi, "mcp__*"), { faults: 0, problems: 0, allowed: [] });
+});
+
+test("a wrong pattern has changing calls ask, and an unknown tool leaves Auto working", async (t) => {
+  const wrong = await open(t, ["git push"]);
+  assert.equal((await wrong.tool(...read("a.js"))).isError, false);
+  assert.deepEqual([(await wrong.tool(...write("b"))).isError, wrong.screen.dialogs.length], [true, 1]);
+  const auto = await open(t, [], { settings: { drydock: { permissions: { mode: "auto", deny: ["mcp__a__b"] } } } });
+  assert.deepEqual([(await auto.tool(...write("b"))).isError, auto.screen.dialogs.length], [false, 0]);
+});
+
+test("a link that one call makes is seen by the next call of the same message", async (t) => {
+  const pi = await open(t, ["read(private.txt)"], { changed: { "private.txt": "HUSH" } });
+  await pi.callTools(bash("ln -s private.txt b"), read("b"));
+  assert.match(JSON.stringify(pi.requests), /deny pattern/);
+  assert.doesNotMatch(JSON.stringify(pi.requests), /HUSH/);
+});
+
+for (const [name, route] of Object.entries(ROUTES)) {
+  test(`grep and edit quote no denied file on the ${name} route`, async (t) => {
+    const committed = {
+      "private.txt": "HUSH above\nneedle HUSH\n",
+      "sub/a-1- b:2: c.key": "needle HUSH\n",
+      "sub/private.txt": "needle, see private.txt:2: open\n",
+    };
+    const pi = await open(t, ["read(/private.txt, *.key)"], { committed });
+    pi.dock.tools.declare("grep");
+    const found = await route(pi, "grep", { pattern: "needle", context: 1 });
+    assert.match(found, /sub\/private.txt:1: needle, see/);
+    assert.match(found, /2 files/);
+    await route(pi, "edit", { path: "private.txt", edits: [{ oldText: "HUS above\nneedle", newText: "x" }] });
+    assert.doesNotMatch(JSON.stringify(pi.requests), /HUSH/);
+  });
+}
