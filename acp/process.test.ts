@@ -18,8 +18,12 @@ test("it has a version and help, refuses other words, and says how to get pi", a
   assert.partialDeepStrictEqual(run(world.env, ACP, "--approve"), { status: 2, stdout: "" });
   assert.match(run(world.env, ACP, "--setup").stderr, /needs a terminal/);
   const old = 'data:text/javascript,Object.defineProperty(process.versions, "node", { value: "22.9.0" })';
-  assert.match(run(world.env, "--import", old, ACP).stderr, /is Node 22\.9\.0, and 22\.19 or later is needed/);
-  cpSync(join(PACKAGE, "bin"), join(world.home, "alone/bin"), { recursive: true });
+  for (const program of [ACP, join(PACKAGE, "bin/pi-drydock-eval.mjs")]) {
+    assert.match(run(world.env, "--import", old, program).stderr, /is Node 22\.9\.0, and 22\.19\.0 or later is needed/);
+  }
+  for (const part of ["bin", "lib/host", "package.json"]) {
+    cpSync(join(PACKAGE, part), join(world.home, "alone", part), { recursive: true });
+  }
   const { status, stdout, stderr } = run({ HOME: world.home }, join(world.home, "alone/bin/pi-drydock-acp.mjs"));
   assert.deepEqual([status, stdout], [1, ""]);
   assert.match(stderr, /pi was not found.*npm install -g/);

@@ -1,8 +1,10 @@
 // The agent's process: its connection to the editor, and its end.
+
 import { type Readable, Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { DEFAULT_MAX_MESSAGE_BYTES, ndJsonStream, RequestError } from "@agentclientprotocol/sdk";
+import { disposeOpenRuntimes } from "../lib/host/model-runtime.ts";
 import { setUpProcess } from "../lib/host/process.ts";
 import { messageOf } from "../lib/text.ts";
 import { Agent } from "./agent.ts";
@@ -35,13 +37,19 @@ export async function main(args: string[], wire: Wire): Promise<void> {
   });
   setTimeout(() => {
     log("A thread did not close in time.");
-    process.exit(1);
+    void exit(1);
   }, CLOSE_MS);
   await agent.closeAll();
   await sleep(LAST_ANSWERS_MS);
   wire.output.end();
   await wire.closed;
-  process.exit(0);
+  await exit(0);
+}
+
+/** A thread that failed to open or to close still has its runtime, which may be saving a refreshed login. */
+async function exit(code: number): Promise<never> {
+  await disposeOpenRuntimes();
+  process.exit(code);
 }
 
 function flagsIn(args: string[]): Map<string, string> {

@@ -1,11 +1,12 @@
 // A pi session as the `pi` program would make it, with our features in it.
+
 import {
   type AgentSession,
   createAgentSessionFromServices,
   createAgentSessionServices,
   type ExtensionFactory,
   getAgentDir,
-  ModelRuntime,
+  type ModelRuntime,
   resolveModelScopeWithDiagnostics,
   type SessionManager,
   SettingsManager,
@@ -13,6 +14,7 @@ import {
 import type { Dock } from "../lib/dock.ts";
 import type { Editor } from "../lib/editor.ts";
 import { feature } from "../lib/feature.ts";
+import { disposeRuntime, openRuntime } from "../lib/host/model-runtime.ts";
 import { readSettings } from "../lib/settings/read.ts";
 import { defaultSettings } from "../lib/settings/schema.ts";
 import { extensionsFor } from "./extensions.ts";
@@ -33,7 +35,19 @@ export interface Live {
 }
 
 /** Its extensions are loaded, and not yet started. Make one at a time: pi's loader has one cache for the process. */
-export async function makeSession({ manager, mcp, flags, trusted, editor, report }: Recipe): Promise<Live> {
+export async function makeSession(recipe: Recipe): Promise<Live> {
+  // The session's services refresh it, once the extensions have added their providers.
+  const modelRuntime = await openRuntime({ refreshOnCreate: false });
+  try {
+    return await makeSessionOn(modelRuntime, recipe);
+  } catch (error) {
+    await disposeRuntime(modelRuntime);
+    throw error;
+  }
+}
+
+async function makeSessionOn(modelRuntime: ModelRuntime, recipe: Recipe): Promise<Live> {
+  const { manager, mcp, flags, trusted, editor, report } = recipe;
   const cwd = manager.getCwd();
   const settingsManager = SettingsManager.create(cwd, getAgentDir(), { projectTrusted: trusted });
   const builtIn = builtIns(mcp);
@@ -51,8 +65,7 @@ export async function makeSession({ manager, mcp, flags, trusted, editor, report
   const services = await createAgentSessionServices({
     cwd,
     settingsManager,
-    // The services refresh it, once the extensions have added their providers.
-    modelRuntime: await ModelRuntime.create({ refreshOnCreate: false }),
+    modelRuntime,
     extensionFlagValues: flags,
     resourceLoaderOptions: {
       noExtensions: true,
@@ -95,7 +108,11 @@ function askByDefault(dock: Dock): void {
 }
 
 export async function endSession({ session }: Live): Promise<void> {
-  await session.abort();
-  await session.extensionRunner.emit({ type: "session_shutdown", reason: "quit" });
-  session.dispose();
+  try {
+    await session.abort();
+    await session.extensionRunner.emit({ type: "session_shutdown", reason: "quit" });
+    session.dispose();
+  } finally {
+    await disposeRuntime(session.modelRuntime);
+  }
 }

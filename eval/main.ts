@@ -1,9 +1,10 @@
 // `pi-drydock-eval`: measures what a model does with our prompts.
+
+import { disposeOpenRuntimes } from "../lib/host/model-runtime.ts";
 import { setUpProcess } from "../lib/host/process.ts";
 import { messageOf, plain } from "../lib/text.ts";
 import { evaluate } from "./evaluate.ts";
 import { describeMined, mine } from "./mine/mine.ts";
-import { disposeRuntimes } from "./models.ts";
 import { readOptions, USAGE } from "./options.ts";
 
 /** Exits with 0 when every trial was scored, 1 when some are left or no case was mined, and 2 when nothing could start. */
@@ -31,7 +32,7 @@ export async function main(args: string[]): Promise<void> {
 /** The first signal stops the work in good order. A second, or a crash, waits only for logins to be saved. */
 function watchWaysOut(): AbortSignal {
   const stopper = new AbortController();
-  const leave = (): void => void disposeRuntimes().then(() => process.exit(1));
+  const leave = (): void => void disposeOpenRuntimes().then(() => process.exit(1));
   for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) {
     process.on(name, () => (stopper.signal.aborted ? leave() : stopper.abort()));
   }

@@ -1,32 +1,20 @@
 // The user's providers and logins, for as long as an evaluation runs.
+
 import { clampThinkingLevel } from "@earendil-works/pi-ai";
-import { type ExtensionContext, ModelRegistry, ModelRuntime } from "@earendil-works/pi-coding-agent";
+import { type ExtensionContext, ModelRegistry, type ModelRuntime } from "@earendil-works/pi-coding-agent";
+import { disposeRuntime, openRuntime } from "../lib/host/model-runtime.ts";
 import { type ModelChoice, resolveModel } from "../lib/models/resolve.ts";
 import { messageOf } from "../lib/text.ts";
 import { usersSettings } from "./session.ts";
 
-const open = new Set<ModelRuntime>();
-
 export async function withRuntime<T>(work: (runtime: ModelRuntime) => Promise<T>): Promise<T> {
-  const runtime = await ModelRuntime.create();
-  open.add(runtime);
+  const runtime = await openRuntime();
   try {
     await runtime.refresh({ allowNetwork: false });
     return await work(runtime);
   } finally {
-    await dispose(runtime);
+    await disposeRuntime(runtime);
   }
-}
-
-/** For a way out that cannot wait for the evaluation to end. */
-export async function disposeRuntimes(): Promise<void> {
-  await Promise.allSettled([...open].map(dispose));
-}
-
-/** Waits until a login that is being refreshed is saved. The provider has already revoked the old one. */
-async function dispose(runtime: ModelRuntime): Promise<void> {
-  await runtime.dispose();
-  open.delete(runtime);
 }
 
 export async function chooseModel(runtime: ModelRuntime, name: string | undefined): Promise<ModelChoice> {

@@ -7,7 +7,6 @@ import { asked, DIRTY, reviewers } from "../test/support/swarm.ts";
 import { call } from "../test/support/world.ts";
 import { feature } from "./feature.ts";
 import { modelCallsOf } from "./models/calls.ts";
-import { runtimeOf } from "./models/resolve.ts";
 
 test("a deferred tool costs a line of the prompt until tool_search loads it, and the prompt then stays", async (t) => {
   const script = ({ turn }) => (turn === 0 ? call("tool_search", { query: "code review" }) : "ok");
@@ -71,14 +70,4 @@ test("our headers reach the conversation's requests and the lanes'", async (t) =
   modelCallsOf(pi.dock).addHeaders((headers, provider) => Object.assign(headers, { "x-ours": provider }));
   await pi.tool("swarm", { action: "review", angles: ["reuse"] });
   for (const role of ["main", "finder"]) assert.equal(asked(pi, role)[0].headers["x-ours"], "scripted");
-});
-
-test("without pi's private runtime, registered providers are carried over by the public route", async (t) => {
-  const { modelRegistry } = (await openSession(t)).dock.ctx;
-  const [model] = modelRegistry.getAvailable();
-  modelRegistry.registerProvider("added", { baseUrl: model.baseUrl, api: model.api, apiKey: "k", models: [model] });
-  const hidden = new Proxy(modelRegistry, { get: (real, key) => real[key].bind?.(real) });
-  const runtime = await runtimeOf({ modelRegistry: hidden });
-  assert.notEqual(runtime, modelRegistry.runtime);
-  assert.equal(runtime.getModel("added", model.id).provider, "added");
 });

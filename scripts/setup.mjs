@@ -5,10 +5,10 @@ import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { isOlder, oldestNode } from "../lib/host/requirements.mjs";
 
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
 const TOOLS = join(ROOT, ".tools");
-const NODE = "22.19.0";
 const CODEX = "@openai/codex@0.177.3";
 const GH_CURRENT = "gh>=2.102";
 /** Debian 12's version, for a system without apt. */
@@ -85,8 +85,12 @@ function conda(folder, packages, byHand) {
 /** @returns {void} */
 function ensureNode() {
   const version = spawnSync("node", ["--version"], { encoding: "utf8" }).stdout?.trim().slice(1) || "0";
-  if (version.localeCompare(NODE, "en", { numeric: true }) >= 0) return;
-  conda("node", ["nodejs=24"], `Node ${version} is too old. Install Node ${NODE} or newer (https://nodejs.org)`);
+  if (!isOlder(version, oldestNode())) return;
+  conda(
+    "node",
+    ["nodejs=24"],
+    `Node ${version} is too old. Install Node ${oldestNode()} or newer (https://nodejs.org)`,
+  );
 }
 
 /** @returns {void} */

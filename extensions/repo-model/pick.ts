@@ -2,7 +2,8 @@ import type { ThinkingLevel } from "@earendil-works/pi-agent-core";
 import { type Api, getSupportedThinkingLevels, type Model } from "@earendil-works/pi-ai";
 import { type ExtensionContext, ModelSelectorComponent } from "@earendil-works/pi-coding-agent";
 import { Text } from "@earendil-works/pi-tui";
-import { resolveModel, runtimeOf } from "../../lib/models/resolve.ts";
+import { runtimeOf } from "../../lib/host/model-runtime.ts";
+import { resolveModel } from "../../lib/models/resolve.ts";
 import { oneLine } from "../../lib/text.ts";
 
 export interface Choice {
@@ -51,7 +52,7 @@ async function pickModel(ctx: ExtensionContext, signal: AbortSignal): Promise<Mo
     return models.find((model) => nameOf(model) === picked);
   }
   // The picker of `/model`: it searches, which a provider with hundreds of models needs.
-  const runtime = await runtimeOf(ctx);
+  const runtime = runtimeOf(ctx.modelRegistry);
   return ctx.ui.custom<Model<Api> | undefined>((tui, theme, _keys, done) => {
     const picker = new ModelSelectorComponent(tui, ctx.model, runtime, ctx.scopedModels, done, () => done(undefined));
     // Under its top border. Without a title it cannot be told from `/model`.

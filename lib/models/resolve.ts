@@ -1,6 +1,7 @@
 import type { ThinkingLevel } from "@earendil-works/pi-agent-core";
 import type { Api, Model } from "@earendil-works/pi-ai";
-import { type ExtensionContext, ModelRuntime, resolveCliModel } from "@earendil-works/pi-coding-agent";
+import { type ExtensionContext, type ModelRuntime, resolveCliModel } from "@earendil-works/pi-coding-agent";
+import { runtimeOf } from "../host/model-runtime.ts";
 import { oneLine, some } from "../text.ts";
 
 export const LEVELS: ThinkingLevel[] = ["off", "minimal", "low", "medium", "high", "xhigh", "max"];
@@ -16,7 +17,7 @@ export interface ModelChoice {
 
 /** Resolves `provider/model[:thinking]` as `--model` does. With no name it is the conversation's model. */
 export async function resolveModel(ctx: ExtensionContext, name?: string): Promise<ModelChoice> {
-  const runtime = await runtimeOf(ctx);
+  const runtime = runtimeOf(ctx.modelRegistry);
   const available = (): string[] => ctx.modelRegistry.getAvailable().map(({ provider, id }) => `${provider}/${id}`);
   if (!name?.trim()) {
     if (!ctx.model || !ctx.modelRegistry.hasConfiguredAuth(ctx.model)) {
@@ -35,18 +36,4 @@ export async function resolveModel(ctx: ExtensionContext, name?: string): Promis
     throw new Error(`Model ${model.provider}/${model.id} is not signed in. Use /login, or name another model.`);
   }
   return { model, thinking: thinkingLevel ?? ctx.thinkingLevel, named: thinkingLevel, runtime };
-}
-
-/** The conversation's providers and credentials. The field is private to pi, so this is the one place that reads it. */
-export async function runtimeOf({ modelRegistry }: Pick<ExtensionContext, "modelRegistry">): Promise<ModelRuntime> {
-  const shared = (modelRegistry as unknown as { runtime?: ModelRuntime }).runtime;
-  if (shared) return shared;
-  const runtime = await ModelRuntime.create();
-  for (const id of modelRegistry.getRegisteredProviderIds()) {
-    const native = modelRegistry.getRegisteredNativeProvider(id);
-    const config = modelRegistry.getRegisteredProviderConfig(id);
-    if (native) runtime.registerNativeProvider(native);
-    else if (config) runtime.registerProvider(id, config);
-  }
-  return runtime;
 }

@@ -1,0 +1,28 @@
+// pi's model runtimes, which hold the providers and the logins.
+import { type ModelRegistry, ModelRuntime } from "@earendil-works/pi-coding-agent";
+
+/** Those that one of our programs has made. The `pi` program disposes of its own. */
+const open = new Set<ModelRuntime>();
+
+/** The runtime behind a conversation's registry. The field is private to pi. */
+export function runtimeOf(registry: ModelRegistry): ModelRuntime {
+  return (registry as unknown as { runtime: ModelRuntime }).runtime;
+}
+
+/** Makes a runtime that must be disposed of before the process ends. */
+export async function openRuntime(...options: Parameters<typeof ModelRuntime.create>): Promise<ModelRuntime> {
+  const runtime = await ModelRuntime.create(...options);
+  open.add(runtime);
+  return runtime;
+}
+
+/** Waits until a login that is being refreshed is saved. The provider has already revoked the old one. */
+export async function disposeRuntime(runtime: ModelRuntime): Promise<void> {
+  await runtime.dispose();
+  open.delete(runtime);
+}
+
+/** For the last moment of a program, whatever is still at work. */
+export async function disposeOpenRuntimes(): Promise<void> {
+  await Promise.allSettled([...open].map(disposeRuntime));
+}
