@@ -1,14 +1,15 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { test } from "node:test";
 import { startEval } from "../test/support/eval.ts";
-import { makeWorld, PI, until, writeFiles } from "../test/support/world.ts";
+import { makeWorld, PACKAGE, until, writeFiles } from "../test/support/world.ts";
 
 /** Stands in for a login that is slow to save. */
 const PRELOAD = `
 import { writeFileSync } from "node:fs";
-import { ModelRuntime } from ${JSON.stringify(join(dirname(PI), "index.js"))};
+import { findPiBundle } from ${JSON.stringify(join(PACKAGE, "lib/host/find-pi.mjs"))};
+const { ModelRuntime } = await import(findPiBundle());
 const { dispose } = ModelRuntime.prototype;
 ModelRuntime.prototype.dispose = async function () {
   writeFileSync("disposing", "");

@@ -41,7 +41,7 @@ test("/drydock shows version, features, needs, settings errors and lost names, a
   assert.equal(pi.screen.notices.length, 1);
   assert.match(pi.screen.notices[0].text, /drydock\.colour is not a setting.*\n.*The tool swarm is taken by/);
   const shown = await pi.command("/drydock");
-  assert.match(shown, /^pi-drydock \d+\.\d+\.\d+ on pi 1\.10/);
+  assert.match(shown, /^pi-drydock \d+\.\d+\.\d+ on pi \d+\.\d+/);
   assert.match(shown, /Still to set up:\n +swarm needs a model\. Unknown model "gone\/model-x"/);
   const rows = shown.match(/Features on:\n(.*?)\n\S/s)[1].split("\n");
   assert.equal(new Set(rows.map((row) => row.match(/^ +\S+ +/)[0].length)).size, 1, "one column");

@@ -10,6 +10,7 @@ import type { Item } from "./activity/activity.ts";
 import type { Editor } from "./editor.ts";
 import { DOCK_CHANNEL, lazy } from "./feature.ts";
 import { Gate } from "./gate/gate.ts";
+import { takeOldPiWarning } from "./host/version.ts";
 import { dataPath } from "./paths.ts";
 import type { SandboxState } from "./sandbox/policy.ts";
 import { loadSettings } from "./settings/load.ts";
@@ -73,7 +74,7 @@ export class Dock {
     pi.on("resources_discover", async (_event, ctx) => {
       this.tools.settle();
       await this.#replay();
-      const notices = [...this.guardFaults, ...this.problems, ...this.tools.lostNames()];
+      const notices = [...takeOldPiWarning(), ...this.guardFaults, ...this.problems, ...this.tools.lostNames()];
       if (notices.length === 0) return;
       const text = notices.map((notice) => `drydock: ${notice}`).join("\n");
       if (ctx.hasUI) ctx.ui.notify(text, "warning");

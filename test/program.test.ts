@@ -141,7 +141,9 @@ test("npm start with no terminal runs the demo, which is labelled and ends with 
 
 test("with an old Node and no micromamba, set-up says what to install", async (t) => {
   const { home } = await makeWorld(t);
-  writeFiles(home, { "scripts/setup.mjs": readFileSync(join(PACKAGE, "scripts/setup.mjs")) });
+  for (const path of ["scripts/setup.mjs", "lib/host/requirements.mjs", "package.json"]) {
+    writeFiles(home, { [path]: readFileSync(join(PACKAGE, path)) });
+  }
   mkdirSync(join(home, "bin"));
   for (const name of ["git", "node"])
     writeFileSync(join(home, "bin", name), "#!/bin/sh\necho v20.0.0", { mode: 0o755 });
