@@ -5,10 +5,10 @@ import { resolveModel } from "../../lib/models/resolve.ts";
 import { say } from "../../lib/say.ts";
 import { asksForHelp, messageOf, oneLine } from "../../lib/text.ts";
 import { noteCommand } from "../../lib/typed.ts";
+import { AS_OBJECTIVE, parseGoal, parseTokens, USAGE } from "./arguments.ts";
 import type { Driver } from "./driver.ts";
 import { checkedText } from "./store.ts";
 import { bothForms, report } from "./view.ts";
-import { AS_OBJECTIVE, parseGoal, parseTokens, USAGE } from "./words.ts";
 
 const NONE = "There is no goal. Set one with /goal OBJECTIVE.";
 const UNFINISHED: GoalStatus[] = ["active", "paused", "blocked", "budgetLimited"];

@@ -9,7 +9,7 @@ import { turnLimitOf } from "../../lib/turn-limit.ts";
 import { printPi, rpcPi, terminalPi } from "../../test/support/pi.ts";
 import { openSession } from "../../test/support/session.ts";
 import { call, makeWorld, until, writeFiles } from "../../test/support/world.ts";
-import { parseGoal } from "./words.ts";
+import { parseGoal } from "./arguments.ts";
 
 const DONE = call("update_goal", { status: "complete" });
 const STEPS = [

@@ -11,13 +11,13 @@ import { messageOf, oneLine } from "../../lib/text.ts";
 import { turnLimitOf } from "../../lib/turn-limit.ts";
 import { noteCommand } from "../../lib/typed.ts";
 import { goalOf, steerGoal } from "./agent.ts";
+import { parseShip, type Request, USAGE } from "./arguments.ts";
 import type { Journey } from "./journey.ts";
 import { travel } from "./machine.ts";
 import { isShipped, summary, titleOf } from "./report.ts";
 import { shipRule } from "./rule.ts";
 import { Run, type State } from "./run.ts";
 import { readSaved, runsElsewhere } from "./saved.ts";
-import { parseShip, type Request, USAGE } from "./words.ts";
 
 const NONE = "Nothing has been shipped here yet. Start with /ship KEY, /ship DESCRIPTION or /ship.";
 

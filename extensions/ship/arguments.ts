@@ -1,4 +1,5 @@
-// What the user typed after /ship.
+// What /ship accepts.
+import { type Option, parseArguments, type Syntax } from "../../lib/base/arguments.ts";
 import { keysIn, parseKey } from "../../lib/card.ts";
 import { count, oneLine } from "../../lib/text.ts";
 
@@ -6,8 +7,7 @@ import { count, oneLine } from "../../lib/text.ts";
 const MAX_DESCRIPTION = 4000;
 const ACTIONS = ["status", "stop", "resume", "help"] as const;
 /** Options stand first or last, so a description can speak of `--yes` without giving it. */
-const OPTION = String.raw`--(?:yes|check(?:=|\s+)(?:"([^"]*)"|'([^']*)'|([^\s"']+)))`;
-const AT_AN_END = new RegExp(String.raw`^${OPTION}(?:\s+|$)|\s${OPTION}$`, "i");
+const SYNTAX: Syntax = { values: ["check"], switches: ["yes"], trailing: true };
 
 export const USAGE = `/ship KEY: take a Jira card to a draft pull request with green checks
 /ship DESCRIPTION: the same from your own words
@@ -24,21 +24,24 @@ export interface Request {
   description?: string;
 }
 
-export function parseShip(typed: string): Request {
+function readOptions(given: Option[]): Pick<Request, "yes" | "check"> {
   const options: Pick<Request, "yes" | "check"> = { yes: false };
-  let rest = typed.trim();
-  if (rest.length > MAX_DESCRIPTION) {
-    throw new Error(
-      `That is ${count(rest.length, "character")}; the limit is 4,000. Put the rest in a file, and name it.`,
-    );
-  }
-  for (let found = rest.match(AT_AN_END); found; found = rest.match(AT_AN_END)) {
-    const check = found.slice(1).find((it) => it !== undefined);
-    if (check === undefined) options.yes = true;
-    else if (check.trim()) options.check = check.trim();
+  for (const { name, value } of given) {
+    if (name === "yes" && value !== undefined) throw new Error("--yes takes no value. Leave it out to be asked.");
+    if (name === "yes") options.yes = true;
+    else if (value?.trim()) options.check = value.trim();
     else throw new Error('--check needs a command, as in --check "make test".');
-    rest = rest.replace(AT_AN_END, "").trim();
   }
+  return options;
+}
+
+export function parseShip(typed: string): Request {
+  const { length } = typed.trim();
+  if (length > MAX_DESCRIPTION) {
+    throw new Error(`That is ${count(length, "character")}; the limit is 4,000. Put the rest in a file, and name it.`);
+  }
+  const { options: given, text: rest } = parseArguments(typed, SYNTAX);
+  const options = readOptions(given);
   const [first = "", ...more] = rest.split(/\s+/);
   const word = first.toLowerCase().replace(/^(--help|-h)$/, "help");
   const action = ACTIONS.find((it) => it === word);

@@ -1,4 +1,5 @@
-// Reads the terms of a goal from what the user typed.
+// What /goal accepts.
+import { parseArguments, type Syntax } from "../../lib/base/arguments.ts";
 import type { Goal } from "../../lib/goal.ts";
 import { oneLine } from "../../lib/text.ts";
 import { checkedText, newGoal } from "./store.ts";
@@ -9,8 +10,8 @@ export const USAGE = `/goal [--check "COMMAND"] [--budget TOKENS] [--] OBJECTIVE
 /goal check COMMAND
 /goal budget TOKENS`;
 
-/** A quoted value ends at the first like quote before a space. Inside double quotes, `\"` is a quote. */
-const OPTION = /^--(check|budget)(?:=|\s+)(?:"(.*?)(?<!\\)"|'(.*?)'|([^\s"']\S*))(?:\s+|$)/is;
+/** Options come first only, since an objective may well name a program's `--check`. */
+const SYNTAX: Syntax = { values: ["check", "budget"], separator: true };
 
 export function parseTokens(text: string): number {
   const [, digits, unit] = text.toLowerCase().match(/^((?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)([km]?)$/) ?? [];
@@ -19,20 +20,14 @@ export function parseTokens(text: string): number {
   throw new Error(`"${oneLine(text, 40)}" is no budget. Give a number of tokens, such as 500k.`);
 }
 
-/** Options come first only, since an objective may well name a program's `--check`. */
 export function parseGoal(typed: string): Goal {
+  const { options, text, badOption } = parseArguments(typed, SYNTAX);
+  if (badOption) throw new Error(`"${oneLine(text, 40)}" is an unknown or unfinished option. Use:\n${USAGE}`);
   const terms: Pick<Goal, "check" | "tokenBudget"> = {};
-  let rest = typed;
-  while (/^--\S/.test(rest)) {
-    const [whole, name, double, single, bare = ""] = rest.match(OPTION) ?? [];
-    const key = name?.toLowerCase() === "check" ? "check" : "tokenBudget";
-    if (!whole || key in terms) {
-      throw new Error(`"${oneLine(rest, 40)}" is an unknown, repeated or unfinished option. Use:\n${USAGE}`);
-    }
-    const value = double?.replaceAll('\\"', '"') ?? single ?? bare;
-    if (key === "check") terms.check = checkedText("check", value);
+  for (const { name, value = "" } of options) {
+    if ((name === "check" ? "check" : "tokenBudget") in terms) throw new Error(`--${name} is repeated. Give it once.`);
+    if (name === "check") terms.check = checkedText("check", value);
     else terms.tokenBudget = parseTokens(value);
-    rest = rest.slice(whole.length);
   }
-  return newGoal(rest.replace(/^--(\s|$)/, ""), terms);
+  return newGoal(text, terms);
 }

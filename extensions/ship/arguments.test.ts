@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
 import { makeWorld, writeFiles } from "../../test/support/world.ts";
+import { parseShip } from "./arguments.ts";
 import { testCommand } from "./project.ts";
-import { parseShip } from "./words.ts";
 
 test("what follows /ship is an action, a card or a description, with options at either end", () => {
   const url = "https://jira.example/browse/APP-7";
@@ -29,6 +29,7 @@ test("what follows /ship is an action, a card or a description, with options at 
 test("a slip is refused, and starts no work", () => {
   assert.throws(() => parseShip("APP-7 -y"), /cannot use -y/);
   assert.throws(() => parseShip("resume --force"), /cannot use --force/);
+  assert.throws(() => parseShip("APP-7 --yes=false"), /takes no value/);
   assert.throws(() => parseShip("cancel"), /\/ship stop/);
   for (const slip of ["resume APP-7", "status app-7 --yes", "stop it", "Stop now"])
     assert.throws(() => parseShip(slip), /with nothing after it/);
