@@ -52,12 +52,15 @@ export async function request(call: HttpCall): Promise<HttpReply> {
   return last;
 }
 
-/** How long the server asked us to stay away, from seconds or a date. */
-export function retryAfterMs(headers: Headers): number | undefined {
-  const value = headers.get("retry-after")?.trim();
-  if (!value) return undefined;
-  const ms = Number.isNaN(Number(value)) ? Date.parse(value) - Date.now() : Number(value) * 1000;
-  return Number.isNaN(ms) ? undefined : Math.max(ms, 0);
+/** How long the server asked us to stay away, from seconds, milliseconds or a date. */
+export function retryAfterMs(headers: { get(name: string): string | null | undefined }): number | undefined {
+  const header = (name: string): string => headers.get(name)?.trim() ?? "";
+  const number = (text: string): number => (/^\d+(\.\d+)?$/.test(text) ? Number(text) : Number.NaN);
+  const after = header("retry-after");
+  // A date is compared with the server's own clock, since ours may be wrong.
+  const untilDate = /[a-z]/i.test(after) ? Date.parse(after) - (Date.parse(header("date")) || Date.now()) : Number.NaN;
+  const ms = [number(header("retry-after-ms")), number(after) * 1000, untilDate].find(Number.isFinite);
+  return ms === undefined ? undefined : Math.max(ms, 0);
 }
 
 /** The body, if it is a JSON object. */

@@ -3,7 +3,7 @@ import { test } from "node:test";
 import { openLanes, SUBMIT } from "../../test/support/lanes.ts";
 import { until } from "../../test/support/world.ts";
 import { activityOf } from "../activity/activity.ts";
-import { retryAfterMs } from "./rate-limit.ts";
+import { waitAskedBy } from "./rate-limit.ts";
 
 const refusal = (headers, status = 429, text = "Too many requests") => ({ status, headers, text });
 const statuses = async (lanes) => (await Promise.all(lanes)).map(({ status }) => status);
@@ -23,7 +23,7 @@ test("a wait is read from seconds, milliseconds or a date", () => {
     [401, { "retry-after": "20" }, undefined],
   ];
   for (const [status, headers, ms] of cases)
-    assert.equal(retryAfterMs({ status, headers }), ms, JSON.stringify(headers));
+    assert.equal(waitAskedBy({ status, headers }), ms, JSON.stringify(headers));
 });
 
 test("lanes of every run wait visibly and send nothing, and Esc ends the wait", async (t) => {

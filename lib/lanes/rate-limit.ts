@@ -1,6 +1,7 @@
 // A provider's request to come back later, which holds for all the session's lanes on that provider.
 import type { ProviderResponse } from "@earendil-works/pi-ai";
 import type { Dock } from "../dock.ts";
+import { retryAfterMs } from "../http.ts";
 import { duration } from "../text.ts";
 
 /** Both limits count from the provider's last answer. */
@@ -11,15 +12,9 @@ const MIN_WAIT_MS = 100;
 const BUSY = [429, 503, 529];
 
 /** How long a response asks us to wait, if it does. */
-export function retryAfterMs({ status, headers }: ProviderResponse): number | undefined {
+export function waitAskedBy({ status, headers }: ProviderResponse): number | undefined {
   if (!BUSY.includes(status)) return undefined;
-  const number = (text = ""): number => (/^\s*\d+(\.\d+)?\s*$/.test(text) ? Number(text) : Number.NaN);
-  const after = headers["retry-after"] ?? "";
-  // A date is read by the provider's own clock.
-  const untilDate = /[a-z]/i.test(after)
-    ? Date.parse(after) - (Date.parse(headers.date ?? "") || Date.now())
-    : Number.NaN;
-  const ms = [number(headers["retry-after-ms"]), number(after) * 1000, untilDate].find(Number.isFinite);
+  const ms = retryAfterMs({ get: (name) => headers[name] });
   return ms === undefined ? undefined : Math.max(ms, MIN_WAIT_MS);
 }
 

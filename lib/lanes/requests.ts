@@ -12,7 +12,7 @@ import type { ModelChoice } from "../models/resolve.ts";
 import { duration, oneLine } from "../text.ts";
 import { markSharedBlock, splitFirstMessage } from "./cache-marks.ts";
 import { digest } from "./digest.ts";
-import { rateLimitOf, retryAfterMs } from "./rate-limit.ts";
+import { rateLimitOf, waitAskedBy } from "./rate-limit.ts";
 import type { LaneHost } from "./types.ts";
 
 /** `blocks` are the texts of the first message, the shared one first. */
@@ -46,7 +46,7 @@ export function withRateLimit(send: StreamFn, host: LaneHost): StreamFn {
         // The provider client's own retries would go out while the other lanes wait.
         maxRetries: 0,
         onResponse(response, asked) {
-          waitMs = retryAfterMs(response);
+          waitMs = waitAskedBy(response);
           return options?.onResponse?.(response, asked);
         },
       });
