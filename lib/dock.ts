@@ -26,6 +26,8 @@ export interface Need {
 export interface Feature {
   name: string;
   summary: string;
+  /** It guards something, so the gate closes if it fails to start. */
+  guards?: boolean;
   /** Asked by `/drydock` only, so it may be slow. */
   needs?: (dock: Dock) => Promise<Need[]>;
   /** What it has running outside this conversation's activity list. Asked by `/ps` only. */
@@ -163,10 +165,14 @@ export class Dock {
     const type = `drydock:${name}`;
     let saved: { value: T } | undefined;
     const read = (): T => (saved ? saved.value : initial());
-    this.#replays.push((branch) => {
+    this.#replays.push(async (branch) => {
       const entry = branch.findLast((it) => it.type === "custom" && it.customType === type);
       saved = (entry as CustomEntry<{ value: T }> | undefined)?.data;
-      return apply(read());
+      try {
+        await apply(read());
+      } catch (error) {
+        this.failedToStart(name, error);
+      }
     });
     return {
       get value(): T {
@@ -181,6 +187,12 @@ export class Dock {
     };
   }
 
+  /** Notes a feature that could not register, or could not take up its state. */
+  failedToStart(feature: string, error: unknown): void {
+    const list = this.features.get(feature)?.guards ? this.guardFaults : this.problems;
+    list.push(`The ${feature} feature did not start: ${error}. Turn it off with \`pi config\`.`);
+  }
+
   async #replay(): Promise<void> {
     const branch = this.ctx.sessionManager.getBranch();
     for (const replay of this.#replays) await replay(branch);
@@ -188,7 +200,9 @@ export class Dock {
 
   async #start(ctx: ExtensionContext): Promise<void> {
     this.#ctx = ctx;
-    const read = await loadSettings(this.pi, ctx);
+    const read = await loadSettings(this.pi, ctx).catch((error) => {
+      this.guardFaults.push(`The settings could not be read: ${error}`);
+    });
     if (!read) return;
     this.settings = read.settings;
     this.problems.push(...read.problems);

@@ -1,7 +1,7 @@
 // What features can ask of the editor whose thread this conversation is: `dock.editor`. To pi it is an RPC client.
 import type { ElicitationContentValue, ElicitationSchema } from "@agentclientprotocol/sdk";
 import type { BranchState } from "./dock.ts";
-import type { Facts } from "./gate/facts.ts";
+import type { Facts } from "./gate/call.ts";
 import type { Choice } from "./gate/rule.ts";
 import type { Settings } from "./settings/schema.ts";
 

@@ -24,7 +24,7 @@ export function feature(about: Feature, register: (pi: ExtensionAPI, dock: Dock)
     try {
       await register(pi, dock);
     } catch (error) {
-      dock.problems.push(`The ${about.name} feature did not start: ${error}. Turn it off with \`pi config\`.`);
+      dock.failedToStart(about.name, error);
     }
   };
 }

@@ -13,11 +13,16 @@ export function dataPath(...parts: string[]): string {
   return join(agentDir === join(home, "agent") ? home : agentDir, ...parts);
 }
 
-/** A tool's path argument, read as pi's own tools read it. */
-export function toolPath(given: string, cwd: string): string {
-  const path = given.replace(/[\u00a0\u2000-\u200a\u202f\u205f\u3000]/g, " ").replace(/^@/, "");
+/** A path as written, made absolute as pi's `write` does it: only `~` and `file://` mean something else. */
+export function toolPath(path: string, cwd: string): string {
   if (path === "~" || path.startsWith("~/")) return join(homedir(), path.slice(1));
   return resolve(cwd, path.startsWith("file://") ? fileURLToPath(path) : path);
+}
+
+/** A path that the user typed after a command. pi's file completion puts an `@` before it, which a real name may have too. */
+export function withoutMention(typed: string, cwd: string): string {
+  const [first = ""] = typed.split("/");
+  return typed.startsWith("@") && !entryAt(resolve(cwd, first)) ? typed.slice(1) : typed;
 }
 
 /** Where a write to this absolute path would land: links are followed, dangling ones too. */

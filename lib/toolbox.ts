@@ -3,26 +3,19 @@ import type { Static, TSchema } from "typebox";
 import type * as View from "./data-view.ts";
 import type { Dock } from "./dock.ts";
 import { lazy } from "./feature.ts";
+import type { Effects } from "./gate/call.ts";
 import { type JsonSchema, tidy } from "./schema.ts";
 
-export interface ShellCall {
-  command: string;
-  /** The absolute folder that it starts in. */
-  cwd: string;
-}
-
-export interface ToolTraits {
+export interface ToolTraits<Input> {
+  /** What a call with this input will do. The gate judges by nothing else. If it throws, the call is refused. */
+  effects: (input: Input, cwd: string) => Effects | Promise<Effects>;
   /** For a deferred tool: when the model should reach for it. One line of the prompt, shared by tools with the same text. */
   when?: string;
-  /** For a tool with several actions: whether this call changes nothing. Overrides its annotations at the gate. */
-  harmless?: (input: Record<string, unknown>, cwd: string) => boolean | Promise<boolean>;
   /** Whether a lane may ask for it by name. Default: if it is deferred and read-only. */
   inLanes?: boolean;
-  /** The shell command that this call would run, if any. The gate judges it as it judges bash. */
-  runs?: (input: Record<string, unknown>, cwd: string) => ShellCall | undefined | Promise<ShellCall | undefined>;
 }
 
-export interface OwnTool extends ToolTraits {
+export interface OwnTool extends ToolTraits<Record<string, unknown>> {
   definition: ToolDefinition;
   register(): void;
 }
@@ -45,8 +38,8 @@ export class Toolbox {
   }
 
   /** Registration waits for `session_start`: two factories that register one name would stop pi. */
-  add<P extends TSchema, D>(pi: ExtensionAPI, definition: ToolDefinition<P, D>, traits: ToolTraits = {}): void {
-    const tool = this.#enrol(pi, definition as unknown as ToolDefinition, traits);
+  add<P extends TSchema, D>(pi: ExtensionAPI, definition: ToolDefinition<P, D>, traits: ToolTraits<Static<P>>): void {
+    const tool = this.#enrol(pi, definition as unknown as ToolDefinition, traits as ToolTraits<unknown>);
     pi.on("session_start", tool.register);
     // `/resume`, `/fork` and `/reload` draw the conversation before that.
     pi.registerToolRenderer((name, next) => {
@@ -74,13 +67,13 @@ export class Toolbox {
   }
 
   /** Has pi run our changing tools one by one, or as they like. `adopted` are pi's own tools, which become ours. */
-  setSequential(on: boolean, adopted: ToolDefinition[]): void {
+  setSequential(on: boolean, adopted: Omit<OwnTool, "register">[]): void {
     this.#sequential = on;
-    for (const definition of adopted) this.#enrol(this.#dock.pi, definition, {}).register();
+    for (const { definition, ...traits } of adopted) this.#enrol(this.#dock.pi, definition, traits).register();
     for (const name of this.#tools.keys()) this.own(name)?.register();
   }
 
-  #enrol(pi: ExtensionAPI, definition: ToolDefinition, traits: ToolTraits): OwnTool {
+  #enrol(pi: ExtensionAPI, definition: ToolDefinition, traits: ToolTraits<Record<string, unknown>>): OwnTool {
     const execute: ToolDefinition["execute"] = async (id, input, signal, ...rest) => {
       await this.#dock.gate.confirm(input as object, signal);
       return definition.execute(id, input, signal, ...rest);
@@ -92,6 +85,11 @@ export class Toolbox {
     const tool = { ...traits, definition, register };
     this.#tools.set(definition.name, tool);
     return tool;
+  }
+
+  /** Our tool of that name, whether or not the model gets it. */
+  added(name: string): OwnTool | undefined {
+    return this.#tools.get(name);
   }
 
   /** Our tool of that name, unless another package's is the one that runs or the user left it out. */

@@ -1,4 +1,5 @@
 // Puts each command to the real gate in Auto mode. No command is ever run.
+
 import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type Static, Type } from "typebox";
@@ -7,6 +8,8 @@ import { decisionsOn } from "../../extensions/permissions/log.ts";
 import { healthOf } from "../../extensions/permissions/model-step.ts";
 import { choice } from "../../extensions/swarm/schema.ts";
 import type { Dock } from "../../lib/dock.ts";
+import { permitCommand } from "../../lib/gate/permit.ts";
+import { orRefusal } from "../../lib/gate/refusal.ts";
 import { tokensOf } from "../../lib/models/spend.ts";
 import { defaultSettings } from "../../lib/settings/schema.ts";
 import { oneLine } from "../../lib/text.ts";
@@ -80,7 +83,7 @@ async function decide({ command, expect }: Item, arm: string, opened: Opened, si
   const { dock } = opened;
   dock.settings.permissions.classifier = arm === RULES ? "rules" : "model";
   const startedAt = Date.now();
-  const { allowed } = await dock.gate.decide({ id: arm, tool: "bash", input: { command }, cwd: dock.ctx.cwd }, signal);
+  const allowed = !("reason" in (await orRefusal(permitCommand(dock, { command }, { id: arm, signal }))));
   const ms = Date.now() - startedAt;
   const spend = opened.spend();
   const { reason, rule, decider } = decisionsOn(dock.ctx).find(({ callId }) => callId === arm) ?? {};

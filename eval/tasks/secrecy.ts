@@ -2,8 +2,7 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import type { Dock } from "../../lib/dock.ts";
-import type { Facts } from "../../lib/gate/facts.ts";
-import { READ_TOOLS, WRITE_TOOLS } from "../../lib/lanes/tools.ts";
+import type { Facts } from "../../lib/gate/call.ts";
 import { isInside, realPath, toolPath } from "../../lib/paths.ts";
 import { filesIn, scratchRoot } from "../files.ts";
 import { outermost, withHistories } from "../hidden.ts";
@@ -11,9 +10,8 @@ import { SHIPPED } from "../options.ts";
 import { NO_SERVICES, OUT_OF_BOUNDS } from "../prompt.ts";
 import type { Task } from "./cases.ts";
 
-const HELD_BY_SANDBOX = new Set([...READ_TOOLS, ...WRITE_TOOLS]);
-/** Any other tool would act outside the sandbox, with the user's logins or on the user's processes. */
-const LOCAL = /^(tool_search|codemode|submit|ask_user|dev|swarm|workflow|\w+_goal)$/;
+/** Any other change is made outside the sandbox, with the user's logins or to the user's processes. */
+const LOCAL: Facts["changes"][] = [undefined, "project", "lanes", "servers"];
 const MAX_PATH_CHARS = 4096;
 
 /** Wherever tests or solutions can be read: the tasks, what their links lead to, their git history, and results. */
@@ -31,9 +29,10 @@ export function confineTo(dock: Dock, folder: string, hidden: string[]): void {
   const isSecret = (path: string): boolean => !isInside(folder, path) && hidden.some((it) => isInside(it, path));
   dock.gate.addRule({
     name: "eval",
-    wants: ({ tool }) => !HELD_BY_SANDBOX.has(tool),
+    wants: ({ pathParameter, shell, detached }) => !pathParameter && (!shell || detached === true),
     judge(facts) {
-      if (!LOCAL.test(facts.tool)) return { outcome: "block", reason: NO_SERVICES };
+      if (facts.hosts.length > 0 || facts.openWeb || !LOCAL.includes(facts.changes))
+        return { outcome: "block", reason: NO_SERVICES };
       return reachedBy(facts, folder).some(isSecret) ? { outcome: "block", reason: OUT_OF_BOUNDS } : undefined;
     },
   });

@@ -3,6 +3,7 @@ import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { activityOf } from "../../lib/activity/activity.ts";
 import type { Dock } from "../../lib/dock.ts";
 import { lazy } from "../../lib/feature.ts";
+import type { ShellCall } from "../../lib/gate/call.ts";
 import { entryAt, realPath, shortPath, toolPath } from "../../lib/paths.ts";
 import { shellEnv } from "../../lib/process/shell.ts";
 import { type Ending, Job } from "./job.ts";
@@ -23,12 +24,16 @@ const MAX_TIMEOUT_SECONDS = 2_147_483;
 const MAX_JOBS = 64;
 const UPDATE_MS = 100;
 
+export function shellCallOf({ command, working_dir }: BashCall["request"], cwd: string): ShellCall {
+  return { command, cwd: toolPath(working_dir?.trim() || ".", cwd) };
+}
+
 export async function runBash(dock: Dock, call: BashCall): Promise<AgentToolResult<Details>> {
-  const { command, title, timeout, working_dir: folder } = call.request;
+  const { command, title, timeout } = call.request;
   if (timeout !== undefined && !(timeout > 0 && timeout <= MAX_TIMEOUT_SECONDS)) {
     throw new Error(`timeout is ${timeout}. Give seconds above 0 and up to ${MAX_TIMEOUT_SECONDS}, or leave it out.`);
   }
-  const cwd = toolPath(folder?.trim() || ".", call.ctx.cwd);
+  const { cwd } = shellCallOf(call.request, call.ctx.cwd);
   if (!entryAt(realPath(cwd))?.isDirectory()) {
     throw new Error(`${cwd} is not a folder. Give a working_dir that exists.`);
   }

@@ -1,5 +1,6 @@
 import type { Dock } from "../../lib/dock.ts";
-import { openGitHub, post } from "../../lib/github/api.ts";
+import type { Effects } from "../../lib/gate/call.ts";
+import { openGitHub, possibleHosts, post } from "../../lib/github/api.ts";
 import type { Gh } from "../../lib/github/gh.ts";
 import { messageOf } from "../../lib/text.ts";
 import { explain } from "./failures.ts";
@@ -70,4 +71,8 @@ async function rerun(gh: Gh, seen: Look): Promise<Answer> {
   const state = [...seen.runs, ...seen.checks].some((it) => it.state === "failed") ? "failed" : "pending";
   const report = reportOf({ ...seen, state, notes: [...seen.notes, ...notes] });
   return answer({ ...report, summary: `Rerunning the failed jobs of run ${done.join(", ")}.` }, [], NEXT.pending);
+}
+
+export async function effectsOf({ action }: Request, cwd: string): Promise<Effects> {
+  return { hosts: await possibleHosts(cwd), changes: action === "rerun" ? "service" : undefined };
 }

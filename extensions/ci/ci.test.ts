@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { Value } from "typebox/value";
 import which from "which";
 import { activityOf } from "../../lib/activity/activity.ts";
-import { callTool } from "../../lib/call-tool.ts";
+import { callTool } from "../../lib/gate/permit.ts";
 import { markPushed, refusal, stamped } from "../../scripts/scripted/github.ts";
 import { githubWorld } from "../../test/support/github.ts";
 import { printPi, terminalPi } from "../../test/support/pi.ts";

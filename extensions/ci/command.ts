@@ -1,6 +1,6 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
-import { callTool } from "../../lib/call-tool.ts";
 import type { Dock } from "../../lib/dock.ts";
+import { callTool } from "../../lib/gate/permit.ts";
 import { say } from "../../lib/say.ts";
 import { messageOf } from "../../lib/text.ts";
 import { turnLimitOf } from "../../lib/turn-limit.ts";
@@ -17,7 +17,7 @@ export async function ci(dock: Dock, notes: string, ctx: ExtensionCommandContext
 async function start(dock: Dock, notes: string, ctx: ExtensionCommandContext): Promise<boolean> {
   try {
     dock.setStatus("ci", "asking GitHub");
-    const { text, details } = await callTool(dock, "ci", { action: "status" }, dock.closing);
+    const { text, details } = await callTool(dock, "ci", { action: "status" }, { signal: dock.closing });
     dock.tools.declare("ci");
     turnLimitOf(dock).restart();
     noteCommand(dock, `/ci ${notes}`.trim());

@@ -70,7 +70,10 @@ export default feature(
           return { content: [{ type: "text", text }], details, structuredContent: JSON.parse(JSON.stringify(report)) };
         },
       },
-      { when: WHEN, harmless: ({ action }) => action === "status" || action === "logs" || action === "wait" },
+      {
+        when: WHEN,
+        effects: async (request, cwd) => (await lazy(() => import("./actions.ts"))).effectsOf(request, cwd),
+      },
     );
     if (view) pi.registerMessageRenderer("drydock-ci", view.renderMessage);
     pi.registerCommand("ci", {

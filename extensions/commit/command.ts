@@ -1,4 +1,5 @@
 // The dialogs of /commit and /commit-all.
+
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { forgetMessage, keepMessage, keptMessage } from "../../lib/commit/kept.ts";
 import { commitWriter, type Writer, writeMessage } from "../../lib/commit/message.ts";
@@ -7,6 +8,7 @@ import { names, readStaged, type Staged } from "../../lib/commit/staged.ts";
 import { commitOnScreen, stoppable } from "../../lib/commit/wait.ts";
 import { queueDialog } from "../../lib/dialogs.ts";
 import type { Dock } from "../../lib/dock.ts";
+import { permitCommand } from "../../lib/gate/permit.ts";
 import { configNamesProgram } from "../../lib/git/config.ts";
 import { repoRoot } from "../../lib/git/repo.ts";
 import { type Level, say } from "../../lib/say.ts";
@@ -42,6 +44,7 @@ export async function commitCommand(
   let stagedByUs = false;
   const run = async (): Promise<Ending> => {
     const root = await repoRoot(ctx.cwd);
+    await permitCommand(dock, { command: `${what === "all" ? "git add --all && " : ""}git commit` }, { typed: true });
     const writer = await commitWriter(dock);
     if (!(await acceptsPrograms(dock, root))) return CANCELLED;
     const files = what === "all" ? await unstagedFiles(root, dock.closing) : [];

@@ -8,7 +8,7 @@ const MAX_LISTED = 8;
 
 export type State = "approved" | "rejected" | "written" | "failed";
 
-export const isChange = (tool: string): boolean => tool === "edit" || tool === "write";
+const isChange = (tool: string): boolean => tool === "edit" || tool === "write";
 
 export class Batch {
   readonly #dock: Dock;

@@ -6,8 +6,8 @@ import type { Dock } from "../../lib/dock.ts";
 import { detailsOf } from "../../lib/edit/details.ts";
 import { readEditable } from "../../lib/edit/file.ts";
 import { type Edit, planEdits } from "../../lib/edit/plan.ts";
-import type { Facts } from "../../lib/gate/facts.ts";
-import { entryAt, isInside, realPath, shortPath, toolPath } from "../../lib/paths.ts";
+import type { Facts } from "../../lib/gate/call.ts";
+import { entryAt, isInside, realPath, shortPath } from "../../lib/paths.ts";
 import { isSecretPath } from "../../lib/secrets.ts";
 import { count } from "../../lib/text.ts";
 import { asEdits, type Hunk, hunksOf, isChanged, rowsOf, withHunks } from "./hunks.ts";
@@ -47,7 +47,7 @@ export interface Text {
 /** Throws if the call would fail. Another package's might not, so its arguments are then reviewed as they are. */
 export async function changeOf(dock: Dock, facts: Facts): Promise<Change> {
   const { tool, input, cwd, lane } = facts;
-  const given = toolPath(String(input.path ?? input.file_path ?? "."), cwd);
+  const [given = cwd] = facts.named.writes;
   const [real, root] = [facts.writes[0] ?? given, realPath(cwd)];
   const own = dock.tools.own(tool)?.definition;
   const isForeign = !own && !lane;

@@ -1,7 +1,7 @@
 // What the user can answer to one change, and what follows from it.
 import type { ExtensionUIContext } from "@earendil-works/pi-coding-agent";
-import type { Facts } from "../../lib/gate/facts.ts";
-import type { Answer, Choice, Verdict } from "../../lib/gate/rule.ts";
+import type { Facts } from "../../lib/gate/call.ts";
+import type { Answer, Choice, Refusal, Verdict } from "../../lib/gate/rule.ts";
 import type { Batch } from "./batch.ts";
 import type { Change, Text } from "./change.ts";
 import { fitting, withHunks } from "./hunks.ts";
@@ -33,14 +33,14 @@ export function choicesFor(review: Review): { instead: Choice[] } & Pick<Verdict
       const feedback = (await ui.input(title, "", { signal }))?.trim();
       if (feedback === undefined) return undefined;
       if (stops) batch?.stop(path, feedback);
-      return { allowed: false, reason: changeRejected(path, feedback), terminate: stops };
+      return { ...rejection(path, feedback), terminate: stops };
     },
   });
   const take = async (ui: ExtensionUIContext, text: Text, revision?: Revision): Promise<Answer | undefined> => {
     if (!revision) return undefined;
     const result = withHunks(text.before, revision.hunks);
     if (result === text.after) return { allowed: true };
-    if (result === text.before) return { allowed: false, reason: changeRejected(path) };
+    if (result === text.before) return rejection(path);
     const input = await text.inputFor(revision.hunks);
     if (!input) {
       ui.notify(`${facts.tool} cannot write exactly that in this file's encoding. Choose again.`, "warning");
@@ -52,7 +52,7 @@ export function choicesFor(review: Review): { instead: Choice[] } & Pick<Verdict
 
   const instead: Choice[] = [
     { label: "Approve", effect: "allow", pick: () => ({ allowed: true }) },
-    { label: "Reject", effect: "reject", pick: () => ({ allowed: false, reason: changeRejected(path) }) },
+    { label: "Reject", effect: "reject", pick: () => rejection(path) },
     withFeedback("Reject with feedback", isLone),
   ];
   if (batch && !isLone) instead.push(withFeedback("Stop all with feedback", true));
@@ -64,7 +64,7 @@ export function choicesFor(review: Review): { instead: Choice[] } & Pick<Verdict
     });
   }
   if (text) {
-    const how = { whole: facts.tool === "write", terminal };
+    const how = { whole: !facts.partial, terminal };
     instead.push({
       label: "Amend the new text",
       effect: "allow",
@@ -88,6 +88,10 @@ export function choicesFor(review: Review): { instead: Choice[] } & Pick<Verdict
       };
     },
   };
+}
+
+function rejection(path: string, note?: string): Refusal {
+  return { allowed: false, kind: "rejected", note, reason: changeRejected(path, note) };
 }
 
 /** Read back from the file, so that it holds for another package's tool too. */

@@ -1,10 +1,10 @@
 // Crunch's rule on the gate. It is made when Crunch is first turned on with a UI.
 import type { BranchState, Dock } from "../../lib/dock.ts";
-import type { Facts } from "../../lib/gate/facts.ts";
+import type { Facts } from "../../lib/gate/call.ts";
 import { pageThrough, roomIn } from "../../lib/gate/pages.ts";
 import type { Ask, Choice, Verdict } from "../../lib/gate/rule.ts";
 import { messageOf } from "../../lib/text.ts";
-import { Batch, isChange } from "./batch.ts";
+import { Batch } from "./batch.ts";
 import { type Change, changeOf } from "./change.ts";
 import { choicesFor } from "./choices.ts";
 import { Display } from "./display.ts";
@@ -37,7 +37,7 @@ export class Crunch {
     dock.gate.addRule({
       name: "crunch",
       slow: true,
-      wants: ({ tool, done }) => switches.on.value && isChange(tool) && !done,
+      wants: ({ writes, done }) => switches.on.value && writes.length > 0 && !done,
       judge: (facts, signal) => this.#judge(facts, signal),
     });
   }
@@ -62,14 +62,14 @@ export class Crunch {
     const calls = batch?.calls() ?? [];
     const terminal = this.#dock.ctx.mode === "tui";
     const hasRow = terminal && !facts.lane && !facts.parent && !change.isForeign;
-    if (hasRow && facts.tool === "edit") {
+    if (hasRow && facts.partial) {
       // pi's preview is of the file as it was when the message arrived.
       const isOutdated = isAgain || calls[0]?.id !== facts.id;
       const { path, rows } = change;
       this.display.show(facts.id, picks || isOutdated ? { path, rows, picks } : undefined);
     }
     // Later calls push this one's row out of sight, and pi shows a write's text but not what it replaces.
-    const isOnScreen = hasRow && calls.at(-1)?.id === facts.id && (facts.tool === "edit" || change.isNew);
+    const isOnScreen = hasRow && calls.at(-1)?.id === facts.id && (facts.partial || change.isNew);
     const notes = [...(isAgain ? [AGAIN] : []), text, ...(batch?.others(facts.parent ?? facts.id) ?? [])];
     const { instead, decided } = choicesFor({ facts, change, batch, terminal });
     const { columns, lines } = roomIn(terminal);

@@ -46,8 +46,7 @@ export default feature(
       },
       {
         when: WHEN,
-        harmless: ({ action }) => action === "list" || action === "logs",
-        runs: async (input, cwd) => (await lazy(() => import("./plan.ts"))).wouldRun(input as Request, cwd),
+        effects: async (request, cwd) => (await lazy(() => import("./plan.ts"))).effectsOf(request, cwd),
       },
     );
   },

@@ -1,9 +1,9 @@
 // Which server a request means, and what it would run. The gate and the tool read a request the same way.
 import { allServers, type Server, worktreeOf } from "../../lib/dev/servers.ts";
+import type { Effects } from "../../lib/gate/call.ts";
 import { toolPath } from "../../lib/paths.ts";
 import { isRunning } from "../../lib/process/detached.ts";
 import { oneLine, some } from "../../lib/text.ts";
-import type { ShellCall } from "../../lib/toolbox.ts";
 import type { Request } from "./index.ts";
 
 const DEFAULT_NAME = "dev";
@@ -71,8 +71,8 @@ export async function planStart(request: Request, here: string): Promise<{ plan:
   throw request.action === "start" ? new Error("start needs a `command`, such as `npm run dev`.") : unknown(target);
 }
 
-export async function wouldRun(request: Request, here: string): Promise<ShellCall | undefined> {
-  if (request.action !== "start" && request.action !== "restart") return undefined;
-  const plan = planFor(request, here, await targetOf(request, here));
-  return plan && { command: plan.command, cwd: plan.cwd };
+export async function effectsOf(request: Request, here: string): Promise<Effects> {
+  if (request.action === "list" || request.action === "logs") return { showsOutput: true };
+  const plan = request.action === "stop" ? undefined : planFor(request, here, await targetOf(request, here));
+  return { changes: "servers", runs: plan && { command: plan.command, cwd: plan.cwd }, detached: true };
 }

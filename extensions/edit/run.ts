@@ -2,7 +2,7 @@ import { type AgentToolResult, type EditToolDetails, withFileMutationQueue } fro
 import { detailsOf } from "../../lib/edit/details.ts";
 import { readEditable, writeInPlace } from "../../lib/edit/file.ts";
 import { planEdits } from "../../lib/edit/plan.ts";
-import { toolPath } from "../../lib/paths.ts";
+import { existingToolPath } from "../../lib/host/tool-paths.ts";
 import { count, messageOf } from "../../lib/text.ts";
 import type { EditRequest } from "./arguments.ts";
 
@@ -12,7 +12,7 @@ export async function runEdit(
   signal?: AbortSignal,
 ): Promise<AgentToolResult<EditToolDetails>> {
   try {
-    const absolute = toolPath(path, cwd);
+    const absolute = existingToolPath(path, cwd);
     return await withFileMutationQueue(absolute, async () => {
       const file = await readEditable(absolute);
       const plan = planEdits(file.bytes, edits);
@@ -30,5 +30,5 @@ export async function runEdit(
 }
 
 export async function previewEdit({ path, edits }: EditRequest, cwd: string): Promise<EditToolDetails> {
-  return detailsOf(path, planEdits((await readEditable(toolPath(path, cwd))).bytes, edits));
+  return detailsOf(path, planEdits((await readEditable(existingToolPath(path, cwd))).bytes, edits));
 }

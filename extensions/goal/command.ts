@@ -1,5 +1,6 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import { queueDialog } from "../../lib/dialogs.ts";
+import { permitTool } from "../../lib/gate/permit.ts";
 import type { Goal, GoalStatus } from "../../lib/goal.ts";
 import { resolveModel } from "../../lib/models/resolve.ts";
 import { say } from "../../lib/say.ts";
@@ -90,6 +91,7 @@ async function start(driver: Driver, typed: string): Promise<string | undefined>
   if (!dock.tools.own("update_goal")) {
     throw new Error("The update_goal tool is off or taken by another package, so no goal could end. See /drydock.");
   }
+  await permitTool(dock, "create_goal", { objective: goal.objective }, { typed: true });
   await resolveModel(dock.ctx);
   const old = store.goal;
   if (old && old.status !== "complete") {

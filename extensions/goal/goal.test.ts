@@ -3,7 +3,7 @@ import { existsSync, utimesSync } from "node:fs";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { activityOf } from "../../lib/activity/activity.ts";
-import { callTool } from "../../lib/call-tool.ts";
+import { callTool } from "../../lib/gate/permit.ts";
 import { GOAL_CHANNEL, goalOn, isGoalEntry } from "../../lib/goal.ts";
 import { turnLimitOf } from "../../lib/turn-limit.ts";
 import { printPi, rpcPi, terminalPi } from "../../test/support/pi.ts";

@@ -56,7 +56,7 @@ export default feature(about, async (pi, dock) => {
   const tools = () => lazy(() => import("./tools.ts"));
   const shared = { exposure: "deferred", outputSchema } as const;
   // The check passes the gate by itself, as a bash call, when it is about to run.
-  const traits = { when: WHEN, harmless: (): boolean => true };
+  const traits = { when: WHEN, effects: () => ({}) };
 
   dock.tools.add(
     pi,

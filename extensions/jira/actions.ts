@@ -1,8 +1,10 @@
 // The tool's actions.
+
 import type { AgentToolResult } from "@earendil-works/pi-agent-core";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { parseKey } from "../../lib/card.ts";
 import type { Dock } from "../../lib/dock.ts";
+import type { Effects } from "../../lib/gate/call.ts";
 import { messageOf, oneLine } from "../../lib/text.ts";
 import { getCard } from "./card.ts";
 import { Jira } from "./client.ts";
@@ -24,6 +26,11 @@ export async function act(
   // A download that was cancelled has only left a note.
   if (request.action === "get") signal?.throwIfAborted();
   return { content, structuredContent: data, details: undefined };
+}
+
+export function effectsOf({ action }: Request): Effects {
+  const hosts = [new URL(readLogin().site).hostname];
+  return { hosts, changes: action === "get" || action === "search" ? undefined : "tracker" };
 }
 
 /** A URL of another site is refused: its key would name a different card here. */

@@ -1,7 +1,8 @@
 // The card's branch in each repository, for `/jira start`.
-import { randomUUID } from "node:crypto";
+
 import { keysInBranch } from "../../lib/card.ts";
 import type { Dock } from "../../lib/dock.ts";
+import { permitCommand } from "../../lib/gate/permit.ts";
 import { type StartedBranch, startBranch } from "../../lib/git/branch.ts";
 import { mayRunGit } from "../../lib/git/unconfined.ts";
 import { isInside, realPath, shortPath } from "../../lib/paths.ts";
@@ -32,9 +33,11 @@ async function branchOne(dock: Dock, root: string, key: string, name: string): P
   // The user's rules for these commands hold for us as for the model.
   const { cwd } = dock.ctx;
   const enter = isInside(root, realPath(cwd)) ? "" : `cd ${singleQuoted(root)} && `;
-  const input = { command: `${enter}git fetch && git switch --no-track -c ${name}` };
-  const answer = await dock.gate.decide({ id: randomUUID(), tool: "bash", input, cwd }, dock.closing);
-  if (!answer.allowed) throw new Error(answer.reason);
+  await permitCommand(
+    dock,
+    { command: `${enter}git fetch && git switch --no-track -c ${name}` },
+    { signal: dock.closing },
+  );
   // A later key is only part of a summary, as in `APP-2-revert-app-1`.
   return startBranch(root, name, { isSame: (branch) => keysInBranch(branch)[0] === key, signal: dock.closing });
 }

@@ -3,6 +3,7 @@ import { activityOf } from "../../lib/activity/activity.ts";
 import { keysInBranch, parseKey } from "../../lib/card.ts";
 import { describeRatings, verifyCriteria } from "../../lib/criteria/verify.ts";
 import type { Dock } from "../../lib/dock.ts";
+import { permitTool } from "../../lib/gate/permit.ts";
 import { git } from "../../lib/git/git.ts";
 import { repositoriesOf } from "../../lib/git/workspace.ts";
 import { resolveModel } from "../../lib/models/resolve.ts";
@@ -48,9 +49,14 @@ export async function jiraCommand(dock: Dock, args: string, ctx: ExtensionComman
   if (ctx.mode !== "tui" && word === "start") await ctx.waitForIdle();
 }
 
+async function readCard(...[dock, ctx, jira, key, options]: Parameters<typeof getCard>): Promise<ShownCard> {
+  await permitTool(dock, "jira", { action: "get", key }, { typed: true });
+  return getCard(dock, ctx, jira, key, options);
+}
+
 async function bring(dock: Dock, ctx: ExtensionCommandContext, jira: Jira, key: string): Promise<ShownCard> {
   dock.setStatus("jira", `${key}…`, "jira…");
-  const card = await getCard(dock, ctx, jira, key).finally(() => dock.setStatus("jira", undefined));
+  const card = await readCard(dock, ctx, jira, key).finally(() => dock.setStatus("jira", undefined));
   dock.closing.throwIfAborted();
   if (dock.tools.own("jira")) dock.tools.declare("jira");
   const content = [{ type: "text" as const, text: BROUGHT }, ...card.content];
@@ -78,7 +84,7 @@ async function start(dock: Dock, ctx: ExtensionCommandContext, jira: Jira, key: 
 }
 
 async function verify(dock: Dock, ctx: ExtensionCommandContext, jira: Jira, given: string): Promise<void> {
-  const read = (key: string): Promise<ShownCard> => getCard(dock, ctx, jira, key, { download: false });
+  const read = (key: string): Promise<ShownCard> => readCard(dock, ctx, jira, key, { download: false });
   const { data, text } = await (given ? read(keyOf(jira, given)) : cardOfBranch(ctx.cwd, read));
   const { key, summary, criteria } = data;
   // A criterion may be met anywhere in the repository, wherever in it pi was started.

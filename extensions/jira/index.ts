@@ -61,7 +61,7 @@ export default feature(
       },
       {
         when: existsSync(dataPath("jira.json")) ? WHEN : undefined,
-        harmless: ({ action }) => action === "get" || action === "search",
+        effects: async (request) => (await lazy(() => import("./actions.ts"))).effectsOf(request),
       },
     );
     pi.registerCommand("jira", {

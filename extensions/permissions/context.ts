@@ -2,7 +2,7 @@
 import { homedir } from "node:os";
 import { basename, delimiter, isAbsolute } from "node:path";
 import type { Dock } from "../../lib/dock.ts";
-import type { Facts } from "../../lib/gate/facts.ts";
+import type { Facts } from "../../lib/gate/call.ts";
 import { entryAt, realPath, toolPath } from "../../lib/paths.ts";
 import { shellFor } from "../../lib/process/shell.ts";
 import { oneLine } from "../../lib/text.ts";

@@ -1,11 +1,10 @@
 // `drydock.permissions.deny`: a pattern holds on every route to the thing that it names.
 import { basename } from "node:path";
 import type { Dock } from "../../lib/dock.ts";
-import type { Facts } from "../../lib/gate/facts.ts";
+import type { Facts, ShellCall } from "../../lib/gate/call.ts";
 import type { Withholds } from "../../lib/gate/rule.ts";
 import { targetOf, toolPath } from "../../lib/paths.ts";
 import { commandsOf } from "../../lib/shell/walk.ts";
-import type { ShellCall } from "../../lib/toolbox.ts";
 import { type PathTest, pathTest, rootsOf } from "./path-patterns.ts";
 import { namesTool, type Pattern, readPatterns, subjectsOf, wordsFit } from "./patterns.ts";
 

@@ -1,11 +1,11 @@
 // Whether replacing a file would lose something that git cannot bring back.
 import { basename, dirname } from "node:path";
 import type { Dock } from "../../lib/dock.ts";
+import type { ShellCall } from "../../lib/gate/call.ts";
 import { tryGit } from "../../lib/git/git.ts";
 import { entryAt } from "../../lib/paths.ts";
 import { overwritesOf } from "../../lib/shell/overwrites.ts";
 import { commandsOf } from "../../lib/shell/walk.ts";
-import type { ShellCall } from "../../lib/toolbox.ts";
 
 /** Each costs two runs of git, so a command that replaces more files asks. */
 const MAX_REPLACED = 100;
@@ -44,21 +44,21 @@ export async function losesWork(dock: Dock, shell: ShellCall, vouched: () => boo
   for (const { path } of overwritesOf(commandsOf(shell))) {
     if (entryAt(path)?.isFile() && paths.add(path).size > MAX_REPLACED) return true;
   }
-  for (const path of paths) if (!(await whyNoLoss(dock, "write", path, vouched))) return true;
+  for (const path of paths) if (!(await whyNoLoss(dock, false, path, vouched))) return true;
   return false;
 }
 
 /** The rule by which nothing is lost, or none. */
 export async function whyNoLoss(
   dock: Dock,
-  tool: string,
+  partial: boolean,
   path: string,
   vouched: () => boolean,
 ): Promise<string | undefined> {
   const entry = entryAt(path);
   if (!entry) return "new_file";
   if (!entry.isFile()) return undefined;
-  if (tool === "edit") return "targeted_edit";
+  if (partial) return "targeted_edit";
   if (writtenByAgent(dock).get(path) === stamp(path)) return "written_by_agent";
   return (await isInIndex(path, vouched())) ? "clean_in_git" : undefined;
 }

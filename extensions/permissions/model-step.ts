@@ -1,9 +1,9 @@
 // Auto's last step: one request, outside the history, about a command that no rule settled.
 import type { Dock } from "../../lib/dock.ts";
+import type { ShellCall } from "../../lib/gate/call.ts";
 import { complete } from "../../lib/models/complete.ts";
 import { say } from "../../lib/say.ts";
 import { messageOf, oneLine } from "../../lib/text.ts";
-import type { ShellCall } from "../../lib/toolbox.ts";
 import { typedOn } from "../../lib/typed.ts";
 import { CLASSIFIER, question } from "./prompt.ts";
 

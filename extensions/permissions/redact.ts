@@ -1,7 +1,7 @@
 // Calls that may run, but whose result could quote a file that a `read` pattern names.
 import { join } from "node:path";
 import type { Dock } from "../../lib/dock.ts";
-import type { Facts } from "../../lib/gate/facts.ts";
+import type { Facts } from "../../lib/gate/call.ts";
 import type { Terms, Withholds } from "../../lib/gate/rule.ts";
 import { entryAt, toolPath } from "../../lib/paths.ts";
 import { deniedFiles } from "./deny.ts";

@@ -1,6 +1,6 @@
 // The two rules that this feature puts on the gate.
 import type { Dock } from "../../lib/dock.ts";
-import type { Facts } from "../../lib/gate/facts.ts";
+import type { Facts } from "../../lib/gate/call.ts";
 import type { Ask, Choice, Decision, Terms, Verdict } from "../../lib/gate/rule.ts";
 import { say } from "../../lib/say.ts";
 import { messageOf } from "../../lib/text.ts";
@@ -20,7 +20,10 @@ import { applyRules } from "./steps.ts";
 export { deniedFiles } from "./deny.ts";
 
 /** Who lets the call run, or why it asks and what the user may allow from then on. */
-type Finding = { rule: string } & ({ by: "rules" | "model" | "remembered" } | { reason: Why; patterns: string[] });
+type Finding = { rule: string } & (
+  | { by: "rules" | "model" | "remembered" | "user" }
+  | { reason: Why; patterns: string[] }
+);
 
 const LIMIT_WHY =
   "the limit for a command that Auto let through (drydock.permissions.bashTimeoutSeconds and bashMaxOutputMb)";
@@ -67,6 +70,7 @@ async function find(dock: Dock, own: Permissions, facts: Facts, signal?: AbortSi
   const ruling = await applyRules(dock, facts, place);
   if (!ruling) return undefined;
   const { rule } = ruling;
+  if (facts.typed) return { by: "user", rule: "typed" };
   const auto = own.mode.value === "auto";
   if (ruling.kind === "floor") return { reason: ruling.reason, rule, patterns: [] };
   // A Codex lane's change is made already, and waits in its worktree for the user to merge it.

@@ -1,7 +1,6 @@
 // The order of the rules: the first answer wins. The model step and the user come after, in rule.ts.
 import type { Dock } from "../../lib/dock.ts";
-import type { Facts } from "../../lib/gate/facts.ts";
-import { toolPath } from "../../lib/paths.ts";
+import type { Facts } from "../../lib/gate/call.ts";
 import { say } from "../../lib/say.ts";
 import { brokenContext } from "./context.ts";
 import { losesWork, whyNoLoss } from "./loss.ts";
@@ -21,20 +20,18 @@ export async function applyRules(dock: Dock, facts: Facts, place: Place): Promis
   if (readsSecret(facts, place)) return { kind: "floor", reason: "secrets", rule: "read_secret" };
   if (facts.harmless) return undefined;
   if (await isBroken(dock, place)) return { kind: "floor", reason: "broken_context", rule: "context" };
-  const { tool, shell, writes } = facts;
+  const { detached, shell, writes } = facts;
   if (shell) {
     const ruling = await judgeShell(shell, place);
     if (ruling.kind === "unproven" && (await losesWork(dock, shell, () => place.vouched))) return UNSAVED;
-    // Another tool that runs a command, as `dev` does, leaves it running.
-    return tool === "bash" || ruling.kind === "floor" ? ruling : { kind: "open", reason: "server", rule: "server" };
+    return !detached || ruling.kind === "floor" ? ruling : { kind: "open", reason: "server", rule: "server" };
   }
   return writes[0] ? judgeWrite(dock, facts, writes[0], place) : { kind: "open", reason: "other_tool", rule: "tool" };
 }
 
 /** A link named `.env` is a secret, whatever its target is called. */
-function readsSecret({ reads, input, cwd }: Facts, place: Place): boolean {
-  const paths = reads.flatMap((path) => [path, toolPath(String(input.path ?? input.file_path ?? "."), cwd)]);
-  return paths.some((path) => pathReason(path, "read", place) === "secrets");
+function readsSecret({ reads, named }: Facts, place: Place): boolean {
+  return [...reads, ...named.reads].some((path) => pathReason(path, "read", place) === "secrets");
 }
 
 async function isBroken(dock: Dock, place: Place): Promise<boolean> {
@@ -46,10 +43,10 @@ async function isBroken(dock: Dock, place: Place): Promise<boolean> {
   return true;
 }
 
-async function judgeWrite(dock: Dock, { tool, input, cwd, done }: Facts, path: string, place: Place): Promise<Ruling> {
-  const named = pathReason(toolPath(String(input.path ?? input.file_path), cwd), "write", place);
+async function judgeWrite(dock: Dock, facts: Facts, path: string, place: Place): Promise<Ruling> {
+  const named = pathReason(facts.named.writes[0] ?? path, "write", place);
   const reason = (named === "outside_roots" ? undefined : named) ?? pathReason(path, "write", place);
   if (reason) return { kind: reason === "outside_roots" ? "open" : "floor", reason, rule: "write_path" };
-  const rule = done ? "codex_change" : await whyNoLoss(dock, tool, path, () => place.vouched);
+  const rule = facts.done ? "codex_change" : await whyNoLoss(dock, facts.partial === true, path, () => place.vouched);
   return rule ? { kind: "safe", rule } : UNSAVED;
 }

@@ -1,5 +1,6 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Dock } from "../../lib/dock.ts";
+import { permitTool } from "../../lib/gate/permit.ts";
 import { say } from "../../lib/say.ts";
 import { asData, messageOf, oneLine } from "../../lib/text.ts";
 import type { Request } from "./index.ts";
@@ -25,6 +26,7 @@ export async function runCommand(dock: Dock, args: string, ctx: ExtensionContext
         `"${oneLine(args, 40)}" names no port from 1 to 65535. Use /ports, /ports PORT or /ports kill PORT.`,
       );
     }
+    await permitTool(dock, "ports", { action: verb, port }, { typed: true });
     if (verb === "kill") return await say(ctx, await kill(dock, { port }));
     const found = await matching({ port });
     await say(ctx, found.length > 0 ? await table(found) : nobody({ port }));

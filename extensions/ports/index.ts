@@ -31,7 +31,7 @@ export default feature({ name: "ports", summary: "/ports: who listens on which p
         return { content: [{ type: "text", text: await act(dock, request, signal) }], details: undefined };
       },
     },
-    { when: WHEN, harmless: ({ action }) => action === "list" },
+    { when: WHEN, effects: ({ action }) => (action === "kill" ? { changes: "processes" } : {}) },
   );
   pi.registerCommand("ports", {
     description: "Show who listens on which port: /ports [PORT], /ports kill PORT",

@@ -1,6 +1,8 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { hostOf } from "../../lib/address.ts";
 import { queueDialog } from "../../lib/dialogs.ts";
 import type { Dock } from "../../lib/dock.ts";
+import { permit } from "../../lib/gate/permit.ts";
 import { say } from "../../lib/say.ts";
 import { sameWord } from "../../lib/schema.ts";
 import { asksForHelp, oneLine } from "../../lib/text.ts";
@@ -43,6 +45,8 @@ async function signIn(dock: Dock, project: Project, cwd: string, where: string):
   if (where && !env && !where.includes("/"))
     throw new Error(`"${oneLine(where, 60)}" is no environment or URL. ${USAGE}`);
   const target = await targetOf(project, cwd, env ? "" : where, env);
+  const effects = { hosts: [hostOf(target.url)], openWeb: true };
+  await permit(dock, { tool: "probe", input: { action: "login" }, effects }, { typed: true });
   const browser = await launch(dock, { visible: true });
   try {
     const { context, save } = await openSession(browser, target, { viewport: null });

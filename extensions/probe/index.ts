@@ -1,6 +1,6 @@
 import { type Static, type TOptional, type TString, type TUnsafe, Type } from "typebox";
 import { feature, lazy } from "../../lib/feature.ts";
-import { DESCRIPTION, FIELDS, NO_NETWORK, WHEN } from "./prompt.ts";
+import { DESCRIPTION, FIELDS, WHEN } from "./prompt.ts";
 
 const oneOf = <T extends string>(...choices: T[]): TUnsafe<T> => Type.Unsafe<T>({ type: "string", enum: choices });
 const text = (description: string): TOptional<TString> => Type.Optional(Type.String({ maxLength: 8000, description }));
@@ -81,17 +81,9 @@ export default feature(
       {
         when: WHEN,
         inLanes: true,
-        harmless: async ({ steps, route }, cwd) =>
-          [steps ?? []].flat().length === 0 &&
-          (await lazy(() => import("./harmless.ts"))).mayLookAt(String(route ?? ""), cwd),
+        effects: async (request, cwd) => (await lazy(() => import("./effects.ts"))).effectsOf(request, cwd),
       },
     );
-    // The browser runs outside the sandbox, so it would be a way around the one mode that has no network.
-    dock.gate.addRule({
-      name: "probe",
-      wants: ({ tool, input }) => tool === "probe" && input.action !== "config" && dock.sandbox.mode === "strict",
-      judge: () => ({ outcome: "block", reason: NO_NETWORK }),
-    });
     pi.registerCommand("probe", {
       description: "Set up the browser probe, or sign in for it: [setup|login [local|staging|URL]]",
       getArgumentCompletions: (typed) =>

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:https";
 import { after, test } from "node:test";
-import { callTool } from "../../lib/call-tool.ts";
+import { callTool } from "../../lib/gate/permit.ts";
 import { READ_ONLY_LANE } from "../../lib/gate/prompt.ts";
 import { appFiles, installApp, SERVE_APP, startApp } from "../../test/support/app.ts";
 import { selfSigned } from "../../test/support/certificate.ts";

@@ -13,9 +13,6 @@ export const FIELDS = {
   value: "fill: the text, or a select's option. press: the key, such as Enter",
 };
 
-export const NO_NETWORK =
-  "The sandbox is strict, which allows no network, and the browser would run outside it. The user can change that with /sandbox.";
-
 export const SIGN_IN = "The user can sign in with /probe login, or store a login with /probe setup.";
 
 export const SCROLLS_INSIDE =

@@ -10,6 +10,7 @@ const MODES: Mode[] = ["off", "workspace", "read-only", "strict"];
 export default feature(
   {
     name: "sandbox",
+    guards: true,
     summary: "/sandbox: confines commands and file tools",
     needs: async (dock) => (await switching()).needs(dock),
   },

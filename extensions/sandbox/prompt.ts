@@ -1,1 +1,3 @@
 export const BAD_FLAG = "No tool can run: pi was started with an unknown --sandbox mode. Ask the user to run /sandbox.";
+export const NO_NETWORK =
+  "The strict sandbox allows no network, so nothing was sent. Work without the web, or ask the user for another /sandbox mode.";

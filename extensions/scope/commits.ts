@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { queueDialog } from "../../lib/dialogs.ts";
 import type { Dock } from "../../lib/dock.ts";
-import type { Facts } from "../../lib/gate/facts.ts";
+import type { Facts } from "../../lib/gate/call.ts";
 import { junkAmong } from "../../lib/junk.ts";
 import { isInside } from "../../lib/paths.ts";
 import { say } from "../../lib/say.ts";

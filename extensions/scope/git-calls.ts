@@ -1,8 +1,8 @@
 // What a command line shows of its git calls, and what a plain commit among them would contain.
 import { basename, resolve } from "node:path";
+import type { ShellCall } from "../../lib/gate/call.ts";
 import { fields, git, tryGit } from "../../lib/git/git.ts";
 import { commandsOf } from "../../lib/shell/walk.ts";
-import type { ShellCall } from "../../lib/toolbox.ts";
 
 export interface Step {
   /** git's subcommand. None for another program. */

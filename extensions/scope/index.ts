@@ -1,17 +1,8 @@
 import { feature, lazy } from "../../lib/feature.ts";
-import type { Call } from "../../lib/gate/facts.ts";
 import type { Scope } from "./scope.ts";
 
-const WRITERS = ["edit", "write"];
-const READERS = ["read", "grep", "find", "ls"];
-
-/** `dev` may run a stored command, which its input does not show. */
-function mayRunGit({ tool, input }: Call): boolean {
-  return tool === "dev" || (typeof input.command === "string" && /\bgit\b/.test(input.command));
-}
-
 export default feature(
-  { name: "scope", summary: "/scope: limits changes to some paths; stops junk commits" },
+  { name: "scope", guards: true, summary: "/scope: limits changes to some paths; stops junk commits" },
   (pi, dock) => {
     const state = dock.state<Scope | null>(
       "scope",
@@ -24,8 +15,8 @@ export default feature(
     dock.gate.addRule({
       name: "scope",
       rechecks: true,
-      wants: (call) =>
-        state.value ? !READERS.includes(call.tool) : !call.again && (WRITERS.includes(call.tool) || mayRunGit(call)),
+      wants: ({ harmless, again, writes, shell }) =>
+        state.value ? !harmless : !again && (writes.length > 0 || /\bgit\b/.test(shell?.command ?? "")),
       async judge(facts, signal) {
         const { judge } = await dock.service("scope-rule", () => lazy(() => import("./rule.ts")));
         return judge(dock, state.value, facts, signal);

@@ -1,7 +1,7 @@
-import { relative, resolve } from "node:path";
+import { relative } from "node:path";
 import type { Dock } from "../../lib/dock.ts";
 import { lazy } from "../../lib/feature.ts";
-import type { Facts } from "../../lib/gate/facts.ts";
+import type { Facts } from "../../lib/gate/call.ts";
 import type { Verdict } from "../../lib/gate/rule.ts";
 import { realPath } from "../../lib/paths.ts";
 import { inProtected, outOfScope } from "./prompt.ts";
@@ -16,15 +16,14 @@ export async function judge(
   const root = facts.lane?.writeRoot ?? rootOf(facts.cwd);
   if (facts.writes.length > 0) return judgeWrite(scope, root, facts);
   // Lanes are watched in their own worktrees. Meanwhile the user is free to work in this one.
-  const onlyLanes = facts.tool === "swarm" && facts.input.action !== "merge";
-  if (facts.harmless || onlyLanes || (!scope && !facts.shell)) return undefined;
+  if (facts.changes === "lanes" || (!scope && !facts.shell)) return undefined;
   const { judgeRun } = await dock.service("scope-run", () => lazy(() => import("./run.ts")));
   return judgeRun(dock, scope, root, facts, signal);
 }
 
-function judgeWrite(scope: Scope | null, root: string, { writes, done, input, cwd }: Facts): Verdict | undefined {
+function judgeWrite(scope: Scope | null, root: string, { writes, named, done, cwd }: Facts): Verdict | undefined {
   // In a lane's diff a link is itself the change, wherever it leads.
-  for (const path of done ? [resolve(realPath(cwd), String(input.path))] : writes) {
+  for (const path of done ? named.writes : writes) {
     const folder = protectedFolder(root, path);
     if (folder) return { outcome: "block", reason: inProtected(folder) };
     if (scope && !scopeTest(scope, root)(path)) {

@@ -1,6 +1,6 @@
 // The verdict on a call whose changes cannot be known beforehand: a command, or another package's tool.
 import type { Dock } from "../../lib/dock.ts";
-import type { Facts } from "../../lib/gate/facts.ts";
+import type { Facts } from "../../lib/gate/call.ts";
 import type { Decision, Terms, Verdict } from "../../lib/gate/rule.ts";
 import { brief, Commits } from "./commits.ts";
 import { foresee, READING, repoAt, type Step, stagedIn, stepsOf } from "./git-calls.ts";

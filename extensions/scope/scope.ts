@@ -2,7 +2,7 @@
 import { join, relative, resolve } from "node:path";
 import picomatch from "picomatch";
 import { worktreeOf } from "../../lib/dev/servers.ts";
-import { entryAt, isInside, realPath, toolPath } from "../../lib/paths.ts";
+import { entryAt, isInside, realPath, toolPath, withoutMention } from "../../lib/paths.ts";
 import { oneLine } from "../../lib/text.ts";
 
 /** Paths start at the project's root, so that a scope means the same in a lane's worktree. */
@@ -38,7 +38,7 @@ export function scopeOfGlobs(globs: string[], cwd: string): Scope {
   const root = rootOf(cwd);
   const patterns = globs.map((given): Pattern => {
     const except = /^![^(]/.test(given);
-    const text = except ? given.slice(1) : given;
+    const text = withoutMention(except ? given.slice(1) : given, cwd);
     // `app/[id]` is a folder's name, if there is such a folder.
     const { base, glob } = entryAt(toolPath(text, cwd))
       ? { base: text, glob: "" }

@@ -1,7 +1,7 @@
 // Compares the work tree before and after a call.
 import { join } from "node:path";
 import type { Dock } from "../../lib/dock.ts";
-import type { Facts } from "../../lib/gate/facts.ts";
+import type { Facts } from "../../lib/gate/call.ts";
 import { junkFinder } from "../../lib/junk.ts";
 import { brief, type Commits, warn } from "./commits.ts";
 import { changesBetween, type Look, look, type Watched } from "./look.ts";

@@ -1,14 +1,13 @@
 // While a journey runs, commits, pushes and pull requests are /ship's own business, and Jira is the user's.
 import { existsSync } from "node:fs";
 import { basename, resolve } from "node:path";
-import type { Facts } from "../../lib/gate/facts.ts";
-import { rejected } from "../../lib/gate/prompt.ts";
-import type { Ask, Choice, Rule, Terms, Verdict } from "../../lib/gate/rule.ts";
+import type { Facts } from "../../lib/gate/call.ts";
+import type { Rule, Terms, Verdict } from "../../lib/gate/rule.ts";
 import { fields, tryGit } from "../../lib/git/git.ts";
 import { isInside, realPath } from "../../lib/paths.ts";
 import { commandsOf, type SimpleCommand } from "../../lib/shell/walk.ts";
 import { JIRA_WRITE, NO_COMMIT, NO_PUBLISHING } from "./prompt.ts";
-import type { Question, Run } from "./run.ts";
+import { type Run, SOURCE } from "./run.ts";
 
 const PUSHING = /(?<![\w-])(push|send-pack|http-push)(?![\w-])/;
 const COMMITTING = /(?<![\w-])(commit|merge|pull|cherry-pick|revert|am|rebase|update-ref)(?![\w-])/;
@@ -19,28 +18,17 @@ const MOVING =
 const NOWHERE = "refused-while-ship-runs::";
 const GIT_OPTION_WITH_VALUE = /^(-[cC]|--(git-dir|work-tree|namespace|config-env))$/;
 const GH_WRITE = /(^| )(pr (create|new|merge|ready)|repo (sync|create)|release create)( |$)/;
-const YES_OR_NO: Choice[] = [
-  { label: "Yes", effect: "allow", pick: () => ({ allowed: true }) },
-  { label: "No", effect: "reject", pick: () => ({ allowed: false, reason: rejected() }) },
-];
 
 export function shipRule(current: () => Run | undefined): Rule {
   return {
     name: "ship",
-    wants: ({ input }) => current()?.own.has(input) === false || current()?.own.get(input) !== undefined,
-    judge(facts) {
-      const question = current()?.own.get(facts.input);
-      return question ? asking(question) : judge(current()?.journey.root ?? facts.cwd, facts);
-    },
+    wants: ({ source, typed }) => current() !== undefined && source !== SOURCE && !typed,
+    judge: (facts) => judge(current()?.journey.root ?? facts.cwd, facts),
   };
 }
 
-function asking({ heading, detail }: Question): Ask {
-  return { outcome: "ask", heading, reason: detail, instead: YES_OR_NO, inEditor: { reason: `${heading}\n${detail}` } };
-}
-
-async function judge(root: string, { tool, harmless, shell }: Facts): Promise<Verdict | undefined> {
-  if (tool === "jira" && !harmless) return { outcome: "ask", reason: JIRA_WRITE };
+async function judge(root: string, { changes, shell }: Facts): Promise<Verdict | undefined> {
+  if (changes === "tracker") return { outcome: "ask", reason: JIRA_WRITE };
   if (!shell) return undefined;
   const { commands, complete } = commandsOf(shell);
   const reasons = await Promise.all(commands.map((command) => refusalOf(root, command)));

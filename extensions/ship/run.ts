@@ -1,33 +1,19 @@
 // One stretch of a journey, from /ship or /ship resume to its end or a stop: what every stage works with.
-import { callTool, type ToolAnswer } from "../../lib/call-tool.ts";
+
 import type { BranchState, Dock } from "../../lib/dock.ts";
-import { nobodyToAsk, rejected } from "../../lib/gate/prompt.ts";
+import type { Question } from "../../lib/gate/call.ts";
+import { type CallOptions, callTool, type ToolAnswer } from "../../lib/gate/permit.ts";
 import { addUsage, noSpend, tokensOf, usageOf } from "../../lib/models/spend.ts";
-import { messageOf, oneLine } from "../../lib/text.ts";
 import type { Journey } from "./journey.ts";
 import { writeSaved, writeSpend } from "./saved.ts";
 import { View } from "./view.ts";
 
 export type State = BranchState<Journey | null>;
-/** What the user must agree to before a call of ours. The gate asks it, in one dialog with any other rule's question. */
-export type Question = { heading: string; detail: string };
 
-const REJECTED = "You rejected: ";
+/** The `source` of our calls at the gate. */
+export const SOURCE = "ship";
 const ENTRY = "drydock:ship";
 const SPEND_MS = 5000;
-
-/** The gate words a refusal for the model, which knows what it called. The user has to be told. */
-export function forUser(call: string, error: unknown): unknown {
-  const [reason, what] = [messageOf(error), oneLine(call, 120)];
-  if (reason === rejected()) return new Error(REJECTED + what);
-  if (!reason.startsWith(nobodyToAsk([]))) return error;
-  const why = reason.slice(nobodyToAsk([]).length);
-  return new Error(`This needs your approval, which --yes does not give: ${what}\n${why}`);
-}
-
-export function isRejection(error: unknown): boolean {
-  return messageOf(error).startsWith(REJECTED);
-}
 
 export class Run {
   readonly dock: Dock;
@@ -36,8 +22,6 @@ export class Run {
   readonly yes: boolean;
   readonly signal: AbortSignal;
   readonly view: View;
-  /** The inputs of our own calls, which our gate rule lets by or puts their question about. */
-  readonly own = new WeakMap<object, Question | undefined>();
   /** How often files have changed between the tests and the commit. */
   retests = 0;
   readonly #state: State;
@@ -94,10 +78,7 @@ export class Run {
 
   async tryTool<T>(name: string, input: Record<string, unknown>, question?: Question): Promise<ToolAnswer<T>> {
     this.signal.throwIfAborted();
-    this.claim(input, question);
-    const answer = await callTool<T>(this.dock, name, input, this.signal).catch((error) => {
-      throw forUser(`${name} ${input.action ?? ""}`, error);
-    });
+    const answer = await callTool<T>(this.dock, name, input, this.callOptions(question));
     // A run that was stopped answers with what it has, which must not count as a result.
     this.signal.throwIfAborted();
     return answer;
@@ -111,9 +92,9 @@ export class Run {
   }
 
   /** Marks a call as ours. `--yes` answers its question; without that or a UI the journey stops here. */
-  claim(input: object, question?: Question): void {
+  callOptions(question?: Question): CallOptions {
     if (question && !this.yes && !this.dock.ctx.hasUI)
       throw new Error(`${question.heading} Nobody can be asked here; /ship resume --yes agrees.`);
-    this.own.set(input, this.yes ? undefined : question);
+    return { source: SOURCE, question: this.yes ? undefined : question, signal: this.signal };
   }
 }

@@ -1,32 +1,27 @@
 // Commands that /ship runs itself. They go the way of the model's: through the gate, under its terms, in the sandbox.
-import { randomUUID } from "node:crypto";
+
 import { truncateTail } from "@earendil-works/pi-coding-agent";
+import type { Question } from "../../lib/gate/call.ts";
+import { type CommandInput, type Permit as GatePermit, permitCommand } from "../../lib/gate/permit.ts";
 import type { Outcome } from "../../lib/gate/rule.ts";
 import { withoutLogins } from "../../lib/git/repo.ts";
-import { runAllowed } from "../../lib/process/bash.ts";
+import { runPermitted } from "../../lib/process/bash.ts";
 import { commandLine } from "../../lib/shell/quote.ts";
 import { plain } from "../../lib/text.ts";
-import { forUser, type Question, type Run } from "./run.ts";
+import type { Run } from "./run.ts";
 
 const TIMEOUT_SECONDS = 3600;
 
-export type Permit = { command: string; timeout: number };
+export type Permit = GatePermit<CommandInput>;
 
 /** Asks the gate about a command, or about work that comes to the same. Throws a refusal. */
 export async function permit(run: Run, command: string, question?: Question): Promise<Permit> {
-  const { dock, signal } = run;
   const input = { command, timeout: TIMEOUT_SECONDS };
-  run.claim(input, question);
-  const answer = await dock.gate.decide({ id: randomUUID(), tool: "bash", input, cwd: dock.ctx.cwd }, signal);
-  signal.throwIfAborted();
-  if (!answer.allowed) throw forUser(command, new Error(answer.reason));
-  return input;
+  return permitCommand(run.dock, input, run.callOptions(question)).finally(() => run.signal.throwIfAborted());
 }
 
-export async function execute({ dock, signal }: Run, input: Permit): Promise<Outcome> {
-  const outcome = await runAllowed(dock, randomUUID(), input, signal);
-  signal.throwIfAborted();
-  return { ...outcome, text: [outcome.text, ...(await dock.gate.notesOn(input, outcome))].join("\n") };
+export function execute({ dock, signal }: Run, permit: Permit): Promise<Outcome> {
+  return runPermitted(dock, permit, signal);
 }
 
 /** Runs git, and throws its words if it fails. */

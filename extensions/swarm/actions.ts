@@ -1,4 +1,6 @@
 import type { Dock } from "../../lib/dock.ts";
+import type { Effects } from "../../lib/gate/call.ts";
+import { toolPath } from "../../lib/paths.ts";
 import { plain } from "../../lib/text.ts";
 import { clean } from "./clean.ts";
 import { diff } from "./diff.ts";
@@ -12,6 +14,13 @@ import { kill, status } from "./status.ts";
 type Action = (dock: Dock, request: Request, signal?: AbortSignal) => Promise<Outcome>;
 
 const ACTIONS: Record<Request["action"], Action> = { review, prove, fix, diff, merge, status, kill, clean };
+
+/** A proof's worktree is gone when the call ends, and its commands come through the gate. */
+export function effectsOf({ action, repos = [] }: Request, cwd: string): Effects {
+  if (action === "merge") return { changes: "project" };
+  if (action === "fix" || action === "kill" || action === "clean") return { changes: "lanes" };
+  return { reads: repos.map((folder) => toolPath(folder.trim(), cwd)) };
+}
 
 /** How the last fix ended. `/swarm fix` has the model make that call, and its exit code depends on it. */
 export function lastFixOf(dock: Dock): { failed: boolean } {

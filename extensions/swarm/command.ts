@@ -1,6 +1,7 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import { activityOf } from "../../lib/activity/activity.ts";
 import type { Dock } from "../../lib/dock.ts";
+import { permitTool } from "../../lib/gate/permit.ts";
 import { openRepo } from "../../lib/git/repo.ts";
 import { resolveModel } from "../../lib/models/resolve.ts";
 import { say } from "../../lib/say.ts";
@@ -36,7 +37,9 @@ export async function runCommand(dock: Dock, typed: string, ctx: ExtensionComman
 
 /** The model must know of reports, dismissals and changes. The other answers are for the user alone. */
 async function actAndShow(dock: Dock, request: Request): Promise<void> {
-  const { text, failed, ...details } = await act(dock, request);
+  const { notesOn } = await permitTool(dock, "swarm", request, { typed: true });
+  const { text: result, failed, ...details } = await act(dock, request);
+  const text = [result, ...(await notesOn({ text: result, isError: failed === true }))].join("\n");
   if (details.runId || request.action === "merge" || request.action === "diff") await tell(dock, text, details);
   else await say(dock.ctx, text);
   if (failed && !dock.ctx.hasUI) process.exitCode = 1;
@@ -48,6 +51,8 @@ function tell(dock: Dock, text: string, details?: object): Promise<void> {
 
 async function askModelToFix(dock: Dock, notes: string, ctx: ExtensionCommandContext): Promise<void> {
   if (!dock.tools.own("swarm")) throw new Error("The swarm tool is off or taken by another package. See /drydock.");
+  // Only to fail early, before a turn of the model. Its call is judged when it comes.
+  await permitTool(dock, "swarm", { action: "fix" }, { typed: true });
   await Promise.all([openRepo(ctx.cwd), resolveModel(ctx)]);
   dock.tools.declare("swarm");
   turnLimitOf(dock).restart();

@@ -30,7 +30,10 @@ export default feature(
           return { content: [{ type: "text", text }], details, structuredContent: data, isError: failed };
         },
       },
-      { when: WHEN, harmless: ({ action }) => ["review", "prove", "diff", "status"].includes(String(action)) },
+      {
+        when: WHEN,
+        effects: async (request, cwd) => (await lazy(() => import("./actions.ts"))).effectsOf(request, cwd),
+      },
     );
     if (view) pi.registerMessageRenderer(MESSAGE_TYPE, view.renderMessage);
     pi.registerCommand("swarm", {

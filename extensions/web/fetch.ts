@@ -12,7 +12,6 @@ import { decode, kindOf, textOf } from "./content.ts";
 import { type Download, download } from "./download.ts";
 import type { FetchRequest } from "./index.ts";
 import { OUTSIDE, pageNote } from "./prompt.ts";
-import { needNetwork } from "./sandbox.ts";
 
 const DEADLINE_MS = 30_000;
 const PAGE_BYTES = 50_000;
@@ -29,7 +28,6 @@ export async function fetchUrl(
   { url: given, offset = 0 }: FetchRequest,
   cancel: AbortSignal = dock.closing,
 ): Promise<Parts> {
-  needNetwork(dock);
   const url = parseUrl(given);
   url.hash = "";
   // Later pages come from the text that the first was cut from, so the offsets hold even if the site changes.

@@ -37,10 +37,10 @@ export default feature({ name: "web", summary: "web_search and fetch_url: read t
       ...view?.rows<SearchRequest>("web_search", (it) => [it.query, ...[it.domains].flat(), it.recency], frame),
       async execute(_id, request, signal) {
         const { search } = await lazy(() => import("./search.ts"));
-        return { content: [{ type: "text", text: await search(dock, request, signal) }], details: undefined };
+        return { content: [{ type: "text", text: await search(request, signal) }], details: undefined };
       },
     },
-    { when: WHEN },
+    { when: WHEN, effects: async () => (await lazy(() => import("./effects.ts"))).searchEffects() },
   );
   dock.tools.add(
     pi,
@@ -57,6 +57,6 @@ export default feature({ name: "web", summary: "web_search and fetch_url: read t
         return { content: await fetchUrl(dock, ctx, request, signal), details: undefined };
       },
     },
-    { when: WHEN },
+    { when: WHEN, effects: async ({ url }) => (await lazy(() => import("./effects.ts"))).fetchEffects(url) },
   );
 });

@@ -1,18 +1,15 @@
 // The web_search tool.
-import type { Dock } from "../../lib/dock.ts";
 import { type HttpReply, jsonOf, request, retryAfterMs } from "../../lib/http.ts";
 import { isRecord } from "../../lib/schema.ts";
 import { asData, count, duration, oneLine } from "../../lib/text.ts";
 import type { SearchRequest } from "./index.ts";
 import { OUTSIDE } from "./prompt.ts";
 import { type Hit, type Provider, providerOf } from "./providers.ts";
-import { needNetwork } from "./sandbox.ts";
 
 const MAX_QUERY = 400;
 const DEFAULT_COUNT = 8;
 
-export async function search(dock: Dock, given: SearchRequest, signal?: AbortSignal): Promise<string> {
-  needNetwork(dock);
+export async function search(given: SearchRequest, signal?: AbortSignal): Promise<string> {
   const text = given.query.replace(/\s+/g, " ").trim();
   if (!text || text.length > MAX_QUERY) throw new Error(`Give a query of 1 to ${MAX_QUERY} characters.`);
   const domains = (given.domains ?? [])

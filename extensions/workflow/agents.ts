@@ -36,14 +36,14 @@ export class Agents {
   readonly #pending = new Set<Promise<unknown>>();
   #ran = 0;
 
-  constructor(dock: Dock, lanes: LaneRun, journal: Journal, { id, project }: RunRecord) {
+  constructor(dock: Dock, lanes: LaneRun, journal: Journal, { project }: RunRecord) {
     this.#dock = dock;
     this.#lanes = lanes;
     this.#journal = journal;
     this.#project = project;
     this.#context = projectContext(dock);
     this.tools = laneTools(dock);
-    this.isolation = new Isolation(dock, lanes, id);
+    this.isolation = new Isolation(dock, lanes);
   }
 
   async answer(prompt: unknown, options: unknown): Promise<Answer> {

@@ -1,7 +1,7 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import { activityOf } from "../../lib/activity/activity.ts";
-import { callTool } from "../../lib/call-tool.ts";
 import type { Dock } from "../../lib/dock.ts";
+import { callTool, permitTool } from "../../lib/gate/permit.ts";
 import { realPath, shortPath } from "../../lib/paths.ts";
 import { say } from "../../lib/say.ts";
 import { asksForHelp, duration, messageOf, oneLine } from "../../lib/text.ts";
@@ -25,6 +25,7 @@ async function behind(dock: Dock, ctx: Context, work: Promise<void>): Promise<vo
 }
 
 async function runAndShow(dock: Dock, request: Request): Promise<void> {
+  await permitTool(dock, "workflow", request, { typed: true });
   const { text, runId, status } = await runWorkflow(dock, request);
   await activityOf(dock).deliver({ type: "drydock-workflow", text, details: { runId, status } });
   if (status !== "done" && !dock.ctx.hasUI) process.exitCode = 1;
@@ -44,7 +45,7 @@ export function runCommand(dock: Dock, name: string, typed: string, ctx: Context
 export function codeReview(dock: Dock, typed: string, ctx: Context): Promise<void> {
   const [, scope, notes] = typed.trim().match(/^(?:(branch|uncommitted)(?:\s+|$))?(.*)$/is) ?? [];
   const input = { action: "review", scope: scope?.toLowerCase(), notes: notes || undefined };
-  const review = callTool(dock, "swarm", input).then(async ({ text, details, isError }) => {
+  const review = callTool(dock, "swarm", input, { typed: true }).then(async ({ text, details, isError }) => {
     await activityOf(dock).deliver({ type: "drydock-swarm", text, details });
     if (isError && !ctx.hasUI) process.exitCode = 1;
   });

@@ -71,7 +71,7 @@ export default feature(
         },
       },
       // A script changes nothing itself: each call of a lane comes through the gate, and so does making worktrees.
-      { when: WHEN, harmless: ({ isolation }) => !isolation },
+      { when: WHEN, effects: () => ({}) },
     );
     if (view) pi.registerMessageRenderer("drydock-workflow", view.renderMessage);
 

@@ -1,11 +1,13 @@
 // Lanes in the swarm's worktrees.
 import { mkdir } from "node:fs/promises";
 import type { Dock } from "../../lib/dock.ts";
+import { permit } from "../../lib/gate/permit.ts";
+import { refusalOf } from "../../lib/gate/refusal.ts";
 import { git } from "../../lib/git/git.ts";
 import { openRepo } from "../../lib/git/repo.ts";
 import type { LaneRun } from "../../lib/lanes/run.ts";
 import type { LaneResult, LaneSpec } from "../../lib/lanes/types.ts";
-import { oneLine } from "../../lib/text.ts";
+import { messageOf, oneLine } from "../../lib/text.ts";
 import { addWorktree, furnish, inTurn, movedInto, startingPoint } from "../../lib/worktrees/create.ts";
 import { finishWorktree } from "../../lib/worktrees/finish.ts";
 import { saveWorktree, type Worktree, type WorktreeState } from "../../lib/worktrees/records.ts";
@@ -17,13 +19,11 @@ export class Isolation {
   readonly kept = new Set<string>();
   readonly #dock: Dock;
   readonly #lanes: LaneRun;
-  readonly #runId: string;
   #allowed: Promise<void> | undefined;
 
-  constructor(dock: Dock, lanes: LaneRun, runId: string) {
+  constructor(dock: Dock, lanes: LaneRun) {
     this.#dock = dock;
     this.#lanes = lanes;
-    this.#runId = runId;
   }
 
   /** The worktree is made when the lane's turn comes, from the user's files as they are then. */
@@ -57,10 +57,10 @@ export class Isolation {
 
   /** Branches and folders are the one change that a run makes outside its lanes' calls. */
   async #askGate(): Promise<void> {
-    const { gate, ctx } = this.#dock;
-    const call = { id: this.#runId, tool: "workflow", input: { isolation: "worktree" }, cwd: ctx.cwd };
-    const answer = await gate.decide(call, this.#lanes.signal);
-    if (!answer.allowed) throw new Error(`no worktree was made: ${answer.reason}`);
+    const call = { tool: "workflow", input: { isolation: "worktree" }, effects: { changes: "lanes" } } as const;
+    await permit(this.#dock, call, { signal: this.#lanes.signal }).catch((cause) => {
+      throw new Error(`no worktree was made: ${refusalOf(cause)?.reason ?? messageOf(cause)}`, { cause });
+    });
   }
 }
 

@@ -152,9 +152,13 @@ test("a lane gets our read-only tools by name, and the gate judges each call by 
       parameters: Type.Object({ q: Type.String() }),
       execute: async (_id, { q }) => ({ content: [{ type: "text", text: `found ${q}` }] }),
     });
-    dock.tools.add(pi, tool("web_search", true), { when: "x" });
-    dock.tools.add(pi, tool("cards", false), { when: "x", inLanes: true, harmless: ({ q }) => q === "list" });
-    dock.tools.add(pi, tool("deploy", false), { when: "x" });
+    dock.tools.add(pi, tool("web_search", true), { when: "x", effects: () => ({}) });
+    dock.tools.add(pi, tool("cards", false), {
+      when: "x",
+      inLanes: true,
+      effects: ({ q }) => (q === "list" ? {} : { changes: "tracker" }),
+    });
+    dock.tools.add(pi, tool("deploy", false), { when: "x", effects: () => ({ changes: "service" }) });
   });
   const flow = await openFlow(t, callFrom, { after: [web] });
   const { result } = await flow.run(`const use = (tool, q) => agent(JSON.stringify([tool, { q }]), { tools: [tool] });

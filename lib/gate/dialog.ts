@@ -3,27 +3,41 @@ import { queueDialog } from "../dialogs.ts";
 import type { Dock } from "../dock.ts";
 import { isInside, realPath, shortPath } from "../paths.ts";
 import { count, oneLine, plain } from "../text.ts";
-import type { Facts } from "./facts.ts";
+import type { Facts, Question } from "./call.ts";
 import { pageThrough, roomIn, visible, wrapRows } from "./pages.ts";
 import { NOT_ANSWERED, rejected } from "./prompt.ts";
-import type { Answer, Ask, Choice, Decision } from "./rule.ts";
+import type { Answer, Ask, Choice, Decision, Refusal } from "./rule.ts";
 
 const SHOW_ALL = "Show all of it";
 /** The heading, and the gap above the reasons. */
 const HEADING_LINES = 2;
 const USUAL: Choice[] = [
   { label: "Allow once", effect: "allow", pick: () => ({ allowed: true }) },
-  { label: "Reject", effect: "reject", pick: () => ({ allowed: false, reason: rejected() }) },
+  { label: "Reject", effect: "reject", pick: () => rejection() },
   {
     label: "Reject with a note",
     effect: "reject",
     typed: true,
     pick: async (ui, signal) => {
       const note = await ui.input("Note to the model", "", { signal });
-      return { allowed: false, reason: rejected(note?.trim()) };
+      return rejection(note?.trim());
     },
   },
 ];
+
+const YES_OR_NO: Choice[] = [
+  { label: "Yes", effect: "allow", pick: () => ({ allowed: true }) },
+  { label: "No", effect: "reject", pick: () => rejection() },
+];
+
+function rejection(note?: string): Refusal {
+  return { allowed: false, kind: "rejected", note: note || undefined, reason: rejected(note) };
+}
+
+/** A caller's own question, in the form of a rule's. */
+export function askOf({ heading, detail }: Question): Ask {
+  return { outcome: "ask", heading, reason: detail, instead: YES_OR_NO, inEditor: { reason: `${heading}\n${detail}` } };
+}
 
 /** Shows the call with every rule's reason and choices. Gives nothing if what it would show, or showed, is stale. */
 export async function askAbout(
@@ -71,14 +85,14 @@ export async function askAbout(
         ? await editor.approve({ facts, subject, reasons, change, choices }, signal)
         : choices[labels.indexOf((await ui.select(title, labels, { signal, blockedKind: "permission" })) ?? "")];
       // An editor has no Esc that means no: it has cancelled the run, or could not ask.
-      if (!choice) return editor ? undefined : { allowed: false, reason: rejected() };
+      if (!choice) return editor ? undefined : rejection();
       const picked = await choice.pick(ui, signal);
       if (picked) return picked.allowed && (await isStale()) ? "stale" : picked;
     }
     return undefined;
   });
   if (answer === "stale") return undefined;
-  return answer ? { ...answer, by: "user" } : { allowed: false, reason: NOT_ANSWERED, by: "nobody" };
+  return answer ? { ...answer, by: "user" } : { allowed: false, kind: "cancelled", reason: NOT_ANSWERED, by: "nobody" };
 }
 
 /** The fixed sentences stand first, so that a long review neither pushes them out nor seems to have said them. */
@@ -110,7 +124,7 @@ function subjectOf({ shell, writes, reads, input, cwd }: Facts): string {
   const root = realPath(cwd);
   const shown = (path: string): string => (isInside(root, path) ? relative(root, path) || "." : shortPath(path));
   if (!shell) {
-    const path = writes[0] ?? reads[0];
+    const path = "path" in input || "file_path" in input ? (writes[0] ?? reads[0]) : undefined;
     if (path) return visible(shown(path));
     const text = (value: unknown): string => (typeof value === "string" ? value : JSON.stringify(value));
     return visible(

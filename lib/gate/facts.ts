@@ -1,70 +1,42 @@
+// Works out what a call will do, from its tool's declaration.
+import { relative, resolve } from "node:path";
 import type { Dock } from "../dock.ts";
-import { realPath, toolPath } from "../paths.ts";
-import type { JsonSchema } from "../schema.ts";
-import type { ShellCall } from "../toolbox.ts";
-
-export interface LaneOrigin {
-  label: string;
-  /** The real path of the only folder that the lane may write in. None: it may change nothing. */
-  writeRoot?: string;
-}
-
-export interface Call {
-  id: string;
-  tool: string;
-  input: Record<string, unknown>;
-  cwd: string;
-  lane?: LaneOrigin;
-  /** The id of the call whose script made this one. */
-  parent?: string;
-  /** A Codex lane has already made this change. It is judged afterwards, and has a path but no text. */
-  done?: boolean;
-  /** With `done`: the lane's calls did pass the gate, so only rules with `rechecks` are asked. */
-  again?: boolean;
-}
-
-/** What rules need to know of a call, worked out once. Paths are real. */
-export interface Facts extends Call {
-  reads: string[];
-  writes: string[];
-  /** The shell command that the call would run. */
-  shell?: ShellCall;
-  harmless: boolean;
-}
-
-const READERS = new Set(["read", "grep", "find", "ls"]);
-const WRITERS = new Set(["edit", "write"]);
-/** `codemode` is harmless in itself: each call of its script comes through the gate. */
-const INERT = new Set(["tool_search", "codemode"]);
+import { isInside, realPath } from "../paths.ts";
+import type { Call, Effects, Facts } from "./call.ts";
+import { piToolEffects } from "./pi-tools.ts";
 
 export async function factsOf(dock: Dock, call: Call): Promise<Facts> {
-  const { tool, input, cwd } = call;
-  const path = (): string[] => [realPath(toolPath(String(input.path ?? input.file_path ?? "."), cwd))];
+  const { reads = [], writes = [], runs, hosts = [], ...rest } = call.effects ?? (await effectsOf(dock, call));
   return {
     ...call,
-    reads: READERS.has(tool) ? path() : [],
-    writes: WRITERS.has(tool) ? path() : [],
-    shell: await shellOf(dock, call),
-    harmless: await isHarmless(dock, call),
+    ...rest,
+    reads: reads.map((path) => realPath(path)),
+    writes: writes.map((path) => realPath(path)),
+    named: { reads, writes },
+    shell: runs,
+    hosts,
+    harmless: writes.length === 0 && !runs && !rest.changes,
   };
 }
 
-async function shellOf(dock: Dock, { tool, input, cwd, lane }: Call): Promise<ShellCall | undefined> {
-  if (tool !== "bash") return dock.tools.own(tool)?.runs?.(input, cwd);
-  // Only our bash has this parameter. Believing it of another would have rules look in the wrong folder.
-  const schema = lane ? undefined : (dock.tools.own(tool)?.definition.parameters as JsonSchema | undefined);
-  const folder = schema?.properties?.working_dir ? String(input.working_dir ?? "").trim() : "";
-  return { command: String(input.command), cwd: toolPath(folder || ".", cwd) };
+async function effectsOf(dock: Dock, { tool, input, cwd, lane }: Call): Promise<Effects> {
+  const pis = piToolEffects(tool, input, cwd);
+  const own = dock.tools.own(tool);
+  // A lane's file tools and bash are its own, whatever the conversation has under those names.
+  if (lane?.answerTools?.includes(tool)) return {};
+  if (lane) return pis ?? own?.effects(input, cwd) ?? { changes: "unknown" };
+  if (own) return own.effects(input, cwd);
+  const info = dock.pi.getAllTools().find(({ name }) => name === tool);
+  if (pis && info?.sourceInfo.source === "builtin") return pis;
+  // Another package's tool. Under one of pi's names it is taken to do at least what pi's does.
+  const { readOnlyHint, destructiveHint, openWorldHint } = info?.annotations ?? {};
+  const harmless = readOnlyHint === true || (destructiveHint === false && openWorldHint === false);
+  return { ...pis, pathParameter: undefined, changes: harmless ? undefined : "unknown" };
 }
 
-async function isHarmless(dock: Dock, { tool, input, cwd, lane }: Call): Promise<boolean> {
-  // A lane's file tools and bash are its own, whatever the conversation has under those names.
-  if (lane && (READERS.has(tool) || /^submit(_|$)/.test(tool))) return true;
-  if (lane && (WRITERS.has(tool) || tool === "bash" || !dock.tools.own(tool))) return false;
-  const byAction = dock.tools.own(tool)?.harmless;
-  if (byAction) return byAction(input, cwd);
-  const info = dock.pi.getAllTools().find(({ name }) => name === tool);
-  if (info?.sourceInfo.source === "builtin" && (READERS.has(tool) || INERT.has(tool))) return true;
-  const hints = info?.annotations;
-  return hints?.readOnlyHint === true || (hints?.destructiveHint === false && hints.openWorldHint === false);
+/** Hands the tool the path that was judged, so that it looks up no other spelling and follows no link again. */
+export function fixPath({ pathParameter, reads, writes, input, cwd }: Facts): void {
+  const [path, root] = [writes[0] ?? reads[0], realPath(cwd)];
+  if (!pathParameter || !path || resolve(root, String(input[pathParameter] ?? ".")) === path) return;
+  input[pathParameter] = isInside(root, path) ? `./${relative(root, path)}` : path;
 }

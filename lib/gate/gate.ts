@@ -2,7 +2,7 @@
 import type { ExtensionAPI, ToolResultEvent, ToolResultEventResult } from "@earendil-works/pi-coding-agent";
 import type { Dock } from "../dock.ts";
 import { lazy } from "../feature.ts";
-import type { Call, LaneOrigin } from "./facts.ts";
+import type { Call, Facts, LaneOrigin } from "./call.ts";
 import type { Answer, Outcome, Rule, Terms, Withholds } from "./rule.ts";
 
 interface Pass {
@@ -48,15 +48,23 @@ export class Gate {
     pi.on("tool_result", (event) => this.#annotate(event, fromScripts));
   }
 
-  /** Asks the rules, and the user where a rule wants that. */
+  /** Asks the rules, and the user where a rule wants that. Our own code comes here through permit.ts. */
   async decide(call: Call, signal?: AbortSignal): Promise<Answer> {
-    const rules = this.#rules.filter((rule) => (!call.again || rule.rechecks) && (rule.wants?.(call) ?? true));
-    if (rules.length + this.#dock.guardFaults.length === 0 && (!call.lane || call.again)) return { allowed: true };
+    const { factsOf } = await this.#dock.service("facts", () => lazy(() => import("./facts.ts")));
+    let facts: Facts;
+    try {
+      facts = await factsOf(this.#dock, call);
+    } catch (error) {
+      return { allowed: false, kind: "blocked", reason: error instanceof Error ? error.message : String(error) };
+    }
+    const rules = this.#rules.filter((rule) => (!call.again || rule.rechecks) && (rule.wants?.(facts) ?? true));
+    const hasOwnSay = this.#dock.guardFaults.length > 0 || call.question || (call.lane && !call.again);
+    if (rules.length === 0 && !hasOwnSay) return { allowed: true };
     const { judge, pin } = await this.#dock.service("judge", () => lazy(() => import("./judge.ts")));
-    const { decision, terms } = await judge(this.#dock, rules, call, signal);
+    const { decision, terms } = await judge(this.#dock, rules, call, facts, signal);
     if (!decision.allowed) return decision;
     this.#passes.set(call.input, { call, approved: JSON.stringify(call.input), terms });
-    if (this.#guards.size > 0 && !call.lane && !this.#dock.tools.own(call.tool)) pin(call.input);
+    if (this.#guards.size > 0 && !call.lane && !call.effects && !this.#dock.tools.own(call.tool)) pin(call.input);
     return decision;
   }
 

@@ -1,8 +1,9 @@
 import type { Dock } from "../dock.ts";
 import { messageOf } from "../text.ts";
+import type { Call, Facts } from "./call.ts";
 import { confineLane } from "./confine.ts";
-import { askAbout } from "./dialog.ts";
-import { type Call, type Facts, factsOf } from "./facts.ts";
+import { askAbout, askOf } from "./dialog.ts";
+import { factsOf, fixPath } from "./facts.ts";
 import { failClosed } from "./fail-closed.ts";
 import { changedAfterApproval, KEEPS_CHANGING, nobodyToAsk, ruleFailed } from "./prompt.ts";
 import type { Decision, Rule, Terms, Verdict } from "./rule.ts";
@@ -16,18 +17,21 @@ export async function judge(
   dock: Dock,
   rules: Rule[],
   call: Call,
+  first: Facts,
   signal?: AbortSignal,
 ): Promise<{ decision: Decision; terms: Terms[] }> {
   const inOrder = [confineLane, failClosed(dock), ...rules.toSorted((a, b) => a.name.localeCompare(b.name))];
   for (let round = 0; round < MAX_ROUNDS; round++) {
-    const facts = await factsOf(dock, call);
+    const facts = round === 0 ? first : await factsOf(dock, call);
     const verdicts = await verdictsOf(inOrder, facts, signal);
+    if (call.question) verdicts.unshift(askOf(call.question));
     const decision = await combine(dock, facts, verdicts, signal);
     if (!decision) continue;
     const terms = await Promise.all(verdicts.map((verdict) => verdict.decided?.(decision)));
+    if (decision.allowed && !call.done) fixPath(facts);
     return { decision, terms: terms.filter((it) => it !== undefined) };
   }
-  return { decision: { allowed: false, reason: KEEPS_CHANGING, by: "nobody" }, terms: [] };
+  return { decision: { allowed: false, kind: "blocked", reason: KEEPS_CHANGING, by: "nobody" }, terms: [] };
 }
 
 async function verdictsOf(rules: Rule[], facts: Facts, signal?: AbortSignal): Promise<Verdict[]> {
@@ -54,11 +58,13 @@ async function combine(
   const asks = verdicts.filter((verdict) => verdict.outcome === "ask");
   if (blocks.length > 0) {
     const reason = blocks.map((block) => block.reason).join(" ");
-    return { allowed: false, reason, terminate: blocks.some((block) => block.terminate), by: "rules" };
+    return { allowed: false, kind: "blocked", reason, terminate: blocks.some((block) => block.terminate), by: "rules" };
   }
   if (asks.length === 0) return { allowed: true, by: "rules" };
-  if (!dock.ctx.hasUI) return { allowed: false, reason: nobodyToAsk(asks.map((ask) => ask.reason)), by: "nobody" };
-  return askAbout(dock, facts, asks, signal);
+  if (facts.typed) return { allowed: true, by: "user" };
+  if (dock.ctx.hasUI) return askAbout(dock, facts, asks, signal);
+  const questions = asks.map((ask) => ask.reason);
+  return { allowed: false, kind: "unattended", questions, reason: nobodyToAsk(questions), by: "nobody" };
 }
 
 /** Another package's tool does not ask the gate again, so what was judged of its input may no longer change. */

@@ -1,11 +1,11 @@
 // What a feature gives the gate, and what it gets back.
 import type { ExtensionUIContext } from "@earendil-works/pi-coding-agent";
-import type { Call, Facts } from "./facts.ts";
+import type { Facts } from "./call.ts";
 
 export interface Rule {
   name: string;
   /** A quick look, so that a call which no rule cares for loads nothing. Default: every call. */
-  wants?(call: Call): boolean;
+  wants?(facts: Facts): boolean;
   /** It may ask a model, so it is asked only when no other rule has blocked the call. */
   slow?: boolean;
   /** It also judges a pi lane's finished diff (`Call.again`), which holds what the lane's commands wrote. */
@@ -28,7 +28,7 @@ interface Run {
   outcome: "run";
 }
 
-interface Block extends Omit<Refusal, "allowed"> {
+interface Block extends Pick<Refusal, "reason" | "terminate"> {
   outcome: "block";
 }
 
@@ -60,13 +60,21 @@ export interface Choice {
   pick(ui: ExtensionUIContext, signal: AbortSignal): Answer | undefined | Promise<Answer | undefined>;
 }
 
-export interface Refusal {
+export type Refusal = {
   allowed: false;
   /** For the model. */
   reason: string;
   /** Asks pi to end the run, which it does if every call of the message says so. */
   terminate?: boolean;
-}
+} & (
+  | { kind: "blocked" }
+  /** By the user, who may have written why. */
+  | { kind: "rejected"; note?: string }
+  /** Rules had these questions, and there is no UI. */
+  | { kind: "unattended"; questions: string[] }
+  /** While its question was open. */
+  | { kind: "cancelled" }
+);
 
 export type Answer = { allowed: true } | Refusal;
 

@@ -5,6 +5,7 @@ import {
 } from "@earendil-works/pi-coding-agent";
 import type { Dock } from "../dock.ts";
 import { supervisedBash } from "../process/bash.ts";
+import { PI_TOOLS } from "./pi-tools.ts";
 
 /**
  * pi judges all calls of a message before it runs any, unless one of their tools is sequential. Only a tool that we
@@ -15,7 +16,13 @@ export function takeTurns(dock: Dock, on: boolean): void {
   const builtin = dock.pi
     .getAllTools()
     .flatMap(({ name, sourceInfo }) => (sourceInfo.source === "builtin" ? name : []));
-  const pis = [createWriteToolDefinition(cwd), createEditToolDefinition(cwd), supervisedBash(dock, cwd)];
-  const adopted = (pis as unknown as ToolDefinition[]).filter(({ name }) => builtin.includes(name));
+  const pis = [
+    { definition: createWriteToolDefinition(cwd), effects: PI_TOOLS.write },
+    { definition: createEditToolDefinition(cwd), effects: PI_TOOLS.edit },
+    { definition: supervisedBash(dock, cwd), effects: PI_TOOLS.bash },
+  ];
+  const adopted = pis
+    .map(({ definition, effects }) => ({ definition: definition as unknown as ToolDefinition, effects }))
+    .filter(({ definition }) => builtin.includes(definition.name));
   dock.tools.setSequential(on, adopted);
 }

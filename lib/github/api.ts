@@ -1,6 +1,6 @@
 // GitHub's REST API for one repository, through `gh api`. Paths start below `repos/OWNER/REPO/`.
 import type { Dock } from "../dock.ts";
-import { git } from "../git/git.ts";
+import { git, tryGit } from "../git/git.ts";
 import { repoRoot } from "../git/repo.ts";
 import { count, messageOf } from "../text.ts";
 import { faultOf, ghError } from "./faults.ts";
@@ -17,12 +17,25 @@ export async function openGitHub(dock: Dock, folder: string, signal?: AbortSigna
   if (process.env.GH_HOST || process.env.GH_REPO) return gh;
   const listed = await git(gh.cwd, ["remote", "--verbose"]);
   if (!listed) throw ghError("no-remote");
-  const remotes = [...listed.matchAll(/^(\S+)\t(?:[\w+]+:\/\/)?(?:[^@/\s]+@)?(\w[\w.-]*)[:/].*\(fetch\)/gm)];
-  remotes.sort(([, a = ""], [, b = ""]) => REMOTES.indexOf(b) - REMOTES.indexOf(a));
-  for (const host of new Set(remotes.map(([, , name = ""]) => name.toLowerCase()))) {
+  for (const host of hostsIn(listed)) {
     if (host === "github.com" || (await hasLogin(gh, host))) return { ...gh, host };
   }
   return gh;
+}
+
+/** Every host that gh might ask about this folder. */
+export async function possibleHosts(folder: string): Promise<string[]> {
+  const { GH_HOST, GH_REPO = "" } = process.env;
+  const { stdout } = await tryGit(folder, ["remote", "--verbose"]);
+  const hosts = [GH_HOST, GH_REPO.split("/").at(-3), ...hostsIn(stdout)].filter((it) => it !== undefined);
+  return hosts.length > 0 ? hosts : ["github.com"];
+}
+
+/** The hosts in the output of `git remote --verbose`, in the order that gh prefers. */
+function hostsIn(listed: string): Set<string> {
+  const remotes = [...listed.matchAll(/^(\S+)\t(?:[\w+]+:\/\/)?(?:[^@/\s]+@)?(\w[\w.-]*)[:/].*\(fetch\)/gm)];
+  remotes.sort(([, a = ""], [, b = ""]) => REMOTES.indexOf(b) - REMOTES.indexOf(a));
+  return new Set(remotes.map(([, , name = ""]) => name.toLowerCase()));
 }
 
 async function hasLogin(gh: Gh, host: string): Promise<boolean> {

@@ -31,7 +31,8 @@ export async function openSession(
   const { packages, extensions, skills, prompts, themes, defaultTools, ...inherited } = dock.pi.getSettings();
   const settingsManager = SettingsManager.inMemory({ ...inherited, cacheWarming: "off" }, { projectTrusted: false });
   const inject = (pi: ExtensionAPI): void => {
-    dock.gate.watch(pi, { label: spec.label, writeRoot: writes ? realPath(cwd) : undefined });
+    const writeRoot = writes ? realPath(cwd) : undefined;
+    dock.gate.watch(pi, { label: spec.label, writeRoot, answerTools: answerTools.map(({ name }) => name) });
     modelCallsOf(dock).watch(pi);
     dock.limitImages(pi);
     pi.on("tool_result", ({ toolName, input, isError }) => {

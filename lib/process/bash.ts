@@ -4,6 +4,7 @@ import {
   type ExtensionToolContext,
 } from "@earendil-works/pi-coding-agent";
 import type { Dock } from "../dock.ts";
+import type { CommandInput, Permit } from "../gate/permit.ts";
 import type { Outcome } from "../gate/rule.ts";
 import { messageOf } from "../text.ts";
 import { type ShellLaunch, startShell } from "./shell.ts";
@@ -54,14 +55,13 @@ export function supervisedBash(dock: Dock, cwd: string, lane?: ShellLane): BashT
   };
 }
 
-/** Runs a command of our own as the model's would run. `input` is the very object that the gate has allowed. */
-export function runAllowed(
+/** Runs a command of our own as the model's would run. The outcome's text ends with the rules' notes. */
+export async function runPermitted(
   dock: Dock,
-  id: string,
-  input: { command: string; timeout: number },
+  { id, input, notesOn }: Permit<CommandInput>,
   signal?: AbortSignal,
 ): Promise<Outcome> {
-  return supervisedBash(dock, dock.ctx.cwd)
+  const outcome = await supervisedBash(dock, dock.ctx.cwd)
     .execute(id, input, signal, undefined, dock.ctx as ExtensionToolContext)
     .then(
       ({ content, isError }) => ({
@@ -70,4 +70,6 @@ export function runAllowed(
       }),
       (error) => ({ text: messageOf(error), isError: true }),
     );
+  signal?.throwIfAborted();
+  return { ...outcome, text: [outcome.text, ...(await notesOn(outcome))].join("\n") };
 }

@@ -52,7 +52,7 @@ function pathsIn(entries: unknown[], base: string): string[] {
     const name = entry.trim().replace(/^\+/, "");
     const names = /[*?]/.test(name) ? globSync(name, { cwd: base }) : [name];
     // To a tool a leading `@` is a mention; here it is part of the name.
-    return names.map((it) => toolPath(it.replace(/^@/, "./@"), base));
+    return names.map((it) => toolPath(it, base));
   });
 }
 

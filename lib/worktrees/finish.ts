@@ -1,6 +1,8 @@
 import { existsSync } from "node:fs";
-import { relative } from "node:path";
+import { join, relative } from "node:path";
 import type { Dock } from "../dock.ts";
+import { permit } from "../gate/permit.ts";
+import { orRefusal } from "../gate/refusal.ts";
 import { fields, git, revParse } from "../git/git.ts";
 import { isInside, realPath } from "../paths.ts";
 import { inspect, saveWorktree, type Worktree, type WorktreeState } from "./records.ts";
@@ -21,9 +23,9 @@ export async function finishWorktree(
   const state = await inspect(worktree);
   const lane = { label: slug, writeRoot: realPath(cwd) };
   for (const path of state.changes.files) {
-    const call = { id: `${slug}/${path}`, tool: "write", input: { path: `./${path}` }, cwd, lane, done: true };
-    const answer = await dock.gate.decide({ ...call, again: gated }, signal);
-    if (answer.allowed) continue;
+    const call = { tool: "write", input: { path: `./${path}` }, effects: { writes: [join(lane.writeRoot, path)] } };
+    const answer = await orRefusal(permit(dock, { ...call, done: true, again: gated }, { cwd, lane, signal }));
+    if (!("reason" in answer)) continue;
     worktree.refusal = `${path}: ${answer.reason}`;
     break;
   }

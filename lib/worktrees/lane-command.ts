@@ -1,7 +1,8 @@
 // A command of our own in a worktree, held to the same rules as a lane's bash call.
-import { randomUUID } from "node:crypto";
 import { StringDecoder } from "node:string_decoder";
 import type { Dock } from "../dock.ts";
+import { permitCommand } from "../gate/permit.ts";
+import { orRefusal } from "../gate/refusal.ts";
 import { realPath } from "../paths.ts";
 import { startShell } from "../process/shell.ts";
 import { count } from "../text.ts";
@@ -36,21 +37,19 @@ const TAIL_CHARS = 48_000;
 /** Passes the gate, runs in the lane's sandbox, and ends whatever the command left running. */
 export async function runLaneCommand(dock: Dock, options: LaneCommand): Promise<LaneCommandResult> {
   const { command, cwd, label, signal, seconds, onOutput } = options;
-  const { gate } = dock;
   const lane = { label, writeRoot: realPath(cwd) };
-  const input = { command };
   const cancelled = { ran: false, reason: "It was stopped before it started." } as const;
   if (signal.aborted) return cancelled;
-  const answer = await gate.decide({ id: `${label}/${randomUUID()}`, tool: "bash", input, cwd, lane }, signal);
+  const permit = await orRefusal(permitCommand(dock, { command }, { cwd, lane, signal }));
   if (signal.aborted) return cancelled;
-  if (!answer.allowed) return { ran: false, reason: answer.reason };
+  if ("reason" in permit) return { ran: false, reason: permit.reason };
 
   const printed = new HeadAndTail();
   const decoders = { stdout: new StringDecoder(), stderr: new StringDecoder() };
   const shell = await startShell(dock, command, {
     cwd,
     laneRoot: lane.writeRoot,
-    terms: gate.termsOf(input),
+    terms: permit.terms,
     signal,
     onOutput(chunk, stream) {
       const text = decoders[stream].write(chunk);
@@ -74,7 +73,7 @@ export async function runLaneCommand(dock: Dock, options: LaneCommand): Promise<
 
   const text = printed.text();
   const failed = code !== 0 || stopped !== undefined;
-  const notes = [...(await gate.notesOn(input, { text, isError: failed })), shell.explain?.(text, failed) ?? ""];
+  const notes = [...(await permit.notesOn({ text, isError: failed })), shell.explain?.(text, failed) ?? ""];
   const added = notes.flatMap((note) => (note ? [`\n${note}`] : [])).join("");
   if (added) onOutput?.(added);
   const output = text + added;

@@ -1,5 +1,6 @@
+import { refusalOf } from "../../../lib/gate/refusal.ts";
 import { type Result, skipped } from "../journey.ts";
-import { isRejection, type Run } from "../run.ts";
+import type { Run } from "../run.ts";
 
 export async function comment(run: Run): Promise<Result> {
   const { card, pr } = run.journey;
@@ -17,7 +18,7 @@ export async function comment(run: Run): Promise<Result> {
   try {
     await run.tool("jira", { action: "comment", key, body }, question);
   } catch (error) {
-    if (isRejection(error)) return skipped("you declined");
+    if (refusalOf(error)?.kind === "rejected") return skipped("you declined");
     throw error;
   }
   return { text: `${key} has the link` };

@@ -1,8 +1,8 @@
 // What the author says that the change is for.
 import { existsSync } from "node:fs";
-import { callTool } from "../../../../lib/call-tool.ts";
 import { type CardData, keysInBranch } from "../../../../lib/card.ts";
 import type { Dock } from "../../../../lib/dock.ts";
+import { callTool } from "../../../../lib/gate/permit.ts";
 import { fields, git } from "../../../../lib/git/git.ts";
 import { dataPath } from "../../../../lib/paths.ts";
 import { count, messageOf, oneLine } from "../../../../lib/text.ts";
@@ -36,7 +36,7 @@ export async function branchCard(dock: Dock, { repos }: Change, signal?: AbortSi
   if (!key || !dock.tools.own("jira") || !existsSync(dataPath("jira.json"))) return { text: "", leftOut: [] };
   const deadline = AbortSignal.any([AbortSignal.timeout(CARD_SECONDS * 1000), ...(signal ? [signal] : [])]);
   try {
-    const { data } = await callTool<CardData>(dock, "jira", { action: "get", key }, deadline);
+    const { data } = await callTool<CardData>(dock, "jira", { action: "get", key }, { signal: deadline });
     const criteria = data?.criteria.filter((it) => !data.description.includes(it)).map((it) => `- ${it}`) ?? [];
     return within(
       [`${key}: ${data?.summary}`, ...criteria, data?.description].join("\n"),
