@@ -15,6 +15,7 @@ import type { Dock } from "../lib/dock.ts";
 import type { Editor } from "../lib/editor.ts";
 import { feature } from "../lib/feature.ts";
 import { disposeRuntime, openRuntime } from "../lib/host/model-runtime.ts";
+import { settingsFiles } from "../lib/settings/files.ts";
 import { readSettings } from "../lib/settings/read.ts";
 import { defaultSettings } from "../lib/settings/schema.ts";
 import { extensionsFor } from "./extensions.ts";
@@ -103,7 +104,7 @@ function askByDefault(dock: Dock): void {
   if (dock.settings.permissions.mode === "ask") return;
   const base = defaultSettings();
   base.permissions.mode = "ask";
-  if (readSettings(dock.ctx.cwd, false, base).settings.permissions.mode === "ask")
+  if (readSettings(settingsFiles(dock.ctx.cwd, false), base).settings.permissions.mode === "ask")
     dock.settings.permissions.mode = "ask";
 }
 

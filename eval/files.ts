@@ -7,8 +7,9 @@ import type { Static, TSchema } from "typebox";
 import { Value } from "typebox/value";
 import { git } from "../lib/git/git.ts";
 import { entryAt, realPath } from "../lib/paths.ts";
-import { isRecord, type JsonSchema, sameWord, tidy } from "../lib/schema.ts";
+import { findName, isRecord, type JsonSchema, tidy } from "../lib/schema.ts";
 import { messageOf, oneLine } from "../lib/text.ts";
+import { readUtf8 } from "../lib/utf8.ts";
 
 export const MAX_CASES = 10_000;
 /** The environment in which git ignores the user's configuration. */
@@ -20,9 +21,7 @@ export function readText(path: string): string {
   const entry = statSync(path, { throwIfNoEntry: false });
   if (!entry?.isFile()) throw new Error(`${path} is ${entry ? "not a file" : "missing"}. See docs/eval.md.`);
   if (entry.size > MAX_TEXT_MB << 20) throw new Error(`${path} is over the limit of ${MAX_TEXT_MB} MB. Split it.`);
-  const text = new TextDecoder().decode(readFileSync(path));
-  if (text.includes("\0")) throw new Error(`${path} is not UTF-8 text. Save it as UTF-8.`);
-  return text;
+  return readUtf8(path);
 }
 
 export function readData<S extends TSchema>(path: string, schema: S, parse: (text: string) => unknown): Static<S> {
@@ -33,7 +32,9 @@ export function readData<S extends TSchema>(path: string, schema: S, parse: (tex
     const [first] = Value.Errors(schema, data);
     throw new Error(`${first?.instancePath || "its content"} ${first?.message}`);
   } catch (error) {
-    throw new Error(`${path} cannot be read: ${oneLine(messageOf(error))}. docs/eval.md has the format.`);
+    throw new Error(`${path} cannot be read: ${oneLine(messageOf(error))}. docs/eval.md has the format.`, {
+      cause: error,
+    });
   }
 }
 
@@ -42,8 +43,8 @@ function withKeysOf({ items, properties = {} }: JsonSchema, value: unknown): unk
   if (items) return Array.isArray(value) ? value.map((it) => withKeysOf(items, it)) : withKeysOf(items, value);
   if (!isRecord(value)) return value;
   const entries = Object.entries(value).map(([given, item]) => {
-    const [key = given, schema = {}] = Object.entries(properties).find(([name]) => sameWord(name, given)) ?? [];
-    return [key, withKeysOf(schema, item)];
+    const key = findName(Object.keys(properties), given) ?? given;
+    return [key, withKeysOf(properties[key] ?? {}, item)];
   });
   // An optional value that was exported as null is absent.
   return Object.fromEntries(entries.filter(([, item]) => item !== null));

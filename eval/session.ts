@@ -15,7 +15,6 @@ import { feature } from "../lib/feature.ts";
 import type { ModelChoice } from "../lib/models/resolve.ts";
 import type { Spend } from "../lib/models/spend.ts";
 import { isInside } from "../lib/paths.ts";
-import { sameWord } from "../lib/schema.ts";
 
 export interface SessionPlan {
   cwd: string;
@@ -44,8 +43,7 @@ export function usersSettings(): ReturnType<SettingsManager["getGlobalSettings"]
 
 export async function openSession(choice: ModelChoice, plan: SessionPlan): Promise<Opened> {
   const { cwd, paths = [], features = [] } = plan;
-  const { packages, extensions, skills, prompts, themes, defaultTools, ...rest } = usersSettings();
-  const inherited = Object.fromEntries(Object.entries(rest).filter(([key]) => !sameWord(key, "drydock")));
+  const { packages, extensions, skills, prompts, themes, defaultTools, ...inherited } = usersSettings();
   const settingsManager = SettingsManager.inMemory(
     { ...inherited, cacheWarming: "off", defaultProjectTrust: plan.vouched ? "always" : "ask" },
     { projectTrusted: true },
@@ -53,6 +51,7 @@ export async function openSession(choice: ModelChoice, plan: SessionPlan): Promi
   let dock: Dock | undefined;
   const join = feature({ name: "eval", summary: "pi-drydock-eval" }, (_pi, shared) => {
     dock = shared;
+    shared.ignoresSettingsFiles = true;
     plan.prepare?.(shared);
   });
   const builtins = Object.entries({ codemode: createCodemodeExtension(), "tool-search": createToolSearchExtension() });
@@ -71,7 +70,8 @@ export async function openSession(choice: ModelChoice, plan: SessionPlan): Promi
     appendSystemPromptOverride: () => [],
   });
   await resourceLoader.reload();
-  const problems = [...resourceLoader.getExtensions().errors.map(({ error }) => error), ...(dock?.problems ?? [])];
+  const errors = resourceLoader.getExtensions().errors.map(({ error }) => error);
+  const problems = [...errors, ...(dock?.guardFaults ?? []), ...(dock?.problems ?? [])];
   if (!dock || problems.length > 0) throw new Error(`pi could not load the package: ${problems.join(" ")}`);
   const { session } = await createAgentSession({
     cwd,

@@ -52,6 +52,8 @@ export class Dock {
   readonly guardFaults: string[] = [];
   /** The defaults until `session_start`, whose first handler is ours. */
   settings: Settings = defaultSettings();
+  /** Set by the evaluation, whose results must not depend on the user's settings. */
+  ignoresSettingsFiles = false;
   /** Set before any feature registers, if the conversation is a thread of `pi-drydock-acp`. */
   editor: Editor | undefined;
   /** With the sandbox feature switched off it keeps this value. */
@@ -200,7 +202,8 @@ export class Dock {
 
   async #start(ctx: ExtensionContext): Promise<void> {
     this.#ctx = ctx;
-    const read = await loadSettings(this.pi, ctx).catch((error) => {
+    if (this.ignoresSettingsFiles) return;
+    const read = await loadSettings(ctx).catch((error) => {
       this.guardFaults.push(`The settings could not be read: ${error}`);
     });
     if (!read) return;

@@ -18,12 +18,22 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-/** Equal but for letter case and outer spaces. */
+/** A name in lower case, without its spaces, hyphens and underscores. */
+export function foldName(name: string): string {
+  return name.toLowerCase().replace(/[\s_-]/g, "");
+}
+
+/** The key or choice among `names` that `typed` spells: `Always Approve` is `always-approve`. An exact match wins. */
+export function findName<Name extends string>(names: readonly Name[], typed: string): Name | undefined {
+  return names.find((name) => name === typed) ?? names.find((name) => foldName(name) === foldName(typed));
+}
+
+/** Equal but for letter case and outer spaces. For other people's names, such as a model's, where a hyphen counts. */
 export function sameWord(a: string, b: string): boolean {
   return a.trim().toLowerCase() === b.trim().toLowerCase();
 }
 
-/** Mends what has only one reading: a choice in another case, a quoted number or boolean, one value for a list. */
+/** Mends what has only one reading: a choice in another spelling, a quoted number or boolean, one value for a list. */
 export function tidy(schema: JsonSchema, value: unknown): unknown {
   const { items, properties } = schema;
   if (items && value !== undefined && value !== null) return [value].flat().map((item) => tidy(items, item));
@@ -32,7 +42,10 @@ export function tidy(schema: JsonSchema, value: unknown): unknown {
   }
   if (typeof value !== "string") return value;
   const choices = schema.type === "boolean" ? [true, false] : schema.enum;
-  if (choices) return choices.find((choice) => sameWord(String(choice), value)) ?? value;
+  if (choices) {
+    const name = findName(choices.map(String), value);
+    return choices.find((choice) => String(choice) === name) ?? value;
+  }
   const numeric = schema.type === "integer" || schema.type === "number";
   return numeric && /^\s*-?\d+(\.\d+)?\s*$/.test(value) ? Number(value) : value;
 }

@@ -37,6 +37,19 @@ for (const [content, expected] of [
   });
 }
 
+test("a store in another encoding is refused by name and never overwritten", async (t) => {
+  const text = '{"n":1,"name":"café"}';
+  const plain = Buffer.from('{"n":1}', "utf16le");
+  for (const bytes of [Buffer.from(`\ufeff${text}`, "utf16le"), plain, Buffer.from(text, "latin1")]) {
+    const store = await counter(t, bytes);
+    await assert.rejects(
+      updateStore(store, (data) => data.n++),
+      /store\.json is not UTF-8 text\. Save it as UTF-8/,
+    );
+    assert.deepEqual(readFileSync(store.path), bytes);
+  }
+});
+
 test("two processes that write at once lose nothing", async (t) => {
   const store = await counter(t);
   const code = `const { updateStore } = await import(process.argv[1]);

@@ -8,6 +8,7 @@ import { Value } from "typebox/value";
 import writeFileAtomic from "write-file-atomic";
 import { isRecord } from "./schema.ts";
 import { messageOf } from "./text.ts";
+import { decodeUtf8 } from "./utf8.ts";
 
 export interface Store<S extends TObject> {
   path: string;
@@ -25,16 +26,22 @@ export async function readStore<S extends TObject>(store: Store<S>): Promise<Sta
 }
 
 export function readStoreSync<S extends TObject>(store: Store<S>): Static<S> {
-  const unreadable = (cause: string, fix = "Mend it or move it away"): Error =>
-    new Error(`${store.path} cannot be read: ${cause}. ${fix}; it was left as it is.`);
-  let data: unknown;
+  const unreadable = (why: string, fix = "Mend it or move it away", cause?: unknown): Error =>
+    new Error(`${store.path} cannot be read: ${why}. ${fix}; it was left as it is.`, { cause });
+  let bytes: Buffer;
   try {
-    const text = new TextDecoder().decode(readFileSync(store.path));
-    if (text.trim() === "") return store.empty();
-    data = JSON.parse(text);
+    bytes = readFileSync(store.path);
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === "ENOENT") return store.empty();
-    // V8 quotes the text around a slip, which may be a password.
+    throw unreadable(messageOf(error), undefined, error);
+  }
+  const text = decodeUtf8(bytes, store.path);
+  if (text.trim() === "") return store.empty();
+  let data: unknown;
+  try {
+    data = JSON.parse(text);
+  } catch (error) {
+    // V8 quotes the text around a slip, which may be a password. So the error is not kept as the cause either.
     throw unreadable(messageOf(error).replace(/^.*" ?(\.\.\.)? is not valid JSON$/s, "it is not valid JSON"));
   }
   if (isRecord(data) && Number(data.version) > store.version) {

@@ -38,6 +38,7 @@ function settingRows(node: SettingNode, path: string): string[][] {
   }
   const meaning = [
     node.description,
+    node.guards && "**Guard.**",
     node.userOnly && "**User's file only.**",
     node.projectAdds && "**A project adds to it.**",
     node.stricter && "**A project may only tighten it.**",
@@ -66,7 +67,8 @@ async function render(cwd: string, agentDir: string): Promise<string> {
     table(["Name", "What it does"], [...commands, ...flags]),
     "## Settings",
     "They go under `drydock` in pi's `settings.json`: the user's, or a trusted project's, which wins. They are read " +
-      "at start and on `/reload`. A wrong entry is named once with its file, and its default holds.",
+      "at start and on `/reload`. A wrong entry is named once with its file and line, and its default holds. While a " +
+      "guard cannot be understood, [every change asks](permissions.md#when-the-settings-have-a-mistake).",
     table(["Setting", "Value", "Default", "Meaning"], settingRows(settingsSchema, "drydock")),
     "## Tools",
     "The quoted text is what the model reads. `pi --tools +NAME` declares a deferred tool from the start.",

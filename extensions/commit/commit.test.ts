@@ -84,11 +84,11 @@ test("a mistyped piCommit is refused, not passed over, and letter case does not 
     [{ piCommit: { model: "b", thinking: "low" } }, /piCommit.thinking .*"thinkingLevel"/],
     [{ piCommit: "a/b" }, /must be an object/],
     [{ piCommit: { thinkingLevel: ["low"] } }, /must be one of/],
-    ...["pi-commit", "pi_commit", "piComit", "piCommit.model"].map((key) => [{ [key]: "a/b" }, /not a setting/]),
+    ...["piComit", "piCommit.model"].map((key) => [{ [key]: "a/b" }, /not a setting/]),
   ]) {
     assert.throws(() => commitSetting(settings), said);
   }
-  const both = { piCommit: { Model: "a/b" }, piCommitLint: 1, PiCommit: { thinkinglevel: "Low" } };
+  const both = { piCommit: { Model: "a/b" }, piCommitLint: 1, "Pi-Commit": { thinking_level: "Low" } };
   assert.deepEqual(commitSetting(both), { model: "a/b", level: "low" });
   const s = await open(t, {
     settings: { piCommit: { model: "scripted/other:HIGH" } },

@@ -24,6 +24,7 @@ export async function showOverview(dock: Dock, ctx: ExtensionContext): Promise<v
     off.length > 0 && `Features off (see \`pi config\`): ${off.join(", ")}`,
     // The list is taller than a small terminal, so what asks for action comes after it.
     list("Still to set up", needs.flat()),
+    dock.guardFaults.length > 0 && list("Guards not in force, so every change asks", dock.guardFaults),
     list("Settings and start-up errors", dock.problems),
     list("Names taken by other packages", [...dock.tools.lostNames(), ...sharedCommands(dock)]),
   ];

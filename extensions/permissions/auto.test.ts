@@ -151,7 +151,7 @@ for (const [cause, permissions, options] of [
   [/PATH has the relative entry "\."/, {}, { env: { PATH: `${process.env.PATH}:.` } }],
   [/"lib" in drydock.permissions is not absolute/, { extraRoots: ["lib"] }],
   [/the shell is sh/, {}, { settings: { shellPath: "/bin/sh" } }],
-  [/the settings have an error/, { protectd: ["x"] }],
+  [/a guard is not in force/, { protectd: ["x"] }],
   [/the tool write is another package's/, {}, { before: [stranger] }],
 ]) {
   test(`a broken context asks, and is told once: ${cause.source}`, async (t) => {

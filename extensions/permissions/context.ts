@@ -7,7 +7,6 @@ import { entryAt, realPath, toolPath } from "../../lib/paths.ts";
 import { shellFor } from "../../lib/process/shell.ts";
 import { oneLine } from "../../lib/text.ts";
 import { isVouched } from "../../lib/vouched.ts";
-import { unknownToolNotices } from "./deny-check.ts";
 import type { Place } from "./rules/place.ts";
 
 const isAnchored = (path: string): boolean => isAbsolute(path) || /^~(\/|$)/.test(path);
@@ -39,8 +38,7 @@ export function brokenContext(dock: Dock, { project }: Place): string | undefine
   if (folder !== undefined) return `PATH has the relative entry "${oneLine(folder, 60)}". Take it out`;
   const shell = basename(shellFor(dock, "", project).program);
   if (!/^bash(\.exe)?$/.test(shell)) return `the shell is ${shell}. Set pi's shellPath to bash`;
-  if (dock.problems.some((it) => !unknownToolNotices(dock).has(it)))
-    return "the settings have an error. /drydock names it";
+  if (dock.guardFaults.length > 0) return "a guard is not in force. /drydock says why";
   const stranger = dock.pi
     .getAllTools()
     .find(

@@ -12,11 +12,6 @@ const NO_PATTERN = "it is no pattern. Write a tool's name, or one such as bash(g
 /** The parameters of our tools that give a command, a path or a host. */
 const SUBJECT_PARAMETER = /command|path|file|repos|url/;
 
-/** Those of `dock.problems` that are no error in the settings: an MCP server may add the tool later. */
-export function unknownToolNotices(dock: Dock): Set<string> {
-  return dock.service("unknown-denied-tools", () => new Set<string>());
-}
-
 export function checkDeny(dock: Dock): void {
   const all = dock.pi.getAllTools();
   const about = (text: string): string => `drydock.permissions.deny has "${oneLine(text, 60)}"`;
@@ -32,7 +27,6 @@ export function checkDeny(dock: Dock): void {
       if (tools.length > 0 || name.includes("*") || ["bash", ...FILE_TOOLS].some((it) => namesTool(pattern, it)))
         continue;
       const notice = `${about(pattern.text)}, but there is no tool named ${name} now. Check its spelling; a command is written bash(${name} *).`;
-      unknownToolNotices(dock).add(notice);
       dock.problems.push(notice);
     }
   }

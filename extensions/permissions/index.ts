@@ -31,7 +31,7 @@ export default feature(
         () => dock.settings.permissions.mode,
         async (mode) => {
           const { mode: usual, deny } = dock.settings.permissions;
-          const given = pi.getFlag("permissions") !== undefined || deny.length + dock.problems.length > 0;
+          const given = pi.getFlag("permissions") !== undefined || deny.length > 0;
           loaded ||= given || mode !== "always-approve" || mode !== usual;
           if (loaded) await (await modes()).applyMode(dock, own, pi.getFlag("permissions"));
           own.opening = undefined;

@@ -1,8 +1,8 @@
 // Settling which mode a conversation opens in, and what follows from a change of mode.
 import type { Dock } from "../../lib/dock.ts";
 import { lazy } from "../../lib/feature.ts";
-import { modeNamed } from "../../lib/modes.ts";
 import { say } from "../../lib/say.ts";
+import { findName } from "../../lib/schema.ts";
 import { oneLine } from "../../lib/text.ts";
 import { notePrompts } from "../../lib/typed.ts";
 import type { Mode, Permissions } from "./index.ts";
@@ -10,7 +10,7 @@ import type { Mode, Permissions } from "./index.ts";
 const MODES: Mode[] = ["ask", "auto", "always-approve"];
 
 export function readMode(typed: string): Mode | undefined {
-  return modeNamed(MODES, typed);
+  return findName(MODES, typed);
 }
 
 export function noMode(typed: string): string {
@@ -31,16 +31,15 @@ export async function applyMode(dock: Dock, own: Permissions, flag: unknown): Pr
   await dock.gate.guard("permissions", mode !== "always-approve" || dock.settings.permissions.deny.length > 0);
 }
 
-/** A mode that cannot be read was meant to guard something, so it means `ask` and not the default. */
+/** A flag that cannot be read was meant to guard something, so it means `ask` and not the default. */
 async function open(dock: Dock, own: Permissions, flag: unknown): Promise<void> {
-  const { ctx, problems, settings } = dock;
+  const { ctx, settings } = dock;
   const isNew = !ctx.sessionManager.getBranch().some(({ type }) => type === "message");
-  const misread = problems.some((problem) => /: drydock\.permissions(\.mode)? is (?!ignored)/.test(problem));
-  let mode = misread && own.mode.value === "always-approve" ? "ask" : own.mode.value;
+  let mode = own.mode.value;
   if (flag !== undefined) {
     const named = readMode(String(flag));
     mode = named ?? "ask";
-    // Not one of `problems`: those break Auto's context until pi restarts, and /permissions mends this one.
+    // Not one of `guardFaults`: those last until a reload, and /permissions mends this one.
     if (!named) await say(ctx, `--permissions: ${noMode(String(flag))} The mode is ask for now.`, "warning");
   }
   if (settings.permissions.deny.length > 0) (await lazy(() => import("./deny-check.ts"))).checkDeny(dock);

@@ -140,9 +140,8 @@ test("the log holds fixed words only, and /auto-log sums it up", async (t) => {
   assert.match(lines.at(-1), /^refused bash +user +destructive/);
 });
 
-test("a mode that cannot be read means ask", async (t) => {
-  const pi = await open(t, { mode: "atuo" });
-  assert.match(await pi.command("/permissions"), /Permissions: ask/);
+test("a flag or a command that names no mode is refused, and the flag then means ask", async (t) => {
+  const pi = await open(t, {});
   assert.match(await pi.command("/permissions yes"), /"yes" is no permission mode/);
   const world = await makeWorld(t, {
     script: ({ turn, last }) => (turn ? last : call("bash", { command: "touch x" })),

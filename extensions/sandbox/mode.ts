@@ -1,12 +1,12 @@
 // Choosing a mode, and telling the user what holds.
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { BranchState, Dock, Need } from "../../lib/dock.ts";
-import { modeNamed } from "../../lib/modes.ts";
 import { shortPath } from "../../lib/paths.ts";
 import { backendOf } from "../../lib/sandbox/backend.ts";
 import { planFor } from "../../lib/sandbox/plan.ts";
 import type { Mode } from "../../lib/sandbox/policy.ts";
 import { say } from "../../lib/say.ts";
+import { findName } from "../../lib/schema.ts";
 import { oneLine } from "../../lib/text.ts";
 
 export interface Control {
@@ -51,7 +51,7 @@ function unknown({ modes }: Control, typed: string): string {
 }
 
 export async function obeyFlag(dock: Dock, control: Control, flag: string, reason: string): Promise<void> {
-  control.flag = modeNamed(control.modes, flag);
+  control.flag = findName(control.modes, flag);
   // A reload must not undo what /sandbox chose since the start.
   const isOurs = (entry: object): boolean => "customType" in entry && entry.customType === "drydock:sandbox";
   if (reason === "reload" && dock.ctx.sessionManager.getBranch().some(isOurs)) return;
@@ -62,7 +62,7 @@ export async function obeyFlag(dock: Dock, control: Control, flag: string, reaso
 
 export async function command(dock: Dock, control: Control, args: string, ctx: ExtensionContext): Promise<void> {
   const before = control.choice.value;
-  const mode = args.trim() ? modeNamed(control.modes, args) : before;
+  const mode = args.trim() ? findName(control.modes, args) : before;
   if (!mode) return say(ctx, unknown(control, args), "error");
   if (args.trim()) {
     control.badFlag = undefined;

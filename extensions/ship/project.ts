@@ -1,9 +1,11 @@
 // How this project runs its tests and its dev server, by the files that it has.
+
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { realPath } from "../../lib/paths.ts";
 import { commandLine } from "../../lib/shell/quote.ts";
 import { messageOf } from "../../lib/text.ts";
+import { readUtf8 } from "../../lib/utf8.ts";
 
 const MANAGERS = { "pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun" };
 /** The first whose file exists and holds the pattern. A Makefile comes first: it knows the project's own flags. */
@@ -30,17 +32,19 @@ const TESTS: [file: string, command: string, holds?: RegExp][] = [
   ["Package.swift", "swift test"],
 ];
 
+/** For a file that is only searched for a few ASCII words, which a stray byte does not disturb. */
 function textOf(path: string): string | undefined {
   return existsSync(path) ? new TextDecoder().decode(readFileSync(path)) : undefined;
 }
 
 function script(folder: string, root: string, name: string): string | undefined {
   const path = join(folder, "package.json");
+  const text = existsSync(path) ? readUtf8(path) : "{}";
   let body: unknown;
   try {
-    body = JSON.parse(textOf(path) ?? "{}")?.scripts?.[name];
+    body = JSON.parse(text)?.scripts?.[name];
   } catch (error) {
-    throw new Error(`${path} cannot be read: ${messageOf(error)}. Mend it first.`);
+    throw new Error(`${path} cannot be read: ${messageOf(error)}. Mend it first.`, { cause: error });
   }
   // `npm init` writes a test script that only fails.
   if (typeof body !== "string" || body.includes("no test specified")) return undefined;

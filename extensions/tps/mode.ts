@@ -1,7 +1,7 @@
 import { Type } from "typebox";
 import { field, keyOf } from "../../lib/fields.ts";
-import { modeNamed } from "../../lib/modes.ts";
 import { dataPath } from "../../lib/paths.ts";
+import { findName } from "../../lib/schema.ts";
 import { readStoreSync, type Store, updateStore } from "../../lib/store.ts";
 import { oneLine } from "../../lib/text.ts";
 
@@ -16,7 +16,7 @@ function store(): Store<typeof schema> {
 }
 
 export function parseMode(typed: unknown): Mode | undefined {
-  return typeof typed === "string" ? modeNamed<Mode>(["live", "final", "off"], typed) : undefined;
+  return typeof typed === "string" ? findName<Mode>(["live", "final", "off"], typed) : undefined;
 }
 
 export function savedMode(): Mode {

@@ -1,9 +1,11 @@
 // The providers that have a meter: whose login counts, and where its figures come from.
-import { readFileSync } from "node:fs";
+
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { type ModelRegistry, readStoredCredential } from "@earendil-works/pi-coding-agent";
 import { isRecord } from "../../lib/schema.ts";
+import { readUtf8 } from "../../lib/utf8.ts";
 import type { ProviderId } from "./index.ts";
 import type { Figures, Headers, Limit } from "./limits.ts";
 import { anthropicHeaders, codexHeaders, codexReply, copilotHeaders, copilotReply } from "./limits.ts";
@@ -84,16 +86,16 @@ export function githubApi(domain = "github.com"): string {
 /** The login of an editor's Copilot plugin. One for another host must not be sent to github.com. */
 function editorToken(): string | undefined {
   const path = join(homedir(), ".config", "github-copilot", "apps.json");
+  if (!existsSync(path)) return undefined;
+  const saved = readUtf8(path);
   try {
-    const apps = Object.entries(JSON.parse(new TextDecoder().decode(readFileSync(path)).trim() || "{}"));
+    const apps = Object.entries(JSON.parse(saved.trim() || "{}"));
     return apps
       .map(([key, app]) => (/^github\.com(:|$)/i.test(key) && isRecord(app) ? text(app.oauth_token) : undefined))
       .find(Boolean);
-  } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
-    if (code === "ENOENT") return undefined;
+  } catch {
     // Not the parser's message, which quotes the file.
-    throw new Error(`${path} cannot be read (${code ?? "not valid JSON"}). Mend it, or use /login.`);
+    throw new Error(`${path} cannot be read (not valid JSON). Mend it, or use /login.`);
   }
 }
 

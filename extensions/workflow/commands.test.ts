@@ -11,6 +11,16 @@ import { PI_COMMANDS } from "./saved.ts";
 
 const commands = ({ dock }) => dock.pi.getCommands().map(({ name }) => name);
 
+test("a workflow in another encoding is refused by name, and does not run garbled", async (t) => {
+  const world = await makeWorld(t);
+  writeFiles(world.agentDir, {
+    "workflows/wide.js": Buffer.from("\ufeffreturn 'café'", "utf16le"),
+    "workflows/ansi.js": Buffer.from("return 'café'", "latin1"),
+  });
+  const pi = await openSession(t, { world, features: ["workflow"] });
+  for (const name of ["wide", "ansi"]) assert.match(await pi.command(`/${name}`), RegExp(`${name}.js is not UTF-8`));
+});
+
 test("saved workflows are commands, a project's only while it is vouched for", async (t) => {
   const world = await makeWorld(t, { changed: { ".pi/workflows/ours.js": "return 'project'" } });
   writeFiles(world.agentDir, {

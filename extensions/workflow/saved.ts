@@ -1,5 +1,5 @@
 // Workflows that have a name: the project's, the user's, and ours.
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -8,6 +8,7 @@ import type { Dock } from "../../lib/dock.ts";
 import { shortPath } from "../../lib/paths.ts";
 import { count, messageOf, oneLine, some } from "../../lib/text.ts";
 import { WORKFLOWS } from "../../lib/trust/resources.ts";
+import { readUtf8 } from "../../lib/utf8.ts";
 import { isVouched } from "../../lib/vouched.ts";
 
 export const MAX_SCRIPT_BYTES = 500_000;
@@ -75,7 +76,7 @@ export function readScript({ path }: Saved): string {
   if (!file.isFile() || file.size > MAX_SCRIPT_BYTES) {
     throw new Error(`${shortPath(path)} must be a file of at most ${count(MAX_SCRIPT_BYTES, "byte")}.`);
   }
-  return new TextDecoder().decode(readFileSync(path));
+  return readUtf8(path, shortPath(path));
 }
 
 /** Looked up at each run, so an edit takes effect at once, and a changed project is no longer believed. */

@@ -1,6 +1,8 @@
 // A message whose commit failed. It waits in the work tree's git folder, so it outlasts pi.
+
 import { existsSync } from "node:fs";
-import { readFile, rm, writeFile } from "node:fs/promises";
+import { rm, writeFile } from "node:fs/promises";
+import { readUtf8 } from "../utf8.ts";
 import { gitPath, type Staged } from "./staged.ts";
 
 const FILE = "DRYDOCK_COMMIT_MSG";
@@ -22,7 +24,7 @@ export async function keepMessage(staged: Staged, message: string, guidance: str
 export async function keptMessage(staged: Staged): Promise<Kept | undefined> {
   const path = await gitPath(staged.root, FILE);
   if (!existsSync(path)) return undefined;
-  const [header = "", ...lines] = (await readFile(path, "utf8")).split(/\r?\n/);
+  const [header = "", ...lines] = readUtf8(path).split(/\r?\n/);
   const [base, tree, guidance = ""] = header.trim().split(" ");
   if (base !== staged.base) return undefined;
   return { message: lines.join("\n"), guidance: decodeURIComponent(guidance), outdated: tree !== staged.tree };

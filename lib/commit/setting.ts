@@ -1,9 +1,9 @@
 // The `piCommit` key of pi's settings. A slip is refused: passing over it would send the patch to the wrong model.
 import { LEVELS } from "../models/resolve.ts";
-import { isRecord, sameWord } from "../schema.ts";
+import { findName, isRecord } from "../schema.ts";
 import { oneLine } from "../text.ts";
 
-/** Also `pi-commit`, `piComit` and a flat `piCommit.model`. */
+/** Also `piComit` and a flat `piCommit.model`. */
 const MEANT = /^\s*pi[-_ .]?comm?its?\s*(\.|$)/i;
 const KEYS = ["model", "thinkingLevel"];
 const FORM = '"piCommit": { "model": "provider/model", "thinkingLevel": "low" }';
@@ -16,17 +16,17 @@ export function commitSetting(settings: object): { model: string; level: string 
   // pi merges a project's key into the user's only if both are spelt alike. Otherwise the project's comes later.
   for (const [key, group] of Object.entries(settings)) {
     if (!MEANT.test(key) || group === null) continue;
-    if (!sameWord(key, "piCommit")) throw unknown(key);
+    if (!findName(["piCommit"], key)) throw unknown(key);
     if (!isRecord(group)) throw wrong("piCommit", group, "an object with model and thinkingLevel");
     for (const [typed, value] of Object.entries(group)) {
-      const name = KEYS.find((it) => sameWord(it, typed));
+      const name = findName(KEYS, typed);
       if (!name) throw unknown(`piCommit.${typed}`);
       given.set(name, value);
     }
   }
   const [model, thinking] = KEYS.map((key) => given.get(key) ?? "");
   if (typeof model !== "string") throw wrong("piCommit.model", model, '"provider/model"');
-  const level = ["", ...LEVELS].find((it) => typeof thinking === "string" && sameWord(it, thinking));
+  const level = typeof thinking === "string" ? findName(["", ...LEVELS], thinking) : undefined;
   if (level === undefined) throw wrong("piCommit.thinkingLevel", thinking, `one of ${LEVELS.join(", ")}`);
   return { model: model.trim(), level };
 }

@@ -1,19 +1,12 @@
 // Loads with every pi, so the reading itself is in read.ts.
-import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { lazy } from "../feature.ts";
-import type { Settings } from "./schema.ts";
+import { settingsFiles } from "./files.ts";
+import type { LoadedSettings } from "./read.ts";
 
-export interface LoadedSettings {
-  settings: Settings;
-  /** Entries that were left out, and guard nothing. */
-  problems: string[];
-  /** Files and entries that could not be understood, and may have been meant to guard something. */
-  guardFaults: string[];
-}
-
-/** Gives nothing if no settings file mentions us. */
-export async function loadSettings(pi: ExtensionAPI, ctx: ExtensionContext): Promise<LoadedSettings | undefined> {
-  if (!Object.keys(pi.getSettings()).some((key) => /^\s*drydock\s*$/i.test(key))) return undefined;
-  const { readSettings } = await lazy(() => import("./read.ts"));
-  return { guardFaults: [], ...readSettings(ctx.cwd, ctx.isProjectTrusted()) };
+/** Gives nothing if no file has settings of ours. pi's own copy will not do: it is empty for a file with a slip. */
+export async function loadSettings(ctx: ExtensionContext): Promise<LoadedSettings | undefined> {
+  const files = settingsFiles(ctx.cwd, ctx.isProjectTrusted());
+  if (files.length === 0) return undefined;
+  return (await lazy(() => import("./read.ts"))).readSettings(files);
 }

@@ -1,63 +1,79 @@
-import { join } from "node:path";
-import { CONFIG_DIR_NAME, getAgentDir, SettingsManager } from "@earendil-works/pi-coding-agent";
-import { Value } from "typebox/value";
-import { describeSchema, isRecord, sameWord, tidy } from "../schema.ts";
-import { oneLine } from "../text.ts";
-import { defaultSettings, type SettingNode, type Settings, settingsSchema } from "./schema.ts";
+// Puts the settings files together: the user's, then a trusted project's over it.
+import { isDeepStrictEqual } from "node:util";
+import { type Complaint, checkFile, type Given } from "./check.ts";
+import type { SettingsFile } from "./files.ts";
+import { defaultSettings, type SettingNode, type Settings } from "./schema.ts";
 
-interface Source {
-  file: string;
-  isUsers: boolean;
+export interface LoadedSettings {
+  settings: Settings;
+  /** What is wrong and leaves no guard out of force. */
   problems: string[];
+  /** Files and entries that could not be understood, and may have been meant to guard something. */
+  guardFaults: string[];
 }
 
-/** The user's settings, then a trusted project's over them. A wrong entry is named and left out; the rest holds. */
-export function readSettings(
-  cwd: string,
-  projectTrusted: boolean,
-  settings: Settings = defaultSettings(),
-): { settings: Settings; problems: string[] } {
-  const manager = SettingsManager.create(cwd, getAgentDir(), { projectTrusted });
-  const problems: string[] = [];
-  const files = [
-    { file: join(getAgentDir(), "settings.json"), isUsers: true, content: manager.getGlobalSettings() },
-    { file: join(cwd, CONFIG_DIR_NAME, "settings.json"), isUsers: false, content: manager.getProjectSettings() },
-  ];
-  for (const { content, ...source } of files) {
-    for (const [key, given] of Object.entries(content)) {
-      if (sameWord(key, "drydock")) overlay(settings, settingsSchema, given, "drydock", { ...source, problems });
+/** A wrong entry is named with its file and line; the rest holds. */
+export function readSettings(files: SettingsFile[], settings: Settings = defaultSettings()): LoadedSettings {
+  const loaded: LoadedSettings = { settings, problems: [], guardFaults: [] };
+  for (const file of files) {
+    const { given, complaints } = checkFile(file);
+    const understood = given.filter(({ recovered }) => !recovered);
+    for (const repeats of Map.groupBy(understood, ({ node }) => node).values()) {
+      const one = repeats.reduce((first, second) => settleRepeat(first, second, complaints));
+      const refusal = file.isUsers ? undefined : whyProjectMayNot(one, valueIn(settings, one));
+      if (refusal) complaints.push({ text: `${one.keys.join(".")} ${refusal}`, line: one.line, guardFault: false });
+      else if (one.node.projectAdds) restrict(settings, one);
+      else setValue(settings, one);
+    }
+    for (const one of given.filter(({ recovered }) => recovered)) restrict(settings, one);
+    for (const { text, line, guardFault } of complaints) {
+      const place = line ? `${file.path}:${line}` : file.path;
+      if (guardFault) loaded.guardFaults.push(`${place}: ${text} Then /reload.`);
+      else loaded.problems.push(`${place}: ${text}`);
     }
   }
-  return { settings, problems };
+  return loaded;
 }
 
-function overlay(target: object, group: SettingNode, given: unknown, path: string, source: Source): void {
-  const complain = (text: string): void => void source.problems.push(`${source.file}: ${text}`);
-  if (!isRecord(given)) {
-    complain(`${path} is ${oneLine(JSON.stringify(given), 60)}, but must be an object.`);
-    return;
-  }
-  const values = target as Record<string, unknown>;
-  const known = Object.entries<SettingNode>(group.properties ?? {});
-  for (const [typed, raw] of Object.entries(given)) {
-    const [key, node] = known.find(([name]) => sameWord(name, typed)) ?? [];
-    const at = `${path}.${key ?? oneLine(typed, 60)}`;
-    if (!key || !node) complain(`${at} is not a setting. ${path} has: ${known.map(([name]) => name).join(", ")}.`);
-    else if (raw === null) continue;
-    else if (node.properties) overlay(values[key] as object, node, raw, at, source);
-    else if (node.userOnly && !source.isUsers) complain(`${at} is ignored here. Move it to your own settings.json.`);
-    else {
-      const value = tidy(node, typeof raw === "string" ? raw.trim() : raw);
-      if (!Value.Check(node, value)) {
-        complain(`${at} is ${oneLine(JSON.stringify(raw), 60)}, but must be ${describeSchema(node)}. It is ignored.`);
-      } else if (source.isUsers) values[key] = value;
-      else if (loosens(node, values[key], value))
-        complain(`${at} is ignored here: a project may only make it stricter.`);
-      else values[key] = node.projectAdds ? [values[key], value].flat() : value;
-    }
-  }
+/** One file gives a setting twice. A guard's lists add up and its stricter choice wins; otherwise the later value does. */
+function settleRepeat(first: Given, second: Given, complaints: Complaint[]): Given {
+  const { keys, node, line } = second;
+  if (isDeepStrictEqual(first.value, second.value)) return first;
+  if (node.guards && node.items) return { ...first, value: union(first.value, second.value) };
+  const winner = isStricter(node, first.value, second.value) ? first : second;
+  const unordered = winner === second && !isStricter(node, second.value, first.value);
+  const text = `${keys.join(".")} has another value on line ${first.line}. The one on line ${winner.line} holds. Keep only one.`;
+  complaints.push({ text, line, guardFault: node.guards === true && unordered });
+  return winner;
 }
 
-function loosens({ stricter }: SettingNode, users: unknown, projects: unknown): boolean {
-  return stricter !== undefined && projects !== users && !stricter[String(users)]?.includes(projects);
+function whyProjectMayNot({ node, value }: Given, users: unknown): string | undefined {
+  if (node.userOnly) return "is ignored here. Move it to your own settings.json.";
+  const loosens = node.stricter && value !== users && !isStricter(node, value, users);
+  return loosens ? "is ignored here: a project may only make it stricter." : undefined;
+}
+
+/** Takes the value only as far as it adds a restriction. */
+function restrict(settings: Settings, given: Given): void {
+  const before = valueIn(settings, given);
+  if (given.node.items) setValue(settings, { ...given, value: union(before, given.value) });
+  else if (isStricter(given.node, given.value, before)) setValue(settings, given);
+}
+
+function isStricter({ stricter }: SettingNode, value: unknown, than: unknown): boolean {
+  return stricter?.[String(than)]?.includes(value) ?? false;
+}
+
+function union(...lists: unknown[]): unknown[] {
+  return [...new Set(lists.flat())];
+}
+
+type Group = Record<string, unknown>;
+
+function valueIn(settings: Settings, { keys }: Pick<Given, "keys">): unknown {
+  return keys.reduce<unknown>((group, key) => (group as Group)[key], { drydock: settings });
+}
+
+function setValue(settings: Settings, { keys, value }: Given): void {
+  (valueIn(settings, { keys: keys.slice(0, -1) }) as Group)[keys.at(-1) ?? ""] = value;
 }

@@ -13,12 +13,15 @@ import {
 /** Marks a setting that loosens safety: a project's settings file may not set it. */
 const USER_ONLY = { userOnly: true };
 
-/** Marks a list of restrictions: a project's entries are added to the user's. */
-const ADDS = { projectAdds: true };
+/** Marks a setting that restricts, or a group of them. If it cannot be understood, every changing call asks. */
+const GUARDS = { guards: true };
 
-/** Marks a choice that a project may only make stricter: for each value, the stricter ones. */
+/** Marks a guard's list: a project's entries are added to the user's. */
+const ADDS = { ...GUARDS, projectAdds: true };
+
+/** Marks a guard's choice, which a project may only make stricter: for each value, the stricter ones. */
 function tightens(stricter: Record<string, string[]>): object {
-  return { stricter };
+  return { ...GUARDS, stricter };
 }
 
 function texts(description: string, more: object = {}): TArray<TString> {
@@ -56,31 +59,35 @@ export const settingsSchema = Type.Object({
       "How long `start` waits for a server to listen before it says that it is still starting.",
     ),
   }),
-  permissions: Type.Object({
-    mode: oneOf(
-      ["always-approve", "auto", "ask"],
-      "The mode of a new conversation. `--permissions` wins.",
-      tightens({ "always-approve": ["auto", "ask"], auto: ["ask"] }),
-    ),
-    classifier: oneOf(
-      ["model", "rules"],
-      "With `rules`, Auto asks you about a command that no rule settles.",
-      tightens({ model: ["rules"] }),
-    ),
-    model: Type.String({
-      default: "",
-      description: "`provider/model[:thinking]` for Auto; empty means the conversation's.",
-      ...USER_ONLY,
-    }),
-    timeoutSeconds: amount(8, 120, "How long Auto waits for that model before it asks you.", USER_ONLY),
-    extraRoots: texts("Absolute folders that Auto treats like the project.", USER_ONLY),
-    protected: texts("Paths or globs that Auto always asks about: absolute, from `~`, or at any depth.", ADDS),
-    deny: texts("Patterns that are refused in every mode, such as `bash(git push *)`.", ADDS),
-    bashTimeoutSeconds: amount(300, 86_400, "Time limit of a command that Auto let through.", USER_ONLY),
-    bashMaxOutputMb: amount(64, 65_536, "Output limit of a command that Auto let through.", USER_ONLY),
-  }),
+  permissions: Type.Object(
+    {
+      mode: oneOf(
+        ["always-approve", "auto", "ask"],
+        "The mode of a new conversation. `--permissions` wins.",
+        tightens({ "always-approve": ["auto", "ask"], auto: ["ask"] }),
+      ),
+      classifier: oneOf(
+        ["model", "rules"],
+        "With `rules`, Auto asks you about a command that no rule settles.",
+        tightens({ model: ["rules"] }),
+      ),
+      model: Type.String({
+        default: "",
+        description: "`provider/model[:thinking]` for Auto; empty means the conversation's.",
+        ...USER_ONLY,
+      }),
+      timeoutSeconds: amount(8, 120, "How long Auto waits for that model before it asks you.", USER_ONLY),
+      extraRoots: texts("Absolute folders that Auto treats like the project.", USER_ONLY),
+      protected: texts("Paths or globs that Auto always asks about: absolute, from `~`, or at any depth.", ADDS),
+      deny: texts("Patterns that are refused in every mode, such as `bash(git push *)`.", ADDS),
+      bashTimeoutSeconds: amount(300, 86_400, "Time limit of a command that Auto let through.", USER_ONLY),
+      bashMaxOutputMb: amount(64, 65_536, "Output limit of a command that Auto let through.", USER_ONLY),
+    },
+    GUARDS,
+  ),
   scope: Type.Object({
     junk: texts("Names and globs that should not be committed. It replaces the default list.", {
+      ...GUARDS,
       default: [
         "node_modules",
         ".pnpm-store",
@@ -176,6 +183,8 @@ export type SettingNode = TSchema &
   Partial<Pick<TObject, "properties">> & {
     default?: unknown;
     description?: string;
+    items?: TSchema;
+    guards?: boolean;
     userOnly?: boolean;
     projectAdds?: boolean;
     stricter?: Record<string, unknown[]>;

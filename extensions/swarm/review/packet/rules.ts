@@ -1,11 +1,13 @@
 // The project's written rules: AGENTS.md files, and REVIEW.md at a repository's root.
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+
+import { existsSync, readdirSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { getAgentDir, loadProjectContextFiles } from "@earendil-works/pi-coding-agent";
 import type { ContextFile } from "../../../../lib/lanes/types.ts";
 import { isInside, realPath } from "../../../../lib/paths.ts";
 import { isSecretPath } from "../../../../lib/secrets.ts";
 import { messageOf, some } from "../../../../lib/text.ts";
+import { readUtf8 } from "../../../../lib/utf8.ts";
 import type { Change } from "../change.ts";
 import { type Evidence, within } from "./evidence.ts";
 
@@ -70,10 +72,10 @@ export function reviewRules({ repos, withholds }: Change): Evidence {
     const path = realPath(join(root, name));
     if (!isInside(root, path) || isSecretPath(path)) return unread("a link that leaves the repository's own files");
     try {
-      const rules = new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path)).trim();
+      const rules = readUtf8(path, "it").trim();
       return [within(prefix ? `For ${prefix}:\n${rules}` : rules, MAX_REVIEW_CHARS, prefix + name)];
     } catch (error) {
-      return unread(error instanceof TypeError ? "it is not UTF-8; save it as that" : messageOf(error));
+      return unread(messageOf(error));
     }
   });
   return {
