@@ -19,11 +19,25 @@ const DOUBTFUL =
   /^\.?tokens?\.\w+$|^\.(npmrc|yarnrc(\.yml)?)$|\.pem$|^[^.].*_history$|^\.env(rc$|[a-z]|.*\.([cm]?[jt]s|py|md)$)/;
 /** Translations and schemas are named after the screen or the record that they describe. */
 const DESCRIBES = /(^|\/)(locales?|i18n|l10n|lang|translations?|schemas?)\/.*\.(json|ya?ml|properties|xml)$/;
-const CREDENTIAL = [
-  /PRIVATE KEY/,
-  /:\/\/[^\s/:@]{1,200}:[^\s/@$]{1,200}@/,
-  /(token|secret|passw(or)?d|auth|key|credential|bearer)["']?\s*[:=]\s*["']?(?![$<{#]|process\.|var\()(?=[^\s"']{0,200}[\d_-])[^\s"',;()]{6}/i,
-];
+const CREDENTIAL = [/PRIVATE KEY/, /:\/\/[^\s/:@]{1,200}:[^\s/@$]{1,200}@/];
+/** A name and its value in JSON, YAML, TOML, XML or an rc file. The value may be wrapped in a list or in `value:`. */
+const ASSIGNMENT =
+  /(?<![\w.-])([\w.-]{1,100})(?:["']?[ \t]*[:=>]|"?[ \t](?="))(?=\s{0,200}(?:\[\s{0,200}|(?:\{\s{0,200})?["']?\$?value["']?:\s{0,200})?(?:"([^"\n]*)|'([^'\n]*)|([^\s,;]{1,200})))/g;
+/** These two match a name whose words are in lower case, with spaces between them. */
+const LOGIN_NAME =
+  /passw|passphrase|secret|credential|bearer|\b(pwd|pass|auth|authorization)\b|(api|access|auth|private|refresh) ?(key|token)/;
+const TOKEN_NAME = /(token|key)s?$/;
+/** Nothing, a switch, a colour, a size, or a pointer to a value that is kept elsewhere. */
+const HARMLESS_VALUE =
+  /^(true|false|null|#([\da-f]{3,4}|[\da-f]{6}|[\da-f]{8})|-?[\d.]{1,6}(px|r?em|%|m?s)|\$?\{.*\}|<.*|(var|rgba?|hsla?|oklch)\(.*|process\.env.*|)$/i;
+const VARIABLE = /^\$[A-Z_][A-Z\d_]*$/;
+/** `color-primary-500` has the shape of a passphrase, so only its words tell it from one. */
+const DESIGN_WORD =
+  /\b(colou?rs?|font|size|spacing|space|radius|border|shadow|opacity|weight|height|width|padding|margin|gap|background|foreground|surface|text|typography|primary|secondary|accent|brand|neutral|palette|icon|duration|easing|elevation|breakpoint)\b/;
+const UUID = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/gi;
+/** Where design tools keep their own ids, in JSON and in YAML. */
+const TOOL_DATA =
+  /"\$extensions"\s*:\s*\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\}){0,2000}\}){0,2000}\}|^( *)["']?\$extensions["']?:.*(?:\n\1 .*)*/gm;
 /** Long, with letters and digits mixed: no word, colour or size looks like this. */
 const RANDOM_RUN = /(?<![a-z\d])(?=[a-z\d]{0,19}\d)(?=[a-z\d]{0,19}[a-z])[a-z\d]{20}|[\da-f]{8}(-[\da-f]{4}){3}-/i;
 const PUBLIC_BLOCK = /-----BEGIN (CERTIFICATE|PUBLIC KEY)-----[\w\s+/=]*-----END \1-----/g;
@@ -50,7 +64,33 @@ export function isSecretFile(path: string, text: () => string): boolean {
   // A list of bare tokens has no keys to go by.
   if (/^\.?tokens?\.(txt|env)$/.test(name) || name === ".envrc")
     return /^(?!\s*(#|use |layout |dotenv|$))/m.test(content);
-  return [...CREDENTIAL, RANDOM_RUN].some((pattern) => pattern.test(content));
+  const withoutIds = content.replace(TOOL_DATA, (data) => data.replace(UUID, ""));
+  if ([...CREDENTIAL, RANDOM_RUN].some((pattern) => pattern.test(withoutIds))) return true;
+  return [...content.matchAll(ASSIGNMENT)].some(([, key = "", double, single, bare = ""]) => {
+    // A bare `{` or `name:` opens a group, whose members are looked at in their turn.
+    if (/^[[\]{]|:$/.test(bare)) return false;
+    const value = double ?? single ?? bare;
+    const isLabel = DESCRIBES.test(folded) && /\p{L} \p{L}|^[\p{Lu}\p{Lo}]\p{L}*$/u.test(value);
+    return !isLabel && isCredential(key, value);
+  });
+}
+
+function isCredential(key: string, value: string): boolean {
+  const name = wordsOf(key);
+  if (HARMLESS_VALUE.test(value) || VARIABLE.test(value) || / (type|file|path)$/.test(name)) return false;
+  if (LOGIN_NAME.test(name)) return true;
+  const words = wordsOf(value);
+  const isDesignName =
+    DESIGN_WORD.test(words) && words.split(" ").every((it) => /^([a-z]+|\d{1,4}|\d?x+[ls])$/.test(it));
+  return TOKEN_NAME.test(name) && !isDesignName && value.length > 3;
+}
+
+function wordsOf(name: string): string {
+  return name
+    .replace(/([a-z])([A-Z])/g, "$1 $2")
+    .replace(/[\s$./_-]+/g, " ")
+    .trim()
+    .toLowerCase();
 }
 
 /** Folders that hold logins only when they are directly under home; a project's `.docker` is ordinary. */

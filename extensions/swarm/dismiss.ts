@@ -14,7 +14,7 @@ import {
   removeDismissals,
   standing,
 } from "./review/memory/dismissals.ts";
-import type { Report } from "./review/report.ts";
+import { openFindings, type Report } from "./review/report.ts";
 import { saveReport } from "./review/saved.ts";
 
 const MAX_REASON_CHARS = 2000;
@@ -28,7 +28,7 @@ export async function dismiss(dock: Dock, numbers: number[], reason: string): Pr
   const lines: string[] = [];
   for (const finding of findings) {
     finding.anchor ??= await code.anchor(finding.file, finding.line);
-    const { id } = await addDismissal(dock, repos, finding, reason);
+    const { id } = await addDismissal(dock, repos, finding, [...openFindings(report), ...report.dismissed], reason);
     lines.push(
       `Dismissed ${finding.number}: ${oneLine(finding.title)}`,
       `It holds while that code stays. /swarm undismiss D${id} takes it back.`,

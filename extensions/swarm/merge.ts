@@ -6,6 +6,7 @@ import { diffLine } from "../../lib/worktrees/lines.ts";
 import { mergeWorktree } from "../../lib/worktrees/merge.ts";
 import { inspectAll, type WorktreeState } from "../../lib/worktrees/records.ts";
 import { laneData, lanesNamed } from "./lane-lines.ts";
+import { noteFixMerged } from "./review/saved.ts";
 import type { Outcome, Request } from "./schema.ts";
 
 interface Step {
@@ -28,6 +29,7 @@ export async function merge(dock: Dock, { lanes: names = [] }: Request): Promise
     const step = await mergeOne(state, named, branch).catch(
       (error): Step => ({ status: "left out", text: messageOf(error) }),
     );
+    if (step.status === "merged" && state.worktree.fixes) await noteFixMerged(state.worktree.fixes);
     steps.push({ ...step, state });
   }
   const merged = steps.filter(({ status }) => status === "merged").length;

@@ -38,7 +38,12 @@ export async function pick(dock: Dock): Promise<Command | "nothing" | undefined>
       );
       return choices.find(([text]) => text === label)?.[1];
     };
-    const confirmed = findings.filter(({ verdict }) => verdict === "CONFIRMED").slice(0, MAX_ITEMS);
+    const waiting = lanes.flatMap(({ worktree: { fixes } }) =>
+      fixes && fixes.review === report?.runId ? fixes.findings : [],
+    );
+    const confirmed = findings
+      .filter((it) => it.verdict === "CONFIRMED" && !fixOf(it) && !waiting.includes(it.number ?? 0))
+      .slice(0, MAX_ITEMS);
     for (let from = 0; ; ) {
       const step = await ask<() => Promise<Command | undefined>>(
         `Review of the ${oneLine(report?.change ?? "change", 60)}`,
@@ -87,8 +92,14 @@ function numbersOf(findings: Finding[]): number[] {
   return findings.flatMap(({ number }) => number ?? []);
 }
 
-function labelOf({ number, severity, title }: Finding): string {
-  return oneLine(`${number}. [${severity}] ${title}`, 74);
+/** What has become of a finding since its review, if it needs no fix any more. */
+function fixOf({ fixMerged, status }: Finding): string | undefined {
+  if (status === "fixed") return "fixed";
+  return fixMerged ? "fix merged" : undefined;
+}
+
+function labelOf(finding: Finding): string {
+  return oneLine(`${finding.number}. [${fixOf(finding) ?? finding.severity}] ${finding.title}`, 74);
 }
 
 async function onFinding(
@@ -104,7 +115,7 @@ async function onFinding(
     oneLine(finding.scenario, 400),
   ];
   const action = await ask<"fix" | "prove" | "dismiss" | undefined>(about.join("\n"), [
-    ["Fix it in a worktree", "fix"],
+    ...only<[string, "fix"]>(!fixOf(finding), ["Fix it in a worktree", "fix"]),
     ["Prove it", "prove"],
     ["Dismiss it", "dismiss"],
     [BACK, undefined],

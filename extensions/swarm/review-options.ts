@@ -27,9 +27,12 @@ const WORD = new RegExp(
   "gis",
 );
 
+/** Notes that start like this are about branches, and do not ask for a review of one. */
+const ABOUT_BRANCHES = /^branch\s+(names?|protection|coverage|prediction)\b/i;
+
 /**
- * `--name value` is an option before and after the notes. Between two words of the notes it is one only if its value
- * fits, and a switch is not. `name=value` is an option only where there are no notes, and all after `--` is notes.
+ * `--name value` is an option before and after the notes, and text between two of their words. `name=value` is an
+ * option only where there are no notes, and all after `--` is notes.
  */
 export function reviewOptions(text: string): Partial<Request> {
   const words = [...text.matchAll(WORD)].map(({ 0: text, groups = {} }): Word => {
@@ -40,7 +43,8 @@ export function reviewOptions(text: string): Partial<Request> {
   const first = words.find(({ option }) => !option);
   const scope = first?.text.match(/^(?:--)?(branch|uncommitted)\s*$/i)?.[1];
   const leads = first && words.slice(0, words.indexOf(first)).every(({ option }) => option?.name !== "scope");
-  if (first && scope && leads) first.option = { name: "scope", value: scope, dashed: true };
+  const isSubject = first && ABOUT_BRANCHES.test(first.text + (words[words.indexOf(first) + 1]?.text ?? ""));
+  if (first && scope && leads && !isSubject) first.option = { name: "scope", value: scope, dashed: true };
   const hasNotes = words.some(({ option }) => !option);
   const isNote = ({ option }: Word): boolean => !option || (hasNotes && !option.dashed);
   const [from, to] = [words.findIndex(isNote), words.findLastIndex(isNote)];
@@ -48,8 +52,7 @@ export function reviewOptions(text: string): Partial<Request> {
   let notes = "";
   for (const [at, word] of words.entries()) {
     const { name = "", value = "" } = word.option ?? {};
-    const isBetween = from < at && at < to;
-    if (isNote(word) || (isBetween && (SWITCHES.includes(name) || read(name, value) === undefined))) notes += word.text;
+    if (from <= at && at <= to) notes += word.text;
     else options[name] = checked(name, value);
   }
   if (/^--[a-z]/i.test(notes)) {
@@ -66,15 +69,10 @@ function schemaOf(name: string): JsonSchema {
   return (parameters.properties as Record<string, JsonSchema>)[name] as JsonSchema;
 }
 
-function read(name: string, text: string): unknown {
+function checked(name: string, text: string): unknown {
   const schema = schemaOf(name);
   const value = tidy(schema, schema.items ? text.split(",").filter(Boolean) : text);
-  return Value.Check(schema, value) ? value : undefined;
-}
-
-function checked(name: string, text: string): unknown {
-  const value = read(name, text);
-  if (value === undefined)
-    throw new Error(`${name} is "${oneLine(text, 60)}", but must be ${describeSchema(schemaOf(name))}.`);
+  if (!Value.Check(schema, value))
+    throw new Error(`${name} is "${oneLine(text, 60)}", but must be ${describeSchema(schema)}.`);
   return value;
 }

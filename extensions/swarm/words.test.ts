@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { complete, parseWords } from "./words.ts";
 
-test("options stand anywhere and the rest is notes", () => {
+test("options stand before or after the notes, and the rest is notes", () => {
   const cases = {
     " Review ": { action: "review" },
     "review branch": { action: "review", scope: "branch" },
@@ -10,9 +10,17 @@ test("options stand anywhere and the rest is notes", () => {
     "review --base=dev see --budget 5000 x": {
       action: "review",
       base: "dev",
-      budget: 5000,
-      notes: "see x",
+      notes: "see --budget 5000 x",
     },
+    "review check the --base flag works --budget 5000": {
+      action: "review",
+      notes: "check the --base flag works",
+      budget: 5000,
+    },
+    "review branch names are validated": { action: "review", notes: "branch names are validated" },
+    "review branch watch the cache": { action: "review", scope: "branch", notes: "watch the cache" },
+    "dismiss 1 3 not a bug": { action: "dismiss", findings: [1, 3], reason: "not a bug" },
+    "dismiss 1 3rd party": { action: "dismiss", findings: [1], reason: "3rd party" },
     'review repos="my api,web" --angles Reuse,altitude': {
       action: "review",
       repos: ["my api", "web"],
@@ -38,7 +46,7 @@ test("options stand anywhere and the rest is notes", () => {
     "fix 1 and #3, 5-6": { action: "fix", findings: [1, 3, 5, 6] },
     "fix 3 flaky tests": { action: "fix", notes: "3 flaky tests" },
     "prove 1 3": { action: "prove", findings: [1, 3] },
-    "dismiss 2 3 retries are meant": { action: "dismiss", findings: [2], reason: "3 retries are meant" },
+    "dismiss 2: 3 retries are meant": { action: "dismiss", findings: [2], reason: "3 retries are meant" },
     "dismiss 2, 3": { action: "dismiss", findings: [2, 3], reason: "" },
     dismiss: { action: "dismissed" },
     "merge a, b": { action: "merge", lanes: ["a", "b"] },

@@ -27,9 +27,10 @@ const HELP: Record<Command["action"], string> = {
 
 /** `1 3`, `1, 3 and #4`, `2-5`. */
 const NUMBER = "#?\\d{1,3}(?:-\\d{1,3})?\\.?";
-const ONLY_NUMBERS = new RegExp(`^${NUMBER}(?:(?:[\\s,&]|\\band\\b)+${NUMBER})*$`, "i");
-/** A reason may start with a number, so several findings need commas. */
-const NUMBERS_THEN_TEXT = new RegExp(`^(${NUMBER}(?:\\s*,\\s*${NUMBER})*)(?:[\\s:,]+(.*))?$`, "s");
+const NUMBERS = `${NUMBER}(?:(?:[\\s,&]|\\band\\b)+${NUMBER})*`;
+const ONLY_NUMBERS = new RegExp(`^${NUMBERS}$`, "i");
+/** A reason that starts with a number needs a colon before it. */
+const NUMBERS_THEN_TEXT = new RegExp(`^(${NUMBERS})(?:[\\s:,]+(.*))?$`, "is");
 
 export const USAGE = Object.entries(HELP)
   .map(([action, help]) => `/swarm ${action}${/^[[N]/.test(help) ? "" : ":"} ${help}`)

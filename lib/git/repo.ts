@@ -78,8 +78,9 @@ export async function forkPoint(root: string, base?: string): Promise<{ commit: 
 }
 
 /** The local and remote refs of the branch with this name. The checked-out branch has no twins, and is none. */
-async function twinsOf(root: string, name: string): Promise<string[]> {
-  const [remotes, listed] = await Promise.all([
+async function twinsOf(root: string, given: string): Promise<string[]> {
+  const [full, remotes, listed] = await Promise.all([
+    tryGit(root, ["rev-parse", "--verify", "--quiet", "--symbolic-full-name", "--end-of-options", given]),
     remotesOf(root),
     git(root, ["for-each-ref", "--format=%(HEAD) %(refname) %(upstream)", "refs/heads", "refs/remotes"]),
   ]);
@@ -87,6 +88,8 @@ async function twinsOf(root: string, name: string): Promise<string[]> {
     const [ref = "", upstream] = line.slice(2).split(" ");
     return { ref, upstream, checkedOut: line.startsWith("*") };
   });
+  // `heads/main`, `refs/heads/main` and `origin/HEAD` all name a branch. One that only a remote has keeps its name.
+  const name = full.stdout.trim().replace(/^refs\/(heads|remotes)\//, "") || given;
   const remote = remotes.find((it) => name.startsWith(`${it}/`));
   const branch = remote ? name.slice(remote.length + 1) : name;
   const local = refs.find(({ ref }) => ref === `refs/heads/${branch}`);

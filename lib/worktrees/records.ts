@@ -32,6 +32,8 @@ const recordSchema = Type.Object({
   owner: identitySchema,
   /** The lane's tree when it was last merged. */
   mergedTree: Type.Optional(Type.String()),
+  /** The findings that the lane has fixed: their review's run, and their numbers in it. */
+  fixes: Type.Optional(Type.Object({ review: Type.String(), findings: Type.Array(Type.Integer()) })),
   /** Why the gate refused the changes of a lane whose calls it could not see. */
   refusal: Type.Optional(Type.String()),
 });

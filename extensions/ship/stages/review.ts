@@ -76,7 +76,10 @@ async function mend(run: Run, state: Review): Promise<void> {
       const numbers = findings.flatMap(({ number }) => number ?? []);
       return { title, task: fixTask(findings.map((it) => `${named(it)}\n${it.scenario}`)), findings: numbers };
     });
-    const { data } = await run.tool<Answer>("swarm", { action: "fix", items, review: state.runId });
+    const { data, isError, text } = await run.tryTool<Answer>("swarm", { action: "fix", items, review: state.runId });
+    // A lane that gave up has answered: its findings stay open, and the journey goes on.
+    if (isError && !data?.lanes?.some(({ status }) => status === "blocked" || status === "partial"))
+      throw new Error(text);
     const done =
       data?.lanes
         ?.filter(({ status, proofsPass }) => status === "done" && proofsPass !== false)

@@ -282,3 +282,12 @@ test("a broken worktree or one from another branch does not hold up the rest, an
   assert.equal(await pi.command("/swarm clean force broken"), "Removed 1 worktree: broken.");
   assert.ok(existsSync(lane(pi, "old", "o")));
 });
+
+test("a fix whose lanes all gave up is an error", async (t) => {
+  const ending = (status) => [call("submit", { status, summary: "Unclear." })];
+  const pi = await openSession(t, {
+    script: fixers({ A: ending("blocked"), B: ending("partial"), C: [write("c", "c")] }),
+  });
+  assert.equal((await pi.tool("swarm", fixItems("A", "B"))).isError, true);
+  assert.ok(!(await pi.tool("swarm", fixItems("A", "C"))).isError);
+});

@@ -61,6 +61,7 @@ export async function fix(dock: Dock, request: Request, signal?: AbortSignal): P
     const states = (await Promise.all(running)).flat();
     for (const state of states.filter(({ changes }) => changes.files.length > 0)) {
       state.checks = await checkFix(dock, state.item, state, run.lanes.signal);
+      await noteFixes(state);
     }
     const { files } = await diffStat(repo.root, start.tree, await snapshot(repo.root));
     if (files.length > 0) {
@@ -72,13 +73,22 @@ export async function fix(dock: Dock, request: Request, signal?: AbortSignal): P
       ms: Date.now() - startedAt,
       model: engine.name,
     });
-    const failed = states.every(({ status }) => ["failed", "stopped", "skipped"].includes(status));
+    const failed = !states.some(
+      ({ status, changes }) => status === "done" || (status === "partial" && changes.files.length > 0),
+    );
     const lanes = states.map((state) => {
       const proofsPass = state.checks.every(({ passes }) => passes !== false);
       return { ...laneData(state), ...(state.checks.some(({ passes }) => passes !== undefined) && { proofsPass }) };
     });
     return { text: describe(states, notes, spent, run.folder), failed, runId: run.id, lanes };
   });
+}
+
+/** Records the findings that a lane has fixed, so that they are not offered for fixing again. */
+async function noteFixes({ worktree, status, item, checks }: Fixed): Promise<void> {
+  if (status !== "done" || !item.review) return;
+  const findings = item.findings.filter((number) => !checks.some((it) => it.finding === number && it.passes === false));
+  await saveWorktree(Object.assign(worktree, { fixes: { review: item.review, findings } }));
 }
 
 async function runLane(

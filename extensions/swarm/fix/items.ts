@@ -12,6 +12,9 @@ import { findingsTask } from "./prompt.ts";
 export interface Item {
   title: string;
   task: string;
+  /** The run of the review that `findings` are numbers of. */
+  review?: string;
+  findings: number[];
   proofs: (Attempt & { number?: number })[];
 }
 
@@ -21,7 +24,7 @@ export async function itemsOf(
   { items = [], findings: numbers = [], review }: Request,
 ): Promise<Item[]> {
   const all = [...numbers, ...items.flatMap((item) => item.findings ?? [])];
-  const findings = all.length > 0 ? await findingsHere(dock, root, all, review) : [];
+  const { runId, findings = [] } = all.length > 0 ? await findingsHere(dock, root, all, review) : {};
   const named = (wanted: number[] = []): Finding[] => findings.filter(({ number = 0 }) => wanted.includes(number));
   const made = [
     ...items.map(({ title, task, findings }) => withProofs(title, task, named(findings))),
@@ -31,20 +34,26 @@ export async function itemsOf(
     throw new Error("fix needs `items`: a list of { title, task }. Or give `findings`, by number.");
   if (made.length > MAX_ITEMS)
     throw new Error(`That is ${made.length} fixes, and the limit is ${MAX_ITEMS}. Name fewer.`);
-  return made;
+  return made.map((item) => ({ ...item, review: runId }));
 }
 
 /** With paths from this repository's root. */
-async function findingsHere(dock: Dock, root: string, numbers: number[], runId?: string): Promise<Finding[]> {
+async function findingsHere(
+  dock: Dock,
+  root: string,
+  numbers: number[],
+  runId?: string,
+): Promise<{ runId: string; findings: Finding[] }> {
   const { report, findings } = await findingsNumbered(dock, numbers, runId);
   const { repos } = foldersOf(report);
-  return findings.map((finding) => {
+  const here = findings.map((finding) => {
     const repo = repoOf(repos, finding.file);
     if (repo?.root === root) return { ...finding, file: finding.file.slice(repo.prefix.length) };
     throw new Error(
       `Finding ${finding.number} is in ${repo?.root}, and fixes go to the repository that pi runs in. Start pi there.`,
     );
   });
+  return { runId: report.runId, findings: here };
 }
 
 /** Fixes of neighbouring lines would conflict, so one lane makes them. */
@@ -64,5 +73,10 @@ function withProofs(title: string, task: string, findings: Finding[]): Item {
   const proofs = findings.flatMap(({ number, proof }) =>
     proof?.command ? [{ number, command: proof.command, files: proof.files ?? [], output: proof.output }] : [],
   );
-  return { title, task: [task, ...proofs.map((proof) => proofForFixer(proof, proof.output))].join("\n\n"), proofs };
+  return {
+    title,
+    task: [task, ...proofs.map((proof) => proofForFixer(proof, proof.output))].join("\n\n"),
+    findings: findings.flatMap(({ number }) => number ?? []),
+    proofs,
+  };
 }

@@ -9,6 +9,7 @@ import { openFindings } from "../review/report.ts";
 import { outcomeOf } from "../review/review.ts";
 import { chooseEngine, withRun } from "../runs.ts";
 import type { Outcome, Request } from "../schema.ts";
+import { holds } from "./proof.ts";
 import { MAX_PROOFS, proveFindings, worthProving } from "./prove.ts";
 
 export async function prove(
@@ -22,8 +23,8 @@ export async function prove(
   if (named.length > MAX_PROOFS) throw new Error(`At most ${MAX_PROOFS} findings are proven at a time. Name fewer.`);
   const findings = named.length > 0 ? named : worthProving(openFindings(report));
   if (findings.length === 0) return { text: "No finding about behaviour is left to try. Name one: /swarm prove N" };
-  // A proof that has held before is run again as it is, on the files as they are now.
-  for (const { proof } of findings) if (proof?.command) proof.result = "outdated";
+  // A proof that has held is run again as it is, on the files as they are now. One that no longer fits is written anew.
+  for (const { proof } of findings) if (proof?.command && proof.result !== "failed") proof.result = "outdated";
   const engine = await chooseEngine(dock, model);
   const startedAt = Date.now();
   return withRun(dock, { action: "prove", engine, signal }, async ({ lanes }) => {
@@ -31,18 +32,25 @@ export async function prove(
     const known = report.warnings.length;
     for (const finding of findings) finding.proven = false;
     await proveFindings(dock, progress, findings);
+    for (const finding of findings) {
+      if (finding.proof) finding.proof.afterReview = true;
+      if (holds(finding.proof)) finding.fixMerged = undefined;
+      if (finding.proof?.result === "now passes") finding.status = "fixed";
+      else if (finding.status === "fixed") finding.status = "still open";
+    }
     await progress.save();
-    const shown = findings.filter(({ proof }) => proof?.result === "proven" || proof?.result === "reproduced");
+    const passing = findings.filter(({ status }) => status === "fixed").length;
+    const shown = findings.filter(({ proof }) => holds(proof));
     const proven = findings.filter((finding) => finding.proven).length;
     const reproduced = shown.length > proven ? `, ${shown.length - proven} reproduced` : "";
     const blocks = [
-      `## Proofs: ${proven} of ${count(findings.length, "finding")} proven${reproduced}`,
+      `## Proofs: ${proven} of ${count(findings.length, "finding")} proven${reproduced}${passing > 0 ? `, ${passing} fixed` : ""}`,
       ...findings.map((it) =>
         [findingInOneLine(it).slice(2), it.proof && proofText(it.proof)].filter(Boolean).join("\n"),
       ),
       ...report.warnings.slice(known).map((warning) => `Warning: ${warning}`),
       spendLine({ spend: lanes.spend, unmetered: lanes.unmetered, ms: Date.now() - startedAt, model: engine.name }),
     ];
-    return { ...outcomeOf(dock, report, blocks.join("\n\n")), failed: shown.length === 0 };
+    return { ...outcomeOf(dock, report, blocks.join("\n\n")), failed: shown.length + passing === 0 };
   });
 }

@@ -1,8 +1,10 @@
 // Code, not a model, decides whether a proof holds: it runs it in fresh copies of the change and of the base.
 import type { Dock } from "../../../lib/dock.ts";
-import { oneLine, plain } from "../../../lib/text.ts";
+import { fields, git } from "../../../lib/git/git.ts";
+import { oneLine, plain, some } from "../../../lib/text.ts";
 import { runLaneCommand } from "../../../lib/worktrees/lane-command.ts";
 import { withThrowaway } from "../../../lib/worktrees/throwaway.ts";
+import { kindOf } from "../review/file-kind.ts";
 import { type Proof, type ProofFile, placeFiles } from "./proof.ts";
 
 export interface Attempt {
@@ -14,6 +16,8 @@ export interface Ran {
   passed: boolean;
   code: number | null;
   output: string;
+  /** The tracked code that the command itself has changed. */
+  edited: string[];
 }
 
 /** The commits that a proof runs on. */
@@ -30,6 +34,9 @@ const MISSING =
   /cannot find|could not (find|resolve)|(module|file|command|package)[ _]?not[ _]?found|no such file|no module named|cannot import|failed to (load|resolve)|does not provide an export|no matching export|has no (attribute|exported member|field or method|member)|unexpected keyword|is not (a function|a constructor|defined|exported)|undefined(:| reference| method| symbol| subroutine)|undeclared|unresolved|no (method|function|field|variant)[\w ]* named|uninitialized constant|can't locate|no rule to make|missing script/i;
 /** The proof itself is broken, whatever the code under review does. */
 const BROKEN = /SyntaxError|IndentationError|syntax error|no tests? (files? )?(found|ran|to run)/i;
+/** A slip in calling code. Whose slip it is depends on where it was raised. */
+const SLIP = /\b(Reference|Name|Type|Attribute|UnboundLocal)Error( \[\w+\])?:/;
+const BUILT = /(^|\/)(dist|build|out)\//;
 const FAILURE = /assert|error|fail|expect|actual|received|panic|exception|not ok|\bgot\b|\bwant|✖|×/i;
 
 /** Throws why it could not be run to its end. */
@@ -40,6 +47,9 @@ export function runProof(
 ): Promise<Ran> {
   return withThrowaway(dock, where, async (cwd) => {
     await placeFiles(cwd, files);
+    const modified = async (): Promise<Set<string>> =>
+      new Set(fields(await git(cwd, ["ls-files", "-z", "--modified"])));
+    const before = await modified();
     const ran = await runLaneCommand(dock, {
       command,
       cwd,
@@ -50,33 +60,49 @@ export function runProof(
     if (!ran.ran) throw new Error(`it was not run: ${ran.reason}`);
     if (ran.stopped) throw new Error(`it ${ran.stopped}`);
     const output = plain(ran.output).replaceAll(`file://${cwd}/`, "").replaceAll(`${cwd}/`, "");
-    return { passed: ran.code === 0, code: ran.code, output };
+    const edited = [...(await modified()).difference(before)].filter(
+      (path) => ["source", "test"].includes(kindOf(path)) && !BUILT.test(path),
+    );
+    return { passed: ran.code === 0, code: ran.code, output, edited };
   });
 }
 
+/** `file` is the finding's. `earlier` is how the proof failed when it last held, if this is not its first run. */
 export async function checkProof(
   dock: Dock,
   attempt: Attempt,
   sides: Sides,
-  label: string,
-  signal: AbortSignal,
+  { file, earlier, label, signal }: { file: string; earlier?: string; label: string; signal: AbortSignal },
 ): Promise<Proof> {
   const run = (commit: string): Promise<Ran> => runProof(dock, attempt, { repo: sides.repo, commit, label, signal });
+  const failed = (why: string): Proof => ({ result: "failed", why });
   const onChange = await run(sides.change);
-  if (onChange.passed) return { result: "failed", why: "its command passes on the change" };
-  const onBase = await run(sides.base);
+  if (onChange.passed)
+    return earlier === undefined ? failed("its command passes on the change") : { result: "now passes" };
+  if (onChange.edited.length > 0) return failed(`its command edits ${some(onChange.edited)}`);
   const output = failingLines(onChange.output);
+  // A fix may rename what the proof calls. Then the proof fails, but not for the defect.
+  if (earlier !== undefined && isBroken(onChange, file) && !isBroken({ code: 1, output: earlier }, file))
+    return failed(`it no longer fits the code: ${oneLine(output)}`);
+  const onBase = await run(sides.base);
   if (onBase.passed) return { result: "proven", ...attempt, output };
-  if (isTooNew(onChange, onBase)) return { result: "reproduced", ...attempt, output };
-  return { result: "failed", why: `its command fails on the base too: ${oneLine(failingLines(onBase.output))}` };
+  if (isBroken(onChange, file)) return failed(`it fails by a fault of its own: ${oneLine(output)}`);
+  if (missingIn(onBase).difference(missingIn(onChange)).size > 0) return { result: "reproduced", ...attempt, output };
+  return failed(`its command fails on the base too: ${oneLine(failingLines(onBase.output))}`);
 }
 
-/** The base lacks something that the proof needs, while on the change the proof ran and failed for another cause. */
-function isTooNew(onChange: Ran, onBase: Ran): boolean {
-  if (onChange.code === 126 || onChange.code === 127 || BROKEN.test(onChange.output)) return false;
-  const missing = ({ output }: Ran): Set<string> => new Set(output.split("\n").filter((line) => MISSING.test(line)));
-  const notLoaded = /cannot find (module|package)|no module named|module_not_found/i.test(onChange.output);
-  return !notLoaded && missing(onBase).difference(missing(onChange)).size > 0;
+/** The proof did not start, or stumbled over a name or a type, with no line of the finding's file in the trace. */
+function isBroken({ code, output }: Pick<Ran, "code" | "output">, file: string): boolean {
+  if (code === 126 || code === 127 || BROKEN.test(output)) return true;
+  const afterName = output.split(file.slice(file.lastIndexOf("/") + 1));
+  const inFile = afterName.some(
+    (text, at) => /^(:\d|", line \d)/.test(text) && /(^|[\s/("])$/.test(afterName[at - 1] ?? "-"),
+  );
+  return (MISSING.test(output) || SLIP.test(output)) && !inFile;
+}
+
+function missingIn({ output }: Ran): Set<string> {
+  return new Set(output.split("\n").filter((line) => MISSING.test(line)));
 }
 
 /** The lines that say what went wrong, or else the last ones. Stack frames and counts of passed tests say little. */

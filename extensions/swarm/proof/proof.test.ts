@@ -3,7 +3,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { openSession } from "../../../test/support/session.ts";
-import { asked, finding, finds, savedReport, write } from "../../../test/support/swarm.ts";
+import { asked, finding, finds, reviewers, savedReport, write } from "../../../test/support/swarm.ts";
 import { call, roleOf } from "../../../test/support/world.ts";
 
 const sum = (start) => `exports.sum = (all) => all.slice(${start}).reduce((a, b) => a + b, 0);\n`;
@@ -116,4 +116,67 @@ test("after an edit a proof is no longer claimed, and is run again with no lane"
   pi.write({ "src/new.js": "// edited\n" });
   assert.deepEqual([await proven(false), await proven(true)], [false, true]);
   assert.equal(asked(pi, "prover").length, GOOD.length);
+});
+
+test("a stored proof decides what is fixed, before a finder's silence or a judge's verdict", async (t) => {
+  const pi = await openSession(t, { ...PROJECT, script: scriptOf({ real: GOOD }) });
+  const after = async (files, script, request) => {
+    pi.write(files);
+    pi.world.script = script;
+    const { details } = await pi.tool("swarm", { action: "review", ...request });
+    const { findings, fixed } = savedReport(pi, details.runId);
+    return [...findings, ...fixed].map(({ status, proof }) => `${status}: ${proof.result}`).join();
+  };
+  const refuting = reviewers({ correctness: [finding("real", { line: 1 })] }, { real: "REFUTED" });
+  await pi.command("/swarm review --prove");
+  assert.equal(await after({ "src/a.js": `// note\n${sum(1)}` }, finds(), { prove: true }), "still open: proven");
+  assert.equal(await after({ "src/new.js": "1;\n" }, refuting, { prove: true }), "still open: proven");
+  assert.equal(await after({ "README.md": "x\n" }, refuting), "still open: outdated");
+  assert.equal(await after({ "src/a.js": sum(1) }, finds(), { effort: "quick" }), "still open: outdated");
+  assert.equal(await after({ "src/a.js": sum("+0") }, finds()), "still open: outdated");
+  assert.equal(await after({}, finds(), { prove: true }), "fixed: now passes");
+  assert.equal(asked(pi, "prover").length, GOOD.length);
+});
+
+test("a proof that is run on other files is kept, and says that it now passes", async (t) => {
+  const pi = await openSession(t, { ...PROJECT, script: scriptOf({ real: GOOD }) });
+  await pi.command("/swarm review --prove");
+  for (const [code, result, isError] of [
+    [sum(0), "now passes", false],
+    ["exports.total = 1;\n", "failed", true],
+  ]) {
+    pi.write({ "src/a.js": code });
+    const answer = await pi.tool("swarm", { action: "prove", findings: [1] });
+    assert.deepEqual(
+      [savedReport(pi, answer.details.runId).findings[0].proof.result, !!answer.isError],
+      [result, isError],
+    );
+    pi.write({ "src/a.js": sum(1) });
+    assert.equal((await pi.tool("swarm", { action: "review", prove: true })).details.findings[0].proven, true);
+  }
+  assert.deepEqual([asked(pi, "finder").length, asked(pi, "prover").length], [1, GOOD.length]);
+});
+
+test("a proof's own slip or its edit to tracked code shows nothing, and a crash in new code does", async (t) => {
+  const breaks = 'exports.n = require("../a.js").sum([1]);';
+  const readsConf = check("spec/conf", "n", 1);
+  const proofs = {
+    crash: proving('require("../src/new.js").half(6);'),
+    slip: proving('const { half } = require("../src/new.js"); assert.ok(half);'),
+    "edits by tool": proving(readsConf, write("src/spec/conf.js", breaks)),
+    "edits by command": proving(`require("fs").writeFileSync("src/spec/conf.js", '${breaks}');\n${readsConf}`),
+  };
+  const pi = await openSession(t, {
+    committed: { ...PROJECT.committed, "src/spec/conf.js": "exports.n = 1;\n" },
+    changed: { ...PROJECT.changed, "src/new.js": "exports.half = (n) => n / two;\n" },
+    script: (request) =>
+      roleOf(request) === "finder"
+        ? finds(...Object.keys(proofs).map((title) => finding(title, { file: "src/new.js", line: 1 })))(request)
+        : scriptOf(proofs)(request),
+  });
+  const { details } = await pi.tool("swarm", { action: "review", prove: true });
+  assert.deepEqual(
+    savedReport(pi, details.runId).findings.map(({ proof }) => proof.result),
+    ["reproduced", "failed", "failed", "failed"],
+  );
 });

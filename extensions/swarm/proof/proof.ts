@@ -3,7 +3,7 @@ import { lstat, mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
 import { fields, git } from "../../../lib/git/git.ts";
 import { isInside, realPath } from "../../../lib/paths.ts";
-import { kindOf } from "../review/file-kind.ts";
+import { isNamedAsTest, kindOf } from "../review/file-kind.ts";
 
 export interface ProofFile {
   /** From the repository's root. */
@@ -13,26 +13,33 @@ export interface ProofFile {
 }
 
 export interface Proof {
-  /** `outdated`: the code was edited after it had run. */
-  result: "proven" | "reproduced" | "failed" | "outdated";
-  /** Only a proof that showed the defect keeps its command and files. */
+  /** `outdated` (the code was edited after it had run) and `now passes` are only for a proof that once held. */
+  result: "proven" | "reproduced" | "failed" | "outdated" | "now passes";
+  /** Only a proof that has shown the defect has its command and files, and it keeps them whatever a later run gives. */
   command?: string;
   files?: ProofFile[];
   /** The lines in which it failed on the change. */
   output?: string;
   /** Why it is no proof. */
   why?: string;
+  /** Run by `/swarm prove`, when the files may no longer have been those of the review. */
+  afterReview?: boolean;
+}
+
+/** Whether it showed the defect on the present code. */
+export function holds(proof?: Proof): boolean {
+  return proof?.result === "proven" || proof?.result === "reproduced";
 }
 
 const MAX_FILES = 20;
 const MAX_FILE_BYTES = 100_000;
 
-/** The files that differ from the worktree's commit: new ones, and edited tests. */
+/** The files that differ from the worktree's commit: new ones, and edited ones that are named as tests. */
 export async function candidateFiles(worktree: string): Promise<string[]> {
   const list = async (...options: string[]): Promise<string[]> =>
     fields(await git(worktree, ["ls-files", "-z", ...options]));
   const [added, edited] = await Promise.all([list("--others", "--exclude-standard"), list("--modified")]);
-  return [...added, ...edited.filter((path) => kindOf(path) === "test")];
+  return [...added, ...edited.filter((path) => kindOf(path) === "test" && isNamedAsTest(path))];
 }
 
 /**

@@ -54,32 +54,30 @@ export async function proveFindings(
     const repo = repoOf(report.compared, finding.file) as ChangedRepo;
     if (!sidesByRepo.has(repo)) sidesByRepo.set(repo, sidesOf(dock, repo, report.warnings));
     const sides = await (sidesByRepo.get(repo) as Promise<Sides>);
-    const { command, files = [], result } = finding.proof ?? {};
+    const { command, files = [], result, output = "" } = finding.proof ?? {};
     const local = { ...finding, file: finding.file.slice(repo.prefix.length) };
-    return {
-      sides,
-      attempt:
-        result === "outdated" && command ? { command, files } : await writeProof(dock, progress, local, sides, context),
-    };
+    if (result === "outdated" && command)
+      return { sides, file: local.file, attempt: { command, files }, earlier: output };
+    return { sides, file: local.file, attempt: await writeProof(dock, progress, local, sides, context) };
   });
   // The checks run one by one, once all lanes have ended: two that wanted the same port would fail for that reason.
   for (const [at, written] of (await Promise.allSettled(attempts)).entries()) {
     const finding = findings[at] as Finding;
-    const failed = (error: unknown): Proof => ({ result: "failed", why: messageOf(error) });
-    const proof =
-      written.status === "rejected"
-        ? failed(written.reason)
-        : await checkProof(dock, written.value.attempt, written.value.sides, labelOf(finding), lanes.signal).catch(
-            failed,
-          );
+    const check = async (): Promise<Proof> => {
+      if (written.status === "rejected") throw written.reason;
+      const { attempt, sides, ...about } = written.value;
+      return checkProof(dock, attempt, sides, { ...about, label: labelOf(finding), signal: lanes.signal });
+    };
+    const proof = await check().catch((error): Proof => ({ result: "failed", why: messageOf(error) }));
     if (proof.result === "failed" && lanes.signal.aborted) continue;
-    Object.assign(finding, { proof, proven: proof.result === "proven" });
+    const { command, files, output } = finding.proof ?? {};
+    Object.assign(finding, { proof: { command, files, output, ...proof }, proven: proof.result === "proven" });
     if (proof.result === "proven") finding.verdict = "CONFIRMED";
   }
 }
 
 function labelOf({ number }: Finding): string {
-  return `proof of ${number}`;
+  return `proof of ${number ?? "an earlier finding"}`;
 }
 
 /** A proof's shell could print any file, so withheld files are left out of its copies. */

@@ -80,6 +80,28 @@ test("lock, binary, huge, generated and secret files are named and not pasted", 
     "locales/en/credentials.json": ['{ "password": "Your password" }', undefined],
     ".npmrc": ["save-exact=true\n//r.example/:_authToken=$NPM_TOKEN", undefined],
     "web/.npmrc": ["//r.example/:_authToken=made-up-42", "may hold secrets"],
+    "a/.npmrc": ["//r.example/:_password=aHVudGVyMg==", "may hold secrets"],
+    "b/.npmrc": ["_auth=dXNlcjpwYXNz", "may hold secrets"],
+    "c/.npmrc": ["always-auth=true\nauth-type=legacy\nfund=false", undefined],
+    "a/.yarnrc": ['"//r.example/:_password" "hunter"', "may hold secrets"],
+    "a/.yarnrc.yml": ["npmAuthIdent: bob", "may hold secrets"],
+    "a/tokens.json": ['{ "password": "correcthorse" }', "may hold secrets"],
+    "b/tokens.json": ['{ "token": "correct-horse-battery" }', "may hold secrets"],
+    "c/tokens.json": ['{ "password": { "value": "$ecret" } }', "may hold secrets"],
+    "d/tokens.json": ['{ "$extensions": {}, "ci": "3f2b8c1e-1a2b-4c3d-9e8f-0a1b2c3d4e5f" }', "may hold secrets"],
+    "e/tokens.json": ['{ "tokens": ["opensesame"] }', "may hold secrets"],
+    "a/tokens.xml": ["<password>hunter</password>", "may hold secrets"],
+    "f/tokens.json": ['{ "token": "color-primary-500", "tokenSetOrder": ["global"] }', undefined],
+    "g/tokens.json": ['{ "$extensions": { "tool": { "id": "3f2b8c1e-1a2b-4c3d-9e8f-0a1b2c3d4e5f" } } }', undefined],
+    "a/tokens.yml": [
+      "tokens:\n  body:\n    key: font-size\n$extensions:\n  id: 3f2b8c1e-1a2b-4c3d-9e8f-0a1b2c3d4e5f\n",
+      undefined,
+    ],
+    "src/corpus/loader.py": ["load()\n".repeat(1000), undefined],
+    "src/golden/price.js": ["price();\n".repeat(1000), undefined],
+    "src/test-data/build.js": ["build();\n".repeat(1000), undefined],
+    "fuzz/corpus/seed": ["seed\n".repeat(1000), "bulk data"],
+    "test/golden/out.js": ["out();\n".repeat(1000), "bulk data"],
     "ca.pem": ["-----BEGIN CERTIFICATE-----\nq8Zr3mT0vX2bN7kL5wYp9d\n-----END CERTIFICATE-----\n", undefined],
     "own.pem": ["-----BEGIN PRIVATE KEY-----\nx\n", "may hold secrets"],
     "nul.js": ['export const separator = "\0";\n', undefined],
@@ -167,7 +189,15 @@ for (const lagging of ["main", "origin/main"]) {
     sampleGit(clone, "fetch", "-q");
     sampleGit(clone, "checkout", "-qb", "feature", lagging === "main" ? "origin/main" : "main");
     makeRepo(clone, { "mine.js": "mine\n" });
-    for (const request of [{ scope: "branch" }, { base: "main" }, { base: "origin/main" }]) {
+    const spellings = [
+      "main",
+      "heads/main",
+      "refs/heads/main",
+      "origin/main",
+      "refs/remotes/origin/main",
+      "origin/HEAD",
+    ];
+    for (const request of [{ scope: "branch" }, ...spellings.map((base) => ({ base }))]) {
       assert.deepEqual(Object.keys(byPath(await read(clone, request))), ["mine.js"], JSON.stringify(request));
     }
     sampleGit(clone, "checkout", "-q", "main");
@@ -189,4 +219,19 @@ test("a dirty submodule, a staged change that was undone, and a folder turned in
   const undone = "a.js: staged, but undone in the file";
   assert.deepEqual(await summary(), [...own, "sub: a repository of its own; name it in repos", undone]);
   assert.deepEqual(await summary({ repos: [".", "sub"] }), [...own, undone, "sub/s.js: undefined"]);
+});
+
+test("source with a NUL byte is read when it is deleted or emptied, and a binary file is not", async (t) => {
+  const text = 'export const separator = "\0";\n';
+  const committed = { "gone.js": text, "emptied.js": text, blob: Buffer.from([1, 0, 2, 0]) };
+  const world = await makeWorld(t, { committed, changed: { "emptied.js": "" } });
+  world.git("rm", "-q", "gone.js", "blob");
+  assert.deepEqual(
+    (await read(world.cwd)).files.map(({ path, omitted, rows }) => [path, omitted, rows.length]),
+    [
+      ["blob", "binary", 0],
+      ["emptied.js", undefined, 1],
+      ["gone.js", undefined, 1],
+    ],
+  );
 });

@@ -9,7 +9,7 @@ import { whyWithheld } from "../../../lib/git/withheld.ts";
 import { isInside, toolPath } from "../../../lib/paths.ts";
 import type { Request } from "../schema.ts";
 import { type Patch, type Row, readPatches } from "./diff.ts";
-import { bulkData, generatedByAttribute, isText, mayBeText, OTHER_REPOSITORY, reasonToOmit } from "./omit.ts";
+import { bulkData, generatedByAttribute, isText, mayBeText, OTHER_REPOSITORY, reasonToOmit, wasText } from "./omit.ts";
 
 export interface ChangedRepo extends Repo {
   /** The commit that the change starts from, or the tree of `Request.since`. */
@@ -131,7 +131,9 @@ async function textPatches(
   options: { env: NodeJS.ProcessEnv; signal?: AbortSignal },
 ): Promise<Patch[]> {
   const patches = await readPatches(root, from, options);
-  const doubtful = patches.filter(({ binary, path }) => binary && mayBeText(join(root, path)));
+  const doubtful: Patch[] = [];
+  for (const patch of patches.filter(({ binary }) => binary))
+    if (mayBeText(join(root, patch.path)) || (await wasText(root, from, patch))) doubtful.push(patch);
   if (doubtful.length === 0) return patches;
   const asText = doubtful.slice(0, MAX_READ_AS_TEXT).flatMap(({ path, oldPath }) => [path, oldPath ?? path]);
   const again = await readPatches(root, from, { ...options, asText });

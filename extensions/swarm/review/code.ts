@@ -36,8 +36,11 @@ export class Code {
     return withholds !== undefined && whyWithheld(withholds, root, path, file?.path, file?.oldPath) !== undefined;
   }
 
-  /** The one file that a lane can mean by this name, among those that it was `shown`, in the change, or in a repository. */
-  async locate(given: string, shown = new Set<string>()): Promise<string | undefined> {
+  /**
+   * The one file that a lane can mean by this name, among those that it was `shown`, in the change, or in a repository.
+   * Where several fit, the `line` that it gave decides.
+   */
+  async locate(given: string, shown = new Set<string>(), line = 0): Promise<string | undefined> {
     const { root } = this.#change;
     const name = given.replace(/^[\s`'"]+|[\s`'"]+$/g, "").replace(/(:|#L)\d+([:-]L?\d+)?$/, "");
     const spellings = [name, name.replace(/^[ab]\//, ""), name.replaceAll("\\", "/")]
@@ -45,14 +48,30 @@ export class Code {
       .map((path) => relative(root, resolve(root, path)));
     for (const path of spellings) {
       const found = this.#changed.get(path)?.path ?? ((await this.#trackedFiles()).has(path) ? path : undefined);
-      if (found) return found;
+      if (!found) continue;
+      if (this.#changed.has(path) || line <= (await this.lines(found)).length) return found;
+      const others = await this.#withLine(looseMatches(name, shown), line);
+      return others.length === 1 ? others[0] : found;
     }
     const changed = new Set([...this.#changed.values()].map(({ path }) => path));
     for (const paths of [shown, changed, await this.#trackedFiles()]) {
       const matches = looseMatches(name, paths);
-      if (matches.length > 0) return matches.length === 1 ? matches[0] : undefined;
+      if (matches.length === 0) continue;
+      const fitting = matches.length > 1 ? await this.#withLine(matches, line) : matches;
+      return fitting.length === 1 ? fitting[0] : undefined;
     }
     return undefined;
+  }
+
+  /** The changed files among these that have such a line. If the change touches it in some of them, only those. */
+  async #withLine(paths: string[], line: number): Promise<string[]> {
+    const fitting: string[] = [];
+    for (const path of paths)
+      if (this.#changed.has(path) && line > 0 && line <= (await this.lines(path)).length) fitting.push(path);
+    const touched = fitting.filter((path) =>
+      this.#changed.get(path)?.rows.some((row) => row.kind !== " " && row.line === line),
+    );
+    return touched.length > 0 ? touched : fitting;
   }
 
   /** A file's lines: as they are, or as they were if it is deleted. None for binary, huge, secret or withheld files. */

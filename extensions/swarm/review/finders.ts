@@ -47,7 +47,7 @@ export async function runFinders(
     for (const claim of result.status === "done" ? result.value.findings : []) {
       const sighting = await sight(plan.code, claim, { packet, angle, label });
       if (sighting) sightings.push(sighting);
-      else progress.report.dropped.push(claim);
+      else progress.report.dropped.push({ ...claim, part: packet.part.id });
     }
     found[at] = sightings;
     if (result.status === "done" && !result.cutShort) {
@@ -76,7 +76,7 @@ async function sight(
   { file: given, line: givenLine, angle: own, ...claim }: Claim,
   { packet, angle, label }: { packet: Packet; angle?: Angle; label: string },
 ): Promise<Sighting | undefined> {
-  const file = await code.locate(given, packet.paths);
+  const file = await code.locate(given, packet.paths, givenLine);
   if (!file) return undefined;
   const line = Math.max(1, givenLine);
   return {

@@ -31,6 +31,7 @@ export function findingInOneLine(finding: Finding): string {
 
 export function proofText({ result, command, output, why }: Proof): string {
   if (result === "outdated") return "";
+  if (result === "now passes") return `Its proof failed before, and now passes:\n${fenced(`$ ${command}`)}`;
   if (result === "failed") return `No proof, which refutes nothing: ${oneLine(why ?? "", 400)}`;
   return `${PROOF_LEAD[result]}\n${fenced(`$ ${command}\n${output}`.trimEnd())}`;
 }
@@ -40,6 +41,7 @@ export function placeOf({ file, line }: { file: string; line: number }): string 
 }
 
 export function certaintyOf({ proven, proof, verdict }: Finding): string {
+  if (proof?.result === "now passes") return "proof now passes";
   return proven ? "proven" : proof?.result === "reproduced" ? "reproduced" : verdict.toLowerCase();
 }
 

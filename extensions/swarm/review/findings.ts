@@ -1,11 +1,11 @@
 // What lanes answer, and the findings that a review makes of it.
 import { type Static, Type } from "typebox";
-import type { Proof } from "../proof/proof.ts";
+import { holds, type Proof } from "../proof/proof.ts";
 import { ANGLES, type Angle, choice } from "../schema.ts";
 import { FIELD, TOOL } from "./prompt.ts";
 import { sameDefect } from "./similar.ts";
 
-const SEVERITIES = ["critical", "high", "medium", "low"] as const;
+export const SEVERITIES = ["critical", "high", "medium", "low"] as const;
 const VERDICTS = ["CONFIRMED", "PLAUSIBLE", "REFUTED"] as const;
 /** Far above what one part holds. It only stops a lane that has run away. */
 const MAX_FINDINGS = 100;
@@ -62,6 +62,8 @@ export interface Finding extends Omit<Claim, "angle"> {
   /** A command fails on the change and passes on the base. */
   proven?: boolean;
   proof?: Proof;
+  /** A lane's fix of it was merged after the review. */
+  fixMerged?: boolean;
 }
 
 /** A claim that was tied to real code. */
@@ -99,12 +101,15 @@ export function wordingsOf(finding: Finding): Claim[] {
 
 /** Several findings as one, in the words of the first. */
 export function merged([first, ...others]: [Finding, ...Finding[]]): Finding {
+  const all = [first, ...others];
+  const { proof, proven } = all.find((it) => holds(it.proof)) ?? all.find((it) => it.proof) ?? first;
   return {
     ...first,
-    angles: [...new Set([first, ...others].flatMap(({ angles }) => angles))],
+    angles: [...new Set(all.flatMap(({ angles }) => angles))],
     duplicates: [...first.duplicates, ...others.flatMap(wordingsOf)],
     status: others.some(({ status }) => status === "still open") ? "still open" : first.status,
-    proof: first.proof ?? others.find(({ proof }) => proof)?.proof,
+    proof,
+    proven,
   };
 }
 

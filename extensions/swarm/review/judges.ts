@@ -57,11 +57,14 @@ export function batchesOf(candidates: Finding[]): Finding[][] {
   return batches;
 }
 
-/** The packet that holds most of the candidates. Its finder has just paid for it, so the judge reads it from cache. */
+/**
+ * The packet that holds most of the candidates. Its finder has just paid for it, so the judge reads it from cache. If
+ * none holds any, they are earlier findings, and a packet shows an edit that may have fixed them.
+ */
 function likeliestPacket(packets: Packet[], batch: Finding[]): Packet | undefined {
   const held = ({ part, paths }: Packet): number =>
     batch.filter((it) => it.part === part.id || paths.has(it.file)).length;
-  return packets.filter((packet) => held(packet) > 0).sort((a, b) => held(b) - held(a))[0];
+  return packets.toSorted((a, b) => held(b) - held(a))[0];
 }
 
 async function codeOutside(code: Code, packet: Packet | undefined, batch: Finding[]): Promise<string> {

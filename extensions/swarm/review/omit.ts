@@ -16,6 +16,8 @@ const GENERATED_NAME =
 /** A comment line, so that code which merely mentions these words is still reviewed. */
 const GENERATED_MARK =
   /^\W*[/#*;<-]\W*(@generated\b|(code|this (file|code) (is|was|has been))? ?(auto-?|automatically )?generated\b.*do not (edit|modify))/im;
+const BINARY_NAME =
+  /\.(png|jpe?g|gif|webp|avif|ico|pdf|woff2?|[ot]tf|mp[34]|wav|zip|gz|jar|class|pyc|wasm|so|dll|exe)$/i;
 const HEAD_BYTES = 500;
 const SUBMODULE = "160000";
 
@@ -70,6 +72,15 @@ export function isText(text: string): boolean {
 export function mayBeText(path: string): boolean {
   const file = entryAt(path);
   return file?.isFile() === true && file.size <= BIG_FILE_MB << 20 && isText(head(path));
+}
+
+/** The same for a file that the change has deleted or emptied, by what it held in `commit`. */
+export async function wasText(root: string, commit: string, { path, status }: Patch): Promise<boolean> {
+  const isGone = status === "D" || (status === "M" && entryAt(join(root, path))?.size === 0);
+  if (!isGone || BINARY_NAME.test(path)) return false;
+  const blob = `${commit}:${path}`;
+  if (Number(await git(root, ["cat-file", "-s", blob])) > BIG_FILE_MB << 20) return false;
+  return isText((await git(root, ["cat-file", "blob", blob])).slice(0, HEAD_BYTES));
 }
 
 function head(path: string): string {

@@ -17,6 +17,7 @@ export interface Plan {
   change: Change;
   code: Code;
   model: string;
+  notes?: string;
   effort: Effort;
   prove: boolean;
   /** One finder for each of these in each part. With none, a part's one finder has all angles. */
@@ -93,7 +94,7 @@ export async function planReview(
   const packets = await packetsOf(change, toRead, { opening: opening.text, dismissed: dismissals, size }, signal);
   const readAgain = new Set(packets.flatMap(({ paths }) => [...paths]));
   return {
-    ...{ change, code, effort, angles, skippedAngles, basis, packets, dismissals, warnings, isolated },
+    ...{ change, code, notes, effort, angles, skippedAngles, basis, packets, dismissals, warnings, isolated },
     model: engine.name,
     prove: effort !== "quick" && (request.prove ?? effort === "deep"),
     maxVerifiers: dock.settings.swarm.maxVerifiers,

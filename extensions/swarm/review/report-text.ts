@@ -3,7 +3,7 @@ import { spendLine } from "../../../lib/lanes/records.ts";
 import { dataPath, shortPath } from "../../../lib/paths.ts";
 import { codeSpan, count, oneLine, some } from "../../../lib/text.ts";
 import { findingInFull, findingInOneLine, inline, placeOf } from "./finding-text.ts";
-import { type Finding, isSerious } from "./findings.ts";
+import { bySeverity, type Claim, type Finding, isSerious } from "./findings.ts";
 import { isComplete, nothingReviewed, openFindings, type Report } from "./report.ts";
 
 const VERDICTS = { CONFIRMED: "confirmed", PLAUSIBLE: "plausible", UNVERIFIED: "unverified", REFUTED: "refuted" };
@@ -24,17 +24,18 @@ export function renderReport(report: Report, copy: "saved" | "conversation"): st
   const [first] = open;
   const blocks = [
     `## ${headline(report)}`,
-    `${count(report.files, "file")}: ${oneLine(report.change, 400)}.`,
+    `${count(report.files, "file")}: ${oneLine(report.change, 400)}.${report.notes ? ` Notes: ${oneLine(report.notes, 200)}` : ""}`,
     inFull.length > 1 && whatToFixFirst(open),
     ...inFull.map(findingInFull),
     list(rest.map(findingInOneLine)),
-    list(report.fixed.map((it) => `- Fixed: ${inline(it.title, 200)} · ${codeSpan(it.file)}`)),
+    list(report.dropped.toSorted(bySeverity).map(droppedLine)),
+    list(report.fixed.map(fixedLine)),
     ...(saved && refuted.length > 0
       ? ["### Refuted", ...refuted.map(findingInFull)]
-      : [list(refuted.filter(isSerious).map(refutedLine))]),
+      : [list(refuted.filter((it) => isSerious(it) || it.proof?.command).map(refutedLine))]),
     ...(saved && report.dismissed.length > 0 ? ["### Dismissed", ...report.dismissed.map(findingInFull)] : []),
     coverage(report).join("\n"),
-    ...report.warnings.map((warning) => `Warning: ${warning}`),
+    ...[...new Set(report.warnings)].map((warning) => `Warning: ${warning}`),
     spendLine(report),
     !saved && `Saved: ${codeSpan(shortPath(dataPath("swarm", report.runId, "report.md")))}`,
     !saved && first && `Next: /swarm fix ${first.number}, or /swarm to pick what to fix, prove or dismiss.`,
@@ -53,12 +54,23 @@ function list(lines: string[]): string {
   return [...lines.slice(0, MAX_LISTED), ...more].join("\n");
 }
 
+function droppedLine({ severity, title, file, line, scenario }: Claim): string {
+  const place = placeOf({ file: oneLine(file, 80), line });
+  return `- Not judged, as no one file fits ${place}: [${severity}] ${inline(title, 200)} · ${oneLine(scenario, 400)}`;
+}
+
+function fixedLine({ title, file, proof, verdict, reason }: Finding): string {
+  const judge = verdict === "REFUTED" && `Judge: ${oneLine(reason, 400)}`;
+  const evidence = proof?.result === "now passes" ? "its proof now passes" : judge;
+  return [`- Fixed: ${inline(title, 200)}`, codeSpan(file), evidence].filter(Boolean).join(" · ");
+}
+
 function refutedLine(finding: Finding): string {
   return `- Refuted: [${finding.severity}] ${inline(finding.title, 200)} · ${placeOf(finding)} · ${oneLine(finding.reason, 400)}`;
 }
 
 function headline(report: Report): string {
-  const { findings, fixed, dismissed, lanes } = report;
+  const { findings, fixed, dismissed, dropped, lanes } = report;
   if (nothingReviewed(report)) {
     return `Review ${lanes.some(({ status }) => status === "failed") ? "failed" : "stopped"}: no finder finished`;
   }
@@ -67,6 +79,7 @@ function headline(report: Report): string {
     const proven = own.filter((finding) => finding.proven).length;
     return own.length > 0 ? [`${own.length} ${word}${proven > 0 ? ` (${proven} proven)` : ""}`] : [];
   });
+  if (dropped.length > 0) tally.push(`${dropped.length} with an unclear file`);
   if (tally.length === 0) tally.push("no findings");
   if (fixed.length > 0) tally.push(`${fixed.length} fixed`);
   if (dismissed.length > 0) tally.push(`${dismissed.length} dismissed`);
@@ -77,7 +90,7 @@ function headline(report: Report): string {
 }
 
 function coverage(report: Report): string[] {
-  const { lanes, parts, omitted, dropped, leftOut, skippedAngles, state } = report;
+  const { lanes, parts, omitted, leftOut, skippedAngles, state } = report;
   const named = (paths: string[]): string => some([...new Set(paths)].map(codeSpan));
   const unread = parts.filter(({ read }) => !read).flatMap(({ files }) => files);
   const troubled = Map.groupBy(
@@ -101,8 +114,6 @@ function coverage(report: Report): string[] {
     ),
     leftOut.length > 0 && `Not given to the lanes: ${oneLine(leftOut.join("; "), 2000)}`,
     skippedAngles.length > 0 && `Angles not asked for: ${skippedAngles.join(", ")}`,
-    dropped.length > 0 &&
-      `${count(dropped.length, "finding")} dropped, as no one file fits: ${named(dropped.map(({ file }) => oneLine(file, 80)))}`,
     whatWasRun(report),
   ];
   return lines.flatMap((line) => (line ? [`- ${line}`] : []));
@@ -123,7 +134,7 @@ function whatWasRead({ parts, effort }: Report): string | undefined {
 }
 
 function whatWasRun(report: Report): string {
-  const tried = openFindings(report).filter(({ proof }) => proof && proof.result !== "outdated");
+  const tried = [...openFindings(report), ...report.fixed].filter(({ proof }) => proof && proof.result !== "outdated");
   const ran = tried.filter(({ proof }) => proof?.command).length;
   if (ran > 0) return `Ran: ${count(ran, "proof")}, and not the project's own tests.`;
   return `Ran: no code.${openFindings(report).length > 0 && !report.prove ? " /swarm prove N tries a finding out." : ""}`;

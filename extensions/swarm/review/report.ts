@@ -38,6 +38,7 @@ export interface Report {
   compared: ChangedRepo[];
   scope?: Change["scope"];
   change: string;
+  notes?: string;
   files: number;
   model: string;
   effort: Effort;
@@ -52,8 +53,8 @@ export interface Report {
   /** Findings of the review before that are gone. */
   fixed: Finding[];
   dismissed: Finding[];
-  /** Findings in files that are neither in the repository nor in the change. */
-  dropped: Claim[];
+  /** Findings whose file name fits no file, or several. */
+  dropped: (Claim & { part?: string })[];
   omitted: { path: string; why: string }[];
   /** Evidence that did not fit into the packet. */
   leftOut: string[];

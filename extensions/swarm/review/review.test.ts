@@ -45,10 +45,13 @@ test("/swarm review is one finder and one judge, with no turn of the main model,
     ["C1 unsure timeout", "C2 race between writers", "C3 imagined leak", "C4 overflow of totals"],
   );
 
-  assert.match(report, /^## Review: 2 confirmed, 1 plausible, 1 refuted\n.*Fix first:\n1\. unsure timeout\n\n/s);
+  assert.match(
+    report,
+    /^## Review: 2 confirmed, 1 plausible, 1 refuted, 1 with an unclear file\n.*Notes: mind the totals.*Fix first:\n1\. unsure timeout\n\n/s,
+  );
   assert.match(report, /1\. \[critical\] unsure.*2\. \[medium\] race.*\n- \*\*3\.\*\* \[low\] overflow[^\n]*\n\n/s);
   assert.match(report, /`src\/a\.js:2` · confirmed\n```\n.*\n> 2 \| const b = 20;/);
-  assert.match(report, /- Read: 2 changed lines in 1 file\.\n- 1 finding dropped.*`src\/ghost\.js`\n- Ran: no code/);
+  assert.match(report, /`src\/ghost\.js:2`: \[high\] ghost.*\n\n- Read: 2 changed lines in 1 file\.\n- Ran: no code/);
   assert.doesNotMatch(report, /imagined|Seen when overflow/);
 
   const [runId] = readdirSync(pi.data("swarm")).filter((name) => name.includes("review"));

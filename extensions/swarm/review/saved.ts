@@ -21,6 +21,13 @@ export async function saveReport(report: Report): Promise<void> {
   ]);
 }
 
+export async function noteFixMerged({ review, findings }: { review: string; findings: number[] }): Promise<void> {
+  const report = await readReport(review);
+  if (!report) return;
+  for (const finding of report.findings) if (findings.includes(finding.number ?? 0)) finding.fixMerged = true;
+  await saveReport(report);
+}
+
 /** Nothing if it is missing, damaged or of a later format: a review can always be run again. */
 export async function readReport(runId: string): Promise<Report | undefined> {
   try {

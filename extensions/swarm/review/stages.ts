@@ -7,14 +7,12 @@ import type { SwarmRun } from "../runs.ts";
 import { changedLines } from "./diff.ts";
 import { runFinders } from "./finders.ts";
 import { type Finding, toCandidates, worstFirst } from "./findings.ts";
-import { runJudges } from "./judges.ts";
-import { applyDismissals, dismissalOf } from "./memory/dismissals.ts";
-import { matchEarlier } from "./memory/earlier.ts";
-import { recallRefuted, rememberRefuted } from "./memory/refuted.ts";
+import { applyDismissals } from "./memory/dismissals.ts";
 import { instructionsFor } from "./packet/rules.ts";
 import type { Plan } from "./plan.ts";
 import { Progress } from "./progress.ts";
 import { openFindings, type Report } from "./report.ts";
+import { settle } from "./settle.ts";
 
 export async function runReview(dock: Dock, run: SwarmRun, plan: Plan): Promise<Report> {
   const report = emptyReport(run.id, plan);
@@ -35,6 +33,12 @@ export async function runReview(dock: Dock, run: SwarmRun, plan: Plan): Promise<
       show([...candidates, ...carried]);
     }),
   ]);
+  if (plan.prove) {
+    const stored = [...(plan.earlier?.toCheck ?? []), ...carried].filter(
+      (it) => it.proof?.result === "outdated" && it.verdict !== "REFUTED" && !report.dismissed.includes(it),
+    );
+    await proveFindings(dock, progress, stored);
+  }
   show(await settle(plan, progress, candidates));
   if (plan.prove) {
     await progress.save();
@@ -47,51 +51,8 @@ export async function runReview(dock: Dock, run: SwarmRun, plan: Plan): Promise<
   return report;
 }
 
-/** Has the candidates judged, and decides what became of the findings of the review before. */
-async function settle(plan: Plan, progress: Progress, found: Finding[]): Promise<Finding[]> {
-  const { earlier, effort, change, code, isolated, dismissals } = plan;
-  const { report } = progress;
-  // A finder may report again what another part's finder found last time. The newer word replaces the older.
-  const open = [...(earlier?.toCheck ?? []), ...(earlier?.carried ?? [])].filter(
-    ({ verdict }) => verdict !== "REFUTED",
-  );
-  const unseen = earlier ? matchEarlier(found, open) : [];
-  const kept = (earlier?.carried ?? []).filter((it) => it.verdict === "REFUTED" || unseen.includes(it));
-  const missing = unseen.filter((it) => !kept.includes(it));
-
-  // A finder's silence shows a fix only where the finding's lines were edited. Otherwise the judge decides.
-  const allRead = report.parts.every(({ read }) => read);
-  const isFixed = (it: Finding): boolean =>
-    allRead && (earlier?.edited.has(it) || (effort === "quick" && !earlier?.sameChange));
-  const fixed = missing.filter(isFixed);
-  const all = [...found, ...missing.filter((it) => !fixed.includes(it)), ...kept];
-  let findings = all;
-  if (effort !== "quick") {
-    if (!isolated) await progress.orWarn(recallRefuted(change.root, code, found));
-    const isSettled = (it: Finding): boolean =>
-      it.remembered === true ||
-      (kept.includes(it) && it.verdict !== "UNVERIFIED") ||
-      dismissalOf(it, dismissals) !== undefined;
-    const judged = await runJudges(
-      plan,
-      progress,
-      all.filter((it) => !isSettled(it)),
-    );
-    if (!isolated) await progress.orWarn(rememberRefuted(change.root, code, judged));
-    const mended = judged.filter(
-      (it) => it.verdict === "REFUTED" && it.status === "still open" && !earlier?.sameChange,
-    );
-    fixed.push(...mended);
-    findings = [...judged.filter((it) => !mended.includes(it)), ...all.filter(isSettled)];
-  }
-  report.fixed = fixed.map((it) => ({ ...it, status: "fixed" }));
-  return findings.map((it) =>
-    it.verdict === "REFUTED" ? { ...it, number: undefined, status: undefined, proven: false } : it,
-  );
-}
-
 function emptyReport(runId: string, plan: Plan): Report {
-  const { change, model, effort, prove, basis, leftOut, skippedAngles } = plan;
+  const { change, model, notes, effort, prove, basis, leftOut, skippedAngles, earlier } = plan;
   const parts = plan.parts.map((part) => {
     const reused = !plan.packets.some((packet) => packet.part === part);
     return {
@@ -114,12 +75,12 @@ function emptyReport(runId: string, plan: Plan): Report {
     scope: change.scope,
     change: change.description,
     files: change.files.length,
-    ...{ model, effort, prove, basis, parts, leftOut, skippedAngles },
+    ...{ model, notes, effort, prove, basis, parts, leftOut, skippedAngles },
     dismissals: plan.dismissals.map(({ id }) => id),
     findings: [],
     fixed: [],
     dismissed: [],
-    dropped: [],
+    dropped: (earlier?.report.dropped ?? []).filter(({ part }) => parts.some((it) => it.reused && it.id === part)),
     omitted: omittedFrom(change.files),
     warnings: [...plan.warnings],
     lanes: [],

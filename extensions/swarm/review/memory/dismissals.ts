@@ -4,9 +4,10 @@ import type { Dock } from "../../../../lib/dock.ts";
 import { dataPath } from "../../../../lib/paths.ts";
 import { rootsOf } from "../../../../lib/repos/root.ts";
 import { readStore, type Store, updateStore } from "../../../../lib/store.ts";
+import { choice } from "../../schema.ts";
 import { type ChangedRepo, repoOf } from "../change.ts";
 import type { Code } from "../code.ts";
-import { type Finding, wordingsOf, worstFirst } from "../findings.ts";
+import { bySeverity, type Finding, SEVERITIES, wordingsOf, worstFirst } from "../findings.ts";
 import type { Report } from "../report.ts";
 import { repeats } from "../similar.ts";
 
@@ -14,6 +15,16 @@ const MAX_KEPT = 2000;
 /** A finding under the dismissed title is the dismissed one only this near to it. */
 const SAME_PLACE_LINES = 30;
 
+const MAX_BESIDE = 20;
+const BESIDE_CHARS = 400;
+
+/** Another finding of the report that the dismissed one stood in. `offset` is its distance in lines. */
+const neighbour = Type.Object({
+  offset: Type.Integer(),
+  anchor: Type.Optional(Type.String()),
+  title: Type.String(),
+  scenario: Type.String(),
+});
 const entry = Type.Object({
   id: Type.Integer(),
   /** The repository's main work tree, so that it holds in all of them. */
@@ -24,11 +35,14 @@ const entry = Type.Object({
   anchor: Type.Optional(Type.String()),
   title: Type.String(),
   scenario: Type.String(),
+  severity: choice(SEVERITIES),
+  beside: Type.Array(neighbour),
   reason: Type.String(),
 });
 const schema = Type.Object({ lastId: Type.Integer(), dismissed: Type.Array(entry) });
 
 export type Dismissal = Static<typeof entry>;
+type Placed = Pick<Finding, "line" | "anchor" | "title" | "scenario">;
 type Place = Pick<ChangedRepo, "root" | "prefix">;
 
 function store(): Store<typeof schema> {
@@ -51,8 +65,25 @@ export async function standing(code: Code, dismissals: Dismissal[]): Promise<Dis
   return dismissals.flatMap((dismissal, at) => (lines[at] ? [{ ...dismissal, line: lines[at] }] : []));
 }
 
-export async function addDismissal(dock: Dock, repos: Place[], finding: Finding, reason: string): Promise<Dismissal> {
-  const { file, line, anchor, title, scenario } = finding;
+/** `all` are the findings of its report. */
+export async function addDismissal(
+  dock: Dock,
+  repos: Place[],
+  finding: Finding,
+  all: Finding[],
+  reason: string,
+): Promise<Dismissal> {
+  const { file, line, anchor, title, scenario, severity } = finding;
+  const beside = all
+    .filter((it) => it.file === file && differences(it, finding).some(Boolean))
+    .map((it) => ({
+      offset: it.line - line,
+      anchor: it.anchor,
+      title: it.title,
+      scenario: it.scenario.slice(0, BESIDE_CHARS),
+    }))
+    .sort((a, b) => Math.abs(a.offset) - Math.abs(b.offset))
+    .slice(0, MAX_BESIDE);
   const { root, prefix } = repoOf(repos, file) as Place;
   const [repo] = await rootsOf(dock, root);
   return updateStore(store(), (data) => {
@@ -64,6 +95,8 @@ export async function addDismissal(dock: Dock, repos: Place[], finding: Finding,
       anchor,
       title,
       scenario,
+      severity,
+      beside,
       reason,
     };
     data.dismissed = [...data.dismissed, dismissal].slice(-MAX_KEPT);
@@ -77,14 +110,32 @@ export function removeDismissals(ids: number[]): Promise<void> {
   });
 }
 
+/** A dismissal covers no finding that is more severe, or that is as like one which stood beside the dismissed one. */
 export function dismissalOf(finding: Finding, dismissals: Dismissal[]): Dismissal | undefined {
   const wordings = wordingsOf(finding);
+  const fits = (other: Placed & { file: string }): boolean => {
+    if (other.file === finding.file && other.title === finding.title && other.anchor === finding.anchor) return true;
+    const near = wordings.filter(({ line }) => Math.abs(line - other.line) <= SAME_PLACE_LINES);
+    return repeats(near, [other], finding.quote);
+  };
   return dismissals.find((dismissal) => {
-    if (dismissal.file === finding.file && dismissal.title === finding.title && dismissal.anchor === finding.anchor)
-      return true;
-    const near = wordings.filter(({ line }) => Math.abs(line - dismissal.line) <= SAME_PLACE_LINES);
-    return repeats(near, [dismissal], finding.quote);
+    if (bySeverity(finding, dismissal) < 0 || !fits(dismissal)) return false;
+    const own = differences(finding, dismissal);
+    const isLessLike = (other: Placed): boolean =>
+      (differences(finding, other)
+        .map((it, at) => it - (own[at] ?? 0))
+        .find(Boolean) ?? 0) > 0;
+    return dismissal.beside
+      .map((it) => ({ ...it, file: dismissal.file, line: dismissal.line + it.offset }))
+      .filter(fits)
+      .every(isLessLike);
   });
+}
+
+/** How two findings of one file differ, the most telling difference first. */
+function differences(a: Placed, b: Placed): number[] {
+  const sameScenario = a.scenario.slice(0, BESIDE_CHARS) === b.scenario.slice(0, BESIDE_CHARS);
+  return [+(a.title !== b.title), +(a.anchor !== b.anchor), Math.abs(a.line - b.line), +!sameScenario];
 }
 
 /** Moves a report's findings into or out of `dismissed`. They keep their numbers. */

@@ -1,7 +1,9 @@
 // What a review takes over from the one before it: parts that have not changed, and what became of its findings.
+import { holds } from "../../proof/proof.ts";
 import type { Angle } from "../../schema.ts";
 import type { Change } from "../change.ts";
 import type { Code } from "../code.ts";
+import { kindOf } from "../file-kind.ts";
 import { placeAt } from "../finders.ts";
 import { type Finding, wordingsOf } from "../findings.ts";
 import { fitsOnePart, type Piece } from "../packet/parts.ts";
@@ -13,12 +15,24 @@ export interface Earlier {
   report: Report;
   /** Not one changed line differs from what that review read. */
   sameChange: boolean;
-  /** Findings of the parts that are not read again. They stand as they are. */
+  /** Findings of the parts that are not read again. */
   carried: Finding[];
   /** Open findings of the other parts, at their present lines where their code is unchanged. */
   toCheck: Finding[];
   /** Those of `toCheck` whose own lines were edited. */
   edited: Set<Finding>;
+  /** The files whose diff is not what that review read. */
+  editedFiles: Set<string>;
+}
+
+/** Whether an edit since that review can have fixed a finding. An edit to prose fixes nothing in another file. */
+export function mayBeFixed({ editedFiles }: Earlier, { file }: Finding): boolean {
+  return editedFiles.has(file) || [...editedFiles].some((path) => kindOf(path) !== "prose");
+}
+
+/** What happened after the review makes it look fixed, which is not so of the files that the review read. */
+export function isOvertaken({ proof, fixMerged }: Finding): boolean {
+  return fixMerged === true || (proof?.afterReview === true && proof.command !== undefined && !holds(proof));
 }
 
 /** The last review of this work. Uncommitted work is other work once it is committed; a branch's is not. */
@@ -51,24 +65,28 @@ export async function sortEarlier(
   code: Code,
   { pieces, reused, readAgain }: { pieces: Piece[]; reused: Set<string>; readAgain: Set<string> },
 ): Promise<Earlier> {
-  const ids = (list: string[]): string => list.toSorted().join();
-  const sameChange = ids(report.parts.flatMap((part) => part.pieces)) === ids(pieces.map(({ id }) => id));
-  const earlier: Earlier = { report, sameChange, carried: [], toCheck: [], edited: new Set() };
+  const [before, now] = [new Set(report.parts.flatMap((part) => part.pieces)), new Set(pieces.map(({ id }) => id))];
+  const sameChange = before.symmetricDifference(now).size === 0;
+  const present = new Set(pieces.map(({ file }) => file.path));
+  const editedFiles = new Set([
+    ...pieces.filter(({ id }) => !before.has(id)).map(({ file }) => file.path),
+    ...report.parts.flatMap(({ files }) => files).filter((path) => !present.has(path)),
+  ]);
+  const earlier: Earlier = { report, sameChange, carried: [], toCheck: [], edited: new Set(), editedFiles };
   for (const old of [...report.findings, ...report.dismissed]) {
     const file = code.changed(old.file)?.path ?? old.file;
     if (code.isWithheld(file)) continue;
     const line = await code.follow({ ...old, file });
     const finding: Finding = { ...old, file, ...(line && (await placeAt(code, file, line))), number: undefined };
     const isOpen = old.verdict !== "REFUTED";
-    if (isOpen) finding.status = "still open";
-    if (line && reused.has(old.part ?? "") && !readAgain.has(file)) earlier.carried.push(finding);
+    if (isOpen) Object.assign(finding, { status: "still open", fixMerged: undefined });
+    // What was proven of other code has to be run again to hold of this. A failed attempt is repeated with its part.
+    const isCarried = line && reused.has(old.part ?? "") && !readAgain.has(file);
+    if (old.proof?.command && (!sameChange || isOvertaken(old)))
+      Object.assign(finding, { proven: false, proof: { ...old.proof, result: "outdated", afterReview: undefined } });
+    else if (!sameChange && !isCarried) finding.proof = undefined;
+    if (isCarried) earlier.carried.push(finding);
     else if (isOpen && report.findings.includes(old)) {
-      // What was proven of the old code has to be run again to hold of the new.
-      if (!sameChange)
-        Object.assign(finding, {
-          proven: false,
-          proof: old.proof?.command ? { ...old.proof, result: "outdated" } : undefined,
-        });
       earlier.toCheck.push(finding);
       if (!line) earlier.edited.add(finding);
     }
@@ -82,11 +100,15 @@ export async function sortEarlier(
  */
 export function matchEarlier(candidates: Finding[], earlier: Finding[]): Finding[] {
   for (const candidate of candidates) candidate.status = "new";
-  return earlier.filter((old) => {
-    const [match] = candidates
-      .filter((it) => it.status === "new" && repeats(wordingsOf(it), wordingsOf(old), it.quote))
-      .sort((a, b) => Math.abs(a.line - old.line) - Math.abs(b.line - old.line));
-    if (match) Object.assign(match, { status: "still open", proof: old.proof, proven: old.proven });
-    return !match;
-  });
+  const pairs = earlier.flatMap((old) =>
+    candidates
+      .filter((it) => repeats(wordingsOf(it), wordingsOf(old), it.quote))
+      .map((match) => ({ old, match, distance: Math.abs(match.line - old.line) })),
+  );
+  const unseen = new Set(earlier);
+  for (const { old, match } of pairs.sort((a, b) => a.distance - b.distance)) {
+    if (match.status === "new" && unseen.delete(old))
+      Object.assign(match, { status: "still open", proof: old.proof, proven: old.proven });
+  }
+  return [...unseen];
 }

@@ -68,7 +68,7 @@ test("only the parts that changed, or that were not finished, are read again", a
     asked(pi, "judge")
       .flatMap(candidatesOf)
       .map(({ title }) => title),
-    ["in y", "in z"],
+    ["in y", "in z", "in x"],
   );
   assert.deepEqual(marks(second).sort(), ["in x: still open at 2", "in y: still open at 2", "in z: new at 2"]);
   assert.equal(second.details.complete, true);
@@ -146,6 +146,16 @@ test("a bare /swarm picks findings to dismiss, bring back and fix", async (t) =>
   assert.match(await picking("race", "Fix"), /race-between-writers: done/);
   assert.match(await picking("See or merge", "Show race"), /```diff\n.*\+lock/s);
   assert.equal(await picking(), "");
+  await pi.command("/swarm merge");
+  await pi.command("/swarm clean");
+  const offers = [];
+  pi.screen.answer = ({ body }) => (offers.push(body) === 1 ? body.find((label) => label.includes("race")) : undefined);
+  await pi.command("/swarm");
+  assert.match(offers[0].join(), /\[fix merged\] race/);
+  assert.deepEqual(
+    offers.flat().filter((label) => label.startsWith("Fix")),
+    [],
+  );
 });
 
 test("a report of format 1 with no numbers keeps the numbers that it was shown with", async (t) => {
@@ -176,4 +186,65 @@ test("a report of format 1 with no numbers keeps the numbers that it was shown w
   assert.match(await pi.command("/swarm fix 1"), /race-between-writers: done/);
   assert.match(await pi.command("/swarm dismiss 2"), /Dismissed 2: overflow/);
   assert.match(await pi.command("/swarm fix 9"), /has no finding 9.*It has 1\./);
+});
+
+test("an edit to prose fixes nothing, and a refutation of what is reported again is shown as one", async (t) => {
+  const pi = await openSession(t, { ...CHANGE, script: finds(FIRST) });
+  await review(pi);
+  pi.write({ "README.md": "one\n" });
+  pi.world.script = finds();
+  assert.deepEqual(marks(await review(pi, { effort: "quick" })), ["overflow of totals: still open at 10"]);
+  pi.write({ "other.js": "two\n" });
+  pi.world.script = reviewers({ correctness: [FIRST] }, { overflow: "REFUTED" });
+  const { text } = await review(pi);
+  assert.match(text, /- Refuted: \[high\] overflow/);
+  assert.doesNotMatch(text, /fixed/i);
+});
+
+test("the judge is asked whether an edit in one part has fixed a finding in another", async (t) => {
+  const changed = { "x/f.js": source(1500, "x"), "y/f.js": source(1500, "y") };
+  const inX = finds(finding("helper is absent", { file: "x/f.js" }));
+  const script = (request) => (/^=== y/m.test(request.first) ? finds() : inX)(request);
+  const pi = await openSession(t, { changed, script });
+  await review(pi);
+  pi.write({ "y/f.js": source(1500, "y", { 900: "function helper() {}" }) });
+  pi.world.script = reviewers({}, { helper: "REFUTED" });
+  const second = await review(pi);
+  assert.deepEqual(marks(second), []);
+  assert.match(second.text, /- Fixed: helper is absent/);
+  assert.match(asked(pi, "judge")[1].first, /function helper/);
+});
+
+test("a dismissal covers neither a finding that stood beside it nor a more severe one", async (t) => {
+  const twin = (line, severity) => finding("Missing null check", { line, severity });
+  const pi = await openSession(t, {
+    ...CHANGE,
+    script: finds(twin(28, "critical"), twin(2, "medium"), twin(12, "low")),
+  });
+  const open = async (more) => (await review(pi, more)).details.findings.map(({ line }) => line);
+  await review(pi);
+  await pi.command("/swarm dismiss 2");
+  assert.deepEqual(await open(), [28, 12]);
+  pi.write({ "src/a.js": source(60, "a", { 7: "one();\ntwo();" }) });
+  pi.world.script = finds(twin(29, "critical"), twin(2, "medium"), twin(13, "low"));
+  assert.deepEqual(await open({ fresh: true }), [29, 13]);
+  pi.world.script = finds(twin(2, "high"));
+  assert.deepEqual(await open({ fresh: true }), [2]);
+});
+
+test("the line decides between files of one name, and a finding that fits none stays named", async (t) => {
+  const changed = { "a/index.js": source(3, "a"), "b/index.js": source(50, "b") };
+  const at = (line) => finding(`crash${line}`, { file: "index.js", line, severity: "critical" });
+  const pi = await openSession(t, { changed, script: finds(at(40), at(2)) });
+  const { details } = await review(pi);
+  assert.deepEqual(
+    details.findings.map(({ file, line }) => [file, line]),
+    [["b/index.js", 40]],
+  );
+  pi.world.script = finds(at(2));
+  for (const more of [{ fresh: true }, { prove: true }]) {
+    const { text } = await review(pi, more);
+    assert.match(text, /\[critical\] crash2/);
+    assert.doesNotMatch(text, /no findings/);
+  }
 });
