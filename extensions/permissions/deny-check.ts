@@ -1,16 +1,18 @@
 // Names, at start, each deny pattern that would not refuse what it was meant to.
+
 import { resolve } from "node:path";
 import type { ToolInfo } from "@earendil-works/pi-coding-agent";
 import type { Dock } from "../../lib/dock.ts";
 import { entryAt } from "../../lib/paths.ts";
 import { oneLine } from "../../lib/text.ts";
+import { hostIn } from "./host-patterns.ts";
 import { pathFault } from "./path-patterns.ts";
 import { namesTool, type Pattern, readPatterns, wordsFit } from "./patterns.ts";
 
 const FILE_TOOLS = ["read", "grep", "find", "ls", "edit", "write"];
 const NO_PATTERN = "it is no pattern. Write a tool's name, or one such as bash(git push *) or read(.env*)";
 /** The parameters of our tools that give a command, a path or a host. */
-const SUBJECT_PARAMETER = /command|path|file|repos|url/;
+const SUBJECT_PARAMETER = /command|path|file|repos|url|route/;
 
 export function checkDeny(dock: Dock): void {
   const all = dock.pi.getAllTools();
@@ -38,6 +40,8 @@ function itemFault(dock: Dock, pattern: Pattern, item: string, tools: ToolInfo[]
     return /^\^|^\/.*\.\*.*\/$/.test(item) ? "it is a regular expression. Write * for any text" : undefined;
   }
   if (FILE_TOOLS.some((tool) => namesTool(pattern, tool))) return pathFault(item) ?? missingComma(item, dock.ctx.cwd);
+  if (namesTool(pattern, "fetch_url"))
+    return hostIn(item) ? undefined : "it names no host. Write one such as *.example.com";
   const faults = tools.map((tool) => subjectFault(dock, tool, item));
   return faults.every(Boolean) ? faults[0] : undefined;
 }

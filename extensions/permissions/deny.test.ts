@@ -9,6 +9,7 @@ import { checkDeny } from "./deny-check.ts";
 const open = (t, deny, options) => openSession(t, { settings: { drydock: { permissions: { deny } } }, ...options });
 const read = (path) => ["read", { path }];
 const write = (path) => ["write", { path, content: "" }];
+const fetchUrl = (url) => ["fetch_url", { url }];
 const bash = (command) => ["bash", { command }];
 
 /** What the gate and the check at start make of one entry. */
@@ -65,6 +66,11 @@ test("a pattern refuses what it was meant to, and leaves its neighbour alone", a
     ["bash(curl * | sh)", bash("curl x | sh"), bash("sh")],
     ["read(a) edit(b); bash(c *), swarm", write("b"), read("b")],
     ["ports(list, Kill)", ["ports", { action: "kill", port: 1 }], read("kill")],
+    ["fetch_url(*.example.test)", fetchUrl("https://A.example.test./x"), fetchUrl("https://a-example.test")],
+    ["WebFetch(domain:example.test)", fetchUrl("https://a.example.test"), fetchUrl("https://anexample.test")],
+    ["fetch_url(https://bücher.test/*)", fetchUrl("http://bücher.test/a"), fetchUrl("http://bucher.test")],
+    ["probe(a.test)", ["probe", { action: "snap", route: "http://a.test" }], fetchUrl("http://a.test")],
+    ["fetch_url(a.test)", ["probe", { action: "snap", route: "http://a.test" }], read("a.test")],
     ["dev(npm *)", ["dev", { action: "start", command: "npm start" }], bash("npm start")],
   ];
   for (const [entry, refused, passed] of cases) {
@@ -81,7 +87,7 @@ test("a pattern that cannot be applied is a guard fault, and an unknown tool is 
   const wrong = [
     ...["", "git push", "read()", 'read("")', "read(,)", "read(a", "read(a))", "read(a) b c", "src/*.ts", "read: a"],
     ...["read(!a)", "read(^a.*$)", "read($NOT_SET/a)", "read(C:\\a)", "read(a.js b.js)", "bash(^rm .*)"],
-    ...["ports(stop)", "swarm(review, reveiw)", "web_search(cats)"],
+    ...["ports(stop)", "swarm(review, reveiw)", "web_search(cats)", "fetch_url(two words)"],
   ];
   for (const entry of wrong) assert.deepEqual(await under(pi, entry), { faults: 1, problems: 0, allowed: [] }, entry);
   const later = await under(pi, "mcp__github", ["mcp__github__push", {}], ["mcp__githubs__push", {}]);

@@ -1,10 +1,12 @@
 // `drydock.permissions.deny`: a pattern holds on every route to the thing that it names.
+
 import { basename } from "node:path";
 import type { Dock } from "../../lib/dock.ts";
 import type { Facts, ShellCall } from "../../lib/gate/call.ts";
 import type { Withholds } from "../../lib/gate/rule.ts";
-import { targetOf, toolPath } from "../../lib/paths.ts";
+import { targetOf } from "../../lib/paths.ts";
 import { commandsOf } from "../../lib/shell/walk.ts";
+import { hostFits } from "./host-patterns.ts";
 import { type PathTest, pathTest, rootsOf } from "./path-patterns.ts";
 import { namesTool, type Pattern, readPatterns, subjectsOf, wordsFit } from "./patterns.ts";
 
@@ -33,7 +35,7 @@ export function deniedFiles(dock: Dock, ...tools: string[]): Withholds | undefin
 }
 
 function denies(pattern: Pattern, facts: Facts, commands: string[], roots: string[]): boolean {
-  const { shell, reads, writes, input } = facts;
+  const { shell, reads, writes, hosts, input } = facts;
   const named = namesTool(pattern, facts.tool);
   const isFor = (...tools: string[]): boolean => named || tools.some((tool) => pattern.tools.includes(tool));
   if (!pattern.subject) return named || (isFor("bash") && shell !== undefined);
@@ -41,11 +43,13 @@ function denies(pattern: Pattern, facts: Facts, commands: string[], roots: strin
   const action = typeof input.action === "string" ? input.action.trim().toLowerCase() : "";
   if (named && subjects.some((subject) => wordsFit(subject.toLowerCase(), action))) return true;
   if (isFor("bash") && commandSubjects(pattern).some((it) => commands.some((line) => wordsFit(it, line)))) return true;
-  const paths = [...(isFor("read") ? reads : []), ...(isFor("edit", "write") ? writes : [])];
-  return (
-    paths.length > 0 &&
-    [...paths, toolPath(String(input.path ?? input.file_path ?? "."), facts.cwd)].some(filesOf(pattern, roots))
-  );
+  const sends = named || (facts.openWeb && isFor("fetch_url"));
+  if (sends && subjects.some((subject) => hosts.some((host) => hostFits(subject, host)))) return true;
+  const paths = [
+    ...(isFor("read") ? [...reads, ...facts.named.reads] : []),
+    ...(isFor("edit", "write") ? [...writes, ...facts.named.writes] : []),
+  ];
+  return paths.length > 0 && paths.some(filesOf(pattern, roots));
 }
 
 function filesOf(pattern: Pattern, roots: string[]): PathTest {

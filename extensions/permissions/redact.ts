@@ -3,24 +3,22 @@ import { join } from "node:path";
 import type { Dock } from "../../lib/dock.ts";
 import type { Facts } from "../../lib/gate/call.ts";
 import type { Terms, Withholds } from "../../lib/gate/rule.ts";
-import { entryAt, toolPath } from "../../lib/paths.ts";
+import { entryAt } from "../../lib/paths.ts";
 import { deniedFiles } from "./deny.ts";
 import { EDIT_FAILED, EDIT_MADE, editResultWithheld, matchesWithheld } from "./prompt.ts";
 
 /** What follows the file's name in a line of pi's grep: `:12: ` for a match, `-12- ` for the lines around it. */
 const LINE_NUMBER = /([:-])\d+\1(?= |$)/g;
 
-export function redactionFor(dock: Dock, { tool, input, cwd, reads, writes }: Facts): Terms | undefined {
-  if (tool !== "grep" && tool !== "edit") return undefined;
-  const named = [toolPath(String(input.path ?? input.file_path ?? "."), cwd)];
+export function redactionFor(dock: Dock, { tool, reads, writes, named, partial }: Facts): Terms | undefined {
   if (tool === "grep") {
     const denied = deniedFiles(dock, "grep");
     if (!denied || !reads.some((path) => entryAt(path)?.isDirectory())) return undefined;
-    return { redact: (text) => withoutDeniedLines(text, [...reads, ...named], denied) };
+    return { redact: (text) => withoutDeniedLines(text, [...reads, ...named.reads], denied) };
   }
   // An edit that does not fit answers with the nearest lines of the file.
-  const denied = deniedFiles(dock);
-  const why = denied && [...writes, ...named].map(denied).find(Boolean);
+  const denied = partial ? deniedFiles(dock) : undefined;
+  const why = denied && [...writes, ...named.writes].map(denied).find(Boolean);
   if (!why) return undefined;
   return { redact: () => editResultWithheld(why), after: ({ isError }) => (isError ? EDIT_FAILED : EDIT_MADE) };
 }
