@@ -9,18 +9,18 @@ import { asksForHelp, messageOf } from "../../lib/text.ts";
 import { turnLimitOf } from "../../lib/turn-limit.ts";
 import { noteCommand } from "../../lib/typed.ts";
 import { act, lastFixOf } from "./actions.ts";
+import { parseSwarm, USAGE } from "./arguments.ts";
 import { dismiss, listDismissals, undismiss } from "./dismiss.ts";
 import { pick } from "./picker.ts";
 import { chooseFixes } from "./prompt.ts";
 import { MESSAGE_TYPE, type Request } from "./schema.ts";
-import { parseWords, USAGE } from "./words.ts";
 
 export async function runCommand(dock: Dock, typed: string, ctx: ExtensionCommandContext): Promise<void> {
   const complain = (error: unknown): Promise<void> => say(ctx, messageOf(error), "error");
   try {
     const isBare = typed.trim() === "";
     const command =
-      asksForHelp(typed) || (isBare && !ctx.hasUI) ? "nothing" : isBare ? await pick(dock) : parseWords(typed);
+      asksForHelp(typed) || (isBare && !ctx.hasUI) ? "nothing" : isBare ? await pick(dock) : parseSwarm(typed);
     if (!command) return;
     if (command === "nothing") return await say(ctx, USAGE);
     if (command.action === "dismiss") return await tell(dock, await dismiss(dock, command.findings, command.reason));

@@ -39,7 +39,7 @@ export default feature(
     pi.registerCommand("swarm", {
       description:
         "Review a change and fix it in worktrees: review, prove, dismiss, fix, diff, merge, status, kill, clean",
-      getArgumentCompletions: async (typed) => (await lazy(() => import("./words.ts"))).complete(typed),
+      getArgumentCompletions: async (typed) => (await lazy(() => import("./arguments.ts"))).complete(typed),
       handler: async (args, ctx) => (await lazy(() => import("./command.ts"))).runCommand(dock, args, ctx),
     });
   },

@@ -6,12 +6,12 @@ import type { Dock } from "../../lib/dock.ts";
 import { repoRoot } from "../../lib/git/repo.ts";
 import { count, oneLine } from "../../lib/text.ts";
 import { inspectAll, type WorktreeState } from "../../lib/worktrees/records.ts";
+import type { Command } from "./arguments.ts";
 import { certaintyOf } from "./review/finding-text.ts";
 import type { Finding } from "./review/findings.ts";
 import { lastReview } from "./review/last.ts";
 import { openFindings } from "./review/report.ts";
 import { MAX_ITEMS } from "./schema.ts";
-import type { Command } from "./words.ts";
 
 /** With the dialog's frame and the other rows, this fits a terminal of 24 lines. */
 const PAGE = 7;

@@ -1,4 +1,4 @@
-// The words of `/swarm`: reading them into a command, and completing them.
+// What /swarm accepts, and the completions that it offers.
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import { oneLine } from "../../lib/text.ts";
 import { reviewOptions, SWITCHES, WITH_VALUE } from "./review-options.ts";
@@ -36,7 +36,7 @@ export const USAGE = Object.entries(HELP)
   .map(([action, help]) => `/swarm ${action}${/^[[N]/.test(help) ? "" : ":"} ${help}`)
   .join("\n");
 
-export function parseWords(typed: string): Command {
+export function parseSwarm(typed: string): Command {
   const [, word = "", rest = ""] = typed.trim().match(/^(\S*)\s*(.*)$/s) ?? [];
   const action = word.toLowerCase();
   const findings = ONLY_NUMBERS.test(rest) ? numbersIn(rest) : undefined;

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { complete, parseWords } from "./words.ts";
+import { complete, parseSwarm } from "./arguments.ts";
 
 test("options stand before or after the notes, and the rest is notes", () => {
   const cases = {
@@ -52,15 +52,15 @@ test("options stand before or after the notes, and the rest is notes", () => {
     "merge a, b": { action: "merge", lanes: ["a", "b"] },
     "clean --force a": { action: "clean", force: true, lanes: ["a"] },
   };
-  for (const [typed, request] of Object.entries(cases)) assert.deepEqual(parseWords(typed), request);
+  for (const [typed, request] of Object.entries(cases)) assert.deepEqual(parseSwarm(typed), request);
 });
 
 test("wrong words are named with what would do", () => {
-  assert.throws(() => parseWords("reveiw"), /does not know "reveiw".*\/swarm review/s);
-  assert.throws(() => parseWords("kill everything"), /does not know/);
-  assert.throws(() => parseWords("review --budget lots"), /budget is "lots", but must be a whole number from 1/);
-  assert.throws(() => parseWords("review --angles style"), /"correctness" or/);
-  assert.throws(() => parseWords("review --bse main"), /--bse is no option/);
+  assert.throws(() => parseSwarm("reveiw"), /does not know "reveiw".*\/swarm review/s);
+  assert.throws(() => parseSwarm("kill everything"), /does not know/);
+  assert.throws(() => parseSwarm("review --budget lots"), /budget is "lots", but must be a whole number from 1/);
+  assert.throws(() => parseSwarm("review --angles style"), /"correctness" or/);
+  assert.throws(() => parseSwarm("review --bse main"), /--bse is no option/);
 });
 
 test("completion offers actions, options and angles, and stays out of notes and whole words", () => {
