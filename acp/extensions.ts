@@ -4,13 +4,13 @@ import { existsSync, readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import {
   DefaultPackageManager,
-  DefaultResourceLoader,
   type ExtensionFactory,
   getAgentDir,
   type InlineExtension,
-  SettingsManager,
+  type SettingsManager,
 } from "@earendil-works/pi-coding-agent";
 import { lazy } from "../lib/feature.ts";
+import { clearExtensionCache } from "../lib/host/extension-cache.ts";
 import { manifest, PACKAGE } from "../lib/host/package.ts";
 
 export interface Extensions {
@@ -37,7 +37,7 @@ export async function extensionsFor(
     ours.push({ name: `drydock/${name}`, factory: loaded.default });
   }
   const paths = other.filter(({ enabled }) => enabled).map(({ path }) => path);
-  if (paths.some((path) => !path.startsWith("builtin:"))) await forgetModules();
+  if (paths.some((path) => !path.startsWith("builtin:"))) await clearExtensionCache();
   return { ours, paths };
 }
 
@@ -45,15 +45,4 @@ function isOurs(path: string): boolean {
   if (!/\/extensions\/[^/]+\/index\.ts$/.test(path)) return false;
   const file = join(path, "../../../package.json");
   return existsSync(file) && new RegExp(`"name"\\s*:\\s*"${manifest.name}"`).test(readFileSync(file, "utf8"));
-}
-
-/**
- * pi keeps extension modules for as long as it loads them for one folder, so two threads there would share their
- * variables. Loading nothing for another folder is the one public way to drop them.
- */
-function forgetModules(): Promise<void> {
-  const nowhere = join(PACKAGE, "bin");
-  const settingsManager = SettingsManager.inMemory({}, { projectTrusted: false });
-  const nothing = { noExtensions: true, noSkills: true, noPromptTemplates: true, noThemes: true, noContextFiles: true };
-  return new DefaultResourceLoader({ cwd: nowhere, agentDir: nowhere, settingsManager, ...nothing }).reload();
 }

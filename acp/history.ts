@@ -1,7 +1,8 @@
 // A saved conversation, as the updates that would have shown it.
 import type { ContentBlock, SessionUpdate } from "@agentclientprotocol/sdk";
 import type { ImageContent, TextContent } from "@earendil-works/pi-ai";
-import { parseSkillBlock, type SessionEntry } from "@earendil-works/pi-coding-agent";
+import type { SessionEntry } from "@earendil-works/pi-coding-agent";
+import { expandedSkillAsCommand } from "../lib/host/session-file.ts";
 import { plain } from "../lib/text.ts";
 import { Calls } from "./calls.ts";
 import { asMarkdown, ownMessage } from "./line.ts";
@@ -58,8 +59,7 @@ function blocksOf(content: Content): ContentBlock[] {
   );
 }
 
-/** pi saves a skill's whole text in place of the command. */
 function asTyped(block: ContentBlock): ContentBlock {
-  const skill = block.type === "text" && parseSkillBlock(block.text);
-  return skill ? { type: "text", text: `/skill:${skill.name} ${skill.userMessage ?? ""}`.trim() } : block;
+  const text = block.type === "text" && expandedSkillAsCommand(block.text);
+  return text ? { type: "text", text } : block;
 }

@@ -3,10 +3,10 @@ import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import type { ListSessionsRequest, ListSessionsResponse } from "@agentclientprotocol/sdk";
+import { type Header, headerOf, sessionNamesIn, titleOf, writtenBy } from "../lib/host/session-file.ts";
 import { realPath } from "../lib/paths.ts";
 import { invalid } from "./errors.ts";
 import { rememberFolderOf, sessionDirs } from "./saved.ts";
-import { type Header, headerOf, sessionNamesIn, titleOf, writtenBy } from "./session-file.ts";
 
 const PAGE = 50;
 const MAY_BE_GONE = { throwIfNoEntry: false } as const;

@@ -1,36 +1,11 @@
 // pi's own MCP transports, with a client's values kept as text, and every stdio server tied to this process.
-import { globSync, readFileSync } from "node:fs";
-import { createRequire } from "node:module";
-import { join } from "node:path";
-import {
-  createMcpExtension,
-  getPackageDir,
-  type McpServerEntry,
-  type McpTransportFactory,
-  VERSION,
-} from "@earendil-works/pi-coding-agent";
+import type { McpServerEntry, McpTransportFactory } from "@earendil-works/pi-coding-agent";
+import { defaultTransportFactory, literalTransport, pidOf, type Transport } from "../lib/host/mcp-transport.ts";
 import { Lifeline } from "../lib/process/lifeline.ts";
 import { endTrees } from "../lib/process/tree.mjs";
 import { FROM_CLIENT } from "./mcp-servers.ts";
 
-type Transport = ReturnType<McpTransportFactory> & { pid?: number; options?: object };
-
 const SAFE_ENV = ["HOME", "LANG", "LC_ALL", "LOGNAME", "PATH", "SHELL", "TERM", "TMPDIR", "TZ", "USER"];
-
-/**
- * pi lets its transport factory be replaced but does not export it. It must come from the build that is running,
- * the bundle or the plain one, since pi knows a call for sign-in by the error's class.
- */
-function piFactory(): McpTransportFactory {
-  const plain = join(getPackageDir(), "dist", "extensions", "mcp");
-  const chunks = join(getPackageDir(), "dist", "bundle", "chunks");
-  const files = readFileSync(join(plain, "index.js"), "utf8").includes(String(createMcpExtension))
-    ? [join(plain, "runtime.js")]
-    : globSync("runtime-*.js", { cwd: chunks }).map((name) => join(chunks, name));
-  const factory = files.map((file) => createRequire(file)(file).createDefaultTransport).find(Boolean);
-  if (!factory) throw new Error(`pi ${VERSION} keeps its MCP transports in an unknown place. Update pi-drydock.`);
-  return factory;
-}
 
 export class Transports {
   readonly #lifeline = new Lifeline();
@@ -38,10 +13,10 @@ export class Transports {
   #factory: McpTransportFactory | undefined;
 
   readonly create: McpTransportFactory = (entry, cwd, authProvider) => {
-    this.#factory ??= piFactory();
+    this.#factory ??= defaultTransportFactory();
     const factory = this.#factory;
     const usual = (it: McpServerEntry): Transport => factory(it, cwd, authProvider);
-    const transport = entry.source === FROM_CLIENT ? literal(entry, usual) : usual(entry);
+    const transport = entry.source === FROM_CLIENT ? literalTransport(entry, usual, safeEnv()) : usual(entry);
     if ("command" in entry.config) this.#guard(transport);
     return transport;
   };
@@ -57,7 +32,7 @@ export class Transports {
     transport.start = (): Promise<void> => {
       this.#lifeline.open();
       const started = start();
-      const { pid } = transport;
+      const pid = pidOf(transport);
       if (pid === undefined) return started;
       this.#lifeline.add(pid);
       transport.onClose(() => {
@@ -73,12 +48,6 @@ export class Transports {
   }
 }
 
-/** pi's factory expands `${VAR}`, runs `!command` and passes on our environment, so it is shown none of the values. */
-function literal(entry: McpServerEntry, usual: (entry: McpServerEntry) => Transport): Transport {
-  const { config } = entry;
-  const bare = usual({ ...entry, config: "url" in config ? { url: config.url } : { command: config.command } });
-  const Kind = bare.constructor as new (options: object) => Transport;
-  if ("url" in config) return new Kind({ ...bare.options, headers: config.headers });
-  const safe = Object.fromEntries(Object.entries(process.env).filter(([name]) => SAFE_ENV.includes(name)));
-  return new Kind({ ...bare.options, args: config.args, env: { ...safe, ...config.env }, inheritEnv: false });
+function safeEnv(): NodeJS.ProcessEnv {
+  return Object.fromEntries(Object.entries(process.env).filter(([name]) => SAFE_ENV.includes(name)));
 }

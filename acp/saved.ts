@@ -2,9 +2,10 @@
 import { isAbsolute, join, resolve } from "node:path";
 import { getAgentDir, SettingsManager } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
+import { chosenSessionDir, defaultSessionDir, defaultSessionRoot } from "../lib/host/folders.ts";
+import { headerOf, idInFileName, namesIn, sessionNamesIn } from "../lib/host/session-file.ts";
 import { dataPath, realPath, toolPath } from "../lib/paths.ts";
 import { readStore, type Store, updateStore } from "../lib/store.ts";
-import { headerOf, namesIn, sessionNamesIn } from "./session-file.ts";
 
 export interface Saved {
   /** None for a thread that nobody has typed in. */
@@ -14,7 +15,6 @@ export interface Saved {
 
 /** Of untyped threads, and of session folders. The oldest go first. */
 export const MAX_REMEMBERED = 500;
-const NAMED_BY_PI = /^\d{4}-\d\d-\d\dT[\d-]+Z_[\da-f-]{36}\.jsonl$/;
 
 const SCHEMA = Type.Object({
   untyped: Type.Array(Type.Object({ id: Type.String(), cwd: Type.String() })),
@@ -30,12 +30,8 @@ function record(): Store<typeof SCHEMA> {
 /** The folder in which `pi`, started in `cwd`, keeps its sessions. It is not created. */
 export function sessionDirOf(cwd: string): string {
   // pi reads this one project setting before trust, so the terminal would not find a thread kept anywhere else.
-  const chosen = chosenDir(SettingsManager.create(cwd, getAgentDir()));
-  if (chosen) return toolPath(chosen, cwd);
-  const name = resolve(cwd)
-    .replace(/^[/\\]/, "")
-    .replace(/[/\\:]/g, "-");
-  return join(defaultRoot(), `--${name}--`);
+  const chosen = chosenSessionDir(SettingsManager.create(cwd, getAgentDir()));
+  return chosen ? toolPath(chosen, cwd) : defaultSessionDir(cwd);
 }
 
 /** The folders with the threads of `cwd`, or with all threads. */
@@ -43,7 +39,9 @@ export async function sessionDirs(cwd?: string): Promise<string[]> {
   // A terminal knows a linked folder by its real path, and an editor may not.
   if (cwd) return distinct([sessionDirOf(cwd), sessionDirOf(realPath(cwd))]);
   const shared = sharedDir();
-  const usual = shared ? [shared] : (await namesIn(defaultRoot())).map((name) => join(defaultRoot(), name));
+  const usual = shared
+    ? [shared]
+    : (await namesIn(defaultSessionRoot())).map((name) => join(defaultSessionRoot(), name));
   return distinct([...usual, ...(await readStore(record())).folders]);
 }
 
@@ -56,8 +54,9 @@ export async function findSaved(id: string, cwd?: string): Promise<Saved | undef
   const renamed: string[] = [];
   for (const folder of new Set([...near.flat(), ...(await sessionDirs())])) {
     for (const name of await sessionNamesIn(folder)) {
-      if (name.endsWith(`_${id}.jsonl`)) named.push(join(folder, name));
-      else if (!NAMED_BY_PI.test(name)) renamed.push(join(folder, name));
+      const idInName = idInFileName(name);
+      if (idInName === id) named.push(join(folder, name));
+      else if (!idInName) renamed.push(join(folder, name));
     }
   }
   for (const file of [...named, ...renamed]) {
@@ -84,25 +83,17 @@ export async function forgetUntyped(id: string): Promise<void> {
 /** Lets the threads of a project with a session folder of its own be found without naming the project. */
 export async function rememberFolderOf(cwd: string): Promise<void> {
   const folder = sessionDirOf(cwd);
-  if (folder === sharedDir() || resolve(folder, "..") === defaultRoot()) return;
+  if (folder === sharedDir() || resolve(folder, "..") === defaultSessionRoot()) return;
   if ((await readStore(record())).folders.includes(folder)) return;
   await updateStore(record(), (data) => {
     data.folders = [...new Set([...data.folders, folder])].slice(-MAX_REMEMBERED);
   });
 }
 
-function chosenDir(settings: SettingsManager): string | undefined {
-  return process.env.PI_CODING_AGENT_SESSION_DIR || settings.getSessionDir();
-}
-
 /** The one folder that the user chose for all projects. */
 function sharedDir(): string | undefined {
-  const chosen = chosenDir(SettingsManager.create(getAgentDir(), getAgentDir(), { projectTrusted: false }));
+  const chosen = chosenSessionDir(SettingsManager.create(getAgentDir(), getAgentDir(), { projectTrusted: false }));
   return chosen && (isAbsolute(chosen) || /^~(\/|$)/.test(chosen)) ? toolPath(chosen, "/") : undefined;
-}
-
-function defaultRoot(): string {
-  return resolve(getAgentDir(), "sessions");
 }
 
 function distinct(folders: string[]): string[] {

@@ -1,5 +1,4 @@
 // A pi session as the `pi` program would make it, with our features in it.
-
 import {
   type AgentSession,
   createAgentSessionFromServices,
@@ -14,12 +13,12 @@ import {
 import type { Dock } from "../lib/dock.ts";
 import type { Editor } from "../lib/editor.ts";
 import { feature } from "../lib/feature.ts";
+import { builtInExtensions } from "../lib/host/built-in-extensions.ts";
 import { disposeRuntime, openRuntime } from "../lib/host/model-runtime.ts";
 import { settingsFiles } from "../lib/settings/files.ts";
 import { readSettings } from "../lib/settings/read.ts";
 import { defaultSettings } from "../lib/settings/schema.ts";
 import { extensionsFor } from "./extensions.ts";
-import { builtIns } from "./host.ts";
 
 export interface Recipe {
   manager: SessionManager;
@@ -51,7 +50,7 @@ async function makeSessionOn(modelRuntime: ModelRuntime, recipe: Recipe): Promis
   const { manager, mcp, flags, trusted, editor, report } = recipe;
   const cwd = manager.getCwd();
   const settingsManager = SettingsManager.create(cwd, getAgentDir(), { projectTrusted: trusted });
-  const builtIn = builtIns(mcp);
+  const builtIn = builtInExtensions(mcp);
   const { ours, paths } = await extensionsFor(
     cwd,
     settingsManager,

@@ -1,5 +1,6 @@
 // `--setup`: pi's terminal UI, opened at its login. An editor takes exit code 0 for "logged in".
 import { type ExtensionAPI, main } from "@earendil-works/pi-coding-agent";
+import { openLogin } from "../lib/host/terminal.ts";
 
 const LOOK_MS = 1000;
 
@@ -25,10 +26,7 @@ function factory(pi: ExtensionAPI): void {
       if (models > before) ctx.shutdown();
       else models = ctx.modelRegistry.getAvailable().length;
     }, LOOK_MS);
-    if (reason !== "startup") return;
-    // pi has no call for its login, so the command is typed.
-    ctx.ui.setEditorText("/login");
-    setImmediate(() => process.stdin.emit("data", "\r"));
+    if (reason === "startup") openLogin(ctx.ui);
   });
   pi.on("session_shutdown", (_event, ctx) => {
     clearInterval(timer);

@@ -1,6 +1,5 @@
 // One conversation in an editor. Its pi session is replaced by a reload; its id, folder and file stay.
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { existsSync } from "node:fs";
 import type { McpServer, StopReason } from "@agentclientprotocol/sdk";
 import {
   type ExtensionCommandContextActions,
@@ -11,6 +10,7 @@ import { activityOf } from "../lib/activity/activity.ts";
 import type { Editor } from "../lib/editor.ts";
 import { lazy } from "../lib/feature.ts";
 import { GOAL_CHANNEL, type Goal, goalOn } from "../lib/goal.ts";
+import { writeSessionFile } from "../lib/host/session-file.ts";
 import { messageOf, oneLine } from "../lib/text.ts";
 import { invalid, noModel } from "./errors.ts";
 import { replay } from "./history.ts";
@@ -265,12 +265,8 @@ export class Thread {
       if (!typed || !manager.getEntries().some((entry) => entry.type === "custom_message" && entry.display)) return;
       manager.appendSessionInfo(oneLine(typed, 100));
       this.#updates.title(typed);
-      mkdirSync(dirname(file), { recursive: true });
-      writeFileSync(
-        file,
-        [manager.getHeader(), ...manager.getEntries()].map((entry) => `${JSON.stringify(entry)}\n`).join(""),
-      );
-      manager.setSessionFile(file);
+      // Reading the file back tells pi that it exists, so that pi appends to it.
+      manager.setSessionFile(writeSessionFile(manager, manager.getEntries()));
     }
     this.#isSaved = true;
     forgetUntyped(manager.getSessionId()).catch((error) => log(messageOf(error)));

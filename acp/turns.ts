@@ -4,6 +4,7 @@ import { RequestError, type StopReason } from "@agentclientprotocol/sdk";
 import type { AssistantMessage } from "@earendil-works/pi-ai";
 import { activityOf } from "../lib/activity/activity.ts";
 import { goalOn } from "../lib/goal.ts";
+import { watchPrompts } from "../lib/host/prompts.ts";
 import { oneLine } from "../lib/text.ts";
 import { turnLimitOf } from "../lib/turn-limit.ts";
 import { noModel } from "./errors.ts";
@@ -32,15 +33,14 @@ export class Turns {
   constructor(live: Live, say: (text: string) => void) {
     this.#live = live;
     const { session } = live;
-    const prompt = session.prompt.bind(session);
-    session.prompt = (...given) => {
-      const work = prompt(...given).finally(() => {
+    watchPrompts(session, (prompt) => {
+      const work = prompt.finally(() => {
         this.#prompts.delete(work);
         this.#cancelled.delete(work);
       });
       this.#prompts.add(work);
       return work;
-    };
+    });
     session.subscribe((event) => {
       if (event.type === "agent_start") {
         this.#since ??= Date.now();

@@ -1,12 +1,11 @@
 // pi's dialogs in an editor: a form where it has them, else a permission request's choices.
 import type { ExtensionUIContext, ExtensionUIDialogOptions, Theme } from "@earendil-works/pi-coding-agent";
 import { IN_EDITOR } from "../lib/editor.ts";
+import { currentTheme } from "../lib/host/process.ts";
 import { fenced, oneLine, plain } from "../lib/text.ts";
 import { textContent } from "./calls.ts";
 import { asMarkdown, type Line, type Option } from "./line.ts";
 
-/** pi does not export its current theme. It keeps it here, for all copies of itself. */
-const THEME = Symbol.for("@earendil-works/pi-coding-agent:theme");
 const MAX_TITLE = 200;
 const DISMISS: Option = { name: "Dismiss", kind: "reject_once" };
 
@@ -76,7 +75,7 @@ export function uiFor(line: Line, onWidget: () => void): ExtensionUIContext {
       line.say(level === "info" ? text : `${level === "error" ? "Error" : "Warning"}: ${text}`),
     setWidget: onWidget,
     get theme(): Theme {
-      return (globalThis as unknown as Record<symbol, Theme>)[THEME] as Theme;
+      return currentTheme();
     },
     setTheme: () => ({ success: false, error: "The editor has its own theme." }),
     getAllThemes: () => [],

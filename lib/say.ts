@@ -1,5 +1,5 @@
-import { Writable } from "node:stream";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { writeToStdout } from "./host/stdout.ts";
 import { oneLine, plain } from "./text.ts";
 
 export type Level = "info" | "warning" | "error";
@@ -16,7 +16,6 @@ export function refuseArguments(ctx: ExtensionContext, name: string, args: strin
   return say(ctx, `/${name} takes no arguments, but got "${oneLine(args, 40)}". Type /${name} alone.`, "error");
 }
 
-/** Writes to the real stdout. In print mode pi points `process.stdout.write` at stderr. */
 export function printOut(text: string): Promise<void> {
-  return new Promise((done) => Writable.prototype.write.call(process.stdout, `${plain(text)}\n`, "utf8", () => done()));
+  return writeToStdout(`${plain(text)}\n`);
 }

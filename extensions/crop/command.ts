@@ -1,9 +1,10 @@
-import { mkdir, rm, writeFile } from "node:fs/promises";
+import { rm } from "node:fs/promises";
 import { type ExtensionCommandContext, type SessionEntry, SessionManager } from "@earendil-works/pi-coding-agent";
 import { truncateToWidth } from "@earendil-works/pi-tui";
 import { queueDialog } from "../../lib/dialogs.ts";
 import type { Dock } from "../../lib/dock.ts";
 import { roomIn } from "../../lib/gate/pages.ts";
+import { writeSessionFile } from "../../lib/host/session-file.ts";
 import { say } from "../../lib/say.ts";
 import { switchSession } from "../../lib/switch-session.ts";
 import { messageOf, oneLine, plain } from "../../lib/text.ts";
@@ -21,7 +22,7 @@ export async function cropCommand(dock: Dock, args: string, ctx: ExtensionComman
     // Read again: a job's result may have arrived while the picker was open.
     const branch = readyBranch(ctx);
     const { gap, kept } = readCut(words, branch);
-    cropped = { path: await save(ctx, cut(branch, gap, [noteOf(dock)])), kept };
+    cropped = { path: save(ctx, cut(branch, gap, [noteOf(dock)])), kept };
   } catch (error) {
     return say(ctx, messageOf(error), "error");
   }
@@ -54,13 +55,7 @@ function noteOf({ ctx: { model }, pi }: Dock): SessionEntry {
   return customEntry(NOTE, { version: 1, selection } satisfies Note, new Date().toISOString());
 }
 
-/** pi names the file and makes the header. Its own appends would give every entry a new id and time. */
-async function save({ cwd, sessionManager }: ExtensionCommandContext, entries: SessionEntry[]): Promise<string> {
+function save({ cwd, sessionManager }: ExtensionCommandContext, entries: SessionEntry[]): string {
   const parentSession = sessionManager.getSessionFile();
-  const fresh = SessionManager.create(cwd, sessionManager.getSessionDir(), { parentSession });
-  const path = fresh.getSessionFile() as string;
-  const lines = [fresh.getHeader(), ...entries].map((entry) => `${JSON.stringify(entry)}\n`);
-  await mkdir(fresh.getSessionDir(), { recursive: true });
-  await writeFile(path, lines.join(""), { flag: "wx", mode: 0o600 });
-  return path;
+  return writeSessionFile(SessionManager.create(cwd, sessionManager.getSessionDir(), { parentSession }), entries);
 }

@@ -3,6 +3,7 @@ import { type Api, getSupportedThinkingLevels, type Model } from "@earendil-work
 import { type ExtensionContext, ModelSelectorComponent } from "@earendil-works/pi-coding-agent";
 import { Text } from "@earendil-works/pi-tui";
 import { runtimeOf } from "../../lib/host/model-runtime.ts";
+import { addModelPickerTitle } from "../../lib/host/terminal.ts";
 import { resolveModel } from "../../lib/models/resolve.ts";
 import { oneLine } from "../../lib/text.ts";
 
@@ -55,8 +56,8 @@ async function pickModel(ctx: ExtensionContext, signal: AbortSignal): Promise<Mo
   const runtime = runtimeOf(ctx.modelRegistry);
   return ctx.ui.custom<Model<Api> | undefined>((tui, theme, _keys, done) => {
     const picker = new ModelSelectorComponent(tui, ctx.model, runtime, ctx.scopedModels, done, () => done(undefined));
-    // Under its top border. Without a title it cannot be told from `/model`.
-    picker.children.splice(1, 0, new Text(theme.fg("accent", theme.bold(TITLE)), 0, 0));
+    // Without a title it cannot be told from `/model`.
+    addModelPickerTitle(picker, new Text(theme.fg("accent", theme.bold(TITLE)), 0, 0));
     return picker;
   });
 }

@@ -2,10 +2,10 @@
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { BeforeAgentStartEvent, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Dock } from "../../lib/dock.ts";
+import { skillListing } from "../../lib/host/skills.ts";
 import { readEntry } from "../../lib/repos/store.ts";
 import { say } from "../../lib/say.ts";
 import { messageOf } from "../../lib/text.ts";
-import { listingOf } from "./listing.ts";
 import { type Disabled, isOff, STORE } from "./store.ts";
 
 interface State {
@@ -34,7 +34,7 @@ export async function filterSkills(
   state.hiding = off.length > 0;
   options.skills = options.skills.filter((skill) => !off.includes(skill));
   // An earlier extension that returned a whole prompt has already turned the list into text.
-  for (const skill of off) options.forceSystemPrompt &&= options.forceSystemPrompt.replace(listingOf(skill), "");
+  for (const skill of off) options.forceSystemPrompt &&= options.forceSystemPrompt.replace(skillListing(skill), "");
 }
 
 function watchHistory(dock: Dock): State {

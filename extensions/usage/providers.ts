@@ -3,7 +3,8 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { type ModelRegistry, readStoredCredential } from "@earendil-works/pi-coding-agent";
+import type { ModelRegistry } from "@earendil-works/pi-coding-agent";
+import { storedLoginField } from "../../lib/host/logins.ts";
 import { isRecord } from "../../lib/schema.ts";
 import { readUtf8 } from "../../lib/utf8.ts";
 import type { ProviderId } from "./index.ts";
@@ -46,7 +47,7 @@ function codexLogin(registry: ModelRegistry): Login | undefined {
   const id = "openai-codex";
   const model = registry.getAll().find(({ provider }) => provider === id);
   if (!model || !registry.getProviderAuthStatus(id).configured) return undefined;
-  const account = stored(id, "accountId") ?? "";
+  const account = storedLoginField(id, "accountId") ?? "";
   // Beside the model's own endpoint, so that the token goes nowhere that it does not go already.
   const url = `${model.baseUrl.replace(/(\/codex(\/responses)?)?\/*$/, "")}/wham/usage`;
   const headers: Headers = account ? { "chatgpt-account-id": account } : {};
@@ -66,10 +67,12 @@ function copilotLogin(registry: ModelRegistry): Login | undefined {
     return { account, endpoint: { url: `${base}/copilot_internal/user`, token, headers, read: copilotReply, mend } };
   };
   // pi keeps the GitHub token as `refresh`. Its `access` is good for the models only.
-  const own = stored(id, "refresh");
-  if (own) return login(own, LOG_IN, undefined, stored(id, "enterpriseUrl"));
+  const own = storedLoginField(id, "refresh");
+  if (own) return login(own, LOG_IN, undefined, storedLoginField(id, "enterpriseUrl"));
   if (registry.getProviderAuthStatus(id).configured) {
-    return login(stored(id, "key") ?? process.env.COPILOT_GITHUB_TOKEN ?? "", LOG_IN, () => piToken(registry, id));
+    return login(storedLoginField(id, "key") ?? process.env.COPILOT_GITHUB_TOKEN ?? "", LOG_IN, () =>
+      piToken(registry, id),
+    );
   }
   for (const name of ["GH_TOKEN", "GITHUB_TOKEN"]) {
     const token = process.env[name]?.trim();
@@ -102,17 +105,12 @@ function editorToken(): string | undefined {
 /** Its usage endpoint answers other clients than its own with lasting 429s, so it is never asked. */
 function anthropicLogin(registry: ModelRegistry): Login | undefined {
   if (!registry.getProviderAuthStatus("anthropic").configured) return undefined;
-  return { account: stored("anthropic", "type") ?? "" };
+  return { account: storedLoginField("anthropic", "type") ?? "" };
 }
 
 async function piToken(registry: ModelRegistry, id: ProviderId): Promise<string | undefined> {
   // A failed renewal's message may quote the server's reply, tokens and all.
   return (await registry.getProviderAuth(id).catch(() => undefined))?.auth.apiKey;
-}
-
-function stored(id: ProviderId, field: string): string | undefined {
-  const credential: unknown = readStoredCredential(id);
-  return isRecord(credential) ? text(credential[field]) : undefined;
 }
 
 function text(value: unknown): string | undefined {

@@ -1,13 +1,11 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
-import { BUILTIN_SLASH_COMMANDS } from "../../node_modules/@earendil-works/pi-coding-agent/dist/core/slash-commands.js";
 import { printPi, rpcPi, terminalPi } from "../../test/support/pi.ts";
 import { openSession } from "../../test/support/session.ts";
 import { DIRTY, finding, reviewers } from "../../test/support/swarm.ts";
 import { openFlow } from "../../test/support/workflow.ts";
 import { call, makeWorld, until, writeFiles } from "../../test/support/world.ts";
-import { PI_COMMANDS } from "./saved.ts";
 
 const commands = ({ dock }) => dock.pi.getCommands().map(({ name }) => name);
 
@@ -62,7 +60,6 @@ test("a prompt template, another extension and pi itself keep their commands' na
   assert.match(await s.command("/workflows"), /\/workflows run deep-research:.* \/multi-perspective:.*run model/s);
   assert.match(await s.command("/workflows run model"), /^mine$/m);
   assert.match(await s.command("/workflows save export"), /already a command/);
-  assert.deepEqual(PI_COMMANDS, BUILTIN_SLASH_COMMANDS.map(({ name }) => name).sort());
 });
 
 test("a run's script can be saved, and never over another workflow or command", async (t) => {

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import type { Dock } from "../../lib/dock.ts";
+import { TERMINAL_COMMANDS } from "../../lib/host/commands.ts";
 import { shortPath } from "../../lib/paths.ts";
 import { count, messageOf, oneLine, some } from "../../lib/text.ts";
 import { WORKFLOWS } from "../../lib/trust/resources.ts";
@@ -27,12 +28,6 @@ export interface Commands {
   /** Makes a workflow one, unless an extension or a prompt template has the name. */
   offer(name: string, description: string, needs?: string): void;
 }
-
-/** The terminal takes these itself, and pi lists them to no extension. */
-export const PI_COMMANDS =
-  "bug changelog clone compact copy export fork hotkeys import login logout model name new quit reload resume scoped-models session settings share thinking tree trust".split(
-    " ",
-  );
 
 const nameOf = (text: string): string =>
   text.trim().toLowerCase().replace(/^\//, "").replace(/\.js$/, "").trim().replace(/\s+/g, "-");
@@ -67,7 +62,8 @@ export function listSaved(dock: Dock): { found: Saved[]; notes: string[] } {
 
 export function offerSaved(dock: Dock, commands: Commands): void {
   for (const { name, origin } of listSaved(dock).found) {
-    if (origin !== "shipped" && !PI_COMMANDS.includes(name)) commands.offer(name, `Run the saved workflow (${origin})`);
+    if (origin !== "shipped" && !TERMINAL_COMMANDS.includes(name))
+      commands.offer(name, `Run the saved workflow (${origin})`);
   }
 }
 
@@ -93,7 +89,7 @@ export async function save(dock: Dock, given: string, script: string): Promise<S
   if (!NAME.test(name)) throw new Error(`"${oneLine(given, 80)}" will not do: ${NAME_RULE}.`);
   const known = listSaved(dock).found.find((saved) => saved.name === name);
   if (known) throw new Error(`${name} exists already, as ${shortPath(known.path)}. Choose another name.`);
-  if (PI_COMMANDS.includes(name) || dock.pi.getCommands().some((command) => command.name === name)) {
+  if (TERMINAL_COMMANDS.includes(name) || dock.pi.getCommands().some((command) => command.name === name)) {
     throw new Error(`/${name} is already a command. Choose another name.`);
   }
   const path = join(userFolder(), `${name}.js`);

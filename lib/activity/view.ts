@@ -1,6 +1,7 @@
 import type { ExtensionUIContext } from "@earendil-works/pi-coding-agent";
 import { type Component, isKeyRelease, matchesKey, type TUI, truncateToWidth } from "@earendil-works/pi-tui";
 import type { Dock } from "../dock.ts";
+import { editorHasKeys } from "../host/terminal.ts";
 import type { Item } from "./activity.ts";
 import { chip, widgetRows } from "./rows.ts";
 
@@ -71,8 +72,7 @@ export class ActivityView {
   /** Takes Esc only when nothing else wants it: no turn, no dialog, no open completion list. */
   #onKey(data: string): { consume: true } | undefined {
     if (!matchesKey(data, "escape") || isKeyRelease(data) || !this.#dock.ctx.isIdle()) return undefined;
-    const screen = this.#tui as { getFocusedComponent?(): { isShowingAutocomplete?(): boolean } | null } | undefined;
-    if (screen?.getFocusedComponent?.()?.isShowingAutocomplete?.() !== false) return undefined;
+    if (!this.#tui || !editorHasKeys(this.#tui)) return undefined;
     const stoppable = this.#items().filter((item) => item.stopOnEscape);
     const heard = this.escapeListeners.filter((listener) => listener());
     for (const item of stoppable) item.stop();

@@ -2,12 +2,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { StreamFn } from "@earendil-works/pi-agent-core";
 import {
-  type AssistantMessage,
   type AssistantMessageEvent,
   type AssistantMessageEventStream,
   createAssistantMessageEventStream,
-  isRetryableAssistantError,
 } from "@earendil-works/pi-ai";
+import { isOutOfCredit } from "../host/provider-errors.ts";
 import type { ModelChoice } from "../models/resolve.ts";
 import { duration, oneLine } from "../text.ts";
 import { markSharedBlock, splitFirstMessage } from "./cache-marks.ts";
@@ -81,11 +80,6 @@ async function waitForProvider(provider: string, host: LaneHost, signal: AbortSi
   } finally {
     host.resume();
   }
-}
-
-/** Waiting does not help then. pi knows such errors by their wording, and retries any other that names a 429. */
-function isOutOfCredit(error: AssistantMessage): boolean {
-  return !isRetryableAssistantError({ ...error, errorMessage: `429 ${error.errorMessage}` });
 }
 
 /** The whole of a stream whose first event has been read. */

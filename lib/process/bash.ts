@@ -6,6 +6,7 @@ import {
 import type { Dock } from "../dock.ts";
 import type { CommandInput, Permit } from "../gate/permit.ts";
 import type { Outcome } from "../gate/rule.ts";
+import { bashAbortError, bashTimeoutError } from "../host/bash.ts";
 import { messageOf } from "../text.ts";
 import { type ShellLaunch, startShell } from "./shell.ts";
 
@@ -28,8 +29,7 @@ export function supervisedBash(dock: Dock, cwd: string, lane?: ShellLane): BashT
     async exec(command, cwd, { onData, signal, timeout, env }) {
       const deadline = timeout ? AbortSignal.timeout(Math.ceil(timeout * 1000)) : undefined;
       const stop = AbortSignal.any([signal, deadline].filter((it) => it !== undefined));
-      // pi's tool knows these two messages.
-      const stopped = (): Error => new Error(signal?.aborted ? "aborted" : `timeout:${timeout}`);
+      const stopped = (): Error => (signal?.aborted ? bashAbortError() : bashTimeoutError(timeout));
       let tail = "";
       const onOutput = (chunk: Buffer): void => {
         if (lane) tail = (tail + chunk.subarray(-TAIL_CHARS)).slice(-TAIL_CHARS);

@@ -1,8 +1,8 @@
-import { type ExtensionContext, formatSize, getShellConfig } from "@earendil-works/pi-coding-agent";
+import { formatSize, getShellConfig } from "@earendil-works/pi-coding-agent";
 import type { Dock } from "../dock.ts";
 import { lazy } from "../feature.ts";
 import type { Terms } from "../gate/rule.ts";
-import { searchPath } from "../host/programs.ts";
+import { shellEnv } from "../host/bash.ts";
 import { toolPath } from "../paths.ts";
 import type { Command, Confined } from "../sandbox/confine.ts";
 import { laneEnv } from "../sandbox/lane-env.ts";
@@ -70,17 +70,4 @@ export async function startShell(
     running.exit = running.exit.finally(confined.sweep);
   }
   return running;
-}
-
-/** The environment that pi's own bash gives a command. */
-export function shellEnv({ sessionManager, model, thinkingLevel }: ExtensionContext): NodeJS.ProcessEnv {
-  return {
-    ...process.env,
-    PATH: searchPath(),
-    PI_SESSION_ID: sessionManager.getSessionId(),
-    PI_SESSION_FILE: sessionManager.getSessionFile(),
-    PI_PROVIDER: model?.provider,
-    PI_MODEL: model?.id,
-    PI_REASONING_LEVEL: thinkingLevel,
-  };
 }

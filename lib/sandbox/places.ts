@@ -2,7 +2,8 @@
 import { mkdirSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
-import { getAgentDir, getPackageDir } from "@earendil-works/pi-coding-agent";
+import { getPackageDir } from "@earendil-works/pi-coding-agent";
+import { installedResourceDirs } from "../host/folders.ts";
 import { searchPath } from "../host/programs.ts";
 import { dataPath, entryAt, isInside, realPath } from "../paths.ts";
 import { accessTo, layersOf, type Policy } from "./policy.ts";
@@ -27,7 +28,7 @@ export function toolchains(): string[] {
     ...TOOLCHAINS.map((name) => join(home, name)),
     ...onPath.map((path) => resolve(path)),
     ...["bin", "lib", "include"].map((name) => join(node, name)),
-    ...["skills", "git", "npm"].map((name) => join(getAgentDir(), name)),
+    ...installedResourceDirs(),
     getPackageDir(),
     dataPath("job-logs"),
   ].filter((path) => entryAt(path) && !isInside(realPath(path), home));

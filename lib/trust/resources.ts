@@ -3,11 +3,10 @@ import { existsSync, globSync, readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { CONFIG_DIR_NAME } from "@earendil-works/pi-coding-agent";
+import { RESOURCE_KINDS, TRUST_GATED_NAMES } from "../host/folders.ts";
 import { realPath, toolPath } from "../paths.ts";
 import { isRecord } from "../schema.ts";
 
-const KINDS = ["extensions", "skills", "prompts", "themes"];
-const GATED = ["settings.json", "mcp.json", "SYSTEM.md", "APPEND_SYSTEM.md", ...KINDS];
 const MAX_JSON_BYTES = 16 * 2 ** 20;
 
 /** The one resource that pi does not load itself. */
@@ -19,7 +18,7 @@ export function resourcesOf(project: string): string[] {
   const settings = jsonAt(join(config, "settings.json"));
   const sources = listed(settings.packages).map((it) => (isRecord(it) ? it.source : it));
   return [
-    ...GATED.map((name) => join(config, name)),
+    ...TRUST_GATED_NAMES.map((name) => join(config, name)),
     join(project, WORKFLOWS),
     ...agentSkills(project),
     ...namedBy(settings, config),
@@ -38,12 +37,12 @@ function ofPackage(root: string): string[] {
   const manifest = join(root, "package.json");
   const { pi } = jsonAt(manifest);
   const declared = isRecord(pi) ? namedBy(pi, root) : [];
-  const usual = KINDS.map((kind) => join(root, kind)).filter((path) => existsSync(path));
+  const usual = RESOURCE_KINDS.map((kind) => join(root, kind)).filter((path) => existsSync(path));
   return isRecord(pi) || usual.length > 0 ? [manifest, ...declared, ...usual] : [root];
 }
 
 function namedBy(lists: Record<string, unknown>, base: string): string[] {
-  return KINDS.flatMap((kind) => pathsIn(listed(lists[kind]), base));
+  return RESOURCE_KINDS.flatMap((kind) => pathsIn(listed(lists[kind]), base));
 }
 
 function pathsIn(entries: unknown[], base: string): string[] {

@@ -1,4 +1,4 @@
-// What the `pi` program sets up around its sessions, and its SDK does not.
+// The extensions that the `pi` program gives each session, and its SDK does not.
 import {
   createCodemodeExtension,
   createToolSearchExtension,
@@ -6,13 +6,13 @@ import {
   type InlineExtension,
   readStoredCredential,
 } from "@earendil-works/pi-coding-agent";
-import { fromPi } from "../lib/host/process.ts";
+import { importFromPi } from "./process.ts";
 
-export function builtIns(mcp: ExtensionFactory): Exclude<InlineExtension, ExtensionFactory>[] {
+export function builtInExtensions(mcp: ExtensionFactory): Exclude<InlineExtension, ExtensionFactory>[] {
   const llama: ExtensionFactory = async (pi) => {
     // Outside pi's bundle it is slow to load, so only those who use it pay.
     if (!process.env.LLAMA_BASE_URL && !readStoredCredential("llama.cpp")) return;
-    await (await fromPi<{ default: ExtensionFactory }>("extensions/llama/index.js")).default(pi);
+    await (await importFromPi<{ default: ExtensionFactory }>("extensions/llama/index.js")).default(pi);
   };
   return [
     { name: "llama.cpp", factory: llama, builtin: true },

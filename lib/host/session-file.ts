@@ -1,8 +1,10 @@
-// The little that a list needs of a pi session file. pi's own reader parses every line of every file.
-import { createReadStream } from "node:fs";
+// The format of pi's session files. We read them here because pi's own reader parses every line of every file.
+import { createReadStream, mkdirSync, writeFileSync } from "node:fs";
 import { readdir } from "node:fs/promises";
-import { isRecord } from "../lib/schema.ts";
-import { oneLine } from "../lib/text.ts";
+import { dirname } from "node:path";
+import { parseSkillBlock, type SessionEntry, type SessionManager } from "@earendil-works/pi-coding-agent";
+import { isRecord } from "../schema.ts";
+import { oneLine } from "../text.ts";
 
 export interface Header {
   id: string;
@@ -14,6 +16,19 @@ type Entry = Record<string, unknown>;
 const TITLE_CHARS = 100;
 /** pi writes an entry's type first, so a line's start tells whether it is worth parsing. */
 const TYPE_BYTES = 40;
+
+/**
+ * Creates the file that `manager` has named, with its header and these entries, and gives its path. pi itself writes
+ * none before the first message, and its appends would give each entry a new id and time.
+ */
+export function writeSessionFile(manager: SessionManager, entries: SessionEntry[]): string {
+  const file = manager.getSessionFile();
+  if (!file) throw new Error("This session is not saved. Start pi without --no-session.");
+  const lines = [manager.getHeader(), ...entries].map((entry) => `${JSON.stringify(entry)}\n`);
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(file, lines.join(""), { flag: "wx", mode: 0o600 });
+  return file;
+}
 
 /** A file may be deleted, or be no file, between being listed and being read. Other errors are the user's to see. */
 function isGone(error: unknown): boolean {
@@ -31,6 +46,11 @@ export async function namesIn(folder: string): Promise<string[]> {
 
 export async function sessionNamesIn(folder: string): Promise<string[]> {
   return (await namesIn(folder)).filter((name) => name.endsWith(".jsonl"));
+}
+
+/** The session's id, if it is a UUID and the file still has the name that pi gave it. */
+export function idInFileName(name: string): string | undefined {
+  return /^\d{4}-\d\d-\d\dT[\d-]+Z_([\da-f-]{36})\.jsonl$/.exec(name)?.[1];
 }
 
 /** Nothing when the file is not a session. */
@@ -73,9 +93,17 @@ export async function writtenBy(file: string, time: number): Promise<number | un
 function typedIn(message: unknown): string {
   if (!isRecord(message) || message.role !== "user") return "";
   const parts: unknown[] = Array.isArray(message.content) ? message.content : [{ text: message.content }];
-  const text = parts.map((part) => (isRecord(part) && typeof part.text === "string" ? part.text : "")).join(" ");
-  // pi saves a skill command as the skill's whole text.
-  return text.replace(/^<skill name="([^"]+)".*?<\/skill>/s, "/skill:$1").trim();
+  const text = parts
+    .map((part) => (isRecord(part) && typeof part.text === "string" ? part.text : ""))
+    .join(" ")
+    .trim();
+  return expandedSkillAsCommand(text) ?? text;
+}
+
+/** pi saves a skill's whole text in place of the command. This gives the command, if `text` is such a message. */
+export function expandedSkillAsCommand(text: string): string | undefined {
+  const skill = parseSkillBlock(text);
+  return skill ? `/skill:${skill.name} ${skill.userMessage ?? ""}`.trim() : undefined;
 }
 
 /** Like pi, passes over a line that a crash left half written. */
