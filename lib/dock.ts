@@ -13,6 +13,7 @@ import { Gate } from "./gate/gate.ts";
 import { takeOldPiWarning } from "./host/version.ts";
 import { dataPath } from "./paths.ts";
 import type { SandboxState } from "./sandbox/policy.ts";
+import { liveSandboxes } from "./sandbox/sessions.ts";
 import { loadSettings } from "./settings/load.ts";
 import { defaultSettings, type Settings } from "./settings/schema.ts";
 import { Toolbox } from "./toolbox.ts";
@@ -91,6 +92,7 @@ export class Dock {
       for (const name of this.#statuses.keys()) this.setStatus(name, undefined);
       this.#closing.abort(new Error("the conversation ended"));
       while (this.#work.size > 0) await Promise.allSettled(this.#work);
+      liveSandboxes().delete(this.sandbox);
     });
   }
 
@@ -202,6 +204,7 @@ export class Dock {
 
   async #start(ctx: ExtensionContext): Promise<void> {
     this.#ctx = ctx;
+    liveSandboxes().add(this.sandbox);
     if (this.ignoresSettingsFiles) return;
     const read = await loadSettings(ctx).catch((error) => {
       this.guardFaults.push(`The settings could not be read: ${error}`);

@@ -1,9 +1,7 @@
 // Writes a commit's files into a case's before/ and after/.
-import { execFile } from "node:child_process";
 import { linkSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { promisify } from "node:util";
-import { fields, INHERITED } from "../../lib/git/git.ts";
+import { fields, git } from "../../lib/git/git.ts";
 import { type Commit, type History, NO_FETCH, read } from "./history.ts";
 
 interface Blob {
@@ -105,13 +103,9 @@ export async function writeTrees(history: History, trees: Trees, folder: string,
 
 /** The bytes as they are stored: a checkout would run the repository's filters, and an archive leaves files out. */
 async function contentsOf({ gitDir, signal }: History, blobs: Blob[]): Promise<Map<string, Buffer>> {
-  const options = { env: { ...process.env, ...INHERITED, ...NO_FETCH }, signal, maxBuffer: 2 * MAX_TREE.bytes };
-  const reading = promisify(execFile)("git", ["--git-dir", gitDir, "cat-file", "--batch"], {
-    ...options,
-    encoding: "buffer",
-  });
-  reading.child.stdin?.on("error", () => {}).end(blobs.map(({ id }) => `${id}\n`).join(""));
-  const { stdout } = await reading;
+  const input = blobs.map(({ id }) => `${id}\n`).join("");
+  const options = { env: NO_FETCH, signal, input, firstBytes: 2 * MAX_TREE.bytes, encoding: "latin1" } as const;
+  const stdout = Buffer.from(await git(gitDir, ["--git-dir=.", "cat-file", "--batch"], options), "latin1");
   let end = -1;
   return new Map(
     blobs.map(({ id, size }) => {

@@ -90,10 +90,7 @@ async function commit(dock: Dock, staged: Staged, writer: Writer, guidance: stri
   const target = oneLine(staged.branch, 60) || "a detached HEAD";
   const title = `Commit ${staged.mergeHead ? `the merge, ${files},` : files} to ${target}?`;
   const kept = "The message is kept for the next /commit.";
-  const { mode } = dock.sandbox;
-  // A confined command may have changed a script that a hook runs.
-  const unconfined = mode === "off" ? "" : "\nAny git hooks run outside the sandbox.";
-  if (!(await confirm(dock, title, oneLine(message.split("\n")[0] ?? "", 160) + unconfined))) {
+  if (!(await confirm(dock, title, oneLine(message.split("\n")[0] ?? "", 160)))) {
     if (!edited) return CANCELLED;
     await keepMessage(staged, message, guidance);
     return { text: `${CANCELLED.text} ${kept}` };

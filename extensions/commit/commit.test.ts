@@ -115,19 +115,6 @@ test("an unvouched project's git programs wait for a yes, given once; a vouched 
   assert.equal(asked(vouched), 0);
 });
 
-test("under the sandbox the last question says that hooks run outside it", async (t) => {
-  const s = await open(t, { features: ["commit", "sandbox"] });
-  for (const [mode, body] of [
-    ["read-only", "Change a\nAny git hooks run outside the sandbox."],
-    ["off", "Change a"],
-  ]) {
-    await s.command(`/sandbox ${mode}`);
-    s.write({ "a.js": mode });
-    assert.match(await s.command("/commit-all"), /^Committed/);
-    assert.equal(s.screen.dialogs.at(-1).body, body);
-  }
-});
-
 test("a GnuPG failure names GPG_TTY only where that is not set", async (t) => {
   const s = await open(t);
   s.git("config", "commit.gpgSign", "true");

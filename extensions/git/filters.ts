@@ -8,9 +8,7 @@ import { isVouched } from "../../lib/vouched.ts";
  * what the project's configuration names.
  */
 export async function filterGuards(dock: Dock, cwd: string, options: GitOptions): Promise<string[]> {
-  // A confined command can rewrite a filter's script, and we would run it unconfined.
-  const { mode } = dock.sandbox;
-  if (mode === "off" && isVouched(dock)) return [];
+  if (isVouched(dock)) return [];
   const keys = fields(await git(cwd, ["config", "--list", "--name-only", "--includes", "-z"], options));
   const filters = [...new Set(keys.filter((key) => key.startsWith("filter.")))];
   if (filters.some((key) => key.includes("\ufffd"))) throw new Error("A filter's name cannot be passed back to git.");

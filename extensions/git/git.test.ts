@@ -133,17 +133,17 @@ function namePrograms(folder, mark) {
   utimesSync(join(folder, "a.js"), 1, 1);
 }
 
-test("the folder's own programs run only when it is vouched for and no sandbox is on", async (t) => {
+test("the folder's own programs run only when it is vouched for, and within the sandbox", async (t) => {
   const always = { defaultProjectTrust: "always" };
-  for (const [settings, runs] of [
-    [{}, false],
-    [{ ...always, drydock: { sandbox: "workspace" } }, false],
-    [always, true],
+  for (const [settings, runs, marks] of [
+    [{}, false, false],
+    [{ ...always, drydock: { sandbox: "workspace" } }, true, false],
+    [always, true, true],
   ]) {
     const s = await open(t, { settings, features: ["git", "sandbox"], changed: { "b.js": "" } });
     namePrograms(s.cwd, join(s.home, "ran"));
     assert.match((await ask(s))[0], runs ? /Changes:\n\?\? b\.js/ : /filters not run\):\n\?\? b\.js/);
-    assert.equal(existsSync(join(s.home, "ran")), runs);
+    assert.equal(existsSync(join(s.home, "ran")), marks);
   }
 });
 

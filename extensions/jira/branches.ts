@@ -39,7 +39,11 @@ async function branchOne(dock: Dock, root: string, key: string, name: string): P
     { signal: dock.closing },
   );
   // A later key is only part of a summary, as in `APP-2-revert-app-1`.
-  return startBranch(root, name, { isSame: (branch) => keysInBranch(branch)[0] === key, signal: dock.closing });
+  return startBranch(root, name, {
+    isSame: (branch) => keysInBranch(branch)[0] === key,
+    signal: dock.closing,
+    sandbox: dock.sandbox,
+  });
 }
 
 function describe({ branch, how, base, remote, leftBehind }: StartedBranch): string {

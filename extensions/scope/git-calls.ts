@@ -2,6 +2,7 @@
 import { basename, resolve } from "node:path";
 import type { ShellCall } from "../../lib/gate/call.ts";
 import { fields, git, tryGit } from "../../lib/git/git.ts";
+import { gitCall } from "../../lib/shell/git.ts";
 import { commandsOf } from "../../lib/shell/walk.ts";
 
 export interface Step {
@@ -14,7 +15,6 @@ export interface Step {
   plain: boolean;
 }
 
-const WITH_VALUE = ["-c", "-C", "--git-dir", "--work-tree", "--namespace", "--config-env"];
 export const READING = ["status", "diff", "log", "show", "rev-parse", "ls-files", "grep", "blame", "branch"];
 const PLAIN_ADD = /^(-[Aufv]+|--(all|update|force|verbose)?|[^-].*)$/s;
 const PLAIN_COMMIT = /^(-[aqnsv]+|--(all|quiet|no-verify|signoff|amend|no-edit|allow-empty|message=.*))$/s;
@@ -25,13 +25,9 @@ export function stepsOf(shell: ShellCall): { steps: Step[]; complete: boolean } 
     const [program = "", ...args] = words;
     const step = { program, args, cwd: from ?? shell.cwd, plain: true };
     if (basename(program) !== "git") return step;
-    while (args[0]?.startsWith("-")) {
-      const option = args.shift() ?? "";
-      const value = WITH_VALUE.includes(option) ? args.shift() : undefined;
-      if (option === "-C") step.cwd = resolve(step.cwd, value ?? "");
-      else step.plain = false;
-    }
-    return { ...step, action: args.shift() };
+    const { verb, words: rest, folders, globals } = gitCall(args);
+    const plain = globals.length === folders.length;
+    return { program, action: verb || undefined, args: rest, cwd: resolve(step.cwd, ...folders), plain };
   });
   return { steps, complete };
 }

@@ -83,7 +83,7 @@ async function checkOut(root: string, strays: Stray[]): Promise<void> {
     const env = { GIT_INDEX_FILE: join(scratch, "index") };
     const input = strays.map(({ path, earlier: { blob } }) => `${blob?.mode} ${blob?.id}\t${path}\0`).join("");
     await git(root, ["update-index", "-z", "--index-info"], { env, input });
-    await git(root, ["checkout-index", "--all", "--force"], { env });
+    await git(root, ["checkout-index", "--all", "--force"], { env, writes: [root] });
   } finally {
     await rm(scratch, { recursive: true, force: true });
   }

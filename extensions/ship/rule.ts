@@ -5,6 +5,7 @@ import type { Facts } from "../../lib/gate/call.ts";
 import type { Rule, Terms, Verdict } from "../../lib/gate/rule.ts";
 import { fields, tryGit } from "../../lib/git/git.ts";
 import { isInside, realPath } from "../../lib/paths.ts";
+import { gitCall } from "../../lib/shell/git.ts";
 import { commandsOf, type SimpleCommand } from "../../lib/shell/walk.ts";
 import { JIRA_WRITE, NO_COMMIT, NO_PUBLISHING } from "./prompt.ts";
 import { type Run, SOURCE } from "./run.ts";
@@ -16,7 +17,6 @@ const MOVING =
   /^(branch (.* )?(-[a-z]*[fMC]|--force)|checkout (.* )?-B|switch (.* )?(-C|--force-create)|fetch .*:(?!refs\/remotes\/)[\w/-]+( |$))/;
 /** git takes it for a transport that it lacks, and names it in its error. */
 const NOWHERE = "refused-while-ship-runs::";
-const GIT_OPTION_WITH_VALUE = /^(-[cC]|--(git-dir|work-tree|namespace|config-env))$/;
 const GH_WRITE = /(^| )(pr (create|new|merge|ready)|repo (sync|create)|release create)( |$)/;
 
 export function shipRule(current: () => Run | undefined): Rule {
@@ -62,17 +62,19 @@ async function refusalOf(root: string, { words, args, cwd }: SimpleCommand): Pro
   const program = basename(words[0] ?? "");
   if (program === "gh") return GH_WRITE.test(words.join(" ")) || writesByApi(words) ? NO_PUBLISHING : undefined;
   if (program !== "git") return undefined;
-  let [at, folder] = [1, cwd];
-  for (; words[at]?.startsWith("-"); at += GIT_OPTION_WITH_VALUE.test(words[at] ?? "") ? 2 : 1) {
+  const { globals, verbAt } = gitCall(words.slice(1));
+  let folder = cwd;
+  for (const { name, at } of globals) {
     const value = args[at + 1];
-    if (words[at] === "-C") folder = folder && value?.known ? resolve(folder, value.text) : undefined;
-    if (/^--(git-dir|work-tree)/.test(words[at] ?? "")) folder = undefined;
+    if (name === "-C") folder = folder && value?.known ? resolve(folder, value.text) : undefined;
+    if (name === "--git-dir" || name === "--work-tree") folder = undefined;
   }
+  const at = verbAt + 1;
   const verb = args[at];
   if (!verb) return undefined;
   if (!verb.known) return NO_PUBLISHING;
   const alias = (await tryGit(root, ["config", "--get", `alias.${verb.text}`])).stdout;
-  const inline = words.slice(1, at).filter((word) => /^alias\./i.test(word));
+  const inline = globals.flatMap(({ value = "" }) => (/^alias\./i.test(value) ? [value] : []));
   const inner = /^(subtree|lfs)$/.test(verb.text) ? words[at + 1] : "";
   const moves = MOVING.test(words.slice(at).join(" "));
   const refusal = moves ? NO_COMMIT : refusalIn([verb.text, inner, alias, ...inline].join(" "));

@@ -3,7 +3,7 @@ import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { truncateTail } from "@earendil-works/pi-coding-agent";
-import { git, INHERITED, revParse, tryGit } from "../git/git.ts";
+import { type GitOptions, git, prepareGit, RAN_CONFINED, revParse, tryGit } from "../git/git.ts";
 import { runForeground } from "../process/foreground.ts";
 import { duration, plain } from "../text.ts";
 import { positionOf, type Staged } from "./staged.ts";
@@ -28,7 +28,7 @@ export async function signsCommits(root: string): Promise<boolean> {
 export async function commitStaged(
   staged: Staged,
   message: string,
-  { signal, terminal }: { signal: AbortSignal; terminal?: boolean },
+  { signal, terminal, sandbox }: { signal: AbortSignal; terminal?: boolean; sandbox: GitOptions["sandbox"] },
 ): Promise<Outcome> {
   const { root } = staged;
   const now = await positionOf(root);
@@ -42,16 +42,20 @@ export async function commitStaged(
     await writeFile(file, `${message}\n`);
     const deadline = AbortSignal.timeout(TIMEOUT_MS);
     // The message was confirmed as it stands, so a line such as `#12` is no comment.
-    const ran = await runForeground("git", ["commit", "--quiet", "--cleanup=whitespace", "--file", file], {
+    const args = ["commit", "--quiet", "--cleanup=whitespace", "--file", file];
+    const command = await prepareGit(root, args, { sandbox, writes: [root] });
+    const ran = await runForeground(command.program, command.args, {
       cwd: root,
-      env: { ...process.env, ...INHERITED },
+      env: command.env,
       signal: AbortSignal.any([signal, deadline]),
-      terminal,
-    });
+      // A program that shares the terminal can type commands into it.
+      terminal: terminal && !command.confined,
+    }).finally(command.sweep);
+    const confined = command.confined && ran.code !== 0 && RAN_CONFINED;
     const tail = truncateTail(plain(ran.output).trim(), SHOWN);
     const late = deadline.aborted && `git did not finish within ${duration(TIMEOUT_MS)}.`;
     const noPrompt = ran.code !== 0 && /\bgpg\b/.test(tail.content) && !process.env.GPG_TTY && NO_GPG_TTY;
-    const output = [tail.truncated && "[earlier output is cut]", tail.content, late, noPrompt]
+    const output = [tail.truncated && "[earlier output is cut]", tail.content, late, noPrompt, confined]
       .filter(Boolean)
       .join("\n");
     // Stopped in a post-commit hook, git has made the commit all the same.

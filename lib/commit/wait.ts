@@ -42,7 +42,7 @@ export async function stoppable<T>(dock: Dock, label: string, work: (signal: Abo
 /** `commitStaged` while the user watches. A signer may ask for a passphrase, so it gets the terminal itself. */
 export async function commitOnScreen(dock: Dock, staged: Staged, message: string): Promise<Outcome> {
   if (dock.ctx.mode !== "tui" || !(await signsCommits(staged.root))) {
-    return stoppable(dock, "Committing…", (signal) => commitStaged(staged, message, { signal }));
+    return stoppable(dock, "Committing…", (signal) => commitStaged(staged, message, { signal, sandbox: dock.sandbox }));
   }
   let outcome: Promise<Outcome> | undefined;
   await queueDialog(dock, undefined, (ui) =>
@@ -55,7 +55,7 @@ export async function commitOnScreen(dock: Dock, staged: Staged, message: string
       // GnuPG's prompt belongs to its agent, so it outlives Ctrl+C and would go on reading the keys.
       process.stdout.write("\nCommitting and signing. Ctrl+C cancels.\nAt a GnuPG prompt, use its Cancel instead.\n");
       const signal = AbortSignal.any([stop.signal, dock.closing]);
-      outcome = dock.hold(commitStaged(staged, message, { signal, terminal: true }));
+      outcome = dock.hold(commitStaged(staged, message, { signal, terminal: true, sandbox: dock.sandbox }));
       await Promise.allSettled([outcome]);
       if (!dock.closing.aborted) {
         tui.start();

@@ -1,6 +1,6 @@
 // Starts a branch from the freshly fetched default branch. Nothing is stashed, merged or forced, so no work can be lost.
 import { count, messageOf, oneLine, some } from "../text.ts";
-import { git, tryGit } from "./git.ts";
+import { type GitOptions, git, tryGit } from "./git.ts";
 import { defaultBranch, openRepo, remotesOf, USUAL_DEFAULTS, withoutLogins } from "./repo.ts";
 
 const FETCH_MINUTES = 5;
@@ -9,6 +9,7 @@ export interface BranchOptions {
   /** Whether a branch of another name is the same piece of work, and so is taken up in place of a new one. */
   isSame?(branch: string): boolean;
   signal?: AbortSignal;
+  sandbox?: GitOptions["sandbox"];
 }
 
 export interface StartedBranch {
@@ -32,7 +33,8 @@ interface Remote {
 
 /**
  * Uncommitted work comes along, staged or not. Where it cannot, or the fetch fails, this throws and leaves the files,
- * the index and HEAD as they were. git runs unconfined, so the caller asks the gate and `mayRunGit` first.
+ * the index and HEAD as they were. It needs the network and writes git's config, so the caller asks
+ * the gate and `mayRunGit` first.
  */
 export async function startBranch(folder: string, name: string, options: BranchOptions = {}): Promise<StartedBranch> {
   const { root, head, branch: current } = await openRepo(folder);
@@ -49,16 +51,16 @@ export async function startBranch(folder: string, name: string, options: BranchO
   const locals = (await git(root, ["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"])).split("\n");
   const local = sole(locals.filter(isSame), name);
   if (local) {
-    await switchTo(root, [local], options.signal);
+    await switchTo(root, [local], options);
     return arrive({ branch: local, how: "resumed" });
   }
 
-  const remote = await askRemote(root, options.signal);
+  const remote = await askRemote(root, options);
   if (!remote?.branches.length) {
     const base = await defaultBranch(root);
     if (!base)
       throw new Error(`${root} has no remote branch, and no default branch that git can tell. Branch by hand.`);
-    await switchTo(root, ["--no-track", "--create", name, base], options.signal);
+    await switchTo(root, ["--no-track", "--create", name, base], options);
     return arrive({ branch: name, how: "created", base });
   }
 
@@ -68,8 +70,8 @@ export async function startBranch(folder: string, name: string, options: BranchO
   const [branch, base] = [pushed ?? name, `${remote.name}/${source}`];
   // Spelled out, because a single-branch clone fetches nothing else by itself.
   const refspec = `+refs/heads/${source}:refs/remotes/${base}`;
-  await online(root, ["fetch", "--no-recurse-submodules", "--", remote.name, refspec], options.signal);
-  await switchTo(root, ["--no-track", "--create", branch, `refs/remotes/${base}`], options.signal);
+  await online(root, ["fetch", "--no-recurse-submodules", "--", remote.name, refspec], options);
+  await switchTo(root, ["--no-track", "--create", branch, `refs/remotes/${base}`], options);
   if (pushed) {
     await git(root, ["config", `branch.${branch}.remote`, remote.name]);
     await git(root, ["config", `branch.${branch}.merge`, `refs/heads/${branch}`]);
@@ -90,36 +92,38 @@ async function refuseLooseCommits(root: string): Promise<void> {
 }
 
 /** The remote itself is asked: our copy of its HEAD dates from the clone. */
-async function askRemote(root: string, signal?: AbortSignal): Promise<Remote | undefined> {
+async function askRemote(root: string, options: BranchOptions): Promise<Remote | undefined> {
   const names = await remotesOf(root);
   const name = names.length < 2 ? names[0] : ["origin", "upstream"].find((it) => names.includes(it));
   if (names.length === 0) return undefined;
   if (!name)
     throw new Error(`None of the remotes (${some(names)}) is origin or upstream. Rename one, or branch by hand.`);
-  const listed = await online(root, ["ls-remote", "--symref", "--", name, "HEAD", "refs/heads/*"], signal);
+  const listed = await online(root, ["ls-remote", "--symref", "--", name, "HEAD", "refs/heads/*"], options);
   const branches = [...listed.matchAll(/^\w+\trefs\/heads\/(.+)$/gm)].map(([, branch = ""]) => branch);
   const named = listed.match(/^ref: refs\/heads\/(.+)\tHEAD$/m)?.[1];
   return { name, branches, main: [named, ...USUAL_DEFAULTS].find((it) => it && branches.includes(it)) };
 }
 
-async function online(root: string, args: string[], cancel?: AbortSignal): Promise<string> {
+async function online(root: string, args: string[], { signal: cancel, sandbox }: BranchOptions): Promise<string> {
   const deadline = AbortSignal.timeout(FETCH_MINUTES * 60_000);
   // ssh would otherwise ask for a passphrase on the terminal that pi is drawing.
   const env = { SSH_ASKPASS_REQUIRE: "force", SSH_ASKPASS: process.env.SSH_ASKPASS ?? "false" };
-  return git(root, args, { env, signal: AbortSignal.any([deadline, ...(cancel ? [cancel] : [])]) }).catch((error) => {
-    cancel?.throwIfAborted();
-    const why = deadline.aborted ? `no end within ${FETCH_MINUTES} minutes` : messageOf(error);
-    const said = withoutLogins(why);
-    throw new Error(`The fetch failed, so no branch was made. Get \`git fetch\` to work, then try again. (${said})`);
-  });
+  return git(root, args, { env, sandbox, signal: AbortSignal.any([deadline, ...(cancel ? [cancel] : [])]) }).catch(
+    (error) => {
+      cancel?.throwIfAborted();
+      const why = deadline.aborted ? `no end within ${FETCH_MINUTES} minutes` : messageOf(error);
+      const said = withoutLogins(why);
+      throw new Error(`The fetch failed, so no branch was made. Get \`git fetch\` to work, then try again. (${said})`);
+    },
+  );
 }
 
 /** Once begun it is not cancelled, since half a checkout is worse than either end. */
-async function switchTo(root: string, args: string[], signal?: AbortSignal): Promise<void> {
+async function switchTo(root: string, args: string[], { signal, sandbox }: BranchOptions): Promise<void> {
   signal?.throwIfAborted();
   // By default git overwrites an ignored file, such as .env, that the other branch tracks.
   const careful = ["--no-overwrite-ignore", "--no-guess", "--no-recurse-submodules"];
-  const { code, stderr } = await tryGit(root, ["switch", ...careful, ...args]);
+  const { code, stderr } = await tryGit(root, ["switch", ...careful, ...args], { sandbox, writes: [root] });
   if (code === 0) return;
   const files = [...stderr.matchAll(/^\t(.+)$/gm)].map(([, file = ""]) => file);
   if (files.length === 0) throw new Error(`git could not switch branches: ${oneLine(stderr, 600)}`);

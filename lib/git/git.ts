@@ -1,53 +1,54 @@
-import { execFile } from "node:child_process";
-import { formatSize } from "@earendil-works/pi-coding-agent";
+// The one way that we run git, and the one place that decides whether it runs in the sandbox.
+import { resolve } from "node:path";
+import { lazy } from "../feature.ts";
+import type { SandboxState } from "../sandbox/policy.ts";
+import { laneAround } from "../sandbox/project.ts";
+import { strictestSandbox } from "../sandbox/sessions.ts";
 import { oneLine } from "../text.ts";
+import type * as Confining from "./confine.ts";
+import { INHERITED } from "./settings.ts";
+import { type GitResult, type StartOptions, startGit } from "./start.ts";
 
-export interface GitOptions {
+export type { GitResult };
+
+export interface GitOptions extends StartOptions {
   env?: NodeJS.ProcessEnv;
-  input?: string;
-  signal?: AbortSignal;
-  /** Stops git after this much output, and gives that as a success. */
-  firstBytes?: number;
+  /** The folders whose files this call changes. A confined git can otherwise write only git's data and temporary files. */
+  writes?: string[];
+  /** The sandbox of the session whose user asked for this call. Without it, the strictest in this process holds. */
+  sandbox?: SandboxState;
 }
 
-export interface GitResult {
-  code: number;
-  stdout: string;
-  stderr: string;
-}
-
-const MAX_OUTPUT = 128 << 20;
-const TIMEOUT_MS = 10 * 60_000;
 /** Our bookkeeping runs no hook or file monitor, and its output does not depend on the user's preferences. */
 const CONFIG = ["core.hooksPath=/dev/null", "core.fsmonitor=false", "core.quotePath=false", "core.splitIndex=false"];
-/** Set when pi is started from a git hook; they would point every call at that repository. */
-export const INHERITED = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
+const ENV = { LC_ALL: "C", GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0" };
+
+export const RAN_CONFINED = "git ran in the sandbox, which may have stopped a program that it needs. See /sandbox.";
+
+let confining: Promise<typeof Confining> | undefined;
+
+/** The command that runs git with the user's own hooks and settings, confined if it must be. */
+export async function prepareGit(cwd: string, args: string[], options: GitOptions): Promise<Confining.PreparedGit> {
+  const command = {
+    program: "git",
+    args: ["-C", resolve(cwd), ...args],
+    env: { ...process.env, ...INHERITED, ...options.env },
+  };
+  const { sandbox = strictestSandbox(), writes = [] } = options;
+  // A lane is confined even with the sandbox off, and it writes the attributes and scripts that git finds there.
+  const laneRoot = options.sandbox ? undefined : laneAround(cwd);
+  if (sandbox.mode === "off" && !laneRoot) return command;
+  confining ??= lazy(() => import("./confine.ts"));
+  return (await confining).confineGit(cwd, command, { mode: sandbox.mode, hidden: sandbox.hidden, laneRoot, writes });
+}
 
 /** Runs git and gives its exit code. Throws only when it could not run to its end. */
-export function tryGit(cwd: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
-  const { env, input, signal, firstBytes } = options;
-  return new Promise((resolve, reject) => {
-    const child = execFile(
-      "git",
-      [...CONFIG.flatMap((setting) => ["-c", setting]), "-C", cwd, ...args],
-      {
-        env: { ...process.env, ...INHERITED, LC_ALL: "C", GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0", ...env },
-        maxBuffer: firstBytes ?? MAX_OUTPUT,
-        timeout: TIMEOUT_MS,
-        signal,
-      },
-      (error, stdout, stderr) => {
-        if (!error || typeof error.code === "number") resolve({ code: Number(error?.code ?? 0), stdout, stderr });
-        else if (signal?.aborted) reject(new Error("Stopped."));
-        else if (error.code === "ENOENT") reject(new Error("git is not installed. Install it and put it on PATH."));
-        else if (error.code === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER") {
-          if (firstBytes) return resolve({ code: 0, stdout, stderr });
-          reject(new Error(`git printed over ${formatSize(MAX_OUTPUT)} in ${cwd}. Ignore or commit the bulk first.`));
-        } else reject(new Error(`git did not finish in ${cwd}: ${oneLine(error.message)}`));
-      },
-    );
-    child.stdin?.on("error", () => {}).end(input);
-  });
+export async function tryGit(cwd: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
+  const all = [...CONFIG.flatMap((setting) => ["-c", setting]), ...args];
+  const command = await prepareGit(cwd, all, { ...options, env: { ...ENV, ...options.env } });
+  const result = await startGit(cwd, command, options).finally(command.sweep);
+  const explained = command.confined && result.code !== 0 && result.stderr;
+  return explained ? { ...result, stderr: `${result.stderr}${RAN_CONFINED}\n` } : result;
 }
 
 /** Runs git and gives its output without the final newline. Any failure throws git's own words. */

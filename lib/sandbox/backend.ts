@@ -1,3 +1,5 @@
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
 import type { Dock, Need } from "../dock.ts";
 import { findProgram } from "../host/programs.ts";
 import { oneLine } from "../text.ts";
@@ -14,20 +16,31 @@ export interface Backend {
 const TRIAL: Policy = { writable: [], readable: [], hidden: [], sockets: [], network: false };
 const TRIAL_MS = 30_000;
 
-/** This machine's sandbox, or what it lacks. It is tried once: a kernel or a container may forbid an installed one. */
-export function backendOf(dock: Dock): Promise<Backend | Need> {
-  return dock.service("sandbox-backend", async () => {
-    const mac = process.platform === "darwin";
-    if (!mac && process.platform !== "linux") return { what: "Linux or macOS", fix: "On Windows, use WSL." };
-    const program = mac ? "/usr/bin/sandbox-exec" : await findProgram("bwrap");
-    if (!program) return { what: "bubblewrap", fix: "Install your system's bubblewrap package, then /reload." };
-    const argumentsFor = mac ? seatbeltArguments : bubblewrapArguments;
+/** The programs that passed the trial. */
+const working = new Set<string>();
+
+/** This machine's sandbox, or what it lacks. It is tried first: a kernel or a container may forbid an installed one. */
+export async function findBackend(): Promise<Backend | Need> {
+  const mac = process.platform === "darwin";
+  if (!mac && process.platform !== "linux") return { what: "Linux or macOS", fix: "On Windows, use WSL." };
+  const program = mac ? "/usr/bin/sandbox-exec" : await findProgram("bwrap");
+  if (!program) return { what: "bubblewrap", fix: "Install your system's bubblewrap package, then /reload." };
+  const argumentsFor = mac ? seatbeltArguments : bubblewrapArguments;
+  try {
     const trial = [...argumentsFor(TRIAL, "/"), "/bin/sh", "-c", ":"];
-    const { code, killed, stderr } = await dock.pi.exec(program, trial, { cwd: "/", timeout: TRIAL_MS });
-    if (code === 0 && !killed) return { program, argumentsFor };
+    if (!working.has(program)) await promisify(execFile)(program, trial, { cwd: "/", timeout: TRIAL_MS });
+    working.add(program);
+    return { program, argumentsFor };
+  } catch (error) {
+    const said = oneLine((error as { stderr?: string }).stderr ?? "");
     return {
-      what: `a working ${mac ? "Seatbelt" : "bubblewrap"} (${oneLine(stderr) || "it did not run"})`,
+      what: `a working ${mac ? "Seatbelt" : "bubblewrap"} (${said || "it did not run"})`,
       fix: mac ? "Start pi outside any other sandbox." : "Allow it unprivileged user namespaces, then /reload.",
     };
-  });
+  }
+}
+
+/** The same, found once for a session. */
+export function backendOf(dock: Dock): Promise<Backend | Need> {
+  return dock.service("sandbox-backend", findBackend);
 }

@@ -1,9 +1,9 @@
 import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import type { Dock } from "../dock.ts";
 import { entryAt } from "../paths.ts";
-import { backendOf } from "./backend.ts";
+import { type Backend, backendOf } from "./backend.ts";
 import { cacheVariables } from "./places.ts";
-import { planFor } from "./plan.ts";
+import { type Plan, planFor } from "./plan.ts";
 import { explain } from "./prompt.ts";
 
 export interface Command {
@@ -27,7 +27,10 @@ export async function confine(dock: Dock, command: Command, laneRoot?: string): 
   const plan = await planFor(dock, laneRoot);
   if (!plan) return undefined;
   const backend = await backendOf(dock);
-  if ("fix" in backend) return undefined;
+  return "fix" in backend ? undefined : wrap(backend, plan, command);
+}
+
+export function wrap(backend: Backend, plan: Plan, command: Command): Confined {
   const { policy, reserved } = plan;
   // Bubblewrap can protect only what exists. An empty `commondir` would break git, so that one is set aside afterwards.
   const sweep = (): void => {

@@ -1,9 +1,9 @@
 // From a mode and a project to a policy.
 import { homedir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join } from "node:path";
 import { CONFIG_DIR_NAME } from "@earendil-works/pi-coding-agent";
 import type { Dock } from "../dock.ts";
-import { tryGit } from "../git/git.ts";
+import { pathSetting, type Setting, settingsOf } from "../git/settings.ts";
 import { dataPath, isInside, realPath } from "../paths.ts";
 import { serviceSockets, toolchains } from "./places.ts";
 import { accessTo, layersOf, type Mode, type Policy } from "./policy.ts";
@@ -18,16 +18,35 @@ export interface Plan {
   reserved: { folders: string[]; files: string[]; absent: string[] };
 }
 
+export interface PlanRequest {
+  mode: Plan["mode"];
+  hidden: string[];
+  project: string;
+  cwd: string;
+  laneRoot?: string;
+  /** What may be written besides temporary folders, in place of what the mode allows. */
+  own?: string[];
+  /** git's, for the folder that `core.hooksPath` names, as husky sets it. */
+  settings: Setting[];
+}
+
 /** The limits of the conversation's calls, or of a fix lane's. Nothing when there are none. */
 export async function planFor(dock: Dock, laneRoot?: string): Promise<Plan | undefined> {
   const state = dock.sandbox;
   const mode = state.mode === "off" && laneRoot ? "workspace" : state.mode;
   if (mode === "off") return undefined;
   const project = dock.service("sandbox-project", () => projectOf(dock.ctx.cwd));
+  // No confined command can change git's settings. Without git there are none.
+  const settings = laneRoot ? [] : await dock.service("sandbox-git", () => settingsOf(project).catch(() => []));
+  return planOf({ mode, hidden: state.hidden, project, cwd: dock.ctx.cwd, laneRoot, settings });
+}
+
+export function planOf(request: PlanRequest): Plan {
+  const { mode, hidden, project, cwd, laneRoot, settings } = request;
   const root = laneRoot ?? project;
   const git = gitFoldersOf(root);
   const gitFolders = git ? [git.common, git.own] : [];
-  const own = mode === "read-only" ? [] : [root, ...(laneRoot ? [] : gitFolders)];
+  const own = request.own ?? (mode === "read-only" ? [] : [root, ...(laneRoot ? [] : gitFolders)]);
   const writable = [...temporaryFolders(), ...own];
   // A home or a checkout that lies in a temporary folder is not temporary.
   const kept = [realPath(homedir()), realPath(dataPath()), project, root, ...gitFolders];
@@ -48,15 +67,17 @@ export async function planFor(dock: Dock, laneRoot?: string): Promise<Plan | und
     policy.readable = [...shown, ...[project, root, ...gitFolders].filter((path) => !writable.includes(path))];
   }
 
-  const folders = [...new Set([root, laneRoot ?? realPath(dock.ctx.cwd)])].map((it) => join(it, CONFIG_DIR_NAME));
+  const folders = [...new Set([root, laneRoot ?? realPath(cwd)])].map((it) => join(it, CONFIG_DIR_NAME));
   const reserved: Plan["reserved"] = { folders, files: [], absent: [] };
   const guarded = git?.own === join(root, ".git") ? [] : [join(root, ".git")];
-  if (git && !laneRoot) {
+  if (git) {
     folders.push(join(git.common, "hooks"));
     reserved.files.push(...[...new Set(gitFolders)].map((folder) => join(folder, "config.worktree")));
     reserved.absent.push(join(git.common, "commondir"));
     guarded.push(...["config", "modules", "worktrees"].map((name) => join(git.common, name)));
-    guarded.push(join(git.own, "commondir"), join(git.own, "gitdir"), ...(await hooksOf(dock, root)));
+    guarded.push(join(git.own, "commondir"), join(git.own, "gitdir"));
+    const hooks = laneRoot ? undefined : pathSetting(settings, "core.hookspath", root);
+    if (hooks && !isInside(hooks, root)) guarded.push(hooks);
   }
   // Only ever from writable to read-only: one of these may be a link to something hidden.
   for (const group of [foreign, [...guarded, ...Object.values(reserved).flat()]]) {
@@ -66,19 +87,9 @@ export async function planFor(dock: Dock, laneRoot?: string): Promise<Plan | und
     if (group === foreign) continue;
     for (const kind of ["folders", "files", "absent"] as const) reserved[kind] = reserved[kind].filter(isWritable);
   }
-  const isShown = (path: string): boolean => !state.hidden.some((it) => isInside(realPath(it), realPath(path)));
+  const isShown = (path: string): boolean => !hidden.some((it) => isInside(realPath(it), realPath(path)));
   const wanted = (path: string): boolean => isShown(path) || isInside(root, realPath(path));
   policy.readable = policy.readable.filter(wanted);
-  policy.hidden.push(...state.hidden);
+  policy.hidden.push(...hidden);
   return { mode, root, isLane: laneRoot !== undefined, policy, reserved };
-}
-
-/** The folder that `core.hooksPath` names, as husky sets it. No confined command can change that setting. */
-function hooksOf(dock: Dock, root: string): Promise<string[]> {
-  return dock.service("sandbox-hooks", async () => {
-    // Our git has its own value on the command line, which comes last.
-    const found = await tryGit(root, ["config", "-z", "--type=path", "--get-all", "core.hooksPath"]).catch(() => {});
-    const folder = found?.stdout.split("\0").at(-3);
-    return folder && !isInside(resolve(root, folder), root) ? [resolve(root, folder)] : [];
-  });
 }

@@ -1,7 +1,7 @@
 // Where a project and its git data are. A confined command can write the files that say so, so each claim is checked.
 import { readFileSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, dirname, join, resolve, sep } from "node:path";
 import { entryAt, isInside, realPath } from "../paths.ts";
 
 export interface GitFolders {
@@ -47,6 +47,17 @@ export function inCheckout(path: string): string {
     if (checkout) return checkout + path.slice(folder.length);
   }
   return path;
+}
+
+/** The lane's worktree that a folder lies in, by its spelling or its real path. It goes by names that no lane can change. */
+export function laneAround(folder: string): string | undefined {
+  for (const path of [resolve(folder), realPath(folder)]) {
+    if (!path.includes(WORKTREES_SUFFIX)) continue;
+    const parts = path.split(sep);
+    const worktree = parts.map((_, at) => parts.slice(0, at + 1).join(sep)).find((it) => it && checkoutBehind(it));
+    if (worktree) return realPath(worktree);
+  }
+  return undefined;
 }
 
 /** Nothing where there is no repository, or where `.git` leads to one that does not name this checkout in return. */

@@ -5,6 +5,10 @@ export interface GitCall {
   /** Empty when there is none. */
   verb: string;
   words: string[];
+  /** The verb's place among the words that were given. */
+  verbAt: number;
+  /** The options ahead of the verb. `at` is the place of the word that holds the value. */
+  globals: { name: string; value?: string; at: number }[];
   /** The values of `-C`, in order. */
   folders: string[];
   /** An option ahead of the verb changes git's configuration or where it finds the repository. */
@@ -12,17 +16,26 @@ export interface GitCall {
 }
 
 const PLAIN_GLOBAL =
-  /^(-P|--no-pager|--no-optional-locks|--(literal|glob|noglob|icase)-pathspecs|--no-replace-objects)$/;
+  /^(-[CP]|--no-pager|--no-optional-locks|--(literal|glob|noglob|icase)-pathspecs|--no-replace-objects)$/;
+const GLOBAL_WITH_VALUE = /^(-[cC]|--(git-dir|work-tree|namespace|config-env|super-prefix|attr-source|shallow-file))$/;
 
+/** Reads the words after `git`. */
 export function gitCall(words: string[]): GitCall {
-  const folders: string[] = [];
+  const globals: GitCall["globals"] = [];
   let at = 0;
-  for (; ; at++) {
-    if (words[at] === "-C") folders.push(words[++at] ?? "");
-    else if (!PLAIN_GLOBAL.test(words[at] ?? "")) break;
+  for (; /^-(?!-version$|-help$)/.test(words[at] ?? ""); at++) {
+    const [, name = "", attached] = words[at]?.match(/^([^=]*)(?:=(.*))?$/s) ?? [];
+    const value = attached ?? (GLOBAL_WITH_VALUE.test(name) ? (words[++at] ?? "") : undefined);
+    globals.push({ name, value, at });
   }
-  const verb = (words[at] ?? "").replace(/^--(?=version$|help$)/, "");
-  return { verb, words: words.slice(at + 1), folders, redirected: verb.startsWith("-") };
+  return {
+    verb: (words[at] ?? "").replace(/^--/, ""),
+    words: words.slice(at + 1),
+    verbAt: at,
+    globals,
+    folders: globals.flatMap(({ name, value = "" }) => (name === "-C" ? [value] : [])),
+    redirected: globals.some(({ name }) => !PLAIN_GLOBAL.test(name)),
+  };
 }
 
 const READING = oneOf(`status diff log show blame annotate grep shortlog describe whatchanged version cherry range-diff
@@ -99,16 +112,18 @@ const TEXT_BY_VERB: Record<string, string> = {
 };
 
 /** The words that may name files: no messages or search patterns, and `HEAD:a` also as `a`. */
-export function gitFiles({ verb, words }: GitCall): string[] {
+export function gitFiles({ verb, words, globals, redirected }: GitCall): string[] {
+  // With other settings any verb may be an alias, so every word counts.
+  if (redirected) return [...globals.flatMap(({ value }) => value ?? []), ...words].flatMap(withoutRevision);
   if (/^(check-ignore|config)$/.test(verb)) return [];
   const text = `${TEXT_OPTIONS} ${Object.hasOwn(TEXT_BY_VERB, verb) ? TEXT_BY_VERB[verb] : ""}`.trim();
   const paths = verb === "grep" ? "-f" : verb === "commit" ? "-F -t" : verb === "log" ? "-L -O" : "-o -O";
   const { operands, values } = parseOptions(words, `${text} ${paths}`);
   if (verb === "grep" && !hasOption(words, "-e -f")) operands.shift();
   const named = values.filter(({ option }) => !text.split(" ").includes(option)).map(({ value }) => value);
-  return [...operands, ...named]
-    .filter((word) => !/^:([!^]|\(exclude\))/.test(word))
-    .flatMap((word) =>
-      word.includes(":") ? [word, word.slice(word.lastIndexOf(":") + 1).replace(/^\(.*?\)/, "")] : [word],
-    );
+  return [...operands, ...named].filter((word) => !/^:([!^]|\(exclude\))/.test(word)).flatMap(withoutRevision);
+}
+
+function withoutRevision(word: string): string[] {
+  return word.includes(":") ? [word, word.slice(word.lastIndexOf(":") + 1).replace(/^\(.*?\)/, "")] : [word];
 }

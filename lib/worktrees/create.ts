@@ -5,6 +5,7 @@ import type { Dock } from "../dock.ts";
 import { git, revParse } from "../git/git.ts";
 import type { Repo } from "../git/repo.ts";
 import { commitTree, snapshot } from "../git/snapshot.ts";
+import { checkOutWorktree, resetWorktree } from "../git/worktree.ts";
 import type { LaneHost, LaneSpec } from "../lanes/types.ts";
 import { thisPi } from "../process/records.ts";
 import { worktreesFolder } from "../sandbox/project.ts";
@@ -61,7 +62,7 @@ export async function addWorktree({ root, commit, branch: from }: StartingPoint,
     if (taken || recorded.has(slug) || existsSync(path)) continue;
     const names = { repo: root, slug, path, branch, title, from };
     const worktree = { ...names, base: commit, status: "running", summary: "", owner: thisPi() };
-    await git(root, ["worktree", "add", "--quiet", "--no-track", "-b", branch, path, commit]);
+    await checkOutWorktree(root, ["--no-track", "-b", branch], path, commit);
     await saveWorktree(worktree);
     return worktree;
   }
@@ -102,7 +103,7 @@ export async function furnish(worktree: Worktree, host: LaneHost): Promise<undef
     const tree = await laneTree(worktree);
     if (tree !== (await revParse(path, `${worktree.base}^{tree}`))) {
       worktree.base = await commitTree(path, tree, worktree.base, "Files that the worktree's set-up changed");
-      await git(path, ["reset", "--quiet", worktree.base]);
+      await resetWorktree(path, worktree.base);
       await saveWorktree(worktree);
     }
   }

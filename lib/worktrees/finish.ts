@@ -4,6 +4,7 @@ import type { Dock } from "../dock.ts";
 import { permit } from "../gate/permit.ts";
 import { orRefusal } from "../gate/refusal.ts";
 import { fields, git, revParse } from "../git/git.ts";
+import { resetWorktree } from "../git/worktree.ts";
 import { isInside, realPath } from "../paths.ts";
 import { inspect, saveWorktree, type Worktree, type WorktreeState } from "./records.ts";
 import { editsInSubmodules } from "./submodules.ts";
@@ -19,7 +20,7 @@ export async function finishWorktree(
 ): Promise<WorktreeState> {
   const { path: cwd, base, branch, slug } = worktree;
   const onOwnBranch = (await git(cwd, ["branch", "--show-current"])) === branch;
-  if (onOwnBranch && (await revParse(cwd, "HEAD")) !== base) await git(cwd, ["reset", "--quiet", base]);
+  if (onOwnBranch && (await revParse(cwd, "HEAD")) !== base) await resetWorktree(cwd, base);
   const state = await inspect(worktree);
   const lane = { label: slug, writeRoot: realPath(cwd) };
   for (const path of state.changes.files) {

@@ -14,7 +14,9 @@ export async function mergeWorktree(worktree: Worktree, tree: string): Promise<s
   const { repo } = worktree;
   const [present, base] = await Promise.all([snapshot(repo), mergeBase(worktree, tree)]);
   const sides = await Promise.all([present, tree].map((side) => commitTree(repo, side, base, "One side of a merge")));
-  const merge = await tryGit(repo, ["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ...sides]);
+  const args = ["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ...sides];
+  // git hands a merge driver its three files in the work tree.
+  const merge = await tryGit(repo, args, { writes: [repo] });
   const [merged, ...conflicts] = fields(merge.stdout);
   if (merge.code > 1 || !merged) {
     throw new Error(`git could not merge (it must be ${MERGE_NEEDS_GIT} or newer): ${oneLine(merge.stderr)}`);

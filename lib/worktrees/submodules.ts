@@ -35,7 +35,11 @@ async function fillBelow(site: Site, parent: string, index: string): Promise<Sub
     if (!entryAt(target)?.isDirectory()) continue;
     site.progress(`submodule ${oneLine(path)}`);
     const inner = await withIndexOf(source, commit, async (env) => {
-      await git(source, ["checkout-index", "--all", `--prefix=${target}/`], { env, signal: site.signal });
+      await git(source, ["checkout-index", "--all", `--prefix=${target}/`], {
+        env,
+        signal: site.signal,
+        writes: [target],
+      });
       return git(source, LIST, { env });
     });
     if (inner === undefined) site.log(`The submodule ${oneLine(path)} is empty: the checkout lacks commit ${commit}.`);

@@ -4,6 +4,7 @@ import { mkdir, mkdtemp, readdir, rmdir } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import type { Dock } from "../dock.ts";
 import { git, tryGit } from "../git/git.ts";
+import { checkOutWorktree } from "../git/worktree.ts";
 import { realPath } from "../paths.ts";
 import { thisPi } from "../process/records.ts";
 import { type Identity, identify } from "../process/tree.mjs";
@@ -40,7 +41,7 @@ export async function withThrowaway<T>(dock: Dock, options: Throwaway, use: (pat
   });
   try {
     // git is not interrupted: killed halfway, it would leave the worktree locked.
-    await inTurn(dock, () => git(repo, ["worktree", "add", "--quiet", "--detach", "--", path, commit]));
+    await inTurn(dock, () => checkOutWorktree(repo, ["--detach"], path, commit));
     signal.throwIfAborted();
     const site: Site = { repo, path, label, signal, log, progress: () => {} };
     await setUp(dock, site, await addDependencies(site, await fillSubmodules(site)));

@@ -48,7 +48,11 @@ async function forNewWork(run: Run, known: string): Promise<{ text: string; base
     return { text: exists ? "" : `, from ${known} as last fetched` };
   }
   await permit(run, `git fetch && ${commandLine("git", "switch", "--no-track", "-c", name)}`);
-  const { how, base, leftBehind } = await startBranch(root, name, { isSame, signal: run.signal });
+  const { how, base, leftBehind } = await startBranch(root, name, {
+    isSame,
+    signal: run.signal,
+    sandbox: run.dock.sandbox,
+  });
   const left = leftBehind > 0 ? `; ${count(leftBehind, "commit")} stayed on the previous branch` : "";
   return how === "created" ? { text: `, from ${base}${left}`, base } : { text: `, which was there${left}` };
 }

@@ -1,0 +1,38 @@
+// git's configuration as it is outside any sandbox. Listing it starts no program.
+import { homedir } from "node:os";
+import { resolve } from "node:path";
+import { startGit } from "./start.ts";
+
+export interface Setting {
+  /** `system`, `global`, `local`, `worktree` or `command`. */
+  scope: string;
+  /** The file that it is written in, if any. */
+  file?: string;
+  key: string;
+  value: string;
+}
+
+/** Set when pi is started from a git hook; they would point every call at that repository. */
+export const INHERITED = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
+
+/** In git's order, so the last of a key holds. Empty if git cannot read them: it then refuses to work there, too. */
+export async function settingsOf(
+  cwd: string,
+  env = { ...process.env, ...INHERITED } as NodeJS.ProcessEnv,
+): Promise<Setting[]> {
+  const args = ["-C", cwd, "config", "--list", "--show-scope", "--show-origin", "--includes", "-z"];
+  const { stdout } = await startGit(cwd, { program: "git", args, env });
+  const entries = stdout.matchAll(/([^\0]*)\0(?:file:([^\0]*)|[^\0]*)\0([^\0\n]*)\n?([^\0]*)\0/g);
+  return [...entries].map(([, scope = "", file, key = "", value = ""]) => ({
+    scope,
+    file: file && resolve(cwd, file),
+    key,
+    value,
+  }));
+}
+
+/** The path that a setting names, with `~/` expanded. `key` is in lower case. */
+export function pathSetting(settings: Setting[], key: string, root: string): string | undefined {
+  const value = settings.findLast((it) => it.key === key)?.value;
+  return value ? resolve(root, value.replace(/^~(?=\/)/, homedir)) : undefined;
+}
