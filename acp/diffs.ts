@@ -1,7 +1,9 @@
 // A file change as an editor draws it.
+
 import { isUtf8 } from "node:buffer";
 import { readFileSync, statSync } from "node:fs";
 import type { ToolCallContent } from "@agentclientprotocol/sdk";
+import { parsePatch } from "diff";
 import { isRecord } from "../lib/schema.ts";
 
 /** A larger file is shown by its changed parts. */
@@ -26,13 +28,11 @@ export function diffOf(path: string, oldText: string | null, newText: string): T
 /** One diff for each hunk of the patch in an edit's details. */
 export function hunksIn(path: string, details: unknown): ToolCallContent[] {
   const patch = isRecord(details) && typeof details.patch === "string" ? details.patch : "";
-  return patch
-    .split(/^@@ .*\n/m)
-    .slice(1)
-    .map((hunk) => {
+  return parsePatch(patch)
+    .flatMap(({ hunks }) => hunks)
+    .map(({ lines }) => {
       const side = (sign: string): string =>
-        hunk
-          .split("\n")
+        lines
           .filter((row) => row[0] === " " || row[0] === sign)
           .map((row) => `${row.slice(1)}\n`)
           .join("");

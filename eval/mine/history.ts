@@ -132,9 +132,7 @@ export function patchOf(history: History, { id }: Commit, files: Touched[], cont
 
 export async function hunksOf(history: History, commit: Commit, file: Touched): Promise<Hunk[]> {
   const patch = await patchOf(history, commit, [file], 0);
-  const first = patch.indexOf("\n@@ ");
-  if (first < 0) return [];
-  return (parsePatch(`${patch.slice(first + 1)}\n`)[0]?.hunks ?? []).map(({ oldStart, newStart, lines }) => {
+  return (parsePatch(`${patch}\n`)[0]?.hunks ?? []).map(({ oldStart, newStart, lines }) => {
     const marked = (mark: string): string[] => lines.filter((it) => it.startsWith(mark)).map((it) => it.slice(1));
     return { oldStart, newStart, removed: marked("-"), added: marked("+") };
   });

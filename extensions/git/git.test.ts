@@ -144,6 +144,7 @@ test("the folder's own programs run only when it is vouched for, and within the 
     namePrograms(s.cwd, join(s.home, "ran"));
     assert.match((await ask(s))[0], runs ? /Changes:\n\?\? b\.js/ : /filters not run\):\n\?\? b\.js/);
     assert.equal(existsSync(join(s.home, "ran")), marks);
+    await s.close();
   }
 });
 

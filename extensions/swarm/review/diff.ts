@@ -1,5 +1,5 @@
 // Reads one repository's diff out of git, as rows that know their line in the new file.
-import { parsePatch } from "diff";
+import { parsePatch, type StructuredPatch } from "diff";
 import { fields, git } from "../../../lib/git/git.ts";
 
 export interface Row {
@@ -45,37 +45,33 @@ export function changedLines(rows: Row[]): number {
   return rows.reduce((sum, { kind }) => sum + (kind === " " ? 0 : 1), 0);
 }
 
-/** Pairs the raw list, whose names are exact, with the patches after it, which come in the same order. */
+/**
+ * Pairs the raw list with the patches after it, which come in the same order. Names and modes are taken from the list:
+ * `parsePatch` drops the spaces that end a name, and gives no mode unless it changed, so it cannot tell a submodule.
+ */
 function parse(output: string): Patch[] {
   const split = output.indexOf("\0\0");
   if (split < 0) return [];
-  const texts: string[][] = [];
-  const header = (patch = ""): string => patch.slice(0, patch.indexOf("\n"));
-  // Not `^` with the m flag, which would also match after a lone carriage return inside a file.
-  for (const patch of output.slice(split + 2).split(/\n(?=diff --git )/)) {
-    const last = texts.at(-1);
-    // A file that became a link, or the reverse, has two patches under one name.
-    if (last && header(patch) === header(last[0])) last.push(patch);
-    else texts.push([patch]);
-  }
+  const parsed = parsePatch(`${output.slice(split + 2)}\n`);
+  let used = 0;
   const raw = fields(output.slice(0, split + 1));
   const patches: Patch[] = [];
   for (let at = 0; at < raw.length; ) {
     const [before = "", after = "", , , [status = ""] = ""] = (raw[at++] ?? "").slice(1).split(" ");
     const oldPath = status === "R" ? raw[at++] : undefined;
-    const own = texts[patches.length] ?? [];
-    const binary = own.some((text) => /\nBinary files .* differ$/.test(text));
+    // A file that became a link, or the reverse, has two patches.
+    const own = parsed.slice(used, used + (status === "T" ? 2 : 1));
+    used += status === "T" ? 2 : 1;
+    const binary = own.some(({ isBinary }) => isBinary);
     patches.push({ path: raw[at++] ?? "", oldPath, status, modes: [before, after], binary, rows: own.flatMap(rowsOf) });
   }
-  if (patches.length !== texts.length) throw new Error("The files changed while git was reading them. Try again.");
+  if (used !== parsed.length) throw new Error("The files changed while git was reading them. Try again.");
   return patches;
 }
 
-function rowsOf(patch: string): Row[] {
-  const firstHunk = patch.indexOf("\n@@ ");
-  if (firstHunk < 0) return [];
+function rowsOf({ hunks }: StructuredPatch): Row[] {
   const rows: Row[] = [];
-  for (const { newStart, lines } of parsePatch(`${patch.slice(firstHunk + 1)}\n`).flatMap(({ hunks }) => hunks)) {
+  for (const { newStart, lines } of hunks) {
     let line = newStart;
     for (const text of lines) {
       const kind = text[0] ?? " ";
