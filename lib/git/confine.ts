@@ -2,6 +2,7 @@
 import { readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { entryAt, realPath } from "../paths.ts";
+import type { GitCommand } from "../process/git.ts";
 import { findBackend } from "../sandbox/backend.ts";
 import { wrap } from "../sandbox/confine.ts";
 import { planOf } from "../sandbox/plan.ts";
@@ -10,7 +11,6 @@ import { checkoutBehind, type GitFolders, gitFoldersOf, projectOf } from "../san
 import { gitCall } from "../shell/git.ts";
 import { startsNoProgram } from "./inert.ts";
 import { pathSetting, type Setting, settingsOf } from "./settings.ts";
-import type { GitCommand } from "./start.ts";
 
 export interface GitLimits extends SandboxState {
   laneRoot?: string;

@@ -1,13 +1,13 @@
 // The one way that we run git, and the one place that decides whether it runs in the sandbox.
 import { resolve } from "node:path";
 import { lazy } from "../feature.ts";
+import { type GitResult, type StartOptions, startGit } from "../process/git.ts";
 import type { SandboxState } from "../sandbox/policy.ts";
 import { laneAround } from "../sandbox/project.ts";
 import { strictestSandbox } from "../sandbox/sessions.ts";
 import { oneLine } from "../text.ts";
 import type * as Confining from "./confine.ts";
 import { INHERITED } from "./settings.ts";
-import { type GitResult, type StartOptions, startGit } from "./start.ts";
 
 export type { GitResult };
 

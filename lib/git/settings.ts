@@ -1,7 +1,7 @@
 // git's configuration as it is outside any sandbox. Listing it starts no program.
 import { homedir } from "node:os";
 import { resolve } from "node:path";
-import { startGit } from "./start.ts";
+import { startGit } from "../process/git.ts";
 
 export interface Setting {
   /** `system`, `global`, `local`, `worktree` or `command`. */

@@ -1,4 +1,4 @@
-// Starts one git process and collects its output. Call git.ts instead, which decides whether git must be confined.
+// Starts one git process and collects its output. Call lib/git/git.ts instead: it decides on the sandbox.
 import { spawn } from "node:child_process";
 import { formatSize } from "@earendil-works/pi-coding-agent";
 
