@@ -81,14 +81,14 @@ for (const columns of [80, 40]) {
 
 test("lanes sit under their run, x stops one lane, and Esc leaves the review running", async (t) => {
   const pi = await terminalPi(await makeWorld(t, { ...DIRTY, script: () => ({ silent: true }) }));
-  pi.enter("/swarm review");
+  pi.enter("/swarm review --effort deep");
   await pi.sees(/4 lanes/);
   pi.enter("/ps");
   assert.doesNotMatch(await pi.sees(/→ run swarm review.*\n {5}lane correctness/), /swarm review \(esc\)/);
   pi.press("Down", "Enter");
   await pi.sees(/Part of: swarm review/);
   pi.press("Right");
-  await pi.sees(/\[log\] following.*off-by-one/s);
+  await pi.sees(/\[log\] following.*submit/s);
   pi.press("x");
   await pi.sees(/lane correctness · ended/);
   pi.press("Escape");
