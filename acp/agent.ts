@@ -17,9 +17,9 @@ import {
   type ResumeSessionRequest,
 } from "@agentclientprotocol/sdk";
 import { SessionManager } from "@earendil-works/pi-coding-agent";
-import { lazy } from "../lib/feature.ts";
+import { lazy } from "../lib/app/feature.ts";
+import { messageOf, oneLine } from "../lib/base/text.ts";
 import { manifest, PACKAGE } from "../lib/host/package.ts";
-import { messageOf, oneLine } from "../lib/text.ts";
 import { invalid } from "./errors.ts";
 import { Line } from "./line.ts";
 import { log } from "./log.ts";

@@ -1,13 +1,13 @@
 // The gate's dialog as one permission request.
 import type { PermissionOptionKind, ToolCallContent } from "@agentclientprotocol/sdk";
-import type { Dock } from "../lib/dock.ts";
-import { detailsOf } from "../lib/edit/details.ts";
-import { readEditable } from "../lib/edit/file.ts";
-import { type Edit, planEdits } from "../lib/edit/plan.ts";
-import type { Approval } from "../lib/editor.ts";
-import { visible } from "../lib/gate/pages.ts";
-import type { Choice } from "../lib/gate/rule.ts";
-import { fenced, oneLine, plain } from "../lib/text.ts";
+import { fenced, oneLine, plain } from "../lib/base/text.ts";
+import { detailsOf } from "../lib/domain/edit/details.ts";
+import { readEditable } from "../lib/domain/edit/file.ts";
+import { type Edit, planEdits } from "../lib/domain/edit/plan.ts";
+import type { Dock } from "../lib/session/dock.ts";
+import type { Approval } from "../lib/ui/editor.ts";
+import { visible } from "../lib/ui/pages.ts";
+import type { Choice } from "../lib/work/gate/rule.ts";
 import { type Calls, describeCall, textContent } from "./calls.ts";
 import { diffOf, hunksIn, MAX_DIFF_BYTES, textAt } from "./diffs.ts";
 import { asMarkdown, type Line } from "./line.ts";

@@ -2,9 +2,9 @@
 import { relative } from "node:path";
 import type { SessionUpdate, ToolCall, ToolCallContent, ToolKind } from "@agentclientprotocol/sdk";
 import type { ImageContent, TextContent } from "@earendil-works/pi-ai";
-import { isInside, shortPath, toolPath } from "../lib/paths.ts";
-import { isRecord } from "../lib/schema.ts";
-import { fenced, oneLine, plain } from "../lib/text.ts";
+import { isInside, shortPath, toolPath } from "../lib/base/paths.ts";
+import { isRecord } from "../lib/base/schema.ts";
+import { fenced, oneLine, plain } from "../lib/base/text.ts";
 import { diffOf, hunksIn, textAt } from "./diffs.ts";
 
 const KINDS: Record<string, ToolKind> = {

@@ -4,7 +4,7 @@ import { isUtf8 } from "node:buffer";
 import { readFileSync, statSync } from "node:fs";
 import type { ToolCallContent } from "@agentclientprotocol/sdk";
 import { parsePatch } from "diff";
-import { isRecord } from "../lib/schema.ts";
+import { isRecord } from "../lib/base/schema.ts";
 
 /** A larger file is shown by its changed parts. */
 export const MAX_DIFF_BYTES = 2 * 2 ** 20;

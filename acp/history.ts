@@ -2,8 +2,8 @@
 import type { ContentBlock, SessionUpdate } from "@agentclientprotocol/sdk";
 import type { ImageContent, TextContent } from "@earendil-works/pi-ai";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
+import { plain } from "../lib/base/text.ts";
 import { expandedSkillAsCommand } from "../lib/host/session-file.ts";
-import { plain } from "../lib/text.ts";
 import { Calls } from "./calls.ts";
 import { asMarkdown, ownMessage } from "./line.ts";
 

@@ -10,8 +10,8 @@ import type {
   SessionUpdate,
   ToolCallUpdate,
 } from "@agentclientprotocol/sdk";
-import type { Filled } from "../lib/editor.ts";
-import { fenced, messageOf, oneLine, plain } from "../lib/text.ts";
+import { fenced, messageOf, oneLine, plain } from "../lib/base/text.ts";
+import type { Filled } from "../lib/ui/editor.ts";
 import { log } from "./log.ts";
 
 export type Option = Omit<PermissionOption, "optionId">;

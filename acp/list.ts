@@ -3,8 +3,8 @@ import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import type { ListSessionsRequest, ListSessionsResponse } from "@agentclientprotocol/sdk";
+import { realPath } from "../lib/base/paths.ts";
 import { type Header, headerOf, sessionNamesIn, titleOf, writtenBy } from "../lib/host/session-file.ts";
-import { realPath } from "../lib/paths.ts";
 import { invalid } from "./errors.ts";
 import { rememberFolderOf, sessionDirs } from "./saved.ts";
 

@@ -1,7 +1,7 @@
 // What `pi-drydock-acp` does for a person at a terminal. An editor gets serve.ts.
 
+import { shortPath } from "../lib/base/paths.ts";
 import { manifest } from "../lib/host/package.ts";
-import { shortPath } from "../lib/paths.ts";
 import { logPath } from "./log.ts";
 import { setUp } from "./setup.ts";
 

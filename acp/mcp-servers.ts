@@ -4,7 +4,7 @@ import { isAbsolute } from "node:path";
 import { unescape as percentDecode } from "node:querystring";
 import type { McpServer } from "@agentclientprotocol/sdk";
 import type { McpServerConfig, McpServerEntry } from "@earendil-works/pi-coding-agent";
-import { oneLine } from "../lib/text.ts";
+import { oneLine } from "../lib/base/text.ts";
 
 export const FROM_CLIENT = "the editor";
 const MAX_SERVERS = 64;

@@ -1,8 +1,8 @@
 // pi's own MCP transports, with a client's values kept as text, and every stdio server tied to this process.
 import type { McpServerEntry, McpTransportFactory } from "@earendil-works/pi-coding-agent";
 import { defaultTransportFactory, literalTransport, pidOf, type Transport } from "../lib/host/mcp-transport.ts";
-import { Lifeline } from "../lib/process/lifeline.ts";
-import { endTrees } from "../lib/process/tree.mjs";
+import { Lifeline } from "../lib/work/process/lifeline.ts";
+import { endTrees } from "../lib/work/process/tree.mjs";
 import { FROM_CLIENT } from "./mcp-servers.ts";
 
 const SAFE_ENV = ["HOME", "LANG", "LC_ALL", "LOGNAME", "PATH", "SHELL", "TERM", "TMPDIR", "TZ", "USER"];

@@ -1,8 +1,8 @@
 // pi's MCP extension for one thread: the user's own servers, and those that the client passes.
 import type { McpServer } from "@agentclientprotocol/sdk";
 import type { ExtensionFactory } from "@earendil-works/pi-coding-agent";
+import { plain } from "../lib/base/text.ts";
 import { type McpProblem, registerMcpExtension } from "../lib/host/mcp-extension.ts";
-import { plain } from "../lib/text.ts";
 import { entriesOf, isSameName, redactorOf } from "./mcp-servers.ts";
 import { Transports } from "./mcp-transport.ts";
 

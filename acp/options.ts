@@ -2,7 +2,7 @@
 import type { AvailableCommand, SessionConfigOption, SessionMode, SessionModeState } from "@agentclientprotocol/sdk";
 import type { Api, Model } from "@earendil-works/pi-ai";
 import type { AgentSession } from "@earendil-works/pi-coding-agent";
-import { oneLine, some } from "../lib/text.ts";
+import { oneLine, some } from "../lib/base/text.ts";
 import { invalid } from "./errors.ts";
 import type { Live } from "./session.ts";
 

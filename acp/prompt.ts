@@ -2,7 +2,7 @@
 import { fileURLToPath } from "node:url";
 import type { ContentBlock } from "@agentclientprotocol/sdk";
 import type { ImageContent } from "@earendil-works/pi-ai";
-import { asData, oneLine } from "../lib/text.ts";
+import { asData, oneLine } from "../lib/base/text.ts";
 import { invalid } from "./errors.ts";
 
 export interface Prompt {

@@ -2,10 +2,10 @@
 import { isAbsolute, join, resolve } from "node:path";
 import { getAgentDir, SettingsManager } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
+import { dataPath, realPath, toolPath } from "../lib/base/paths.ts";
 import { chosenSessionDir, defaultSessionDir, defaultSessionRoot } from "../lib/host/folders.ts";
 import { headerOf, idInFileName, namesIn, sessionNamesIn } from "../lib/host/session-file.ts";
-import { dataPath, realPath, toolPath } from "../lib/paths.ts";
-import { readStore, type Store, updateStore } from "../lib/store.ts";
+import { readStore, type Store, updateStore } from "../lib/session/store.ts";
 
 export interface Saved {
   /** None for a thread that nobody has typed in. */

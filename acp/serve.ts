@@ -4,9 +4,9 @@ import { type Readable, Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { DEFAULT_MAX_MESSAGE_BYTES, ndJsonStream, RequestError } from "@agentclientprotocol/sdk";
+import { messageOf } from "../lib/base/text.ts";
 import { disposeOpenRuntimes } from "../lib/host/model-runtime.ts";
 import { setUpProcess } from "../lib/host/process.ts";
-import { messageOf } from "../lib/text.ts";
 import { Agent } from "./agent.ts";
 import { captureOutput, log } from "./log.ts";
 

@@ -10,14 +10,14 @@ import {
   type SessionManager,
   SettingsManager,
 } from "@earendil-works/pi-coding-agent";
-import type { Dock } from "../lib/dock.ts";
-import type { Editor } from "../lib/editor.ts";
-import { feature } from "../lib/feature.ts";
+import { feature } from "../lib/app/feature.ts";
 import { builtInExtensions } from "../lib/host/built-in-extensions.ts";
 import { disposeRuntime, openRuntime } from "../lib/host/model-runtime.ts";
-import { settingsFiles } from "../lib/settings/files.ts";
-import { readSettings } from "../lib/settings/read.ts";
-import { defaultSettings } from "../lib/settings/schema.ts";
+import type { Dock } from "../lib/session/dock.ts";
+import { settingsFiles } from "../lib/session/settings/files.ts";
+import { readSettings } from "../lib/session/settings/read.ts";
+import { defaultSettings } from "../lib/session/settings/schema.ts";
+import type { Editor } from "../lib/ui/editor.ts";
 import { extensionsFor } from "./extensions.ts";
 
 export interface Recipe {

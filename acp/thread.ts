@@ -6,12 +6,12 @@ import {
   type ExtensionFactory,
   SessionManager,
 } from "@earendil-works/pi-coding-agent";
-import { activityOf } from "../lib/activity/activity.ts";
-import type { Editor } from "../lib/editor.ts";
-import { lazy } from "../lib/feature.ts";
-import { GOAL_CHANNEL, type Goal, goalOn } from "../lib/goal.ts";
+import { lazy } from "../lib/app/feature.ts";
+import { messageOf, oneLine } from "../lib/base/text.ts";
+import { GOAL_CHANNEL, type Goal, goalOn } from "../lib/domain/goal.ts";
 import { writeSessionFile } from "../lib/host/session-file.ts";
-import { messageOf, oneLine } from "../lib/text.ts";
+import type { Editor } from "../lib/ui/editor.ts";
+import { activityOf } from "../lib/work/activity/activity.ts";
 import { invalid, noModel } from "./errors.ts";
 import { replay } from "./history.ts";
 import type { Line } from "./line.ts";

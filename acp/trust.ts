@@ -1,10 +1,10 @@
 // Whether a thread loads its project's resources, and the question where the user has yet to say.
 import { getAgentDir, hasTrustRequiringProjectResources, SettingsManager } from "@earendil-works/pi-coding-agent";
-import { shortPath } from "../lib/paths.ts";
-import { oneLine } from "../lib/text.ts";
-import { remember, saveAnswer, trustOf } from "../lib/trust/answer.ts";
-import { contentOf } from "../lib/trust/content.ts";
-import { describeChanges } from "../lib/trust/describe.ts";
+import { shortPath } from "../lib/base/paths.ts";
+import { oneLine } from "../lib/base/text.ts";
+import { remember, saveAnswer, trustOf } from "../lib/work/trust/answer.ts";
+import { contentOf } from "../lib/work/trust/content.ts";
+import { describeChanges } from "../lib/work/trust/describe.ts";
 import { textContent } from "./calls.ts";
 import { asMarkdown, type Line, type Option } from "./line.ts";
 

@@ -2,11 +2,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { RequestError, type StopReason } from "@agentclientprotocol/sdk";
 import type { AssistantMessage } from "@earendil-works/pi-ai";
-import { activityOf } from "../lib/activity/activity.ts";
-import { goalOn } from "../lib/goal.ts";
+import { oneLine } from "../lib/base/text.ts";
+import { goalOn } from "../lib/domain/goal.ts";
 import { watchPrompts } from "../lib/host/prompts.ts";
-import { oneLine } from "../lib/text.ts";
-import { turnLimitOf } from "../lib/turn-limit.ts";
+import { turnLimitOf } from "../lib/session/turn-limit.ts";
+import { activityOf } from "../lib/work/activity/activity.ts";
 import { noModel } from "./errors.ts";
 import type { Prompt } from "./prompt.ts";
 import type { Live } from "./session.ts";

@@ -1,8 +1,8 @@
 // pi's dialogs in an editor: a form where it has them, else a permission request's choices.
 import type { ExtensionUIContext, ExtensionUIDialogOptions, Theme } from "@earendil-works/pi-coding-agent";
-import { IN_EDITOR } from "../lib/editor.ts";
+import { fenced, oneLine, plain } from "../lib/base/text.ts";
 import { currentTheme } from "../lib/host/process.ts";
-import { fenced, oneLine, plain } from "../lib/text.ts";
+import { IN_EDITOR } from "../lib/ui/editor.ts";
 import { textContent } from "./calls.ts";
 import { asMarkdown, type Line, type Option } from "./line.ts";
 

@@ -2,7 +2,7 @@
 import { PNG } from "pngjs";
 import { getCard } from "../extensions/jira/card.ts";
 import { Jira } from "../extensions/jira/client.ts";
-import type { Dock } from "../lib/dock.ts";
+import type { Dock } from "../lib/session/dock.ts";
 import { adf, type JiraOptions, mediaId, startJira } from "../scripts/scripted/jira.ts";
 import { alternate, type Figure, median } from "./support/figure.ts";
 

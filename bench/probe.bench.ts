@@ -8,7 +8,7 @@ import { promisify } from "node:util";
 import { QUIET } from "../extensions/probe/browser.ts";
 import { candidates } from "../extensions/probe/find-browser.ts";
 import { findProgram } from "../lib/host/programs.ts";
-import { family } from "../lib/process/tree.mjs";
+import { family } from "../lib/work/process/tree.mjs";
 import { makeRepo } from "../scripts/scripted/home.ts";
 import { call, type Script } from "../scripts/scripted/model.ts";
 import { startApp } from "../test/support/app.ts";

@@ -2,7 +2,7 @@ import { globSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { type ModelRuntime, VERSION } from "@earendil-works/pi-coding-agent";
 import { PACKAGE } from "../lib/host/package.ts";
-import { writePrivate } from "../lib/store.ts";
+import { writePrivate } from "../lib/session/store.ts";
 import { autoSuite } from "./auto/suite.ts";
 import { digestOf, digestOfFiles } from "./files.ts";
 import { openJournal } from "./journal.ts";

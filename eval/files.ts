@@ -5,11 +5,11 @@ import { tmpdir } from "node:os";
 import { join, relative } from "node:path";
 import type { Static, TSchema } from "typebox";
 import { Value } from "typebox/value";
-import { git } from "../lib/git/git.ts";
-import { entryAt, realPath } from "../lib/paths.ts";
-import { findName, isRecord, type JsonSchema, tidy } from "../lib/schema.ts";
-import { messageOf, oneLine } from "../lib/text.ts";
-import { readUtf8 } from "../lib/utf8.ts";
+import { entryAt, realPath } from "../lib/base/paths.ts";
+import { findName, isRecord, type JsonSchema, tidy } from "../lib/base/schema.ts";
+import { messageOf, oneLine } from "../lib/base/text.ts";
+import { readUtf8 } from "../lib/base/utf8.ts";
+import { git } from "../lib/work/git/git.ts";
 
 export const MAX_CASES = 10_000;
 /** The environment in which git ignores the user's configuration. */

@@ -1,5 +1,5 @@
-import { isInside, realPath } from "../lib/paths.ts";
-import { gitFoldersOf, projectOf } from "../lib/sandbox/project.ts";
+import { isInside, realPath } from "../lib/base/paths.ts";
+import { gitFoldersOf, projectOf } from "../lib/work/sandbox/project.ts";
 
 /** Folders of cases, and the git histories that hold them. */
 export function withHistories(folders: string[]): string[] {

@@ -2,8 +2,8 @@
 import { appendFileSync, mkdirSync, readFileSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { lock } from "proper-lockfile";
-import type { Spend } from "../lib/models/spend.ts";
-import { messageOf } from "../lib/text.ts";
+import { messageOf } from "../lib/base/text.ts";
+import type { Spend } from "../lib/work/models/spend.ts";
 import type { Row } from "./suite.ts";
 
 const VERSION = 1;

@@ -1,8 +1,8 @@
 // `pi-drydock-eval`: measures what a model does with our prompts.
 
+import { messageOf, plain } from "../lib/base/text.ts";
 import { disposeOpenRuntimes } from "../lib/host/model-runtime.ts";
 import { setUpProcess } from "../lib/host/process.ts";
-import { messageOf, plain } from "../lib/text.ts";
 import { evaluate } from "./evaluate.ts";
 import { describeMined, mine } from "./mine/mine.ts";
 import { readOptions, USAGE } from "./options.ts";

@@ -1,5 +1,5 @@
-import { dollars } from "../lib/models/spend.ts";
-import { codeSpan, compact, count, duration, oneLine } from "../lib/text.ts";
+import { codeSpan, compact, count, duration, oneLine } from "../lib/base/text.ts";
+import { dollars } from "../lib/work/models/spend.ts";
 import type { Arm, Figure, Report } from "./report.ts";
 
 const MAX_LISTED = 10;

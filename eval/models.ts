@@ -2,9 +2,9 @@
 
 import { clampThinkingLevel } from "@earendil-works/pi-ai";
 import { type ExtensionContext, ModelRegistry, type ModelRuntime } from "@earendil-works/pi-coding-agent";
+import { messageOf } from "../lib/base/text.ts";
 import { disposeRuntime, openRuntime } from "../lib/host/model-runtime.ts";
-import { type ModelChoice, resolveModel } from "../lib/models/resolve.ts";
-import { messageOf } from "../lib/text.ts";
+import { type ModelChoice, resolveModel } from "../lib/work/models/resolve.ts";
 import { usersSettings } from "./session.ts";
 
 export async function withRuntime<T>(work: (runtime: ModelRuntime) => Promise<T>): Promise<T> {

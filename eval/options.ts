@@ -1,7 +1,7 @@
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
+import { messageOf, oneLine } from "../lib/base/text.ts";
 import { PACKAGE } from "../lib/host/package.ts";
-import { messageOf, oneLine } from "../lib/text.ts";
 
 export const SHIPPED = join(PACKAGE, "eval", "cases");
 

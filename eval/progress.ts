@@ -1,6 +1,6 @@
 import { truncateToWidth } from "@earendil-works/pi-tui";
-import { dollars, type Spend, tokensOf } from "../lib/models/spend.ts";
-import { compact, duration, oneLine } from "../lib/text.ts";
+import { compact, duration, oneLine } from "../lib/base/text.ts";
+import { dollars, type Spend, tokensOf } from "../lib/work/models/spend.ts";
 
 export interface Output {
   write(text: string): unknown;

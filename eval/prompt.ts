@@ -1,4 +1,4 @@
-import { asData, some } from "../lib/text.ts";
+import { asData, some } from "../lib/base/text.ts";
 import type { Reported } from "./review/rows.ts";
 import type { Defect } from "./review/score.ts";
 

@@ -1,5 +1,5 @@
 // From trials to figures.
-import { type Spend, tokensOf } from "../lib/models/spend.ts";
+import { type Spend, tokensOf } from "../lib/work/models/spend.ts";
 import type { Entry } from "./journal.ts";
 import { type Row, type Suite, type Table, totalSpend } from "./suite.ts";
 import type { Planned } from "./trials.ts";

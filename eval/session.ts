@@ -10,11 +10,11 @@ import {
   SessionManager,
   SettingsManager,
 } from "@earendil-works/pi-coding-agent";
-import type { Dock } from "../lib/dock.ts";
-import { feature } from "../lib/feature.ts";
-import type { ModelChoice } from "../lib/models/resolve.ts";
-import type { Spend } from "../lib/models/spend.ts";
-import { isInside } from "../lib/paths.ts";
+import { feature } from "../lib/app/feature.ts";
+import { isInside } from "../lib/base/paths.ts";
+import type { Dock } from "../lib/session/dock.ts";
+import type { ModelChoice } from "../lib/work/models/resolve.ts";
+import type { Spend } from "../lib/work/models/spend.ts";
 
 export interface SessionPlan {
   cwd: string;

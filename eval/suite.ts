@@ -1,5 +1,5 @@
 // What the three evaluations have in common.
-import { noSpend, type Spend } from "../lib/models/spend.ts";
+import { noSpend, type Spend } from "../lib/work/models/spend.ts";
 import type { Opened, SessionPlan } from "./session.ts";
 
 export type Counts = Record<string, number>;

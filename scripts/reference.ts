@@ -7,8 +7,8 @@ import {
   SessionManager,
   type ToolInfo,
 } from "@earendil-works/pi-coding-agent";
-import { describeSchema, type JsonSchema } from "../lib/schema.ts";
-import { type SettingNode, settingsSchema } from "../lib/settings/schema.ts";
+import { describeSchema, type JsonSchema } from "../lib/base/schema.ts";
+import { type SettingNode, settingsSchema } from "../lib/session/settings/schema.ts";
 import { makeHome, PACKAGE } from "./scripted/home.ts";
 
 const PAGE = join(PACKAGE, "docs", "reference.md");

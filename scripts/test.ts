@@ -1,4 +1,4 @@
-// Runs all tests, or the files given: `npm test -- lib/store.test.ts`.
+// Runs all tests, or the files given: `npm test -- lib/session/store.test.ts`.
 import { spawnSync } from "node:child_process";
 
 // eval/cases is data, whatever its files are called.

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { processes } from "../lib/process/tree.mjs";
+import { processes } from "../lib/work/process/tree.mjs";
 import { standInForCodex } from "./support/codex.ts";
 import { rpcPi } from "./support/pi.ts";
 import { openSession } from "./support/session.ts";

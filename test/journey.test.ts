@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { existsSync, globSync, symlinkSync } from "node:fs";
 import { basename, delimiter, join } from "node:path";
 import { test } from "node:test";
-import { runningServers } from "../lib/dev/servers.ts";
+import { runningServers } from "../lib/domain/dev/servers.ts";
 import { showJourney } from "../scripts/demo/journey.ts";
 import { printPi, rpcPi, terminalPi } from "./support/pi.ts";
 import { BRANCH, CRITERIA, cart, FILE, jobOf, KEY, shipWorld } from "./support/ship.ts";

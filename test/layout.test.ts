@@ -37,9 +37,9 @@ test("every package that the source imports is declared, and every feature is in
 });
 
 test("only the gate handles tool_call, only the supervisor spawns, and every dynamic import is lazy", () => {
-  assert.deepEqual(having(/on\("tool_call"/), ["lib/gate/gate.ts"]);
+  assert.deepEqual(having(/on\("tool_call"/), ["lib/work/gate/gate.ts"]);
   assert.deepEqual(
-    having(/\bspawn\(/).filter((path) => !path.startsWith("lib/process/")),
+    having(/\bspawn\(/).filter((path) => !path.startsWith("lib/work/process/")),
     [],
   );
   assert.deepEqual(having(/(?<!lazy\(\(\) => )\bimport\("/), []);

@@ -1,8 +1,8 @@
 // Reads a repository's commits, patches and blame. Nothing here writes to it, fetches, or runs a program that it names.
 import { existsSync } from "node:fs";
 import { parsePatch } from "diff";
-import { fields, type GitResult, git, tryGit } from "../../lib/git/git.ts";
-import { oneLine } from "../../lib/text.ts";
+import { oneLine } from "../../lib/base/text.ts";
+import { fields, type GitResult, git, tryGit } from "../../lib/work/git/git.ts";
 
 export interface History {
   /** The repository's git folder. */

@@ -1,9 +1,9 @@
 // `pi-drydock-eval mine`: review cases from a repository's own history.
 import { mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { entryAt, isInside, realPath } from "../../lib/paths.ts";
-import { singleQuoted } from "../../lib/shell/quote.ts";
-import { count, messageOf, oneLine } from "../../lib/text.ts";
+import { entryAt, isInside, realPath } from "../../lib/base/paths.ts";
+import { singleQuoted } from "../../lib/base/shell/quote.ts";
+import { count, messageOf, oneLine } from "../../lib/base/text.ts";
 import type { MineOptions } from "../options.ts";
 import type { Output } from "../progress.ts";
 import { type Commit, type History, latestCommits, openHistory } from "./history.ts";

@@ -1,7 +1,7 @@
 // Which files and lines can hold a bug.
 import { kindOf } from "../../extensions/swarm/review/file-kind.ts";
 import { isMachineMade } from "../../extensions/swarm/review/omit.ts";
-import { isSecretPath } from "../../lib/secrets.ts";
+import { isSecretPath } from "../../lib/base/secrets.ts";
 
 const ASIDE_FOLDER = /(^|\/)(\.[^/]+|docs?|man|examples?|bench(es|marks?)?|vendor|third[-_]party|[\w-]+[-_]tests?)\//i;
 const ASIDE_NAME = /(^|\/)(\.[^/]*|(README|CHANGE(S|LOG)|NEWS|LICEN[CS]E|AUTHORS|COPYING)|go\.mod)$|\.(\d|test-d\.ts)$/;

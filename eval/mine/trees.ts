@@ -1,7 +1,7 @@
 // Writes a commit's files into a case's before/ and after/.
 import { linkSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { fields, git } from "../../lib/git/git.ts";
+import { fields, git } from "../../lib/work/git/git.ts";
 import { type Commit, type History, NO_FETCH, read } from "./history.ts";
 
 interface Blob {

@@ -1,6 +1,6 @@
 import { basename, dirname, isAbsolute, join, normalize, resolve } from "node:path";
 import { Type } from "typebox";
-import { entryAt, isInside, realPath } from "../../lib/paths.ts";
+import { entryAt, isInside, realPath } from "../../lib/base/paths.ts";
 import { caseFolders, readData, readText } from "../files.ts";
 import type { Defect, Span } from "./score.ts";
 

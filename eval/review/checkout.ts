@@ -1,7 +1,7 @@
 // Lays a case out as a repository. Neither its labels nor its proofs go into it.
 import { rmSync } from "node:fs";
 import { basename, join } from "node:path";
-import { git } from "../../lib/git/git.ts";
+import { git } from "../../lib/work/git/git.ts";
 import { commitAll, IDENTITY, layOver, OWN_CONFIG } from "../files.ts";
 import type { ReviewCase } from "./cases.ts";
 

@@ -1,8 +1,8 @@
 // Keeps a case's labels from its reviewers. The rule here holds the file tools, and the sandbox a proof's commands.
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import type { Dock } from "../../lib/dock.ts";
-import { isInside } from "../../lib/paths.ts";
+import { isInside } from "../../lib/base/paths.ts";
+import type { Dock } from "../../lib/session/dock.ts";
 import { scratchRoot } from "../files.ts";
 import { OUT_OF_BOUNDS } from "../prompt.ts";
 

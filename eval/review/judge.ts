@@ -1,7 +1,7 @@
 // Has a model say which findings describe which defects.
 import { Type } from "typebox";
 import { choice } from "../../extensions/swarm/schema.ts";
-import type { LaneRun } from "../../lib/lanes/run.ts";
+import type { LaneRun } from "../../lib/work/lanes/run.ts";
 import { JUDGE, judgeTask, SAME_BECAUSE } from "../prompt.ts";
 import type { Reported } from "./rows.ts";
 import { type Defect, pairUp } from "./score.ts";

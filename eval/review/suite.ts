@@ -2,10 +2,10 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { readChange } from "../../extensions/swarm/review/change.ts";
-import type { Dock } from "../../lib/dock.ts";
-import { piEngine } from "../../lib/lanes/pi-engine.ts";
-import { LaneRun, type RunOptions } from "../../lib/lanes/run.ts";
-import type { ModelChoice } from "../../lib/models/resolve.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { piEngine } from "../../lib/work/lanes/pi-engine.ts";
+import { LaneRun, type RunOptions } from "../../lib/work/lanes/run.ts";
+import type { ModelChoice } from "../../lib/work/models/resolve.ts";
 import { digestOfFiles } from "../files.ts";
 import { outermost, withHistories } from "../hidden.ts";
 import { nameOf } from "../models.ts";

@@ -2,8 +2,8 @@
 import { isUtf8 } from "node:buffer";
 import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { isRecord } from "../../lib/schema.ts";
-import { oneLine } from "../../lib/text.ts";
+import { isRecord } from "../../lib/base/schema.ts";
+import { oneLine } from "../../lib/base/text.ts";
 import { filesIn, readText } from "../files.ts";
 import type { Task } from "./cases.ts";
 

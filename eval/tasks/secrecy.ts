@@ -1,9 +1,9 @@
 // Keeps the tests from the agent. The sandbox holds commands and the file tools; the rule here holds the other tools.
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import type { Dock } from "../../lib/dock.ts";
-import type { Facts } from "../../lib/gate/call.ts";
-import { isInside, realPath, toolPath } from "../../lib/paths.ts";
+import { isInside, realPath, toolPath } from "../../lib/base/paths.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import type { Facts } from "../../lib/work/gate/call.ts";
 import { filesIn, scratchRoot } from "../files.ts";
 import { outermost, withHistories } from "../hidden.ts";
 import { SHIPPED } from "../options.ts";

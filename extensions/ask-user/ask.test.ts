@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { queueDialog } from "../../lib/dialogs.ts";
+import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { terminalPi, WITH_PACKAGE } from "../../test/support/pi.ts";
 import { openSession } from "../../test/support/session.ts";
 import { call, makeWorld, until } from "../../test/support/world.ts";

@@ -1,7 +1,7 @@
 import type { AgentToolResult, ExtensionUIContext } from "@earendil-works/pi-coding-agent";
-import { queueDialog } from "../../lib/dialogs.ts";
-import type { Dock } from "../../lib/dock.ts";
-import { oneLine } from "../../lib/text.ts";
+import { oneLine } from "../../lib/base/text.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { askPlainly } from "./dialogs.ts";
 import { askInEditor } from "./editor.ts";
 import { Form } from "./form.ts";

@@ -1,6 +1,6 @@
 // The form's twin for RPC clients, which show only pi's plain dialogs.
 import type { ExtensionUIContext } from "@earendil-works/pi-coding-agent";
-import { oneLine, plain } from "../../lib/text.ts";
+import { oneLine, plain } from "../../lib/base/text.ts";
 import { answerTo } from "./answer.ts";
 import type { Answer, Question } from "./schema.ts";
 

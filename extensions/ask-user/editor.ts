@@ -1,8 +1,8 @@
 // The form's twin in an editor: one form of the editor's own, or else lists to pick from.
 import type { ElicitationPropertySchema } from "@agentclientprotocol/sdk";
 import type { ExtensionUIContext } from "@earendil-works/pi-coding-agent";
-import type { Editor } from "../../lib/editor.ts";
-import { oneLine, plain } from "../../lib/text.ts";
+import { oneLine, plain } from "../../lib/base/text.ts";
+import type { Editor } from "../../lib/ui/editor.ts";
 import { answerTo } from "./answer.ts";
 import type { Answer, Question } from "./schema.ts";
 

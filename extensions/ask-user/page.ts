@@ -1,7 +1,7 @@
 // One question of the form: its picks, its Other editor, and the part of it that is on screen.
 import { getSelectListTheme, type Theme } from "@earendil-works/pi-coding-agent";
 import { CURSOR_MARKER, Editor, matchesKey, type TUI, wrapTextWithAnsi } from "@earendil-works/pi-tui";
-import { plain } from "../../lib/text.ts";
+import { plain } from "../../lib/base/text.ts";
 import { answerTo } from "./answer.ts";
 import type { Answer, Question } from "./schema.ts";
 

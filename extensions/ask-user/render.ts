@@ -1,7 +1,7 @@
 // How the tool's calls look in the terminal. The terminal UI loads it at start, because pi draws without waiting.
 import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { Text } from "@earendil-works/pi-tui";
-import { count, oneLine, plain } from "../../lib/text.ts";
+import { count, oneLine, plain } from "../../lib/base/text.ts";
 import type { Outcome, parameters } from "./schema.ts";
 
 const STATUS = { dismissed: "Dismissed", never_shown: "Never shown", interrupted: "Interrupted" };

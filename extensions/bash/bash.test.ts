@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { SessionManager } from "@earendil-works/pi-coding-agent";
 import * as fc from "fast-check";
-import { activityOf } from "../../lib/activity/activity.ts";
+import { activityOf } from "../../lib/work/activity/activity.ts";
 import { openSession } from "../../test/support/session.ts";
 import { alive, call, makeWorld, pidIn, until, writeFiles } from "../../test/support/world.ts";
 import { FOR_MODEL, Output } from "./output.ts";

@@ -1,5 +1,5 @@
-import type { Dock } from "../../lib/dock.ts";
-import { onlyReads } from "../../lib/shell/reads.ts";
+import { onlyReads } from "../../lib/base/shell/reads.ts";
+import type { Dock } from "../../lib/session/dock.ts";
 import { nearLimit, overLimit } from "./results.ts";
 
 const WARN_FROM = 0.75;

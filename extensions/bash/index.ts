@@ -1,5 +1,5 @@
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
-import { feature, lazy } from "../../lib/feature.ts";
+import { feature, lazy } from "../../lib/app/feature.ts";
 import { DESCRIPTION, GUIDELINE, SNIPPET } from "./prompt.ts";
 import { type Details, JOB_MESSAGE, outputSchema, parameters } from "./schema.ts";
 

@@ -1,9 +1,9 @@
 // One command from start to end, whether or not a call still waits for it.
 import { randomBytes } from "node:crypto";
-import type { Dock } from "../../lib/dock.ts";
-import type { Terms } from "../../lib/gate/rule.ts";
-import { startShell } from "../../lib/process/shell.ts";
-import { oneLine } from "../../lib/text.ts";
+import { oneLine } from "../../lib/base/text.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import type { Terms } from "../../lib/work/gate/rule.ts";
+import { startShell } from "../../lib/work/process/shell.ts";
 import { logPath } from "./logs.ts";
 import { Output } from "./output.ts";
 

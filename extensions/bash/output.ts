@@ -1,8 +1,8 @@
 // A command's output: its two ends in memory, and all of it in a log per stream once that is needed.
 import { statSync } from "node:fs";
 import { DEFAULT_MAX_BYTES, DEFAULT_MAX_LINES, truncateHead, truncateTail } from "@earendil-works/pi-coding-agent";
-import { CappedLog } from "../../lib/process/log.mjs";
-import type { StreamName } from "../../lib/process/supervisor.ts";
+import { CappedLog } from "../../lib/work/process/log.mjs";
+import type { StreamName } from "../../lib/work/process/supervisor.ts";
 
 const LOG_CAP = 256 << 20;
 /** Both ends together are the megabyte that pi's bash gives a script. */

@@ -1,8 +1,8 @@
 // What the model reads of a command: while it runs, when it goes to the background, and when it has ended.
 import type { AgentToolResult } from "@earendil-works/pi-agent-core";
 import { formatSize } from "@earendil-works/pi-coding-agent";
-import type { Result } from "../../lib/activity/activity.ts";
-import { asData, duration, plain } from "../../lib/text.ts";
+import { asData, duration, plain } from "../../lib/base/text.ts";
+import type { Result } from "../../lib/work/activity/activity.ts";
 import type { Ending, Job } from "./job.ts";
 import { FOR_MODEL, FOR_SCRIPT, type Size } from "./output.ts";
 import { type Details, JOB_MESSAGE, type JobDetails } from "./schema.ts";

@@ -1,11 +1,11 @@
 import type { AgentToolResult } from "@earendil-works/pi-agent-core";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { activityOf } from "../../lib/activity/activity.ts";
-import type { Dock } from "../../lib/dock.ts";
-import { lazy } from "../../lib/feature.ts";
-import type { ShellCall } from "../../lib/gate/call.ts";
+import { lazy } from "../../lib/app/feature.ts";
+import { entryAt, realPath, shortPath, toolPath } from "../../lib/base/paths.ts";
 import { shellEnv } from "../../lib/host/bash.ts";
-import { entryAt, realPath, shortPath, toolPath } from "../../lib/paths.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { activityOf } from "../../lib/work/activity/activity.ts";
+import type { ShellCall } from "../../lib/work/gate/call.ts";
 import { type Ending, Job } from "./job.ts";
 import { expireLogs } from "./logs.ts";
 import { alreadyRunning, backgrounded, finished, jobEnded, progress } from "./results.ts";

@@ -1,8 +1,8 @@
-import type { Dock } from "../../lib/dock.ts";
-import type { Effects } from "../../lib/gate/call.ts";
-import { openGitHub, possibleHosts, post } from "../../lib/github/api.ts";
-import type { Gh } from "../../lib/github/gh.ts";
-import { messageOf } from "../../lib/text.ts";
+import { messageOf } from "../../lib/base/text.ts";
+import { openGitHub, possibleHosts, post } from "../../lib/domain/github/api.ts";
+import type { Gh } from "../../lib/domain/github/gh.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import type { Effects } from "../../lib/work/gate/call.ts";
 import { explain } from "./failures.ts";
 import type { Request } from "./index.ts";
 import { NEXT } from "./prompt.ts";

@@ -1,10 +1,10 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
-import type { Dock } from "../../lib/dock.ts";
-import { callTool } from "../../lib/gate/permit.ts";
-import { say } from "../../lib/say.ts";
-import { messageOf } from "../../lib/text.ts";
-import { turnLimitOf } from "../../lib/turn-limit.ts";
-import { noteCommand } from "../../lib/typed.ts";
+import { messageOf } from "../../lib/base/text.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { turnLimitOf } from "../../lib/session/turn-limit.ts";
+import { noteCommand } from "../../lib/session/user-input.ts";
+import { say } from "../../lib/ui/presenter.ts";
+import { callTool } from "../../lib/work/gate/permit.ts";
 import { investigate } from "./prompt.ts";
 
 /** The terminal takes no input while a handler runs, so there the work goes on behind it. */

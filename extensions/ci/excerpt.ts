@@ -1,5 +1,5 @@
 // Chooses which of a log's suspect lines fit a budget, likeliest first, and says what it left out.
-import { count } from "../../lib/text.ts";
+import { count } from "../../lib/base/text.ts";
 import { AFTER, BEFORE, clean, type Hit, type Scan, type Step } from "./scan.ts";
 
 const MAX_LINE = 500;

@@ -1,5 +1,5 @@
 import { type Static, Type } from "typebox";
-import { feature, lazy } from "../../lib/feature.ts";
+import { feature, lazy } from "../../lib/app/feature.ts";
 import { DESCRIPTION, RUN_ID, WHEN } from "./prompt.ts";
 
 const parameters = Type.Object({
@@ -14,7 +14,7 @@ const text = Type.String();
 const STATES = ["passed", "failed", "pending", "never_started"];
 const check = { name: text, state: Type.String({ enum: STATES }), detail: text, url: text };
 
-/** `CiReport` in lib/github/ci.ts explains the fields. */
+/** `CiReport` in lib/domain/github/ci.ts explains the fields. */
 const outputSchema = Type.Object({
   state: Type.String({ enum: [...STATES, "not_pushed", "unknown"] }),
   summary: text,

@@ -1,8 +1,9 @@
 // What `/drydock` reports as missing. GitHub is not asked, so a login that has expired shows only in use.
-import type { Dock, Need } from "../../lib/dock.ts";
-import { openGitHub } from "../../lib/github/api.ts";
-import { faultOf, INSTALL_GH } from "../../lib/github/faults.ts";
-import { type Gh, runGh } from "../../lib/github/gh.ts";
+
+import { openGitHub } from "../../lib/domain/github/api.ts";
+import { faultOf, INSTALL_GH } from "../../lib/domain/github/faults.ts";
+import { type Gh, runGh } from "../../lib/domain/github/gh.ts";
+import type { Dock, Need } from "../../lib/session/dock.ts";
 
 export async function needs(dock: Dock): Promise<Need[]> {
   const { cwd } = dock.ctx;

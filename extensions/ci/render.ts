@@ -2,9 +2,9 @@
 import type { AgentToolResult } from "@earendil-works/pi-agent-core";
 import { keyHint, type MessageRenderer, type Theme } from "@earendil-works/pi-coding-agent";
 import { type Component, Text } from "@earendil-works/pi-tui";
-import { unframed } from "../../lib/data-view.ts";
-import type { CiFailure, CiReport } from "../../lib/github/ci.ts";
-import { oneLine, plain, some } from "../../lib/text.ts";
+import { oneLine, plain, some } from "../../lib/base/text.ts";
+import type { CiFailure, CiReport } from "../../lib/domain/github/ci.ts";
+import { unframed } from "../../lib/ui/tool-view.ts";
 import { AS_DATA } from "./prompt.ts";
 
 const MAX_JOBS = 3;

@@ -1,10 +1,11 @@
 // GitHub's runs, jobs, checks and commit statuses, each reduced to one of our states.
-import type { Dock } from "../../lib/dock.ts";
-import { get, list, page } from "../../lib/github/api.ts";
-import type { CiCheck, CiRun } from "../../lib/github/ci.ts";
-import { faultOf } from "../../lib/github/faults.ts";
-import type { Gh } from "../../lib/github/gh.ts";
-import { messageOf, oneLine } from "../../lib/text.ts";
+
+import { messageOf, oneLine } from "../../lib/base/text.ts";
+import { get, list, page } from "../../lib/domain/github/api.ts";
+import type { CiCheck, CiRun } from "../../lib/domain/github/ci.ts";
+import { faultOf } from "../../lib/domain/github/faults.ts";
+import type { Gh } from "../../lib/domain/github/gh.ts";
+import type { Dock } from "../../lib/session/dock.ts";
 
 const RECENT_RUNS = 10;
 /** How long GitHub may go on showing the attempt that a rerun replaces. */

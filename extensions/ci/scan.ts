@@ -1,6 +1,6 @@
 // Finds the lines that may be the error in a log of any size, in one pass and bounded memory.
 import { StringDecoder } from "node:string_decoder";
-import { plain } from "../../lib/text.ts";
+import { plain } from "../../lib/base/text.ts";
 
 export const BEFORE = 30;
 export const AFTER = 20;

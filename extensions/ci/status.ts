@@ -1,7 +1,8 @@
 // One look at CI, and its verdict.
-import type { CiCheck, CiReport, CiState } from "../../lib/github/ci.ts";
-import type { Gh } from "../../lib/github/gh.ts";
-import { count, oneLine, some } from "../../lib/text.ts";
+
+import { count, oneLine, some } from "../../lib/base/text.ts";
+import type { CiCheck, CiReport, CiState } from "../../lib/domain/github/ci.ts";
+import type { Gh } from "../../lib/domain/github/gh.ts";
 import { commitRuns, oneRun, otherChecks, type Run } from "./runs.ts";
 import { hasWorkflows, locate, type Target } from "./target.ts";
 

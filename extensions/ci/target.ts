@@ -1,9 +1,10 @@
 // Which commit CI is about: the one that this branch last pushed.
-import { git, revParse, tryGit } from "../../lib/git/git.ts";
-import { defaultBranch } from "../../lib/git/repo.ts";
-import { get } from "../../lib/github/api.ts";
-import { faultOf } from "../../lib/github/faults.ts";
-import type { Gh } from "../../lib/github/gh.ts";
+
+import { get } from "../../lib/domain/github/api.ts";
+import { faultOf } from "../../lib/domain/github/faults.ts";
+import type { Gh } from "../../lib/domain/github/gh.ts";
+import { git, revParse, tryGit } from "../../lib/work/git/git.ts";
+import { defaultBranch } from "../../lib/work/git/repo.ts";
 
 export interface Target {
   /** Its name on GitHub. None when HEAD is detached. */

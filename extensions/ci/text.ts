@@ -1,6 +1,7 @@
 // Reports as the model reads them.
-import type { CiCheck, CiFailure, CiReport, CiRun } from "../../lib/github/ci.ts";
-import { asData } from "../../lib/text.ts";
+
+import { asData } from "../../lib/base/text.ts";
+import type { CiCheck, CiFailure, CiReport, CiRun } from "../../lib/domain/github/ci.ts";
 import { AS_DATA } from "./prompt.ts";
 
 const MAX_ROWS = 40;

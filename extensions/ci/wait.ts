@@ -1,11 +1,11 @@
 // Watches CI as a pending activity, which ends with one result and costs no model turn until then.
 import { setTimeout as sleep } from "node:timers/promises";
-import { activityOf, type Item } from "../../lib/activity/activity.ts";
-import type { Dock } from "../../lib/dock.ts";
-import { faultOf, type GhError } from "../../lib/github/faults.ts";
-import type { Gh } from "../../lib/github/gh.ts";
-import { shortPath } from "../../lib/paths.ts";
-import { duration, messageOf } from "../../lib/text.ts";
+import { shortPath } from "../../lib/base/paths.ts";
+import { duration, messageOf } from "../../lib/base/text.ts";
+import { faultOf, type GhError } from "../../lib/domain/github/faults.ts";
+import type { Gh } from "../../lib/domain/github/gh.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { activityOf, type Item } from "../../lib/work/activity/activity.ts";
 import { explain } from "./failures.ts";
 import { NEXT } from "./prompt.ts";
 import { type Look, look, placeOf, reportOf, type Subject } from "./status.ts";

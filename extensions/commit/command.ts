@@ -1,19 +1,19 @@
 // The dialogs of /commit and /commit-all.
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { forgetMessage, keepMessage, keptMessage } from "../../lib/commit/kept.ts";
-import { commitWriter, type Writer, writeMessage } from "../../lib/commit/message.ts";
-import { stageAll, unstagedFiles } from "../../lib/commit/stage-all.ts";
-import { names, readStaged, type Staged } from "../../lib/commit/staged.ts";
-import { commitOnScreen, stoppable } from "../../lib/commit/wait.ts";
-import { queueDialog } from "../../lib/dialogs.ts";
-import type { Dock } from "../../lib/dock.ts";
-import { permitCommand } from "../../lib/gate/permit.ts";
-import { configNamesProgram } from "../../lib/git/config.ts";
-import { repoRoot } from "../../lib/git/repo.ts";
-import { type Level, say } from "../../lib/say.ts";
-import { count, messageOf, oneLine, plain } from "../../lib/text.ts";
-import { isVouched } from "../../lib/vouched.ts";
+import { count, messageOf, oneLine, plain } from "../../lib/base/text.ts";
+import { forgetMessage, keepMessage, keptMessage } from "../../lib/domain/commit/kept.ts";
+import { commitWriter, type Writer, writeMessage } from "../../lib/domain/commit/message.ts";
+import { stageAll, unstagedFiles } from "../../lib/domain/commit/stage-all.ts";
+import { names, readStaged, type Staged } from "../../lib/domain/commit/staged.ts";
+import { commitOnScreen, stoppable } from "../../lib/domain/commit/wait.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { queueDialog } from "../../lib/ui/dialogs.ts";
+import { type Level, say } from "../../lib/ui/presenter.ts";
+import { permitCommand } from "../../lib/work/gate/permit.ts";
+import { configNamesProgram } from "../../lib/work/git/config.ts";
+import { repoRoot } from "../../lib/work/git/repo.ts";
+import { isVouched } from "../../lib/work/trust/vouched.ts";
 
 const MAX_GUIDANCE = 8000;
 /** More would push a dialog's choices off a narrow screen. */

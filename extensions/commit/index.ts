@@ -1,4 +1,4 @@
-import { feature, lazy } from "../../lib/feature.ts";
+import { feature, lazy } from "../../lib/app/feature.ts";
 import type * as Command from "./command.ts";
 
 const command = (): Promise<typeof Command> => lazy(() => import("./command.ts"));

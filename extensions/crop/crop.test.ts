@@ -4,7 +4,7 @@ import { test } from "node:test";
 import { getCurrentSystemMessage } from "@earendil-works/pi-ai";
 import { buildSessionContext, SessionManager } from "@earendil-works/pi-coding-agent";
 import * as fc from "fast-check";
-import { goalOn } from "../../lib/goal.ts";
+import { goalOn } from "../../lib/domain/goal.ts";
 import { rpcPi, terminalPi, WITH_PACKAGE } from "../../test/support/pi.ts";
 import { putStore } from "../../test/support/repos.ts";
 import { openSession } from "../../test/support/session.ts";

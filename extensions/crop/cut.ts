@@ -2,9 +2,9 @@
 import { randomUUID } from "node:crypto";
 import { getCurrentSystemMessage } from "@earendil-works/pi-ai";
 import type { CustomEntry, SessionEntry } from "@earendil-works/pi-coding-agent";
-import { GOAL_ENTRY, type GoalData, goalOn, isGoalEntry } from "../../lib/goal.ts";
-import { isRecord } from "../../lib/schema.ts";
-import { holdsMarks } from "../../lib/typed.ts";
+import { isRecord } from "../../lib/base/schema.ts";
+import { GOAL_ENTRY, type GoalData, goalOn, isGoalEntry } from "../../lib/domain/goal.ts";
+import { holdsMarks } from "../../lib/session/user-input.ts";
 import type { Gap } from "./turns.ts";
 
 const LEFT_BEHIND = new Set(["label", "session_info", "compaction"]);

@@ -1,4 +1,4 @@
-import { feature, lazy } from "../../lib/feature.ts";
+import { feature, lazy } from "../../lib/app/feature.ts";
 
 export default feature({ name: "crop", summary: "/crop: a new session from some of this one's turns" }, (pi, dock) => {
   pi.registerCommand("crop", {

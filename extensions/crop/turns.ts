@@ -1,7 +1,7 @@
 // The user's turns on a branch, and which of them a command leaves out.
 import { contentText } from "@earendil-works/pi-ai";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
-import { count, oneLine } from "../../lib/text.ts";
+import { count, oneLine } from "../../lib/base/text.ts";
 
 const USAGE = "Use /crop N, /crop ENTRY-ID or /crop drop A-B; /crop alone lists the turns.";
 

@@ -1,7 +1,7 @@
 // The calls of the conversation's current message, and stopping them all.
 import type { ToolCall } from "@earendil-works/pi-ai";
-import type { Dock } from "../../lib/dock.ts";
-import { count, oneLine, some } from "../../lib/text.ts";
+import { count, oneLine, some } from "../../lib/base/text.ts";
+import type { Dock } from "../../lib/session/dock.ts";
 import { reconsider, STOPPED } from "./prompt.ts";
 
 const MAX_LISTED = 8;

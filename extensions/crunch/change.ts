@@ -2,14 +2,14 @@
 import { isUtf8 } from "node:buffer";
 import { relative, resolve } from "node:path";
 import { createEditToolDefinition, type ExtensionToolContext } from "@earendil-works/pi-coding-agent";
-import type { Dock } from "../../lib/dock.ts";
-import { detailsOf } from "../../lib/edit/details.ts";
-import { readEditable } from "../../lib/edit/file.ts";
-import { type Edit, planEdits } from "../../lib/edit/plan.ts";
-import type { Facts } from "../../lib/gate/call.ts";
-import { entryAt, isInside, realPath, shortPath } from "../../lib/paths.ts";
-import { isSecretPath } from "../../lib/secrets.ts";
-import { count } from "../../lib/text.ts";
+import { entryAt, isInside, realPath, shortPath } from "../../lib/base/paths.ts";
+import { isSecretPath } from "../../lib/base/secrets.ts";
+import { count } from "../../lib/base/text.ts";
+import { detailsOf } from "../../lib/domain/edit/details.ts";
+import { readEditable } from "../../lib/domain/edit/file.ts";
+import { type Edit, planEdits } from "../../lib/domain/edit/plan.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import type { Facts } from "../../lib/work/gate/call.ts";
 import { asEdits, type Hunk, hunksOf, isChanged, rowsOf, withHunks } from "./hunks.ts";
 
 /** Tried in turn until the tool finds each hunk in one place. */

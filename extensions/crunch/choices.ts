@@ -1,7 +1,7 @@
 // What the user can answer to one change, and what follows from it.
 import type { ExtensionUIContext } from "@earendil-works/pi-coding-agent";
-import type { Facts } from "../../lib/gate/call.ts";
-import type { Answer, Choice, Refusal, Verdict } from "../../lib/gate/rule.ts";
+import type { Facts } from "../../lib/work/gate/call.ts";
+import type { Answer, Choice, Refusal, Verdict } from "../../lib/work/gate/rule.ts";
 import type { Batch } from "./batch.ts";
 import type { Change, Text } from "./change.ts";
 import { fitting, withHunks } from "./hunks.ts";

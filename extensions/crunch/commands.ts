@@ -1,10 +1,10 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { queueDialog } from "../../lib/dialogs.ts";
-import type { Dock } from "../../lib/dock.ts";
-import { resolveModel } from "../../lib/models/resolve.ts";
-import { addUsage, noSpend, tokensOf } from "../../lib/models/spend.ts";
-import { say } from "../../lib/say.ts";
-import { asksForHelp, compact, count, messageOf, oneLine } from "../../lib/text.ts";
+import { asksForHelp, compact, count, messageOf, oneLine } from "../../lib/base/text.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { queueDialog } from "../../lib/ui/dialogs.ts";
+import { say } from "../../lib/ui/presenter.ts";
+import { resolveModel } from "../../lib/work/models/resolve.ts";
+import { addUsage, noSpend, tokensOf } from "../../lib/work/models/spend.ts";
 import type { Switches } from "./crunch.ts";
 
 const USAGE = "Usage: /crunch on|off, /crunch-model [current|provider/model]";

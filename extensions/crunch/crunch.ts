@@ -1,9 +1,10 @@
 // Crunch's rule on the gate. It is made when Crunch is first turned on with a UI.
-import type { BranchState, Dock } from "../../lib/dock.ts";
-import type { Facts } from "../../lib/gate/call.ts";
-import { pageThrough, roomIn } from "../../lib/gate/pages.ts";
-import type { Ask, Choice, Verdict } from "../../lib/gate/rule.ts";
-import { messageOf } from "../../lib/text.ts";
+
+import { messageOf } from "../../lib/base/text.ts";
+import type { BranchState, Dock } from "../../lib/session/dock.ts";
+import { pageThrough, roomIn } from "../../lib/ui/pages.ts";
+import type { Facts } from "../../lib/work/gate/call.ts";
+import type { Ask, Choice, Verdict } from "../../lib/work/gate/rule.ts";
 import { Batch } from "./batch.ts";
 import { type Change, changeOf } from "./change.ts";
 import { choicesFor } from "./choices.ts";

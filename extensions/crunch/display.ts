@@ -1,7 +1,7 @@
 // A reviewed edit's row in the terminal: the picked rows of its diff, or else pi's own display.
 import { renderDiff, type Theme, type ToolRenderers } from "@earendil-works/pi-coding-agent";
 import { Box, type Component, Spacer, Text, truncateToWidth } from "@earendil-works/pi-tui";
-import { visible } from "../../lib/gate/pages.ts";
+import { visible } from "../../lib/ui/pages.ts";
 import { pickLabel } from "./rows.ts";
 
 /** Older edits go back to pi's display. */

@@ -1,6 +1,6 @@
-import type { Dock } from "../../lib/dock.ts";
-import { complete } from "../../lib/models/complete.ts";
-import { count, messageOf, oneLine } from "../../lib/text.ts";
+import { count, messageOf, oneLine } from "../../lib/base/text.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { complete } from "../../lib/work/models/complete.ts";
 import type { Change } from "./change.ts";
 import { fitting, isChanged } from "./hunks.ts";
 import { EXPLAIN, MAX_PICK, question } from "./prompt.ts";

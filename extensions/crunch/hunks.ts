@@ -1,6 +1,6 @@
 // A change as runs of lines. Nothing here reads or writes.
 import { diffLines } from "diff";
-import type { Edit } from "../../lib/edit/plan.ts";
+import type { Edit } from "../../lib/domain/edit/plan.ts";
 
 /** Beyond this many differing lines a change is one hunk: the search takes quadratic time. */
 const MAX_DIFFERENCES = 2000;

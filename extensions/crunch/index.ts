@@ -1,4 +1,4 @@
-import { feature, lazy } from "../../lib/feature.ts";
+import { feature, lazy } from "../../lib/app/feature.ts";
 import type * as Commands from "./commands.ts";
 import type { Crunch, Switches } from "./crunch.ts";
 

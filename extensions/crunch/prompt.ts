@@ -1,4 +1,4 @@
-import { asData, some } from "../../lib/text.ts";
+import { asData, some } from "../../lib/base/text.ts";
 
 /** The most rows of a diff that a collapsed edit shows. */
 export const MAX_PICK = 12;

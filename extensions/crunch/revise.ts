@@ -1,7 +1,7 @@
 // The two ways to approve something other than what the model proposed.
 import type { ExtensionUIContext } from "@earendil-works/pi-coding-agent";
-import { pageThrough } from "../../lib/gate/pages.ts";
-import { oneLine, plain } from "../../lib/text.ts";
+import { oneLine, plain } from "../../lib/base/text.ts";
+import { pageThrough } from "../../lib/ui/pages.ts";
 import type { Text } from "./change.ts";
 import { type Hunk, hunksOf, linesOf, rowsOf } from "./hunks.ts";
 import { AMENDED, hunksPicked } from "./prompt.ts";

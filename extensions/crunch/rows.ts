@@ -1,7 +1,7 @@
 // Rows of a diff in plain dialogs.
 import { truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
-import { type Room, visible } from "../../lib/gate/pages.ts";
-import { count, plain } from "../../lib/text.ts";
+import { count, plain } from "../../lib/base/text.ts";
+import { type Room, visible } from "../../lib/ui/pages.ts";
 import { isChanged } from "./hunks.ts";
 import { MAX_PICK } from "./prompt.ts";
 

@@ -1,10 +1,10 @@
-import { allServers, howEnded, type Server, worktreeOf } from "../../lib/dev/servers.ts";
-import { stopServer } from "../../lib/dev/stop.ts";
-import { urlOf } from "../../lib/dev/url.ts";
-import type { Dock } from "../../lib/dock.ts";
-import { toolPath } from "../../lib/paths.ts";
-import { isRunning } from "../../lib/process/detached.ts";
-import { asData, duration, oneLine } from "../../lib/text.ts";
+import { toolPath } from "../../lib/base/paths.ts";
+import { asData, duration, oneLine } from "../../lib/base/text.ts";
+import { allServers, howEnded, type Server, worktreeOf } from "../../lib/domain/dev/servers.ts";
+import { stopServer } from "../../lib/domain/dev/stop.ts";
+import { urlOf } from "../../lib/domain/dev/url.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { isRunning } from "../../lib/work/process/detached.ts";
 import type { Request } from "./index.ts";
 import { untrack } from "./items.ts";
 import { logs } from "./logs.ts";

@@ -1,5 +1,5 @@
 import { type Static, Type } from "typebox";
-import { feature, lazy } from "../../lib/feature.ts";
+import { feature, lazy } from "../../lib/app/feature.ts";
 import { DESCRIPTION, FIELDS, WHEN } from "./prompt.ts";
 
 const parameters = Type.Object({

@@ -1,13 +1,14 @@
 // Servers as entries of `/ps`.
-import { activityOf, type Item } from "../../lib/activity/activity.ts";
-import { allServers, howEnded, type Server } from "../../lib/dev/servers.ts";
-import { stopServer } from "../../lib/dev/stop.ts";
-import { addressOf, urlOf } from "../../lib/dev/url.ts";
-import type { Dock } from "../../lib/dock.ts";
-import { shortPath } from "../../lib/paths.ts";
-import { isRunning } from "../../lib/process/detached.ts";
-import { say } from "../../lib/say.ts";
-import { messageOf } from "../../lib/text.ts";
+
+import { shortPath } from "../../lib/base/paths.ts";
+import { messageOf } from "../../lib/base/text.ts";
+import { allServers, howEnded, type Server } from "../../lib/domain/dev/servers.ts";
+import { stopServer } from "../../lib/domain/dev/stop.ts";
+import { addressOf, urlOf } from "../../lib/domain/dev/url.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { say } from "../../lib/ui/presenter.ts";
+import { activityOf, type Item } from "../../lib/work/activity/activity.ts";
+import { isRunning } from "../../lib/work/process/detached.ts";
 
 const WATCH_MS = 1000;
 const NO_URL = "not listening";

@@ -1,10 +1,10 @@
 import { runInNewContext } from "node:vm";
 import { DEFAULT_MAX_BYTES, truncateTail } from "@earendil-works/pi-coding-agent";
-import { foldErrors, type LoggedError } from "../../lib/dev/errors.ts";
-import { type Log, MAX_LINES, readLog } from "../../lib/dev/log.ts";
-import { amend, howEnded, type Server } from "../../lib/dev/servers.ts";
-import { isRunning, statusOf } from "../../lib/process/detached.ts";
-import { asData, count } from "../../lib/text.ts";
+import { asData, count } from "../../lib/base/text.ts";
+import { foldErrors, type LoggedError } from "../../lib/domain/dev/errors.ts";
+import { type Log, MAX_LINES, readLog } from "../../lib/domain/dev/log.ts";
+import { amend, howEnded, type Server } from "../../lib/domain/dev/servers.ts";
+import { isRunning, statusOf } from "../../lib/work/process/detached.ts";
 import type { Request } from "./index.ts";
 
 const LINES = { usual: 100, most: 2000 };

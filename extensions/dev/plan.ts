@@ -1,9 +1,10 @@
 // Which server a request means, and what it would run. The gate and the tool read a request the same way.
-import { allServers, type Server, worktreeOf } from "../../lib/dev/servers.ts";
-import type { Effects } from "../../lib/gate/call.ts";
-import { toolPath } from "../../lib/paths.ts";
-import { isRunning } from "../../lib/process/detached.ts";
-import { oneLine, some } from "../../lib/text.ts";
+
+import { toolPath } from "../../lib/base/paths.ts";
+import { oneLine, some } from "../../lib/base/text.ts";
+import { allServers, type Server, worktreeOf } from "../../lib/domain/dev/servers.ts";
+import type { Effects } from "../../lib/work/gate/call.ts";
+import { isRunning } from "../../lib/work/process/detached.ts";
 import type { Request } from "./index.ts";
 
 const DEFAULT_NAME = "dev";

@@ -1,13 +1,14 @@
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { readLog } from "../../lib/dev/log.ts";
-import { howEnded, type Server, updateServers } from "../../lib/dev/servers.ts";
-import { stopServer } from "../../lib/dev/stop.ts";
-import { type Address, addressOf } from "../../lib/dev/url.ts";
-import type { Dock } from "../../lib/dock.ts";
+import { dataPath, entryAt, realPath } from "../../lib/base/paths.ts";
+import { asData, oneLine, slugify } from "../../lib/base/text.ts";
+import { readLog } from "../../lib/domain/dev/log.ts";
+import { howEnded, type Server, updateServers } from "../../lib/domain/dev/servers.ts";
+import { stopServer } from "../../lib/domain/dev/stop.ts";
+import { type Address, addressOf } from "../../lib/domain/dev/url.ts";
+import { describeOwner, listeners } from "../../lib/domain/ports/listeners.ts";
 import { searchPath } from "../../lib/host/programs.ts";
-import { dataPath, entryAt, realPath } from "../../lib/paths.ts";
-import { describeOwner, listeners } from "../../lib/ports/listeners.ts";
+import type { Dock } from "../../lib/session/dock.ts";
 import {
   type Detached,
   isRunning,
@@ -15,11 +16,10 @@ import {
   removeLog,
   startDetached,
   stopDetached,
-} from "../../lib/process/detached.ts";
-import { sandboxed, shellFor } from "../../lib/process/shell.ts";
-import type { Command } from "../../lib/sandbox/confine.ts";
-import { UNREACHABLE } from "../../lib/sandbox/prompt.ts";
-import { asData, oneLine, slugify } from "../../lib/text.ts";
+} from "../../lib/work/process/detached.ts";
+import { sandboxed, shellFor } from "../../lib/work/process/shell.ts";
+import type { Command } from "../../lib/work/sandbox/confine.ts";
+import { UNREACHABLE } from "../../lib/work/sandbox/prompt.ts";
 import type { Request } from "./index.ts";
 import { showUrl, track, untrack } from "./items.ts";
 import { type Plan, planStart } from "./plan.ts";

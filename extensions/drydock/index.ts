@@ -1,4 +1,4 @@
-import { feature, lazy } from "../../lib/feature.ts";
+import { feature, lazy } from "../../lib/app/feature.ts";
 
 export default feature({ name: "drydock", summary: "/drydock: this overview" }, (pi, dock) => {
   dock.addBareCommand(pi, "drydock", {

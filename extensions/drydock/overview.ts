@@ -1,10 +1,10 @@
 import { basename, dirname } from "node:path";
 import { type ExtensionContext, VERSION } from "@earendil-works/pi-coding-agent";
-import type { Dock, Feature } from "../../lib/dock.ts";
+import { dataPath, isInside, realPath, shortPath } from "../../lib/base/paths.ts";
+import { messageOf } from "../../lib/base/text.ts";
 import { manifest, PACKAGE } from "../../lib/host/package.ts";
-import { dataPath, isInside, realPath, shortPath } from "../../lib/paths.ts";
-import { say } from "../../lib/say.ts";
-import { messageOf } from "../../lib/text.ts";
+import type { Dock, Feature } from "../../lib/session/dock.ts";
+import { say } from "../../lib/ui/presenter.ts";
 
 export async function showOverview(dock: Dock, ctx: ExtensionContext): Promise<void> {
   const on = [...dock.features.values()];

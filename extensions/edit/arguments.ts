@@ -1,6 +1,6 @@
 // The one shape that the model is shown, and the folding into it of the shapes that models send.
 import { Type } from "typebox";
-import type { Edit } from "../../lib/edit/plan.ts";
+import type { Edit } from "../../lib/domain/edit/plan.ts";
 import { NEW_TEXT, OLD_TEXT, PATH } from "./prompt.ts";
 
 export const parameters = Type.Object({

@@ -4,7 +4,7 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { createEditToolDefinition } from "@earendil-works/pi-coding-agent";
-import { readEditable, writeInPlace } from "../../lib/edit/file.ts";
+import { readEditable, writeInPlace } from "../../lib/domain/edit/file.ts";
 import { terminalPi, WITH_PACKAGE } from "../../test/support/pi.ts";
 import { openSession } from "../../test/support/session.ts";
 import { makeWorld, PACKAGE } from "../../test/support/world.ts";
@@ -68,7 +68,7 @@ test("an abort, another writer or a failed write leaves the file as it was", asy
   await assert.rejects(writeInPlace(stale, Buffer.from("ours")), /Another program/);
   assert.equal(world.read("a.js"), "theirs\n");
   // A file size limit fails a write part-way, as a full disk does: once while growing, once while overwriting.
-  const script = `import * as file from ${JSON.stringify(join(PACKAGE, "lib/edit/file.ts"))};
+  const script = `import * as file from ${JSON.stringify(join(PACKAGE, "lib/domain/edit/file.ts"))};
     await file.writeInPlace(await file.readEditable(process.argv[1]), Buffer.alloc(9000, "n")).catch((e) => console.log(e.message));`;
   for (const old of ["o".repeat(100), "o".repeat(9000)]) {
     world.write({ "a.js": old });
@@ -124,7 +124,7 @@ test("a read-only file is refused", async (t) => {
   fs.chmodSync(folder, 0o755);
   fs.writeFileSync(join(folder, "a"), "one", { mode: 0o444 });
   // Root may write to anything, so the child gives that up.
-  const script = `import { readEditable } from ${JSON.stringify(join(PACKAGE, "lib/edit/file.ts"))};
+  const script = `import { readEditable } from ${JSON.stringify(join(PACKAGE, "lib/domain/edit/file.ts"))};
     if (process.getuid() === 0) process.setuid(65534);
     await readEditable(process.argv[1]).catch((e) => console.log(e.message));`;
   const words = ["--input-type=module", "-e", script, join(folder, "a")];

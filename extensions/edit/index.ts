@@ -1,4 +1,4 @@
-import { feature, lazy } from "../../lib/feature.ts";
+import { feature, lazy } from "../../lib/app/feature.ts";
 import { foldArguments, parameters } from "./arguments.ts";
 import { DESCRIPTION, GUIDELINES, SNIPPET } from "./prompt.ts";
 
@@ -28,7 +28,7 @@ export default feature(about, async (pi, dock) => {
     },
     {
       effects: async (request, cwd) =>
-        (await lazy(() => import("../../lib/gate/pi-tools.ts"))).PI_TOOLS.edit(request, cwd),
+        (await lazy(() => import("../../lib/work/gate/pi-tools.ts"))).PI_TOOLS.edit(request, cwd),
     },
   );
 });

@@ -1,9 +1,9 @@
 import { type AgentToolResult, type EditToolDetails, withFileMutationQueue } from "@earendil-works/pi-coding-agent";
-import { detailsOf } from "../../lib/edit/details.ts";
-import { readEditable, writeInPlace } from "../../lib/edit/file.ts";
-import { planEdits } from "../../lib/edit/plan.ts";
+import { count, messageOf } from "../../lib/base/text.ts";
+import { detailsOf } from "../../lib/domain/edit/details.ts";
+import { readEditable, writeInPlace } from "../../lib/domain/edit/file.ts";
+import { planEdits } from "../../lib/domain/edit/plan.ts";
 import { existingToolPath } from "../../lib/host/tool-paths.ts";
-import { count, messageOf } from "../../lib/text.ts";
 import type { EditRequest } from "./arguments.ts";
 
 export async function runEdit(

@@ -1,7 +1,7 @@
 // Our git calls run no hook or file monitor. That leaves content filters as the way for `git status` to run a program.
-import type { Dock } from "../../lib/dock.ts";
-import { fields, type GitOptions, git } from "../../lib/git/git.ts";
-import { isVouched } from "../../lib/vouched.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { fields, type GitOptions, git } from "../../lib/work/git/git.ts";
+import { isVouched } from "../../lib/work/trust/vouched.ts";
 
 /**
  * Options that switch every filter off, unless the project may run them. The user's own filters go too: Git LFS runs

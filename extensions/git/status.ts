@@ -1,9 +1,9 @@
 // This runs before every prompt in a repository, so it loads and starts as little as it can.
 import type { BeforeAgentStartEventResult, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Dock } from "../../lib/dock.ts";
-import { lazy } from "../../lib/feature.ts";
-import { configNamesProgram } from "../../lib/git/config.ts";
-import { type GitOptions, git } from "../../lib/git/git.ts";
+import { lazy } from "../../lib/app/feature.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { configNamesProgram } from "../../lib/work/git/config.ts";
+import { type GitOptions, git } from "../../lib/work/git/git.ts";
 import { describe, type Status } from "./prompt.ts";
 
 const TYPE = "drydock:git";

@@ -1,7 +1,7 @@
 // What /goal accepts.
 import { parseArguments, type Syntax } from "../../lib/base/arguments.ts";
-import type { Goal } from "../../lib/goal.ts";
-import { oneLine } from "../../lib/text.ts";
+import { oneLine } from "../../lib/base/text.ts";
+import type { Goal } from "../../lib/domain/goal.ts";
 import { checkedText, newGoal } from "./store.ts";
 
 export const AS_OBJECTIVE = "To have these words as the objective, put -- before them.";

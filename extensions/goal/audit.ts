@@ -1,14 +1,14 @@
 // A lane that has not seen the conversation judges the files against the objective.
 import { mkdir } from "node:fs/promises";
 import { Type } from "typebox";
-import type { Dock } from "../../lib/dock.ts";
-import type { Goal } from "../../lib/goal.ts";
-import { piEngine } from "../../lib/lanes/pi-engine.ts";
-import { expireLogs } from "../../lib/lanes/records.ts";
-import { LaneRun } from "../../lib/lanes/run.ts";
-import { resolveModel } from "../../lib/models/resolve.ts";
-import { dataPath } from "../../lib/paths.ts";
-import { asData } from "../../lib/text.ts";
+import { dataPath } from "../../lib/base/paths.ts";
+import { asData } from "../../lib/base/text.ts";
+import type { Goal } from "../../lib/domain/goal.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { piEngine } from "../../lib/work/lanes/pi-engine.ts";
+import { expireLogs } from "../../lib/work/lanes/records.ts";
+import { LaneRun } from "../../lib/work/lanes/run.ts";
+import { resolveModel } from "../../lib/work/models/resolve.ts";
 import { AUDIT_BROKE, AUDIT_FAILED, AUDITOR } from "./prompt.ts";
 import { stepLine } from "./view.ts";
 

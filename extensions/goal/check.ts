@@ -1,9 +1,10 @@
 // Runs the command that must succeed before a goal completes, as a bash call of the model would run.
-import type { Dock } from "../../lib/dock.ts";
-import { permitCommand } from "../../lib/gate/permit.ts";
-import { refusalOf } from "../../lib/gate/refusal.ts";
-import { runPermitted } from "../../lib/process/bash.ts";
-import { asData, messageOf } from "../../lib/text.ts";
+
+import { asData, messageOf } from "../../lib/base/text.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { permitCommand } from "../../lib/work/gate/permit.ts";
+import { refusalOf } from "../../lib/work/gate/refusal.ts";
+import { runPermitted } from "../../lib/work/process/bash.ts";
 import { CHECK_FAILED, CHECK_REFUSED } from "./prompt.ts";
 
 const CHECK_SECONDS = 3600;

@@ -1,11 +1,11 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
-import { queueDialog } from "../../lib/dialogs.ts";
-import { permitTool } from "../../lib/gate/permit.ts";
-import type { Goal, GoalStatus } from "../../lib/goal.ts";
-import { resolveModel } from "../../lib/models/resolve.ts";
-import { say } from "../../lib/say.ts";
-import { asksForHelp, messageOf, oneLine } from "../../lib/text.ts";
-import { noteCommand } from "../../lib/typed.ts";
+import { asksForHelp, messageOf, oneLine } from "../../lib/base/text.ts";
+import type { Goal, GoalStatus } from "../../lib/domain/goal.ts";
+import { noteCommand } from "../../lib/session/user-input.ts";
+import { queueDialog } from "../../lib/ui/dialogs.ts";
+import { say } from "../../lib/ui/presenter.ts";
+import { permitTool } from "../../lib/work/gate/permit.ts";
+import { resolveModel } from "../../lib/work/models/resolve.ts";
 import { AS_OBJECTIVE, parseGoal, parseTokens, USAGE } from "./arguments.ts";
 import type { Driver } from "./driver.ts";
 import { checkedText } from "./store.ts";

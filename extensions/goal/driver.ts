@@ -1,14 +1,14 @@
 // Keeps the agent at an active goal, and stops it for each reason there is to stop.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { BoundaryResult, BoundaryState, SessionEntry } from "@earendil-works/pi-coding-agent";
-import { type Activity, activityOf } from "../../lib/activity/activity.ts";
-import { queueDialog } from "../../lib/dialogs.ts";
-import type { Dock } from "../../lib/dock.ts";
-import { GOAL_ORDERS, type Goal, type GoalOrder, goalOwnerOf } from "../../lib/goal.ts";
-import { say } from "../../lib/say.ts";
-import { oneLine } from "../../lib/text.ts";
-import { turnLimitOf } from "../../lib/turn-limit.ts";
-import { noteCommand } from "../../lib/typed.ts";
+import { oneLine } from "../../lib/base/text.ts";
+import { GOAL_ORDERS, type Goal, type GoalOrder, goalOwnerOf } from "../../lib/domain/goal.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { turnLimitOf } from "../../lib/session/turn-limit.ts";
+import { noteCommand } from "../../lib/session/user-input.ts";
+import { queueDialog } from "../../lib/ui/dialogs.ts";
+import { say } from "../../lib/ui/presenter.ts";
+import { type Activity, activityOf } from "../../lib/work/activity/activity.ts";
 import { type Hidden, note, reminder, shapeContext } from "./messages.ts";
 import { SET_ASIDE, WRAP_UP } from "./prompt.ts";
 import { isIdling, isRepeating } from "./spin.ts";

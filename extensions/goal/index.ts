@@ -1,6 +1,6 @@
 import { type Static, Type } from "typebox";
-import { feature, lazy } from "../../lib/feature.ts";
-import type { Goal } from "../../lib/goal.ts";
+import { feature, lazy } from "../../lib/app/feature.ts";
+import type { Goal } from "../../lib/domain/goal.ts";
 import type { Driver } from "./driver.ts";
 import { DESCRIPTIONS, FIELDS, WHEN } from "./prompt.ts";
 

@@ -1,8 +1,8 @@
 // The hidden messages, and what of them a request carries.
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
-import { type Goal, goalOn, isGoalEntry } from "../../lib/goal.ts";
-import { asData } from "../../lib/text.ts";
+import { asData } from "../../lib/base/text.ts";
+import { type Goal, goalOn, isGoalEntry } from "../../lib/domain/goal.ts";
 import { HOW_TO_WORK, LEADS, MARKER } from "./prompt.ts";
 import { bothForms, stepLine } from "./view.ts";
 

@@ -1,6 +1,6 @@
 // Tells from the branch whether the model is getting nowhere.
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
-import { isGoalEntry } from "../../lib/goal.ts";
+import { isGoalEntry } from "../../lib/domain/goal.ts";
 import { REMINDER, type ReminderDetails } from "./messages.ts";
 import { TOOLS } from "./store.ts";
 

@@ -1,8 +1,16 @@
 // Reads and writes the goal, keeps its clock, and shows and announces each change.
 import { randomUUID } from "node:crypto";
-import type { Dock } from "../../lib/dock.ts";
-import { GOAL_CHANNEL, GOAL_ENTRY, type Goal, type GoalData, goalOn, isCounting, isGoalEntry } from "../../lib/goal.ts";
-import { count } from "../../lib/text.ts";
+import { count } from "../../lib/base/text.ts";
+import {
+  GOAL_CHANNEL,
+  GOAL_ENTRY,
+  type Goal,
+  type GoalData,
+  goalOn,
+  isCounting,
+  isGoalEntry,
+} from "../../lib/domain/goal.ts";
+import type { Dock } from "../../lib/session/dock.ts";
 import { GoalView } from "./view.ts";
 
 export const TOOLS = ["create_goal", "get_goal", "update_goal"];

@@ -1,8 +1,8 @@
 import type { AgentToolResult, AgentToolUpdateCallback } from "@earendil-works/pi-agent-core";
-import { lazy } from "../../lib/feature.ts";
-import { type Goal, goalOwnerOf } from "../../lib/goal.ts";
-import { say } from "../../lib/say.ts";
-import { oneLine } from "../../lib/text.ts";
+import { lazy } from "../../lib/app/feature.ts";
+import { oneLine } from "../../lib/base/text.ts";
+import { type Goal, goalOwnerOf } from "../../lib/domain/goal.ts";
+import { say } from "../../lib/ui/presenter.ts";
 import type { Driver } from "./driver.ts";
 import type { Creation, Update } from "./index.ts";
 import { CHANGED, FINAL, HOW_TO_WORK, NO_GOAL, NOTHING_GIVEN, UNFINISHED } from "./prompt.ts";

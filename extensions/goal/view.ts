@@ -1,7 +1,7 @@
 import { truncateToWidth } from "@earendil-works/pi-tui";
-import type { Dock } from "../../lib/dock.ts";
-import type { Goal, Step } from "../../lib/goal.ts";
-import { compact, duration, oneLine } from "../../lib/text.ts";
+import { compact, duration, oneLine } from "../../lib/base/text.ts";
+import type { Goal, Step } from "../../lib/domain/goal.ts";
+import type { Dock } from "../../lib/session/dock.ts";
 
 const WIDGET = "drydock-goal";
 const STEP_ROWS = 5;

@@ -2,10 +2,10 @@
 
 import type { AgentToolResult } from "@earendil-works/pi-agent-core";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { parseKey } from "../../lib/card.ts";
-import type { Dock } from "../../lib/dock.ts";
-import type { Effects } from "../../lib/gate/call.ts";
-import { messageOf, oneLine } from "../../lib/text.ts";
+import { messageOf, oneLine } from "../../lib/base/text.ts";
+import { parseKey } from "../../lib/domain/card.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import type { Effects } from "../../lib/work/gate/call.ts";
 import { getCard } from "./card.ts";
 import { Jira } from "./client.ts";
 import { create } from "./create.ts";

@@ -1,5 +1,5 @@
 // Atlassian Document Format as compact Markdown. It is for reading, so nothing is escaped.
-import { fenced } from "../../lib/text.ts";
+import { fenced } from "../../lib/base/text.ts";
 import type { AdfNode } from "./types.ts";
 
 /** Gives the text that stands for an attachment, from a media node's id and alt text. */

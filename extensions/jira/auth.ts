@@ -1,10 +1,10 @@
 // `/jira auth`: ask, check with the server, and only then save.
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { queueDialog } from "../../lib/dialogs.ts";
-import type { Dock } from "../../lib/dock.ts";
-import { dataPath, shortPath } from "../../lib/paths.ts";
-import { askSecret } from "../../lib/secret-input.ts";
-import { messageOf, oneLine } from "../../lib/text.ts";
+import { dataPath, shortPath } from "../../lib/base/paths.ts";
+import { messageOf, oneLine } from "../../lib/base/text.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { queueDialog } from "../../lib/ui/dialogs.ts";
+import { askSecret } from "../../lib/ui/secret-input.ts";
 import { nameOf } from "./card.ts";
 import { Jira } from "./client.ts";
 import { parseSite, readSaved, saveLogin, toLogin } from "./login.ts";

@@ -1,13 +1,13 @@
 // The card's branch in each repository, for `/jira start`.
 
-import { keysInBranch } from "../../lib/card.ts";
-import type { Dock } from "../../lib/dock.ts";
-import { permitCommand } from "../../lib/gate/permit.ts";
-import { type StartedBranch, startBranch } from "../../lib/git/branch.ts";
-import { mayRunGit } from "../../lib/git/unconfined.ts";
-import { isInside, realPath, shortPath } from "../../lib/paths.ts";
-import { singleQuoted } from "../../lib/shell/quote.ts";
-import { count, messageOf, oneLine } from "../../lib/text.ts";
+import { isInside, realPath, shortPath } from "../../lib/base/paths.ts";
+import { singleQuoted } from "../../lib/base/shell/quote.ts";
+import { count, messageOf, oneLine } from "../../lib/base/text.ts";
+import { keysInBranch } from "../../lib/domain/card.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { permitCommand } from "../../lib/work/gate/permit.ts";
+import { type StartedBranch, startBranch } from "../../lib/work/git/branch.ts";
+import { mayRunGit } from "../../lib/work/git/unconfined.ts";
 
 export interface Branched {
   /** A line for each repository that was tried. */

@@ -1,8 +1,9 @@
 // Talking to one Jira site. This is the only place that holds the token, and decides where it may go.
-import type { Dock } from "../../lib/dock.ts";
-import { type HttpCall, type HttpReply, jsonOf, request } from "../../lib/http.ts";
-import { isRecord } from "../../lib/schema.ts";
-import { oneLine } from "../../lib/text.ts";
+
+import { type HttpCall, type HttpReply, jsonOf, request } from "../../lib/base/http.ts";
+import { isRecord } from "../../lib/base/schema.ts";
+import { oneLine } from "../../lib/base/text.ts";
+import type { Dock } from "../../lib/session/dock.ts";
 import { isRefused, loginError, statusError } from "./errors.ts";
 import { isLoopback, type Login } from "./login.ts";
 import type { Attachment } from "./types.ts";

@@ -1,6 +1,6 @@
 // A new card, checked against the project's create screen before it is sent.
-import { sameWord } from "../../lib/schema.ts";
-import { oneLine } from "../../lib/text.ts";
+import { sameWord } from "../../lib/base/schema.ts";
+import { oneLine } from "../../lib/base/text.ts";
 import type { Jira } from "./client.ts";
 import { fillFields, listed, richText } from "./fields.ts";
 import type { Request } from "./index.ts";

@@ -1,6 +1,6 @@
 // What a bad reply means, and what to do about it.
-import { type HttpReply, retryAfterMs } from "../../lib/http.ts";
-import { duration, oneLine } from "../../lib/text.ts";
+import { type HttpReply, retryAfterMs } from "../../lib/base/http.ts";
+import { duration, oneLine } from "../../lib/base/text.ts";
 
 /** An expired token can get 200 and an empty list. Only this header tells. */
 export function isRefused({ status, headers }: HttpReply): boolean {

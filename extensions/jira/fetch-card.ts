@@ -1,6 +1,6 @@
 // Everything about a card in two round trips: the card and its latest comments, then all the rest at once.
 import pLimit from "p-limit";
-import { isRecord } from "../../lib/schema.ts";
+import { isRecord } from "../../lib/base/schema.ts";
 import { adfToMarkdown } from "./adf-read.ts";
 import { askPairs, type Fetched, fetchAttachments, labelOf, pairsIn } from "./attachments.ts";
 import type { Jira } from "./client.ts";

@@ -1,6 +1,6 @@
 // Field values as people say them, turned into what a create or transition screen takes.
-import { sameWord } from "../../lib/schema.ts";
-import { oneLine, some } from "../../lib/text.ts";
+import { sameWord } from "../../lib/base/schema.ts";
+import { oneLine, some } from "../../lib/base/text.ts";
 import { markdownToAdf } from "./adf-write.ts";
 import type { Jira } from "./client.ts";
 import type { FieldMeta, RichText } from "./types.ts";

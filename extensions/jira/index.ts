@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { type Static, Type } from "typebox";
-import { feature, lazy } from "../../lib/feature.ts";
-import { dataPath } from "../../lib/paths.ts";
+import { feature, lazy } from "../../lib/app/feature.ts";
+import { dataPath } from "../../lib/base/paths.ts";
 import { DESCRIPTION, FIELDS, WHEN } from "./prompt.ts";
 
 const ACTIONS = ["get", "search", "comment", "create", "transition"] as const;

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { test } from "node:test";
-import { callTool } from "../../lib/gate/permit.ts";
+import { callTool } from "../../lib/work/gate/permit.ts";
 import { decode, imagesIn, png } from "../../test/support/images.ts";
 import { adf, jiraSession, mediaId } from "../../test/support/jira.ts";
 import { writeFiles } from "../../test/support/world.ts";

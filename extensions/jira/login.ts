@@ -1,10 +1,10 @@
 // DATA/jira.json, which `/jira auth` writes and users also write by hand.
 import { mkdir } from "node:fs/promises";
 import { Type } from "typebox";
-import type { Need } from "../../lib/dock.ts";
-import { dataPath } from "../../lib/paths.ts";
-import { readStoreSync, writePrivate } from "../../lib/store.ts";
-import { messageOf } from "../../lib/text.ts";
+import { dataPath } from "../../lib/base/paths.ts";
+import { messageOf } from "../../lib/base/text.ts";
+import type { Need } from "../../lib/session/dock.ts";
+import { readStoreSync, writePrivate } from "../../lib/session/store.ts";
 
 export interface Login {
   /** The origin, and on Data Center its context path. No trailing slash. */

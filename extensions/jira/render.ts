@@ -1,8 +1,8 @@
 // How a call and a card look in the terminal.
 import type { MessageRenderer } from "@earendil-works/pi-coding-agent";
 import { Text } from "@earendil-works/pi-tui";
-import { rows } from "../../lib/data-view.ts";
-import { count, oneLine, plain } from "../../lib/text.ts";
+import { count, oneLine, plain } from "../../lib/base/text.ts";
+import { rows } from "../../lib/ui/tool-view.ts";
 import type { Request } from "./index.ts";
 
 const FOLDED_LINES = 12;

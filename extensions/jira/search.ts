@@ -1,4 +1,4 @@
-import { asData, count, oneLine } from "../../lib/text.ts";
+import { asData, count, oneLine } from "../../lib/base/text.ts";
 import { cardLine, nameOf } from "./card.ts";
 import type { Jira } from "./client.ts";
 import type { Answer, Issue } from "./types.ts";

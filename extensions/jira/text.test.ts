@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import Ajv from "ajv-draft-04";
 import * as fc from "fast-check";
-import { keysIn, keysInBranch, parseKey } from "../../lib/card.ts";
+import { keysIn, keysInBranch, parseKey } from "../../lib/domain/card.ts";
 import { adf } from "../../scripts/scripted/jira.ts";
 import { PACKAGE } from "../../test/support/world.ts";
 import { adfToMarkdown } from "./adf-read.ts";

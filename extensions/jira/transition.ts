@@ -1,5 +1,5 @@
-import { sameWord } from "../../lib/schema.ts";
-import { oneLine } from "../../lib/text.ts";
+import { sameWord } from "../../lib/base/schema.ts";
+import { oneLine } from "../../lib/base/text.ts";
 import type { Jira } from "./client.ts";
 import { fillFields, listed } from "./fields.ts";
 import type { FieldMeta, Issue } from "./types.ts";

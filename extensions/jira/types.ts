@@ -1,5 +1,5 @@
 // The parts of Jira's replies that we read.
-import type { Parts } from "../../lib/images/fit.ts";
+import type { Parts } from "../../lib/domain/images/fit.ts";
 import type { Output } from "./index.ts";
 
 export interface AdfMark {

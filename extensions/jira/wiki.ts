@@ -1,5 +1,5 @@
 // Data Center's wiki markup: written from the ADF that Cloud would get, and read as near-Markdown.
-import { fenced } from "../../lib/text.ts";
+import { fenced } from "../../lib/base/text.ts";
 import type { AdfNode } from "./types.ts";
 
 const WRAPS: Record<string, string> = { strong: "*", em: "_", strike: "-" };

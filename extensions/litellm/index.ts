@@ -1,5 +1,5 @@
-import { feature } from "../../lib/feature.ts";
-import { modelCallsOf } from "../../lib/models/calls.ts";
+import { feature } from "../../lib/app/feature.ts";
+import { modelCallsOf } from "../../lib/work/models/calls.ts";
 
 const HEADER = "x-litellm-session-id";
 

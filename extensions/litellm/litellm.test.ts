@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { complete } from "../../lib/models/complete.ts";
+import { complete } from "../../lib/work/models/complete.ts";
 import { rpcPi } from "../../test/support/pi.ts";
 import { editProviders } from "../../test/support/repos.ts";
 import { openSession } from "../../test/support/session.ts";

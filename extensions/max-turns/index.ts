@@ -1,4 +1,4 @@
-import { feature, lazy } from "../../lib/feature.ts";
+import { feature, lazy } from "../../lib/app/feature.ts";
 
 export default feature({ name: "max-turns", summary: "--max-turns N: stops a run after N turns" }, (pi, dock) => {
   pi.registerFlag("max-turns", { type: "string", description: "Stop a run after this many answers of the model" });

@@ -1,7 +1,7 @@
-import type { Dock } from "../../lib/dock.ts";
-import { say } from "../../lib/say.ts";
-import { count, oneLine } from "../../lib/text.ts";
-import { turnLimitOf } from "../../lib/turn-limit.ts";
+import { count, oneLine } from "../../lib/base/text.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { turnLimitOf } from "../../lib/session/turn-limit.ts";
+import { say } from "../../lib/ui/presenter.ts";
 
 const MOST = 1_000_000;
 

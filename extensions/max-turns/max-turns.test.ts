@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { activityOf } from "../../lib/activity/activity.ts";
-import { turnLimitOf } from "../../lib/turn-limit.ts";
+import { turnLimitOf } from "../../lib/session/turn-limit.ts";
+import { activityOf } from "../../lib/work/activity/activity.ts";
 import { printPi, rpcPi, runPi, terminalPi, WITH_PACKAGE } from "../../test/support/pi.ts";
 import { openSession } from "../../test/support/session.ts";
 import { call, makeWorld } from "../../test/support/world.ts";

@@ -1,11 +1,11 @@
 // On sending, placeholders become images.
 import { readFile } from "node:fs/promises";
 import type { ExtensionContext, InputEvent, InputEventResult } from "@earendil-works/pi-coding-agent";
-import type { Dock } from "../../lib/dock.ts";
-import { fitImage, type Parts, whyUnseen } from "../../lib/images/fit.ts";
-import { refuse } from "../../lib/images/refuse.ts";
-import { say } from "../../lib/say.ts";
-import { messageOf, some } from "../../lib/text.ts";
+import { messageOf, some } from "../../lib/base/text.ts";
+import { fitImage, type Parts, whyUnseen } from "../../lib/domain/images/fit.ts";
+import { refuse } from "../../lib/domain/images/refuse.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { say } from "../../lib/ui/presenter.ts";
 import { type Pasted, pastedImages, placeholder } from "./pasted.ts";
 import type { Previews } from "./terminal.ts";
 

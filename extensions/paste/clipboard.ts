@@ -1,9 +1,9 @@
 // Copied files. pi reads image data on every system, but lists files only on macOS.
 import { fileURLToPath } from "node:url";
 import { getNativeClipboard } from "@earendil-works/pi-tui";
-import type { Need } from "../../lib/dock.ts";
+import { ask, type System, thisSystem, windowsPaths } from "../../lib/domain/images/desktop.ts";
 import { findProgram } from "../../lib/host/programs.ts";
-import { ask, type System, thisSystem, windowsPaths } from "../../lib/images/desktop.ts";
+import type { Need } from "../../lib/session/dock.ts";
 
 const FILE_LISTS = ["text/uri-list", "x-special/gnome-copied-files"];
 

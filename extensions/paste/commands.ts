@@ -1,9 +1,9 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { age } from "../../lib/images/age.ts";
-import { cachePath, sweepCache } from "../../lib/images/cache.ts";
-import { shortPath } from "../../lib/paths.ts";
-import { say } from "../../lib/say.ts";
-import { count, messageOf, oneLine } from "../../lib/text.ts";
+import { shortPath } from "../../lib/base/paths.ts";
+import { count, messageOf, oneLine } from "../../lib/base/text.ts";
+import { age } from "../../lib/domain/images/age.ts";
+import { cachePath, sweepCache } from "../../lib/domain/images/cache.ts";
+import { say } from "../../lib/ui/presenter.ts";
 import { clearCache, pastedImages, placeholder } from "./pasted.ts";
 
 export function list(ctx: ExtensionContext): Promise<void> {

@@ -1,5 +1,5 @@
-import type { Need } from "../../lib/dock.ts";
-import { feature, lazy } from "../../lib/feature.ts";
+import { feature, lazy } from "../../lib/app/feature.ts";
+import type { Need } from "../../lib/session/dock.ts";
 import type * as Commands from "./commands.ts";
 
 const about = {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync, statSync, utimesSync } from "node:fs";
 import { test } from "node:test";
-import { cachePath } from "../../lib/images/cache.ts";
+import { cachePath } from "../../lib/domain/images/cache.ts";
 import { decode, imagesIn, png } from "../../test/support/images.ts";
 import { openSession } from "../../test/support/session.ts";
 import { seeingWorld, standIns, userContent } from "../../test/support/vision.ts";

@@ -2,10 +2,10 @@
 import { rm, stat } from "node:fs/promises";
 import { basename } from "node:path";
 import pLimit from "p-limit";
-import type { Dock } from "../../lib/dock.ts";
-import { IMAGE_NAME, readImageFile } from "../../lib/images/format.ts";
-import { say } from "../../lib/say.ts";
-import { messageOf, plain } from "../../lib/text.ts";
+import { messageOf, plain } from "../../lib/base/text.ts";
+import { IMAGE_NAME, readImageFile } from "../../lib/domain/images/format.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { say } from "../../lib/ui/presenter.ts";
 import { MAX_IMAGES } from "./attach.ts";
 import { copiedFiles } from "./clipboard.ts";
 import { keep, placeholder } from "./pasted.ts";

@@ -3,10 +3,10 @@
 import { rm, stat, writeFile } from "node:fs/promises";
 import { resizeImage } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
-import { cachePath, sweepCache } from "../../lib/images/cache.ts";
-import { checkPng, toPng } from "../../lib/images/fit.ts";
-import { type Format, formatOf, unreadable } from "../../lib/images/format.ts";
-import { readStore, type Store, updateStore } from "../../lib/store.ts";
+import { cachePath, sweepCache } from "../../lib/domain/images/cache.ts";
+import { checkPng, toPng } from "../../lib/domain/images/fit.ts";
+import { type Format, formatOf, unreadable } from "../../lib/domain/images/format.ts";
+import { readStore, type Store, updateStore } from "../../lib/session/store.ts";
 
 const PREVIEW = { maxWidth: 800, maxHeight: 800, maxBytes: 1_000_000 };
 

@@ -2,10 +2,10 @@
 import { readFileSync } from "node:fs";
 import type { ExtensionAPI, ExtensionContext, Theme } from "@earendil-works/pi-coding-agent";
 import { type Component, Container, getCapabilities, Image, Text } from "@earendil-works/pi-tui";
-import type { Dock } from "../../lib/dock.ts";
-import { lazy } from "../../lib/feature.ts";
+import { lazy } from "../../lib/app/feature.ts";
+import { oneLine } from "../../lib/base/text.ts";
 import { interceptPaste, type PasteHandlers } from "../../lib/host/terminal.ts";
-import { oneLine } from "../../lib/text.ts";
+import type { Dock } from "../../lib/session/dock.ts";
 import type * as Paste from "./paste.ts";
 
 const PREVIEW_CELLS = { maxWidthCells: 40, maxHeightCells: 12 };

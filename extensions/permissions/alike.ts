@@ -1,10 +1,10 @@
 // "Calls like this": the patterns that the user may allow. A later call runs when its own patterns were all allowed.
 import { dirname, relative } from "node:path";
-import type { Facts, ShellCall } from "../../lib/gate/call.ts";
-import { isInside, realPath, shortPath } from "../../lib/paths.ts";
-import { commandLine } from "../../lib/shell/quote.ts";
-import { onlyReads } from "../../lib/shell/reads.ts";
-import { commandsOf, type SimpleCommand } from "../../lib/shell/walk.ts";
+import { isInside, realPath, shortPath } from "../../lib/base/paths.ts";
+import { commandLine } from "../../lib/base/shell/quote.ts";
+import { onlyReads } from "../../lib/base/shell/reads.ts";
+import { commandsOf, type SimpleCommand } from "../../lib/base/shell/walk.ts";
+import type { Facts, ShellCall } from "../../lib/work/gate/call.ts";
 
 /** More would not fit the dialog's line. */
 const MAX_PATTERNS = 3;

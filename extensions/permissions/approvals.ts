@@ -1,8 +1,8 @@
 // Remembered approvals. Those for a project are in the user's data, where the project cannot write them.
 import { Type } from "typebox";
-import type { Dock } from "../../lib/dock.ts";
-import { dataPath, realPath } from "../../lib/paths.ts";
-import { readStore, type Store, updateStore } from "../../lib/store.ts";
+import { dataPath, realPath } from "../../lib/base/paths.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { readStore, type Store, updateStore } from "../../lib/session/store.ts";
 import type { Permissions } from "./index.ts";
 
 export type Span = "conversation" | "project";

@@ -1,8 +1,8 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
-import { queueDialog } from "../../lib/dialogs.ts";
-import type { Dock } from "../../lib/dock.ts";
-import { say } from "../../lib/say.ts";
-import { messageOf, plain } from "../../lib/text.ts";
+import { messageOf, plain } from "../../lib/base/text.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { queueDialog } from "../../lib/ui/dialogs.ts";
+import { say } from "../../lib/ui/presenter.ts";
 import { approvalsOf, changeApprovals, type Span } from "./approvals.ts";
 import type { Mode, Permissions } from "./index.ts";
 import { aboutAuto, noMode, readMode } from "./modes.ts";

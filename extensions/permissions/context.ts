@@ -1,12 +1,12 @@
 // What the rules take for granted about this machine, and where a call is judged.
 import { homedir } from "node:os";
 import { basename, delimiter, isAbsolute } from "node:path";
-import type { Dock } from "../../lib/dock.ts";
-import type { Facts } from "../../lib/gate/call.ts";
-import { entryAt, realPath, toolPath } from "../../lib/paths.ts";
-import { shellFor } from "../../lib/process/shell.ts";
-import { oneLine } from "../../lib/text.ts";
-import { isVouched } from "../../lib/vouched.ts";
+import { entryAt, realPath, toolPath } from "../../lib/base/paths.ts";
+import { oneLine } from "../../lib/base/text.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import type { Facts } from "../../lib/work/gate/call.ts";
+import { shellFor } from "../../lib/work/process/shell.ts";
+import { isVouched } from "../../lib/work/trust/vouched.ts";
 import type { Place } from "./rules/place.ts";
 
 const isAnchored = (path: string): boolean => isAbsolute(path) || /^~(\/|$)/.test(path);

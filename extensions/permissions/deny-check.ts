@@ -2,9 +2,9 @@
 
 import { resolve } from "node:path";
 import type { ToolInfo } from "@earendil-works/pi-coding-agent";
-import type { Dock } from "../../lib/dock.ts";
-import { entryAt } from "../../lib/paths.ts";
-import { oneLine } from "../../lib/text.ts";
+import { entryAt } from "../../lib/base/paths.ts";
+import { oneLine } from "../../lib/base/text.ts";
+import type { Dock } from "../../lib/session/dock.ts";
 import { hostIn } from "./host-patterns.ts";
 import { pathFault } from "./path-patterns.ts";
 import { namesTool, type Pattern, readPatterns, wordsFit } from "./patterns.ts";

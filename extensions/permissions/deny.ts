@@ -1,11 +1,11 @@
 // `drydock.permissions.deny`: a pattern holds on every route to the thing that it names.
 
 import { basename } from "node:path";
-import type { Dock } from "../../lib/dock.ts";
-import type { Facts, ShellCall } from "../../lib/gate/call.ts";
-import type { Withholds } from "../../lib/gate/rule.ts";
-import { targetOf } from "../../lib/paths.ts";
-import { commandsOf } from "../../lib/shell/walk.ts";
+import { targetOf } from "../../lib/base/paths.ts";
+import { commandsOf } from "../../lib/base/shell/walk.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import type { Facts, ShellCall } from "../../lib/work/gate/call.ts";
+import type { Withholds } from "../../lib/work/gate/rule.ts";
 import { hostFits } from "./host-patterns.ts";
 import { type PathTest, pathTest, rootsOf } from "./path-patterns.ts";
 import { namesTool, type Pattern, readPatterns, subjectsOf, wordsFit } from "./patterns.ts";

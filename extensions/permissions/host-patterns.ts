@@ -1,6 +1,6 @@
 // Which hosts the subject of a deny pattern names.
 import { isIPv6 } from "node:net";
-import { hostOf } from "../../lib/address.ts";
+import { hostOf } from "../../lib/base/address.ts";
 import { fits } from "./patterns.ts";
 
 /** Stands in for `*` while the subject is read as a URL, which gives a host the spelling that a call's has. */

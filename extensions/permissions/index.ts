@@ -1,6 +1,6 @@
-import type { BranchState } from "../../lib/dock.ts";
-import { feature, lazy } from "../../lib/feature.ts";
-import type { Settings } from "../../lib/settings/schema.ts";
+import { feature, lazy } from "../../lib/app/feature.ts";
+import type { BranchState } from "../../lib/session/dock.ts";
+import type { Settings } from "../../lib/session/settings/schema.ts";
 
 export type Mode = Settings["permissions"]["mode"];
 

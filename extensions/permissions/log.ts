@@ -1,8 +1,8 @@
 // The record of decisions. It holds fixed words only: no command text and no file name.
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Dock } from "../../lib/dock.ts";
-import { say } from "../../lib/say.ts";
-import { count, oneLine } from "../../lib/text.ts";
+import { count, oneLine } from "../../lib/base/text.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { say } from "../../lib/ui/presenter.ts";
 
 const ENTRY = "drydock:decision";
 const LATEST = 20;

@@ -1,11 +1,11 @@
 // Whether replacing a file would lose something that git cannot bring back.
 import { basename, dirname } from "node:path";
-import type { Dock } from "../../lib/dock.ts";
-import type { ShellCall } from "../../lib/gate/call.ts";
-import { tryGit } from "../../lib/git/git.ts";
-import { entryAt } from "../../lib/paths.ts";
-import { overwritesOf } from "../../lib/shell/overwrites.ts";
-import { commandsOf } from "../../lib/shell/walk.ts";
+import { entryAt } from "../../lib/base/paths.ts";
+import { overwritesOf } from "../../lib/base/shell/overwrites.ts";
+import { commandsOf } from "../../lib/base/shell/walk.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import type { ShellCall } from "../../lib/work/gate/call.ts";
+import { tryGit } from "../../lib/work/git/git.ts";
 
 /** Each costs two runs of git, so a command that replaces more files asks. */
 const MAX_REPLACED = 100;

@@ -1,10 +1,11 @@
 // Auto's last step: one request, outside the history, about a command that no rule settled.
-import type { Dock } from "../../lib/dock.ts";
-import type { ShellCall } from "../../lib/gate/call.ts";
-import { complete } from "../../lib/models/complete.ts";
-import { say } from "../../lib/say.ts";
-import { messageOf, oneLine } from "../../lib/text.ts";
-import { typedOn } from "../../lib/typed.ts";
+
+import { messageOf, oneLine } from "../../lib/base/text.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { typedOn } from "../../lib/session/user-input.ts";
+import { say } from "../../lib/ui/presenter.ts";
+import type { ShellCall } from "../../lib/work/gate/call.ts";
+import { complete } from "../../lib/work/models/complete.ts";
 import { CLASSIFIER, question } from "./prompt.ts";
 
 const REQUEST_CHARS = 4000;

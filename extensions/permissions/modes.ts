@@ -1,10 +1,11 @@
 // Settling which mode a conversation opens in, and what follows from a change of mode.
-import type { Dock } from "../../lib/dock.ts";
-import { lazy } from "../../lib/feature.ts";
-import { say } from "../../lib/say.ts";
-import { findName } from "../../lib/schema.ts";
-import { oneLine } from "../../lib/text.ts";
-import { notePrompts } from "../../lib/typed.ts";
+
+import { lazy } from "../../lib/app/feature.ts";
+import { findName } from "../../lib/base/schema.ts";
+import { oneLine } from "../../lib/base/text.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { notePrompts } from "../../lib/session/user-input.ts";
+import { say } from "../../lib/ui/presenter.ts";
 import type { Mode, Permissions } from "./index.ts";
 
 const MODES: Mode[] = ["ask", "auto", "always-approve"];

@@ -2,8 +2,8 @@
 import { homedir } from "node:os";
 import { isAbsolute, relative, resolve, sep } from "node:path";
 import picomatch from "picomatch";
-import { isInside, realPath, targetOf } from "../../lib/paths.ts";
-import { inCheckout, projectOf } from "../../lib/sandbox/project.ts";
+import { isInside, realPath, targetOf } from "../../lib/base/paths.ts";
+import { inCheckout, projectOf } from "../../lib/work/sandbox/project.ts";
 import { fold } from "./patterns.ts";
 
 /** Takes an absolute path, and follows no link in it. */

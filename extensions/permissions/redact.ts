@@ -1,9 +1,9 @@
 // Calls that may run, but whose result could quote a file that a `read` pattern names.
 import { join } from "node:path";
-import type { Dock } from "../../lib/dock.ts";
-import type { Facts } from "../../lib/gate/call.ts";
-import type { Terms, Withholds } from "../../lib/gate/rule.ts";
-import { entryAt } from "../../lib/paths.ts";
+import { entryAt } from "../../lib/base/paths.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import type { Facts } from "../../lib/work/gate/call.ts";
+import type { Terms, Withholds } from "../../lib/work/gate/rule.ts";
 import { deniedFiles } from "./deny.ts";
 import { EDIT_FAILED, EDIT_MADE, editResultWithheld, matchesWithheld } from "./prompt.ts";
 

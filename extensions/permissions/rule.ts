@@ -1,9 +1,10 @@
 // The two rules that this feature puts on the gate.
-import type { Dock } from "../../lib/dock.ts";
-import type { Facts } from "../../lib/gate/call.ts";
-import type { Ask, Choice, Decision, Terms, Verdict } from "../../lib/gate/rule.ts";
-import { say } from "../../lib/say.ts";
-import { messageOf } from "../../lib/text.ts";
+
+import { messageOf } from "../../lib/base/text.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { say } from "../../lib/ui/presenter.ts";
+import type { Facts } from "../../lib/work/gate/call.ts";
+import type { Ask, Choice, Decision, Terms, Verdict } from "../../lib/work/gate/rule.ts";
 import { patternsFor } from "./alike.ts";
 import { approvalsOf, changeApprovals, type Span } from "./approvals.ts";
 import { placeOf } from "./context.ts";

@@ -1,7 +1,7 @@
 // The order of the rules: the first answer wins. The model step and the user come after, in rule.ts.
-import type { Dock } from "../../lib/dock.ts";
-import type { Facts } from "../../lib/gate/call.ts";
-import { say } from "../../lib/say.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { say } from "../../lib/ui/presenter.ts";
+import type { Facts } from "../../lib/work/gate/call.ts";
 import { brokenContext } from "./context.ts";
 import { losesWork, whyNoLoss } from "./loss.ts";
 import type { Why } from "./reasons.ts";

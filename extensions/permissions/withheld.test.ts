@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
-import { refuseWithheldFiles } from "../../lib/lanes/withheld.ts";
+import { refuseWithheldFiles } from "../../lib/work/lanes/withheld.ts";
 import { openSession } from "../../test/support/session.ts";
 import { asked, EDITED, finding, finds, fixers, fixItems, SOURCE, write } from "../../test/support/swarm.ts";
 import { call, makeRepo, roleOf, writeFiles } from "../../test/support/world.ts";

@@ -1,8 +1,8 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Dock } from "../../lib/dock.ts";
-import { permitTool } from "../../lib/gate/permit.ts";
-import { say } from "../../lib/say.ts";
-import { asData, messageOf, oneLine } from "../../lib/text.ts";
+import { asData, messageOf, oneLine } from "../../lib/base/text.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { say } from "../../lib/ui/presenter.ts";
+import { permitTool } from "../../lib/work/gate/permit.ts";
 import type { Request } from "./index.ts";
 import { kill } from "./kill.ts";
 import { matching, nobody, table } from "./list.ts";

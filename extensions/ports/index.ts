@@ -1,5 +1,5 @@
 import { type Static, Type } from "typebox";
-import { feature, lazy } from "../../lib/feature.ts";
+import { feature, lazy } from "../../lib/app/feature.ts";
 import type * as Actions from "./actions.ts";
 import { DESCRIPTION, WHEN } from "./prompt.ts";
 

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { stopServer } from "../../lib/dev/stop.ts";
-import { queueDialog } from "../../lib/dialogs.ts";
-import type { Dock } from "../../lib/dock.ts";
-import { describeOwner, type Listener } from "../../lib/ports/listeners.ts";
-import { supervisorOf } from "../../lib/process/supervisor.ts";
-import { family, isAlive, type ProcessInfo, processes } from "../../lib/process/tree.mjs";
-import { some } from "../../lib/text.ts";
+import { some } from "../../lib/base/text.ts";
+import { stopServer } from "../../lib/domain/dev/stop.ts";
+import { describeOwner, type Listener } from "../../lib/domain/ports/listeners.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { queueDialog } from "../../lib/ui/dialogs.ts";
+import { supervisorOf } from "../../lib/work/process/supervisor.ts";
+import { family, isAlive, type ProcessInfo, processes } from "../../lib/work/process/tree.mjs";
 import { type Filter, matching, nobody, serversByPid } from "./list.ts";
 import { DECLINED, NO_UI, NOT_ANSWERED } from "./prompt.ts";
 

@@ -1,8 +1,8 @@
-import { allServers, type Server } from "../../lib/dev/servers.ts";
-import { shortPath } from "../../lib/paths.ts";
-import { type Listener, listeners } from "../../lib/ports/listeners.ts";
-import { pidsOf } from "../../lib/process/detached.ts";
-import { oneLine } from "../../lib/text.ts";
+import { shortPath } from "../../lib/base/paths.ts";
+import { oneLine } from "../../lib/base/text.ts";
+import { allServers, type Server } from "../../lib/domain/dev/servers.ts";
+import { type Listener, listeners } from "../../lib/domain/ports/listeners.ts";
+import { pidsOf } from "../../lib/work/process/detached.ts";
 
 const MAX_ROWS = 200;
 

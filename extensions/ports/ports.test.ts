@@ -3,8 +3,8 @@ import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { test } from "node:test";
-import { listeners } from "../../lib/ports/listeners.ts";
-import { startShell } from "../../lib/process/shell.ts";
+import { listeners } from "../../lib/domain/ports/listeners.ts";
+import { startShell } from "../../lib/work/process/shell.ts";
 
 import { devSession, get, SERVE, urlIn } from "../../test/support/dev.ts";
 import { rpcPi } from "../../test/support/pi.ts";

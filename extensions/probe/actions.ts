@@ -1,10 +1,10 @@
 import type { AgentToolResult } from "@earendil-works/pi-agent-core";
 import type { ImageContent, TextContent } from "@earendil-works/pi-ai";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Dock } from "../../lib/dock.ts";
-import { lazy } from "../../lib/feature.ts";
-import { fitImage } from "../../lib/images/fit.ts";
-import { asData, count, messageOf, oneLine } from "../../lib/text.ts";
+import { lazy } from "../../lib/app/feature.ts";
+import { asData, count, messageOf, oneLine } from "../../lib/base/text.ts";
+import { fitImage } from "../../lib/domain/images/fit.ts";
+import type { Dock } from "../../lib/session/dock.ts";
 import { keep } from "./captures.ts";
 import { ENVS, projectAt } from "./config.ts";
 import { describeConfig } from "./describe.ts";

@@ -1,10 +1,10 @@
 // Starting the browser, and keeping it warm between calls.
 import type { Browser } from "playwright-core";
-import type { Dock } from "../../lib/dock.ts";
-import { lazy } from "../../lib/feature.ts";
-import { Lifeline } from "../../lib/process/lifeline.ts";
-import { family } from "../../lib/process/tree.mjs";
-import { messageOf, oneLine } from "../../lib/text.ts";
+import { lazy } from "../../lib/app/feature.ts";
+import { messageOf, oneLine } from "../../lib/base/text.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { Lifeline } from "../../lib/work/process/lifeline.ts";
+import { family } from "../../lib/work/process/tree.mjs";
 import { findBrowser } from "./find-browser.ts";
 import { BROWSER_FIX } from "./prompt.ts";
 

@@ -1,11 +1,11 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { hostOf } from "../../lib/address.ts";
-import { queueDialog } from "../../lib/dialogs.ts";
-import type { Dock } from "../../lib/dock.ts";
-import { permit } from "../../lib/gate/permit.ts";
-import { say } from "../../lib/say.ts";
-import { sameWord } from "../../lib/schema.ts";
-import { asksForHelp, oneLine } from "../../lib/text.ts";
+import { hostOf } from "../../lib/base/address.ts";
+import { sameWord } from "../../lib/base/schema.ts";
+import { asksForHelp, oneLine } from "../../lib/base/text.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { queueDialog } from "../../lib/ui/dialogs.ts";
+import { say } from "../../lib/ui/presenter.ts";
+import { permit } from "../../lib/work/gate/permit.ts";
 import { launch } from "./browser.ts";
 import { ENVS, type Project, projectAt } from "./config.ts";
 import { describeConfig } from "./describe.ts";

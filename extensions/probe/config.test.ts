@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import * as fc from "fast-check";
 import { PNG } from "pngjs";
-import { reachOf } from "../../lib/address.ts";
+import { reachOf } from "../../lib/base/address.ts";
 import { probeSession, probeWorld } from "../../test/support/probe.ts";
 import { writeFiles } from "../../test/support/world.ts";
 import { comparePictures } from "./compare.ts";

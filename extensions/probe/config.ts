@@ -1,10 +1,10 @@
 // DATA/probe.json, and which of its entries holds for a folder.
 import { basename, dirname, join, relative } from "node:path";
 import { type Static, Type } from "typebox";
-import { worktreeOf } from "../../lib/dev/servers.ts";
-import { dataPath, isInside, realPath, toolPath } from "../../lib/paths.ts";
-import { gitFoldersOf } from "../../lib/sandbox/project.ts";
-import { readStore, type Store } from "../../lib/store.ts";
+import { dataPath, isInside, realPath, toolPath } from "../../lib/base/paths.ts";
+import { worktreeOf } from "../../lib/domain/dev/servers.ts";
+import { readStore, type Store } from "../../lib/session/store.ts";
+import { gitFoldersOf } from "../../lib/work/sandbox/project.ts";
 
 const optional = Type.Optional(Type.String());
 const loginSchema = Type.Object({

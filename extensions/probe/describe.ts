@@ -1,5 +1,5 @@
-import type { Dock } from "../../lib/dock.ts";
-import { messageOf } from "../../lib/text.ts";
+import { messageOf } from "../../lib/base/text.ts";
+import type { Dock } from "../../lib/session/dock.ts";
 import { configStore, ENVS, environmentOf, type Login, type Project, passwordOf } from "./config.ts";
 import { findBrowser } from "./find-browser.ts";
 import { MASK, masker } from "./mask.ts";

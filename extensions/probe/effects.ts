@@ -1,6 +1,6 @@
 // What a call of the probe does, for the gate.
-import { hostOf, reachOf } from "../../lib/address.ts";
-import type { Effects } from "../../lib/gate/call.ts";
+import { hostOf, reachOf } from "../../lib/base/address.ts";
+import type { Effects } from "../../lib/work/gate/call.ts";
 import { httpUrl, projectAt } from "./config.ts";
 import type { Request } from "./index.ts";
 import { bothTargets, type Target, targetOf } from "./target.ts";

@@ -1,5 +1,5 @@
 // The browser's errors in our words, each with the next step.
-import { messageOf, oneLine } from "../../lib/text.ts";
+import { messageOf, oneLine } from "../../lib/base/text.ts";
 import { NEXT } from "./prompt.ts";
 
 /** Playwright's message without the method's name and the call log. */

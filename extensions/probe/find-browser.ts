@@ -2,10 +2,10 @@
 import { existsSync, globSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import type { Dock, Need } from "../../lib/dock.ts";
+import { toolPath } from "../../lib/base/paths.ts";
+import { messageOf } from "../../lib/base/text.ts";
 import { findProgram } from "../../lib/host/programs.ts";
-import { toolPath } from "../../lib/paths.ts";
-import { messageOf } from "../../lib/text.ts";
+import type { Dock, Need } from "../../lib/session/dock.ts";
 import { BROWSER_FIX } from "./prompt.ts";
 
 const LINUX = `google-chrome-stable google-chrome /opt/google/chrome/chrome chromium chromium-browser

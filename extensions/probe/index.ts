@@ -1,5 +1,5 @@
 import { type Static, type TOptional, type TString, type TUnsafe, Type } from "typebox";
-import { feature, lazy } from "../../lib/feature.ts";
+import { feature, lazy } from "../../lib/app/feature.ts";
 import { DESCRIPTION, FIELDS, WHEN } from "./prompt.ts";
 
 const oneOf = <T extends string>(...choices: T[]): TUnsafe<T> => Type.Unsafe<T>({ type: "string", enum: choices });

@@ -1,5 +1,5 @@
 // A page's problems as a short text.
-import { count } from "../../lib/text.ts";
+import { count } from "../../lib/base/text.ts";
 import type { Kind, Problem } from "./record.ts";
 
 /** In the order in which they are shown. */

@@ -4,8 +4,8 @@ import { createHash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import type { Browser, BrowserContext, BrowserContextOptions } from "playwright-core";
 import { Type } from "typebox";
-import { dataPath } from "../../lib/paths.ts";
-import { readStore, updateStore } from "../../lib/store.ts";
+import { dataPath } from "../../lib/base/paths.ts";
+import { readStore, updateStore } from "../../lib/session/store.ts";
 import type { Target } from "./target.ts";
 
 type State = Pick<Awaited<ReturnType<BrowserContext["storageState"]>>, "cookies" | "origins">;

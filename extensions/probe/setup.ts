@@ -1,9 +1,9 @@
 // The guided entry. Nothing is written until the last question is answered.
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { queueDialog } from "../../lib/dialogs.ts";
-import type { Dock } from "../../lib/dock.ts";
-import { askSecret } from "../../lib/secret-input.ts";
-import { updateStore } from "../../lib/store.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { updateStore } from "../../lib/session/store.ts";
+import { queueDialog } from "../../lib/ui/dialogs.ts";
+import { askSecret } from "../../lib/ui/secret-input.ts";
 import { configStore, ENVS, type Entry, httpUrl, type Login, type Project, projectAt } from "./config.ts";
 import { describeConfig } from "./describe.ts";
 import { masker } from "./mask.ts";

@@ -1,6 +1,6 @@
 // What a call does in the page: steps, the wait and the picture.
 import type { Locator, Page } from "playwright-core";
-import { oneLine, some } from "../../lib/text.ts";
+import { oneLine, some } from "../../lib/base/text.ts";
 import { causeOf, isTimeout } from "./failures.ts";
 import type { Request, Step } from "./index.ts";
 import { visible } from "./login.ts";

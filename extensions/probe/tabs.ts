@@ -1,6 +1,6 @@
 // A new tab for each visit. Opening one takes as long as loading a page, so the next is opened in advance.
 import type { Browser, Page } from "playwright-core";
-import type { Dock } from "../../lib/dock.ts";
+import type { Dock } from "../../lib/session/dock.ts";
 import { Recorder, TELL_THROWN } from "./record.ts";
 import { openSession, type Session } from "./sessions.ts";
 import { type Settle, watchActivity } from "./settle.ts";

@@ -1,8 +1,8 @@
 // From `route` and `env` to the address to load, and what may be used there.
 import { unescape as percentDecoded } from "node:querystring";
-import { runningServers } from "../../lib/dev/servers.ts";
-import { urlOf } from "../../lib/dev/url.ts";
-import { oneLine } from "../../lib/text.ts";
+import { oneLine } from "../../lib/base/text.ts";
+import { runningServers } from "../../lib/domain/dev/servers.ts";
+import { urlOf } from "../../lib/domain/dev/url.ts";
 import { configStore, ENVS, type Env, type Environment, environmentOf, httpUrl, type Project } from "./config.ts";
 import { NEXT } from "./prompt.ts";
 

@@ -1,11 +1,11 @@
 // One load of one page, from a new tab to the picture.
 
-import { reachOf } from "../../lib/address.ts";
-import { errorsSince } from "../../lib/dev/errors.ts";
-import { logPosition } from "../../lib/dev/log.ts";
-import { runningServers } from "../../lib/dev/servers.ts";
-import type { Dock } from "../../lib/dock.ts";
-import { asData, count, messageOf, oneLine, plain, some } from "../../lib/text.ts";
+import { reachOf } from "../../lib/base/address.ts";
+import { asData, count, messageOf, oneLine, plain, some } from "../../lib/base/text.ts";
+import { errorsSince } from "../../lib/domain/dev/errors.ts";
+import { logPosition } from "../../lib/domain/dev/log.ts";
+import { runningServers } from "../../lib/domain/dev/servers.ts";
+import type { Dock } from "../../lib/session/dock.ts";
 import { withBrowser } from "./browser.ts";
 import type { Login } from "./config.ts";
 import { causeOf, isTimeout, whyNotLoaded } from "./failures.ts";

@@ -1,8 +1,8 @@
 // What `/ps` lists: this conversation's activity, and what features have running elsewhere.
 import { setTimeout as sleep } from "node:timers/promises";
-import { activityOf, type Item } from "../../lib/activity/activity.ts";
-import type { Dock, Feature } from "../../lib/dock.ts";
-import { messageOf, oneLine } from "../../lib/text.ts";
+import { messageOf, oneLine } from "../../lib/base/text.ts";
+import type { Dock, Feature } from "../../lib/session/dock.ts";
+import { activityOf, type Item } from "../../lib/work/activity/activity.ts";
 
 const PATIENCE_MS = 5000;
 

@@ -1,6 +1,6 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Dock } from "../../lib/dock.ts";
-import { say } from "../../lib/say.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { say } from "../../lib/ui/presenter.ts";
 import { Board } from "./board.ts";
 import { NOTHING, summary } from "./describe.ts";
 import { browsePlainly } from "./dialogs.ts";

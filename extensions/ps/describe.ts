@@ -1,7 +1,8 @@
 // An entry in words, for the screen, the plain dialogs and print mode.
-import type { Item } from "../../lib/activity/activity.ts";
-import { shortPath } from "../../lib/paths.ts";
-import { duration, oneLine, plain } from "../../lib/text.ts";
+
+import { shortPath } from "../../lib/base/paths.ts";
+import { duration, oneLine, plain } from "../../lib/base/text.ts";
+import type { Item } from "../../lib/work/activity/activity.ts";
 
 export const NOTHING = "Nothing is running.";
 

@@ -1,8 +1,9 @@
 // The screen's twin for RPC clients, which show only pi's plain dialogs.
-import type { Item } from "../../lib/activity/activity.ts";
-import { queueDialog } from "../../lib/dialogs.ts";
-import type { Dock } from "../../lib/dock.ts";
-import { say } from "../../lib/say.ts";
+
+import type { Dock } from "../../lib/session/dock.ts";
+import { queueDialog } from "../../lib/ui/dialogs.ts";
+import { say } from "../../lib/ui/presenter.ts";
+import type { Item } from "../../lib/work/activity/activity.ts";
 import type { Board } from "./board.ts";
 import { infoOf, NOTHING, nameOf, summary } from "./describe.ts";
 import { LogPager } from "./pager.ts";

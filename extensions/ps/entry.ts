@@ -1,9 +1,9 @@
 // One open entry: its Info tab and a tab for each log.
 import type { Theme } from "@earendil-works/pi-coding-agent";
 import { matchesKey, wrapTextWithAnsi } from "@earendil-works/pi-tui";
-import type { Item } from "../../lib/activity/activity.ts";
-import { oneLine } from "../../lib/text.ts";
+import { oneLine } from "../../lib/base/text.ts";
 import { Viewport } from "../../lib/ui/viewport.ts";
+import type { Item } from "../../lib/work/activity/activity.ts";
 import { infoOf } from "./describe.ts";
 import { LogPager, type Window } from "./pager.ts";
 

@@ -1,4 +1,4 @@
-import { feature, lazy } from "../../lib/feature.ts";
+import { feature, lazy } from "../../lib/app/feature.ts";
 
 export default feature({ name: "ps", summary: "/ps: running jobs, dev servers and lanes, with logs" }, (pi, dock) => {
   dock.addBareCommand(pi, "ps", {

@@ -1,7 +1,7 @@
 // Finds and cleans one line of a log by byte offset, in a read of fixed size.
 import { readSync } from "node:fs";
 import { visibleWidth } from "@earendil-works/pi-tui";
-import { plain } from "../../lib/text.ts";
+import { plain } from "../../lib/base/text.ts";
 
 /** A line is broken at a multiple of this that ends a block with no newline, so both directions find the same pieces. */
 const BLOCK = 2048;

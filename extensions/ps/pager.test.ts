@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { visibleWidth } from "@earendil-works/pi-tui";
 import * as fc from "fast-check";
-import { CappedLog } from "../../lib/process/log.mjs";
+import { CappedLog } from "../../lib/work/process/log.mjs";
 import { LogPager } from "./pager.ts";
 
 function logFile(t, content) {

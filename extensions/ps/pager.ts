@@ -1,7 +1,7 @@
 // A window on a log file that may be missing, growing, cut in the middle, or far too large to read.
 import { closeSync, openSync, statSync } from "node:fs";
 import { wrapTextWithAnsi } from "@earendil-works/pi-tui";
-import { compact, messageOf, oneLine } from "../../lib/text.ts";
+import { compact, messageOf, oneLine } from "../../lib/base/text.ts";
 import { displayText, type Line, lineAt } from "./log-lines.ts";
 
 export interface Window {

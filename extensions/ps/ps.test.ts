@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { appendFileSync, existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { activityOf } from "../../lib/activity/activity.ts";
+import { activityOf } from "../../lib/work/activity/activity.ts";
 import { runPi, terminalPi, WITH_PACKAGE } from "../../test/support/pi.ts";
 import { openSession } from "../../test/support/session.ts";
 import { DIRTY } from "../../test/support/swarm.ts";

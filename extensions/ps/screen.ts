@@ -7,9 +7,9 @@ import {
   visibleWidth,
   wrapTextWithAnsi,
 } from "@earendil-works/pi-tui";
-import { activityOf, type Item } from "../../lib/activity/activity.ts";
-import type { Dock } from "../../lib/dock.ts";
+import type { Dock } from "../../lib/session/dock.ts";
 import { selectListOf } from "../../lib/ui/list.ts";
+import { activityOf, type Item } from "../../lib/work/activity/activity.ts";
 import type { Board } from "./board.ts";
 import { NOTHING, nameOf, statusOf } from "./describe.ts";
 import { OpenEntry, stepOf } from "./entry.ts";

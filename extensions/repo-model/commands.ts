@@ -1,8 +1,8 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { queueDialog } from "../../lib/dialogs.ts";
-import type { Dock } from "../../lib/dock.ts";
-import { answer } from "../../lib/repos/answer.ts";
-import { listEntries, removeEntry, writeEntry } from "../../lib/repos/store.ts";
+import { answer } from "../../lib/domain/repos/answer.ts";
+import { listEntries, removeEntry, writeEntry } from "../../lib/domain/repos/store.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { parseChoice, pickChoice } from "./pick.ts";
 import { describe, findModel, type Preference, readTriggers, STORE } from "./store.ts";
 

@@ -2,10 +2,10 @@ import type { ThinkingLevel } from "@earendil-works/pi-agent-core";
 import { type Api, getSupportedThinkingLevels, type Model } from "@earendil-works/pi-ai";
 import { type ExtensionContext, ModelSelectorComponent } from "@earendil-works/pi-coding-agent";
 import { Text } from "@earendil-works/pi-tui";
+import { oneLine } from "../../lib/base/text.ts";
 import { runtimeOf } from "../../lib/host/model-runtime.ts";
 import { addModelPickerTitle } from "../../lib/host/terminal.ts";
-import { resolveModel } from "../../lib/models/resolve.ts";
-import { oneLine } from "../../lib/text.ts";
+import { resolveModel } from "../../lib/work/models/resolve.ts";
 
 export interface Choice {
   model: Model<Api>;

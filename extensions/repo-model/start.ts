@@ -1,8 +1,8 @@
 import { type ExtensionContext, parseArgs } from "@earendil-works/pi-coding-agent";
-import type { Dock } from "../../lib/dock.ts";
-import { readEntry } from "../../lib/repos/store.ts";
-import { say } from "../../lib/say.ts";
-import { messageOf } from "../../lib/text.ts";
+import { messageOf } from "../../lib/base/text.ts";
+import { readEntry } from "../../lib/domain/repos/store.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { say } from "../../lib/ui/presenter.ts";
 import { describe, findModel, type Reason, readTriggers, STORE } from "./store.ts";
 
 /** Gives a starting conversation its repository's model. Whatever goes wrong is a notice, and pi's choice stands. */

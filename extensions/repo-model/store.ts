@@ -1,11 +1,11 @@
 import type { ThinkingLevel } from "@earendil-works/pi-agent-core";
 import type { Api, Model } from "@earendil-works/pi-ai";
 import type { ExtensionContext, SessionStartEvent } from "@earendil-works/pi-coding-agent";
-import { type Fields, field } from "../../lib/fields.ts";
-import { LEVELS } from "../../lib/models/resolve.ts";
-import { type RepoStore, readSetting } from "../../lib/repos/store.ts";
-import { sameWord } from "../../lib/schema.ts";
-import { oneLine } from "../../lib/text.ts";
+import { type Fields, field } from "../../lib/base/fields.ts";
+import { sameWord } from "../../lib/base/schema.ts";
+import { oneLine } from "../../lib/base/text.ts";
+import { type RepoStore, readSetting } from "../../lib/domain/repos/store.ts";
+import { LEVELS } from "../../lib/work/models/resolve.ts";
 
 export type Reason = SessionStartEvent["reason"];
 

@@ -1,9 +1,9 @@
 import { type ExtensionCommandContext, type SessionInfo, SessionManager } from "@earendil-works/pi-coding-agent";
-import type { Dock } from "../../lib/dock.ts";
-import { realPath } from "../../lib/paths.ts";
-import { say } from "../../lib/say.ts";
-import { switchSession } from "../../lib/switch-session.ts";
-import { count, oneLine } from "../../lib/text.ts";
+import { realPath } from "../../lib/base/paths.ts";
+import { count, oneLine } from "../../lib/base/text.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { say } from "../../lib/ui/presenter.ts";
+import { switchSession } from "../../lib/ui/switch-session.ts";
 
 const MAX_LISTED = 20;
 

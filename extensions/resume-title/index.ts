@@ -1,4 +1,4 @@
-import { feature, lazy } from "../../lib/feature.ts";
+import { feature, lazy } from "../../lib/app/feature.ts";
 
 export default feature({ name: "resume-title", summary: "/resume-title: opens a session by name" }, (pi, dock) => {
   pi.registerCommand("resume-title", {

@@ -1,5 +1,5 @@
-import { feature, lazy } from "../../lib/feature.ts";
-import type { Mode } from "../../lib/sandbox/policy.ts";
+import { feature, lazy } from "../../lib/app/feature.ts";
+import type { Mode } from "../../lib/work/sandbox/policy.ts";
 import type * as Switching from "./mode.ts";
 import type { Control } from "./mode.ts";
 

@@ -1,13 +1,13 @@
 // Choosing a mode, and telling the user what holds.
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { BranchState, Dock, Need } from "../../lib/dock.ts";
-import { shortPath } from "../../lib/paths.ts";
-import { backendOf } from "../../lib/sandbox/backend.ts";
-import { planFor } from "../../lib/sandbox/plan.ts";
-import type { Mode } from "../../lib/sandbox/policy.ts";
-import { say } from "../../lib/say.ts";
-import { findName } from "../../lib/schema.ts";
-import { oneLine } from "../../lib/text.ts";
+import { shortPath } from "../../lib/base/paths.ts";
+import { findName } from "../../lib/base/schema.ts";
+import { oneLine } from "../../lib/base/text.ts";
+import type { BranchState, Dock, Need } from "../../lib/session/dock.ts";
+import { say } from "../../lib/ui/presenter.ts";
+import { backendOf } from "../../lib/work/sandbox/backend.ts";
+import { planFor } from "../../lib/work/sandbox/plan.ts";
+import type { Mode } from "../../lib/work/sandbox/policy.ts";
 
 export interface Control {
   modes: Mode[];

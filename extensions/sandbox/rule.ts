@@ -1,14 +1,14 @@
 // Holds the file tools, which run inside pi, to the limits that commands have.
 
-import type { Dock } from "../../lib/dock.ts";
-import type { Facts } from "../../lib/gate/call.ts";
-import type { Terms, Verdict, Withholds } from "../../lib/gate/rule.ts";
-import { isInside, targetOf } from "../../lib/paths.ts";
-import { backendOf } from "../../lib/sandbox/backend.ts";
-import { planFor } from "../../lib/sandbox/plan.ts";
-import { accessTo, layersOf } from "../../lib/sandbox/policy.ts";
-import { inCheckout } from "../../lib/sandbox/project.ts";
-import { explain, readRefused, writeRefused } from "../../lib/sandbox/prompt.ts";
+import { isInside, targetOf } from "../../lib/base/paths.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import type { Facts } from "../../lib/work/gate/call.ts";
+import type { Terms, Verdict, Withholds } from "../../lib/work/gate/rule.ts";
+import { backendOf } from "../../lib/work/sandbox/backend.ts";
+import { planFor } from "../../lib/work/sandbox/plan.ts";
+import { accessTo, layersOf } from "../../lib/work/sandbox/policy.ts";
+import { inCheckout } from "../../lib/work/sandbox/project.ts";
+import { explain, readRefused, writeRefused } from "../../lib/work/sandbox/prompt.ts";
 import type { Control } from "./mode.ts";
 import { BAD_FLAG, NO_NETWORK } from "./prompt.ts";
 

@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import { chmodSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { junkAmong } from "../../lib/junk.ts";
-import { defaultSettings } from "../../lib/settings/schema.ts";
+import { junkAmong } from "../../lib/domain/junk.ts";
+import { defaultSettings } from "../../lib/session/settings/schema.ts";
 import { openSession } from "../../test/support/session.ts";
 import { makeWorld, writeFiles } from "../../test/support/world.ts";
 

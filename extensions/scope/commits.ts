@@ -1,12 +1,12 @@
 // Junk and out-of-scope files on their way into a commit.
 import { join } from "node:path";
-import { queueDialog } from "../../lib/dialogs.ts";
-import type { Dock } from "../../lib/dock.ts";
-import type { Facts } from "../../lib/gate/call.ts";
-import { junkAmong } from "../../lib/junk.ts";
-import { isInside } from "../../lib/paths.ts";
-import { say } from "../../lib/say.ts";
-import { oneLine, some } from "../../lib/text.ts";
+import { isInside } from "../../lib/base/paths.ts";
+import { oneLine, some } from "../../lib/base/text.ts";
+import { junkAmong } from "../../lib/domain/junk.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { queueDialog } from "../../lib/ui/dialogs.ts";
+import { say } from "../../lib/ui/presenter.ts";
+import type { Facts } from "../../lib/work/gate/call.ts";
 import { commitStopped, staged, wouldCommit } from "./prompt.ts";
 
 const ALLOW = "Allow once";

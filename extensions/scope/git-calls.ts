@@ -1,9 +1,9 @@
 // What a command line shows of its git calls, and what a plain commit among them would contain.
 import { basename, resolve } from "node:path";
-import type { ShellCall } from "../../lib/gate/call.ts";
-import { fields, git, tryGit } from "../../lib/git/git.ts";
-import { gitCall } from "../../lib/shell/git.ts";
-import { commandsOf } from "../../lib/shell/walk.ts";
+import { gitCall } from "../../lib/base/shell/git.ts";
+import { commandsOf } from "../../lib/base/shell/walk.ts";
+import type { ShellCall } from "../../lib/work/gate/call.ts";
+import { fields, git, tryGit } from "../../lib/work/git/git.ts";
 
 export interface Step {
   /** git's subcommand. None for another program. */

@@ -16,9 +16,9 @@ import {
 } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
-import type { Dock } from "../../lib/dock.ts";
+import { messageOf } from "../../lib/base/text.ts";
 import { searchPath } from "../../lib/host/programs.ts";
-import { messageOf } from "../../lib/text.ts";
+import type { Dock } from "../../lib/session/dock.ts";
 import { HOOK_REFUSAL } from "./prompt.ts";
 import { CALL_VARIABLE, gitScript, HOOK_NAMES, hookScript, hooksSetting } from "./scripts.ts";
 

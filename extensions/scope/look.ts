@@ -2,8 +2,8 @@
 // the others are read.
 import { type Dirent, existsSync, readdirSync, readFileSync, readlinkSync, type Stats } from "node:fs";
 import { join } from "node:path";
-import { git } from "../../lib/git/git.ts";
-import { entryAt } from "../../lib/paths.ts";
+import { entryAt } from "../../lib/base/paths.ts";
+import { git } from "../../lib/work/git/git.ts";
 import { isProtectedName } from "./scope.ts";
 import { type Blob, between, type Status, statusOf } from "./status.ts";
 

@@ -1,4 +1,4 @@
-import { asData, count, oneLine } from "../../lib/text.ts";
+import { asData, count, oneLine } from "../../lib/base/text.ts";
 
 const MAX_NAMED = 30;
 const ASK = "If the task needs it, ask the user to widen the scope with /scope. Do not try another way.";

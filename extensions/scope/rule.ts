@@ -1,9 +1,9 @@
 import { relative } from "node:path";
-import type { Dock } from "../../lib/dock.ts";
-import { lazy } from "../../lib/feature.ts";
-import type { Facts } from "../../lib/gate/call.ts";
-import type { Verdict } from "../../lib/gate/rule.ts";
-import { realPath } from "../../lib/paths.ts";
+import { lazy } from "../../lib/app/feature.ts";
+import { realPath } from "../../lib/base/paths.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import type { Facts } from "../../lib/work/gate/call.ts";
+import type { Verdict } from "../../lib/work/gate/rule.ts";
 import { inProtected, outOfScope } from "./prompt.ts";
 import { protectedFolder, rootOf, type Scope, scopeTest } from "./scope.ts";
 

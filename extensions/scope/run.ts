@@ -1,7 +1,7 @@
 // The verdict on a call whose changes cannot be known beforehand: a command, or another package's tool.
-import type { Dock } from "../../lib/dock.ts";
-import type { Facts } from "../../lib/gate/call.ts";
-import type { Decision, Terms, Verdict } from "../../lib/gate/rule.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import type { Facts } from "../../lib/work/gate/call.ts";
+import type { Decision, Terms, Verdict } from "../../lib/work/gate/rule.ts";
 import { brief, Commits } from "./commits.ts";
 import { foresee, READING, repoAt, type Step, stagedIn, stepsOf } from "./git-calls.ts";
 import { hooksOf } from "./hooks.ts";

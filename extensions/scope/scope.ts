@@ -1,9 +1,9 @@
 // What a scope is, and which paths lie in it.
 import { join, relative, resolve } from "node:path";
 import picomatch from "picomatch";
-import { worktreeOf } from "../../lib/dev/servers.ts";
-import { entryAt, isInside, realPath, toolPath, withoutMention } from "../../lib/paths.ts";
-import { oneLine } from "../../lib/text.ts";
+import { entryAt, isInside, realPath, toolPath, withoutMention } from "../../lib/base/paths.ts";
+import { oneLine } from "../../lib/base/text.ts";
+import { worktreeOf } from "../../lib/domain/dev/servers.ts";
 
 /** Paths start at the project's root, so that a scope means the same in a lane's worktree. */
 export interface Scope {

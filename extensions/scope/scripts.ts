@@ -1,5 +1,5 @@
 // The two shell scripts behind hooks.ts.
-import { singleQuoted } from "../../lib/shell/quote.ts";
+import { singleQuoted } from "../../lib/base/shell/quote.ts";
 import { HOOK_UNANSWERED } from "./prompt.ts";
 
 export const CALL_VARIABLE = "DRYDOCK_SCOPE_CALL";

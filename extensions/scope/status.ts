@@ -1,5 +1,5 @@
 // One `git status`, read in full.
-import { fields, git } from "../../lib/git/git.ts";
+import { fields, git } from "../../lib/work/git/git.ts";
 
 /** A file as a commit has it. */
 export interface Blob {

@@ -2,10 +2,10 @@
 import { chmod, mkdir, mkdtemp, rm, rmdir, symlink, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import type { Dock } from "../../lib/dock.ts";
-import { git } from "../../lib/git/git.ts";
-import { entryAt, realPath } from "../../lib/paths.ts";
-import { messageOf } from "../../lib/text.ts";
+import { entryAt, realPath } from "../../lib/base/paths.ts";
+import { messageOf } from "../../lib/base/text.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { git } from "../../lib/work/git/git.ts";
 import { type Change, stampOf } from "./look.ts";
 
 export interface Stray extends Change {

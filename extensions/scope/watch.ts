@@ -1,8 +1,8 @@
 // Compares the work tree before and after a call.
 import { join } from "node:path";
-import type { Dock } from "../../lib/dock.ts";
-import type { Facts } from "../../lib/gate/call.ts";
-import { junkFinder } from "../../lib/junk.ts";
+import { junkFinder } from "../../lib/domain/junk.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import type { Facts } from "../../lib/work/gate/call.ts";
 import { brief, type Commits, warn } from "./commits.ts";
 import { changesBetween, type Look, look, type Watched } from "./look.ts";
 import { changedOutside } from "./prompt.ts";

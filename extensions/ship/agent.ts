@@ -1,11 +1,11 @@
 // Hands the conversation's model a piece of work, and waits until it is over.
 import { setTimeout as sleep } from "node:timers/promises";
-import { activityOf } from "../../lib/activity/activity.ts";
-import type { Dock } from "../../lib/dock.ts";
-import { snapshot } from "../../lib/git/snapshot.ts";
-import { GOAL_ORDERS, type Goal, type GoalOrder, goalOn } from "../../lib/goal.ts";
-import { count, oneLine } from "../../lib/text.ts";
-import { turnLimitOf } from "../../lib/turn-limit.ts";
+import { count, oneLine } from "../../lib/base/text.ts";
+import { GOAL_ORDERS, type Goal, type GoalOrder, goalOn } from "../../lib/domain/goal.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { turnLimitOf } from "../../lib/session/turn-limit.ts";
+import { activityOf } from "../../lib/work/activity/activity.ts";
+import { snapshot } from "../../lib/work/git/snapshot.ts";
 import type { StageName } from "./journey.ts";
 import { briefing } from "./prompt.ts";
 import { titleOf } from "./report.ts";

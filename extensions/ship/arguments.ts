@@ -1,7 +1,7 @@
 // What /ship accepts.
 import { type Option, parseArguments, type Syntax } from "../../lib/base/arguments.ts";
-import { keysIn, parseKey } from "../../lib/card.ts";
-import { count, oneLine } from "../../lib/text.ts";
+import { count, oneLine } from "../../lib/base/text.ts";
+import { keysIn, parseKey } from "../../lib/domain/card.ts";
 
 /** With what we add, it must fit in a goal. */
 const MAX_DESCRIPTION = 4000;

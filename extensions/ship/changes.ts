@@ -1,6 +1,7 @@
 // The user may edit files, or have the model do so, at any moment of a journey.
-import { diffStat, snapshot } from "../../lib/git/snapshot.ts";
-import { junkAmong } from "../../lib/junk.ts";
+
+import { junkAmong } from "../../lib/domain/junk.ts";
+import { diffStat, snapshot } from "../../lib/work/git/snapshot.ts";
 import type { Run } from "./run.ts";
 
 /** The files that now differ from `tree`. Junk does not count: tests and servers write it all the time. */

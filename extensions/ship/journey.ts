@@ -1,6 +1,6 @@
 // All that /ship knows of one piece of work. It is plain JSON, and is saved after every step that must not be repeated.
-import type { CardData } from "../../lib/card.ts";
-import type { Rating } from "../../lib/criteria/verify.ts";
+import type { CardData } from "../../lib/domain/card.ts";
+import type { Rating } from "../../lib/domain/criteria/verify.ts";
 
 export const STAGES = [
   "card",

@@ -1,8 +1,9 @@
 // Runs the stages in order. Each is safe to repeat, so going on after a stop or a kill is running the saved one again.
-import { names } from "../../lib/commit/staged.ts";
-import { git, revParse } from "../../lib/git/git.ts";
-import { snapshot } from "../../lib/git/snapshot.ts";
-import { messageOf, oneLine } from "../../lib/text.ts";
+
+import { messageOf, oneLine } from "../../lib/base/text.ts";
+import { names } from "../../lib/domain/commit/staged.ts";
+import { git, revParse } from "../../lib/work/git/git.ts";
+import { snapshot } from "../../lib/work/git/snapshot.ts";
 import { agentIdle } from "./agent.ts";
 import { changedSince, isAmong } from "./changes.ts";
 import { type Result, STAGES, type StageName } from "./journey.ts";

@@ -2,10 +2,10 @@
 
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { realPath } from "../../lib/paths.ts";
-import { commandLine } from "../../lib/shell/quote.ts";
-import { messageOf } from "../../lib/text.ts";
-import { readUtf8 } from "../../lib/utf8.ts";
+import { realPath } from "../../lib/base/paths.ts";
+import { commandLine } from "../../lib/base/shell/quote.ts";
+import { messageOf } from "../../lib/base/text.ts";
+import { readUtf8 } from "../../lib/base/utf8.ts";
 
 const MANAGERS = { "pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun" };
 /** The first whose file exists and holds the pattern. A Makefile comes first: it knows the project's own flags. */

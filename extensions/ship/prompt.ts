@@ -1,4 +1,4 @@
-import { asData } from "../../lib/text.ts";
+import { asData } from "../../lib/base/text.ts";
 
 export const HANDS_OFF =
   "Leave your changes in the working tree, on this branch. /ship reviews, commits and pushes them, opens the pull request, waits for CI and writes to Jira.";

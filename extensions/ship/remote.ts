@@ -1,11 +1,12 @@
 // The branch and where it goes.
-import { names } from "../../lib/commit/staged.ts";
-import { fields, git, tryGit } from "../../lib/git/git.ts";
-import { mergeBase, remotesOf } from "../../lib/git/repo.ts";
-import { diffStat } from "../../lib/git/snapshot.ts";
-import { junkAmong } from "../../lib/junk.ts";
-import { isSecretPath } from "../../lib/secrets.ts";
-import { count, some } from "../../lib/text.ts";
+
+import { isSecretPath } from "../../lib/base/secrets.ts";
+import { count, some } from "../../lib/base/text.ts";
+import { names } from "../../lib/domain/commit/staged.ts";
+import { junkAmong } from "../../lib/domain/junk.ts";
+import { fields, git, tryGit } from "../../lib/work/git/git.ts";
+import { mergeBase, remotesOf } from "../../lib/work/git/repo.ts";
+import { diffStat } from "../../lib/work/git/snapshot.ts";
 import { isAmong } from "./changes.ts";
 import { type Journey, openItems } from "./journey.ts";
 import type { Run } from "./run.ts";

@@ -1,6 +1,7 @@
 // What people read: the progress line, the summary, and the pull request's text.
-import { describeRatings } from "../../lib/criteria/verify.ts";
-import { codeSpan, compact, count, oneLine, some } from "../../lib/text.ts";
+
+import { codeSpan, compact, count, oneLine, some } from "../../lib/base/text.ts";
+import { describeRatings } from "../../lib/domain/criteria/verify.ts";
 import { type Finding, type Journey, openItems, STAGES, type StageName } from "./journey.ts";
 
 const MAX_LISTED = 40;

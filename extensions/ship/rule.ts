@@ -1,12 +1,12 @@
 // While a journey runs, commits, pushes and pull requests are /ship's own business, and Jira is the user's.
 import { existsSync } from "node:fs";
 import { basename, resolve } from "node:path";
-import type { Facts } from "../../lib/gate/call.ts";
-import type { Rule, Terms, Verdict } from "../../lib/gate/rule.ts";
-import { fields, tryGit } from "../../lib/git/git.ts";
-import { isInside, realPath } from "../../lib/paths.ts";
-import { gitCall } from "../../lib/shell/git.ts";
-import { commandsOf, type SimpleCommand } from "../../lib/shell/walk.ts";
+import { isInside, realPath } from "../../lib/base/paths.ts";
+import { gitCall } from "../../lib/base/shell/git.ts";
+import { commandsOf, type SimpleCommand } from "../../lib/base/shell/walk.ts";
+import type { Facts } from "../../lib/work/gate/call.ts";
+import type { Rule, Terms, Verdict } from "../../lib/work/gate/rule.ts";
+import { fields, tryGit } from "../../lib/work/git/git.ts";
 import { JIRA_WRITE, NO_COMMIT, NO_PUBLISHING } from "./prompt.ts";
 import { type Run, SOURCE } from "./run.ts";
 

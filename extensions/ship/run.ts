@@ -1,9 +1,9 @@
 // One stretch of a journey, from /ship or /ship resume to its end or a stop: what every stage works with.
 
-import type { BranchState, Dock } from "../../lib/dock.ts";
-import type { Question } from "../../lib/gate/call.ts";
-import { type CallOptions, callTool, type ToolAnswer } from "../../lib/gate/permit.ts";
-import { addUsage, noSpend, tokensOf, usageOf } from "../../lib/models/spend.ts";
+import type { BranchState, Dock } from "../../lib/session/dock.ts";
+import type { Question } from "../../lib/work/gate/call.ts";
+import { type CallOptions, callTool, type ToolAnswer } from "../../lib/work/gate/permit.ts";
+import { addUsage, noSpend, tokensOf, usageOf } from "../../lib/work/models/spend.ts";
 import type { Journey } from "./journey.ts";
 import { writeSaved, writeSpend } from "./saved.ts";
 import { View } from "./view.ts";

@@ -2,10 +2,10 @@
 // and a user whose pi was killed may well start a new one.
 import { createHash } from "node:crypto";
 import { type Static, Type } from "typebox";
-import { dataPath } from "../../lib/paths.ts";
-import { identitySchema } from "../../lib/process/records.ts";
-import { identify, isAlive } from "../../lib/process/tree.mjs";
-import { readStore, type Store, updateStore } from "../../lib/store.ts";
+import { dataPath } from "../../lib/base/paths.ts";
+import { readStore, type Store, updateStore } from "../../lib/session/store.ts";
+import { identitySchema } from "../../lib/work/process/records.ts";
+import { identify, isAlive } from "../../lib/work/process/tree.mjs";
 import type { Journey } from "./journey.ts";
 
 const schema = Type.Object({

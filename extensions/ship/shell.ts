@@ -1,13 +1,13 @@
 // Commands that /ship runs itself. They go the way of the model's: through the gate, under its terms, in the sandbox.
 
 import { truncateTail } from "@earendil-works/pi-coding-agent";
-import type { Question } from "../../lib/gate/call.ts";
-import { type CommandInput, type Permit as GatePermit, permitCommand } from "../../lib/gate/permit.ts";
-import type { Outcome } from "../../lib/gate/rule.ts";
-import { withoutLogins } from "../../lib/git/repo.ts";
-import { runPermitted } from "../../lib/process/bash.ts";
-import { commandLine } from "../../lib/shell/quote.ts";
-import { plain } from "../../lib/text.ts";
+import { commandLine } from "../../lib/base/shell/quote.ts";
+import { plain } from "../../lib/base/text.ts";
+import type { Question } from "../../lib/work/gate/call.ts";
+import { type CommandInput, type Permit as GatePermit, permitCommand } from "../../lib/work/gate/permit.ts";
+import type { Outcome } from "../../lib/work/gate/rule.ts";
+import { withoutLogins } from "../../lib/work/git/repo.ts";
+import { runPermitted } from "../../lib/work/process/bash.ts";
 import type { Run } from "./run.ts";
 
 const TIMEOUT_SECONDS = 3600;

@@ -1,6 +1,6 @@
 // The line with the stage and the spend.
 import { truncateToWidth } from "@earendil-works/pi-tui";
-import { activityOf, type Item } from "../../lib/activity/activity.ts";
+import { activityOf, type Item } from "../../lib/work/activity/activity.ts";
 import { progress } from "./report.ts";
 import type { Run } from "./run.ts";
 

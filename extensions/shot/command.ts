@@ -1,14 +1,14 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
-import type { Dock } from "../../lib/dock.ts";
-import { age } from "../../lib/images/age.ts";
-import { fitImage, type Parts, whyUnseen } from "../../lib/images/fit.ts";
-import { readImageFile } from "../../lib/images/format.ts";
-import { refuse } from "../../lib/images/refuse.ts";
-import { resolveModel } from "../../lib/models/resolve.ts";
-import { say } from "../../lib/say.ts";
-import { count, messageOf, oneLine } from "../../lib/text.ts";
-import { turnLimitOf } from "../../lib/turn-limit.ts";
-import { noteCommand } from "../../lib/typed.ts";
+import { count, messageOf, oneLine } from "../../lib/base/text.ts";
+import { age } from "../../lib/domain/images/age.ts";
+import { fitImage, type Parts, whyUnseen } from "../../lib/domain/images/fit.ts";
+import { readImageFile } from "../../lib/domain/images/format.ts";
+import { refuse } from "../../lib/domain/images/refuse.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { turnLimitOf } from "../../lib/session/turn-limit.ts";
+import { noteCommand } from "../../lib/session/user-input.ts";
+import { say } from "../../lib/ui/presenter.ts";
+import { resolveModel } from "../../lib/work/models/resolve.ts";
 import { latestShots, shotFolder } from "./folder.ts";
 import { screenshots } from "./prompt.ts";
 

@@ -2,10 +2,10 @@
 import { readdir, stat } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { ask, type System, thisSystem, windowsPaths } from "../../lib/images/desktop.ts";
-import { IMAGE_NAME } from "../../lib/images/format.ts";
-import { shortPath, toolPath } from "../../lib/paths.ts";
-import { messageOf } from "../../lib/text.ts";
+import { shortPath, toolPath } from "../../lib/base/paths.ts";
+import { messageOf } from "../../lib/base/text.ts";
+import { ask, type System, thisSystem, windowsPaths } from "../../lib/domain/images/desktop.ts";
+import { IMAGE_NAME } from "../../lib/domain/images/format.ts";
 
 const SET_IT = "Set PI_SHOT_DIR to the folder that your screenshots go to.";
 

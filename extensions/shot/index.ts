@@ -1,4 +1,4 @@
-import { feature, lazy } from "../../lib/feature.ts";
+import { feature, lazy } from "../../lib/app/feature.ts";
 
 export default feature({ name: "shot", summary: "/shot: sends your latest screenshots" }, (pi, dock) => {
   pi.registerCommand("shot", {

@@ -1,7 +1,7 @@
 // What the terminal's checklist and its plain-dialog twin both edit and show.
 import type { Skill } from "@earendil-works/pi-coding-agent";
-import { sameWord } from "../../lib/schema.ts";
-import { count, oneLine } from "../../lib/text.ts";
+import { sameWord } from "../../lib/base/schema.ts";
+import { count, oneLine } from "../../lib/base/text.ts";
 import { tokensOf } from "./listing.ts";
 import { type Disabled, isOff } from "./store.ts";
 

@@ -1,9 +1,9 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
-import { queueDialog } from "../../lib/dialogs.ts";
-import type { Dock } from "../../lib/dock.ts";
-import { answer } from "../../lib/repos/answer.ts";
-import { listEntries, readEntry, removeEntry, writeEntry } from "../../lib/repos/store.ts";
-import { oneLine } from "../../lib/text.ts";
+import { oneLine } from "../../lib/base/text.ts";
+import { answer } from "../../lib/domain/repos/answer.ts";
+import { listEntries, readEntry, removeEntry, writeEntry } from "../../lib/domain/repos/store.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { Checklist } from "./checklist.ts";
 import { edit } from "./screen.ts";
 import { type Disabled, STORE } from "./store.ts";

@@ -1,11 +1,11 @@
 // Keeps disabled skills out of requests. pi's own list of skills is untouched, so `/skill:name` still finds them.
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { BeforeAgentStartEvent, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Dock } from "../../lib/dock.ts";
+import { messageOf } from "../../lib/base/text.ts";
+import { readEntry } from "../../lib/domain/repos/store.ts";
 import { skillListing } from "../../lib/host/skills.ts";
-import { readEntry } from "../../lib/repos/store.ts";
-import { say } from "../../lib/say.ts";
-import { messageOf } from "../../lib/text.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { say } from "../../lib/ui/presenter.ts";
 import { type Disabled, isOff, STORE } from "./store.ts";
 
 interface State {

@@ -1,6 +1,6 @@
 import { DynamicBorder, type ExtensionContext, type Theme } from "@earendil-works/pi-coding-agent";
 import { type Component, matchesKey, truncateToWidth, visibleWidth } from "@earendil-works/pi-tui";
-import { oneLine } from "../../lib/text.ts";
+import { oneLine } from "../../lib/base/text.ts";
 import { type ListState, selectedAfter, selectListOf } from "../../lib/ui/list.ts";
 import type { Checklist, Row } from "./checklist.ts";
 

@@ -1,6 +1,6 @@
-import { field } from "../../lib/fields.ts";
-import type { RepoStore } from "../../lib/repos/store.ts";
-import { sameWord } from "../../lib/schema.ts";
+import { field } from "../../lib/base/fields.ts";
+import { sameWord } from "../../lib/base/schema.ts";
+import type { RepoStore } from "../../lib/domain/repos/store.ts";
 
 /** `"ALL"` also covers skills that are installed later. */
 export type Disabled = string[] | "ALL";

@@ -1,7 +1,7 @@
-import type { Dock } from "../../lib/dock.ts";
-import type { Effects } from "../../lib/gate/call.ts";
-import { toolPath } from "../../lib/paths.ts";
-import { plain } from "../../lib/text.ts";
+import { toolPath } from "../../lib/base/paths.ts";
+import { plain } from "../../lib/base/text.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import type { Effects } from "../../lib/work/gate/call.ts";
 import { clean } from "./clean.ts";
 import { diff } from "./diff.ts";
 import { fix } from "./fix/fix.ts";

@@ -1,6 +1,6 @@
 // What /swarm accepts, and the completions that it offers.
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
-import { oneLine } from "../../lib/text.ts";
+import { oneLine } from "../../lib/base/text.ts";
 import { reviewOptions, SWITCHES, WITH_VALUE } from "./review-options.ts";
 import { ANGLES, EFFORTS, type Request } from "./schema.ts";
 

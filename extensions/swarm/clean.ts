@@ -1,10 +1,10 @@
-import { queueDialog } from "../../lib/dialogs.ts";
-import type { Dock } from "../../lib/dock.ts";
-import { repoRoot } from "../../lib/git/repo.ts";
-import { count, messageOf, some } from "../../lib/text.ts";
-import { laneLine } from "../../lib/worktrees/lines.ts";
-import { inspectAll, type WorktreeState } from "../../lib/worktrees/records.ts";
-import { reasonToKeep, removeWorktree } from "../../lib/worktrees/remove.ts";
+import { count, messageOf, some } from "../../lib/base/text.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { queueDialog } from "../../lib/ui/dialogs.ts";
+import { repoRoot } from "../../lib/work/git/repo.ts";
+import { laneLine } from "../../lib/work/worktrees/lines.ts";
+import { inspectAll, type WorktreeState } from "../../lib/work/worktrees/records.ts";
+import { reasonToKeep, removeWorktree } from "../../lib/work/worktrees/remove.ts";
 import { lanesNamed } from "./lane-lines.ts";
 import type { Outcome, Request } from "./schema.ts";
 

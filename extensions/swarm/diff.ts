@@ -1,14 +1,14 @@
 // `/swarm diff`: what lanes have changed, before it is merged.
 
-import type { Dock } from "../../lib/dock.ts";
-import type { Withholds } from "../../lib/gate/rule.ts";
-import { git } from "../../lib/git/git.ts";
-import { repoRoot } from "../../lib/git/repo.ts";
-import { treeWithout, withheldBetween } from "../../lib/git/withheld.ts";
-import { shortPath } from "../../lib/paths.ts";
-import { codeSpan, count, fenced, oneLine, some } from "../../lib/text.ts";
-import { laneLine } from "../../lib/worktrees/lines.ts";
-import { inspectAll, type WorktreeState } from "../../lib/worktrees/records.ts";
+import { shortPath } from "../../lib/base/paths.ts";
+import { codeSpan, count, fenced, oneLine, some } from "../../lib/base/text.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import type { Withholds } from "../../lib/work/gate/rule.ts";
+import { git } from "../../lib/work/git/git.ts";
+import { repoRoot } from "../../lib/work/git/repo.ts";
+import { treeWithout, withheldBetween } from "../../lib/work/git/withheld.ts";
+import { laneLine } from "../../lib/work/worktrees/lines.ts";
+import { inspectAll, type WorktreeState } from "../../lib/work/worktrees/records.ts";
 import { laneData, lanesNamed } from "./lane-lines.ts";
 import type { Outcome, Request } from "./schema.ts";
 

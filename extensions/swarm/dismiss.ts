@@ -1,7 +1,8 @@
 // `/swarm dismiss` and `/swarm undismiss`. Only the user can do this, so the tool has no such action.
-import type { Dock } from "../../lib/dock.ts";
-import { repoRoot } from "../../lib/git/repo.ts";
-import { oneLine } from "../../lib/text.ts";
+
+import { oneLine } from "../../lib/base/text.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { repoRoot } from "../../lib/work/git/repo.ts";
 import type { ChangedRepo } from "./review/change.ts";
 import { Code } from "./review/code.ts";
 import { findingsNumbered, foldersOf, lastReview } from "./review/last.ts";

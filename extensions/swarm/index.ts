@@ -1,4 +1,4 @@
-import { feature, lazy } from "../../lib/feature.ts";
+import { feature, lazy } from "../../lib/app/feature.ts";
 import { DESCRIPTION, WHEN } from "./prompt.ts";
 import { MESSAGE_TYPE, outputSchema, parameters } from "./schema.ts";
 

@@ -1,6 +1,6 @@
-import { sameWord } from "../../lib/schema.ts";
-import { oneLine, some } from "../../lib/text.ts";
-import type { WorktreeState } from "../../lib/worktrees/records.ts";
+import { sameWord } from "../../lib/base/schema.ts";
+import { oneLine, some } from "../../lib/base/text.ts";
+import type { WorktreeState } from "../../lib/work/worktrees/records.ts";
 import type { Outcome } from "./schema.ts";
 
 /** The lanes that the user named, by slug, branch or title. */

@@ -1,10 +1,10 @@
-import type { Dock } from "../../lib/dock.ts";
-import { openRepo } from "../../lib/git/repo.ts";
-import { shortPath } from "../../lib/paths.ts";
-import { codeSpan, count, messageOf, oneLine, some } from "../../lib/text.ts";
-import { diffLine } from "../../lib/worktrees/lines.ts";
-import { mergeWorktree } from "../../lib/worktrees/merge.ts";
-import { inspectAll, type WorktreeState } from "../../lib/worktrees/records.ts";
+import { shortPath } from "../../lib/base/paths.ts";
+import { codeSpan, count, messageOf, oneLine, some } from "../../lib/base/text.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { openRepo } from "../../lib/work/git/repo.ts";
+import { diffLine } from "../../lib/work/worktrees/lines.ts";
+import { mergeWorktree } from "../../lib/work/worktrees/merge.ts";
+import { inspectAll, type WorktreeState } from "../../lib/work/worktrees/records.ts";
 import { laneData, lanesNamed } from "./lane-lines.ts";
 import { noteFixMerged } from "./review/saved.ts";
 import type { Outcome, Request } from "./schema.ts";

@@ -1,9 +1,9 @@
-import type { Dock, Need } from "../../lib/dock.ts";
-import { git } from "../../lib/git/git.ts";
+import { messageOf } from "../../lib/base/text.ts";
 import { findProgram } from "../../lib/host/programs.ts";
-import { CODEX_NEED } from "../../lib/lanes/codex-engine.ts";
-import { messageOf } from "../../lib/text.ts";
-import { MERGE_NEEDS_GIT } from "../../lib/worktrees/merge.ts";
+import type { Dock, Need } from "../../lib/session/dock.ts";
+import { git } from "../../lib/work/git/git.ts";
+import { CODEX_NEED } from "../../lib/work/lanes/codex-engine.ts";
+import { MERGE_NEEDS_GIT } from "../../lib/work/worktrees/merge.ts";
 import { chooseEngine } from "./runs.ts";
 
 export async function needs(dock: Dock): Promise<Need[]> {

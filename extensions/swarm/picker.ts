@@ -1,11 +1,11 @@
 // A bare `/swarm` after a review: pick findings, then what to do with them. It is made of plain dialogs, which the
 // terminal, RPC clients and editors all have.
 import type { ExtensionUIContext } from "@earendil-works/pi-coding-agent";
-import { queueDialog } from "../../lib/dialogs.ts";
-import type { Dock } from "../../lib/dock.ts";
-import { repoRoot } from "../../lib/git/repo.ts";
-import { count, oneLine } from "../../lib/text.ts";
-import { inspectAll, type WorktreeState } from "../../lib/worktrees/records.ts";
+import { count, oneLine } from "../../lib/base/text.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { queueDialog } from "../../lib/ui/dialogs.ts";
+import { repoRoot } from "../../lib/work/git/repo.ts";
+import { inspectAll, type WorktreeState } from "../../lib/work/worktrees/records.ts";
 import type { Command } from "./arguments.ts";
 import { certaintyOf } from "./review/finding-text.ts";
 import type { Finding } from "./review/findings.ts";

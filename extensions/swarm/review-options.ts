@@ -1,8 +1,8 @@
 // What /swarm review accepts: options, and notes that stay text.
 import { Value } from "typebox/value";
 import { parseArguments, type Syntax } from "../../lib/base/arguments.ts";
-import { describeSchema, type JsonSchema, tidy } from "../../lib/schema.ts";
-import { oneLine } from "../../lib/text.ts";
+import { describeSchema, type JsonSchema, tidy } from "../../lib/base/schema.ts";
+import { oneLine } from "../../lib/base/text.ts";
 import { parameters, type Request } from "./schema.ts";
 
 export const WITH_VALUE = ["scope", "base", "repos", "angles", "effort", "model", "budget"];

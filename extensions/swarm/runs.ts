@@ -1,14 +1,14 @@
 // What review, proof and fix runs share: engine, width, and a folder in DATA.
 import { mkdir } from "node:fs/promises";
-import type { Dock } from "../../lib/dock.ts";
-import { codexEngine } from "../../lib/lanes/codex-engine.ts";
-import { piEngine } from "../../lib/lanes/pi-engine.ts";
-import { expireLogs, newRunId } from "../../lib/lanes/records.ts";
-import { LaneRun } from "../../lib/lanes/run.ts";
-import type { Engine } from "../../lib/lanes/types.ts";
-import { resolveModel } from "../../lib/models/resolve.ts";
-import { dataPath } from "../../lib/paths.ts";
-import { oneLine } from "../../lib/text.ts";
+import { dataPath } from "../../lib/base/paths.ts";
+import { oneLine } from "../../lib/base/text.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { codexEngine } from "../../lib/work/lanes/codex-engine.ts";
+import { piEngine } from "../../lib/work/lanes/pi-engine.ts";
+import { expireLogs, newRunId } from "../../lib/work/lanes/records.ts";
+import { LaneRun } from "../../lib/work/lanes/run.ts";
+import type { Engine } from "../../lib/work/lanes/types.ts";
+import { resolveModel } from "../../lib/work/models/resolve.ts";
 
 export const SOURCE = "swarm";
 const MAX_WIDTH = 64;

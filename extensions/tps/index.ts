@@ -1,4 +1,4 @@
-import { feature, lazy } from "../../lib/feature.ts";
+import { feature, lazy } from "../../lib/app/feature.ts";
 import type { Meter } from "./meter.ts";
 
 export default feature({ name: "tps", summary: "/tps: tokens a second, in the footer" }, (pi, dock) => {

@@ -1,7 +1,7 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Dock } from "../../lib/dock.ts";
-import { say } from "../../lib/say.ts";
-import { messageOf, oneLine } from "../../lib/text.ts";
+import { messageOf, oneLine } from "../../lib/base/text.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { say } from "../../lib/ui/presenter.ts";
 import { type Mode, NEXT, parseMode, savedMode, saveMode } from "./mode.ts";
 import { type Forms, Speed } from "./speed.ts";
 

@@ -1,9 +1,9 @@
 import { Type } from "typebox";
-import { field, keyOf } from "../../lib/fields.ts";
-import { dataPath } from "../../lib/paths.ts";
-import { findName } from "../../lib/schema.ts";
-import { readStoreSync, type Store, updateStore } from "../../lib/store.ts";
-import { oneLine } from "../../lib/text.ts";
+import { field, keyOf } from "../../lib/base/fields.ts";
+import { dataPath } from "../../lib/base/paths.ts";
+import { findName } from "../../lib/base/schema.ts";
+import { oneLine } from "../../lib/base/text.ts";
+import { readStoreSync, type Store, updateStore } from "../../lib/session/store.ts";
 
 export type Mode = "live" | "final" | "off";
 

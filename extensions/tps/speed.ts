@@ -1,6 +1,6 @@
 // The figures of one streamed answer. Times are in milliseconds, on any steady clock.
 import type { AssistantMessage } from "@earendil-works/pi-ai";
-import { compact } from "../../lib/text.ts";
+import { compact } from "../../lib/base/text.ts";
 
 /** Footer forms, the longest first. */
 export type Forms = [string, ...string[]];

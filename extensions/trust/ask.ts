@@ -1,8 +1,8 @@
 import type { ProjectTrustContext } from "@earendil-works/pi-coding-agent";
-import { shortPath } from "../../lib/paths.ts";
-import { messageOf, oneLine, plain } from "../../lib/text.ts";
-import { remember, trustOf } from "../../lib/trust/answer.ts";
-import { describeChanges } from "../../lib/trust/describe.ts";
+import { shortPath } from "../../lib/base/paths.ts";
+import { messageOf, oneLine, plain } from "../../lib/base/text.ts";
+import { remember, trustOf } from "../../lib/work/trust/answer.ts";
+import { describeChanges } from "../../lib/work/trust/describe.ts";
 
 const YES = "Trust the changes";
 

@@ -6,13 +6,13 @@ import {
   type ProjectTrustContext,
   SessionManager,
 } from "@earendil-works/pi-coding-agent";
-import { queueDialog } from "../../lib/dialogs.ts";
-import type { Dock } from "../../lib/dock.ts";
-import { say } from "../../lib/say.ts";
-import { remember, trustOf } from "../../lib/trust/answer.ts";
-import { contentOf } from "../../lib/trust/content.ts";
-import { WORKFLOWS } from "../../lib/trust/resources.ts";
-import { trustFlag } from "../../lib/vouched.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { queueDialog } from "../../lib/ui/dialogs.ts";
+import { say } from "../../lib/ui/presenter.ts";
+import { remember, trustOf } from "../../lib/work/trust/answer.ts";
+import { contentOf } from "../../lib/work/trust/content.ts";
+import { WORKFLOWS } from "../../lib/work/trust/resources.ts";
+import { trustFlag } from "../../lib/work/trust/vouched.ts";
 import { confirmChanges } from "./ask.ts";
 
 /** Whether pi may go on to decide as it would without us. */

@@ -3,10 +3,10 @@ import { existsSync, globSync, readFileSync, rmSync, symlinkSync, truncateSync, 
 import { join } from "node:path";
 import { test } from "node:test";
 import { ProjectTrustStore } from "@earendil-works/pi-coding-agent";
-import { saveAnswer, trustOf } from "../../lib/trust/answer.ts";
-import { contentOf } from "../../lib/trust/content.ts";
-import { describeChanges } from "../../lib/trust/describe.ts";
-import { isVouched } from "../../lib/vouched.ts";
+import { saveAnswer, trustOf } from "../../lib/work/trust/answer.ts";
+import { contentOf } from "../../lib/work/trust/content.ts";
+import { describeChanges } from "../../lib/work/trust/describe.ts";
+import { isVouched } from "../../lib/work/trust/vouched.ts";
 import { printPi, rpcPi, terminalPi } from "../../test/support/pi.ts";
 import { openSession } from "../../test/support/session.ts";
 import { alive, makeWorld, until, writeFiles } from "../../test/support/world.ts";

@@ -1,6 +1,6 @@
 // One request to a provider's usage endpoint.
-import { jsonOf, request, retryAfterMs } from "../../lib/http.ts";
-import { messageOf } from "../../lib/text.ts";
+import { jsonOf, request, retryAfterMs } from "../../lib/base/http.ts";
+import { messageOf } from "../../lib/base/text.ts";
 import type { Figures } from "./limits.ts";
 import type { Endpoint } from "./providers.ts";
 

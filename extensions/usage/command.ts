@@ -1,8 +1,8 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { queueDialog } from "../../lib/dialogs.ts";
-import type { Dock } from "../../lib/dock.ts";
-import { say } from "../../lib/say.ts";
-import { oneLine } from "../../lib/text.ts";
+import { oneLine } from "../../lib/base/text.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { queueDialog } from "../../lib/ui/dialogs.ts";
+import { say } from "../../lib/ui/presenter.ts";
 import type { ProviderId } from "./index.ts";
 import { metersOf, type Reading } from "./meters.ts";
 import { PROVIDERS } from "./providers.ts";

@@ -1,7 +1,7 @@
 // Reading the providers' figures. None of these formats is documented, so any field may be missing or of another type.
 import { type Static, Type } from "typebox";
-import { isRecord } from "../../lib/schema.ts";
-import { oneLine } from "../../lib/text.ts";
+import { isRecord } from "../../lib/base/schema.ts";
+import { oneLine } from "../../lib/base/text.ts";
 
 export const limitSchema = Type.Object({
   /** Such as `5h`, `wk` or `premium`. */

@@ -1,7 +1,7 @@
 // Each provider's reading: from the cache, from a response, or by asking.
 import { createHash } from "node:crypto";
-import type { Dock } from "../../lib/dock.ts";
-import { messageOf } from "../../lib/text.ts";
+import { messageOf } from "../../lib/base/text.ts";
+import type { Dock } from "../../lib/session/dock.ts";
 import { ask } from "./ask.ts";
 import { Cache, type Entry, isDue, noteAnswer, noteFree } from "./cache.ts";
 import type { ProviderId } from "./index.ts";

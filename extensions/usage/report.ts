@@ -1,5 +1,5 @@
 // Readings and spend as text: for the footer, for the screen, and on one line.
-import { duration, oneLine } from "../../lib/text.ts";
+import { duration, oneLine } from "../../lib/base/text.ts";
 import type { Limit } from "./limits.ts";
 import type { Reading } from "./meters.ts";
 import { type Part, totalOf } from "./spend.ts";

@@ -1,7 +1,7 @@
 // This conversation's spend by source. It counts the entries that pi's own total counts, abandoned branches too.
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
-import { usageOf } from "../../lib/models/spend.ts";
-import { oneLine } from "../../lib/text.ts";
+import { oneLine } from "../../lib/base/text.ts";
+import { usageOf } from "../../lib/work/models/spend.ts";
 
 export interface Part {
   name: string;

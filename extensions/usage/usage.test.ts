@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
-import { modelCallsOf } from "../../lib/models/calls.ts";
+import { modelCallsOf } from "../../lib/work/models/calls.ts";
 import { printPi, rpcPi, terminalPi } from "../../test/support/pi.ts";
 import { openSession } from "../../test/support/session.ts";
 import { CODEX_TOKEN, codexUsage, inSeconds, LOGINS, usageWorld } from "../../test/support/usage.ts";

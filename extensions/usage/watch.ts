@@ -1,5 +1,5 @@
 // Keeps the active provider's meter in the footer.
-import type { Dock } from "../../lib/dock.ts";
+import type { Dock } from "../../lib/session/dock.ts";
 import type { ProviderId } from "./index.ts";
 import { codexEvent } from "./limits.ts";
 import { type Meters, metersOf } from "./meters.ts";

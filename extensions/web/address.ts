@@ -1,7 +1,7 @@
 // Which URLs and addresses fetch_url may reach. Nothing here touches the network.
 import ipaddr from "ipaddr.js";
-import { closedRange, hostOf, reachOf } from "../../lib/address.ts";
-import { oneLine } from "../../lib/text.ts";
+import { closedRange, hostOf, reachOf } from "../../lib/base/address.ts";
+import { oneLine } from "../../lib/base/text.ts";
 
 const MAX_URL_LENGTH = 8192;
 

@@ -2,8 +2,8 @@
 import type { LookupAddress } from "node:dns";
 import type { LookupFunction } from "node:net";
 import { type buildConnector, type Dispatcher, EnvHttpProxyAgent, Pool } from "undici";
-import { hostOf } from "../../lib/address.ts";
-import { messageOf } from "../../lib/text.ts";
+import { hostOf } from "../../lib/base/address.ts";
+import { messageOf } from "../../lib/base/text.ts";
 import { noTunnel } from "./prompt.ts";
 
 type Connector = buildConnector.connector;

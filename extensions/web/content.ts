@@ -2,8 +2,8 @@
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
 import pLimit from "p-limit";
-import type { Dock } from "../../lib/dock.ts";
-import { messageOf, oneLine } from "../../lib/text.ts";
+import { messageOf, oneLine } from "../../lib/base/text.ts";
+import type { Dock } from "../../lib/session/dock.ts";
 import { bareText } from "./bare.ts";
 import type { Download } from "./download.ts";
 import { TEXT_ONLY } from "./prompt.ts";

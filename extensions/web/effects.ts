@@ -1,6 +1,6 @@
 // Where the two tools send to, for the gate.
-import { hostOf } from "../../lib/address.ts";
-import type { Effects } from "../../lib/gate/call.ts";
+import { hostOf } from "../../lib/base/address.ts";
+import type { Effects } from "../../lib/work/gate/call.ts";
 import { parseUrl } from "./address.ts";
 import { providerOf } from "./providers.ts";
 

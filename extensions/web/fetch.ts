@@ -1,11 +1,11 @@
 // The fetch_url tool: a URL as message content, a page at a time.
 import { STATUS_CODES } from "node:http";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Dock } from "../../lib/dock.ts";
-import { lazy } from "../../lib/feature.ts";
-import { retryAfterMs } from "../../lib/http.ts";
-import type { Parts } from "../../lib/images/fit.ts";
-import { asData, duration, oneLine, plain } from "../../lib/text.ts";
+import { lazy } from "../../lib/app/feature.ts";
+import { retryAfterMs } from "../../lib/base/http.ts";
+import { asData, duration, oneLine, plain } from "../../lib/base/text.ts";
+import type { Parts } from "../../lib/domain/images/fit.ts";
+import type { Dock } from "../../lib/session/dock.ts";
 import { parseUrl } from "./address.ts";
 import { bareText } from "./bare.ts";
 import { decode, kindOf, textOf } from "./content.ts";
@@ -47,7 +47,7 @@ export async function fetchUrl(
   const source = oneLine(reply.url.href, 500);
   const kind = kindOf(reply);
   if (kind === "image") {
-    const { fitImage } = await lazy(() => import("../../lib/images/fit.ts"));
+    const { fitImage } = await lazy(() => import("../../lib/domain/images/fit.ts"));
     return [{ type: "text", text: source }, ...(await fitImage(dock, ctx, { bytes: reply.body, name: source }))];
   }
   const { text, note } = await textOf(dock, reply, kind, budget.signal);

@@ -1,8 +1,8 @@
 // Each search service's request and reply.
 import { unescape as unescapeUrl } from "node:querystring";
-import type { HttpCall } from "../../lib/http.ts";
-import { isRecord } from "../../lib/schema.ts";
-import { oneLine } from "../../lib/text.ts";
+import type { HttpCall } from "../../lib/base/http.ts";
+import { isRecord } from "../../lib/base/schema.ts";
+import { oneLine } from "../../lib/base/text.ts";
 import { unescapeHtml } from "./bare.ts";
 import type { SearchRequest } from "./index.ts";
 

@@ -1,7 +1,7 @@
 // The web_search tool.
-import { type HttpReply, jsonOf, request, retryAfterMs } from "../../lib/http.ts";
-import { isRecord } from "../../lib/schema.ts";
-import { asData, count, duration, oneLine } from "../../lib/text.ts";
+import { type HttpReply, jsonOf, request, retryAfterMs } from "../../lib/base/http.ts";
+import { isRecord } from "../../lib/base/schema.ts";
+import { asData, count, duration, oneLine } from "../../lib/base/text.ts";
 import type { SearchRequest } from "./index.ts";
 import { OUTSIDE } from "./prompt.ts";
 import { type Hit, type Provider, providerOf } from "./providers.ts";

@@ -1,14 +1,15 @@
 // Answers a script's `agent` calls: from the journal, or with a lane.
-import type { Dock } from "../../lib/dock.ts";
-import { lazy } from "../../lib/feature.ts";
-import { projectContext } from "../../lib/lanes/context.ts";
-import { piEngine } from "../../lib/lanes/pi-engine.ts";
-import type { LaneRun } from "../../lib/lanes/run.ts";
-import { laneTools, WRITE_TOOLS } from "../../lib/lanes/tools.ts";
-import type { ContextFile, Engine, LaneResult, LaneSpec } from "../../lib/lanes/types.ts";
-import { resolveModel } from "../../lib/models/resolve.ts";
-import { tokensOf } from "../../lib/models/spend.ts";
-import { messageOf } from "../../lib/text.ts";
+
+import { lazy } from "../../lib/app/feature.ts";
+import { messageOf } from "../../lib/base/text.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { projectContext } from "../../lib/work/lanes/context.ts";
+import { piEngine } from "../../lib/work/lanes/pi-engine.ts";
+import type { LaneRun } from "../../lib/work/lanes/run.ts";
+import { laneTools, WRITE_TOOLS } from "../../lib/work/lanes/tools.ts";
+import type { ContextFile, Engine, LaneResult, LaneSpec } from "../../lib/work/lanes/types.ts";
+import { resolveModel } from "../../lib/work/models/resolve.ts";
+import { tokensOf } from "../../lib/work/models/spend.ts";
 import { Isolation } from "./isolation.ts";
 import type { Journal } from "./journal.ts";
 import { readCall } from "./options.ts";

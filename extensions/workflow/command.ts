@@ -1,11 +1,11 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
-import { activityOf } from "../../lib/activity/activity.ts";
-import type { Dock } from "../../lib/dock.ts";
-import { callTool, permitTool } from "../../lib/gate/permit.ts";
-import { realPath, shortPath } from "../../lib/paths.ts";
-import { say } from "../../lib/say.ts";
-import { asksForHelp, duration, messageOf, oneLine } from "../../lib/text.ts";
-import { noteCommand } from "../../lib/typed.ts";
+import { realPath, shortPath } from "../../lib/base/paths.ts";
+import { asksForHelp, duration, messageOf, oneLine } from "../../lib/base/text.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { noteCommand } from "../../lib/session/user-input.ts";
+import { say } from "../../lib/ui/presenter.ts";
+import { activityOf } from "../../lib/work/activity/activity.ts";
+import { callTool, permitTool } from "../../lib/work/gate/permit.ts";
 import { findRun, recentRuns } from "./records.ts";
 import { type Request, runWorkflow } from "./run.ts";
 import { type Commands, listSaved, readScript, type Saved, save } from "./saved.ts";

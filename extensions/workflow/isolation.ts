@@ -1,17 +1,17 @@
 // Lanes in the swarm's worktrees.
 import { mkdir } from "node:fs/promises";
-import type { Dock } from "../../lib/dock.ts";
-import { permit } from "../../lib/gate/permit.ts";
-import { refusalOf } from "../../lib/gate/refusal.ts";
-import { git } from "../../lib/git/git.ts";
-import { openRepo } from "../../lib/git/repo.ts";
-import type { LaneRun } from "../../lib/lanes/run.ts";
-import type { LaneResult, LaneSpec } from "../../lib/lanes/types.ts";
-import { messageOf, oneLine } from "../../lib/text.ts";
-import { addWorktree, furnish, inTurn, movedInto, startingPoint } from "../../lib/worktrees/create.ts";
-import { finishWorktree } from "../../lib/worktrees/finish.ts";
-import { saveWorktree, type Worktree, type WorktreeState } from "../../lib/worktrees/records.ts";
-import { reasonToKeep, removeWorktree } from "../../lib/worktrees/remove.ts";
+import { messageOf, oneLine } from "../../lib/base/text.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { permit } from "../../lib/work/gate/permit.ts";
+import { refusalOf } from "../../lib/work/gate/refusal.ts";
+import { git } from "../../lib/work/git/git.ts";
+import { openRepo } from "../../lib/work/git/repo.ts";
+import type { LaneRun } from "../../lib/work/lanes/run.ts";
+import type { LaneResult, LaneSpec } from "../../lib/work/lanes/types.ts";
+import { addWorktree, furnish, inTurn, movedInto, startingPoint } from "../../lib/work/worktrees/create.ts";
+import { finishWorktree } from "../../lib/work/worktrees/finish.ts";
+import { saveWorktree, type Worktree, type WorktreeState } from "../../lib/work/worktrees/records.ts";
+import { reasonToKeep, removeWorktree } from "../../lib/work/worktrees/remove.ts";
 import { WORKTREE_ROLE } from "./prompt.ts";
 
 export class Isolation {

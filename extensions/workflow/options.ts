@@ -1,10 +1,10 @@
 // Checks what a script passed to `agent`, before anything is spent on it.
 import { relative, sep } from "node:path";
 import type { TSchema } from "typebox";
-import { READ_TOOLS, WRITE_TOOLS } from "../../lib/lanes/tools.ts";
-import { entryAt, isInside, realPath, toolPath } from "../../lib/paths.ts";
-import { isRecord, sameWord } from "../../lib/schema.ts";
-import { oneLine } from "../../lib/text.ts";
+import { entryAt, isInside, realPath, toolPath } from "../../lib/base/paths.ts";
+import { isRecord, sameWord } from "../../lib/base/schema.ts";
+import { oneLine } from "../../lib/base/text.ts";
+import { READ_TOOLS, WRITE_TOOLS } from "../../lib/work/lanes/tools.ts";
 
 /** All but the label decides the answer, and so whether a resumed run may replay it. */
 export interface LaneCall {

@@ -1,13 +1,13 @@
 // What the model and the user read when a run has ended.
 import { join } from "node:path";
-import { repoRoot } from "../../lib/git/repo.ts";
-import { spendLine } from "../../lib/lanes/records.ts";
-import type { Spend } from "../../lib/models/spend.ts";
-import { shortPath } from "../../lib/paths.ts";
-import { writePrivate } from "../../lib/store.ts";
-import { asData, codeSpan, count, fenced, messageOf, oneLine, plain, some } from "../../lib/text.ts";
-import { laneLine } from "../../lib/worktrees/lines.ts";
-import { inspect, worktreesOf } from "../../lib/worktrees/records.ts";
+import { shortPath } from "../../lib/base/paths.ts";
+import { asData, codeSpan, count, fenced, messageOf, oneLine, plain, some } from "../../lib/base/text.ts";
+import { writePrivate } from "../../lib/session/store.ts";
+import { repoRoot } from "../../lib/work/git/repo.ts";
+import { spendLine } from "../../lib/work/lanes/records.ts";
+import type { Spend } from "../../lib/work/models/spend.ts";
+import { laneLine } from "../../lib/work/worktrees/lines.ts";
+import { inspect, worktreesOf } from "../../lib/work/worktrees/records.ts";
 import type { Agents } from "./agents.ts";
 import { howToResume } from "./prompt.ts";
 import { type RunRecord, runFolder } from "./records.ts";

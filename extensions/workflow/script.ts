@@ -1,6 +1,6 @@
 // Runs a script in QuickJS on a worker thread, within its limits.
 import { type CodemodeError, CodemodeSandbox } from "@earendil-works/pi-codemode";
-import { count, duration, oneLine } from "../../lib/text.ts";
+import { count, duration, oneLine } from "../../lib/base/text.ts";
 import { GLOBALS, MAX_LOG_CHARS, MAX_LOG_LINES } from "./globals.ts";
 
 export interface Limits {

@@ -3,9 +3,9 @@ import { appendFileSync, existsSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { Type } from "typebox";
-import { activityOf } from "../../lib/activity/activity.ts";
-import { widgetRows } from "../../lib/activity/rows.ts";
-import { feature } from "../../lib/feature.ts";
+import { feature } from "../../lib/app/feature.ts";
+import { activityOf } from "../../lib/work/activity/activity.ts";
+import { widgetRows } from "../../lib/work/activity/rows.ts";
 import { callFrom, isLane, openFlow } from "../../test/support/workflow.ts";
 import { call, until } from "../../test/support/world.ts";
 

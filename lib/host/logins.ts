@@ -1,5 +1,5 @@
 import { readStoredCredential } from "@earendil-works/pi-coding-agent";
-import { isRecord } from "../schema.ts";
+import { isRecord } from "../base/schema.ts";
 
 /**
  * What pi's providers save with a login. For Copilot, `refresh` is the GitHub token and `enterpriseUrl` its host.

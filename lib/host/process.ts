@@ -9,7 +9,7 @@ import {
   type Theme,
   VERSION,
 } from "@earendil-works/pi-coding-agent";
-import { lazy } from "../feature.ts";
+import { lazy } from "../app/feature.ts";
 
 interface Dispatcher {
   configureHttpDispatcher(idleMs: number): void;

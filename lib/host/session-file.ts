@@ -3,8 +3,8 @@ import { createReadStream, mkdirSync, writeFileSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { dirname } from "node:path";
 import { parseSkillBlock, type SessionEntry, type SessionManager } from "@earendil-works/pi-coding-agent";
-import { isRecord } from "../schema.ts";
-import { oneLine } from "../text.ts";
+import { isRecord } from "../base/schema.ts";
+import { oneLine } from "../base/text.ts";
 
 export interface Header {
   id: string;

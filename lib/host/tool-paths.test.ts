@@ -6,7 +6,7 @@ import { pathToFileURL } from "node:url";
 import { createReadToolDefinition, createWriteToolDefinition } from "@earendil-works/pi-coding-agent";
 import * as fc from "fast-check";
 import { makeWorld, writeFiles } from "../../test/support/world.ts";
-import { toolPath } from "../paths.ts";
+import { toolPath } from "../base/paths.ts";
 import { existingToolPath } from "./tool-paths.ts";
 
 /** Each row holds spellings that a model could take for one another. */

@@ -1,7 +1,7 @@
 // How pi's file tools read a path. pi does not export this, so tool-paths.test.ts compares it with the real tools.
 import { lstatSync } from "node:fs";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { toolPath } from "../paths.ts";
+import { toolPath } from "../base/paths.ts";
 
 const UNICODE_SPACES = /[\u00a0\u2000-\u200a\u202f\u205f\u3000]/g;
 

@@ -1,6 +1,6 @@
 // A session whose dev servers are stopped when the test ends, and a small server to run in it.
-import { allServers } from "../../lib/dev/servers.ts";
-import { stopDetached } from "../../lib/process/detached.ts";
+import { allServers } from "../../lib/domain/dev/servers.ts";
+import { stopDetached } from "../../lib/work/process/detached.ts";
 import { openSession } from "./session.ts";
 
 const SERVER = `

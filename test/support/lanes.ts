@@ -1,11 +1,11 @@
 // A run of lanes in a real pi session, with no feature around it.
 import { mkdirSync } from "node:fs";
 import { Type } from "typebox";
-import { activityOf } from "../../lib/activity/activity.ts";
-import { widgetRows } from "../../lib/activity/rows.ts";
-import { piEngine } from "../../lib/lanes/pi-engine.ts";
-import { LaneRun } from "../../lib/lanes/run.ts";
-import { resolveModel } from "../../lib/models/resolve.ts";
+import { activityOf } from "../../lib/work/activity/activity.ts";
+import { widgetRows } from "../../lib/work/activity/rows.ts";
+import { piEngine } from "../../lib/work/lanes/pi-engine.ts";
+import { LaneRun } from "../../lib/work/lanes/run.ts";
+import { resolveModel } from "../../lib/work/models/resolve.ts";
 import { openSession } from "./session.ts";
 import { call } from "./world.ts";
 

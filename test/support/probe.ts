@@ -1,6 +1,6 @@
 // A session with the probe and a model that sees, and ways to look at its browser.
 import { readFileSync } from "node:fs";
-import { family } from "../../lib/process/tree.mjs";
+import { family } from "../../lib/work/process/tree.mjs";
 import { openSession } from "./session.ts";
 import { seeingWorld } from "./vision.ts";
 import { writeFiles } from "./world.ts";

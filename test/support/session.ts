@@ -9,7 +9,7 @@ import {
   SessionManager,
   SettingsManager,
 } from "@earendil-works/pi-coding-agent";
-import { feature } from "../../lib/feature.ts";
+import { feature } from "../../lib/app/feature.ts";
 import { roleOf } from "../../scripts/scripted/roles.ts";
 import { makeWorld, PACKAGE } from "./world.ts";
 

@@ -2,9 +2,9 @@
 import { delimiter } from "node:path";
 import { EXPLAIN } from "../../extensions/crunch/prompt.ts";
 import { CLASSIFIER } from "../../extensions/permissions/prompt.ts";
-import { SYSTEM as COMMIT } from "../../lib/commit/prompt.ts";
-import { allServers } from "../../lib/dev/servers.ts";
-import { stopDetached } from "../../lib/process/detached.ts";
+import { SYSTEM as COMMIT } from "../../lib/domain/commit/prompt.ts";
+import { allServers } from "../../lib/domain/dev/servers.ts";
+import { stopDetached } from "../../lib/work/process/detached.ts";
 import { CHANGED, COMMITTED } from "../../scripts/demo/sample.ts";
 import { demoScript } from "../../scripts/demo/script.ts";
 import { GH, markPushed, stamped, startGitHub } from "../../scripts/scripted/github.ts";

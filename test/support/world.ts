@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { identify } from "../../lib/process/tree.mjs";
+import { identify } from "../../lib/work/process/tree.mjs";
 import { makeHome, makeRepo, sampleGit, writeFiles } from "../../scripts/scripted/home.ts";
 import { startModel } from "../../scripts/scripted/model.ts";
 

@@ -1,8 +1,8 @@
 // Applies the tables of programs to one command.
 import { basename } from "node:path";
-import { gitCall } from "../../../lib/shell/git.ts";
-import { hasOption, oneOf, parseOptions, subcommands } from "../../../lib/shell/options.ts";
-import type { Wrapping } from "../../../lib/shell/wrappers.ts";
+import { gitCall } from "../../../lib/base/shell/git.ts";
+import { hasOption, oneOf, parseOptions, subcommands } from "../../../lib/base/shell/options.ts";
+import type { Wrapping } from "../../../lib/base/shell/wrappers.ts";
 import type { Finding } from "./place.ts";
 import {
   ENV_PROGRAM_VARIABLES,

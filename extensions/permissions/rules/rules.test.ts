@@ -4,7 +4,7 @@ import { readFileSync, realpathSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import * as fc from "fast-check";
-import { onlyReads } from "../../../lib/shell/reads.ts";
+import { onlyReads } from "../../../lib/base/shell/reads.ts";
 import { makeRepo, makeWorld, PACKAGE, sampleGit } from "../../../test/support/world.ts";
 import { pathReason } from "./paths.ts";
 import { judgeShell } from "./shell.ts";

@@ -1,15 +1,15 @@
 // Auto's verdict on a bash command: every part of it must pass, and a floor rule anywhere outranks all doubt.
 import { homedir } from "node:os";
 import { isAbsolute, resolve } from "node:path";
-import { configNamesProgram } from "../../../lib/git/config.ts";
-import { entryAt, isInside, realPath } from "../../../lib/paths.ts";
-import { type Arg, programName } from "../../../lib/shell/expand.ts";
-import { gitCall } from "../../../lib/shell/git.ts";
-import { expandGlob } from "../../../lib/shell/globs.ts";
-import { oneOf } from "../../../lib/shell/options.ts";
-import { FREE_FILES, takesAnyFile, useOf } from "../../../lib/shell/reads.ts";
-import { commandsOf, type SimpleCommand, type Walk } from "../../../lib/shell/walk.ts";
-import { splitFind } from "../../../lib/shell/wrappers.ts";
+import { entryAt, isInside, realPath } from "../../../lib/base/paths.ts";
+import { type Arg, programName } from "../../../lib/base/shell/expand.ts";
+import { gitCall } from "../../../lib/base/shell/git.ts";
+import { expandGlob } from "../../../lib/base/shell/globs.ts";
+import { oneOf } from "../../../lib/base/shell/options.ts";
+import { FREE_FILES, takesAnyFile, useOf } from "../../../lib/base/shell/reads.ts";
+import { commandsOf, type SimpleCommand, type Walk } from "../../../lib/base/shell/walk.ts";
+import { splitFind } from "../../../lib/base/shell/wrappers.ts";
+import { configNamesProgram } from "../../../lib/work/git/config.ts";
 import { programFloor, readerFloor, runsProjectCode, variableFloor, wrapperFloor } from "./floor.ts";
 import { type PathJudge, pathJudge } from "./paths.ts";
 import type { Finding, Place, Reason } from "./place.ts";

@@ -1,5 +1,5 @@
-import { type Goal, goalOwnerOf } from "../../../lib/goal.ts";
-import { count, oneLine } from "../../../lib/text.ts";
+import { count, oneLine } from "../../../lib/base/text.ts";
+import { type Goal, goalOwnerOf } from "../../../lib/domain/goal.ts";
 import { ask, giveUp, goalOf, repair, steerGoal, whileModelWorks } from "../agent.ts";
 import { changedSince } from "../changes.ts";
 import { isNewWork, type Result, skipped } from "../journey.ts";

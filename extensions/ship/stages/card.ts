@@ -1,6 +1,6 @@
-import { type CardData, keysIn, keysInBranch } from "../../../lib/card.ts";
-import { git } from "../../../lib/git/git.ts";
-import { count, messageOf, oneLine } from "../../../lib/text.ts";
+import { count, messageOf, oneLine } from "../../../lib/base/text.ts";
+import { type CardData, keysIn, keysInBranch } from "../../../lib/domain/card.ts";
+import { git } from "../../../lib/work/git/git.ts";
 import { type Result, skipped } from "../journey.ts";
 import { CARD_LEAD } from "../prompt.ts";
 import type { Run } from "../run.ts";

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { activityOf } from "../../../lib/activity/activity.ts";
-import type { CiReport } from "../../../lib/github/ci.ts";
-import { count } from "../../../lib/text.ts";
+import { count } from "../../../lib/base/text.ts";
+import type { CiReport } from "../../../lib/domain/github/ci.ts";
+import { activityOf } from "../../../lib/work/activity/activity.ts";
 import { giveUp, repair } from "../agent.ts";
 import { type Result, skipped } from "../journey.ts";
 import { ciFailed } from "../prompt.ts";

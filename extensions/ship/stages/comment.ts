@@ -1,4 +1,4 @@
-import { refusalOf } from "../../../lib/gate/refusal.ts";
+import { refusalOf } from "../../../lib/work/gate/refusal.ts";
 import { type Result, skipped } from "../journey.ts";
 import type { Run } from "../run.ts";
 

@@ -1,9 +1,9 @@
 // The model chooses the pages and judges their looks. Whether they have errors is read from the browser.
 import { existsSync } from "node:fs";
-import { runningServers } from "../../../lib/dev/servers.ts";
-import { stopServer } from "../../../lib/dev/stop.ts";
-import { dataPath } from "../../../lib/paths.ts";
-import { count, messageOf, oneLine, some } from "../../../lib/text.ts";
+import { dataPath } from "../../../lib/base/paths.ts";
+import { count, messageOf, oneLine, some } from "../../../lib/base/text.ts";
+import { runningServers } from "../../../lib/domain/dev/servers.ts";
+import { stopServer } from "../../../lib/domain/dev/stop.ts";
 import { ask, repair } from "../agent.ts";
 import { type Result, skipped } from "../journey.ts";
 import { devCommand } from "../project.ts";

@@ -1,10 +1,11 @@
 // GitHub is asked for the branch's pull request before one is opened, so a repeat never opens a second.
-import { git } from "../../../lib/git/git.ts";
-import { list, openGitHub, send } from "../../../lib/github/api.ts";
-import { faultOf } from "../../../lib/github/faults.ts";
-import type { Gh } from "../../../lib/github/gh.ts";
-import { commandLine } from "../../../lib/shell/quote.ts";
-import { messageOf, oneLine } from "../../../lib/text.ts";
+
+import { commandLine } from "../../../lib/base/shell/quote.ts";
+import { messageOf, oneLine } from "../../../lib/base/text.ts";
+import { list, openGitHub, send } from "../../../lib/domain/github/api.ts";
+import { faultOf } from "../../../lib/domain/github/faults.ts";
+import type { Gh } from "../../../lib/domain/github/gh.ts";
+import { git } from "../../../lib/work/git/git.ts";
 import { type Journey, type Result, skipped } from "../journey.ts";
 import { approve, pushRemote, subjectsOf, withoutRemote } from "../remote.ts";
 import { markOf, pullText, titleOf } from "../report.ts";

@@ -1,9 +1,9 @@
-import { names } from "../../../lib/commit/staged.ts";
-import { queueDialog } from "../../../lib/dialogs.ts";
-import { git, revParse } from "../../../lib/git/git.ts";
-import { mayRunGit } from "../../../lib/git/unconfined.ts";
-import { commandLine } from "../../../lib/shell/quote.ts";
-import { oneLine } from "../../../lib/text.ts";
+import { commandLine } from "../../../lib/base/shell/quote.ts";
+import { oneLine } from "../../../lib/base/text.ts";
+import { names } from "../../../lib/domain/commit/staged.ts";
+import { queueDialog } from "../../../lib/ui/dialogs.ts";
+import { git, revParse } from "../../../lib/work/git/git.ts";
+import { mayRunGit } from "../../../lib/work/git/unconfined.ts";
 import { type Result, skipped } from "../journey.ts";
 import { approve, forkPoint, pushRemote, straysSince } from "../remote.ts";
 import type { Run } from "../run.ts";

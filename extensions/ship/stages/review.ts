@@ -1,7 +1,8 @@
 // Review, fix in lanes, merge, and review what that changed. Each of the steps is saved, so none is paid for twice.
-import { snapshot } from "../../../lib/git/snapshot.ts";
-import { count, messageOf, oneLine } from "../../../lib/text.ts";
-import { worktreesOf } from "../../../lib/worktrees/records.ts";
+
+import { count, messageOf, oneLine } from "../../../lib/base/text.ts";
+import { snapshot } from "../../../lib/work/git/snapshot.ts";
+import { worktreesOf } from "../../../lib/work/worktrees/records.ts";
 import { type Finding, type Result, type Review, skipped } from "../journey.ts";
 import { fixTask, reviewNotes } from "../prompt.ts";
 import { named, titleOf } from "../report.ts";

@@ -1,7 +1,8 @@
 // The tests run on the files as they will be committed: fixes have been merged since the goal's check passed.
-import { diffStat, snapshot } from "../../../lib/git/snapshot.ts";
-import { commandLine } from "../../../lib/shell/quote.ts";
-import { codeSpan } from "../../../lib/text.ts";
+
+import { commandLine } from "../../../lib/base/shell/quote.ts";
+import { codeSpan } from "../../../lib/base/text.ts";
+import { diffStat, snapshot } from "../../../lib/work/git/snapshot.ts";
 import { agentIdle, giveUp, repair } from "../agent.ts";
 import { changedSince } from "../changes.ts";
 import { type Result, skipped } from "../journey.ts";

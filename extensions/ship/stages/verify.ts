@@ -1,6 +1,6 @@
-import { describeRatings, verifyCriteria } from "../../../lib/criteria/verify.ts";
-import { snapshot } from "../../../lib/git/snapshot.ts";
-import { count, oneLine } from "../../../lib/text.ts";
+import { count, oneLine } from "../../../lib/base/text.ts";
+import { describeRatings, verifyCriteria } from "../../../lib/domain/criteria/verify.ts";
+import { snapshot } from "../../../lib/work/git/snapshot.ts";
 import { repair } from "../agent.ts";
 import { type Result, skipped } from "../journey.ts";
 import { unmet } from "../prompt.ts";

@@ -1,5 +1,5 @@
 // What each fix lane is asked to do: the caller's items, and findings of the last review.
-import type { Dock } from "../../../lib/dock.ts";
+import type { Dock } from "../../../lib/session/dock.ts";
 import type { Attempt } from "../proof/check.ts";
 import { proofForFixer } from "../proof/prompt.ts";
 import { repoOf } from "../review/change.ts";

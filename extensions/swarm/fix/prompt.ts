@@ -1,4 +1,4 @@
-import { asData } from "../../../lib/text.ts";
+import { asData } from "../../../lib/base/text.ts";
 
 export const FIXER = `You make one fix in a working copy of a repository that is yours alone. Your working folder is that copy; change nothing outside it.
 

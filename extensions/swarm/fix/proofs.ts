@@ -1,11 +1,11 @@
 // A finding's proof in its fix lane: the lane can run it, and code runs it again afterwards.
 import { rm, rmdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import type { Dock } from "../../../lib/dock.ts";
-import { commitTree } from "../../../lib/git/snapshot.ts";
-import { entryAt, isInside, realPath } from "../../../lib/paths.ts";
-import { messageOf, oneLine } from "../../../lib/text.ts";
-import type { WorktreeState } from "../../../lib/worktrees/records.ts";
+import { entryAt, isInside, realPath } from "../../../lib/base/paths.ts";
+import { messageOf, oneLine } from "../../../lib/base/text.ts";
+import type { Dock } from "../../../lib/session/dock.ts";
+import { commitTree } from "../../../lib/work/git/snapshot.ts";
+import type { WorktreeState } from "../../../lib/work/worktrees/records.ts";
 import { failingLines, runProof } from "../proof/check.ts";
 import { placeFiles } from "../proof/proof.ts";
 import type { Item } from "./items.ts";

@@ -1,7 +1,8 @@
 // `/swarm prove 1 3`: proofs for findings of the last review, which are added to its report.
-import type { Dock } from "../../../lib/dock.ts";
-import { spendLine } from "../../../lib/lanes/records.ts";
-import { count } from "../../../lib/text.ts";
+
+import { count } from "../../../lib/base/text.ts";
+import type { Dock } from "../../../lib/session/dock.ts";
+import { spendLine } from "../../../lib/work/lanes/records.ts";
 import { findingInOneLine, proofText } from "../review/finding-text.ts";
 import { findingsNumbered } from "../review/last.ts";
 import { Progress } from "../review/progress.ts";

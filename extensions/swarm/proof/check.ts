@@ -1,9 +1,10 @@
 // Code, not a model, decides whether a proof holds: it runs it in fresh copies of the change and of the base.
-import type { Dock } from "../../../lib/dock.ts";
-import { fields, git } from "../../../lib/git/git.ts";
-import { oneLine, plain, some } from "../../../lib/text.ts";
-import { runLaneCommand } from "../../../lib/worktrees/lane-command.ts";
-import { withThrowaway } from "../../../lib/worktrees/throwaway.ts";
+
+import { oneLine, plain, some } from "../../../lib/base/text.ts";
+import type { Dock } from "../../../lib/session/dock.ts";
+import { fields, git } from "../../../lib/work/git/git.ts";
+import { runLaneCommand } from "../../../lib/work/worktrees/lane-command.ts";
+import { withThrowaway } from "../../../lib/work/worktrees/throwaway.ts";
 import { kindOf } from "../review/file-kind.ts";
 import { type Proof, type ProofFile, placeFiles } from "./proof.ts";
 

@@ -1,4 +1,4 @@
-import { asData } from "../../../lib/text.ts";
+import { asData } from "../../../lib/base/text.ts";
 import type { Attempt } from "./check.ts";
 
 export const PROVER = `You write a proof of a defect that a review found in a code change. Your working folder is a throwaway copy of the repository with the change in it, and the project's installed dependencies.

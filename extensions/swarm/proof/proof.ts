@@ -1,8 +1,8 @@
 // A proof: a command, and the files that it needs, which fails because of a finding.
 import { lstat, mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
-import { fields, git } from "../../../lib/git/git.ts";
-import { isInside, realPath } from "../../../lib/paths.ts";
+import { isInside, realPath } from "../../../lib/base/paths.ts";
+import { fields, git } from "../../../lib/work/git/git.ts";
 import { isNamedAsTest, kindOf } from "../review/file-kind.ts";
 
 export interface ProofFile {

@@ -1,17 +1,17 @@
 // The third stage: a lane writes a proof of a finding, and code runs it.
 
 import { Type } from "typebox";
-import type { Dock } from "../../../lib/dock.ts";
-import { git } from "../../../lib/git/git.ts";
-import { openRepo } from "../../../lib/git/repo.ts";
-import { commitTree } from "../../../lib/git/snapshot.ts";
-import { withoutWithheld } from "../../../lib/git/withheld.ts";
-import { projectContext } from "../../../lib/lanes/context.ts";
-import type { ContextFile } from "../../../lib/lanes/types.ts";
-import { backendOf } from "../../../lib/sandbox/backend.ts";
-import { messageOf, some } from "../../../lib/text.ts";
-import { movedInto, startingPoint } from "../../../lib/worktrees/create.ts";
-import { withThrowaway } from "../../../lib/worktrees/throwaway.ts";
+import { messageOf, some } from "../../../lib/base/text.ts";
+import type { Dock } from "../../../lib/session/dock.ts";
+import { git } from "../../../lib/work/git/git.ts";
+import { openRepo } from "../../../lib/work/git/repo.ts";
+import { commitTree } from "../../../lib/work/git/snapshot.ts";
+import { withoutWithheld } from "../../../lib/work/git/withheld.ts";
+import { projectContext } from "../../../lib/work/lanes/context.ts";
+import type { ContextFile } from "../../../lib/work/lanes/types.ts";
+import { backendOf } from "../../../lib/work/sandbox/backend.ts";
+import { movedInto, startingPoint } from "../../../lib/work/worktrees/create.ts";
+import { withThrowaway } from "../../../lib/work/worktrees/throwaway.ts";
 import { type ChangedRepo, repoOf } from "../review/change.ts";
 import type { Finding } from "../review/findings.ts";
 import type { Progress } from "../review/progress.ts";

@@ -1,12 +1,12 @@
 // Reads the change under review out of git, without writing anything to the repository.
 
 import { dirname, join, relative } from "node:path";
-import type { Withholds } from "../../../lib/gate/rule.ts";
-import { fields, git } from "../../../lib/git/git.ts";
-import { forkPoint, openRepo, type Repo } from "../../../lib/git/repo.ts";
-import { withPresentFiles } from "../../../lib/git/snapshot.ts";
-import { whyWithheld } from "../../../lib/git/withheld.ts";
-import { isInside, toolPath } from "../../../lib/paths.ts";
+import { isInside, toolPath } from "../../../lib/base/paths.ts";
+import type { Withholds } from "../../../lib/work/gate/rule.ts";
+import { fields, git } from "../../../lib/work/git/git.ts";
+import { forkPoint, openRepo, type Repo } from "../../../lib/work/git/repo.ts";
+import { withPresentFiles } from "../../../lib/work/git/snapshot.ts";
+import { whyWithheld } from "../../../lib/work/git/withheld.ts";
 import type { Request } from "../schema.ts";
 import { type Patch, type Row, readPatches } from "./diff.ts";
 import { bulkData, generatedByAttribute, isText, mayBeText, OTHER_REPOSITORY, reasonToOmit, wasText } from "./omit.ts";

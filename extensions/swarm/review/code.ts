@@ -1,8 +1,8 @@
 import { lstat, readFile } from "node:fs/promises";
 import { join, relative, resolve } from "node:path";
-import { fields, git, tryGit } from "../../../lib/git/git.ts";
-import { whyWithheld } from "../../../lib/git/withheld.ts";
-import { foldPath, isSecretFile } from "../../../lib/secrets.ts";
+import { foldPath, isSecretFile } from "../../../lib/base/secrets.ts";
+import { fields, git, tryGit } from "../../../lib/work/git/git.ts";
+import { whyWithheld } from "../../../lib/work/git/withheld.ts";
 import { type Change, type ChangedFile, repoOf } from "./change.ts";
 import { BIG_FILE_MB } from "./diff.ts";
 import { digest } from "./digest.ts";

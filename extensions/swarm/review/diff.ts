@@ -1,6 +1,6 @@
 // Reads one repository's diff out of git, as rows that know their line in the new file.
 import { parsePatch, type StructuredPatch } from "diff";
-import { fields, git } from "../../../lib/git/git.ts";
+import { fields, git } from "../../../lib/work/git/git.ts";
 
 export interface Row {
   kind: " " | "+" | "-";

@@ -1,5 +1,5 @@
 // One finding as text.
-import { codeSpan, fenced, oneLine, some } from "../../../lib/text.ts";
+import { codeSpan, fenced, oneLine, some } from "../../../lib/base/text.ts";
 import type { Proof } from "../proof/proof.ts";
 import type { Finding } from "./findings.ts";
 

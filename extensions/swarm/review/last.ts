@@ -1,10 +1,10 @@
 // The review that the user's numbers refer to.
 import { join, relative } from "node:path";
-import type { Dock } from "../../../lib/dock.ts";
-import { tryGit } from "../../../lib/git/git.ts";
-import { repoRoot } from "../../../lib/git/repo.ts";
-import { isAlive } from "../../../lib/process/tree.mjs";
-import { some } from "../../../lib/text.ts";
+import { some } from "../../../lib/base/text.ts";
+import type { Dock } from "../../../lib/session/dock.ts";
+import { tryGit } from "../../../lib/work/git/git.ts";
+import { repoRoot } from "../../../lib/work/git/repo.ts";
+import { isAlive } from "../../../lib/work/process/tree.mjs";
 import { type ChangedRepo, commonFolder } from "./change.ts";
 import type { Finding } from "./findings.ts";
 import { openFindings, type Report } from "./report.ts";

@@ -1,9 +1,9 @@
 // Which changed files are named to the lanes, and not pasted.
 import { closeSync, openSync, readFileSync, readSync } from "node:fs";
 import { join } from "node:path";
-import { fields, git } from "../../../lib/git/git.ts";
-import { entryAt } from "../../../lib/paths.ts";
-import { isSecretFile } from "../../../lib/secrets.ts";
+import { entryAt } from "../../../lib/base/paths.ts";
+import { isSecretFile } from "../../../lib/base/secrets.ts";
+import { fields, git } from "../../../lib/work/git/git.ts";
 import { BIG_FILE_MB, changedLines, type Patch } from "./diff.ts";
 import { kindOf } from "./file-kind.ts";
 

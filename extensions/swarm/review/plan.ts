@@ -1,7 +1,8 @@
 // Everything about a review that is settled before its first request.
-import type { Dock } from "../../../lib/dock.ts";
-import type { Engine } from "../../../lib/lanes/types.ts";
-import { messageOf } from "../../../lib/text.ts";
+
+import { messageOf } from "../../../lib/base/text.ts";
+import type { Dock } from "../../../lib/session/dock.ts";
+import type { Engine } from "../../../lib/work/lanes/types.ts";
 import { ANGLES, type Angle, type Effort, type Request } from "../schema.ts";
 import type { Change } from "./change.ts";
 import { Code } from "./code.ts";

@@ -1,7 +1,8 @@
 // A report in the making. It is saved as lanes end, so that a killed pi loses no finished work.
-import type { LaneRun } from "../../../lib/lanes/run.ts";
-import type { LaneResult } from "../../../lib/lanes/types.ts";
-import { messageOf } from "../../../lib/text.ts";
+
+import { messageOf } from "../../../lib/base/text.ts";
+import type { LaneRun } from "../../../lib/work/lanes/run.ts";
+import type { LaneResult } from "../../../lib/work/lanes/types.ts";
 import type { LaneRecord, Report } from "./report.ts";
 import { saveReport } from "./saved.ts";
 

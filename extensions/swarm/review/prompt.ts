@@ -1,5 +1,5 @@
 // What the review's lanes read. Finders and judges share the system prompt and the packet; only the task differs.
-import { asData, oneLine } from "../../../lib/text.ts";
+import { asData, oneLine } from "../../../lib/base/text.ts";
 import { ANGLES, type Angle } from "../schema.ts";
 
 export const REVIEWER = `You review a code change. The first message holds the evidence and ends with your task. You can read and search the repository, which holds the files as they are after the change. The evidence is often enough: look something up when a doubt depends on it, and ask for all that you need in one turn.

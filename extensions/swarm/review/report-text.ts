@@ -1,7 +1,8 @@
 // A review's report as text: what to fix first, then what was and was not read or run.
-import { spendLine } from "../../../lib/lanes/records.ts";
-import { dataPath, shortPath } from "../../../lib/paths.ts";
-import { codeSpan, count, oneLine, some } from "../../../lib/text.ts";
+
+import { dataPath, shortPath } from "../../../lib/base/paths.ts";
+import { codeSpan, count, oneLine, some } from "../../../lib/base/text.ts";
+import { spendLine } from "../../../lib/work/lanes/records.ts";
 import { findingInFull, findingInOneLine, inline, placeOf } from "./finding-text.ts";
 import { bySeverity, type Claim, type Finding, isSerious } from "./findings.ts";
 import { isComplete, nothingReviewed, openFindings, type Report } from "./report.ts";

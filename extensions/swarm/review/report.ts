@@ -1,6 +1,6 @@
 // A review's report, as it is saved in report.json.
-import type { Spend } from "../../../lib/models/spend.ts";
-import type { Identity } from "../../../lib/process/tree.mjs";
+import type { Spend } from "../../../lib/work/models/spend.ts";
+import type { Identity } from "../../../lib/work/process/tree.mjs";
 import type { Angle, Effort } from "../schema.ts";
 import type { Change, ChangedRepo } from "./change.ts";
 import type { Claim, Finding } from "./findings.ts";

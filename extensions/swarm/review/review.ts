@@ -1,6 +1,6 @@
-import { queueDialog } from "../../../lib/dialogs.ts";
-import type { Dock } from "../../../lib/dock.ts";
-import { compact, count, some } from "../../../lib/text.ts";
+import { compact, count, some } from "../../../lib/base/text.ts";
+import type { Dock } from "../../../lib/session/dock.ts";
+import { queueDialog } from "../../../lib/ui/dialogs.ts";
 import { chooseEngine, withRun } from "../runs.ts";
 import type { Outcome, Request } from "../schema.ts";
 import { type Change, readChange } from "./change.ts";

@@ -1,7 +1,7 @@
 // Runs a planned review: finders, then judges, then proofs.
-import type { Dock } from "../../../lib/dock.ts";
-import { noSpend } from "../../../lib/models/spend.ts";
-import { thisPi } from "../../../lib/process/records.ts";
+import type { Dock } from "../../../lib/session/dock.ts";
+import { noSpend } from "../../../lib/work/models/spend.ts";
+import { thisPi } from "../../../lib/work/process/records.ts";
 import { proveFindings, worthProving } from "../proof/prove.ts";
 import type { SwarmRun } from "../runs.ts";
 import { changedLines } from "./diff.ts";

@@ -1,9 +1,9 @@
 // Findings that the user has dismissed. Each holds for its repository for as long as its code stays.
 import { type Static, Type } from "typebox";
-import type { Dock } from "../../../../lib/dock.ts";
-import { dataPath } from "../../../../lib/paths.ts";
-import { rootsOf } from "../../../../lib/repos/root.ts";
-import { readStore, type Store, updateStore } from "../../../../lib/store.ts";
+import { dataPath } from "../../../../lib/base/paths.ts";
+import { rootsOf } from "../../../../lib/domain/repos/root.ts";
+import type { Dock } from "../../../../lib/session/dock.ts";
+import { readStore, type Store, updateStore } from "../../../../lib/session/store.ts";
 import { choice } from "../../schema.ts";
 import { type ChangedRepo, repoOf } from "../change.ts";
 import type { Code } from "../code.ts";

@@ -1,4 +1,4 @@
-import { count } from "../../../../lib/text.ts";
+import { count } from "../../../../lib/base/text.ts";
 
 /** One section of the packet, and what did not fit into it. Lanes and the report are both told of that. */
 export interface Evidence {

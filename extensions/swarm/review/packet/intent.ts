@@ -1,11 +1,11 @@
 // What the author says that the change is for.
 import { existsSync } from "node:fs";
-import { type CardData, keysInBranch } from "../../../../lib/card.ts";
-import type { Dock } from "../../../../lib/dock.ts";
-import { callTool } from "../../../../lib/gate/permit.ts";
-import { fields, git } from "../../../../lib/git/git.ts";
-import { dataPath } from "../../../../lib/paths.ts";
-import { count, messageOf, oneLine } from "../../../../lib/text.ts";
+import { dataPath } from "../../../../lib/base/paths.ts";
+import { count, messageOf, oneLine } from "../../../../lib/base/text.ts";
+import { type CardData, keysInBranch } from "../../../../lib/domain/card.ts";
+import type { Dock } from "../../../../lib/session/dock.ts";
+import { callTool } from "../../../../lib/work/gate/permit.ts";
+import { fields, git } from "../../../../lib/work/git/git.ts";
 import type { Change } from "../change.ts";
 import { type Evidence, within } from "./evidence.ts";
 

@@ -1,5 +1,5 @@
 // The diff as lanes read it: each line led by its number in the new file, in the whole function that holds it.
-import { plain } from "../../../../lib/text.ts";
+import { plain } from "../../../../lib/base/text.ts";
 import type { ChangedFile } from "../change.ts";
 import type { Row } from "../diff.ts";
 import { kindOf } from "../file-kind.ts";

@@ -1,6 +1,7 @@
 // The packet: all that code can gather about a change, gathered once. It is the first thing that a lane reads.
-import type { ContextFile } from "../../../../lib/lanes/types.ts";
-import { asData, count, oneLine, some } from "../../../../lib/text.ts";
+
+import { asData, count, oneLine, some } from "../../../../lib/base/text.ts";
+import type { ContextFile } from "../../../../lib/work/lanes/types.ts";
 import type { Change, ChangedFile } from "../change.ts";
 import { changedLines } from "../diff.ts";
 import type { Dismissal } from "../memory/dismissals.ts";

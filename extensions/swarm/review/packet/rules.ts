@@ -3,11 +3,11 @@
 import { existsSync, readdirSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { getAgentDir, loadProjectContextFiles } from "@earendil-works/pi-coding-agent";
-import type { ContextFile } from "../../../../lib/lanes/types.ts";
-import { isInside, realPath } from "../../../../lib/paths.ts";
-import { isSecretPath } from "../../../../lib/secrets.ts";
-import { messageOf, some } from "../../../../lib/text.ts";
-import { readUtf8 } from "../../../../lib/utf8.ts";
+import { isInside, realPath } from "../../../../lib/base/paths.ts";
+import { isSecretPath } from "../../../../lib/base/secrets.ts";
+import { messageOf, some } from "../../../../lib/base/text.ts";
+import { readUtf8 } from "../../../../lib/base/utf8.ts";
+import type { ContextFile } from "../../../../lib/work/lanes/types.ts";
 import type { Change } from "../change.ts";
 import { type Evidence, within } from "./evidence.ts";
 

@@ -1,8 +1,8 @@
 // The lines outside a change that use a name which it alters or removes.
 import { dirname, extname, join } from "node:path";
-import { tryGit } from "../../../../lib/git/git.ts";
-import { isSecretPath } from "../../../../lib/secrets.ts";
-import { oneLine } from "../../../../lib/text.ts";
+import { isSecretPath } from "../../../../lib/base/secrets.ts";
+import { oneLine } from "../../../../lib/base/text.ts";
+import { tryGit } from "../../../../lib/work/git/git.ts";
 import type { Change } from "../change.ts";
 import { kindOf } from "../file-kind.ts";
 import { isMachineMade } from "../omit.ts";

@@ -1,0 +1,110 @@
+// One request to an outside service: a deadline, a size limit, and retries that never repeat a write.
+import { withRetries } from "./retry.ts";
+import { isRecord } from "./schema.ts";
+import { duration, messageOf, oneLine } from "./text.ts";
+
+const PASSING_FAULTS = [500, 502, 503, 504];
+/** Failures that come before any byte of the request has left. */
+const NEVER_SENT = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$|CERT/;
+/** A company's own Jira, or its proxy, often has such a certificate. */
+const UNTRUSTED = /SELF_SIGNED|UNABLE_TO_(VERIFY|GET_ISSUER)/;
+
+export interface HttpCall {
+  /** What errors call the other side, such as `Jira`. */
+  service: string;
+  url: string | URL;
+  /** Redirects are never followed: the caller decides where its headers may go. */
+  init?: Omit<RequestInit, "signal" | "redirect">;
+  /** It changes something, so it is sent again only after a 429, which says that it was not carried out. */
+  writes?: boolean;
+  signal?: AbortSignal;
+  /** For all attempts together. */
+  seconds?: number;
+  /** 1 for a caller with a back-off of its own. */
+  attempts?: number;
+  maxBytes?: number;
+  fetch?: typeof fetch;
+}
+
+export interface HttpReply {
+  status: number;
+  headers: Headers;
+  body: Buffer;
+}
+
+/** Gives any status, once the retries are spent. Throws when there is no whole reply, or a write's fate is unknown. */
+export async function request(call: HttpCall): Promise<HttpReply> {
+  const timeoutMs = (call.seconds ?? 30) * 1000;
+  const limits = { timeoutMs, attempts: call.attempts, signal: call.signal };
+  const last = await withRetries<HttpReply | Error>(limits, async (signal) => {
+    const reply = await send(call, signal).catch((error: Error) => error);
+    if (reply === "too large") throw tooLarge(call);
+    if (reply instanceof Error) {
+      call.signal?.throwIfAborted();
+      const why = signal.aborted ? `no answer within ${duration(timeoutMs)}` : reply;
+      return { outcome: noReply(call, why), retry: !call.writes };
+    }
+    const fault = PASSING_FAULTS.includes(reply.status);
+    if (fault && call.writes) throw noReply(call, `status ${reply.status}`);
+    return { outcome: reply, retry: fault || reply.status === 429, retryAfterMs: retryAfterMs(reply.headers) };
+  });
+  if (last instanceof Error) throw last;
+  return last;
+}
+
+/** How long the server asked us to stay away, from seconds, milliseconds or a date. */
+export function retryAfterMs(headers: { get(name: string): string | null | undefined }): number | undefined {
+  const header = (name: string): string => headers.get(name)?.trim() ?? "";
+  const number = (text: string): number => (/^\d+(\.\d+)?$/.test(text) ? Number(text) : Number.NaN);
+  const after = header("retry-after");
+  // A date is compared with the server's own clock, since ours may be wrong.
+  const untilDate = /[a-z]/i.test(after) ? Date.parse(after) - (Date.parse(header("date")) || Date.now()) : Number.NaN;
+  const ms = [number(header("retry-after-ms")), number(after) * 1000, untilDate].find(Number.isFinite);
+  return ms === undefined ? undefined : Math.max(ms, 0);
+}
+
+/** The body, if it is a JSON object. */
+export function jsonOf({ body }: HttpReply): Record<string, unknown> | undefined {
+  try {
+    const data: unknown = JSON.parse(new TextDecoder().decode(body));
+    return isRecord(data) ? data : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+async function send(call: HttpCall, signal: AbortSignal): Promise<HttpReply | "too large"> {
+  const response = await (call.fetch ?? fetch)(call.url, { ...call.init, redirect: "manual", signal });
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of response.body ?? []) {
+    size += chunk.length;
+    if (size > limitOf(call)) return "too large";
+    chunks.push(chunk);
+  }
+  return { status: response.status, headers: response.headers, body: Buffer.concat(chunks) };
+}
+
+function limitOf(call: HttpCall): number {
+  return call.maxBytes ?? 20 * 2 ** 20;
+}
+
+function tooLarge(call: HttpCall): Error {
+  return new Error(`${call.service} sent more than the limit of ${limitOf(call) / 2 ** 20} MB. Ask for less.`);
+}
+
+/** `fetch` wraps its reasons, a proxy's refusal twice. */
+function rootCause(error: Error): NodeJS.ErrnoException {
+  return error.cause instanceof Error ? rootCause(error.cause) : error;
+}
+
+function noReply(call: HttpCall, why: Error | string): Error {
+  const cause = typeof why === "string" ? undefined : rootCause(why);
+  const reason = cause ? oneLine(messageOf(cause) || String(cause.code)) : why;
+  let next = "Check the address and the network, then try again.";
+  if (UNTRUSTED.test(cause?.code ?? "")) next = "If its authority is your own, name it in NODE_EXTRA_CA_CERTS.";
+  else if (call.writes && !NEVER_SENT.test(cause?.code ?? "")) {
+    next = "The change may have been made all the same: look before you repeat it.";
+  }
+  return new Error(`The request to ${call.service} failed (${reason}). ${next}`, cause && { cause });
+}

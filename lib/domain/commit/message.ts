@@ -1,0 +1,73 @@
+// Has a model write the message, outside the conversation.
+
+import { messageOf, oneLine } from "../../base/text.ts";
+import type { Dock } from "../../session/dock.ts";
+import { say } from "../../ui/presenter.ts";
+import { git } from "../../work/git/git.ts";
+import { whyWithheld } from "../../work/git/withheld.ts";
+import { complete } from "../../work/models/complete.ts";
+import { resolveModel } from "../../work/models/resolve.ts";
+import { messageIn } from "./answer.ts";
+import { patchWithin } from "./patch.ts";
+import { fileList, request, SYSTEM } from "./prompt.ts";
+import { commitSetting, MEND } from "./setting.ts";
+import { names, type Staged } from "./staged.ts";
+
+const MAX_PATCH_BYTES = 256 << 10;
+/** A token of a patch is rarely shorter, so this leaves a small model room to answer. */
+const BYTES_PER_TOKEN = 2;
+const TIMEOUT_MS = 3 * 60_000;
+const SUBJECTS = ["log", "-15", "--no-show-signature", "--encoding=UTF-8", "--format=%s"];
+
+export interface Writer {
+  /** `provider/model[:thinking]` */
+  name: string;
+  contextWindow: number;
+}
+
+/** The model that `piCommit` names, else the conversation's. pi has laid a trusted project's settings over the user's. */
+export async function commitWriter(dock: Dock): Promise<Writer> {
+  const { model: name, level } = commitSetting(dock.pi.getSettings());
+  const { model, named } = await resolveModel(dock.ctx, name).catch((error) => {
+    throw name ? new Error(`piCommit.model in settings.json: ${messageOf(error)} ${MEND}`) : error;
+  });
+  const suffix = level || named;
+  return { name: `${model.provider}/${model.id}${suffix ? `:${suffix}` : ""}`, contextWindow: model.contextWindow };
+}
+
+/** Files that the gate withholds are treated as secret ones, and the user is told which. */
+async function withWithheldMarked(dock: Dock, staged: Staged): Promise<Staged> {
+  const withholds = await dock.gate.withholds();
+  const withheld = new Set(staged.files.filter(({ path, from }) => whyWithheld(withholds, staged.root, path, from)));
+  if (withheld.size > 0) {
+    await say(
+      dock.ctx,
+      `Withheld from the model that writes the message: ${names([...withheld].map(({ path }) => path))}.`,
+    );
+  }
+  return { ...staged, files: staged.files.map((file) => (withheld.has(file) ? { ...file, secret: true } : file)) };
+}
+
+export async function writeMessage(
+  dock: Dock,
+  given: Staged,
+  { writer, guidance = "", signal }: { writer: Writer; guidance?: string; signal?: AbortSignal },
+): Promise<string> {
+  const staged = await withWithheldMarked(dock, given);
+  const room = Math.min(MAX_PATCH_BYTES, writer.contextWindow * BYTES_PER_TOKEN);
+  const [patch, log] = await Promise.all([
+    patchWithin(staged, room - Buffer.byteLength(fileList(staged)), signal),
+    staged.head ? git(staged.root, [...SUBJECTS, staged.head, "--"], { signal }) : "",
+  ]);
+  const subjects = log.split("\n").map((subject) => oneLine(subject));
+  const prompt = request(staged, patch, subjects.join("\n"), guidance);
+  const question = { source: "commit", model: writer.name, system: SYSTEM, prompt, timeoutMs: TIMEOUT_MS, signal };
+  const failed = (why: string): Error =>
+    new Error(`${writer.name} wrote no message: ${why}\nTry again, or set piCommit.model to another model.`);
+  const answer = await complete(dock, question).catch((error) => {
+    throw failed(messageOf(error));
+  });
+  const message = messageIn(answer);
+  if (!message) throw failed("its answer was empty");
+  return message;
+}

@@ -1,0 +1,20 @@
+import { fields, git } from "../../work/git/git.ts";
+import { dependencyFolders, names, refuseConflicts } from "./staged.ts";
+
+/** The files that `stageAll` would stage. It refuses here what would be refused afterwards, while nothing has changed. */
+export async function unstagedFiles(root: string, signal?: AbortSignal): Promise<string[]> {
+  // `git add` would mark a conflict as resolved, markers and all.
+  await refuseConflicts(root);
+  const [added, changed] = await Promise.all([
+    git(root, ["ls-files", "-z", "--others", "--exclude-standard"], { signal }).then(fields),
+    git(root, ["diff", "--name-only", "--no-renames", "--ignore-submodules=dirty", "-z"], { signal }).then(fields),
+  ]);
+  const folders = dependencyFolders(added);
+  if (folders.length > 0)
+    throw new Error(`${names(folders)} is not ignored. Add it to .gitignore; nothing was staged.`);
+  return [...changed, ...added];
+}
+
+export async function stageAll(root: string, signal?: AbortSignal): Promise<void> {
+  await git(root, ["add", "--all"], { signal });
+}

@@ -1,0 +1,130 @@
+// What the next commit would hold, and what in it should not be there.
+import { existsSync, readFileSync } from "node:fs";
+import { resolve } from "node:path";
+import { isSecretPath } from "../../base/secrets.ts";
+import { count, oneLine, some } from "../../base/text.ts";
+import { fields, git, revParse } from "../../work/git/git.ts";
+import { junkAmong, junkFinder } from "../junk.ts";
+
+/** Every file is listed to the model, so their number needs a limit. */
+const MAX_FILES = 10_000;
+export const DIFF = ["diff-tree", "-r", "--find-renames", "--ignore-submodules=none", "--no-ext-diff", "--no-textconv"];
+
+export interface StagedFile {
+  /** git's letter: A, D, M, R or T. */
+  status: string;
+  path: string;
+  /** The old name of a renamed file. */
+  from?: string;
+  /** None for a binary file. */
+  lines?: { added: number; removed: number };
+  /** By either of its names. Its text must reach no model. */
+  secret: boolean;
+}
+
+/** All that decides which commit `git commit` makes. */
+export interface Position {
+  /** None before the first commit. */
+  head?: string;
+  /** Empty when HEAD is detached. */
+  branch: string;
+  tree: string;
+  mergeHead?: string;
+}
+
+export interface Staged extends Position {
+  root: string;
+  /** HEAD, or the empty tree. */
+  base: string;
+  files: StagedFile[];
+  /** Junk files, and junk folders in place of their files. */
+  junk: string[];
+  /** Secret files that the commit adds or changes. */
+  secrets: string[];
+  /** The message that git has ready for a merge, revert or cherry-pick. */
+  prepared?: string;
+}
+
+export const names = (paths: string[], max?: number): string =>
+  some(
+    [...new Set(paths)].map((path) => oneLine(path, 120)),
+    max,
+  );
+
+export async function gitPath(root: string, name: string): Promise<string> {
+  return resolve(root, await git(root, ["rev-parse", "--git-path", name]));
+}
+
+export async function refuseConflicts(root: string): Promise<void> {
+  const open = fields(await git(root, ["ls-files", "--unmerged", "-z"])).map((row) => row.slice(row.indexOf("\t") + 1));
+  if (open.length > 0) throw new Error(`Unresolved conflicts in ${names(open)}. Resolve and \`git add\` them first.`);
+}
+
+/** The outermost `node_modules` folders among these paths. */
+export function dependencyFolders(paths: string[]): string[] {
+  return paths.flatMap((path) => /^(?:.*?\/)??node_modules(?=\/|$)/is.exec(path)?.[0] ?? []);
+}
+
+export async function positionOf(root: string): Promise<Position> {
+  await refuseConflicts(root);
+  const [head, mergeHead, branch, tree] = await Promise.all([
+    revParse(root, "HEAD"),
+    revParse(root, "MERGE_HEAD"),
+    git(root, ["branch", "--show-current"]),
+    git(root, ["write-tree"]),
+  ]);
+  return { head, mergeHead, branch, tree };
+}
+
+/** Gives nothing when there is nothing to commit. Refuses conflicts and `node_modules`. */
+export async function readStaged(
+  root: string,
+  junkPatterns: readonly string[],
+  signal?: AbortSignal,
+): Promise<Staged | undefined> {
+  const position = await positionOf(root);
+  const base = position.head ?? (await git(root, ["hash-object", "-t", "tree", "--stdin"]));
+  const files = parseFiles(await git(root, [...DIFF, "-z", "--raw", "--numstat", base, position.tree], { signal }));
+  if (files.length === 0 && !position.mergeHead) return undefined;
+  // Taking such a file out of the repository is the cure, so it passes.
+  const present = files.filter(({ status }) => status !== "D");
+  const paths = present.map(({ path }) => path);
+  const folders = dependencyFolders(paths);
+  if (folders.length > 0) {
+    throw new Error(`${names(folders)} is staged. Unstage it with \`git reset -- FOLDER\`, and add it to .gitignore.`);
+  }
+  if (files.length > MAX_FILES) {
+    throw new Error(`${count(files.length, "file")} are staged; the limit is 10,000. Use \`git commit\` for this one.`);
+  }
+  const junkIn = junkFinder(junkPatterns);
+  const junk = [...new Set((await junkAmong(root, paths, junkPatterns)).map((path) => junkIn(path) ?? path))];
+  const secrets = present.filter(({ secret }) => secret).map(({ path }) => path);
+  return { ...position, root, base, files, junk, secrets, prepared: await preparedMessage(root) };
+}
+
+/** git prints a raw record for each file, then a count for each in the same order. */
+function parseFiles(output: string): StagedFile[] {
+  const parts = fields(output).values();
+  const next = (): string => parts.next().value ?? "";
+  const files: StagedFile[] = [];
+  let part = next();
+  for (; part.startsWith(":"); part = next()) {
+    const status = part.charAt(part.lastIndexOf(" ") + 1);
+    const from = status === "R" ? next() : undefined;
+    const path = next();
+    files.push({ status, path, from, secret: isSecretPath(path) || isSecretPath(from ?? "") });
+  }
+  for (const file of files) {
+    const [added, removed] = part.split("\t");
+    if (added !== "-") file.lines = { added: Number(added), removed: Number(removed) };
+    for (let skip = file.from ? 3 : 1; skip > 0; skip--) part = next();
+  }
+  return files;
+}
+
+async function preparedMessage(root: string): Promise<string | undefined> {
+  const path = await gitPath(root, "MERGE_MSG");
+  return existsSync(path)
+    ? git(root, ["stripspace", "--strip-comments"], { input: readFileSync(path, "utf8") })
+    : undefined;
+}

@@ -1,0 +1,70 @@
+// Waiting for a model or for git in a way that the user can stop.
+import { BorderedLoader } from "@earendil-works/pi-coding-agent";
+import type { Dock } from "../../session/dock.ts";
+import { queueDialog } from "../../ui/dialogs.ts";
+import { commitStaged, type Outcome, signsCommits } from "./commit.ts";
+import type { Staged } from "./staged.ts";
+
+/** An RPC client is not told when a dialog is withdrawn, so quick work shows none. */
+const OFFER_STOP_MS = 5000;
+
+/** Runs `work` behind a spinner that Esc stops. Once it is stopped, a failure throws "Cancelled." */
+export async function stoppable<T>(dock: Dock, label: string, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  const [stop, over] = [new AbortController(), new AbortController()];
+  const signal = AbortSignal.any([...(dock.editor ? [dock.editor.cancelled] : []), stop.signal, dock.closing]);
+  const { mode, hasUI } = dock.ctx;
+  const spin = (): Promise<unknown> =>
+    queueDialog(dock, over.signal, (ui, ended) =>
+      ui.custom<void>((tui, theme, _keys, done) => {
+        ended.addEventListener("abort", () => done());
+        const loader = new BorderedLoader(tui, theme, label);
+        loader.onAbort = (): void => stop.abort();
+        return loader;
+      }),
+    );
+  const offer = async (): Promise<void> => {
+    const answer = await queueDialog(dock, over.signal, (ui, ended) => ui.select(label, ["Stop"], { signal: ended }));
+    if (answer === "Stop") stop.abort();
+  };
+  const shown = mode === "tui" ? spin() : undefined;
+  const timer = hasUI && mode !== "tui" && !dock.editor ? setTimeout(offer, OFFER_STOP_MS) : undefined;
+  try {
+    return await dock.hold(work(signal));
+  } catch (error) {
+    throw signal.aborted ? new DOMException("Cancelled.", "AbortError") : error;
+  } finally {
+    clearTimeout(timer);
+    over.abort();
+    await shown;
+  }
+}
+
+/** `commitStaged` while the user watches. A signer may ask for a passphrase, so it gets the terminal itself. */
+export async function commitOnScreen(dock: Dock, staged: Staged, message: string): Promise<Outcome> {
+  if (dock.ctx.mode !== "tui" || !(await signsCommits(staged.root))) {
+    return stoppable(dock, "Committing…", (signal) => commitStaged(staged, message, { signal, sandbox: dock.sandbox }));
+  }
+  let outcome: Promise<Outcome> | undefined;
+  await queueDialog(dock, undefined, (ui) =>
+    ui.custom<void>(async (tui, _theme, _keys, done) => {
+      const stop = new AbortController();
+      // Ctrl+C now signals pi as well as git.
+      const interrupt = (): void => stop.abort();
+      process.on("SIGINT", interrupt);
+      tui.stop();
+      // GnuPG's prompt belongs to its agent, so it outlives Ctrl+C and would go on reading the keys.
+      process.stdout.write("\nCommitting and signing. Ctrl+C cancels.\nAt a GnuPG prompt, use its Cancel instead.\n");
+      const signal = AbortSignal.any([stop.signal, dock.closing]);
+      outcome = dock.hold(commitStaged(staged, message, { signal, terminal: true, sandbox: dock.sandbox }));
+      await Promise.allSettled([outcome]);
+      if (!dock.closing.aborted) {
+        tui.start();
+        tui.requestRender(true);
+      }
+      process.off("SIGINT", interrupt);
+      done();
+      return { render: (): string[] => [], invalidate: (): void => {} };
+    }),
+  );
+  return outcome ?? { kind: "stopped" };
+}

@@ -1,0 +1,103 @@
+// Finding the errors in a log, with their stacks, and folding repeats.
+import type { Detached } from "../../work/process/detached.ts";
+import { type Line, readLog } from "./log.ts";
+
+export interface LoggedError {
+  /** The latest occurrence. */
+  lines: string[];
+  /** The log position of each occurrence, in order. */
+  positions: number[];
+}
+
+const TRACEBACK = /^[\s+]*(?:Exception Group )?Traceback \(most recent call last\):/;
+const CHAINED = /^(?:The above exception was the direct|During handling of the above|Caused by\b)/;
+const NAMED =
+  /(?<![\w/.-])(?:[\w.]*(?:Error|Exception)(?: \[\w+\])?(?::|$)|Uncaught\b|Unhandled)|\b(?:ERROR|FATAL|ERR!|EADDRINUSE)(?![\w/])/;
+const WORDED =
+  /(?<![\w/.=?&"'-])(?:error|fatal|panic(?:ked)?|failed|exception|segmentation fault|command not found|(?:module|command) not found)(?![\w/=-]|\.\w)|^\s*[✘✖⨯] /i;
+const HARMLESS =
+  /\b(?:0|no|without) (?:errors?|failed)\b|\b(?:error|failed)\s*[:=]\s*(?:0|null|none|false|undefined)\b/gi;
+const LEVEL = /\b(?:level|severity)"?\s*[:=]\s*"?(?:error|fatal|critical|50|60)\b/i;
+const SERVER_ERROR = /\b(?:GET|POST|PUT|PATCH|DELETE|HEAD) \/\S*(?: HTTP\/[\d.]+)?"? 5\d\d\b/;
+const FRAME = /^\s+at \S/;
+/** Indented lines, code frames, box drawing, and the brace that closes an error's properties. */
+const DETAIL = /^(?:\s+\S|>?\s*\d+\s*[|│]|[\u2500-\u257f]|[}\]]$|Require stack:|- \/|goroutine \d)/;
+/** The second heading of a compiler's report, as in `[PARSE_ERROR] Unexpected token`. */
+const TAGGED = /^\[[A-Z]+_[A-Z_]+\] /;
+const TIME =
+  /\d{4}[-/]\d\d[-/]\d\d[T ]?|\d\d?\/\w{3}\/\d{4}[: ]|\b\d\d?:\d\d:\d\d(?:[.,]\d+)?(?:Z|\s?[AP]M)?|"time(?:stamp)?":\d+/g;
+const VARYING = /\b\d+(?:\.\d+)? ?ms\b|\b0x[\da-f]+|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|\?t=\d+| \(x\d+\)$/gi;
+
+function isHeading(text: string): boolean {
+  if (FRAME.test(text)) return false;
+  const claim = text.replace(HARMLESS, "");
+  return [TRACEBACK, NAMED, WORDED, LEVEL, SERVER_ERROR].some((pattern) => pattern.test(claim));
+}
+
+/** The index after the last line of the error that starts at `start`. */
+function endOf(texts: string[], start: number): number {
+  const indent = (texts[start] as string).search(/\S/);
+  // A Python traceback ends with one unindented line, which names the exception.
+  let unnamed = TRACEBACK.test(texts[start] as string);
+  let chained = false;
+  let framed = false;
+  let end = start + 1;
+  for (let at = end; at < texts.length && at - end <= 2; at++) {
+    const text = texts[at] as string;
+    if (text === "") continue;
+    const previous = texts[end - 1] as string;
+    if (TRACEBACK.test(text)) {
+      if (!chained && at !== start + 1) break;
+      unnamed = true;
+    } else if (DETAIL.test(text)) {
+      const sibling = text.search(/\S/) <= indent && indent > 0 && !FRAME.test(text) && isHeading(text);
+      if (sibling || (framed && at > end)) break;
+    } else if (unnamed) unnamed = false;
+    else if (!CHAINED.test(text) && !(previous.endsWith(":") && (TAGGED.test(text) || !isHeading(text)))) break;
+    chained = CHAINED.test(text);
+    framed = FRAME.test(text);
+    end = at + 1;
+  }
+  return end;
+}
+
+/** Node prints the place, the source line and a caret above an uncaught error. */
+function hasPreamble(texts: string[], at: number): boolean {
+  return /^\S.*:\d+$/.test(texts[at] as string) && /^\s*\^+$/.test(texts[at + 2] ?? "");
+}
+
+/** Two errors are one if they differ only in times, request ids and the frames below the first of the project's own. */
+function keyOf(lines: string[]): string {
+  const frame = lines.find(
+    (line) => FRAME.test(line) && !/node_modules|node:|\((?:index \d+|<anonymous>)\)/.test(line),
+  );
+  return [...lines.filter((line) => !FRAME.test(line)), frame].join("\n").replace(TIME, "").replace(VARYING, "");
+}
+
+/** The distinct errors, the most recent last. */
+export function foldErrors(lines: Line[]): LoggedError[] {
+  const texts = lines.map(({ text }) => text);
+  const errors = new Map<string, LoggedError>();
+  for (let at = 0; at < texts.length; ) {
+    let heading = at;
+    if (hasPreamble(texts, at)) heading = Math.min(at + (texts[at + 3] ? 3 : 4), texts.length - 1);
+    else if (!isHeading(texts[at] as string) && !(/^\S/.test(texts[at] as string) && FRAME.test(texts[at + 1] ?? ""))) {
+      at++;
+      continue;
+    }
+    const end = endOf(texts, heading);
+    const block = texts.slice(at, end);
+    const key = keyOf(block);
+    const positions = errors.get(key)?.positions ?? [];
+    positions.push((lines[heading] as Line).end);
+    errors.delete(key);
+    errors.set(key, { lines: block, positions });
+    at = end;
+  }
+  return [...errors.values()];
+}
+
+/** The errors that a server logged after `position`, which came from `logPosition`. */
+export async function errorsSince(server: Detached, position: number): Promise<LoggedError[]> {
+  return foldErrors((await readLog(server)).lines.filter(({ end }) => end > position));
+}

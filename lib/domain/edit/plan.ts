@@ -1,0 +1,126 @@
+// What a list of edits does to a file's bytes. Nothing here reads or writes.
+import { asData, count, messageOf, some } from "../../base/text.ts";
+import { asWindows1252, type Decoded, decode, encode, readable } from "./encoding.ts";
+import { find, MAX_MATCHES, type Span } from "./find.ts";
+import { indentKind } from "./indentation.ts";
+import { endingAt, lineCounter } from "./lines.ts";
+import { excerpt, nearest } from "./nearest.ts";
+
+const MAX_EDITS = 1000;
+
+export interface Edit {
+  oldText: string;
+  newText: string;
+}
+
+/** A span of the new text, and how much longer it is than what it replaced. */
+export interface Change extends Span {
+  growth: number;
+}
+
+export interface Plan {
+  after: Buffer;
+  /** The whole file as text, before and after, without its BOM. */
+  oldText: string;
+  newText: string;
+  /** In order and apart. All else is the same in both texts. */
+  changes: Change[];
+  /** For the model: loose readings that were used, and warnings. */
+  notes: string[];
+}
+
+/** Applies the edits in order, each to the result of the last. Throws with the cause and the next step. */
+export function planEdits(bytes: Buffer, edits: readonly Edit[]): Plan {
+  if (edits.length === 0 || edits.length > MAX_EDITS) {
+    throw new Error(`A call takes 1 to ${count(MAX_EDITS, "edit")}, and this one has ${edits.length}.`);
+  }
+  const original = decode(bytes);
+  let { held } = original;
+  let changes: Change[] = [];
+  const notes: string[] = [];
+  for (const [at, edit] of edits.entries()) {
+    const label = edits.length > 1 ? `edits[${at}]: ` : "";
+    try {
+      const { start, end, text, remarks } = replacement({ ...original, held }, edit);
+      held = held.slice(0, start) + text + held.slice(end);
+      changes = withChange(changes, { start, end }, text.length - (end - start));
+      notes.push(...remarks.map((remark) => label + remark));
+    } catch (error) {
+      const order = at > 0 ? "\nEdits apply in order: this one met the result of those before it." : "";
+      throw new Error(label + messageOf(error) + order);
+    }
+  }
+  if (held === original.held) throw new Error("The result is the same as the file. Check newText.");
+  const after = encode(original.bom + held);
+  return { after, oldText: readable(original.held), newText: readable(held), changes, notes };
+}
+
+function replacement({ bom, held, encoding }: Decoded, edit: Edit): Span & { text: string; remarks: string[] } {
+  // pi's `read` may show the BOM, so a model may copy it. The file keeps its own.
+  const copiedBom = edit.oldText.startsWith("\ufeff") && (bom !== "" || !held.includes("\ufeff"));
+  const oldText = copiedBom ? edit.oldText.slice(1) : edit.oldText;
+  const { span, reading } = locate(held, oldText);
+  let { start, end } = span;
+  let text = copiedBom || (bom && start === 0) ? edit.newText.replace(/^\ufeff/, "") : edit.newText;
+  if (!text.isWellFormed()) throw new Error("newText has half of a surrogate pair. Send whole characters.");
+  if (text.includes("\ufffd") && !held.slice(start, end).isWellFormed()) {
+    const real = asData("file", excerpt(readable(held), span, oldText));
+    throw new Error(
+      `newText has U+FFFD, which would destroy a byte that is not UTF-8. Leave that character out of the edit, or write it as it reads in Windows-1252:\n${real}`,
+    );
+  }
+  // A CRLF is one line ending, and is never split.
+  if (held[start] === "\n" && held[start - 1] === "\r") start--;
+  if (held[end] === "\n" && held[end - 1] === "\r") {
+    end--;
+    text = text.replace(/\r$/, "");
+  }
+  text = text.replace(/\r?\n/g, endingAt(held, start));
+  const remarks = reading
+    ? [`Not an exact match: found at line ${lineCounter(held)(start)} by overlooking ${reading}.`]
+    : [];
+  const midLine = start > 0 && !/[\r\n]/.test(held.charAt(start - 1));
+  const given = indentKind(midLine ? `.${text}` : text);
+  const usual = given && indentKind(held);
+  if (usual && usual !== given) remarks.push(`Warning: newText is indented with ${given}, but the file with ${usual}.`);
+  if (encoding !== "utf-8" && /\P{ASCII}/u.test(text)) {
+    remarks.push(
+      `The file is not valid UTF-8. newText was written as ${encoding === "mixed" ? "UTF-8" : "Windows-1252"}.`,
+    );
+    if (encoding === "windows-1252") text = asWindows1252(text.normalize("NFC"));
+  }
+  return { start, end, text, remarks };
+}
+
+function locate(held: string, oldText: string): { span: Span; reading?: string } {
+  if (oldText === "")
+    throw new Error("oldText is empty. To insert, give a line beside the place and repeat it in newText.");
+  if (!oldText.isWellFormed()) throw new Error("oldText has half of a surrogate pair. Send whole characters.");
+  const { spans, reading } = find(held, oldText);
+  const [span] = spans;
+  if (!span) throw new Error(`oldText was not found. Copy it from the file. ${nearest(readable(held), oldText)}`);
+  if (spans.length === 1) return { span, reading };
+  const lineAt = lineCounter(held);
+  const lines = [...new Set(spans.map(({ start }) => String(lineAt(start))))];
+  const places = spans.length > MAX_MATCHES ? `over ${count(MAX_MATCHES, "place")}` : count(spans.length, "place");
+  const where = `${lines.length > 1 ? "lines" : "line"} ${some(lines, 20)}`;
+  throw new Error(
+    `oldText matches ${places}${reading ? ` when overlooking ${reading}` : ""}, at ${where}. Add text around it to make it unique.`,
+  );
+}
+
+/** Records a replacement of `span`, joined with the earlier changes that it touches. */
+function withChange(changes: Change[], span: Span, growth: number): Change[] {
+  const joined = { ...span, growth };
+  for (const change of changes.filter(({ start, end }) => end >= span.start && start <= span.end)) {
+    joined.start = Math.min(joined.start, change.start);
+    joined.end = Math.max(joined.end, change.end);
+    joined.growth += change.growth;
+  }
+  const later = changes.filter(({ start }) => start > span.end);
+  return [
+    ...changes.filter(({ end }) => end < span.start),
+    { ...joined, end: joined.end + growth },
+    ...later.map((change) => ({ ...change, start: change.start + growth, end: change.end + growth })),
+  ];
+}

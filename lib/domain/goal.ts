@@ -1,0 +1,72 @@
+// A goal as it is stored on the conversation's branch, for every feature that shows or carries one.
+import type { CustomEntry, SessionEntry } from "@earendil-works/pi-coding-agent";
+import type { Dock } from "../session/dock.ts";
+import { usageOf } from "../work/models/spend.ts";
+
+/** The custom entry's type. Its data is `GoalData`. */
+export const GOAL_ENTRY = "drydock:goal";
+/** On `pi.events`: the `Goal`, or null for none, after each change and when a branch with a goal is opened or left. */
+export const GOAL_CHANNEL = "drydock:goal";
+
+/** On `pi.events`: a `GoalOrder`, from a feature that has set a goal and does for it what `/goal` does for the user. */
+export const GOAL_ORDERS = "drydock:goal-orders";
+
+export type GoalOrder = "pause" | "resume" | "clear";
+export type GoalStatus = "active" | "paused" | "blocked" | "budgetLimited" | "complete";
+
+export interface Step {
+  text: string;
+  done: boolean;
+}
+
+export interface Goal {
+  id: string;
+  objective: string;
+  status: GoalStatus;
+  /** Why it has this status. */
+  reason?: string;
+  steps: Step[];
+  /** A shell command that must succeed before it completes. */
+  check?: string;
+  tokenBudget?: number;
+  /** Input plus output, without the cache. */
+  tokens: number;
+  activeMs: number;
+  /** Set from reaching the budget to the end of that run, whose use still counts. */
+  wrappingUp?: boolean;
+}
+
+/** `null` is a cleared goal. */
+export type GoalData = { version: 1; value: Goal | null };
+
+/** `owned` while a feature waits for a goal of its own. That feature then says why it stopped, and how to go on. */
+export function goalOwnerOf(dock: Dock): { owned: boolean } {
+  return dock.service("goal-owner", () => ({ owned: false }));
+}
+
+export function isGoalEntry(entry: SessionEntry): entry is CustomEntry<GoalData> {
+  return entry.type === "custom" && entry.customType === GOAL_ENTRY;
+}
+
+export function isCounting(goal: Goal): boolean {
+  return goal.status === "active" || goal.wrappingUp === true;
+}
+
+/**
+ * The branch's goal. An entry holds the use up to its own moment, and what the branch has spent since is added here,
+ * so no turn has to write one. To carry a goal to another conversation, store this value and not the entry's.
+ */
+export function goalOn(branch: SessionEntry[]): Goal | undefined {
+  const entry = branch.findLast(isGoalEntry);
+  const goal = entry?.data?.value;
+  if (!entry || !goal) return undefined;
+  if (!isCounting(goal)) return goal;
+  let { tokens } = goal;
+  let last = entry.timestamp;
+  for (const later of branch.slice(branch.lastIndexOf(entry) + 1)) {
+    const usage = usageOf(later);
+    if (usage) tokens += usage.input + usage.output;
+    if (later.type === "message") last = later.timestamp;
+  }
+  return { ...goal, tokens, activeMs: goal.activeMs + Math.max(0, Date.parse(last) - Date.parse(entry.timestamp)) };
+}

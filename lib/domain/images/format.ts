@@ -1,0 +1,70 @@
+// What an image is, read from its bytes: names and declared types are often wrong.
+import { open } from "node:fs/promises";
+import { crc32 } from "node:zlib";
+import { oneLine } from "../../base/text.ts";
+
+const MAX_FILE_BYTES = 50_000_000;
+
+export type Format = "png" | "jpeg" | "gif" | "webp" | "bmp";
+
+const READABLE: [Format, RegExp][] = [
+  ["png", /^\x89PNG\r\n/],
+  ["jpeg", /^\xff\xd8\xff/],
+  ["gif", /^GIF8[79]a/],
+  ["webp", /^RIFF.{4}WEBP/s],
+  ["bmp", /^BM.{4}\0{4}/s],
+];
+const UNREADABLE: [string, RegExp][] = [
+  ["an AVIF image", /^.{4}ftypavi[fs]/s],
+  ["a HEIC image", /^.{4}ftyp(hei|hev|mif1|msf1)/s],
+  ["a TIFF image", /^(II\*\0|MM\0\*)/],
+  ["a PDF", /^%PDF/],
+  ["a web page", /<!doctype html|<html[\s>]/i],
+  ["an SVG drawing", /<svg[\s>]/],
+  ["empty", /^$/],
+];
+
+/** The names that image files have, readable or not. It picks candidates; the bytes decide. */
+export const IMAGE_NAME = /\.(png|jpe?g|jfif|gif|webp|bmp|avif|hei[cf]|tiff?)$/i;
+
+export function unreadable(name: string, cause: string, next: string): Error {
+  return new Error(`${oneLine(name)} cannot be used as an image: it is ${cause}. ${next}`);
+}
+
+export function formatOf(bytes: Uint8Array, name: string): Format {
+  checkSize(bytes.length, name);
+  const head = Buffer.from(bytes.subarray(0, 512)).toString("latin1");
+  const format = READABLE.find(([, mark]) => mark.test(head))?.[0];
+  if (format) return format;
+  const cause = UNREADABLE.find(([, mark]) => mark.test(head))?.[0] ?? "in an unknown format";
+  throw unreadable(name, cause, "Save it as PNG, JPEG, GIF, WebP or BMP.");
+}
+
+/** Refuses an oversized file before reading it. */
+export async function readImageFile(path: string, name: string): Promise<Buffer> {
+  const file = await open(path);
+  try {
+    checkSize((await file.stat()).size, name);
+    return await file.readFile();
+  } finally {
+    await file.close();
+  }
+}
+
+/** A whole PNG's size and length without trailing bytes. The checksums show damage far quicker than decoding does. */
+export function inspectPng(png: Buffer): { width: number; height: number; length: number } | undefined {
+  let hasPixels = false;
+  for (let at = 8; at + 12 <= png.length; ) {
+    const end = at + 8 + png.readUInt32BE(at);
+    if (end + 4 > png.length || crc32(png.subarray(at + 4, end)) !== png.readUInt32BE(end)) return undefined;
+    const chunk = png.toString("latin1", at + 4, at + 8);
+    hasPixels ||= chunk === "IDAT";
+    at = end + 4;
+    if (chunk === "IEND" && hasPixels) return { width: png.readUInt32BE(16), height: png.readUInt32BE(20), length: at };
+  }
+  return undefined;
+}
+
+function checkSize(bytes: number, name: string): void {
+  if (bytes > MAX_FILE_BYTES) throw unreadable(name, `over ${MAX_FILE_BYTES / 1e6} MB`, "Crop it or scale it down.");
+}

@@ -1,9 +1,0 @@
-import { getAgentDir, loadProjectContextFiles } from "@earendil-works/pi-coding-agent";
-import type { Dock } from "../dock.ts";
-import { realPath } from "../paths.ts";
-import type { ContextFile } from "./types.ts";
-
-/** The AGENTS.md files that hold for the conversation, for lanes that work in its project. */
-export function projectContext(dock: Dock): ContextFile[] {
-  return loadProjectContextFiles({ cwd: realPath(dock.ctx.cwd), agentDir: getAgentDir() });
-}

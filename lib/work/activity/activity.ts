@@ -1,0 +1,128 @@
+// One list of what is pending, with one widget, one footer chip, and one way for results to reach the conversation.
+import type { Dock } from "../../session/dock.ts";
+import { printOut } from "../../ui/presenter.ts";
+import { Inbox } from "./inbox.ts";
+import { ActivityView } from "./view.ts";
+
+export interface Item {
+  /** A run groups lanes. A wait is for something outside, such as CI. A server is listed, but nothing waits for it. */
+  kind: "run" | "lane" | "job" | "wait" | "server";
+  /** What the model and the user call it, such as `job-3`. */
+  id?: string;
+  /** The feature that started it. */
+  source: string;
+  title: string;
+  /** What it is doing now. Outside text: the view cleans it. */
+  detail: string;
+  startedAt: number;
+  /** Rows of its Info tab in `/ps`. */
+  info?: Record<string, string>;
+  /** Its log files, by the name of their tab in `/ps`. */
+  logs?: Record<string, string>;
+  stalled?: boolean;
+  parent?: Item;
+  /** pi passes Esc only to a running turn, so work that a command started asks for it here. */
+  stopOnEscape?: boolean;
+  /** `why` is for the model. Without it, the user asked. */
+  stop(why?: string): void;
+}
+
+export interface Result {
+  /** The custom message type, which picks the renderer. */
+  type: string;
+  text: string;
+  details?: unknown;
+}
+
+/** For `ended` calls that come after the end. */
+const MAX_REMEMBERED = 20;
+
+export class Activity {
+  readonly #dock: Dock;
+  readonly #items = new Set<Item>();
+  readonly #watchers = new Map<Item, { take: boolean; resolve(result?: Result): void }[]>();
+  readonly #finished: { id?: string; result: Result }[] = [];
+  readonly #view: ActivityView;
+  readonly #inbox: Inbox;
+
+  constructor(dock: Dock) {
+    this.#dock = dock;
+    this.#view = new ActivityView(dock, () => this.list());
+    this.#inbox = new Inbox(dock, () => this.list().filter(({ kind }) => kind === "job" || kind === "wait"));
+  }
+
+  /** Whether work is under way, or a result has yet to reach the model. Not all work wakes the model when it ends. */
+  get pending(): boolean {
+    return !this.#inbox.isEmpty || this.list().some(({ kind }) => kind !== "server");
+  }
+
+  /** Hears Esc in the terminal while the agent is idle and something is listed. It gives whether it acted. */
+  onEscape(listener: () => boolean): void {
+    this.#view.escapeListeners.push(listener);
+  }
+
+  /** An editor's cancel: what Esc stops, and all but servers that began at `since` or later. It wakes no model. */
+  interrupt(since = Number.POSITIVE_INFINITY): void {
+    for (const listener of this.#view.escapeListeners) listener();
+    for (const item of this.list()) {
+      if (!item.stopOnEscape && (item.startedAt < since || item.kind === "server" || item.parent)) continue;
+      const ending = item.id ? this.ended(item.id, { take: true }) : undefined;
+      void ending?.then((result) => (result && !this.#dock.closing.aborted ? this.deliver(result) : undefined));
+      item.stop();
+    }
+  }
+
+  list(): Item[] {
+    return [...this.#items];
+  }
+
+  /** Lists an item until `remove`. Its owner may change it in place: the view redraws on a timer. */
+  add(about: Omit<Item, "startedAt"> & Partial<Item>): Item {
+    const item = { startedAt: Date.now(), ...about };
+    this.#items.add(item);
+    this.#view.refresh();
+    return item;
+  }
+
+  remove(item: Item): void {
+    if (!this.#items.delete(item)) return;
+    for (const { resolve } of this.#watchers.get(item) ?? []) resolve();
+    this.#watchers.delete(item);
+    this.#view.refresh();
+    this.#inbox.release();
+  }
+
+  /** Takes the widget off the terminal while a screen shows the same items. */
+  coverWidget(covered: boolean): void {
+    this.#view.covered = covered;
+  }
+
+  /** Ends an item that the model waits for. The result reaches it exactly once, and wakes it if it is idle. */
+  finish(item: Item, result: Result): void {
+    const watchers = this.#watchers.get(item) ?? [];
+    for (const { resolve } of watchers) resolve(result);
+    if (this.#finished.push({ id: item.id, result }) > MAX_REMEMBERED) this.#finished.shift();
+    this.remove(item);
+    if (!watchers.some(({ take }) => take)) this.#inbox.post(result);
+  }
+
+  /**
+   * For code: the result of the item with this id, or nothing if it leaves without one. With `take`, a result that is
+   * still to come goes to the caller alone, and the model is not woken.
+   */
+  ended(id: string, { take = false } = {}): Promise<Result | undefined> {
+    const item = this.list().find((it) => it.id === id);
+    if (!item) return Promise.resolve(this.#finished.findLast((it) => it.id === id)?.result);
+    return new Promise((resolve) => this.#watchers.set(item, [...(this.#watchers.get(item) ?? []), { take, resolve }]));
+  }
+
+  /** Adds a result to the conversation without starting a turn. In mid-turn pi appends it when the turn ends. */
+  async deliver({ type, text, details }: Result): Promise<void> {
+    this.#dock.pi.sendMessage({ customType: type, content: text, details, display: true }, { triggerTurn: false });
+    if (this.#dock.ctx.mode === "print") await printOut(text);
+  }
+}
+
+export function activityOf(dock: Dock): Activity {
+  return dock.service("activity", () => new Activity(dock));
+}

@@ -1,0 +1,70 @@
+// The one way that we run git, and the one place that decides whether it runs in the sandbox.
+import { resolve } from "node:path";
+import { lazy } from "../../app/feature.ts";
+import { oneLine } from "../../base/text.ts";
+import { type GitResult, type StartOptions, startGit } from "../process/git.ts";
+import type { SandboxState } from "../sandbox/policy.ts";
+import { laneAround } from "../sandbox/project.ts";
+import { strictestSandbox } from "../sandbox/sessions.ts";
+import type * as Confining from "./confine.ts";
+import { INHERITED } from "./settings.ts";
+
+export type { GitResult };
+
+export interface GitOptions extends StartOptions {
+  env?: NodeJS.ProcessEnv;
+  /** The folders whose files this call changes. A confined git can otherwise write only git's data and temporary files. */
+  writes?: string[];
+  /** The sandbox of the session whose user asked for this call. Without it, the strictest in this process holds. */
+  sandbox?: SandboxState;
+}
+
+/** Our bookkeeping runs no hook or file monitor, and its output does not depend on the user's preferences. */
+const CONFIG = ["core.hooksPath=/dev/null", "core.fsmonitor=false", "core.quotePath=false", "core.splitIndex=false"];
+const ENV = { LC_ALL: "C", GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0" };
+
+export const RAN_CONFINED = "git ran in the sandbox, which may have stopped a program that it needs. See /sandbox.";
+
+let confining: Promise<typeof Confining> | undefined;
+
+/** The command that runs git with the user's own hooks and settings, confined if it must be. */
+export async function prepareGit(cwd: string, args: string[], options: GitOptions): Promise<Confining.PreparedGit> {
+  const command = {
+    program: "git",
+    args: ["-C", resolve(cwd), ...args],
+    env: { ...process.env, ...INHERITED, ...options.env },
+  };
+  const { sandbox = strictestSandbox(), writes = [] } = options;
+  // A lane is confined even with the sandbox off, and it writes the attributes and scripts that git finds there.
+  const laneRoot = options.sandbox ? undefined : laneAround(cwd);
+  if (sandbox.mode === "off" && !laneRoot) return command;
+  confining ??= lazy(() => import("./confine.ts"));
+  return (await confining).confineGit(cwd, command, { mode: sandbox.mode, hidden: sandbox.hidden, laneRoot, writes });
+}
+
+/** Runs git and gives its exit code. Throws only when it could not run to its end. */
+export async function tryGit(cwd: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
+  const all = [...CONFIG.flatMap((setting) => ["-c", setting]), ...args];
+  const command = await prepareGit(cwd, all, { ...options, env: { ...ENV, ...options.env } });
+  const result = await startGit(cwd, command, options).finally(command.sweep);
+  const explained = command.confined && result.code !== 0 && result.stderr;
+  return explained ? { ...result, stderr: `${result.stderr}${RAN_CONFINED}\n` } : result;
+}
+
+/** Runs git and gives its output without the final newline. Any failure throws git's own words. */
+export async function git(cwd: string, args: string[], options?: GitOptions): Promise<string> {
+  const { code, stdout, stderr } = await tryGit(cwd, args, options);
+  if (code !== 0) throw new Error(`git failed in ${cwd}: ${oneLine(stderr || stdout, 600)}`);
+  return stdout.replace(/\n$/, "");
+}
+
+/** The fields of `-z` output. */
+export function fields(output: string): string[] {
+  return output.split("\0").slice(0, -1);
+}
+
+/** The object that a name stands for, or nothing. The name is never read as an option. */
+export async function revParse(cwd: string, name: string): Promise<string | undefined> {
+  const { code, stdout } = await tryGit(cwd, ["rev-parse", "--quiet", "--verify", "--end-of-options", name]);
+  return code === 0 ? stdout.trim() : undefined;
+}

@@ -1,0 +1,139 @@
+// One lane from its start to its end: its row in the widget, its log, its stall timer and its deadline.
+
+import { realPath, shortPath, toolPath } from "../../base/paths.ts";
+import { duration, messageOf, oneLine } from "../../base/text.ts";
+import type { Dock } from "../../session/dock.ts";
+import { activityOf, type Item } from "../activity/activity.ts";
+import type { Charge } from "../models/calls.ts";
+import { addUsage } from "../models/spend.ts";
+import { CappedLog } from "../process/log.mjs";
+import type { CacheTurn } from "./cache-order.ts";
+import { firstMessage } from "./prompt.ts";
+import { PausableTimer } from "./timer.ts";
+import type { Engine, LaneFailure, LaneHost, LaneSpec, LaneTally, Prepare } from "./types.ts";
+
+const LOG_CAP = 8 << 20;
+
+/** What a lane has from its run. */
+export interface Setting extends Pick<LaneHost, "source" | "signal" | "overBudget" | "givenUp"> {
+  dock: Dock;
+  engine: Engine;
+  /** The run's row in the widget. */
+  parent: Item;
+  logPath: string;
+  cacheTurn?: CacheTurn;
+  charged(charge: Charge): void;
+  /** The lane has begun to wait for its provider, or has ceased to. */
+  paused(paused: boolean): void;
+}
+
+export type Outcome = { status: "done"; value: unknown } | LaneFailure;
+
+/** Fills in `tally` as it goes. */
+export async function attempt(given: LaneSpec, tally: LaneTally, run: Setting, prepare?: Prepare): Promise<Outcome> {
+  let spec = given;
+  const { dock, source, engine, cacheTurn } = run;
+  const { stallMinutes, timeoutMinutes } = dock.settings.lanes;
+  const own = new AbortController();
+  const signal = AbortSignal.any([own.signal, run.signal]);
+  const log = new CappedLog(run.logPath, LOG_CAP);
+  const item = activityOf(dock).add({
+    kind: "lane",
+    source,
+    title: spec.label,
+    detail: "",
+    parent: run.parent,
+    info: { Model: engine.name, Folder: shortPath(spec.cwd) },
+    logs: { log: log.path },
+    stop: () => own.abort(),
+  });
+  let paused = false;
+  let failedBecause: string | undefined;
+  const stall = setTimeout(() => Object.assign(item, { stalled: !paused }), stallMinutes * 60_000);
+  const deadline = new PausableTimer(timeoutMinutes * 60_000, () =>
+    host.fail(`stopped at the limit of ${duration(timeoutMinutes * 60_000)} (${oneLine(item.detail)})`),
+  );
+  let cacheTimer = cacheTurn?.timer;
+  const host: LaneHost = {
+    dock,
+    source,
+    signal,
+    overBudget: run.overBudget,
+    givenUp: run.givenUp,
+    progress(doing) {
+      stall.refresh();
+      item.stalled = false;
+      if (doing) item.detail = doing;
+    },
+    trouble(what) {
+      item.detail = what;
+      host.log(what);
+    },
+    pause(why) {
+      host.progress(why);
+      if (paused) return;
+      paused = true;
+      deadline.pause();
+      cacheTimer?.pause();
+      run.paused(true);
+    },
+    resume() {
+      if (!paused) return;
+      paused = false;
+      deadline.resume();
+      cacheTimer?.resume();
+      run.paused(false);
+      host.progress("waiting for the model");
+    },
+    heard() {
+      cacheTimer = undefined;
+      cacheTurn?.release();
+    },
+    fail(cause) {
+      if (!signal.aborted) failedBecause = cause;
+      own.abort();
+    },
+    cutShort(cause) {
+      tally.cutShort = cause;
+      host.log(`told to answer now: ${cause}`);
+    },
+    charge(charge) {
+      addUsage(tally.spend, charge.usage);
+      run.charged(charge);
+    },
+    spentUnknown() {
+      tally.unknownSpend = true;
+    },
+    wrote(named) {
+      const path = realPath(toolPath(named, spec.cwd));
+      if (!tally.written.includes(path)) tally.written.push(path);
+    },
+    log: (text) => log.write(`[${duration(Date.now() - item.startedAt)}] ${text}\n`),
+  };
+  try {
+    // The copy reads each getter once.
+    spec = { ...((await prepare?.(host)) ?? spec) };
+    item.info = { ...item.info, Folder: shortPath(spec.cwd) };
+    signal.throwIfAborted();
+    host.progress("waiting for the model");
+    host.log(`${spec.label} on ${engine.name}\n${firstMessage(spec).join("\n\n")}`);
+    const value = await engine.run(spec, host);
+    host.log(`done: ${JSON.stringify(value)}`);
+    return { status: "done", value };
+  } catch (error) {
+    const failure: LaneFailure =
+      signal.aborted && !failedBecause
+        ? { status: "stopped", cause: "stopped before it had answered" }
+        : { status: "failed", cause: failedBecause ?? oneLine(messageOf(error), 600) };
+    host.log(`${failure.status}: ${failure.cause}`);
+    return failure;
+  } finally {
+    own.abort();
+    host.resume();
+    host.heard();
+    clearTimeout(stall);
+    deadline.pause();
+    log.close();
+    activityOf(dock).remove(item);
+  }
+}

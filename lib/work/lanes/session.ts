@@ -1,0 +1,78 @@
+import {
+  type AgentSession,
+  createAgentSession,
+  DefaultResourceLoader,
+  type ExtensionAPI,
+  getAgentDir,
+  SessionManager,
+  SettingsManager,
+  type ToolDefinition,
+} from "@earendil-works/pi-coding-agent";
+import { realPath } from "../../base/paths.ts";
+import { modelCallsOf } from "../models/calls.ts";
+import type { ModelChoice } from "../models/resolve.ts";
+import { supervisedBash } from "../process/bash.ts";
+import { ANSWER_AS_TEXT, ANSWER_BY_NAMED_TOOL, ANSWER_BY_TOOL, firstMessage } from "./prompt.ts";
+import { withRateLimit, withSharedText } from "./requests.ts";
+import { ownLaneTool, READ_TOOLS, WRITE_TOOLS } from "./tools.ts";
+import type { LaneHost, LaneSpec } from "./types.ts";
+
+/** A pi session in this process, with the user's settings and our gate and headers, and no other extension. */
+export async function openSession(
+  choice: ModelChoice,
+  spec: LaneSpec,
+  host: LaneHost,
+  answerTools: ToolDefinition[],
+): Promise<AgentSession> {
+  const { dock, signal, wrote } = host;
+  const { cwd } = spec;
+  const byTool = spec.answerTools ? ANSWER_BY_NAMED_TOOL : ANSWER_BY_TOOL;
+  const writes = spec.access === "write";
+  const { packages, extensions, skills, prompts, themes, defaultTools, ...inherited } = dock.pi.getSettings();
+  const settingsManager = SettingsManager.inMemory({ ...inherited, cacheWarming: "off" }, { projectTrusted: false });
+  const inject = (pi: ExtensionAPI): void => {
+    const writeRoot = writes ? realPath(cwd) : undefined;
+    dock.gate.watch(pi, { label: spec.label, writeRoot, answerTools: answerTools.map(({ name }) => name) });
+    modelCallsOf(dock).watch(pi);
+    dock.limitImages(pi);
+    pi.on("tool_result", ({ toolName, input, isError }) => {
+      if (!isError && (toolName === "edit" || toolName === "write")) wrote(String(input.path));
+    });
+  };
+  const resourceLoader = new DefaultResourceLoader({
+    cwd,
+    agentDir: getAgentDir(),
+    settingsManager,
+    noExtensions: true,
+    noSkills: true,
+    noPromptTemplates: true,
+    noThemes: true,
+    noContextFiles: true,
+    extensionFactories: [inject],
+    agentsFilesOverride: () => ({ agentsFiles: spec.context ?? [] }),
+    systemPromptOverride: () => `${spec.role}\n\n${answerTools.length > 0 ? byTool : ANSWER_AS_TEXT}`,
+    appendSystemPromptOverride: () => [],
+  });
+  await resourceLoader.reload();
+  // A lane cannot be woken, so its bash has no background jobs.
+  const bash = supervisedBash(dock, cwd, { root: realPath(cwd), end: signal }) as unknown as ToolDefinition;
+  const edit = dock.tools.own("edit")?.definition;
+  const names = spec.tools ?? [...READ_TOOLS, ...(writes ? WRITE_TOOLS : [])];
+  const ours = names.map((name) => ownLaneTool(dock, name));
+  const { session } = await createAgentSession({
+    cwd,
+    model: choice.model,
+    thinkingLevel: choice.thinking,
+    modelRuntime: choice.runtime,
+    settingsManager,
+    resourceLoader,
+    sessionManager: SessionManager.inMemory(cwd),
+    tools: [...names, ...answerTools.map(({ name }) => name)],
+    customTools: [...answerTools, bash, edit, ...ours].filter((tool) => tool !== undefined),
+  });
+  // Each call is then judged on the files that the one before it left.
+  if (writes) session.agent.toolExecution = "sequential";
+  const blocks = firstMessage(spec);
+  session.agent.streamFunction = withRateLimit(withSharedText(session.agent.streamFunction, blocks, choice), host);
+  return session;
+}

@@ -1,0 +1,19 @@
+// The tools that a lane may be given by name.
+import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
+import type { Dock } from "../../session/dock.ts";
+
+export const READ_TOOLS = ["read", "grep", "find", "ls"];
+export const WRITE_TOOLS = ["edit", "write", "bash"];
+
+/** One of our tools as a lane gets it: declared from the start, since a lane has no `tool_search`. */
+export function ownLaneTool(dock: Dock, name: string): ToolDefinition | undefined {
+  const tool = dock.tools.own(name);
+  if (!tool) return undefined;
+  const { exposure, ...declared } = tool.definition;
+  return (tool.inLanes ?? (exposure === "deferred" && declared.annotations?.readOnlyHint)) ? declared : undefined;
+}
+
+export function laneTools(dock: Dock): string[] {
+  const ours = dock.pi.getAllTools().flatMap(({ name }) => (ownLaneTool(dock, name) ? [name] : []));
+  return [...READ_TOOLS, ...WRITE_TOOLS, ...ours];
+}

@@ -1,0 +1,48 @@
+// What every model request has in common, the conversation's own and nested ones: our headers, and one bill.
+import type { Usage } from "@earendil-works/pi-ai";
+import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import type { Dock } from "../../session/dock.ts";
+
+type Headers = Record<string, string | null>;
+
+/** Changes a request's headers in place. */
+export type HeaderRule = (headers: Headers, provider: string | undefined) => void;
+
+export interface Charge {
+  provider: string;
+  model: string;
+  usage: Usage;
+}
+
+export class ModelCalls {
+  readonly #dock: Dock;
+  readonly #headerRules: HeaderRule[] = [];
+
+  constructor(dock: Dock) {
+    this.#dock = dock;
+    this.watch(dock.pi);
+  }
+
+  addHeaders(rule: HeaderRule): void {
+    this.#headerRules.push(rule);
+  }
+
+  /** Gives a session's requests our headers: the conversation's, or a lane's. */
+  watch(pi: ExtensionAPI): void {
+    pi.on("before_provider_headers", (event, ctx) => void this.withOurHeaders(event.headers, ctx.model?.provider));
+  }
+
+  withOurHeaders(headers: Headers, provider: string | undefined): Headers {
+    for (const rule of this.#headerRules) rule(headers, provider);
+    return headers;
+  }
+
+  /** Adds a nested request to pi's session total, under the feature that made it. */
+  bill(source: string, charge: Charge, note?: string): void {
+    if (charge.usage.totalTokens > 0) this.#dock.pi.appendUsage({ kind: source, ...charge, note });
+  }
+}
+
+export function modelCallsOf(dock: Dock): ModelCalls {
+  return dock.service("model-calls", () => new ModelCalls(dock));
+}

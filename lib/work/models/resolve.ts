@@ -1,0 +1,39 @@
+import type { ThinkingLevel } from "@earendil-works/pi-agent-core";
+import type { Api, Model } from "@earendil-works/pi-ai";
+import { type ExtensionContext, type ModelRuntime, resolveCliModel } from "@earendil-works/pi-coding-agent";
+import { oneLine, some } from "../../base/text.ts";
+import { runtimeOf } from "../../host/model-runtime.ts";
+
+export const LEVELS: ThinkingLevel[] = ["off", "minimal", "low", "medium", "high", "xhigh", "max"];
+const LEVEL_SUFFIX = new RegExp(`:(${LEVELS.join("|")})$`, "i");
+
+export interface ModelChoice {
+  model: Model<Api>;
+  thinking: ThinkingLevel | undefined;
+  /** The level, if the name gave one. */
+  named?: ThinkingLevel;
+  runtime: ModelRuntime;
+}
+
+/** Resolves `provider/model[:thinking]` as `--model` does. With no name it is the conversation's model. */
+export async function resolveModel(ctx: ExtensionContext, name?: string): Promise<ModelChoice> {
+  const runtime = runtimeOf(ctx.modelRegistry);
+  const available = (): string[] => ctx.modelRegistry.getAvailable().map(({ provider, id }) => `${provider}/${id}`);
+  if (!name?.trim()) {
+    if (!ctx.model || !ctx.modelRegistry.hasConfiguredAuth(ctx.model)) {
+      throw new Error("No model is signed in. Use /login, then pick one with /model.");
+    }
+    return { model: ctx.model, thinking: ctx.thinkingLevel, runtime };
+  }
+  const cliModel = name.trim().replace(LEVEL_SUFFIX, (suffix) => suffix.toLowerCase());
+  const { model, thinkingLevel } = resolveCliModel({ cliModel, modelRuntime: runtime });
+  // For an unknown id at a known provider pi makes up a model, which would fail in every lane.
+  if (!model || !ctx.modelRegistry.find(model.provider, model.id)) {
+    const next = available().length > 0 ? `Use one of: ${some(available(), 8)}.` : "Sign in with /login.";
+    throw new Error(`Unknown model "${oneLine(name, 80)}". ${next}`);
+  }
+  if (!ctx.modelRegistry.hasConfiguredAuth(model)) {
+    throw new Error(`Model ${model.provider}/${model.id} is not signed in. Use /login, or name another model.`);
+  }
+  return { model, thinking: thinkingLevel ?? ctx.thinkingLevel, named: thinkingLevel, runtime };
+}

@@ -1,0 +1,95 @@
+// Processes that outlive pi. Each runs under a keeper (keeper.mjs), and any later pi can watch or stop it.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, readFileSync, rmSync } from "node:fs";
+import { dirname } from "node:path";
+import { finished } from "node:stream/promises";
+import { fileURLToPath } from "node:url";
+import type { Dock } from "../../session/dock.ts";
+import { endTrees, family, type Identity, identify, isAlive } from "./tree.mjs";
+
+export const DETACHED_LOG_CAP = 16 << 20;
+
+export interface DetachedLaunch {
+  program: string;
+  args: string[];
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  /** A new file, which gets stdout and stderr. */
+  log: string;
+}
+
+/** What the keeper reads from its stdin. */
+export interface Orders extends DetachedLaunch {
+  cap: number;
+  status: string;
+}
+
+/** What the keeper writes beside the log. */
+export interface Status {
+  command?: Identity;
+  /** The exit code, or 128 plus the signal. None while it runs, or if the keeper was killed. */
+  code?: number;
+  /** How many bytes shorter the log is than the output. */
+  dropped: number;
+  logFailure?: string;
+}
+
+/** All that a later pi needs. It can be stored as JSON. */
+export interface Detached {
+  keeper: Identity;
+  log: string;
+}
+
+const statusPath = (log: string): string => `${log}.json`;
+
+/** The command's stdin stays open and silent, because several dev servers quit when it closes. */
+export async function startDetached(dock: Dock, launch: DetachedLaunch): Promise<Detached> {
+  if (process.platform === "win32") throw new Error("Running servers needs Linux or macOS. On Windows, use WSL.");
+  dock.closing.throwIfAborted();
+  mkdirSync(dirname(launch.log), { recursive: true, mode: 0o700 });
+  const child = spawn(process.execPath, [fileURLToPath(new URL("./keeper.mjs", import.meta.url))], {
+    cwd: "/",
+    env: { PATH: process.env.PATH },
+    detached: true,
+    stdio: ["pipe", "ignore", "ignore"],
+  });
+  await once(child, "spawn");
+  child.unref();
+  const keeper = identify(child.pid as number);
+  if (!keeper) throw new Error(`${process.execPath} could not run the server's keeper. Run pi under Node.`);
+  const orders: Orders = { ...launch, cap: DETACHED_LOG_CAP, status: statusPath(launch.log) };
+  await finished(child.stdin.end(JSON.stringify(orders)), { readable: false });
+  return { keeper, log: launch.log };
+}
+
+export function statusOf({ log }: Detached): Status {
+  try {
+    return JSON.parse(readFileSync(statusPath(log), "utf8"));
+  } catch {
+    // The keeper has not written it yet, or it has expired.
+    return { dropped: 0 };
+  }
+}
+
+/** A command whose keeper was killed still counts: its session keeps the keeper's id from being reused. */
+export function isRunning(detached: Detached): boolean {
+  if (isAlive(detached.keeper)) return true;
+  const { command } = statusOf(detached);
+  return command !== undefined && isAlive(command);
+}
+
+export function pidsOf(detached: Detached): number[] {
+  return isRunning(detached) ? family(({ session }) => session === detached.keeper.pid).map(({ pid }) => pid) : [];
+}
+
+/** Ends the whole tree: TERM, then KILL. */
+export async function stopDetached(detached: Detached): Promise<void> {
+  const pids = pidsOf(detached);
+  if (pids.includes(process.pid)) throw new Error("This pi runs inside that server. Stop it from another pi.");
+  if (pids.length > 0) await endTrees([detached.keeper.pid]);
+}
+
+export function removeLog({ log }: Detached): void {
+  for (const path of [log, statusPath(log)]) rmSync(path, { force: true });
+}

@@ -1,0 +1,73 @@
+import { formatSize, getShellConfig } from "@earendil-works/pi-coding-agent";
+import { lazy } from "../../app/feature.ts";
+import { toolPath } from "../../base/paths.ts";
+import { shellEnv } from "../../host/bash.ts";
+import type { Dock } from "../../session/dock.ts";
+import type { Terms } from "../gate/rule.ts";
+import type { Command, Confined } from "../sandbox/confine.ts";
+import { laneEnv } from "../sandbox/lane-env.ts";
+import { type Launch, type Running, supervisorOf } from "./supervisor.ts";
+
+export interface ShellLaunch extends Omit<Launch, "program" | "args" | "input"> {
+  /** What the gate set for the call that runs it. */
+  terms?: Terms[];
+}
+
+export interface RunningShell extends Running {
+  /** Set when a limit of the gate ended it: the rest of the sentence "Command …". */
+  overLimit?: string;
+  /** Set when it runs in the sandbox. */
+  explain?: Confined["explain"];
+}
+
+/** The program and arguments that run a command, with pi's `shellPath` and `shellCommandPrefix`. */
+export function shellFor(dock: Dock, command: string, cwd: string): Pick<Launch, "program" | "args"> {
+  if (command.includes("\0")) throw new Error("The command has a NUL character. Write it as \\0 in printf.");
+  const { shellPath, shellCommandPrefix } = dock.pi.getSettings();
+  const { shell, args } = getShellConfig(shellPath && toolPath(shellPath, cwd));
+  return { program: shell, args: [...args, shellCommandPrefix ? `${shellCommandPrefix}\n${command}` : command] };
+}
+
+/** The command as the sandbox runs it, or nothing where none applies. A fix lane's command is always offered to it. */
+export async function sandboxed(dock: Dock, command: Command, laneRoot?: string): Promise<Confined | undefined> {
+  const { mode } = dock.sandbox;
+  if (mode === "off" && !laneRoot) return undefined;
+  const { confine } = await dock.service("sandbox-confine", () => lazy(() => import("../sandbox/confine.ts")));
+  return confine(dock, command, laneRoot);
+}
+
+/** Starts a command under the supervisor and in the sandbox, with pi's `shellPath` and `shellCommandPrefix`. */
+export async function startShell(
+  dock: Dock,
+  command: string,
+  { terms = [], ...launch }: ShellLaunch,
+): Promise<RunningShell> {
+  const limit = terms.find((it) => it.limit)?.limit;
+  let bytes = 0;
+  const given = Object.assign({}, launch.env ?? shellEnv(dock.ctx), ...terms.map((it) => it.env));
+  const env = launch.laneRoot ? laneEnv(given, launch.laneRoot) : given;
+  const bare = { ...shellFor(dock, command, launch.cwd), cwd: launch.cwd, env };
+  const confined = await sandboxed(dock, bare, launch.laneRoot);
+  const running: RunningShell = await supervisorOf(dock).start({
+    ...launch,
+    ...(confined?.command ?? bare),
+    onOutput(chunk, stream) {
+      bytes += chunk.length;
+      if (limit && bytes > limit.bytes) stopAt(`${formatSize(limit.bytes)} of output`);
+      else launch.onOutput(chunk, stream);
+    },
+  });
+  function stopAt(reached: string): void {
+    running.overLimit ??= `was stopped after ${reached}, ${limit?.why}`;
+    void running.stop();
+  }
+  if (limit) {
+    const timer = setTimeout(() => stopAt(`${limit.seconds} seconds`), limit.seconds * 1000);
+    void running.exit.then(() => clearTimeout(timer));
+  }
+  if (confined) {
+    running.explain = confined.explain;
+    running.exit = running.exit.finally(confined.sweep);
+  }
+  return running;
+}

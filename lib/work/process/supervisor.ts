@@ -1,0 +1,134 @@
+// The only long-lived `spawn`. What it starts has its own process group and ends with the conversation at the latest.
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
+import { constants } from "node:os";
+import type { Dock } from "../../session/dock.ts";
+import { Lifeline } from "./lifeline.ts";
+import { endTrees } from "./tree.mjs";
+
+export type StreamName = "stdout" | "stderr";
+
+export interface Launch {
+  program: string;
+  args: string[];
+  cwd: string;
+  env?: NodeJS.ProcessEnv;
+  /** Written to stdin, which is then closed. Without it there is no stdin. */
+  input?: string;
+  /** For a lane's command: the real path of the lane's worktree, which is its project. */
+  laneRoot?: string;
+  /** Ties the process to a call. Without it the process lives as long as the conversation. */
+  signal?: AbortSignal;
+  onOutput(chunk: Buffer, stream: StreamName): void;
+}
+
+export interface Running {
+  pid: number;
+  /** The exit code, or 128 plus the signal, once the process has exited and its output has arrived. */
+  exit: Promise<number>;
+  /** Ends the whole tree: TERM, then KILL. */
+  stop(): Promise<void>;
+}
+
+/** How long to keep reading after exit when something the process started still holds its pipes. */
+const DRAIN_MS = 100;
+const SWEEP_MS = 1000;
+/** Linux takes no longer argument. */
+const MAX_ARGUMENT_BYTES = 128 * 1024 - 1;
+
+export class Supervisor {
+  readonly #dock: Dock;
+  readonly #lifeline = new Lifeline();
+  /** Groups that still have a process, also when their leader has exited. */
+  readonly #groups = new Set<number>();
+  #sweep: NodeJS.Timeout | undefined;
+
+  constructor(dock: Dock) {
+    this.#dock = dock;
+    dock.closing.addEventListener("abort", () => {
+      this.#forgetEmptyGroups();
+      void dock.hold(this.#end([...this.#groups]).then(() => this.#lifeline.close()));
+    });
+  }
+
+  async start({ program, args, cwd, env, input, signal, onOutput }: Launch): Promise<Running> {
+    if (process.platform === "win32") throw new Error("Running commands needs Linux or macOS. On Windows, use WSL.");
+    this.#dock.closing.throwIfAborted();
+    signal?.throwIfAborted();
+    if (process.platform === "linux" && args.some((arg) => Buffer.byteLength(arg) > MAX_ARGUMENT_BYTES)) {
+      throw new Error("The command is over the system's limit of 128 KB. Write it to a file, and run that.");
+    }
+    const stdin = input === undefined ? "ignore" : "pipe";
+    this.#lifeline.open();
+    const child = spawn(program, args, { cwd, env, detached: true, stdio: [stdin, "pipe", "pipe"] });
+    const { pid } = child;
+    if (pid === undefined) {
+      const [error] = await once(child, "error");
+      throw new Error(`Could not start ${program} in ${cwd}: ${error.code}. Check that both exist.`);
+    }
+    this.#groups.add(pid);
+    this.#lifeline.add(pid);
+    child.stdin?.on("error", () => {}).end(input);
+
+    let stopping: Promise<void> | undefined;
+    const stop = (): Promise<void> => {
+      stopping ??= this.#groups.has(pid) ? this.#end([pid]) : Promise.resolve();
+      return stopping;
+    };
+    signal?.addEventListener("abort", stop);
+    const exit = collect(child, onOutput).then(async (code) => {
+      signal?.removeEventListener("abort", stop);
+      await stopping;
+      this.#forgetEmptyGroups();
+      return code;
+    });
+    return { pid, exit, stop };
+  }
+
+  owns(group: number): boolean {
+    return this.#groups.has(group);
+  }
+
+  async #end(groups: number[]): Promise<void> {
+    if (groups.length > 0) await endTrees(groups);
+    this.#forgetEmptyGroups();
+  }
+
+  /** The id of an empty group may be reused, so it must not stay on our lists. */
+  #forgetEmptyGroups(): void {
+    for (const group of this.#groups) {
+      try {
+        process.kill(-group, 0);
+      } catch {
+        this.#groups.delete(group);
+        this.#lifeline.remove(group);
+      }
+    }
+    clearTimeout(this.#sweep);
+    if (this.#groups.size > 0) this.#sweep = setTimeout(() => this.#forgetEmptyGroups(), SWEEP_MS).unref();
+  }
+}
+
+/** Passes output on until the process has exited. What its children print later is read and dropped. */
+function collect(child: ChildProcess, onOutput: Launch["onOutput"]): Promise<number> {
+  let open = true;
+  for (const stream of ["stdout", "stderr"] as const) {
+    child[stream]?.on("data", (chunk: Buffer) => open && onOutput(chunk, stream));
+  }
+  return new Promise((resolve) => {
+    child.once("exit", (code, signal) => {
+      const finish = (): void => {
+        open = false;
+        clearTimeout(timer);
+        resolve(code ?? 128 + constants.signals[signal as NodeJS.Signals]);
+      };
+      // The immediate lets one more round of reads through if the timer fired late on a busy event loop.
+      const timer = setTimeout(() => setImmediate(finish), DRAIN_MS);
+      child.once("close", finish);
+    });
+  });
+}
+
+export function supervisorOf(dock: Dock): Supervisor {
+  return dock.service("supervisor", () => new Supervisor(dock));
+}

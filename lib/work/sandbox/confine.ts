@@ -1,0 +1,65 @@
+import { mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { entryAt } from "../../base/paths.ts";
+import type { Dock } from "../../session/dock.ts";
+import { type Backend, backendOf } from "./backend.ts";
+import { cacheVariables } from "./places.ts";
+import { type Plan, planFor } from "./plan.ts";
+import { explain } from "./prompt.ts";
+
+export interface Command {
+  program: string;
+  args: string[];
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+}
+
+export interface Confined {
+  command: Command;
+  network: boolean;
+  /** A note for the model, if this output looks like a refusal. */
+  explain(output: string, failed: boolean): string | undefined;
+  /** Call it when the command has ended. */
+  sweep(): void;
+}
+
+/** The command as it runs in the sandbox. Nothing when none is on, or this machine has none. */
+export async function confine(dock: Dock, command: Command, laneRoot?: string): Promise<Confined | undefined> {
+  const plan = await planFor(dock, laneRoot);
+  if (!plan) return undefined;
+  const backend = await backendOf(dock);
+  return "fix" in backend ? undefined : wrap(backend, plan, command);
+}
+
+export function wrap(backend: Backend, plan: Plan, command: Command): Confined {
+  const { policy, reserved } = plan;
+  // Bubblewrap can protect only what exists. An empty `commondir` would break git, so that one is set aside afterwards.
+  const sweep = (): void => {
+    for (const path of reserved.absent.filter(entryAt)) renameSync(path, `${path}.refused-${Date.now()}`);
+  };
+  sweep();
+  if (process.platform === "linux") {
+    for (const path of reserved.folders) reserve(path, () => mkdirSync(path, { recursive: true }));
+    for (const path of reserved.files) reserve(path, () => writeFileSync(path, "", { flag: "a" }));
+  }
+  const { program, args, cwd, env } = command;
+  return {
+    command: {
+      program: backend.program,
+      args: [...backend.argumentsFor(policy, cwd), program, ...args],
+      cwd,
+      env: { ...env, ...cacheVariables(policy, env) },
+    },
+    network: policy.network,
+    explain: (output, failed) => explain(plan, output, failed),
+    sweep,
+  };
+}
+
+function reserve(path: string, create: () => void): void {
+  try {
+    if (!entryAt(path)) create();
+  } catch (error) {
+    // What we may not create, the command may not either.
+    if (!["EACCES", "EROFS"].includes(`${(error as NodeJS.ErrnoException).code}`)) throw error;
+  }
+}

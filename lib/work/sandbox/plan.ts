@@ -1,0 +1,95 @@
+// From a mode and a project to a policy.
+import { homedir } from "node:os";
+import { dirname, join } from "node:path";
+import { CONFIG_DIR_NAME } from "@earendil-works/pi-coding-agent";
+import { dataPath, isInside, realPath } from "../../base/paths.ts";
+import type { Dock } from "../../session/dock.ts";
+import { pathSetting, type Setting, settingsOf } from "../git/settings.ts";
+import { serviceSockets, toolchains } from "./places.ts";
+import { accessTo, layersOf, type Mode, type Policy } from "./policy.ts";
+import { checkoutBehind, gitFoldersOf, projectOf, temporaryFolders, worktreesFolder } from "./project.ts";
+
+export interface Plan {
+  mode: Exclude<Mode, "off">;
+  root: string;
+  isLane: boolean;
+  policy: Policy;
+  /** Read-only paths that a command must not create either, by how that is prevented. */
+  reserved: { folders: string[]; files: string[]; absent: string[] };
+}
+
+export interface PlanRequest {
+  mode: Plan["mode"];
+  hidden: string[];
+  project: string;
+  cwd: string;
+  laneRoot?: string;
+  /** What may be written besides temporary folders, in place of what the mode allows. */
+  own?: string[];
+  /** git's, for the folder that `core.hooksPath` names, as husky sets it. */
+  settings: Setting[];
+}
+
+/** The limits of the conversation's calls, or of a fix lane's. Nothing when there are none. */
+export async function planFor(dock: Dock, laneRoot?: string): Promise<Plan | undefined> {
+  const state = dock.sandbox;
+  const mode = state.mode === "off" && laneRoot ? "workspace" : state.mode;
+  if (mode === "off") return undefined;
+  const project = dock.service("sandbox-project", () => projectOf(dock.ctx.cwd));
+  // No confined command can change git's settings. Without git there are none.
+  const settings = laneRoot ? [] : await dock.service("sandbox-git", () => settingsOf(project).catch(() => []));
+  return planOf({ mode, hidden: state.hidden, project, cwd: dock.ctx.cwd, laneRoot, settings });
+}
+
+export function planOf(request: PlanRequest): Plan {
+  const { mode, hidden, project, cwd, laneRoot, settings } = request;
+  const root = laneRoot ?? project;
+  const git = gitFoldersOf(root);
+  const gitFolders = git ? [git.common, git.own] : [];
+  const own = request.own ?? (mode === "read-only" ? [] : [root, ...(laneRoot ? [] : gitFolders)]);
+  const writable = [...temporaryFolders(), ...own];
+  // A home or a checkout that lies in a temporary folder is not temporary.
+  const kept = [realPath(homedir()), realPath(dataPath()), project, root, ...gitFolders];
+  if (git?.common.endsWith("/.git")) kept.push(dirname(git.common));
+  if (laneRoot) kept.push(dirname(laneRoot));
+  const checkout = laneRoot && checkoutBehind(projectOf(laneRoot));
+  if (checkout) kept.push(checkout, worktreesFolder(checkout));
+  const foreign = kept.filter((path) => !writable.includes(path));
+  const network = mode !== "strict";
+  const policy: Policy = { writable, readable: [], hidden: [], sockets: serviceSockets(network), network };
+  if (mode === "strict") {
+    policy.hidden = [homedir(), dataPath()].filter((path) => !own.includes(realPath(path)));
+    const layers = layersOf(policy);
+    // By its spelling too: a link in the project, such as node_modules/.bin, must not bring its target into view.
+    const isFixed = (path: string): boolean => !isInside(project, path) && accessTo(layers, path) !== "write";
+    const tools = toolchains().filter((it) => [it, realPath(it)].every(isFixed));
+    const shown = tools.filter((it) => [it, realPath(it)].some((path) => accessTo(layers, path) === "none"));
+    policy.readable = [...shown, ...[project, root, ...gitFolders].filter((path) => !writable.includes(path))];
+  }
+
+  const folders = [...new Set([root, laneRoot ?? realPath(cwd)])].map((it) => join(it, CONFIG_DIR_NAME));
+  const reserved: Plan["reserved"] = { folders, files: [], absent: [] };
+  const guarded = git?.own === join(root, ".git") ? [] : [join(root, ".git")];
+  if (git) {
+    folders.push(join(git.common, "hooks"));
+    reserved.files.push(...[...new Set(gitFolders)].map((folder) => join(folder, "config.worktree")));
+    reserved.absent.push(join(git.common, "commondir"));
+    guarded.push(...["config", "modules", "worktrees"].map((name) => join(git.common, name)));
+    guarded.push(join(git.own, "commondir"), join(git.own, "gitdir"));
+    const hooks = laneRoot ? undefined : pathSetting(settings, "core.hookspath", root);
+    if (hooks && !isInside(hooks, root)) guarded.push(hooks);
+  }
+  // Only ever from writable to read-only: one of these may be a link to something hidden.
+  for (const group of [foreign, [...guarded, ...Object.values(reserved).flat()]]) {
+    const layers = layersOf(policy);
+    const isWritable = (path: string): boolean => accessTo(layers, realPath(path)) === "write";
+    policy.readable.push(...group.filter(isWritable).map((path) => realPath(path)));
+    if (group === foreign) continue;
+    for (const kind of ["folders", "files", "absent"] as const) reserved[kind] = reserved[kind].filter(isWritable);
+  }
+  const isShown = (path: string): boolean => !hidden.some((it) => isInside(realPath(it), realPath(path)));
+  const wanted = (path: string): boolean => isShown(path) || isInside(root, realPath(path));
+  policy.readable = policy.readable.filter(wanted);
+  policy.hidden.push(...hidden);
+  return { mode, root, isLane: laneRoot !== undefined, policy, reserved };
+}

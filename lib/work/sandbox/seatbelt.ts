@@ -1,0 +1,32 @@
+import { realPath } from "../../base/paths.ts";
+import { type Access, layersOf, type Policy, pinsOf } from "./policy.ts";
+
+const RULES: Record<Access, string[]> = {
+  write: ["allow file-read-data file-write*"],
+  read: ["allow file-read-data", "deny file-write*"],
+  // Metadata stays readable, or no path through a hidden home would resolve.
+  none: ["deny file-read-data file-write*"],
+};
+
+/** The arguments of `sandbox-exec` ahead of the command. The last matching rule wins. Paths go in as parameters. */
+export function seatbeltArguments(policy: Policy): string[] {
+  const paths: string[] = [];
+  const parameter = (path: string): string => {
+    if (!paths.includes(path)) paths.push(path);
+    return `(param "P${paths.indexOf(path)}")`;
+  };
+  const layers = layersOf(policy);
+  const profile = [
+    "(version 1)",
+    "(allow default)",
+    // These have another process act for the command.
+    "(deny appleevent-send lsopen job-creation)",
+    "(deny file-write*)",
+    '(allow file-write-data (subpath "/dev"))',
+    ...layers.flatMap(({ path, access }) => RULES[access].map((rule) => `(${rule} (subpath ${parameter(path)}))`)),
+    ...pinsOf(layers).map((path) => `(deny file-write-unlink (literal ${parameter(path)}))`),
+    ...policy.sockets.map((path) => `(deny network-outbound (subpath ${parameter(realPath(path))}))`),
+    ...(policy.network ? [] : ["(deny network*)"]),
+  ];
+  return ["-p", profile.join("\n"), ...paths.flatMap((path, n) => ["-D", `P${n}=${path}`]), "--"];
+}

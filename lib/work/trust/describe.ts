@@ -1,0 +1,16 @@
+import { oneLine } from "../../base/text.ts";
+import type { Change } from "./content.ts";
+
+const SHOWN = 8;
+
+/** A line a change. What pi runs comes first, so that a long list cannot push it out of sight. */
+export function describeChanges(changes: Change[]): string {
+  const rank = ({ path }: Change): number => {
+    if (/^\.pi\/(settings|mcp)\.json$/.test(path)) return 0;
+    if (path.includes("node_modules/")) return 3;
+    return /\.[cm]?[jt]sx?$/.test(path) ? 1 : 2;
+  };
+  const shown = changes.toSorted((a, b) => rank(a) - rank(b)).slice(0, SHOWN);
+  const lines = shown.map(({ kind, path }) => `${kind.padEnd(7)} ${oneLine(path, 120)}`);
+  return [...lines, ...(changes.length > SHOWN ? [`and ${changes.length - SHOWN} more`] : [])].join("\n");
+}

@@ -1,0 +1,41 @@
+import { existsSync } from "node:fs";
+import { join, relative } from "node:path";
+import { isInside, realPath } from "../../base/paths.ts";
+import type { Dock } from "../../session/dock.ts";
+import { permit } from "../gate/permit.ts";
+import { orRefusal } from "../gate/refusal.ts";
+import { fields, git, revParse } from "../git/git.ts";
+import { resetWorktree } from "../git/worktree.ts";
+import { inspect, saveWorktree, type Worktree, type WorktreeState } from "./records.ts";
+import { editsInSubmodules } from "./submodules.ts";
+
+/**
+ * Closes a lane's work. Commits that it made against its orders become uncommitted changes again. Each file that
+ * it changed passes the gate now, as a write; a refusal keeps the lane from being merged.
+ */
+export async function finishWorktree(
+  dock: Dock,
+  worktree: Worktree,
+  { gated, written, signal }: { gated: boolean; written: string[]; signal: AbortSignal },
+): Promise<WorktreeState> {
+  const { path: cwd, base, branch, slug } = worktree;
+  const onOwnBranch = (await git(cwd, ["branch", "--show-current"])) === branch;
+  if (onOwnBranch && (await revParse(cwd, "HEAD")) !== base) await resetWorktree(cwd, base);
+  const state = await inspect(worktree);
+  const lane = { label: slug, writeRoot: realPath(cwd) };
+  for (const path of state.changes.files) {
+    const call = { tool: "write", input: { path: `./${path}` }, effects: { writes: [join(lane.writeRoot, path)] } };
+    const answer = await orRefusal(permit(dock, { ...call, done: true, again: gated }, { cwd, lane, signal }));
+    if (!("reason" in answer)) continue;
+    worktree.refusal = `${path}: ${answer.reason}`;
+    break;
+  }
+  if (state.tree) {
+    const seen = new Set(fields(await git(cwd, ["ls-tree", "-r", "-z", "--name-only", state.tree])));
+    const inside = written.filter((path) => isInside(lane.writeRoot, path) && existsSync(path));
+    const unseen = inside.map((path) => relative(lane.writeRoot, path)).filter((path) => !seen.has(path));
+    worktree.unseen = [...new Set([...unseen, ...(await editsInSubmodules(worktree))])];
+  }
+  await saveWorktree(worktree);
+  return state;
+}

@@ -1,0 +1,95 @@
+// What we know of each lane's worktree. It is kept in DATA, so any later pi can merge or clean it.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { type Static, Type } from "typebox";
+import { dataPath } from "../../base/paths.ts";
+import { messageOf } from "../../base/text.ts";
+import { readStore, type Store, updateStore } from "../../session/store.ts";
+import { type DiffStat, diffStat } from "../git/snapshot.ts";
+import { identitySchema } from "../process/records.ts";
+import { isAlive } from "../process/tree.mjs";
+import { laneTree } from "./lane-tree.ts";
+
+const recordSchema = Type.Object({
+  repo: Type.String(),
+  slug: Type.String(),
+  path: Type.String(),
+  branch: Type.String(),
+  title: Type.String(),
+  /** The commit that holds the files as the lane got them. */
+  base: Type.String(),
+  /** The user's branch when the lane started. None on a detached HEAD. */
+  from: Type.Optional(Type.String()),
+  /** Files that the lane wrote and git does not see, so that no merge carries them. */
+  unseen: Type.Optional(Type.Array(Type.String())),
+  /** The dependency folders and files that were copied in, from the root. They are never the lane's change. */
+  dependencies: Type.Optional(Type.Array(Type.String())),
+  /** The submodules that were filled, nested ones too. */
+  submodules: Type.Optional(Type.Array(Type.Object({ path: Type.String(), commit: Type.String() }))),
+  /** `running`, or how the lane ended. */
+  status: Type.String(),
+  summary: Type.String(),
+  owner: identitySchema,
+  /** The lane's tree when it was last merged. */
+  mergedTree: Type.Optional(Type.String()),
+  /** The findings that the lane has fixed: their review's run, and their numbers in it. */
+  fixes: Type.Optional(Type.Object({ review: Type.String(), findings: Type.Array(Type.Integer()) })),
+  /** Why the gate refused the changes of a lane whose calls it could not see. */
+  refusal: Type.Optional(Type.String()),
+});
+const schema = Type.Object({ worktrees: Type.Array(recordSchema) });
+
+export type Worktree = Static<typeof recordSchema>;
+
+export interface WorktreeState {
+  worktree: Worktree;
+  /** The record's status; `interrupted` if its pi died while it ran. */
+  status: string;
+  /** The present files. None when the folder is gone, or git can no longer read it. */
+  tree?: string;
+  changes: DiffStat;
+  merged: boolean;
+  /** Why git cannot read the worktree, as after the repository was cloned anew. */
+  trouble?: string;
+}
+
+function store(): Store<typeof schema> {
+  return { path: dataPath("swarm", "worktrees.json"), version: 1, schema, empty: () => ({ worktrees: [] }) };
+}
+
+export async function worktreesOf(repo: string): Promise<Worktree[]> {
+  return (await readStore(store())).worktrees.filter((worktree) => worktree.repo === repo);
+}
+
+export function saveWorktree(worktree: Worktree): Promise<void> {
+  return updateStore(store(), ({ worktrees }) => {
+    const index = worktrees.findIndex(({ path }) => path === worktree.path);
+    worktrees[index < 0 ? worktrees.length : index] = worktree;
+  });
+}
+
+export function forgetWorktree(worktree: Worktree): Promise<void> {
+  return updateStore(store(), (data) => {
+    data.worktrees = data.worktrees.filter(({ path }) => path !== worktree.path);
+  });
+}
+
+/** A worktree as it is now, including what the user changed there after the lane had ended. */
+export async function inspect(worktree: Worktree): Promise<WorktreeState> {
+  const status = worktree.status === "running" && !isAlive(worktree.owner) ? "interrupted" : worktree.status;
+  const unreadable = { worktree, status, changes: { files: [], added: 0, removed: 0 }, merged: false };
+  if (!existsSync(join(worktree.path, ".git"))) return unreadable;
+  try {
+    const tree = await laneTree(worktree);
+    const changes = await diffStat(worktree.repo, worktree.base, tree);
+    return { worktree, status, tree, changes, merged: tree === worktree.mergedTree };
+  } catch (error) {
+    return { ...unreadable, trouble: messageOf(error) };
+  }
+}
+
+export async function inspectAll(repo: string): Promise<WorktreeState[]> {
+  const states: WorktreeState[] = [];
+  for (const worktree of await worktreesOf(repo)) states.push(await inspect(worktree));
+  return states;
+}

@@ -1,0 +1,80 @@
+// A worktree for one use. It has no branch and no record: its name says which pi owns it.
+import { createHash } from "node:crypto";
+import { mkdir, mkdtemp, readdir, rmdir } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
+import { realPath } from "../../base/paths.ts";
+import { messageOf } from "../../base/text.ts";
+import type { Dock } from "../../session/dock.ts";
+import { git, tryGit } from "../git/git.ts";
+import { checkOutWorktree } from "../git/worktree.ts";
+import { thisPi } from "../process/records.ts";
+import { type Identity, identify } from "../process/tree.mjs";
+import { worktreesFolder } from "../sandbox/project.ts";
+import { inTurn } from "./create.ts";
+import { addDependencies } from "./dependencies.ts";
+import { removeFolder } from "./remove.ts";
+import { setUp } from "./setup.ts";
+import type { Site } from "./site.ts";
+import { fillSubmodules } from "./submodules.ts";
+
+export interface Throwaway {
+  /** The root of the user's checkout. */
+  repo: string;
+  commit: string;
+  label: string;
+  signal: AbortSignal;
+  log?(text: string): void;
+}
+
+/** No lane's slug has an underscore. */
+const NAME = /^throwaway_(\d+)_[0-9a-f]{8}_\w{6}$/;
+
+/** Gives `use` the real path of a worktree of that commit, ready to run, and removes it however `use` ends. */
+export async function withThrowaway<T>(dock: Dock, options: Throwaway, use: (path: string) => Promise<T>): Promise<T> {
+  const { commit, label, signal, log = () => {} } = options;
+  const repo = realPath(options.repo);
+  signal.throwIfAborted();
+  const path = await inTurn(dock, async () => {
+    await sweep(repo, log);
+    await mkdir(worktreesFolder(repo), { recursive: true });
+    return realPath(await mkdtemp(join(worktreesFolder(repo), prefixOf(thisPi()))));
+  });
+  try {
+    // git is not interrupted: killed halfway, it would leave the worktree locked.
+    await inTurn(dock, () => checkOutWorktree(repo, ["--detach"], path, commit));
+    signal.throwIfAborted();
+    const site: Site = { repo, path, label, signal, log, progress: () => {} };
+    await setUp(dock, site, await addDependencies(site, await fillSubmodules(site)));
+    return await use(path);
+  } finally {
+    await dock.hold(removeFolder(path).then(() => inTurn(dock, () => forget(repo, path))));
+  }
+}
+
+function prefixOf({ pid, start }: Identity): string {
+  return `throwaway_${pid}_${createHash("sha256").update(start).digest("hex").slice(0, 8)}_`;
+}
+
+/** Drops git's note of this one folder. The second `--force` is for one that a killed git left locked. */
+async function forget(repo: string, path: string): Promise<void> {
+  await tryGit(repo, ["worktree", "remove", "--force", "--force", path]);
+  await rmdir(dirname(path)).catch(() => {});
+}
+
+/** Removes the throwaways whose pi is gone, whether it left the folder, git's note or both. */
+async function sweep(repo: string, log: Site["log"]): Promise<void> {
+  const folder = realPath(worktreesFolder(repo));
+  const noted = (await git(repo, ["worktree", "list", "--porcelain"]))
+    .split("\n")
+    .filter((line) => line.startsWith(`worktree ${folder}/`))
+    .map((line) => basename(line));
+  for (const name of new Set([...noted, ...(await readdir(folder).catch(() => []))])) {
+    const pid = name.match(NAME)?.[1];
+    if (!pid) continue;
+    const owner = identify(Number(pid));
+    if (owner && name.startsWith(prefixOf(owner))) continue;
+    const path = join(folder, name);
+    await removeFolder(path).catch((error: unknown) => log(`Could not remove ${path}: ${messageOf(error)}`));
+    await forget(repo, path);
+  }
+}
