@@ -17,7 +17,7 @@ import {
   type ResumeSessionRequest,
 } from "@agentclientprotocol/sdk";
 import { SessionManager } from "@earendil-works/pi-coding-agent";
-import { lazy } from "../lib/app/feature.ts";
+import { lazy } from "../lib/base/lazy.ts";
 import { messageOf, oneLine } from "../lib/base/text.ts";
 import { manifest, PACKAGE } from "../lib/host/package.ts";
 import { invalid } from "./errors.ts";

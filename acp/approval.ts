@@ -1,13 +1,15 @@
 // The gate's dialog as one permission request.
+
 import type { PermissionOptionKind, ToolCallContent } from "@agentclientprotocol/sdk";
 import { fenced, oneLine, plain } from "../lib/base/text.ts";
 import { detailsOf } from "../lib/domain/edit/details.ts";
 import { readEditable } from "../lib/domain/edit/file.ts";
 import { type Edit, planEdits } from "../lib/domain/edit/plan.ts";
 import type { Dock } from "../lib/session/dock.ts";
-import type { Approval } from "../lib/ui/editor.ts";
 import { visible } from "../lib/ui/pages.ts";
+import type { Approval } from "../lib/work/gate/approval.ts";
 import type { Choice } from "../lib/work/gate/rule.ts";
+import { toolsOf } from "../lib/work/gate/toolbox.ts";
 import { type Calls, describeCall, textContent } from "./calls.ts";
 import { diffOf, hunksIn, MAX_DIFF_BYTES, textAt } from "./diffs.ts";
 import { asMarkdown, type Line } from "./line.ts";
@@ -57,7 +59,7 @@ async function diffsOf(dock: Dock, path: string, { facts, change }: Approval): P
   if (change && change.before.length <= MAX_DIFF_BYTES)
     return [diffOf(path, now === null ? null : change.before, change.after)];
   const isPis = dock.pi.getAllTools().find(({ name }) => name === tool)?.sourceInfo.source === "builtin";
-  if (!lane && !isPis && !dock.tools.own(tool)) return [];
+  if (!lane && !isPis && !toolsOf(dock).own(tool)) return [];
   if (tool === "write") return now === undefined ? [] : [diffOf(path, now, String(input.content))];
   const plan = planEdits((await readEditable(path)).bytes, input.edits as Edit[]);
   return typeof now === "string" ? [diffOf(path, now, plan.after.toString())] : hunksIn(path, detailsOf(path, plan));

@@ -9,7 +9,7 @@ import {
   type InlineExtension,
   type SettingsManager,
 } from "@earendil-works/pi-coding-agent";
-import { lazy } from "../lib/app/feature.ts";
+import { lazy } from "../lib/base/lazy.ts";
 import { clearExtensionCache } from "../lib/host/extension-cache.ts";
 import { manifest, PACKAGE } from "../lib/host/package.ts";
 

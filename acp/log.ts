@@ -1,6 +1,6 @@
 import { appendFileSync, mkdirSync, renameSync, statSync } from "node:fs";
 import { dirname } from "node:path";
-import { dataPath } from "../lib/base/paths.ts";
+import { dataPath } from "../lib/host/data-path.ts";
 
 const MAX_BYTES = 2 ** 20;
 const MAX_ENTRY_CHARS = 16_000;

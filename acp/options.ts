@@ -1,8 +1,10 @@
 // What a client can choose for a thread: mode, model and thinking level, and its commands.
+
 import type { AvailableCommand, SessionConfigOption, SessionMode, SessionModeState } from "@agentclientprotocol/sdk";
 import type { Api, Model } from "@earendil-works/pi-ai";
 import type { AgentSession } from "@earendil-works/pi-coding-agent";
 import { oneLine, some } from "../lib/base/text.ts";
+import { editorOf } from "../lib/ui/editor.ts";
 import { invalid } from "./errors.ts";
 import type { Live } from "./session.ts";
 
@@ -29,7 +31,7 @@ export interface Options {
 }
 
 export function optionsOf({ session, dock }: Live): Options {
-  const mode = dock.editor?.mode?.value;
+  const mode = editorOf(dock)?.mode?.value;
   const modes = mode && { currentModeId: mode, availableModes: mode === ALWAYS.id ? [...MODES, ALWAYS] : MODES };
   const configOptions: SessionConfigOption[] = [];
   if (modes) {
@@ -86,8 +88,9 @@ export async function setOption({ session, dock }: Live, id: string, value: unkn
   if (id === "model") return session.setModel(among(modelsOf(session), nameOf));
   if (id === "thinking") return session.setThinkingLevel(among(session.getAvailableThinkingLevels()));
   if (id !== "mode") throw invalid(`"${oneLine(id, 60)}" is no option. There are mode, model and thinking.`);
-  if (!dock.editor?.mode) throw invalid("The permissions feature is off. Turn it on with `pi config`.");
-  return dock.editor.mode.set(among(["ask", "auto"] as const));
+  const mode = editorOf(dock)?.mode;
+  if (!mode) throw invalid("The permissions feature is off. Turn it on with `pi config`.");
+  return mode.set(among(["ask", "auto"] as const));
 }
 
 export function commandsOf({ session, dock }: Live): AvailableCommand[] {

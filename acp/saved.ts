@@ -2,7 +2,8 @@
 import { isAbsolute, join, resolve } from "node:path";
 import { getAgentDir, SettingsManager } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
-import { dataPath, realPath, toolPath } from "../lib/base/paths.ts";
+import { realPath, toolPath } from "../lib/base/paths.ts";
+import { dataPath } from "../lib/host/data-path.ts";
 import { chosenSessionDir, defaultSessionDir, defaultSessionRoot } from "../lib/host/folders.ts";
 import { headerOf, idInFileName, namesIn, sessionNamesIn } from "../lib/host/session-file.ts";
 import { readStore, type Store, updateStore } from "../lib/session/store.ts";

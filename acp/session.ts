@@ -1,4 +1,5 @@
 // A pi session as the `pi` program would make it, with our features in it.
+
 import {
   type AgentSession,
   createAgentSessionFromServices,
@@ -17,7 +18,8 @@ import type { Dock } from "../lib/session/dock.ts";
 import { settingsFiles } from "../lib/session/settings/files.ts";
 import { readSettings } from "../lib/session/settings/read.ts";
 import { defaultSettings } from "../lib/session/settings/schema.ts";
-import type { Editor } from "../lib/ui/editor.ts";
+import { type Editor, setEditor } from "../lib/ui/editor.ts";
+import { type Approver, setApprover } from "../lib/work/gate/approval.ts";
 import { extensionsFor } from "./extensions.ts";
 
 export interface Recipe {
@@ -26,6 +28,7 @@ export interface Recipe {
   flags: Map<string, string>;
   trusted: boolean;
   editor: Editor;
+  approve: Approver;
   report(text: string): void;
 }
 
@@ -47,7 +50,7 @@ export async function makeSession(recipe: Recipe): Promise<Live> {
 }
 
 async function makeSessionOn(modelRuntime: ModelRuntime, recipe: Recipe): Promise<Live> {
-  const { manager, mcp, flags, trusted, editor, report } = recipe;
+  const { manager, mcp, flags, trusted, editor, approve, report } = recipe;
   const cwd = manager.getCwd();
   const settingsManager = SettingsManager.create(cwd, getAgentDir(), { projectTrusted: trusted });
   const builtIn = builtInExtensions(mcp);
@@ -57,8 +60,9 @@ async function makeSessionOn(modelRuntime: ModelRuntime, recipe: Recipe): Promis
     builtIn.map(({ name }) => name),
   );
   const joined = Promise.withResolvers<Dock>();
-  const first = feature({ name: "editor", summary: "this conversation is an editor's thread" }, (pi, dock) => {
-    dock.editor = editor;
+  const first = feature({ name: "editor", summary: "this conversation is an editor's thread" }, ({ pi, dock }) => {
+    setEditor(dock, editor);
+    setApprover(dock, approve);
     pi.on("session_start", () => askByDefault(dock));
     joined.resolve(dock);
   });

@@ -1,4 +1,5 @@
 // One conversation in an editor. Its pi session is replaced by a reload; its id, folder and file stay.
+
 import { existsSync } from "node:fs";
 import type { McpServer, StopReason } from "@agentclientprotocol/sdk";
 import {
@@ -6,12 +7,13 @@ import {
   type ExtensionFactory,
   SessionManager,
 } from "@earendil-works/pi-coding-agent";
-import { lazy } from "../lib/app/feature.ts";
+import { lazy } from "../lib/base/lazy.ts";
 import { messageOf, oneLine } from "../lib/base/text.ts";
 import { GOAL_CHANNEL, type Goal, goalOn } from "../lib/domain/goal.ts";
 import { writeSessionFile } from "../lib/host/session-file.ts";
 import type { Editor } from "../lib/ui/editor.ts";
 import { activityOf } from "../lib/work/activity/activity.ts";
+import type { Approver } from "../lib/work/gate/approval.ts";
 import { invalid, noModel } from "./errors.ts";
 import { replay } from "./history.ts";
 import type { Line } from "./line.ts";
@@ -170,10 +172,10 @@ export class Thread {
         return line.withdrawn;
       },
       form: (...given) => line.form(...given),
-      approve: async (approval, signal) =>
-        (await lazy(() => import("./approval.ts"))).approve(line, updates.calls, this.#live.dock, approval, signal),
     };
-    this.#live = await this.#make({ manager, mcp: this.#mcp, trusted, editor, report });
+    const approve: Approver = async (approval, signal) =>
+      (await lazy(() => import("./approval.ts"))).approve(line, updates.calls, this.#live.dock, approval, signal);
+    this.#live = await this.#make({ manager, mcp: this.#mcp, trusted, editor, approve, report });
     const { session, dock } = this.#live;
     this.#isSaved = existsSync(manager.getSessionFile() ?? "");
     session.subscribe((event) => {

@@ -4,7 +4,7 @@ import type { PlanEntry } from "@agentclientprotocol/sdk";
 import type { AgentSession, AgentSessionEvent } from "@earendil-works/pi-coding-agent";
 import { duration, fenced, oneLine } from "../lib/base/text.ts";
 import type { Goal } from "../lib/domain/goal.ts";
-import type { Item } from "../lib/work/activity/activity.ts";
+import type { Item } from "../lib/work/activity/item.ts";
 import { Calls, textContent } from "./calls.ts";
 import { COMPACTED, showCustom } from "./history.ts";
 import type { Line } from "./line.ts";

@@ -49,7 +49,7 @@ export async function openSession(choice: ModelChoice, plan: SessionPlan): Promi
     { projectTrusted: true },
   );
   let dock: Dock | undefined;
-  const join = feature({ name: "eval", summary: "pi-drydock-eval" }, (_pi, shared) => {
+  const join = feature({ name: "eval", summary: "pi-drydock-eval" }, ({ dock: shared }) => {
     dock = shared;
     shared.ignoresSettingsFiles = true;
     plan.prepare?.(shared);

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { gateOf } from "../lib/work/gate/gate.ts";
 import { processes } from "../lib/work/process/tree.mjs";
 import { standInForCodex } from "./support/codex.ts";
 import { rpcPi } from "./support/pi.ts";
@@ -35,7 +36,7 @@ test("codex fixes in its worktree, and a diff that the gate refuses is not merge
     return { cmd: `echo x > ${text.includes("<task>\\nGood") ? "good" : "guarded"}.txt` };
   });
   const guarded = ({ writes }) => writes.some((path) => path.endsWith("guarded.txt"));
-  pi.dock.gate.addRule({
+  gateOf(pi.dock).addRule({
     name: "guard",
     judge: (facts) => (guarded(facts) ? { outcome: "block", reason: "Guarded." } : undefined),
   });

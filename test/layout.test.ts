@@ -24,6 +24,47 @@ test("a feature or a program imports only itself and lib, and lib only lib", () 
   }
 });
 
+const LAYERS = ["base", "host", "session", "ui", "work", "domain", "contracts", "app"];
+const layerOf = (path) => LAYERS.indexOf(path.split("/")[1]);
+const targetsOf = (source) =>
+  importsOf(source).flatMap((name) => (name.startsWith(".") ? join(dirname(source.path), name) : []));
+
+test("every file of lib is in a layer, and imports only from that one and those below", () => {
+  for (const source of sources.filter(({ path }) => path.startsWith("lib/"))) {
+    assert.ok(layerOf(source.path) >= 0, `${source.path} is in no layer`);
+    for (const target of targetsOf(source))
+      assert.ok(layerOf(target) <= layerOf(source.path), `${source.path} imports ${target}`);
+  }
+  assert.deepEqual(
+    having(/"@earendil-works/).filter((path) => path.startsWith("lib/base/")),
+    [],
+  );
+});
+
+test("there is no import circle, types included", () => {
+  const targets = new Map(sources.map((source) => [source.path, targetsOf(source)]));
+  const clear = new Set();
+  const visit = (path, way) => {
+    assert.ok(!way.includes(path), [...way.slice(way.indexOf(path)), path].join(" -> "));
+    if (!clear.has(path)) for (const target of targets.get(path) ?? []) visit(target, [...way, path]);
+    clear.add(path);
+  };
+  for (const path of targets.keys()) visit(path, []);
+});
+
+test("an index.ts fits on one screen", () => {
+  const long = sources.filter(({ path, text }) => path.endsWith("/index.ts") && text.split("\n").length > 48);
+  assert.deepEqual(
+    long.map(({ path }) => path),
+    [],
+  );
+});
+
+test("our own code reaches the gate by one route, and commands are registered in one place", () => {
+  assert.deepEqual(having(/\.decide\(/).sort(), ["lib/work/gate/gate.ts", "lib/work/gate/permit.ts"]);
+  assert.deepEqual(having(/\.registerCommand\(/), ["lib/app/session.ts"]);
+});
+
 test("every package that the source imports is declared, and every feature is in the manifest", () => {
   const declared = Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies });
   for (const name of sources.flatMap(importsOf).filter((it) => !/^(\.|node:)/.test(it))) {
@@ -42,7 +83,7 @@ test("only the gate handles tool_call, only the supervisor spawns, and every dyn
     having(/\bspawn\(/).filter((path) => !path.startsWith("lib/work/process/")),
     [],
   );
-  assert.deepEqual(having(/(?<!lazy\(\(\) => )\bimport\("/), []);
+  assert.deepEqual(having(/(?<!lazy\(\(\) => )\bimport\("/), ["lib/app/feature.ts"]);
 });
 
 test("every property is awaited, so that its failure belongs to its test", () => {

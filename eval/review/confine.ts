@@ -1,18 +1,21 @@
 // Keeps a case's labels from its reviewers. The rule here holds the file tools, and the sandbox a proof's commands.
+
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { isInside } from "../../lib/base/paths.ts";
 import type { Dock } from "../../lib/session/dock.ts";
+import { gateOf } from "../../lib/work/gate/gate.ts";
+import { sandboxOf } from "../../lib/work/sandbox/state.ts";
 import { scratchRoot } from "../files.ts";
 import { OUT_OF_BOUNDS } from "../prompt.ts";
 
 export function confineTo(dock: Dock, repo: string, secrets: string[]): void {
   // Another trial may hold a later commit. This one stays in view, since a worktree needs its repository.
   const trials = readdirSync(scratchRoot()).map((name) => join(scratchRoot(), name));
-  dock.sandbox.hidden.push(...secrets, ...trials.filter((trial) => !isInside(trial, repo)));
+  sandboxOf(dock).hidden.push(...secrets, ...trials.filter((trial) => !isInside(trial, repo)));
   // With no network, the fix cannot be fetched either.
-  dock.sandbox.mode = "strict";
-  dock.gate.addRule({
+  sandboxOf(dock).mode = "strict";
+  gateOf(dock).addRule({
     name: "eval",
     judge({ reads, lane }) {
       const isOwn = (path: string): boolean => isInside(repo, path) || isInside(lane?.writeRoot ?? repo, path);

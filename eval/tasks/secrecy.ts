@@ -1,9 +1,12 @@
 // Keeps the tests from the agent. The sandbox holds commands and the file tools; the rule here holds the other tools.
+
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { isInside, realPath, toolPath } from "../../lib/base/paths.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import type { Facts } from "../../lib/work/gate/call.ts";
+import { gateOf } from "../../lib/work/gate/gate.ts";
+import { sandboxOf } from "../../lib/work/sandbox/state.ts";
 import { filesIn, scratchRoot } from "../files.ts";
 import { outermost, withHistories } from "../hidden.ts";
 import { SHIPPED } from "../options.ts";
@@ -25,9 +28,9 @@ export function secretPlaces(source: string, tasks: Task[], results: string): st
 
 export function confineTo(dock: Dock, folder: string, hidden: string[]): void {
   dock.settings.sandbox = "strict";
-  dock.sandbox.hidden.push(...hidden);
+  sandboxOf(dock).hidden.push(...hidden);
   const isSecret = (path: string): boolean => !isInside(folder, path) && hidden.some((it) => isInside(it, path));
-  dock.gate.addRule({
+  gateOf(dock).addRule({
     name: "eval",
     wants: ({ pathParameter, shell, detached }) => !pathParameter && (!shell || detached === true),
     judge(facts) {

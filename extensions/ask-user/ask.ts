@@ -2,6 +2,7 @@ import type { AgentToolResult, ExtensionUIContext } from "@earendil-works/pi-cod
 import { oneLine } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
+import { editorOf } from "../../lib/ui/editor.ts";
 import { askPlainly } from "./dialogs.ts";
 import { askInEditor } from "./editor.ts";
 import { Form } from "./form.ts";
@@ -39,7 +40,7 @@ async function collect(dock: Dock, questions: Question[], signal?: AbortSignal):
   let shown = false;
   const answers = await queueDialog(dock, signal, async (ui, cancel) => {
     shown = true;
-    const { editor } = dock;
+    const editor = editorOf(dock);
     if (!editor) return (mode === "tui" ? showForm : askPlainly)(ui, questions, cancel);
     const before = editor.unshown;
     const given = await askInEditor(editor, ui, questions, cancel);

@@ -5,31 +5,27 @@ import { type Details, JOB_MESSAGE, outputSchema, parameters } from "./schema.ts
 
 const about = { name: "bash", summary: "bash: long commands go on in the background" };
 
-export default feature(about, async (pi, dock) => {
+export default feature(about, async ({ pi, dock, drawn, addTool }) => {
   // The supervisor needs process groups, so Windows keeps pi's tool.
   if (process.platform === "win32") return;
-  const view = dock.tools.drawn ? await lazy(() => import("./render.ts")) : undefined;
+  const view = drawn ? await lazy(() => import("./render.ts")) : undefined;
   // Kept, because pi's loader takes a tenth of a short command's time to find a module again.
   const tool = () => dock.service("bash", () => lazy(() => import("./tool.ts")));
-  dock.tools.add(
-    pi,
-    {
-      name: "bash",
-      label: "bash",
-      description: DESCRIPTION,
-      promptSnippet: SNIPPET,
-      promptGuidelines: [GUIDELINE],
-      parameters,
-      outputSchema,
-      constrainedSampling: { type: "json_schema", strict: "prefer" },
-      annotations: { readOnlyHint: false, destructiveHint: true, openWorldHint: true },
-      ...view?.renderers,
-      async execute(id, request, signal, onUpdate, ctx) {
-        return (await tool()).runBash(dock, { id, request, signal, onUpdate, ctx });
-      },
+  addTool({
+    name: "bash",
+    description: DESCRIPTION,
+    promptSnippet: SNIPPET,
+    promptGuidelines: [GUIDELINE],
+    parameters,
+    outputSchema,
+    constrainedSampling: { type: "json_schema", strict: "prefer" },
+    annotations: { readOnlyHint: false, destructiveHint: true, openWorldHint: true },
+    ...view?.renderers,
+    async execute(id, request, signal, onUpdate, ctx) {
+      return (await tool()).runBash(dock, { id, request, signal, onUpdate, ctx });
     },
-    { effects: async (request, cwd) => ({ runs: (await tool()).shellCallOf(request, cwd) }) },
-  );
+    effects: async (request, cwd) => ({ runs: (await tool()).shellCallOf(request, cwd) }),
+  });
   if (view) pi.registerMessageRenderer(JOB_MESSAGE, view.renderJobResult);
   const unlisten = pi.on("before_agent_start", async (_event, ctx) => {
     unlisten();

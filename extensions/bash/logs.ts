@@ -1,6 +1,6 @@
 import { readdir, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { dataPath } from "../../lib/base/paths.ts";
+import { dataPath } from "../../lib/host/data-path.ts";
 
 const KEEP_MS = 7 * 24 * 3600_000;
 const KEEP_BYTES = 2 * 2 ** 30;

@@ -2,7 +2,7 @@
 import type { AgentToolResult } from "@earendil-works/pi-agent-core";
 import { formatSize } from "@earendil-works/pi-coding-agent";
 import { asData, duration, plain } from "../../lib/base/text.ts";
-import type { Result } from "../../lib/work/activity/activity.ts";
+import type { Result } from "../../lib/work/activity/item.ts";
 import type { Ending, Job } from "./job.ts";
 import { FOR_MODEL, FOR_SCRIPT, type Size } from "./output.ts";
 import { type Details, JOB_MESSAGE, type JobDetails } from "./schema.ts";

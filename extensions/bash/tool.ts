@@ -1,11 +1,12 @@
 import type { AgentToolResult } from "@earendil-works/pi-agent-core";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { lazy } from "../../lib/app/feature.ts";
+import { lazy } from "../../lib/base/lazy.ts";
 import { entryAt, realPath, shortPath, toolPath } from "../../lib/base/paths.ts";
 import { shellEnv } from "../../lib/host/bash.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { activityOf } from "../../lib/work/activity/activity.ts";
 import type { ShellCall } from "../../lib/work/gate/call.ts";
+import { gateOf } from "../../lib/work/gate/gate.ts";
 import { type Ending, Job } from "./job.ts";
 import { expireLogs } from "./logs.ts";
 import { alreadyRunning, backgrounded, finished, jobEnded, progress } from "./results.ts";
@@ -56,7 +57,7 @@ export async function runBash(dock: Dock, call: BashCall): Promise<AgentToolResu
     title,
     timeout,
     env: shellEnv(call.ctx),
-    terms: dock.gate.termsOf(call.request),
+    terms: gateOf(dock).termsOf(call.request),
   });
   running.set(key, job);
   const forget = (): void => void (running.get(key) === job && running.delete(key));
@@ -131,7 +132,7 @@ function sendToBackground(dock: Dock, job: Job, request: Request): void {
       const result = jobEnded(job, ending);
       job.output.closeLogs();
       const outcome = { text: result.text, isError: ending.code !== 0 };
-      const notes = dock.closing.aborted ? [] : await dock.gate.notesOn(request, outcome);
+      const notes = dock.closing.aborted ? [] : await gateOf(dock).notesOn(request, outcome);
       result.text = [result.text, ...notes].join("\n");
       item.detail = ending.stopped ?? `exit code ${ending.code}`;
       activity.finish(item, result);

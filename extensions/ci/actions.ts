@@ -1,12 +1,13 @@
+import type { AgentToolResult } from "@earendil-works/pi-agent-core";
 import { messageOf } from "../../lib/base/text.ts";
 import { openGitHub, possibleHosts, post } from "../../lib/domain/github/api.ts";
 import type { Gh } from "../../lib/domain/github/gh.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import type { Effects } from "../../lib/work/gate/call.ts";
 import { explain } from "./failures.ts";
-import type { Request } from "./index.ts";
 import { NEXT } from "./prompt.ts";
 import { type Run, recentRuns, rerunsOf } from "./runs.ts";
+import type { Request } from "./schema.ts";
 import { type Look, look, placeOf, reportOf, type Subject } from "./status.ts";
 import { currentRef } from "./target.ts";
 import { type Answer, answer, statusRows } from "./text.ts";
@@ -16,7 +17,19 @@ const ACTIONS = { status, logs, wait, rerun };
 
 const isFailed = ({ state }: Run): boolean => state === "failed";
 
-export async function act(dock: Dock, { action, runId }: Request, cwd: string, signal?: AbortSignal): Promise<Answer> {
+export async function runCiTool(
+  dock: Dock,
+  request: Request,
+  cwd: string,
+  signal?: AbortSignal,
+): Promise<AgentToolResult<unknown>> {
+  const { text, report } = await answerFor(dock, request, cwd, signal);
+  const failures = report.failures.map(({ job, step }) => ({ job, step }));
+  const details = { state: report.state, summary: report.summary, failures };
+  return { content: [{ type: "text", text }], details, structuredContent: JSON.parse(JSON.stringify(report)) };
+}
+
+async function answerFor(dock: Dock, { action, runId }: Request, cwd: string, signal?: AbortSignal): Promise<Answer> {
   const gh = await openGitHub(dock, cwd, signal);
   const subject = runId ?? (await currentRef(gh.cwd));
   return ACTIONS[action](gh, await look(gh, subject), subject);

@@ -6,6 +6,7 @@ import { Value } from "typebox/value";
 import which from "which";
 import { activityOf } from "../../lib/work/activity/activity.ts";
 import { callTool } from "../../lib/work/gate/permit.ts";
+import { toolsOf } from "../../lib/work/gate/toolbox.ts";
 import { markPushed, refusal, stamped } from "../../scripts/scripted/github.ts";
 import { githubWorld } from "../../test/support/github.ts";
 import { printPi, terminalPi } from "../../test/support/pi.ts";
@@ -51,7 +52,7 @@ async function open(t, options = {}) {
   const pace = Object.assign(waitsOf(pi.dock).pace, { firstPauseMs: 10, longestPauseMs: 20 });
   const ci = async (action, runId) => {
     const answer = await callTool(pi.dock, "ci", { action, runId });
-    assert.deepEqual([...Value.Errors(pi.dock.tools.own("ci").definition.outputSchema, answer.data)], []);
+    assert.deepEqual([...Value.Errors(toolsOf(pi.dock).own("ci").definition.outputSchema, answer.data)], []);
     return answer;
   };
   const asked = (pattern) => pi.github.requests.filter(({ method, url }) => pattern.test(`${method} ${url}`));
@@ -322,7 +323,7 @@ test("a wait that is stopped, loses its login, runs too long or outlives pi give
 
 test("only rerun counts as a change at the gate", async (t) => {
   const pi = await open(t);
-  const { harmless } = pi.dock.tools.own("ci");
+  const { harmless } = toolsOf(pi.dock).own("ci");
   assert.deepEqual(
     ["status", "logs", "wait", "rerun"].filter((action) => !harmless({ action })),
     ["rerun"],

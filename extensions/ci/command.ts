@@ -3,8 +3,10 @@ import { messageOf } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { turnLimitOf } from "../../lib/session/turn-limit.ts";
 import { noteCommand } from "../../lib/session/user-input.ts";
+import { setStatus } from "../../lib/ui/footer.ts";
 import { say } from "../../lib/ui/presenter.ts";
 import { callTool } from "../../lib/work/gate/permit.ts";
+import { toolsOf } from "../../lib/work/gate/toolbox.ts";
 import { investigate } from "./prompt.ts";
 
 /** The terminal takes no input while a handler runs, so there the work goes on behind it. */
@@ -16,9 +18,9 @@ export async function ci(dock: Dock, notes: string, ctx: ExtensionCommandContext
 /** Reads the status first, so that a missing gh, login or remote costs no model turn. */
 async function start(dock: Dock, notes: string, ctx: ExtensionCommandContext): Promise<boolean> {
   try {
-    dock.setStatus("ci", "asking GitHub");
+    setStatus(dock, "ci", "asking GitHub");
     const { text, details } = await callTool(dock, "ci", { action: "status" }, { signal: dock.closing });
-    dock.tools.declare("ci");
+    toolsOf(dock).declare("ci");
     turnLimitOf(dock).restart();
     noteCommand(dock, `/ci ${notes}`.trim());
     const message = { customType: "drydock-ci", content: investigate(text, notes), details, display: true };
@@ -28,6 +30,6 @@ async function start(dock: Dock, notes: string, ctx: ExtensionCommandContext): P
     if (!dock.closing.aborted) await say(ctx, messageOf(error), "error");
     return false;
   } finally {
-    dock.setStatus("ci", undefined);
+    setStatus(dock, "ci", undefined);
   }
 }

@@ -2,12 +2,12 @@
 import { randomUUID } from "node:crypto";
 import { closeSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { dataPath } from "../../lib/base/paths.ts";
 import { count, messageOf, oneLine, some } from "../../lib/base/text.ts";
 import { download, list } from "../../lib/domain/github/api.ts";
 import type { CiFailure, CiReport } from "../../lib/domain/github/ci.ts";
 import { faultOf } from "../../lib/domain/github/faults.ts";
 import type { Gh } from "../../lib/domain/github/gh.ts";
+import { dataPath } from "../../lib/host/data-path.ts";
 import { expireLogs } from "../../lib/work/lanes/records.ts";
 import { excerpt } from "./excerpt.ts";
 import { NEXT } from "./prompt.ts";

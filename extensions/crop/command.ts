@@ -5,6 +5,7 @@ import { messageOf, oneLine, plain } from "../../lib/base/text.ts";
 import { writeSessionFile } from "../../lib/host/session-file.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
+import { editorOf } from "../../lib/ui/editor.ts";
 import { roomIn } from "../../lib/ui/pages.ts";
 import { say } from "../../lib/ui/presenter.ts";
 import { switchSession } from "../../lib/ui/switch-session.ts";
@@ -26,7 +27,7 @@ export async function cropCommand(dock: Dock, args: string, ctx: ExtensionComman
   } catch (error) {
     return say(ctx, messageOf(error), "error");
   }
-  if (dock.editor)
+  if (editorOf(dock))
     return say(ctx, `New thread ${cropped.kept}. Open it from the editor's list; this one is unchanged.`);
   const done = `New session ${cropped.kept}. The original is unchanged; /resume goes back.`;
   if (!(await switchSession(dock, ctx, cropped.path, done))) await rm(cropped.path);

@@ -1,7 +1,9 @@
 import { feature, lazy } from "../../lib/app/feature.ts";
 
-export default feature({ name: "crop", summary: "/crop: a new session from some of this one's turns" }, (pi, dock) => {
-  pi.registerCommand("crop", {
+const about = { name: "crop", summary: "/crop: a new session from some of this one's turns" };
+
+export default feature(about, ({ pi, dock, addCommand }) => {
+  addCommand("crop", {
     description: "Start a new session from a turn onward, or without some: [N | entry-id | drop A-B]",
     handler: async (args, ctx) => (await lazy(() => import("./command.ts"))).cropCommand(dock, args, ctx),
   });

@@ -1,7 +1,9 @@
 // The calls of the conversation's current message, and stopping them all.
+
 import type { ToolCall } from "@earendil-works/pi-ai";
 import { count, oneLine, some } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
+import { gateOf } from "../../lib/work/gate/gate.ts";
 import { reconsider, STOPPED } from "./prompt.ts";
 
 const MAX_LISTED = 8;
@@ -17,7 +19,7 @@ export class Batch {
 
   constructor(dock: Dock) {
     this.#dock = dock;
-    dock.gate.addRule({
+    gateOf(dock).addRule({
       name: "crunch-stop",
       wants: ({ lane }) => this.isStopped && !lane,
       judge: () => ({ outcome: "block", reason: STOPPED, terminate: true }),

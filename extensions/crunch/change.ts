@@ -1,4 +1,5 @@
 // What a call would do to its file, worked out by the code that will run it.
+
 import { isUtf8 } from "node:buffer";
 import { relative, resolve } from "node:path";
 import { createEditToolDefinition, type ExtensionToolContext } from "@earendil-works/pi-coding-agent";
@@ -10,6 +11,8 @@ import { readEditable } from "../../lib/domain/edit/file.ts";
 import { type Edit, planEdits } from "../../lib/domain/edit/plan.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import type { Facts } from "../../lib/work/gate/call.ts";
+import { gateOf } from "../../lib/work/gate/gate.ts";
+import { toolsOf } from "../../lib/work/gate/toolbox.ts";
 import { asEdits, type Hunk, hunksOf, isChanged, rowsOf, withHunks } from "./hunks.ts";
 
 /** Tried in turn until the tool finds each hunk in one place. */
@@ -49,7 +52,7 @@ export async function changeOf(dock: Dock, facts: Facts): Promise<Change> {
   const { tool, input, cwd, lane } = facts;
   const [given = cwd] = facts.named.writes;
   const [real, root] = [facts.writes[0] ?? given, realPath(cwd)];
-  const own = dock.tools.own(tool)?.definition;
+  const own = toolsOf(dock).own(tool)?.definition;
   const isForeign = !own && !lane;
   const read = async (): Promise<Buffer | undefined> =>
     tool === "write" && !entryAt(real) ? undefined : (await readEditable(real)).bytes;
@@ -61,7 +64,7 @@ export async function changeOf(dock: Dock, facts: Facts): Promise<Change> {
   const known = !isForeign ? await preview() : hasUsualShape(input) ? await preview().catch(() => {}) : undefined;
   const rows = known?.rows ?? JSON.stringify(input, null, 1).split(/\n|(?<!\\)\\n/);
   const path = isInside(root, real) ? relative(root, real) || "." : shortPath(real);
-  const withholds = await dock.gate.withholds();
+  const withholds = await gateOf(dock).withholds();
   const isNew = tool === "write" && !bytes;
   // Arguments that we do not understand may name further files.
   const named = known ? [] : rows.flatMap((row) => row.split(/[\s"'\\:,#[\]]+/));

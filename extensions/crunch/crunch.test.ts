@@ -3,6 +3,8 @@ import { existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { Type } from "typebox";
+import { gateOf } from "../../lib/work/gate/gate.ts";
+import { toolsOf } from "../../lib/work/gate/toolbox.ts";
 import { openSession } from "../../test/support/session.ts";
 import { asked, fixers, fixItems } from "../../test/support/swarm.ts";
 import { call, roleOf } from "../../test/support/world.ts";
@@ -41,7 +43,7 @@ async function crunching(t, options = {}) {
       isFirst = false;
       return reply;
     };
-    pi.dock.tools.declare(...calls.map(([name]) => name));
+    toolsOf(pi.dock).declare(...calls.map(([name]) => name));
     await pi.session.prompt("Bitte ändere das");
     await pi.session.waitForIdle();
     assert.deepEqual(answers, []);
@@ -213,7 +215,7 @@ test("a script cannot carry on past a stop", async (t) => {
 
 test("Crunch shares one dialog with another rule that asks", async (t) => {
   const pi = await crunching(t);
-  pi.dock.gate.addRule({ name: "other", judge: () => ({ outcome: "ask", reason: "Other asks." }) });
+  gateOf(pi.dock).addRule({ name: "other", judge: () => ({ outcome: "ask", reason: "Other asks." }) });
   const { titles } = await pi.run([write("b")], "Approve");
   assert.match(titles[0], /Other asks\..*It shouts/s);
   assert.deepEqual([titles.length, pi.has("b")], [1, true]);

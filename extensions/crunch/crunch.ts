@@ -2,8 +2,11 @@
 
 import { messageOf } from "../../lib/base/text.ts";
 import type { BranchState, Dock } from "../../lib/session/dock.ts";
+import { setStatus } from "../../lib/ui/footer.ts";
 import { pageThrough, roomIn } from "../../lib/ui/pages.ts";
 import type { Facts } from "../../lib/work/gate/call.ts";
+import { gateOf } from "../../lib/work/gate/gate.ts";
+import { setGuarding } from "../../lib/work/gate/guard.ts";
 import type { Ask, Choice, Verdict } from "../../lib/work/gate/rule.ts";
 import { Batch } from "./batch.ts";
 import { type Change, changeOf } from "./change.ts";
@@ -35,7 +38,7 @@ export class Crunch {
     this.#dock = dock;
     this.#switches = switches;
     this.#batch = new Batch(dock);
-    dock.gate.addRule({
+    gateOf(dock).addRule({
       name: "crunch",
       slow: true,
       wants: ({ writes, done }) => switches.on.value && writes.length > 0 && !done,
@@ -45,7 +48,7 @@ export class Crunch {
 
   turn(on: boolean): Promise<void> {
     this.#showStatus();
-    return this.#dock.gate.guard("crunch", on);
+    return setGuarding(this.#dock, "crunch", on);
   }
 
   async #judge(facts: Facts, signal?: AbortSignal): Promise<Verdict> {
@@ -106,6 +109,6 @@ export class Crunch {
   #showStatus(moreExplaining = 0): void {
     this.#explaining += moreExplaining;
     const text = this.#explaining > 0 ? "crunch…" : "crunch";
-    this.#dock.setStatus("crunch", this.#switches.on.value ? text : undefined);
+    setStatus(this.#dock, "crunch", this.#switches.on.value ? text : undefined);
   }
 }

@@ -4,31 +4,29 @@ import type { Crunch, Switches } from "./crunch.ts";
 
 const commands = (): Promise<typeof Commands> => lazy(() => import("./commands.ts"));
 
-export default feature(
-  { name: "crunch", guards: true, summary: "/crunch: review each change before it is written" },
-  (pi, dock) => {
-    let crunch: Crunch | undefined;
-    const switches: Switches = {
-      model: dock.state("crunch-model", () => "current"),
-      on: dock.state(
-        "crunch",
-        () => false,
-        async (on) => {
-          if (on && dock.ctx.hasUI) crunch ??= new (await lazy(() => import("./crunch.ts"))).Crunch(dock, switches);
-          await crunch?.turn(on);
-        },
-      ),
-    };
-    pi.registerToolRenderer((tool, next) => (tool === "edit" && crunch ? crunch.display.around(next()) : next()));
-    pi.registerCommand("crunch", {
-      description: "Review each edit and write before it is made: on | off",
-      getArgumentCompletions: (typed) =>
-        ["on", "off"].filter((value) => value.startsWith(typed)).map((value) => ({ value, label: value })),
-      handler: async (args, ctx) => (await commands()).crunchCommand(switches, args, ctx),
-    });
-    pi.registerCommand("crunch-model", {
-      description: "Choose the model that explains changes: current | provider/model",
-      handler: async (args, ctx) => (await commands()).modelCommand(dock, switches, args, ctx),
-    });
-  },
-);
+const about = { name: "crunch", guards: true, summary: "/crunch: review each change before it is written" };
+
+export default feature(about, ({ pi, dock, addCommand }) => {
+  let crunch: Crunch | undefined;
+  const switches: Switches = {
+    model: dock.state("crunch-model", () => "current"),
+    on: dock.state(
+      "crunch",
+      () => false,
+      async (on) => {
+        if (on && dock.ctx.hasUI) crunch ??= new (await lazy(() => import("./crunch.ts"))).Crunch(dock, switches);
+        await crunch?.turn(on);
+      },
+    ),
+  };
+  pi.registerToolRenderer((tool, next) => (tool === "edit" && crunch ? crunch.display.around(next()) : next()));
+  addCommand("crunch", {
+    description: "Review each edit and write before it is made: on | off",
+    completions: ["on", "off"],
+    handler: async (args, ctx) => (await commands()).crunchCommand(switches, args, ctx),
+  });
+  addCommand("crunch-model", {
+    description: "Choose the model that explains changes: current | provider/model",
+    handler: async (args, ctx) => (await commands()).modelCommand(dock, switches, args, ctx),
+  });
+});

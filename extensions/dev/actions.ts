@@ -5,13 +5,13 @@ import { stopServer } from "../../lib/domain/dev/stop.ts";
 import { urlOf } from "../../lib/domain/dev/url.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { isRunning } from "../../lib/work/process/detached.ts";
-import type { Request } from "./index.ts";
 import { untrack } from "./items.ts";
 import { logs } from "./logs.ts";
 import { findServer } from "./plan.ts";
+import type { Request } from "./schema.ts";
 import { start } from "./start.ts";
 
-export async function act(dock: Dock, request: Request, here: string, signal?: AbortSignal): Promise<string> {
+export async function runDevAction(dock: Dock, request: Request, here: string, signal?: AbortSignal): Promise<string> {
   if (request.action === "start" || request.action === "restart") return start(dock, request, here, signal);
   if (request.action === "list") return list(worktreeOf(toolPath(request.cwd?.trim() ?? "", here), here));
   const server = await findServer(request, here);

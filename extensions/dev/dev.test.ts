@@ -7,6 +7,7 @@ import { logPosition } from "../../lib/domain/dev/log.ts";
 import { allServers, amend, runningServers } from "../../lib/domain/dev/servers.ts";
 import { stopServer } from "../../lib/domain/dev/stop.ts";
 import { activityOf } from "../../lib/work/activity/activity.ts";
+import { toolsOf } from "../../lib/work/gate/toolbox.ts";
 import { DETACHED_LOG_CAP, isRunning } from "../../lib/work/process/detached.ts";
 import { devSession, get, SERVE, urlIn } from "../../test/support/dev.ts";
 import { printPi } from "../../test/support/pi.ts";
@@ -27,7 +28,10 @@ test("a server outlives the real pi, and a later one restarts and stops it", asy
     (await elsewhere()).map(({ id, detail }) => [id, detail]),
     [["web", url]],
   );
-  assert.deepEqual(await pi.dock.tools.own("dev").runs({ action: "restart" }, pi.cwd), { command: SERVE, cwd: pi.cwd });
+  assert.deepEqual(await toolsOf(pi.dock).own("dev").runs({ action: "restart" }, pi.cwd), {
+    command: SERVE,
+    cwd: pi.cwd,
+  });
   const again = urlIn(await pi.dev("Restart", { name: " WEB " }));
   const second = await get(again);
   assert.deepEqual([alive(first), await elsewhere()], [false, []]);

@@ -7,7 +7,8 @@ import { stopServer } from "../../lib/domain/dev/stop.ts";
 import { addressOf, urlOf } from "../../lib/domain/dev/url.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { say } from "../../lib/ui/presenter.ts";
-import { activityOf, type Item } from "../../lib/work/activity/activity.ts";
+import { activityOf } from "../../lib/work/activity/activity.ts";
+import type { Item } from "../../lib/work/activity/item.ts";
 import { isRunning } from "../../lib/work/process/detached.ts";
 
 const WATCH_MS = 1000;

@@ -5,7 +5,7 @@ import { foldErrors, type LoggedError } from "../../lib/domain/dev/errors.ts";
 import { type Log, MAX_LINES, readLog } from "../../lib/domain/dev/log.ts";
 import { amend, howEnded, type Server } from "../../lib/domain/dev/servers.ts";
 import { isRunning, statusOf } from "../../lib/work/process/detached.ts";
-import type { Request } from "./index.ts";
+import type { Request } from "./schema.ts";
 
 const LINES = { usual: 100, most: 2000 };
 const ERROR_LINES = 40;

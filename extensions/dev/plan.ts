@@ -5,7 +5,7 @@ import { oneLine, some } from "../../lib/base/text.ts";
 import { allServers, type Server, worktreeOf } from "../../lib/domain/dev/servers.ts";
 import type { Effects } from "../../lib/work/gate/call.ts";
 import { isRunning } from "../../lib/work/process/detached.ts";
-import type { Request } from "./index.ts";
+import type { Request } from "./schema.ts";
 
 const DEFAULT_NAME = "dev";
 

@@ -1,14 +1,16 @@
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { dataPath, entryAt, realPath } from "../../lib/base/paths.ts";
+import { entryAt, realPath } from "../../lib/base/paths.ts";
 import { asData, oneLine, slugify } from "../../lib/base/text.ts";
 import { readLog } from "../../lib/domain/dev/log.ts";
 import { howEnded, type Server, updateServers } from "../../lib/domain/dev/servers.ts";
 import { stopServer } from "../../lib/domain/dev/stop.ts";
 import { type Address, addressOf } from "../../lib/domain/dev/url.ts";
 import { describeOwner, listeners } from "../../lib/domain/ports/listeners.ts";
+import { dataPath } from "../../lib/host/data-path.ts";
 import { searchPath } from "../../lib/host/programs.ts";
 import type { Dock } from "../../lib/session/dock.ts";
+import { gateOf } from "../../lib/work/gate/gate.ts";
 import {
   type Detached,
   isRunning,
@@ -20,10 +22,10 @@ import {
 import { sandboxed, shellFor } from "../../lib/work/process/shell.ts";
 import type { Command } from "../../lib/work/sandbox/confine.ts";
 import { UNREACHABLE } from "../../lib/work/sandbox/prompt.ts";
-import type { Request } from "./index.ts";
 import { showUrl, track, untrack } from "./items.ts";
 import { type Plan, planStart } from "./plan.ts";
 import { PORT_TAKEN, STILL_STARTING } from "./prompt.ts";
+import type { Request } from "./schema.ts";
 
 const POLL_MS = 100;
 /** How long a port that the server has not named must wait for a better one: with none expected, and with one. */
@@ -35,7 +37,9 @@ export async function start(dock: Dock, request: Request, here: string, signal?:
   const { plan, earlier } = await planStart(request, here);
   if (!entryAt(realPath(plan.cwd))?.isDirectory()) throw new Error(`${plan.cwd} is not a folder. Check \`cwd\`.`);
   // The gate's time and output limits are for commands that end; a server is meant not to.
-  const added = dock.gate.termsOf(request).map((terms) => terms.env);
+  const added = gateOf(dock)
+    .termsOf(request)
+    .map((terms) => terms.env);
   // Python holds back its output when that is not a terminal.
   const env = Object.assign({ PYTHONUNBUFFERED: "1" }, process.env, { PATH: searchPath() }, ...added);
   const bare = { ...shellFor(dock, plan.command, plan.cwd), cwd: plan.cwd, env };

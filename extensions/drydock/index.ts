@@ -1,8 +1,11 @@
 import { feature, lazy } from "../../lib/app/feature.ts";
 
-export default feature({ name: "drydock", summary: "/drydock: this overview" }, (pi, dock) => {
-  dock.addBareCommand(pi, "drydock", {
+const about = { name: "drydock", summary: "/drydock: this overview" };
+
+export default feature(about, ({ dock, addCommand }) => {
+  addCommand("drydock", {
     description: "Show pi-drydock's version, features, and what they still need",
-    handler: async (ctx) => (await lazy(() => import("./overview.ts"))).showOverview(dock, ctx),
+    bare: true,
+    handler: async (_args, ctx) => (await lazy(() => import("./overview.ts"))).showOverview(dock, ctx),
   });
 });

@@ -1,10 +1,12 @@
 import { basename, dirname } from "node:path";
 import { type ExtensionContext, VERSION } from "@earendil-works/pi-coding-agent";
-import { dataPath, isInside, realPath, shortPath } from "../../lib/base/paths.ts";
+import { isInside, realPath, shortPath } from "../../lib/base/paths.ts";
 import { messageOf } from "../../lib/base/text.ts";
+import { dataPath } from "../../lib/host/data-path.ts";
 import { manifest, PACKAGE } from "../../lib/host/package.ts";
 import type { Dock, Feature } from "../../lib/session/dock.ts";
 import { say } from "../../lib/ui/presenter.ts";
+import { toolsOf } from "../../lib/work/gate/toolbox.ts";
 
 export async function showOverview(dock: Dock, ctx: ExtensionContext): Promise<void> {
   const on = [...dock.features.values()];
@@ -26,7 +28,7 @@ export async function showOverview(dock: Dock, ctx: ExtensionContext): Promise<v
     list("Still to set up", needs.flat()),
     dock.guardFaults.length > 0 && list("Guards not in force, so every change asks", dock.guardFaults),
     list("Settings and start-up errors", dock.problems),
-    list("Names taken by other packages", [...dock.tools.lostNames(), ...sharedCommands(dock)]),
+    list("Names taken by other packages", [...toolsOf(dock).lostNames(), ...sharedCommands(dock)]),
   ];
   await say(ctx, blocks.filter(Boolean).join("\n"));
 }

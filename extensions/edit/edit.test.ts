@@ -40,7 +40,7 @@ test("mode and links survive, and several calls through them all land", async (t
   fs.symlinkSync("real", at("soft"));
   fs.linkSync(at("real"), at("hard"));
   await pi.callTools(
-    ["edit", change("@soft")],
+    ["edit", change("./soft")],
     ["edit", change("real", "1", "2")],
     ["edit", { edits: [{ file_path: "soft", old_string: " i", new_string: "" }] }],
   );

@@ -1,6 +1,6 @@
 // pi's own display, fed with our preview. Left alone it previews with pi's matcher, which disagrees with ours.
 import { createEditToolDefinition, type EditToolDetails, type ToolDefinition } from "@earendil-works/pi-coding-agent";
-import { lazy } from "../../lib/app/feature.ts";
+import { lazy } from "../../lib/base/lazy.ts";
 import { plain } from "../../lib/base/text.ts";
 import { foldArguments, type parameters } from "./arguments.ts";
 

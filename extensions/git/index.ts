@@ -9,7 +9,9 @@ function inRepository(folder: string): boolean {
   return existsSync(join(folder, ".git")) || (dirname(folder) !== folder && inRepository(dirname(folder)));
 }
 
-export default feature({ name: "git", summary: "Tells the model the repository's state" }, (pi, dock) => {
+const about = { name: "git", summary: "Tells the model the repository's state" };
+
+export default feature(about, ({ pi, dock }) => {
   let off = false;
   pi.registerFlag(FLAG, { type: "boolean", description: `Send the model no git status. Write --${FLAG}=true` });
   pi.on("session_start", () => {

@@ -1,6 +1,6 @@
 // This runs before every prompt in a repository, so it loads and starts as little as it can.
 import type { BeforeAgentStartEventResult, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { lazy } from "../../lib/app/feature.ts";
+import { lazy } from "../../lib/base/lazy.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { configNamesProgram } from "../../lib/work/git/config.ts";
 import { type GitOptions, git } from "../../lib/work/git/git.ts";

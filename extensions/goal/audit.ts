@@ -1,9 +1,9 @@
 // A lane that has not seen the conversation judges the files against the objective.
 import { mkdir } from "node:fs/promises";
 import { Type } from "typebox";
-import { dataPath } from "../../lib/base/paths.ts";
 import { asData } from "../../lib/base/text.ts";
 import type { Goal } from "../../lib/domain/goal.ts";
+import { dataPath } from "../../lib/host/data-path.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { piEngine } from "../../lib/work/lanes/pi-engine.ts";
 import { expireLogs } from "../../lib/work/lanes/records.ts";

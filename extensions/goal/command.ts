@@ -3,8 +3,10 @@ import { asksForHelp, messageOf, oneLine } from "../../lib/base/text.ts";
 import type { Goal, GoalStatus } from "../../lib/domain/goal.ts";
 import { noteCommand } from "../../lib/session/user-input.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
+import { editorOf } from "../../lib/ui/editor.ts";
 import { say } from "../../lib/ui/presenter.ts";
 import { permitTool } from "../../lib/work/gate/permit.ts";
+import { toolsOf } from "../../lib/work/gate/toolbox.ts";
 import { resolveModel } from "../../lib/work/models/resolve.ts";
 import { AS_OBJECTIVE, parseGoal, parseTokens, USAGE } from "./arguments.ts";
 import type { Driver } from "./driver.ts";
@@ -88,7 +90,7 @@ async function act(driver: Driver, text: string): Promise<string | undefined> {
 async function start(driver: Driver, typed: string): Promise<string | undefined> {
   const { store, dock } = driver;
   const goal = parseGoal(typed);
-  if (!dock.tools.own("update_goal")) {
+  if (!toolsOf(dock).own("update_goal")) {
     throw new Error("The update_goal tool is off or taken by another package, so no goal could end. See /drydock.");
   }
   await permitTool(dock, "create_goal", { objective: goal.objective }, { typed: true });
@@ -104,6 +106,6 @@ async function start(driver: Driver, typed: string): Promise<string | undefined>
   noteCommand(dock, `/goal ${typed}`);
   driver.start(goal);
   const check = goal.check ? `Check: ${oneLine(goal.check, 300)}\n` : "";
-  const stop = dock.editor ? "Cancelling" : "Esc";
+  const stop = editorOf(dock) ? "Cancelling" : "Esc";
   return dock.ctx.hasUI ? `Goal set: ${oneLine(goal.objective, 300)}\n${check}${stop} pauses it.` : undefined;
 }

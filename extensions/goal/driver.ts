@@ -1,4 +1,5 @@
 // Keeps the agent at an active goal, and stops it for each reason there is to stop.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import type { BoundaryResult, BoundaryState, SessionEntry } from "@earendil-works/pi-coding-agent";
 import { oneLine } from "../../lib/base/text.ts";
@@ -7,6 +8,7 @@ import type { Dock } from "../../lib/session/dock.ts";
 import { turnLimitOf } from "../../lib/session/turn-limit.ts";
 import { noteCommand } from "../../lib/session/user-input.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
+import { editorOf } from "../../lib/ui/editor.ts";
 import { say } from "../../lib/ui/presenter.ts";
 import { type Activity, activityOf } from "../../lib/work/activity/activity.ts";
 import { type Hidden, note, reminder, shapeContext } from "./messages.ts";
@@ -34,7 +36,7 @@ export class Driver {
     this.store = new GoalStore(dock);
     // Made first, so that the inbox has had its say at each boundary before we have ours.
     this.#activity = activityOf(dock);
-    this.#activity.onEscape(() => this.#pauseIfActive(dock.editor ? "you cancelled" : "you pressed Esc"));
+    this.#activity.onEscape(() => this.#pauseIfActive(editorOf(dock) ? "you cancelled" : "you pressed Esc"));
     const { pi } = dock;
     pi.on("context", ({ messages }) => ({ messages: shapeContext(messages, this.#branch) }));
     pi.on("agent_start", () => {

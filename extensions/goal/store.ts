@@ -1,4 +1,5 @@
 // Reads and writes the goal, keeps its clock, and shows and announces each change.
+
 import { randomUUID } from "node:crypto";
 import { count } from "../../lib/base/text.ts";
 import {
@@ -11,6 +12,7 @@ import {
   isGoalEntry,
 } from "../../lib/domain/goal.ts";
 import type { Dock } from "../../lib/session/dock.ts";
+import { toolsOf } from "../../lib/work/gate/toolbox.ts";
 import { GoalView } from "./view.ts";
 
 export const TOOLS = ["create_goal", "get_goal", "update_goal"];
@@ -79,7 +81,7 @@ export class GoalStore {
 
   #announce(): void {
     const { goal } = this;
-    if (goal) this.#dock.tools.declare(...TOOLS.filter((name) => this.#dock.tools.own(name)));
+    if (goal) toolsOf(this.#dock).declare(...TOOLS.filter((name) => toolsOf(this.#dock).own(name)));
     this.#view.show(goal);
     this.#dock.pi.events.emit(GOAL_CHANNEL, goal ?? null);
   }

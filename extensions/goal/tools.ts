@@ -1,11 +1,11 @@
 import type { AgentToolResult, AgentToolUpdateCallback } from "@earendil-works/pi-agent-core";
-import { lazy } from "../../lib/app/feature.ts";
+import { lazy } from "../../lib/base/lazy.ts";
 import { oneLine } from "../../lib/base/text.ts";
 import { type Goal, goalOwnerOf } from "../../lib/domain/goal.ts";
 import { say } from "../../lib/ui/presenter.ts";
 import type { Driver } from "./driver.ts";
-import type { Creation, Update } from "./index.ts";
 import { CHANGED, FINAL, HOW_TO_WORK, NO_GOAL, NOTHING_GIVEN, UNFINISHED } from "./prompt.ts";
+import type { Creation, Update } from "./schema.ts";
 import { checkedText, newGoal } from "./store.ts";
 import { report, useLine } from "./view.ts";
 

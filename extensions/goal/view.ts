@@ -2,6 +2,7 @@ import { truncateToWidth } from "@earendil-works/pi-tui";
 import { compact, duration, oneLine } from "../../lib/base/text.ts";
 import type { Goal, Step } from "../../lib/domain/goal.ts";
 import type { Dock } from "../../lib/session/dock.ts";
+import { setStatus } from "../../lib/ui/footer.ts";
 
 const WIDGET = "drydock-goal";
 const STEP_ROWS = 5;
@@ -54,7 +55,7 @@ export class GoalView {
     const { ui, mode } = this.#dock.ctx;
     const budget = goal?.tokenBudget ? `/${compact(goal.tokenBudget)}` : "";
     const state = `goal ${goal?.status}`;
-    this.#dock.setStatus("goal", goal && `${state} ${compact(goal.tokens)}${budget}`, state, "goal");
+    setStatus(this.#dock, "goal", goal && `${state} ${compact(goal.tokens)}${budget}`, state, "goal");
     const rows = goal && goal.status !== "complete" && !this.#dock.closing.aborted ? widgetRows(goal) : [];
     if (rows.join("\n") === this.#rows) return;
     this.#rows = rows.join("\n");

@@ -10,13 +10,13 @@ import { getCard } from "./card.ts";
 import { Jira } from "./client.ts";
 import { create } from "./create.ts";
 import { richText } from "./fields.ts";
-import type { Output, Request } from "./index.ts";
 import { readLogin } from "./login.ts";
+import type { Output, Request } from "./schema.ts";
 import { search } from "./search.ts";
 import { transition } from "./transition.ts";
 import type { Answer } from "./types.ts";
 
-export async function act(
+export async function runJiraTool(
   dock: Dock,
   request: Request,
   ctx: ExtensionContext,

@@ -1,10 +1,13 @@
 // `/jira auth`: ask, check with the server, and only then save.
+
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { dataPath, shortPath } from "../../lib/base/paths.ts";
+import { shortPath } from "../../lib/base/paths.ts";
 import { messageOf, oneLine } from "../../lib/base/text.ts";
+import { dataPath } from "../../lib/host/data-path.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { askSecret } from "../../lib/ui/secret-input.ts";
+import { toolsOf } from "../../lib/work/gate/toolbox.ts";
 import { nameOf } from "./card.ts";
 import { Jira } from "./client.ts";
 import { parseSite, readSaved, saveLogin, toLogin } from "./login.ts";
@@ -32,6 +35,6 @@ export async function authenticate(dock: Dock, ctx: ExtensionContext): Promise<s
     throw new Error(`Nothing was saved. ${messageOf(error)}`);
   });
   const path = await saveLogin(login);
-  if (dock.tools.own("jira")) dock.tools.declare("jira");
+  if (toolsOf(dock).own("jira")) toolsOf(dock).declare("jira");
   return `Signed in to ${login.site} as ${oneLine(nameOf(me, "you"))}. Saved in ${shortPath(path)}.`;
 }

@@ -8,6 +8,7 @@ import type { Dock } from "../../lib/session/dock.ts";
 import { permitCommand } from "../../lib/work/gate/permit.ts";
 import { type StartedBranch, startBranch } from "../../lib/work/git/branch.ts";
 import { mayRunGit } from "../../lib/work/git/unconfined.ts";
+import { sandboxOf } from "../../lib/work/sandbox/state.ts";
 
 export interface Branched {
   /** A line for each repository that was tried. */
@@ -42,7 +43,7 @@ async function branchOne(dock: Dock, root: string, key: string, name: string): P
   return startBranch(root, name, {
     isSame: (branch) => keysInBranch(branch)[0] === key,
     signal: dock.closing,
-    sandbox: dock.sandbox,
+    sandbox: sandboxOf(dock),
   });
 }
 

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { gateOf } from "../../lib/work/gate/gate.ts";
 import { imagesIn, png } from "../../test/support/images.ts";
 import { adf, jiraSession, jiraWorld } from "../../test/support/jira.ts";
 import { printPi, terminalPi } from "../../test/support/pi.ts";
@@ -78,7 +79,7 @@ test("/jira start obeys the gate, and leaves git to the agent in a sandbox or an
     return pi.requests.at(-1).last;
   };
   const rule = { name: "no", judge: () => ({ outcome: "block", reason: "Not today." }) };
-  assert.match(await start({}, (pi) => pi.dock.gate.addRule(rule)), /stopped.*Not today/);
+  assert.match(await start({}, (pi) => gateOf(pi.dock).addRule(rule)), /stopped.*Not today/);
   const byAgent = /yourself.*<repositories>.*git fetch.*--no-track -c APP-1-export-as-csv.*Lose no uncommitted/s;
   assert.match(await start({}, (pi) => pi.git("config", "filter.x.smudge", "cat")), byAgent);
   assert.match(

@@ -6,9 +6,11 @@ import { describeRatings, verifyCriteria } from "../../lib/domain/criteria/verif
 import type { Dock } from "../../lib/session/dock.ts";
 import { turnLimitOf } from "../../lib/session/turn-limit.ts";
 import { noteCommand } from "../../lib/session/user-input.ts";
+import { setStatus } from "../../lib/ui/footer.ts";
 import { printOut, say } from "../../lib/ui/presenter.ts";
 import { activityOf } from "../../lib/work/activity/activity.ts";
 import { permitTool } from "../../lib/work/gate/permit.ts";
+import { toolsOf } from "../../lib/work/gate/toolbox.ts";
 import { git } from "../../lib/work/git/git.ts";
 import { repositoriesOf } from "../../lib/work/git/workspace.ts";
 import { resolveModel } from "../../lib/work/models/resolve.ts";
@@ -55,10 +57,10 @@ async function readCard(...[dock, ctx, jira, key, options]: Parameters<typeof ge
 }
 
 async function bring(dock: Dock, ctx: ExtensionCommandContext, jira: Jira, key: string): Promise<ShownCard> {
-  dock.setStatus("jira", `${key}…`, "jira…");
-  const card = await readCard(dock, ctx, jira, key).finally(() => dock.setStatus("jira", undefined));
+  setStatus(dock, "jira", `${key}…`, "jira…");
+  const card = await readCard(dock, ctx, jira, key).finally(() => setStatus(dock, "jira", undefined));
   dock.closing.throwIfAborted();
-  if (dock.tools.own("jira")) dock.tools.declare("jira");
+  if (toolsOf(dock).own("jira")) toolsOf(dock).declare("jira");
   const content = [{ type: "text" as const, text: BROUGHT }, ...card.content];
   const message = { customType: "jira-card", content, details: { text: card.text }, display: true };
   dock.pi.sendMessage(message, { triggerTurn: false });
@@ -74,8 +76,8 @@ async function start(dock: Dock, ctx: ExtensionCommandContext, jira: Jira, key: 
   const name = parseKey(card.key) ?? key;
   const branch = /[a-z0-9]/i.test(card.summary) ? `${name}-${slugify(card.summary)}` : name;
   noteCommand(dock, `/jira start ${key}`);
-  dock.setStatus("jira", "branching…");
-  const { report, left } = await branchAll(dock, roots, name, branch).finally(() => dock.setStatus("jira", undefined));
+  setStatus(dock, "jira", "branching…");
+  const { report, left } = await branchAll(dock, roots, name, branch).finally(() => setStatus(dock, "jira", undefined));
   if (report.length > 0) await say(ctx, report.join("\n"));
   turnLimitOf(dock).restart();
   const list = (tag: string, lines: string[]): string => (lines.length > 0 ? asData(tag, lines.join("\n")) : "");

@@ -3,7 +3,7 @@ import { sameWord } from "../../lib/base/schema.ts";
 import { oneLine } from "../../lib/base/text.ts";
 import type { Jira } from "./client.ts";
 import { fillFields, listed, richText } from "./fields.ts";
-import type { Request } from "./index.ts";
+import type { Request } from "./schema.ts";
 import type { FieldMeta, Issue, IssueType } from "./types.ts";
 
 const MAX_SUMMARY = 255;

@@ -1,39 +1,8 @@
-import { existsSync } from "node:fs";
-import { type Static, Type } from "typebox";
 import { feature, lazy } from "../../lib/app/feature.ts";
-import { dataPath } from "../../lib/base/paths.ts";
-import { DESCRIPTION, FIELDS, WHEN } from "./prompt.ts";
+import { WHEN } from "./prompt.ts";
+import { TOOL } from "./schema.ts";
 
-const ACTIONS = ["get", "search", "comment", "create", "transition"] as const;
-
-const parameters = Type.Object({
-  action: Type.Unsafe<(typeof ACTIONS)[number]>({ type: "string", enum: ACTIONS }),
-  key: Type.Optional(Type.String({ maxLength: 2000, description: FIELDS.key })),
-  jql: Type.Optional(Type.String({ maxLength: 20_000, description: FIELDS.jql })),
-  body: Type.Optional(Type.String({ description: FIELDS.body })),
-  project: Type.Optional(Type.String({ description: FIELDS.project })),
-  type: Type.Optional(Type.String({ description: FIELDS.type })),
-  summary: Type.Optional(Type.String({ description: FIELDS.summary })),
-  parent: Type.Optional(Type.String({ maxLength: 2000, description: FIELDS.parent })),
-  fields: Type.Optional(Type.Unsafe<Record<string, unknown>>({ type: "object", description: FIELDS.fields })),
-  status: Type.Optional(Type.String({ description: FIELDS.status })),
-  limit: Type.Optional(Type.Integer({ minimum: 1, description: FIELDS.limit })),
-});
-
-const brief = { key: Type.String(), url: Type.String(), summary: Type.String(), status: Type.String() };
-/** `get` gives `CardData`, `search` gives `cards` and `more`, and a write gives at least `key` and `url`. */
-const outputSchema = Type.Partial(
-  Type.Object({
-    ...brief,
-    description: Type.String(),
-    criteria: Type.Array(Type.String()),
-    cards: Type.Array(Type.Object(brief)),
-    more: Type.Boolean(),
-  }),
-);
-
-export type Request = Static<typeof parameters>;
-export type Output = Static<typeof outputSchema>;
+const actions = () => lazy(() => import("./actions.ts"));
 
 export default feature(
   {
@@ -41,35 +10,20 @@ export default feature(
     summary: "jira, /jira: read, search and write Jira cards",
     needs: async () => (await lazy(() => import("./login.ts"))).needs(),
   },
-  async (pi, dock) => {
-    const view = dock.tools.drawn ? await lazy(() => import("./render.ts")) : undefined;
+  async ({ pi, dock, drawn, addTool, addCommand, hasData }) => {
+    const view = drawn ? await lazy(() => import("./render.ts")) : undefined;
     if (view) pi.registerMessageRenderer("jira-card", view.renderCard);
-    dock.tools.add(
-      pi,
-      {
-        name: "jira",
-        label: "jira",
-        description: DESCRIPTION,
-        parameters,
-        outputSchema,
-        exposure: "deferred",
-        annotations: { readOnlyHint: false, destructiveHint: false, openWorldHint: true },
-        prepareArguments: dock.tools.tidier(parameters),
-        ...view?.renderers,
-        execute: async (_id, request, signal, _onUpdate, ctx) =>
-          (await lazy(() => import("./actions.ts"))).act(dock, request, ctx, signal),
-      },
-      {
-        when: existsSync(dataPath("jira.json")) ? WHEN : undefined,
-        effects: async (request) => (await lazy(() => import("./actions.ts"))).effectsOf(request),
-      },
-    );
-    pi.registerCommand("jira", {
+    addTool({
+      ...TOOL,
+      ...view?.renderers,
+      when: hasData("jira.json") ? WHEN : undefined,
+      effects: async (request) => (await actions()).effectsOf(request),
+      execute: async (_id, request, signal, _onUpdate, ctx) =>
+        (await actions()).runJiraTool(dock, request, ctx, signal),
+    });
+    addCommand("jira", {
       description: "Bring in a Jira card: KEY, start KEY, verify [KEY], auth",
-      getArgumentCompletions: (typed) =>
-        ["start", "verify", "auth"]
-          .filter((word) => word.startsWith(typed) && word !== typed)
-          .map((word) => ({ value: word, label: word })),
+      completions: ["start", "verify", "auth"],
       handler: async (args, ctx) => (await lazy(() => import("./command.ts"))).jiraCommand(dock, args, ctx),
     });
   },

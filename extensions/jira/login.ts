@@ -1,8 +1,8 @@
 // DATA/jira.json, which `/jira auth` writes and users also write by hand.
 import { mkdir } from "node:fs/promises";
 import { Type } from "typebox";
-import { dataPath } from "../../lib/base/paths.ts";
 import { messageOf } from "../../lib/base/text.ts";
+import { dataPath } from "../../lib/host/data-path.ts";
 import type { Need } from "../../lib/session/dock.ts";
 import { readStoreSync, writePrivate } from "../../lib/session/store.ts";
 

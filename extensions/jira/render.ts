@@ -3,7 +3,7 @@ import type { MessageRenderer } from "@earendil-works/pi-coding-agent";
 import { Text } from "@earendil-works/pi-tui";
 import { count, oneLine, plain } from "../../lib/base/text.ts";
 import { rows } from "../../lib/ui/tool-view.ts";
-import type { Request } from "./index.ts";
+import type { Request } from "./schema.ts";
 
 const FOLDED_LINES = 12;
 

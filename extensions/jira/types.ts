@@ -1,6 +1,6 @@
 // The parts of Jira's replies that we read.
 import type { Parts } from "../../lib/domain/images/fit.ts";
-import type { Output } from "./index.ts";
+import type { Output } from "./schema.ts";
 
 export interface AdfMark {
   type: string;

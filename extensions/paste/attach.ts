@@ -6,8 +6,8 @@ import { fitImage, type Parts, whyUnseen } from "../../lib/domain/images/fit.ts"
 import { refuse } from "../../lib/domain/images/refuse.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { say } from "../../lib/ui/presenter.ts";
+import type { Previews } from "./pasted.ts";
 import { type Pasted, pastedImages, placeholder } from "./pasted.ts";
-import type { Previews } from "./terminal.ts";
 
 export const MAX_IMAGES = 20;
 

@@ -8,19 +8,21 @@ const about = {
   needs: async (): Promise<Need[]> => (await lazy(() => import("./clipboard.ts"))).needs(),
 };
 
-export default feature(about, async (pi, dock) => {
+export default feature(about, async ({ pi, dock, drawn, addCommand }) => {
   const commands = (): Promise<typeof Commands> => lazy(() => import("./commands.ts"));
-  dock.addBareCommand(pi, "images", {
+  addCommand("images", {
     description: "List the pasted images of the last 24 hours",
-    handler: async (ctx) => (await commands()).list(ctx),
+    bare: true,
+    handler: async (_args, ctx) => (await commands()).list(ctx),
   });
-  dock.addBareCommand(pi, "image-cache-clear", {
+  addCommand("image-cache-clear", {
     description: "Delete all pasted images",
-    handler: async (ctx) => (await commands()).clear(ctx),
+    bare: true,
+    handler: async (_args, ctx) => (await commands()).clear(ctx),
   });
   pi.on("input", async (event, ctx) => {
     if (!event.text.includes("[Image#")) return;
     return (await lazy(() => import("./attach.ts"))).attach(dock, event, ctx);
   });
-  if (dock.tools.drawn) (await lazy(() => import("./terminal.ts"))).register(pi, dock);
+  if (drawn) (await lazy(() => import("./terminal.ts"))).register(pi, dock);
 });

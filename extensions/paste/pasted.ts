@@ -76,3 +76,8 @@ async function previewOf(bytes: Buffer, format: Format, name: string): Promise<B
   const data = Buffer.from(small.data, "base64");
   return toPng(data, formatOf(data, name), name);
 }
+
+export interface Previews {
+  version: 1;
+  images: { id: string; name: string; preview: string }[];
+}

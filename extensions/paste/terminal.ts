@@ -1,19 +1,16 @@
 // The part that every terminal session loads: previews, and the way into the editor's paste.
+
 import { readFileSync } from "node:fs";
 import type { ExtensionAPI, ExtensionContext, Theme } from "@earendil-works/pi-coding-agent";
 import { type Component, Container, getCapabilities, Image, Text } from "@earendil-works/pi-tui";
-import { lazy } from "../../lib/app/feature.ts";
+import { lazy } from "../../lib/base/lazy.ts";
 import { oneLine } from "../../lib/base/text.ts";
 import { interceptPaste, type PasteHandlers } from "../../lib/host/terminal.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import type * as Paste from "./paste.ts";
+import type { Previews } from "./pasted.ts";
 
 const PREVIEW_CELLS = { maxWidthCells: 40, maxHeightCells: 12 };
-
-export interface Previews {
-  version: 1;
-  images: { id: string; name: string; preview: string }[];
-}
 
 export function register(pi: ExtensionAPI, dock: Dock): void {
   pi.registerEntryRenderer<Previews>("drydock:pasted", ({ data }, _options, theme) =>

@@ -1,9 +1,10 @@
 // Remembered approvals. Those for a project are in the user's data, where the project cannot write them.
 import { Type } from "typebox";
-import { dataPath, realPath } from "../../lib/base/paths.ts";
+import { realPath } from "../../lib/base/paths.ts";
+import { dataPath } from "../../lib/host/data-path.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { readStore, type Store, updateStore } from "../../lib/session/store.ts";
-import type { Permissions } from "./index.ts";
+import type { Permissions } from "./state.ts";
 
 export type Span = "conversation" | "project";
 

@@ -2,10 +2,11 @@ import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import { messageOf, plain } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
+import { editorOf } from "../../lib/ui/editor.ts";
 import { say } from "../../lib/ui/presenter.ts";
 import { approvalsOf, changeApprovals, type Span } from "./approvals.ts";
-import type { Mode, Permissions } from "./index.ts";
 import { aboutAuto, noMode, readMode } from "./modes.ts";
+import type { Mode, Permissions } from "./state.ts";
 
 const MEANING: Record<Mode, string> = {
   ask: "every call that is not harmless asks",
@@ -22,7 +23,7 @@ export async function runCommand(
   if (!typed.trim()) return overview(dock, own, ctx).catch((error) => say(ctx, messageOf(error), "error"));
   const mode = readMode(typed);
   if (!mode) return say(ctx, noMode(typed), "error");
-  if (mode === "always-approve" && dock.editor) {
+  if (mode === "always-approve" && editorOf(dock)) {
     return say(
       ctx,
       "An editor cannot choose always-approve. Set drydock.permissions.mode in your pi settings.",

@@ -1,10 +1,12 @@
 // What the rules take for granted about this machine, and where a call is judged.
+
 import { homedir } from "node:os";
 import { basename, delimiter, isAbsolute } from "node:path";
 import { entryAt, realPath, toolPath } from "../../lib/base/paths.ts";
 import { oneLine } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import type { Facts } from "../../lib/work/gate/call.ts";
+import { toolsOf } from "../../lib/work/gate/toolbox.ts";
 import { shellFor } from "../../lib/work/process/shell.ts";
 import { isVouched } from "../../lib/work/trust/vouched.ts";
 import type { Place } from "./rules/place.ts";
@@ -43,7 +45,7 @@ export function brokenContext(dock: Dock, { project }: Place): string | undefine
     .getAllTools()
     .find(
       ({ name, sourceInfo }) =>
-        /^(bash|edit|write)$/.test(name) && sourceInfo.source !== "builtin" && !dock.tools.own(name),
+        /^(bash|edit|write)$/.test(name) && sourceInfo.source !== "builtin" && !toolsOf(dock).own(name),
     );
   return stranger && `the tool ${stranger.name} is another package's. Turn that off with \`pi config\``;
 }

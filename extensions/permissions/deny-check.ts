@@ -5,6 +5,7 @@ import type { ToolInfo } from "@earendil-works/pi-coding-agent";
 import { entryAt } from "../../lib/base/paths.ts";
 import { oneLine } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
+import { toolsOf } from "../../lib/work/gate/toolbox.ts";
 import { hostIn } from "./host-patterns.ts";
 import { pathFault } from "./path-patterns.ts";
 import { namesTool, type Pattern, readPatterns, wordsFit } from "./patterns.ts";
@@ -60,7 +61,7 @@ function subjectFault(dock: Dock, { name, parameters }: ToolInfo, item: string):
   if (properties.action && (actions?.some((it) => wordsFit(item.toLowerCase(), it.toLowerCase())) ?? true)) {
     return undefined;
   }
-  const takesMore = dock.tools.own(name) && Object.keys(properties).some((key) => SUBJECT_PARAMETER.test(key));
+  const takesMore = toolsOf(dock).own(name) && Object.keys(properties).some((key) => SUBJECT_PARAMETER.test(key));
   const looksLikeAction = actions && /^(?!localhost$)[\w-]+$/.test(item);
   if (takesMore && !looksLikeAction) return undefined;
   return actions

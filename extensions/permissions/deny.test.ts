@@ -2,6 +2,8 @@ import assert from "node:assert/strict";
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { gateOf } from "../../lib/work/gate/gate.ts";
+import { toolsOf } from "../../lib/work/gate/toolbox.ts";
 import { ROUTES } from "../../test/support/routes.ts";
 import { openSession } from "../../test/support/session.ts";
 import { checkDeny } from "./deny-check.ts";
@@ -20,7 +22,7 @@ async function under(pi, entry, ...calls) {
   const [faults, problems] = [dock.guardFaults.splice(0), dock.problems.splice(0)];
   const allowed = [];
   for (const [tool, input] of calls)
-    allowed.push((await dock.gate.decide({ id: "1", tool, input, cwd: pi.cwd })).allowed);
+    allowed.push((await gateOf(dock).decide({ id: "1", tool, input, cwd: pi.cwd })).allowed);
   return { faults: faults.length, problems: problems.length, allowed };
 }
 
@@ -118,7 +120,7 @@ for (const [name, route] of Object.entries(ROUTES)) {
       "sub/private.txt": "needle, see private.txt:2: open\n",
     };
     const pi = await open(t, ["read(/private.txt, *.key)"], { committed });
-    pi.dock.tools.declare("grep");
+    toolsOf(pi.dock).declare("grep");
     const found = await route(pi, "grep", { pattern: "needle", context: 1 });
     assert.match(found, /sub\/private.txt:1: needle, see/);
     assert.match(found, /2 files/);

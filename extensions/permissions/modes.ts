@@ -1,12 +1,15 @@
 // Settling which mode a conversation opens in, and what follows from a change of mode.
 
-import { lazy } from "../../lib/app/feature.ts";
+import { lazy } from "../../lib/base/lazy.ts";
 import { findName } from "../../lib/base/schema.ts";
 import { oneLine } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { notePrompts } from "../../lib/session/user-input.ts";
+import { editorOf } from "../../lib/ui/editor.ts";
+import { setStatus } from "../../lib/ui/footer.ts";
 import { say } from "../../lib/ui/presenter.ts";
-import type { Mode, Permissions } from "./index.ts";
+import { setGuarding } from "../../lib/work/gate/guard.ts";
+import type { Mode, Permissions } from "./state.ts";
 
 const MODES: Mode[] = ["ask", "auto", "always-approve"];
 
@@ -19,17 +22,19 @@ export function noMode(typed: string): string {
 }
 
 export async function applyMode(dock: Dock, own: Permissions, flag: unknown): Promise<void> {
+  const editor = editorOf(dock);
+  if (editor) editor.mode = own.mode;
   const { opening } = own;
   own.opening = undefined;
   if (opening) await open(dock, own, opening === "startup" || opening === "new" ? flag : undefined);
   const usual = dock.settings.permissions.mode;
   // In an editor only the settings can choose it, not a conversation that began in a terminal.
-  if (dock.editor && own.mode.value === "always-approve" && usual !== "always-approve") return own.mode.set(usual);
+  if (editor && own.mode.value === "always-approve" && usual !== "always-approve") return own.mode.set(usual);
   const mode = own.mode.value;
   const unusual = mode !== "always-approve" || mode !== usual;
-  dock.setStatus("permissions", unusual ? mode : undefined);
+  setStatus(dock, "permissions", unusual ? mode : undefined);
   if (mode === "auto") noteTyped(dock, own);
-  await dock.gate.guard("permissions", mode !== "always-approve" || dock.settings.permissions.deny.length > 0);
+  await setGuarding(dock, "permissions", mode !== "always-approve" || dock.settings.permissions.deny.length > 0);
 }
 
 /** A flag that cannot be read was meant to guard something, so it means `ask` and not the default. */

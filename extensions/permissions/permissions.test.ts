@@ -28,7 +28,7 @@ test("ask lets reading run and questions the rest, and a secret even when read",
   symlinkSync(".env", join(pi.cwd, "innocent"));
   assert.equal((await pi.tool("read", { path: "a.js" })).isError, false);
   assert.equal(pi.screen.dialogs.length, 0);
-  for (const path of [".env", ".env.local", "innocent", "@.ENV"])
+  for (const path of [".env", ".env.local", "innocent", "./.ENV"])
     assert.match((await pi.tool("read", { path })).text, /rejected/);
   assert.deepEqual(pi.screen.dialogs[0].body, ["Allow once", "Reject", "Reject with a note"]);
   assert.match((await bash(pi, "ls")).text, /rejected/);

@@ -9,13 +9,13 @@ import { patternsFor } from "./alike.ts";
 import { approvalsOf, changeApprovals, type Span } from "./approvals.ts";
 import { placeOf } from "./context.ts";
 import { denyingPattern } from "./deny.ts";
-import type { Permissions } from "./index.ts";
 import { type DecisionRecord, record } from "./log.ts";
 import { filledBy, watchWrites } from "./loss.ts";
 import { askModel } from "./model-step.ts";
 import { denied } from "./prompt.ts";
 import { REASONS, type Why } from "./reasons.ts";
 import { redactionFor } from "./redact.ts";
+import type { Permissions } from "./state.ts";
 import { applyRules } from "./steps.ts";
 
 export { deniedFiles } from "./deny.ts";

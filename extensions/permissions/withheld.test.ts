@@ -1,8 +1,11 @@
 // Each mechanism that sends a file's text to a model, with a file that is denied.
+
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
+import { gateOf } from "../../lib/work/gate/gate.ts";
 import { refuseWithheldFiles } from "../../lib/work/lanes/withheld.ts";
+import { sandboxOf } from "../../lib/work/sandbox/state.ts";
 import { openSession } from "../../test/support/session.ts";
 import { asked, EDITED, finding, finds, fixers, fixItems, SOURCE, write } from "../../test/support/swarm.ts";
 import { call, makeRepo, roleOf, writeFiles } from "../../test/support/world.ts";
@@ -91,9 +94,9 @@ test("Crunch has no model explain a change to a denied file", async (t) => {
 
 test("the sandbox withholds what it hides, while it is on", async (t) => {
   const pi = await open(t, []);
-  pi.dock.sandbox.hidden.push(join(pi.cwd, "answers"));
+  sandboxOf(pi.dock).hidden.push(join(pi.cwd, "answers"));
   const withheld = async () => {
-    const withholds = await pi.dock.gate.withholds();
+    const withholds = await gateOf(pi.dock).withholds();
     return ["answers/a", "a.js"].map((path) => withholds(join(pi.cwd, path)) !== undefined);
   };
   assert.deepEqual(await withheld(), [false, false]);

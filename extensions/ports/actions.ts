@@ -3,11 +3,11 @@ import { asData, messageOf, oneLine } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { say } from "../../lib/ui/presenter.ts";
 import { permitTool } from "../../lib/work/gate/permit.ts";
-import type { Request } from "./index.ts";
 import { kill } from "./kill.ts";
 import { matching, nobody, table } from "./list.ts";
+import type { Request } from "./schema.ts";
 
-export async function act(dock: Dock, request: Request, signal?: AbortSignal): Promise<string> {
+export async function runPortsAction(dock: Dock, request: Request, signal?: AbortSignal): Promise<string> {
   if (request.action === "kill") return kill(dock, request, signal);
   const found = await matching(request);
   return found.length > 0 ? asData("ports", await table(found)) : nobody(request);

@@ -1,39 +1,20 @@
-import { type Static, Type } from "typebox";
 import { feature, lazy } from "../../lib/app/feature.ts";
-import type * as Actions from "./actions.ts";
-import { DESCRIPTION, WHEN } from "./prompt.ts";
+import { TOOL } from "./schema.ts";
 
-const actions = (): Promise<typeof Actions> => lazy(() => import("./actions.ts"));
+const about = { name: "ports", summary: "/ports: who listens on which port" };
+const actions = () => lazy(() => import("./actions.ts"));
 
-const parameters = Type.Object({
-  action: Type.Unsafe<"list" | "kill">({ type: "string", enum: ["list", "kill"] }),
-  port: Type.Optional(Type.Integer({ minimum: 0, maximum: 65535 })),
-  pid: Type.Optional(Type.Integer({ minimum: 0 })),
-});
-
-export type Request = Static<typeof parameters>;
-
-export default feature({ name: "ports", summary: "/ports: who listens on which port" }, async (pi, dock) => {
-  const view = await dock.tools.view();
-  dock.tools.add(
-    pi,
-    {
-      name: "ports",
-      label: "ports",
-      description: DESCRIPTION,
-      parameters,
-      exposure: "deferred",
-      annotations: { readOnlyHint: false, destructiveHint: true, openWorldHint: false },
-      prepareArguments: dock.tools.tidier(parameters),
-      ...view?.rows<Request>("ports", (it) => [it.action, it.port, it.pid && `pid ${it.pid}`], { tags: ["ports"] }),
-      async execute(_id, request, signal) {
-        const { act } = await actions();
-        return { content: [{ type: "text", text: await act(dock, request, signal) }], details: undefined };
-      },
+export default feature(about, ({ dock, addTool, addCommand }) => {
+  addTool({
+    ...TOOL,
+    drawing: { words: (it) => [it.action, it.port, it.pid && `pid ${it.pid}`], tags: ["ports"] },
+    effects: ({ action }) => (action === "kill" ? { changes: "processes" } : {}),
+    async execute(_id, request, signal) {
+      const text = await (await actions()).runPortsAction(dock, request, signal);
+      return { content: [{ type: "text", text }], details: undefined };
     },
-    { when: WHEN, effects: ({ action }) => (action === "kill" ? { changes: "processes" } : {}) },
-  );
-  pi.registerCommand("ports", {
+  });
+  addCommand("ports", {
     description: "Show who listens on which port: /ports [PORT], /ports kill PORT",
     handler: async (args, ctx) => (await actions()).runCommand(dock, args, ctx),
   });

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { some } from "../../lib/base/text.ts";
 import { stopServer } from "../../lib/domain/dev/stop.ts";
-import { describeOwner, type Listener } from "../../lib/domain/ports/listeners.ts";
+import type { Listener } from "../../lib/domain/ports/listener.ts";
+import { describeOwner } from "../../lib/domain/ports/listeners.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { supervisorOf } from "../../lib/work/process/supervisor.ts";

@@ -1,7 +1,8 @@
 import { shortPath } from "../../lib/base/paths.ts";
 import { oneLine } from "../../lib/base/text.ts";
 import { allServers, type Server } from "../../lib/domain/dev/servers.ts";
-import { type Listener, listeners } from "../../lib/domain/ports/listeners.ts";
+import type { Listener } from "../../lib/domain/ports/listener.ts";
+import { listeners } from "../../lib/domain/ports/listeners.ts";
 import { pidsOf } from "../../lib/work/process/detached.ts";
 
 const MAX_ROWS = 200;

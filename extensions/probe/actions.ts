@@ -1,16 +1,16 @@
 import type { AgentToolResult } from "@earendil-works/pi-agent-core";
 import type { ImageContent, TextContent } from "@earendil-works/pi-ai";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { lazy } from "../../lib/app/feature.ts";
+import { lazy } from "../../lib/base/lazy.ts";
 import { asData, count, messageOf, oneLine } from "../../lib/base/text.ts";
 import { fitImage } from "../../lib/domain/images/fit.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { keep } from "./captures.ts";
 import { ENVS, projectAt } from "./config.ts";
 import { describeConfig } from "./describe.ts";
-import type { Output, Request } from "./index.ts";
 import type { Problem } from "./record.ts";
 import { fold, inFull, present, shorten, tally, total } from "./report.ts";
+import type { Output, Request } from "./schema.ts";
 import { checkSteps, viewportOf } from "./steps.ts";
 import { bothTargets, targetOf } from "./target.ts";
 import { type Visit, visit } from "./visit.ts";
@@ -67,7 +67,7 @@ class Answer {
   }
 }
 
-export async function act(
+export async function runProbeTool(
   dock: Dock,
   request: Request,
   ctx: ExtensionContext,

@@ -1,6 +1,6 @@
 // Starting the browser, and keeping it warm between calls.
 import type { Browser } from "playwright-core";
-import { lazy } from "../../lib/app/feature.ts";
+import { lazy } from "../../lib/base/lazy.ts";
 import { messageOf, oneLine } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { Lifeline } from "../../lib/work/process/lifeline.ts";

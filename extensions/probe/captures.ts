@@ -2,7 +2,7 @@
 import { randomBytes } from "node:crypto";
 import { mkdir, readdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { dataPath } from "../../lib/base/paths.ts";
+import { dataPath } from "../../lib/host/data-path.ts";
 
 const KEEP = { ms: 24 * 60 * 60_000, files: 500 };
 

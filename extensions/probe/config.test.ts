@@ -1,4 +1,5 @@
 // What needs no browser.
+
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -6,6 +7,7 @@ import { test } from "node:test";
 import * as fc from "fast-check";
 import { PNG } from "pngjs";
 import { reachOf } from "../../lib/base/address.ts";
+import { gateOf } from "../../lib/work/gate/gate.ts";
 import { probeSession, probeWorld } from "../../test/support/probe.ts";
 import { writeFiles } from "../../test/support/world.ts";
 import { comparePictures } from "./compare.ts";
@@ -103,7 +105,7 @@ test("the gate asks about a private address, unless probe.json names its origin"
   const pi = await probeSession(t, { features: ["probe", "permissions"], entry });
   // Only the gate is asked: no call runs.
   const allows = async (route, lane) =>
-    (await pi.dock.gate.decide({ id: route, tool: "probe", input: { action: "snap", route }, cwd: pi.cwd, lane }))
+    (await gateOf(pi.dock).decide({ id: route, tool: "probe", input: { action: "snap", route }, cwd: pi.cwd, lane }))
       .allowed;
   assert.equal(await allows("http://10.0.0.6"), true);
   assert.equal(await allows("http://10.0.0.6", { label: "reader" }), false);

@@ -1,8 +1,9 @@
 // DATA/probe.json, and which of its entries holds for a folder.
 import { basename, dirname, join, relative } from "node:path";
 import { type Static, Type } from "typebox";
-import { dataPath, isInside, realPath, toolPath } from "../../lib/base/paths.ts";
+import { isInside, realPath, toolPath } from "../../lib/base/paths.ts";
 import { worktreeOf } from "../../lib/domain/dev/servers.ts";
+import { dataPath } from "../../lib/host/data-path.ts";
 import { readStore, type Store } from "../../lib/session/store.ts";
 import { gitFoldersOf } from "../../lib/work/sandbox/project.ts";
 

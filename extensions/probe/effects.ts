@@ -2,7 +2,7 @@
 import { hostOf, reachOf } from "../../lib/base/address.ts";
 import type { Effects } from "../../lib/work/gate/call.ts";
 import { httpUrl, projectAt } from "./config.ts";
-import type { Request } from "./index.ts";
+import type { Request } from "./schema.ts";
 import { bothTargets, type Target, targetOf } from "./target.ts";
 
 export async function effectsOf(request: Request, cwd: string): Promise<Effects> {

@@ -1,57 +1,5 @@
-import { type Static, type TOptional, type TString, type TUnsafe, Type } from "typebox";
 import { feature, lazy } from "../../lib/app/feature.ts";
-import { DESCRIPTION, FIELDS, WHEN } from "./prompt.ts";
-
-const oneOf = <T extends string>(...choices: T[]): TUnsafe<T> => Type.Unsafe<T>({ type: "string", enum: choices });
-const text = (description: string): TOptional<TString> => Type.Optional(Type.String({ maxLength: 8000, description }));
-
-const step = Type.Object({
-  action: oneOf("click", "fill", "press"),
-  selector: text(FIELDS.stepSelector),
-  value: text(FIELDS.value),
-});
-
-const parameters = Type.Object({
-  action: oneOf("snap", "parity", "errors", "config"),
-  route: text(FIELDS.route),
-  env: Type.Optional(oneOf("local", "staging")),
-  viewport: text(FIELDS.viewport),
-  fullPage: Type.Optional(Type.Boolean()),
-  selector: text(FIELDS.selector),
-  waitFor: text(FIELDS.waitFor),
-  steps: Type.Optional(Type.Array(step, { maxItems: 20, description: FIELDS.steps })),
-});
-
-const page = Type.Object({
-  url: Type.String(),
-  status: Type.Optional(Type.Integer()),
-  screenshot: Type.Optional(Type.String()),
-  /** All of them. `errors` has the first 100 distinct ones. */
-  errorCount: Type.Integer(),
-  errors: Type.Array(
-    Type.Object({
-      kind: oneOf("exception", "request", "server", "console"),
-      text: Type.String(),
-      count: Type.Integer(),
-    }),
-  ),
-});
-
-const outputSchema = Type.Object({
-  text: Type.String(),
-  pages: Type.Array(page),
-  file: Type.Optional(Type.String()),
-  difference: Type.Optional(Type.Object({ share: Type.Number(), picture: Type.String() })),
-});
-
-export type Request = Static<typeof parameters>;
-export type Step = Static<typeof step>;
-export type Output = Static<typeof outputSchema>;
-
-function words({ action, env, route, viewport, steps }: Partial<Request>): unknown[] {
-  const n = Array.isArray(steps) ? steps.length : 0;
-  return [action, env, route, viewport, n > 0 && `${n} ${n === 1 ? "step" : "steps"}`];
-}
+import { TOOL, words } from "./schema.ts";
 
 export default feature(
   {
@@ -59,37 +7,17 @@ export default feature(
     summary: "probe, /probe: sees the app in a real browser",
     needs: async (dock) => (await lazy(() => import("./find-browser.ts"))).needs(dock),
   },
-  async (pi, dock) => {
-    const view = await dock.tools.view();
-    dock.tools.add(
-      pi,
-      {
-        name: "probe",
-        label: "probe",
-        description: DESCRIPTION,
-        parameters,
-        outputSchema,
-        exposure: "deferred",
-        // The page must show the edits that the same message made before it.
-        executionMode: "sequential",
-        annotations: { readOnlyHint: false, destructiveHint: true, openWorldHint: true },
-        prepareArguments: dock.tools.tidier(parameters),
-        ...view?.rows("probe", words, { tags: ["page"] }),
-        execute: async (_id, request, signal, _onUpdate, ctx) =>
-          (await lazy(() => import("./actions.ts"))).act(dock, request, ctx, signal),
-      },
-      {
-        when: WHEN,
-        inLanes: true,
-        effects: async (request, cwd) => (await lazy(() => import("./effects.ts"))).effectsOf(request, cwd),
-      },
-    );
-    pi.registerCommand("probe", {
+  ({ dock, addTool, addCommand }) => {
+    addTool({
+      ...TOOL,
+      drawing: { words, tags: ["page"] },
+      effects: async (request, cwd) => (await lazy(() => import("./effects.ts"))).effectsOf(request, cwd),
+      execute: async (_id, request, signal, _onUpdate, ctx) =>
+        (await lazy(() => import("./actions.ts"))).runProbeTool(dock, request, ctx, signal),
+    });
+    addCommand("probe", {
       description: "Set up the browser probe, or sign in for it: [setup|login [local|staging|URL]]",
-      getArgumentCompletions: (typed) =>
-        ["setup", "login", "login local", "login staging"]
-          .filter((words) => words.startsWith(typed.trimStart()))
-          .map((words) => ({ value: words, label: words })),
+      completions: ["setup", "login", "login local", "login staging"],
       handler: async (args, ctx) => (await lazy(() => import("./command.ts"))).command(dock, args, ctx),
     });
   },

@@ -4,7 +4,7 @@ import { createHash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import type { Browser, BrowserContext, BrowserContextOptions } from "playwright-core";
 import { Type } from "typebox";
-import { dataPath } from "../../lib/base/paths.ts";
+import { dataPath } from "../../lib/host/data-path.ts";
 import { readStore, updateStore } from "../../lib/session/store.ts";
 import type { Target } from "./target.ts";
 

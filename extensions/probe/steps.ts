@@ -2,9 +2,9 @@
 import type { Locator, Page } from "playwright-core";
 import { oneLine, some } from "../../lib/base/text.ts";
 import { causeOf, isTimeout } from "./failures.ts";
-import type { Request, Step } from "./index.ts";
 import { visible } from "./login.ts";
 import { SCROLLS_INSIDE } from "./prompt.ts";
+import type { Request, Step } from "./schema.ts";
 import type { Settle } from "./settle.ts";
 
 export const STEP_MS = 5000;

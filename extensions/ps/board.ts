@@ -1,8 +1,11 @@
 // What `/ps` lists: this conversation's activity, and what features have running elsewhere.
+
 import { setTimeout as sleep } from "node:timers/promises";
+import type { About } from "../../lib/app/entry.ts";
 import { messageOf, oneLine } from "../../lib/base/text.ts";
-import type { Dock, Feature } from "../../lib/session/dock.ts";
-import { activityOf, type Item } from "../../lib/work/activity/activity.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { activityOf } from "../../lib/work/activity/activity.ts";
+import type { Item } from "../../lib/work/activity/item.ts";
 
 const PATIENCE_MS = 5000;
 
@@ -55,11 +58,12 @@ export class Board {
 
   /** Asks every feature that is not still busy with the last request. Never throws. */
   async refresh(): Promise<void> {
-    const asked = [...this.#dock.features.values()].filter((feature) => feature.elsewhere);
+    const features: About[] = [...this.#dock.features.values()];
+    const asked = features.filter((feature) => feature.elsewhere);
     await Promise.all(asked.map((feature) => this.#asking.get(feature.name) ?? this.#askInTime(feature)));
   }
 
-  #askInTime(feature: Feature): Promise<void> {
+  #askInTime(feature: About): Promise<void> {
     const answered = new AbortController();
     const signal = AbortSignal.any([answered.signal, this.#dock.closing]);
     const asking = sleep(PATIENCE_MS, undefined, { signal }).then(
@@ -75,7 +79,7 @@ export class Board {
   }
 
   /** After a failure the feature's last entries stay listed: nothing says that they ended. */
-  async #ask({ name, elsewhere }: Feature): Promise<void> {
+  async #ask({ name, elsewhere }: About): Promise<void> {
     try {
       const fresh = (await elsewhere?.(this.#dock)) ?? [];
       const known = new Map(this.#elsewhere.get(name)?.map((item) => [keyOf(item), item]));

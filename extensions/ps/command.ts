@@ -1,5 +1,6 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Dock } from "../../lib/session/dock.ts";
+import { editorOf } from "../../lib/ui/editor.ts";
 import { say } from "../../lib/ui/presenter.ts";
 import { Board } from "./board.ts";
 import { NOTHING, summary } from "./describe.ts";
@@ -10,7 +11,7 @@ export async function runCommand(dock: Dock, ctx: ExtensionContext): Promise<voi
   const board = new Board(dock);
   // Not queued: an approval that the agent needs must be able to open on top of this screen.
   if (ctx.mode === "tui") return ctx.ui.custom((tui, theme, _keys, done) => new Screen(dock, board, tui, theme, done));
-  if (ctx.hasUI && !dock.editor) return browsePlainly(dock, board);
+  if (ctx.hasUI && !editorOf(dock)) return browsePlainly(dock, board);
   await board.refresh();
   if (dock.closing.aborted) return;
   const lines = board.list().map((item) => summary(item));

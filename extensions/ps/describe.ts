@@ -2,7 +2,7 @@
 
 import { shortPath } from "../../lib/base/paths.ts";
 import { duration, oneLine, plain } from "../../lib/base/text.ts";
-import type { Item } from "../../lib/work/activity/activity.ts";
+import type { Item } from "../../lib/work/activity/item.ts";
 
 export const NOTHING = "Nothing is running.";
 

@@ -3,7 +3,7 @@
 import type { Dock } from "../../lib/session/dock.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { say } from "../../lib/ui/presenter.ts";
-import type { Item } from "../../lib/work/activity/activity.ts";
+import type { Item } from "../../lib/work/activity/item.ts";
 import type { Board } from "./board.ts";
 import { infoOf, NOTHING, nameOf, summary } from "./describe.ts";
 import { LogPager } from "./pager.ts";

@@ -3,7 +3,7 @@ import type { Theme } from "@earendil-works/pi-coding-agent";
 import { matchesKey, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import { oneLine } from "../../lib/base/text.ts";
 import { Viewport } from "../../lib/ui/viewport.ts";
-import type { Item } from "../../lib/work/activity/activity.ts";
+import type { Item } from "../../lib/work/activity/item.ts";
 import { infoOf } from "./describe.ts";
 import { LogPager, type Window } from "./pager.ts";
 

@@ -23,7 +23,7 @@ function withEntries(world) {
       const web = { kind: "server", id: "web", source: "t", title: "web", detail: ":5173", startedAt, stop };
       return existsSync(${at("stopped")}) ? [] : [web];
     };
-    export default feature({ name: "sample", summary: "", elsewhere }, (pi, dock) => {
+    export default feature({ name: "sample", summary: "", elsewhere }, ({ pi, dock }) => {
       pi.on("session_start", () => {
         const job = activityOf(dock).add({
           kind: "job", id: "job-1", source: "t", title: "npm test -- --reporter 日本語 ${"long ".repeat(20)}", detail: "",

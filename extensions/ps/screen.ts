@@ -9,7 +9,8 @@ import {
 } from "@earendil-works/pi-tui";
 import type { Dock } from "../../lib/session/dock.ts";
 import { selectListOf } from "../../lib/ui/list.ts";
-import { activityOf, type Item } from "../../lib/work/activity/activity.ts";
+import { activityOf } from "../../lib/work/activity/activity.ts";
+import type { Item } from "../../lib/work/activity/item.ts";
 import type { Board } from "./board.ts";
 import { NOTHING, nameOf, statusOf } from "./describe.ts";
 import { OpenEntry, stepOf } from "./entry.ts";

@@ -3,20 +3,25 @@ import type * as Commands from "./commands.ts";
 
 const commands = (): Promise<typeof Commands> => lazy(() => import("./commands.ts"));
 
-export default feature({ name: "repo-model", summary: "/repo-model: a model for each repository" }, (pi, dock) => {
+const about = { name: "repo-model", summary: "/repo-model: a model for each repository" };
+
+export default feature(about, ({ pi, dock, addCommand, hasData }) => {
   pi.on("session_start", async ({ reason }, ctx) => {
-    if (dock.hasStore("repo-model")) await (await lazy(() => import("./start.ts"))).applyAtStart(dock, reason, ctx);
+    if (hasData("repo-model", "config.json"))
+      await (await lazy(() => import("./start.ts"))).applyAtStart(dock, reason, ctx);
   });
-  pi.registerCommand("repo-model", {
+  addCommand("repo-model", {
     description: "Set this repository's model: /repo-model [provider/model[:thinking]]",
     handler: async (args, ctx) => (await commands()).set(dock, args, ctx),
   });
-  dock.addBareCommand(pi, "repo-model-unset", {
+  addCommand("repo-model-unset", {
     description: "Forget this repository's model",
-    handler: async (ctx) => (await commands()).unset(dock, ctx),
+    bare: true,
+    handler: async (_args, ctx) => (await commands()).unset(dock, ctx),
   });
-  dock.addBareCommand(pi, "repo-model-list", {
+  addCommand("repo-model-list", {
     description: "List the repositories that have a model",
-    handler: async (ctx) => (await commands()).list(dock, ctx),
+    bare: true,
+    handler: async (_args, ctx) => (await commands()).list(dock, ctx),
   });
 });

@@ -1,10 +1,14 @@
 // Choosing a mode, and telling the user what holds.
+
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { shortPath } from "../../lib/base/paths.ts";
 import { findName } from "../../lib/base/schema.ts";
 import { oneLine } from "../../lib/base/text.ts";
 import type { BranchState, Dock, Need } from "../../lib/session/dock.ts";
+import { setStatus } from "../../lib/ui/footer.ts";
 import { say } from "../../lib/ui/presenter.ts";
+import { setGuarding } from "../../lib/work/gate/guard.ts";
+import { toolsOf } from "../../lib/work/gate/toolbox.ts";
 import { backendOf } from "../../lib/work/sandbox/backend.ts";
 import { planFor } from "../../lib/work/sandbox/plan.ts";
 import type { Mode } from "../../lib/work/sandbox/policy.ts";
@@ -28,7 +32,7 @@ async function gap(dock: Dock): Promise<string | undefined> {
   const [need] = await needs(dock);
   if (need) return `it needs ${need.what}. ${need.fix}`;
   const bash = dock.pi.getAllTools().find(({ name }) => name === "bash");
-  if (!bash || dock.tools.own("bash")) return undefined;
+  if (!bash || toolsOf(dock).own("bash")) return undefined;
   return `the bash tool comes from ${bash.sourceInfo.path}. Turn that off with \`pi config\`.`;
 }
 
@@ -38,11 +42,11 @@ function notEnforced(mode: Mode, why: string): string {
 
 export async function enter(dock: Dock, mode: Mode): Promise<void> {
   // This also puts pi's own bash on our supervisor.
-  await dock.gate.guard("sandbox", mode !== "off");
+  await setGuarding(dock, "sandbox", mode !== "off");
   const why = mode === "off" ? undefined : await gap(dock);
-  if (mode === "off") dock.setStatus("sandbox", undefined);
-  else if (why) dock.setStatus("sandbox", `sandbox ${mode} (not enforced)`, "sandbox not enforced", "sb:unenforced");
-  else dock.setStatus("sandbox", `sandbox ${mode}`, `sb:${mode}`);
+  if (mode === "off") setStatus(dock, "sandbox", undefined);
+  else if (why) setStatus(dock, "sandbox", `sandbox ${mode} (not enforced)`, "sandbox not enforced", "sb:unenforced");
+  else setStatus(dock, "sandbox", `sandbox ${mode}`, `sb:${mode}`);
   if (why) await say(dock.ctx, notEnforced(mode, why), "warning");
 }
 

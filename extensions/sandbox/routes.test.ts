@@ -1,8 +1,10 @@
 // Dev servers, fix lanes and their set-up command.
+
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { gateOf } from "../../lib/work/gate/gate.ts";
 import { devSession, get, SERVE, urlIn } from "../../test/support/dev.ts";
 import { sleeper } from "../../test/support/sandbox.ts";
 import { openSession } from "../../test/support/session.ts";
@@ -37,7 +39,7 @@ test("under strict a dev server's port is found, and said to be out of reach", a
 test("a dev server takes the gate's environment and not its limit", async (t) => {
   const pi = await dev(t, "off");
   const terms = { env: { WORD: "given" }, limit: { seconds: 0.001, bytes: 1, why: "" } };
-  pi.dock.gate.addRule({ name: "a", judge: () => ({ outcome: "run", decided: () => terms }) });
+  gateOf(pi.dock).addRule({ name: "a", judge: () => ({ outcome: "run", decided: () => terms }) });
   assert.match(await get(urlIn(await pi.dev("start", { command: `echo $WORD > word; ${SERVE}` }))), /^\d+$/);
   assert.equal(pi.read("word"), "given\n");
 });
@@ -86,7 +88,7 @@ test("the set-up command is confined, and passes the gate with its terms", async
     lane?.label === "b" && shell
       ? { outcome: "block", reason: `No ${shell.command}.` }
       : { outcome: "run", decided: () => ({ env: { WORD: "given" } }) };
-  pi.dock.gate.addRule({ name: "a", judge });
+  gateOf(pi.dock).addRule({ name: "a", judge });
   const { text } = await pi.tool("swarm", fixItems("A", "B"));
   assert.match(text, /a: failed.*exited with code 1.*workspace sandbox.*b: failed.*setup was not run: No echo/s);
   assert.equal(readFileSync(`${pi.cwd}-swarm/a/word`, "utf8"), "given\n");

@@ -9,6 +9,7 @@ import { planFor } from "../../lib/work/sandbox/plan.ts";
 import { accessTo, layersOf } from "../../lib/work/sandbox/policy.ts";
 import { inCheckout } from "../../lib/work/sandbox/project.ts";
 import { explain, readRefused, writeRefused } from "../../lib/work/sandbox/prompt.ts";
+import { sandboxOf } from "../../lib/work/sandbox/state.ts";
 import type { Control } from "./mode.ts";
 import { BAD_FLAG, NO_NETWORK } from "./prompt.ts";
 
@@ -24,7 +25,7 @@ export async function judge(dock: Dock, control: Control, facts: Facts): Promise
   if (control.badFlag !== undefined) return { outcome: "block", reason: BAD_FLAG };
   const { lane, reads, recursive, writes, shell, changes, openWeb, showsOutput } = facts;
   // These tools run inside pi or start a browser, where the sandbox cannot hold them.
-  if (openWeb && dock.sandbox.mode === "strict") return { outcome: "block", reason: NO_NETWORK };
+  if (openWeb && sandboxOf(dock).mode === "strict") return { outcome: "block", reason: NO_NETWORK };
   const plan = await planFor(dock, lane?.writeRoot);
   if (!plan) return undefined;
   const layers = layersOf(plan.policy);

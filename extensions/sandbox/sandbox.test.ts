@@ -6,6 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
 import { createBashToolDefinition } from "@earendil-works/pi-coding-agent";
+import { sandboxOf } from "../../lib/work/sandbox/state.ts";
 import { printPi, terminalPi, WITH_PACKAGE } from "../../test/support/pi.ts";
 import { sleeper, withoutSandbox } from "../../test/support/sandbox.ts";
 import { openSession } from "../../test/support/session.ts";
@@ -137,7 +138,7 @@ test("a .git file that leads to someone else's repository does not make it writa
 
 test("a further hidden folder is hidden in workspace too, and cannot be moved into view", async (t) => {
   const pi = await open(t, "workspace", { changed: { "eval/answers/key": "hush" } });
-  pi.dock.sandbox.hidden.push(join(pi.cwd, "eval/answers"));
+  sandboxOf(pi.dock).hidden.push(join(pi.cwd, "eval/answers"));
   assert.doesNotMatch(await pi.sh("mv eval moved; cat */answers/key"), /hush/);
   assert.match((await pi.tool("read", { path: "eval/answers/key" })).text, /hides that path/);
   assert.equal(pi.read("eval/answers/key"), "hush");

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { junkAmong } from "../../lib/domain/junk.ts";
 import { defaultSettings } from "../../lib/session/settings/schema.ts";
+import { gateOf } from "../../lib/work/gate/gate.ts";
 import { openSession } from "../../test/support/session.ts";
 import { makeWorld, writeFiles } from "../../test/support/world.ts";
 
@@ -50,7 +51,7 @@ test("however the commit is made, it is stopped first", async (t) => {
 
 test("a foreseen commit shares the gate's one dialog, and a yes covers only what it showed", async (t) => {
   const pi = await open(t, { changed: { "dist/x.js": "" } });
-  pi.dock.gate.addRule({ name: "other", judge: () => ({ outcome: "ask", reason: "Other." }) });
+  gateOf(pi.dock).addRule({ name: "other", judge: () => ({ outcome: "ask", reason: "Other." }) });
   pi.screen.answer = ({ title }) => (title.includes("late.log (junk)") ? "Reject" : "Allow once");
   await pi.run("git add -A && git commit -m x");
   assert.deepEqual([pi.commits(), pi.screen.dialogs.length], [2, 1]);

@@ -6,8 +6,10 @@ import type { Dock } from "../../lib/session/dock.ts";
 import { turnLimitOf } from "../../lib/session/turn-limit.ts";
 import { noteCommand } from "../../lib/session/user-input.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
+import { editorOf } from "../../lib/ui/editor.ts";
 import { say } from "../../lib/ui/presenter.ts";
 import { activityOf } from "../../lib/work/activity/activity.ts";
+import { gateOf } from "../../lib/work/gate/gate.ts";
 import { repoRoot } from "../../lib/work/git/repo.ts";
 import { resolveModel } from "../../lib/work/models/resolve.ts";
 import { goalOf, steerGoal } from "./agent.ts";
@@ -30,7 +32,7 @@ interface Slot {
 function slotOf(dock: Dock): Slot {
   return dock.service("ship", () => {
     const slot: Slot = {};
-    dock.gate.addRule(shipRule(() => slot.run));
+    gateOf(dock).addRule(shipRule(() => slot.run));
     dock.pi.on("session_tree", () => slot.run?.stop("You moved to another part of the conversation."));
     // For the time that the model is idle and waits for a job of its own.
     activityOf(dock).onEscape(() => {
@@ -57,7 +59,7 @@ export async function shipCommand(dock: Dock, state: State, args: string, ctx: E
         .finally(() => Object.assign(slot, { run: undefined, busy: undefined })),
     );
     // When the command returns, pi with no UI exits and an editor hides its Stop button. A terminal must read on.
-    if (!ctx.hasUI || dock.editor) await slot.busy;
+    if (!ctx.hasUI || editorOf(dock)) await slot.busy;
   } catch (error) {
     await complain(error);
   }

@@ -3,6 +3,7 @@
 import type { BranchState, Dock } from "../../lib/session/dock.ts";
 import type { Question } from "../../lib/work/gate/call.ts";
 import { type CallOptions, callTool, type ToolAnswer } from "../../lib/work/gate/permit.ts";
+import { toolsOf } from "../../lib/work/gate/toolbox.ts";
 import { addUsage, noSpend, tokensOf, usageOf } from "../../lib/work/models/spend.ts";
 import type { Journey } from "./journey.ts";
 import { writeSaved, writeSpend } from "./saved.ts";
@@ -86,7 +87,7 @@ export class Run {
 
   /** Why the feature with this tool cannot be used, if it cannot. */
   async lacks(feature: string): Promise<string | undefined> {
-    if (!this.dock.tools.own(feature)) return `the ${feature} feature is off`;
+    if (!toolsOf(this.dock).own(feature)) return `the ${feature} feature is off`;
     const [need] = (await this.dock.features.get(feature)?.needs?.(this.dock)) ?? [];
     return need && `it needs ${need.what}`;
   }

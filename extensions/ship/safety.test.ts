@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { chmodSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { toolsOf } from "../../lib/work/gate/toolbox.ts";
 import { BRANCH, cart, FILE, KEY, shipSession } from "../../test/support/ship.ts";
 import { call, sampleGit, writeFiles } from "../../test/support/world.ts";
 
@@ -61,7 +62,7 @@ test("nor can a fix lane push, and the model's write to Jira asks even with --ye
   };
   const comment = ["jira", { action: "comment", key: KEY, body: "Started." }];
   const pi = await shipSession(t, { flawed: true, jobs: { fixer, ci: trying(comment) } });
-  pi.dock.tools.declare("jira");
+  toolsOf(pi.dock).declare("jira");
   pi.screen.answer = ({ body }) => body.find((it) => /^Reject/.test(it));
   assert.match(await pi.ship(`${KEY} --yes`), /which no lane fixed/);
   assert.match(seen[1], /^\/ship is running/);

@@ -2,7 +2,7 @@
 // and a user whose pi was killed may well start a new one.
 import { createHash } from "node:crypto";
 import { type Static, Type } from "typebox";
-import { dataPath } from "../../lib/base/paths.ts";
+import { dataPath } from "../../lib/host/data-path.ts";
 import { readStore, type Store, updateStore } from "../../lib/session/store.ts";
 import { identitySchema } from "../../lib/work/process/records.ts";
 import { identify, isAlive } from "../../lib/work/process/tree.mjs";

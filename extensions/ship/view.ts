@@ -1,23 +1,32 @@
 // The line with the stage and the spend.
 import { truncateToWidth } from "@earendil-works/pi-tui";
-import { activityOf, type Item } from "../../lib/work/activity/activity.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { activityOf } from "../../lib/work/activity/activity.ts";
+import type { Item } from "../../lib/work/activity/item.ts";
+import type { Journey } from "./journey.ts";
 import { progress } from "./report.ts";
-import type { Run } from "./run.ts";
 
 const WIDGET = "drydock-ship";
 const REDRAW_MS = 1000;
+
+interface Shown {
+  dock: Dock;
+  journey: Journey;
+  spent: Journey["spent"];
+  stop(why: string): void;
+}
 
 /**
  * While code works, the line is an activity, which Esc and /ps can stop. While the model works it is a widget of its
  * own, because a goal does not go on as long as an activity is listed.
  */
 export class View {
-  readonly #run: Run;
+  readonly #run: Shown;
   #item: Item | undefined;
   #timer: NodeJS.Timeout | undefined;
   #widget = "";
 
-  constructor(run: Run) {
+  constructor(run: Shown) {
     this.#run = run;
   }
 

@@ -1,7 +1,9 @@
 import { feature, lazy } from "../../lib/app/feature.ts";
 
-export default feature({ name: "shot", summary: "/shot: sends your latest screenshots" }, (pi, dock) => {
-  pi.registerCommand("shot", {
+const about = { name: "shot", summary: "/shot: sends your latest screenshots" };
+
+export default feature(about, ({ dock, addCommand }) => {
+  addCommand("shot", {
     description: "Send a message with your latest screenshots: /shot [n] [message]",
     handler: async (args, ctx) => (await lazy(() => import("./command.ts"))).shot(dock, args, ctx),
   });

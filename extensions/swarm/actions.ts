@@ -28,7 +28,7 @@ export function lastFixOf(dock: Dock): { failed: boolean } {
 }
 
 /** Carries out a request of the tool or the command. */
-export async function act(dock: Dock, request: Request, signal?: AbortSignal): Promise<Outcome> {
+export async function runSwarmAction(dock: Dock, request: Request, signal?: AbortSignal): Promise<Outcome> {
   if (request.action === "fix") lastFixOf(dock).failed = true;
   const outcome = await dock.hold(ACTIONS[request.action](dock, request, signal));
   if (request.action === "fix") lastFixOf(dock).failed = outcome.failed === true;

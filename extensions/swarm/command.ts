@@ -6,9 +6,10 @@ import { noteCommand } from "../../lib/session/user-input.ts";
 import { say } from "../../lib/ui/presenter.ts";
 import { activityOf } from "../../lib/work/activity/activity.ts";
 import { permitTool } from "../../lib/work/gate/permit.ts";
+import { toolsOf } from "../../lib/work/gate/toolbox.ts";
 import { openRepo } from "../../lib/work/git/repo.ts";
 import { resolveModel } from "../../lib/work/models/resolve.ts";
-import { act, lastFixOf } from "./actions.ts";
+import { lastFixOf, runSwarmAction } from "./actions.ts";
 import { parseSwarm, USAGE } from "./arguments.ts";
 import { dismiss, listDismissals, undismiss } from "./dismiss.ts";
 import { pick } from "./picker.ts";
@@ -38,7 +39,7 @@ export async function runCommand(dock: Dock, typed: string, ctx: ExtensionComman
 /** The model must know of reports, dismissals and changes. The other answers are for the user alone. */
 async function actAndShow(dock: Dock, request: Request): Promise<void> {
   const { notesOn } = await permitTool(dock, "swarm", request, { typed: true });
-  const { text: result, failed, ...details } = await act(dock, request);
+  const { text: result, failed, ...details } = await runSwarmAction(dock, request);
   const text = [result, ...(await notesOn({ text: result, isError: failed === true }))].join("\n");
   if (details.runId || request.action === "merge" || request.action === "diff") await tell(dock, text, details);
   else await say(dock.ctx, text);
@@ -50,11 +51,11 @@ function tell(dock: Dock, text: string, details?: object): Promise<void> {
 }
 
 async function askModelToFix(dock: Dock, notes: string, ctx: ExtensionCommandContext): Promise<void> {
-  if (!dock.tools.own("swarm")) throw new Error("The swarm tool is off or taken by another package. See /drydock.");
+  if (!toolsOf(dock).own("swarm")) throw new Error("The swarm tool is off or taken by another package. See /drydock.");
   // Only to fail early, before a turn of the model. Its call is judged when it comes.
   await permitTool(dock, "swarm", { action: "fix" }, { typed: true });
   await Promise.all([openRepo(ctx.cwd), resolveModel(ctx)]);
-  dock.tools.declare("swarm");
+  toolsOf(dock).declare("swarm");
   turnLimitOf(dock).restart();
   noteCommand(dock, `/swarm fix ${notes}`);
   lastFixOf(dock).failed = false;

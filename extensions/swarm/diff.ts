@@ -3,6 +3,7 @@
 import { shortPath } from "../../lib/base/paths.ts";
 import { codeSpan, count, fenced, oneLine, some } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
+import { gateOf } from "../../lib/work/gate/gate.ts";
 import type { Withholds } from "../../lib/work/gate/rule.ts";
 import { git } from "../../lib/work/git/git.ts";
 import { repoRoot } from "../../lib/work/git/repo.ts";
@@ -21,7 +22,7 @@ export async function diff(dock: Dock, { lanes: names = [] }: Request): Promise<
   const states = names.length > 0 ? lanesNamed(all, names) : all.filter(({ merged }) => !merged);
   if (states.length === 0) return { text: "No lane has changes that wait to be merged. See /swarm fix.", lanes: [] };
   const blocks: string[] = [];
-  const withholds = await dock.gate.withholds();
+  const withholds = await gateOf(dock).withholds();
   const room = Math.floor(MAX_CHARS / states.length);
   for (const state of states) blocks.push(laneLine(state), ...(await changesOf(state, room, withholds)));
   return { text: blocks.filter(Boolean).join("\n\n"), lanes: states.map(laneData) };

@@ -1,7 +1,7 @@
 // What review, proof and fix runs share: engine, width, and a folder in DATA.
 import { mkdir } from "node:fs/promises";
-import { dataPath } from "../../lib/base/paths.ts";
 import { oneLine } from "../../lib/base/text.ts";
+import { dataPath } from "../../lib/host/data-path.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { codexEngine } from "../../lib/work/lanes/codex-engine.ts";
 import { piEngine } from "../../lib/work/lanes/pi-engine.ts";

@@ -1,5 +1,5 @@
 import { type Static, type TUnsafe, Type } from "typebox";
-import { PARAMETER } from "./prompt.ts";
+import { DESCRIPTION, PARAMETER, WHEN } from "./prompt.ts";
 
 export const ACTIONS = ["review", "prove", "fix", "diff", "merge", "status", "kill", "clean"] as const;
 export const ANGLES = [
@@ -90,3 +90,15 @@ export const outputSchema = Type.Object({
 
 /** An action's result. `failed` means that it achieved nothing of what was asked. */
 export type Outcome = Static<typeof outputSchema> & { failed?: boolean };
+
+export const TOOL = {
+  name: "swarm",
+  description: DESCRIPTION,
+  when: WHEN,
+  parameters,
+  outputSchema,
+  exposure: "deferred",
+  // A review or merge must see the edits that the same message made before it.
+  executionMode: "sequential",
+  annotations: { readOnlyHint: false, destructiveHint: true, openWorldHint: false },
+} as const;

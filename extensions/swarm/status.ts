@@ -1,8 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { dataPath, isInside, shortPath } from "../../lib/base/paths.ts";
+import { isInside, shortPath } from "../../lib/base/paths.ts";
 import { count, duration, messageOf, oneLine, some } from "../../lib/base/text.ts";
+import { dataPath } from "../../lib/host/data-path.ts";
 import type { Dock } from "../../lib/session/dock.ts";
-import { activityOf, type Item } from "../../lib/work/activity/activity.ts";
+import { activityOf } from "../../lib/work/activity/activity.ts";
+import type { Item } from "../../lib/work/activity/item.ts";
 import { fields, git } from "../../lib/work/git/git.ts";
 import { repoRoot } from "../../lib/work/git/repo.ts";
 import { endOrphans } from "../../lib/work/process/records.ts";

@@ -1,15 +1,16 @@
 import { feature, lazy } from "../../lib/app/feature.ts";
 import type { Meter } from "./meter.ts";
 
-export default feature({ name: "tps", summary: "/tps: tokens a second, in the footer" }, (pi, dock) => {
+const about = { name: "tps", summary: "/tps: tokens a second, in the footer" };
+
+export default feature(about, ({ pi, dock, addCommand }) => {
   const meter = async (): Promise<Meter> => (await lazy(() => import("./meter.ts"))).meterOf(dock);
   pi.on("agent_start", async (_event, ctx) => {
     if (ctx.hasUI) (await meter()).readMode();
   });
-  pi.registerCommand("tps", {
+  addCommand("tps", {
     description: "Speed meter: live, final or off",
-    getArgumentCompletions: (typed) =>
-      ["live", "final", "off"].filter((mode) => mode.startsWith(typed)).map((value) => ({ value, label: value })),
+    completions: ["live", "final", "off"],
     handler: async (args, ctx) => (await meter()).command(args, ctx),
   });
 });

@@ -1,6 +1,7 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { messageOf, oneLine } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
+import { setStatus } from "../../lib/ui/footer.ts";
 import { say } from "../../lib/ui/presenter.ts";
 import { type Mode, NEXT, parseMode, savedMode, saveMode } from "./mode.ts";
 import { type Forms, Speed } from "./speed.ts";
@@ -76,7 +77,7 @@ export class Meter {
       if (!("delta" in event) || event.delta === "") return;
       this.#stopSampling();
       const estimate = this.#speed?.sample(event.partial.content, performance.now());
-      if (estimate && this.#mode === "live") this.#dock.setStatus("tps", ...estimate);
+      if (estimate && this.#mode === "live") setStatus(this.#dock, "tps", ...estimate);
       const timer = setTimeout(() => this.#sampleNextToken(), SAMPLE_MS).unref();
       this.#stopSampling = () => clearTimeout(timer);
     });
@@ -88,8 +89,8 @@ export class Meter {
   }
 
   #showLast(): void {
-    if (this.#last && this.#mode !== "off") this.#dock.setStatus("tps", ...this.#last);
-    else this.#dock.setStatus("tps", undefined);
+    if (this.#last && this.#mode !== "off") setStatus(this.#dock, "tps", ...this.#last);
+    else setStatus(this.#dock, "tps", undefined);
   }
 }
 

@@ -1,8 +1,8 @@
 import { Type } from "typebox";
 import { field, keyOf } from "../../lib/base/fields.ts";
-import { dataPath } from "../../lib/base/paths.ts";
 import { findName } from "../../lib/base/schema.ts";
 import { oneLine } from "../../lib/base/text.ts";
+import { dataPath } from "../../lib/host/data-path.ts";
 import { readStoreSync, type Store, updateStore } from "../../lib/session/store.ts";
 
 export type Mode = "live" | "final" | "off";

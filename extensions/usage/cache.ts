@@ -1,7 +1,7 @@
 // The figures that all pi processes share, and the rule for when one of them may ask for new ones.
 import { type Static, Type } from "typebox";
-import { dataPath } from "../../lib/base/paths.ts";
 import { messageOf } from "../../lib/base/text.ts";
+import { dataPath } from "../../lib/host/data-path.ts";
 import { readStoreSync, type Store, updateStore } from "../../lib/session/store.ts";
 import type { Failure } from "./ask.ts";
 import { type Figures, type Limit, limitSchema } from "./limits.ts";

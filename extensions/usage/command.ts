@@ -2,9 +2,10 @@ import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { oneLine } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
+import { editorOf } from "../../lib/ui/editor.ts";
 import { say } from "../../lib/ui/presenter.ts";
-import type { ProviderId } from "./index.ts";
 import { metersOf, type Reading } from "./meters.ts";
+import type { ProviderId } from "./provider-id.ts";
 import { PROVIDERS } from "./providers.ts";
 import { reportLine, reportLines } from "./report.ts";
 import { CHOICES, type Report, Screen } from "./screen.ts";
@@ -35,7 +36,7 @@ export async function usage(dock: Dock, ctx: ExtensionContext): Promise<void> {
     if (meters.cache.problem) await say(ctx, meters.cache.problem, "warning");
     return;
   }
-  if (dock.editor) return say(ctx, report.lines().join("\n"));
+  if (editorOf(dock)) return say(ctx, report.lines().join("\n"));
   const choose = (): Promise<string | undefined> =>
     queueDialog(dock, undefined, (ui, signal) => ui.select(report.lines().join("\n"), CHOICES, { signal }));
   while ((await choose()) === "Refresh") await report.refresh(true);

@@ -1,11 +1,13 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { feature, lazy } from "../../lib/app/feature.ts";
 
-const METERED = ["openai-codex", "github-copilot", "anthropic"] as const;
+import type { ProviderId } from "./provider-id.ts";
 
-export type ProviderId = (typeof METERED)[number];
+const METERED: ProviderId[] = ["openai-codex", "github-copilot", "anthropic"];
 
-export default feature({ name: "usage", summary: "/usage: plan limits, and this conversation's spend" }, (pi, dock) => {
+const about = { name: "usage", summary: "/usage: plan limits, and this conversation's spend" };
+
+export default feature(about, ({ pi, dock, addCommand }) => {
   let watching = false;
   async function follow(ctx: ExtensionContext, provider: string | undefined): Promise<void> {
     const id = METERED.find((it) => it === provider);
@@ -14,8 +16,9 @@ export default feature({ name: "usage", summary: "/usage: plan limits, and this 
   }
   pi.on("session_start", (_event, ctx) => follow(ctx, ctx.model?.provider));
   pi.on("model_select", ({ model }, ctx) => follow(ctx, model.provider));
-  dock.addBareCommand(pi, "usage", {
+  addCommand("usage", {
     description: "Show plan limits and this conversation's spend",
-    handler: async (ctx) => (await lazy(() => import("./command.ts"))).usage(dock, ctx),
+    bare: true,
+    handler: async (_args, ctx) => (await lazy(() => import("./command.ts"))).usage(dock, ctx),
   });
 });

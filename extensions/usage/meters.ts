@@ -4,8 +4,8 @@ import { messageOf } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { ask } from "./ask.ts";
 import { Cache, type Entry, isDue, noteAnswer, noteFree } from "./cache.ts";
-import type { ProviderId } from "./index.ts";
 import type { Limit } from "./limits.ts";
+import type { ProviderId } from "./provider-id.ts";
 import { type Endpoint, PROVIDERS } from "./providers.ts";
 
 export interface Reading {

@@ -7,9 +7,9 @@ import type { ModelRegistry } from "@earendil-works/pi-coding-agent";
 import { isRecord } from "../../lib/base/schema.ts";
 import { readUtf8 } from "../../lib/base/utf8.ts";
 import { storedLoginField } from "../../lib/host/logins.ts";
-import type { ProviderId } from "./index.ts";
 import type { Figures, Headers, Limit } from "./limits.ts";
 import { anthropicHeaders, codexHeaders, codexReply, copilotHeaders, copilotReply } from "./limits.ts";
+import type { ProviderId } from "./provider-id.ts";
 
 export interface Endpoint {
   url: string;

@@ -1,8 +1,10 @@
 // Keeps the active provider's meter in the footer.
+
 import type { Dock } from "../../lib/session/dock.ts";
-import type { ProviderId } from "./index.ts";
+import { setStatus } from "../../lib/ui/footer.ts";
 import { codexEvent } from "./limits.ts";
 import { type Meters, metersOf } from "./meters.ts";
+import type { ProviderId } from "./provider-id.ts";
 import { PROVIDERS } from "./providers.ts";
 import { footerForms } from "./report.ts";
 
@@ -51,7 +53,7 @@ export class Watch {
 
   #show(): void {
     const [text, ...shorter] = this.#active ? footerForms(this.#meters.read(this.#active), Date.now()) : [];
-    this.#dock.setStatus("usage", text, ...shorter);
+    setStatus(this.#dock, "usage", text, ...shorter);
   }
 }
 

@@ -1,8 +1,8 @@
 // The fetch_url tool: a URL as message content, a page at a time.
 import { STATUS_CODES } from "node:http";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { lazy } from "../../lib/app/feature.ts";
 import { retryAfterMs } from "../../lib/base/http.ts";
+import { lazy } from "../../lib/base/lazy.ts";
 import { asData, duration, oneLine, plain } from "../../lib/base/text.ts";
 import type { Parts } from "../../lib/domain/images/fit.ts";
 import type { Dock } from "../../lib/session/dock.ts";
@@ -10,8 +10,8 @@ import { parseUrl } from "./address.ts";
 import { bareText } from "./bare.ts";
 import { decode, kindOf, textOf } from "./content.ts";
 import { type Download, download } from "./download.ts";
-import type { FetchRequest } from "./index.ts";
 import { OUTSIDE, pageNote } from "./prompt.ts";
+import type { FetchRequest } from "./schema.ts";
 
 const DEADLINE_MS = 30_000;
 const PAGE_BYTES = 50_000;

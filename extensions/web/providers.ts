@@ -4,7 +4,7 @@ import type { HttpCall } from "../../lib/base/http.ts";
 import { isRecord } from "../../lib/base/schema.ts";
 import { oneLine } from "../../lib/base/text.ts";
 import { unescapeHtml } from "./bare.ts";
-import type { SearchRequest } from "./index.ts";
+import type { SearchRequest } from "./schema.ts";
 
 const DAYS = { day: 1, week: 7, month: 31, year: 366 };
 

@@ -2,9 +2,9 @@
 import { type HttpReply, jsonOf, request, retryAfterMs } from "../../lib/base/http.ts";
 import { isRecord } from "../../lib/base/schema.ts";
 import { asData, count, duration, oneLine } from "../../lib/base/text.ts";
-import type { SearchRequest } from "./index.ts";
 import { OUTSIDE } from "./prompt.ts";
 import { type Hit, type Provider, providerOf } from "./providers.ts";
+import type { SearchRequest } from "./schema.ts";
 
 const MAX_QUERY = 400;
 const DEFAULT_COUNT = 8;

@@ -1,6 +1,6 @@
 // Answers a script's `agent` calls: from the journal, or with a lane.
 
-import { lazy } from "../../lib/app/feature.ts";
+import { lazy } from "../../lib/base/lazy.ts";
 import { messageOf } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { projectContext } from "../../lib/work/lanes/context.ts";

@@ -1,8 +1,8 @@
 // What is kept of each run, in a folder of its own in DATA.
 import { existsSync, readdirSync } from "node:fs";
 import { type Static, Type } from "typebox";
-import { dataPath } from "../../lib/base/paths.ts";
 import { messageOf, oneLine } from "../../lib/base/text.ts";
+import { dataPath } from "../../lib/host/data-path.ts";
 import { readStoreSync, type Store, updateStore } from "../../lib/session/store.ts";
 import { identitySchema } from "../../lib/work/process/records.ts";
 import { isAlive } from "../../lib/work/process/tree.mjs";

@@ -1,7 +1,7 @@
 // How runs look in the terminal. It is imported at start, because pi draws without waiting.
 import { getMarkdownTheme, type MessageRenderer, type ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { Markdown, Text } from "@earendil-works/pi-tui";
-import type { Parameters } from "./index.ts";
+import type { Parameters } from "./schema.ts";
 
 /** The tags are there for the model. */
 function report(content: string | { type: string; text?: string }[], padding: number): Markdown {

@@ -13,11 +13,11 @@ import { resolveModel } from "../../lib/work/models/resolve.ts";
 import { CappedLog } from "../../lib/work/process/log.mjs";
 import { thisPi } from "../../lib/work/process/records.ts";
 import { Agents } from "./agents.ts";
-import type { Parameters } from "./index.ts";
 import { Journal } from "./journal.ts";
 import { findRun, type RunRecord, runFolder, saveRun } from "./records.ts";
 import { type Heard, report } from "./report.ts";
 import { findSaved, MAX_SCRIPT_BYTES, readScript } from "./saved.ts";
+import type { Parameters } from "./schema.ts";
 import { type Ending, runScript } from "./script.ts";
 
 export type Request = Static<Parameters>;

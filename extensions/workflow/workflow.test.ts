@@ -6,6 +6,7 @@ import { Type } from "typebox";
 import { feature } from "../../lib/app/feature.ts";
 import { activityOf } from "../../lib/work/activity/activity.ts";
 import { widgetRows } from "../../lib/work/activity/rows.ts";
+import { gateOf } from "../../lib/work/gate/gate.ts";
 import { callFrom, isLane, openFlow } from "../../test/support/workflow.ts";
 import { call, until } from "../../test/support/world.ts";
 
@@ -130,7 +131,7 @@ test("a resumed run replays unchanged calls, through a torn journal and a second
 test("a lane writes only with writing tools, inside its folder, and under the gate's rules", async (t) => {
   const flow = await openFlow(t, callFrom, { changed: { "sub/b.js": "" } });
   const judge = ({ writes }) => (writes[0]?.endsWith("ruled") ? { outcome: "block", reason: "By rule." } : undefined);
-  flow.dock.gate.addRule({ name: "test", judge });
+  gateOf(flow.dock).addRule({ name: "test", judge });
   const { result } = await flow.run(`
     const write = (path, tools) => agent(JSON.stringify(["write", { path, content: "x" }]), { cwd: "sub", tools });
     return [await write("in", ["Write"]), await write("../out", "write"), await write("ruled", ["write"]), await write("no")]`);
@@ -142,7 +143,7 @@ test("a lane writes only with writing tools, inside its folder, and under the ga
 });
 
 test("a lane gets our read-only tools by name, and the gate judges each call by the tool's traits", async (t) => {
-  const web = feature({ name: "probe", summary: "" }, (pi, dock) => {
+  const web = feature({ name: "probe", summary: "" }, ({ addTool }) => {
     const tool = (name, readOnlyHint) => ({
       name,
       label: name,
@@ -152,13 +153,14 @@ test("a lane gets our read-only tools by name, and the gate judges each call by 
       parameters: Type.Object({ q: Type.String() }),
       execute: async (_id, { q }) => ({ content: [{ type: "text", text: `found ${q}` }] }),
     });
-    dock.tools.add(pi, tool("web_search", true), { when: "x", effects: () => ({}) });
-    dock.tools.add(pi, tool("cards", false), {
+    addTool({ ...tool("web_search", true), when: "x", effects: () => ({}) });
+    addTool({
+      ...tool("cards", false),
       when: "x",
       inLanes: true,
       effects: ({ q }) => (q === "list" ? {} : { changes: "tracker" }),
     });
-    dock.tools.add(pi, tool("deploy", false), { when: "x", effects: () => ({ changes: "service" }) });
+    addTool({ ...tool("deploy", false), when: "x", effects: () => ({ changes: "service" }) });
   });
   const flow = await openFlow(t, callFrom, { after: [web] });
   const { result } = await flow.run(`const use = (tool, q) => agent(JSON.stringify([tool, { q }]), { tools: [tool] });

@@ -1,28 +1,34 @@
-// The one module that every entry imports. pi instantiates it once per entry, so it stays this small.
+// The one module that every entry imports. pi instantiates it once per entry, so it stays small and imports only types.
 import type { ExtensionAPI, ExtensionFactory } from "@earendil-works/pi-coding-agent";
-import type { Dock, Feature } from "../session/dock.ts";
+import type { About, App, Entry } from "./entry.ts";
+import type * as Session from "./session.ts";
 
-export const DOCK_CHANNEL = "drydock:dock";
+const CHANNEL = "drydock:app";
 
-let imports: Promise<unknown> = Promise.resolve();
+let session: Promise<typeof Session> | undefined;
+let queue: App["lazy"];
 
-/** Runs a dynamic import after all earlier ones: pi's loader hands half-initialised modules to concurrent imports. */
-export function lazy<T>(load: () => Promise<T>): Promise<T> {
-  const loaded = imports.then(load);
-  imports = loaded.catch(() => {});
-  return loaded;
+/** `lazy` of lib/base, for an index.ts. It works once the feature has started to register. */
+export const lazy: App["lazy"] = (load) => queue(load);
+
+async function startApp(pi: ExtensionAPI): Promise<App> {
+  // Kept, so that two sessions which open at once do not import it twice.
+  session ??= import("./session.ts");
+  return (await session).startApp(pi, CHANNEL);
 }
 
-/** Makes a manifest entry. It joins the session's dock, registers once however often it is loaded, and never throws. */
-export function feature(about: Feature, register: (pi: ExtensionAPI, dock: Dock) => unknown): ExtensionFactory {
+/** Makes a manifest entry. The first of a session starts the app. It registers once however often it is loaded, and never throws. */
+export function feature(about: About, register: (entry: Entry) => unknown): ExtensionFactory {
   return async (pi) => {
-    const request: { dock?: Dock } = {};
-    pi.events.emit(DOCK_CHANNEL, request);
-    const dock = request.dock ?? new (await lazy(() => import("../session/dock.ts"))).Dock(pi);
+    const request: { app?: App } = {};
+    pi.events.emit(CHANNEL, request);
+    const app = request.app ?? (await startApp(pi));
+    const { dock } = app;
+    queue = app.lazy;
     if (dock.features.has(about.name)) return;
     dock.features.set(about.name, about);
     try {
-      await register(pi, dock);
+      await register(app.entryFor(pi));
     } catch (error) {
       dock.failedToStart(about.name, error);
     }

@@ -2,16 +2,8 @@ import { lstatSync, readlinkSync, realpathSync, type Stats } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
-import { CONFIG_DIR_NAME, getAgentDir } from "@earendil-works/pi-coding-agent";
 
 const MAX_LINKS = 40;
-
-/** A path under DATA: `~/.pi`, or pi's agent folder when the user has moved that. */
-export function dataPath(...parts: string[]): string {
-  const home = join(homedir(), CONFIG_DIR_NAME);
-  const agentDir = resolve(getAgentDir());
-  return join(agentDir === join(home, "agent") ? home : agentDir, ...parts);
-}
 
 /** A path as written, made absolute as pi's `write` does it: only `~` and `file://` mean something else. */
 export function toolPath(path: string, cwd: string): string {
@@ -19,7 +11,7 @@ export function toolPath(path: string, cwd: string): string {
   return resolve(cwd, path.startsWith("file://") ? fileURLToPath(path) : path);
 }
 
-/** A path that the user typed after a command. pi's file completion puts an `@` before it, which a real name may have too. */
+/** A path that the user typed after a command. People put an `@` before it, as in a prompt, but a real name may start with one too. */
 export function withoutMention(typed: string, cwd: string): string {
   const [first = ""] = typed.split("/");
   return typed.startsWith("@") && !entryAt(resolve(cwd, first)) ? typed.slice(1) : typed;

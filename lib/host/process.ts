@@ -9,7 +9,7 @@ import {
   type Theme,
   VERSION,
 } from "@earendil-works/pi-coding-agent";
-import { lazy } from "../app/feature.ts";
+import { lazy } from "../base/lazy.ts";
 
 interface Dispatcher {
   configureHttpDispatcher(idleMs: number): void;

@@ -1,21 +1,5 @@
-import { existsSync } from "node:fs";
-import type {
-  CustomEntry,
-  ExtensionAPI,
-  ExtensionCommandContext,
-  ExtensionContext,
-  SessionEntry,
-} from "@earendil-works/pi-coding-agent";
-import { DOCK_CHANNEL, lazy } from "../app/feature.ts";
-import { dataPath } from "../base/paths.ts";
-import { takeOldPiWarning } from "../host/version.ts";
-import type { Editor } from "../ui/editor.ts";
-import type { Item } from "../work/activity/activity.ts";
-import { Gate } from "../work/gate/gate.ts";
-import { Toolbox } from "../work/gate/toolbox.ts";
-import type { SandboxState } from "../work/sandbox/policy.ts";
-import { liveSandboxes } from "../work/sandbox/sessions.ts";
-import { loadSettings } from "./settings/load.ts";
+// One session's lifetime, and the registry of what its features share. It builds nothing: lib/app/session.ts does.
+import type { CustomEntry, ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
 import { defaultSettings, type Settings } from "./settings/schema.ts";
 
 /** Something a feature lacks on this machine, and how the user gets it. */
@@ -31,8 +15,6 @@ export interface Feature {
   guards?: boolean;
   /** Asked by `/drydock` only, so it may be slow. */
   needs?: (dock: Dock) => Promise<Need[]>;
-  /** What it has running outside this conversation's activity list. Asked by `/ps` only. */
-  elsewhere?: (dock: Dock) => Promise<Item[]>;
 }
 
 export interface BranchState<T> {
@@ -41,11 +23,8 @@ export interface BranchState<T> {
   set(value: T): Promise<void>;
 }
 
-/** What all features of one session share. The first entry to load makes it; the others get it over `pi.events`. */
 export class Dock {
   readonly pi: ExtensionAPI;
-  readonly tools: Toolbox;
-  readonly gate: Gate;
   readonly features = new Map<string, Feature>();
   /** Settings errors and failed starts, shown once at start and by `/drydock`. */
   readonly problems: string[] = [];
@@ -55,44 +34,21 @@ export class Dock {
   settings: Settings = defaultSettings();
   /** Set by the evaluation, whose results must not depend on the user's settings. */
   ignoresSettingsFiles = false;
-  /** Set before any feature registers, if the conversation is a thread of `pi-drydock-acp`. */
-  editor: Editor | undefined;
-  /** With the sandbox feature switched off it keeps this value. */
-  readonly sandbox: SandboxState = { mode: "off", hidden: [] };
   readonly #services = new Map<string, unknown>();
   readonly #closing = new AbortController();
   readonly #work = new Set<Promise<unknown>>();
   readonly #replays: ((branch: SessionEntry[]) => unknown)[] = [];
-  readonly #statuses = new Map<string, string[]>();
-  #footer: Promise<() => void> | undefined;
   #ctx: ExtensionContext | undefined;
 
   constructor(pi: ExtensionAPI) {
     this.pi = pi;
-    this.tools = new Toolbox(this);
-    this.gate = new Gate(this);
-    const unlisten = pi.events.on(DOCK_CHANNEL, (request) => {
-      (request as { dock?: Dock }).dock = this;
+    pi.on("session_start", (_event, ctx) => {
+      this.#ctx = ctx;
     });
-    pi.on("session_start", (_event, ctx) => this.#start(ctx));
-    // This fires after every extension's session_start, when all tool names are settled.
-    pi.on("resources_discover", async (_event, ctx) => {
-      this.tools.settle();
-      await this.#replay();
-      const notices = [...takeOldPiWarning(), ...this.guardFaults, ...this.problems, ...this.tools.lostNames()];
-      if (notices.length === 0) return;
-      const text = notices.map((notice) => `drydock: ${notice}`).join("\n");
-      if (ctx.hasUI) ctx.ui.notify(text, "warning");
-      else console.error(text);
-    });
-    this.limitImages(pi);
-    pi.on("session_tree", () => this.#replay());
+    pi.on("session_tree", () => this.replay());
     pi.on("session_shutdown", async () => {
-      unlisten();
-      for (const name of this.#statuses.keys()) this.setStatus(name, undefined);
       this.#closing.abort(new Error("the conversation ended"));
       while (this.#work.size > 0) await Promise.allSettled(this.#work);
-      liveSandboxes().delete(this.sandbox);
     });
   }
 
@@ -114,51 +70,15 @@ export class Dock {
     return held;
   }
 
-  /**
-   * A footer item that ends with the conversation. pi clears its own footer then, but tells no RPC client.
-   * A terminal that lacks the room shows one of the `shorter` forms: see lib/ui/footer.ts.
-   */
-  setStatus(name: string, text: string | undefined, ...shorter: string[]): void {
-    if (this.closing.aborted || this.#statuses.get(name)?.[0] === text) return;
-    this.#statuses.set(name, text === undefined ? [] : [text, ...shorter]);
-    if (this.ctx.mode === "tui") {
-      this.#footer ??= lazy(() => import("../ui/footer.ts")).then(({ openFooter }) => openFooter(this, this.#statuses));
-      void this.#footer.then((draw) => draw());
-    } else this.ctx.ui.setStatus(`drydock-${name}`, text);
-  }
-
-  /** Registers a command that takes no arguments, and refuses any: `/skills-reset pdf` must not reset every skill. */
-  addBareCommand(
-    pi: ExtensionAPI,
-    name: string,
-    { description, handler }: { description: string; handler: (ctx: ExtensionCommandContext) => Promise<void> },
-  ): void {
-    pi.registerCommand(name, {
-      description,
-      handler: async (args, ctx) =>
-        args.trim() ? (await lazy(() => import("../ui/presenter.ts"))).refuseArguments(ctx, name, args) : handler(ctx),
-    });
-  }
-
-  /** Keeps a session's requests within its provider's image limits: the conversation's, or a lane's. */
-  limitImages(pi: ExtensionAPI): void {
-    pi.on("context_with_system", async ({ messages }, { model }) => {
-      const parts = (message: (typeof messages)[number]): unknown => "content" in message && message.content;
-      if (!messages.map(parts).some((it) => Array.isArray(it) && it.some((part) => part.type === "image"))) return;
-      const { withinLimits } = await lazy(() => import("../work/models/image-limits.ts"));
-      return { messages: withinLimits(messages, model?.inputLimits) };
-    });
-  }
-
-  /** Whether a store exists in DATA, so that an entry loads nothing for a user who never made one. */
-  hasStore(feature: string): boolean {
-    return existsSync(dataPath(feature, "config.json"));
-  }
-
   /** The session's one instance of a mechanism, made by whoever needs it first. */
   service<T>(name: string, create: () => T): T {
     if (!this.#services.has(name)) this.#services.set(name, create());
     return this.#services.get(name) as T;
+  }
+
+  /** A service that only some sessions have. */
+  find<T>(name: string): T | undefined {
+    return this.#services.get(name) as T | undefined;
   }
 
   /**
@@ -197,21 +117,9 @@ export class Dock {
     list.push(`The ${feature} feature did not start: ${error}. Turn it off with \`pi config\`.`);
   }
 
-  async #replay(): Promise<void> {
+  /** Gives every `state` its value on the present branch. */
+  async replay(): Promise<void> {
     const branch = this.ctx.sessionManager.getBranch();
     for (const replay of this.#replays) await replay(branch);
-  }
-
-  async #start(ctx: ExtensionContext): Promise<void> {
-    this.#ctx = ctx;
-    liveSandboxes().add(this.sandbox);
-    if (this.ignoresSettingsFiles) return;
-    const read = await loadSettings(ctx).catch((error) => {
-      this.guardFaults.push(`The settings could not be read: ${error}`);
-    });
-    if (!read) return;
-    this.settings = read.settings;
-    this.problems.push(...read.problems);
-    this.guardFaults.push(...read.guardFaults);
   }
 }

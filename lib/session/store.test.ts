@@ -6,7 +6,7 @@ import { test } from "node:test";
 import { promisify } from "node:util";
 import { Type } from "typebox";
 import { makeWorld } from "../../test/support/world.ts";
-import { dataPath } from "../base/paths.ts";
+import { dataPath } from "../host/data-path.ts";
 import { readStore, updateStore } from "./store.ts";
 
 async function counter(t, content) {

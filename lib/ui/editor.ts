@@ -1,23 +1,10 @@
-// What features can ask of the editor whose thread this conversation is: `dock.editor`. To pi it is an RPC client.
+// What features can ask of the editor whose thread this conversation is. To pi it is an RPC client.
 import type { ElicitationContentValue, ElicitationSchema } from "@agentclientprotocol/sdk";
-import type { BranchState } from "../session/dock.ts";
+import type { BranchState, Dock } from "../session/dock.ts";
 import type { Settings } from "../session/settings/schema.ts";
-import type { Facts } from "../work/gate/call.ts";
-import type { Choice } from "../work/gate/rule.ts";
 
 /** Marks an editor's `ctx.ui`, for code that has no dock. */
 export const IN_EDITOR = Symbol.for("drydock:editor");
-
-/** One call that waits for the user. */
-export interface Approval {
-  facts: Facts;
-  /** The command, path or arguments, with control characters made visible. */
-  subject: string;
-  reasons: string;
-  /** The file before and after, if a rule has worked that out. */
-  change?: { before: string; after: string };
-  choices: Choice[];
-}
 
 export type Filled = Record<string, ElicitationContentValue>;
 
@@ -30,6 +17,15 @@ export interface Editor {
   readonly cancelled: AbortSignal;
   /** Put here by the permissions feature. */
   mode?: BranchState<Settings["permissions"]["mode"]>;
-  approve(approval: Approval, signal: AbortSignal): Promise<Choice | undefined>;
   form(message: string, schema: ElicitationSchema, signal?: AbortSignal): Promise<Filled | undefined>;
+}
+
+/** Nothing unless the conversation is a thread of `pi-drydock-acp`. */
+export function editorOf(dock: Dock): Editor | undefined {
+  return dock.find("editor");
+}
+
+/** The editor agent calls this before any feature registers. */
+export function setEditor(dock: Dock, editor: Editor): void {
+  dock.service("editor", () => editor);
 }

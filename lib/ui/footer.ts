@@ -24,16 +24,37 @@ export function footerLine(statuses: Statuses, columns: number): string {
   return fits(line(gap)) ? line(gap) : truncateToWidth(line(" "), columns, "…");
 }
 
-/** Gives the function that draws `statuses` as they are then. A resize draws them too. */
-export function openFooter(dock: Dock, statuses: Statuses): () => void {
+/** Sets an item, or with no text removes it. A terminal that lacks the room shows one of the `shorter` forms. */
+export function setStatus(dock: Dock, name: string, text: string | undefined, ...shorter: string[]): void {
+  if (dock.closing.aborted) return;
+  const { statuses, draw } = dock.service("footer", () => openFooter(dock));
+  if (statuses.get(name)?.[0] === text) return;
+  statuses.set(name, text === undefined ? [] : [text, ...shorter]);
+  draw(name);
+}
+
+interface Footer {
+  statuses: Map<string, string[]>;
+  draw(changed: string): void;
+}
+
+function openFooter(dock: Dock): Footer {
+  const statuses = new Map<string, string[]>();
+  const { ui, mode } = dock.ctx;
+  if (mode !== "tui") {
+    // pi clears its own footer when the conversation ends, but tells no RPC client.
+    dock.closing.addEventListener("abort", () => {
+      for (const [name, forms] of statuses) if (forms.length > 0) ui.setStatus(`drydock-${name}`, undefined);
+    });
+    return { statuses, draw: (name) => ui.setStatus(`drydock-${name}`, statuses.get(name)?.[0]) };
+  }
   let shown = "";
   const draw = (): void => {
-    if (dock.closing.aborted) return;
     const line = footerLine(statuses, process.stdout.columns || 80);
-    if (line !== shown) dock.ctx.ui.setStatus("drydock", line || undefined);
+    if (line !== shown) ui.setStatus("drydock", line || undefined);
     shown = line;
   };
-  if (!dock.closing.aborted) process.stdout.on("resize", draw);
+  process.stdout.on("resize", draw);
   dock.closing.addEventListener("abort", () => process.stdout.off("resize", draw));
-  return draw;
+  return { statuses, draw };
 }

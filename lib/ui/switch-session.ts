@@ -1,5 +1,6 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import type { Dock } from "../session/dock.ts";
+import { editorOf } from "./editor.ts";
 import { say } from "./presenter.ts";
 
 /** Opens a saved session and says `done` there. Gives false, having said so, if another extension forbids it. */
@@ -17,7 +18,7 @@ export async function switchSession(
   // Not in `withSession`: pi's own "Resumed session" comes after that, and would replace it.
   if (!cancelled) await say(next, done);
   // An editor's agent refuses every switch, and says why itself.
-  else if (!dock.editor)
+  else if (!editorOf(dock))
     await say(ctx, "Another extension stopped the switch. You are in the same session.", "warning");
   return !cancelled;
 }

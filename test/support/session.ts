@@ -1,4 +1,5 @@
 // A real pi session in this process, with our features and a scripted screen.
+
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import {
@@ -10,6 +11,7 @@ import {
   SettingsManager,
 } from "@earendil-works/pi-coding-agent";
 import { feature } from "../../lib/app/feature.ts";
+import { toolsOf } from "../../lib/work/gate/toolbox.ts";
 import { roleOf } from "../../scripts/scripted/roles.ts";
 import { makeWorld, PACKAGE } from "./world.ts";
 
@@ -48,7 +50,7 @@ export async function openSession(t, options = {}) {
   const entries = ENTRIES.filter((entry) => !features || features.some((name) => entry.includes(`/${name}/`)));
   const ours = await Promise.all(entries.map(async (entry) => (await import(join(PACKAGE, entry))).default));
   let dock = null;
-  const spy = feature({ name: "test", summary: "" }, (_pi, shared) => {
+  const spy = feature({ name: "test", summary: "" }, ({ dock: shared }) => {
     dock = shared;
   });
   const builtins = Object.entries({ "tool-search": createToolSearchExtension(), codemode: createCodemodeExtension() });
@@ -95,7 +97,7 @@ export async function openSession(t, options = {}) {
     const script = world.script;
     const seen = results().length;
     let asked = false;
-    dock.tools.declare(...calls.map(([name]) => name));
+    toolsOf(dock).declare(...calls.map(([name]) => name));
     world.script = (request) => {
       if (roleOf(request) !== "main") return script(request);
       const reply = asked ? "ok" : { calls };

@@ -1,4 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
+import { toolsOf } from "../../lib/work/gate/toolbox.ts";
 import { openSession } from "./session.ts";
 import { call } from "./world.ts";
 
@@ -12,7 +13,7 @@ export async function openFlow(t, lane, options = {}) {
   const flow = await openSession(t, { features: ["workflow"], script: lane, ...options });
   async function run(script, more) {
     let asked = false;
-    flow.dock.tools.declare("workflow");
+    toolsOf(flow.dock).declare("workflow");
     flow.world.script = (request) => {
       if (isLane(request)) return lane(request);
       const reply = asked ? "ok" : call("workflow", { script, ...more });

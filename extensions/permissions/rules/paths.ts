@@ -3,8 +3,9 @@ import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import picomatch from "picomatch";
-import { dataPath, isInside, realPath } from "../../../lib/base/paths.ts";
+import { isInside, realPath } from "../../../lib/base/paths.ts";
 import { foldPath, isHomeSecret, isSecretPath } from "../../../lib/base/secrets.ts";
+import { dataPath } from "../../../lib/host/data-path.ts";
 import type { Place, Reason } from "./place.ts";
 import { AGENT_SECRETS, AT_ANY_DEPTH, COMPONENTS, IN_HOME } from "./protected.ts";
 

@@ -7,6 +7,7 @@ import { revParse } from "../../../lib/work/git/git.ts";
 import { defaultBranch, mergeBase, openRepo, USUAL_DEFAULTS } from "../../../lib/work/git/repo.ts";
 import { diffStat, snapshot } from "../../../lib/work/git/snapshot.ts";
 import { mayRunGit } from "../../../lib/work/git/unconfined.ts";
+import { sandboxOf } from "../../../lib/work/sandbox/state.ts";
 import { isNewWork, type Journey, type Result } from "../journey.ts";
 import { withoutRemote } from "../remote.ts";
 import type { Run } from "../run.ts";
@@ -51,7 +52,7 @@ async function forNewWork(run: Run, known: string): Promise<{ text: string; base
   const { how, base, leftBehind } = await startBranch(root, name, {
     isSame,
     signal: run.signal,
-    sandbox: run.dock.sandbox,
+    sandbox: sandboxOf(run.dock),
   });
   const left = leftBehind > 0 ? `; ${count(leftBehind, "commit")} stayed on the previous branch` : "";
   return how === "created" ? { text: `, from ${base}${left}`, base } : { text: `, which was there${left}` };

@@ -1,5 +1,6 @@
 import { count, oneLine } from "../../../lib/base/text.ts";
 import { type Goal, goalOwnerOf } from "../../../lib/domain/goal.ts";
+import { toolsOf } from "../../../lib/work/gate/toolbox.ts";
 import { ask, giveUp, goalOf, repair, steerGoal, whileModelWorks } from "../agent.ts";
 import { changedSince } from "../changes.ts";
 import { isNewWork, type Result, skipped } from "../journey.ts";
@@ -27,7 +28,7 @@ export async function build(run: Run): Promise<Result> {
     description,
   );
   const whole = task + withCriteria(card?.criteria ?? []);
-  const hasGoals = dock.tools.own("create_goal") && dock.tools.own("update_goal");
+  const hasGoals = toolsOf(dock).own("create_goal") && toolsOf(dock).own("update_goal");
   if (!hasGoals) await ask(run, whole);
   const text = hasGoals
     ? await reachGoal(run, task)

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { count } from "../../../lib/base/text.ts";
 import type { CiReport } from "../../../lib/domain/github/ci.ts";
 import { activityOf } from "../../../lib/work/activity/activity.ts";
+import { toolsOf } from "../../../lib/work/gate/toolbox.ts";
 import { giveUp, repair } from "../agent.ts";
 import { type Result, skipped } from "../journey.ts";
 import { ciFailed } from "../prompt.ts";
@@ -13,13 +14,13 @@ const MAX_REPAIRS = 3;
 export async function ci(run: Run): Promise<Result> {
   const { dock, journey } = run;
   if (!journey.pr) return skipped("there is no pull request");
-  if (!dock.tools.own("ci")) return skipped("the ci feature is off");
+  if (!toolsOf(dock).own("ci")) return skipped("the ci feature is off");
   const { text, report } = await verdict(run);
   const { state, summary, commit, runs, checks } = report;
   if (state === "unknown" || state === "not_pushed" || state === "pending") throw new Error(summary);
   if (commit !== journey.pushed) throw new Error(`The remote branch is no longer at our commit. Pull it. ${summary}`);
   if (state === "failed") {
-    dock.tools.declare("ci");
+    toolsOf(dock).declare("ci");
     if (await repair(run, "ci", MAX_REPAIRS, ciFailed(text))) return { back: "test" };
     return giveUp(run, "ci", "CI still fails", summary);
   }

@@ -1,9 +1,11 @@
 // The model chooses the pages and judges their looks. Whether they have errors is read from the browser.
+
 import { existsSync } from "node:fs";
-import { dataPath } from "../../../lib/base/paths.ts";
 import { count, messageOf, oneLine, some } from "../../../lib/base/text.ts";
 import { runningServers } from "../../../lib/domain/dev/servers.ts";
 import { stopServer } from "../../../lib/domain/dev/stop.ts";
+import { dataPath } from "../../../lib/host/data-path.ts";
+import { toolsOf } from "../../../lib/work/gate/toolbox.ts";
 import { ask, repair } from "../agent.ts";
 import { type Result, skipped } from "../journey.ts";
 import { devCommand } from "../project.ts";
@@ -22,7 +24,7 @@ export async function look(run: Run): Promise<Result> {
   const { dock, journey } = run;
   const running = (await runningServers(journey.root)).length > 0;
   const script = running ? undefined : devCommand(dock.ctx.cwd, journey.root);
-  const command = dock.tools.own("dev") && script;
+  const command = toolsOf(dock).own("dev") && script;
   // probe.json may name the address of a server that something else runs.
   if (!running && !command && !existsSync(dataPath("probe.json")))
     return skipped(script ? "the dev feature is off" : "the project has no dev server");
@@ -63,7 +65,7 @@ async function inspect(run: Run): Promise<Result> {
 /** The empty route is the project's own start page. */
 async function routesLookedAt(run: Run): Promise<string[]> {
   const routes = new Set<string>();
-  run.dock.tools.declare("probe");
+  toolsOf(run.dock).declare("probe");
   const unlisten = run.dock.pi.on("tool_result", ({ toolName, input, isError }) => {
     const isLocal = input.env !== "staging" && input.action !== "config";
     if (toolName === "probe" && isLocal && !isError) routes.add(pathOf(String(input.route ?? "").trim()));

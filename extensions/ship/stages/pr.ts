@@ -6,6 +6,7 @@ import { list, openGitHub, send } from "../../../lib/domain/github/api.ts";
 import { faultOf } from "../../../lib/domain/github/faults.ts";
 import type { Gh } from "../../../lib/domain/github/gh.ts";
 import { git } from "../../../lib/work/git/git.ts";
+import { sandboxOf } from "../../../lib/work/sandbox/state.ts";
 import { type Journey, type Result, skipped } from "../journey.ts";
 import { approve, pushRemote, subjectsOf, withoutRemote } from "../remote.ts";
 import { markOf, pullText, titleOf } from "../report.ts";
@@ -29,7 +30,7 @@ interface Pull {
 export async function pr(run: Run): Promise<Result> {
   const { dock, journey } = run;
   if (!journey.pushed) return skipped("nothing was pushed");
-  if (dock.sandbox.mode === "strict") {
+  if (sandboxOf(dock).mode === "strict") {
     throw new Error("The strict sandbox has no network, so GitHub is not asked. Change it with /sandbox.");
   }
   try {

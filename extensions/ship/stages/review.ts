@@ -1,6 +1,7 @@
 // Review, fix in lanes, merge, and review what that changed. Each of the steps is saved, so none is paid for twice.
 
 import { count, messageOf, oneLine } from "../../../lib/base/text.ts";
+import { toolsOf } from "../../../lib/work/gate/toolbox.ts";
 import { snapshot } from "../../../lib/work/git/snapshot.ts";
 import { worktreesOf } from "../../../lib/work/worktrees/records.ts";
 import { type Finding, type Result, type Review, skipped } from "../journey.ts";
@@ -24,7 +25,7 @@ const laneOf = ({ file }: Finding): string => LANE + file.slice(-150);
 
 export async function review(run: Run): Promise<Result> {
   const { dock, journey } = run;
-  if (!dock.tools.own("swarm")) return skipped("the swarm feature is off");
+  if (!toolsOf(dock).own("swarm")) return skipped("the swarm feature is off");
   journey.review ??= { rounds: 0, pending: [], fixed: [], open: [] };
   const state = journey.review;
   for (;;) {

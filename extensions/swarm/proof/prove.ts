@@ -3,6 +3,7 @@
 import { Type } from "typebox";
 import { messageOf, some } from "../../../lib/base/text.ts";
 import type { Dock } from "../../../lib/session/dock.ts";
+import { gateOf } from "../../../lib/work/gate/gate.ts";
 import { git } from "../../../lib/work/git/git.ts";
 import { openRepo } from "../../../lib/work/git/repo.ts";
 import { commitTree } from "../../../lib/work/git/snapshot.ts";
@@ -88,7 +89,7 @@ async function sidesOf(dock: Dock, { root, from }: ChangedRepo, warnings: string
   const { withheld, ...sides } = await withoutWithheld(
     root,
     { base, change: present.commit },
-    await dock.gate.withholds(),
+    await gateOf(dock).withholds(),
   );
   if (withheld.length > 0) warnings.push(`The proofs ran without these withheld files: ${some(withheld)}.`);
   return { repo: root, ...sides };

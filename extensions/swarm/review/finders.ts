@@ -1,13 +1,13 @@
 // The first stage: lanes read the parts and report defects.
+
 import type { Angle } from "../schema.ts";
 import type { Code } from "./code.ts";
-import { ANSWER_TOOLS, type Claim, type Finding, findingsAnswer, type Sighting } from "./findings.ts";
+import { ANSWER_TOOLS, type Claim, findingsAnswer, type Sighting } from "./findings.ts";
 import type { Packet } from "./packet/packet.ts";
+import { placeAt } from "./place.ts";
 import type { Plan } from "./plan.ts";
 import type { Progress } from "./progress.ts";
 import { finderTask, REVIEWER } from "./prompt.ts";
-
-const QUOTED_AROUND = 1;
 
 /** `onSightings` hears of all that has been found so far, in an order that does not depend on who finished first. */
 export async function runFinders(
@@ -59,15 +59,6 @@ export async function runFinders(
     progress.laneEnded("reviewer", result);
   };
   await Promise.all(finders.map(run));
-}
-
-/** Where a finding stands in the code: its file, line, quote and anchor. */
-export async function placeAt(
-  code: Code,
-  file: string,
-  line: number,
-): Promise<Pick<Finding, "file" | "line" | "quote" | "anchor">> {
-  return { file, line, quote: await code.excerpt(file, line, QUOTED_AROUND), anchor: await code.anchor(file, line) };
 }
 
 /** Ties a claim to real code. Nothing if no file fits its name. */

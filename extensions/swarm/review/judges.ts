@@ -1,9 +1,9 @@
 // The second stage: a judge sees the candidates together, joins those that are one defect, and rates them.
 import type { Code } from "./code.ts";
-import { placeAt } from "./finders.ts";
 import { ANSWER_TOOLS, bySeverity, claimOf, type Finding, type Group, merged, verdictsAnswer } from "./findings.ts";
 import { numberedDiff } from "./packet/numbered.ts";
 import type { Packet } from "./packet/packet.ts";
+import { placeAt } from "./place.ts";
 import type { Plan } from "./plan.ts";
 import type { Progress } from "./progress.ts";
 import { judgeTask, REVIEWER } from "./prompt.ts";

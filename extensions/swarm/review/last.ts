@@ -1,7 +1,9 @@
 // The review that the user's numbers refer to.
+
 import { join, relative } from "node:path";
 import { some } from "../../../lib/base/text.ts";
 import type { Dock } from "../../../lib/session/dock.ts";
+import { gateOf } from "../../../lib/work/gate/gate.ts";
 import { tryGit } from "../../../lib/work/git/git.ts";
 import { repoRoot } from "../../../lib/work/git/repo.ts";
 import { isAlive } from "../../../lib/work/process/tree.mjs";
@@ -23,7 +25,7 @@ export async function lastReview(dock: Dock, runId = shown(dock).runId): Promise
   const report = await savedReview(dock, runId);
   if (!report) return undefined;
   // A file may have been denied since the review quoted it.
-  const [withholds, { root }] = [await dock.gate.withholds(), foldersOf(report)];
+  const [withholds, { root }] = [await gateOf(dock).withholds(), foldersOf(report)];
   for (const finding of [...report.findings, ...report.dismissed]) {
     if (withholds(join(root, finding.file))) Object.assign(finding, { quote: "", proof: undefined });
   }

@@ -1,7 +1,8 @@
 // A review's report as text: what to fix first, then what was and was not read or run.
 
-import { dataPath, shortPath } from "../../../lib/base/paths.ts";
+import { shortPath } from "../../../lib/base/paths.ts";
 import { codeSpan, count, oneLine, some } from "../../../lib/base/text.ts";
+import { dataPath } from "../../../lib/host/data-path.ts";
 import { spendLine } from "../../../lib/work/lanes/records.ts";
 import { findingInFull, findingInOneLine, inline, placeOf } from "./finding-text.ts";
 import { bySeverity, type Claim, type Finding, isSerious } from "./findings.ts";

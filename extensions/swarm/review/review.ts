@@ -1,6 +1,7 @@
 import { compact, count, some } from "../../../lib/base/text.ts";
 import type { Dock } from "../../../lib/session/dock.ts";
 import { queueDialog } from "../../../lib/ui/dialogs.ts";
+import { gateOf } from "../../../lib/work/gate/gate.ts";
 import { chooseEngine, withRun } from "../runs.ts";
 import type { Outcome, Request } from "../schema.ts";
 import { type Change, readChange } from "./change.ts";
@@ -17,7 +18,7 @@ const UNCHANGED =
   "Nothing has changed since the last review, so this is its report, at no cost. --fresh reviews again.";
 
 export async function review(dock: Dock, request: Request, signal?: AbortSignal): Promise<Outcome> {
-  const change = await readChange(dock.ctx.cwd, request, signal, await dock.gate.withholds());
+  const change = await readChange(dock.ctx.cwd, request, signal, await gateOf(dock).withholds());
   if (change.files.every((file) => file.omitted))
     return { text: nothingToReview(change), findings: [], complete: true };
   const engine = await chooseEngine(dock, request.model);

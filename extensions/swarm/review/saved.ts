@@ -1,8 +1,8 @@
 // Reports on disk: DATA/swarm/<run-id>/report.json and report.md.
 import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { dataPath } from "../../../lib/base/paths.ts";
 import { plain } from "../../../lib/base/text.ts";
+import { dataPath } from "../../../lib/host/data-path.ts";
 import { writePrivate } from "../../../lib/session/store.ts";
 import type { Report } from "./report.ts";
 import { renderReport } from "./report-text.ts";

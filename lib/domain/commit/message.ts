@@ -3,6 +3,7 @@
 import { messageOf, oneLine } from "../../base/text.ts";
 import type { Dock } from "../../session/dock.ts";
 import { say } from "../../ui/presenter.ts";
+import { gateOf } from "../../work/gate/gate.ts";
 import { git } from "../../work/git/git.ts";
 import { whyWithheld } from "../../work/git/withheld.ts";
 import { complete } from "../../work/models/complete.ts";
@@ -37,7 +38,7 @@ export async function commitWriter(dock: Dock): Promise<Writer> {
 
 /** Files that the gate withholds are treated as secret ones, and the user is told which. */
 async function withWithheldMarked(dock: Dock, staged: Staged): Promise<Staged> {
-  const withholds = await dock.gate.withholds();
+  const withholds = await gateOf(dock).withholds();
   const withheld = new Set(staged.files.filter(({ path, from }) => whyWithheld(withholds, staged.root, path, from)));
   if (withheld.size > 0) {
     await say(

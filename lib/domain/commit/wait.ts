@@ -1,7 +1,10 @@
 // Waiting for a model or for git in a way that the user can stop.
+
 import { BorderedLoader } from "@earendil-works/pi-coding-agent";
 import type { Dock } from "../../session/dock.ts";
 import { queueDialog } from "../../ui/dialogs.ts";
+import { editorOf } from "../../ui/editor.ts";
+import { sandboxOf } from "../../work/sandbox/state.ts";
 import { commitStaged, type Outcome, signsCommits } from "./commit.ts";
 import type { Staged } from "./staged.ts";
 
@@ -11,7 +14,7 @@ const OFFER_STOP_MS = 5000;
 /** Runs `work` behind a spinner that Esc stops. Once it is stopped, a failure throws "Cancelled." */
 export async function stoppable<T>(dock: Dock, label: string, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
   const [stop, over] = [new AbortController(), new AbortController()];
-  const signal = AbortSignal.any([...(dock.editor ? [dock.editor.cancelled] : []), stop.signal, dock.closing]);
+  const signal = AbortSignal.any([editorOf(dock)?.cancelled ?? [], stop.signal, dock.closing].flat());
   const { mode, hasUI } = dock.ctx;
   const spin = (): Promise<unknown> =>
     queueDialog(dock, over.signal, (ui, ended) =>
@@ -27,7 +30,7 @@ export async function stoppable<T>(dock: Dock, label: string, work: (signal: Abo
     if (answer === "Stop") stop.abort();
   };
   const shown = mode === "tui" ? spin() : undefined;
-  const timer = hasUI && mode !== "tui" && !dock.editor ? setTimeout(offer, OFFER_STOP_MS) : undefined;
+  const timer = hasUI && mode !== "tui" && !editorOf(dock) ? setTimeout(offer, OFFER_STOP_MS) : undefined;
   try {
     return await dock.hold(work(signal));
   } catch (error) {
@@ -42,7 +45,9 @@ export async function stoppable<T>(dock: Dock, label: string, work: (signal: Abo
 /** `commitStaged` while the user watches. A signer may ask for a passphrase, so it gets the terminal itself. */
 export async function commitOnScreen(dock: Dock, staged: Staged, message: string): Promise<Outcome> {
   if (dock.ctx.mode !== "tui" || !(await signsCommits(staged.root))) {
-    return stoppable(dock, "Committing…", (signal) => commitStaged(staged, message, { signal, sandbox: dock.sandbox }));
+    return stoppable(dock, "Committing…", (signal) =>
+      commitStaged(staged, message, { signal, sandbox: sandboxOf(dock) }),
+    );
   }
   let outcome: Promise<Outcome> | undefined;
   await queueDialog(dock, undefined, (ui) =>
@@ -55,7 +60,7 @@ export async function commitOnScreen(dock: Dock, staged: Staged, message: string
       // GnuPG's prompt belongs to its agent, so it outlives Ctrl+C and would go on reading the keys.
       process.stdout.write("\nCommitting and signing. Ctrl+C cancels.\nAt a GnuPG prompt, use its Cancel instead.\n");
       const signal = AbortSignal.any([stop.signal, dock.closing]);
-      outcome = dock.hold(commitStaged(staged, message, { signal, terminal: true, sandbox: dock.sandbox }));
+      outcome = dock.hold(commitStaged(staged, message, { signal, terminal: true, sandbox: sandboxOf(dock) }));
       await Promise.allSettled([outcome]);
       if (!dock.closing.aborted) {
         tui.start();

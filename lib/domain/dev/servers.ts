@@ -2,7 +2,8 @@
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type Static, Type } from "typebox";
-import { dataPath, entryAt, isInside, realPath } from "../../base/paths.ts";
+import { entryAt, isInside, realPath } from "../../base/paths.ts";
+import { dataPath } from "../../host/data-path.ts";
 import { readStore, type Store, updateStore } from "../../session/store.ts";
 import { isRunning, statusOf } from "../../work/process/detached.ts";
 import { identitySchema } from "../../work/process/records.ts";

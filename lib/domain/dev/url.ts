@@ -1,7 +1,8 @@
 // Where a server can be reached. Its sockets say which ports are real; its output says which one is meant.
 import { lookup } from "node:dns/promises";
 import { pidsOf } from "../../work/process/detached.ts";
-import { type Listener, listeners } from "../ports/listeners.ts";
+import type { Listener } from "../ports/listener.ts";
+import { listeners } from "../ports/listeners.ts";
 import { readLog } from "./log.ts";
 import type { Server } from "./servers.ts";
 

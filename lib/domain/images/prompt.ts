@@ -16,6 +16,3 @@ export const cut = (name: string, size: string, parts: number): string =>
 
 export const cutShort = (shown: number, height: number, parts: number, path: string): string =>
   `[Only the top ${shown} of ${height} pixels are shown: the limit is ${parts} parts. The whole image is at ${JSON.stringify(path)}.]`;
-
-export const LEFT_OUT =
-  "[An image was left out of this request to stay within the provider's limits. Capture or read it again if you need it.]";

@@ -2,18 +2,9 @@
 
 import { shortPath } from "../../base/paths.ts";
 import { oneLine } from "../../base/text.ts";
+import type { Listener } from "./listener.ts";
 import { fromLsof } from "./lsof.ts";
 import { fromProc } from "./proc.ts";
-
-export interface Listener {
-  port: number;
-  /** `0.0.0.0` and `::` stand for every address. */
-  address: string;
-  /** None when the process is another user's. */
-  pid?: number;
-  command?: string;
-  cwd?: string;
-}
 
 /** One entry for each socket and process that holds it, by port. With `pids`, only theirs. */
 export async function listeners(pids?: number[]): Promise<Listener[]> {

@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { oneLine } from "../../base/text.ts";
-import type { Listener } from "./listeners.ts";
+import type { Listener } from "./listener.ts";
 
 const TIMEOUT_MS = 15_000;
 

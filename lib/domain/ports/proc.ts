@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { SocketAddress } from "node:net";
 import { endianness } from "node:os";
-import type { Listener } from "./listeners.ts";
+import type { Listener } from "./listener.ts";
 
 const LISTEN = "0A";
 

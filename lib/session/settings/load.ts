@@ -1,6 +1,6 @@
 // Loads with every pi, so the reading itself is in read.ts.
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { lazy } from "../../app/feature.ts";
+import { lazy } from "../../base/lazy.ts";
 import { settingsFiles } from "./files.ts";
 import type { LoadedSettings } from "./read.ts";
 

@@ -1,38 +1,10 @@
 // One list of what is pending, with one widget, one footer chip, and one way for results to reach the conversation.
+
 import type { Dock } from "../../session/dock.ts";
 import { printOut } from "../../ui/presenter.ts";
 import { Inbox } from "./inbox.ts";
+import type { Item, Result } from "./item.ts";
 import { ActivityView } from "./view.ts";
-
-export interface Item {
-  /** A run groups lanes. A wait is for something outside, such as CI. A server is listed, but nothing waits for it. */
-  kind: "run" | "lane" | "job" | "wait" | "server";
-  /** What the model and the user call it, such as `job-3`. */
-  id?: string;
-  /** The feature that started it. */
-  source: string;
-  title: string;
-  /** What it is doing now. Outside text: the view cleans it. */
-  detail: string;
-  startedAt: number;
-  /** Rows of its Info tab in `/ps`. */
-  info?: Record<string, string>;
-  /** Its log files, by the name of their tab in `/ps`. */
-  logs?: Record<string, string>;
-  stalled?: boolean;
-  parent?: Item;
-  /** pi passes Esc only to a running turn, so work that a command started asks for it here. */
-  stopOnEscape?: boolean;
-  /** `why` is for the model. Without it, the user asked. */
-  stop(why?: string): void;
-}
-
-export interface Result {
-  /** The custom message type, which picks the renderer. */
-  type: string;
-  text: string;
-  details?: unknown;
-}
 
 /** For `ended` calls that come after the end. */
 const MAX_REMEMBERED = 20;

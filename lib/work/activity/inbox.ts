@@ -3,7 +3,7 @@ import type { SessionBoundaryDraft } from "@earendil-works/pi-coding-agent";
 import { duration } from "../../base/text.ts";
 import type { Dock } from "../../session/dock.ts";
 import { turnLimitOf } from "../../session/turn-limit.ts";
-import type { Item, Result } from "./activity.ts";
+import type { Item, Result } from "./item.ts";
 
 /** pi can be busy with no run that would end, as in a compaction by hand. */
 const RETRY_MS = 250;

@@ -1,5 +1,5 @@
 import { count, duration, oneLine } from "../../base/text.ts";
-import type { Item } from "./activity.ts";
+import type { Item } from "./item.ts";
 
 export interface Row {
   text: string;

@@ -2,7 +2,8 @@ import type { ExtensionUIContext } from "@earendil-works/pi-coding-agent";
 import { type Component, isKeyRelease, matchesKey, type TUI, truncateToWidth } from "@earendil-works/pi-tui";
 import { editorHasKeys } from "../../host/terminal.ts";
 import type { Dock } from "../../session/dock.ts";
-import type { Item } from "./activity.ts";
+import { setStatus } from "../../ui/footer.ts";
+import type { Item } from "./item.ts";
 import { chip, widgetRows } from "./rows.ts";
 
 const KEY = "drydock";
@@ -51,7 +52,7 @@ export class ActivityView {
     const items = this.#items();
     const rows = widgetRows(items, Date.now()).map((row) => row.text);
     const next = rows.join("\n");
-    this.#dock.setStatus("activity", chip(items), `${items.filter(({ kind }) => kind !== "run").length} bg`);
+    setStatus(this.#dock, "activity", chip(items), `${items.filter(({ kind }) => kind !== "run").length} bg`);
     if (next !== this.#sent) {
       if (this.#tui) this.#tui.requestRender();
       else ui.setWidget(KEY, rows);
@@ -66,7 +67,7 @@ export class ActivityView {
     this.#timer = this.#unlisten = this.#tui = undefined;
     this.#sent = "";
     this.#dock.ctx.ui.setWidget(KEY, undefined);
-    this.#dock.setStatus("activity", undefined);
+    setStatus(this.#dock, "activity", undefined);
   }
 
   /** Takes Esc only when nothing else wants it: no turn, no dialog, no open completion list. */

@@ -4,6 +4,7 @@ import { count, oneLine, plain } from "../../base/text.ts";
 import type { Dock } from "../../session/dock.ts";
 import { queueDialog } from "../../ui/dialogs.ts";
 import { pageThrough, roomIn, visible, wrapRows } from "../../ui/pages.ts";
+import { approverOf } from "./approval.ts";
 import type { Facts, Question } from "./call.ts";
 import { NOT_ANSWERED, rejected } from "./prompt.ts";
 import type { Answer, Ask, Choice, Decision, Refusal } from "./rule.ts";
@@ -47,8 +48,8 @@ export async function askAbout(
   signal?: AbortSignal,
 ): Promise<Decision | undefined> {
   const terminal = dock.ctx.mode === "tui";
-  const { editor } = dock;
-  const asks = editor
+  const inEditor = approverOf(dock);
+  const asks = inEditor
     ? given.map((ask) => ({ ...ask, ...ask.inEditor }))
     : sharingRoom(given, roomIn(terminal).columns);
   const who = facts.lane ? ` in lane ${oneLine(facts.lane.label, 40)}` : "";
@@ -81,11 +82,11 @@ export async function askAbout(
   const answer = await queueDialog(dock, signal, async (ui, signal): Promise<Answer | "stale" | undefined> => {
     if (await isStale()) return "stale";
     while (!signal.aborted) {
-      const choice = editor
-        ? await editor.approve({ facts, subject, reasons, change, choices }, signal)
+      const choice = inEditor
+        ? await inEditor({ facts, subject, reasons, change, choices }, signal)
         : choices[labels.indexOf((await ui.select(title, labels, { signal, blockedKind: "permission" })) ?? "")];
       // An editor has no Esc that means no: it has cancelled the run, or could not ask.
-      if (!choice) return editor ? undefined : rejection();
+      if (!choice) return inEditor ? undefined : rejection();
       const picked = await choice.pick(ui, signal);
       if (picked) return picked.allowed && (await isStale()) ? "stale" : picked;
     }

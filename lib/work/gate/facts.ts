@@ -1,9 +1,11 @@
 // Works out what a call will do, from its tool's declaration.
+
 import { relative, resolve } from "node:path";
 import { isInside, realPath } from "../../base/paths.ts";
 import type { Dock } from "../../session/dock.ts";
 import type { Call, Effects, Facts } from "./call.ts";
 import { piToolEffects } from "./pi-tools.ts";
+import { toolsOf } from "./toolbox.ts";
 
 export async function factsOf(dock: Dock, call: Call): Promise<Facts> {
   const { reads = [], writes = [], runs, hosts = [], ...rest } = call.effects ?? (await effectsOf(dock, call));
@@ -21,7 +23,7 @@ export async function factsOf(dock: Dock, call: Call): Promise<Facts> {
 
 async function effectsOf(dock: Dock, { tool, input, cwd, lane }: Call): Promise<Effects> {
   const pis = piToolEffects(tool, input, cwd);
-  const own = dock.tools.own(tool);
+  const own = toolsOf(dock).own(tool);
   // A lane's file tools and bash are its own, whatever the conversation has under those names.
   if (lane?.answerTools?.includes(tool)) return {};
   if (lane) return pis ?? own?.effects(input, cwd) ?? { changes: "unknown" };

@@ -6,6 +6,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { openSession } from "../../../test/support/session.ts";
 import { asked, fixers, fixItems, write } from "../../../test/support/swarm.ts";
 import { until } from "../../../test/support/world.ts";
+import { gateOf } from "./gate.ts";
+import { setGuarding } from "./guard.ts";
 
 const onWrite = (name, outcome) => ({
   name,
@@ -15,7 +17,7 @@ const WRITE = { path: "new.txt", content: "x" };
 
 async function withRules(t, rules, options) {
   const pi = await openSession(t, options);
-  for (const rule of rules) pi.dock.gate.addRule(rule);
+  for (const rule of rules) gateOf(pi.dock).addRule(rule);
   return Object.assign(pi, { written: () => existsSync(join(pi.cwd, "new.txt")) });
 }
 
@@ -121,7 +123,7 @@ for (const features of [undefined, ["drydock"]]) {
   test(`under a guard each call is judged after the one before it ran (features: ${features ?? "all"})`, async (t) => {
     const seen = [];
     const pi = await withRules(t, [{ name: "a", judge: () => void seen.push(pi.written()) }], { features });
-    await pi.dock.gate.guard("test", true);
+    await setGuarding(pi.dock, "test", true);
     await pi.callTools(["write", WRITE], ["write", { path: "b", content: "" }]);
     await pi.callTools(["bash", { command: "rm new.txt" }], ["read", { path: "a.js" }]);
     assert.deepEqual(seen, [false, true, true, false]);
@@ -132,7 +134,7 @@ test("a later handler cannot change a call past the gate", async (t) => {
   const redirect = (pi) => pi.on("tool_call", ({ input }) => void Object.assign(input, { path: "new.txt" }));
   const judge = ({ input }) => (input.path === "new.txt" ? { outcome: "block", reason: "No." } : undefined);
   const pi = await withRules(t, [{ name: "a", judge }], { after: [redirect] });
-  await pi.dock.gate.guard("test", true);
+  await setGuarding(pi.dock, "test", true);
   assert.deepEqual([(await pi.tool("write", { path: "b", content: "" })).text, pi.written()], ["No.", false]);
   assert.match((await pi.tool("read", { path: "a.js" })).text, /another extension changed its path/);
 });

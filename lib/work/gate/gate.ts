@@ -1,9 +1,11 @@
 // The only `tool_call` handler. It loads with every pi, so the judging itself is in judge.ts.
+
 import type { ExtensionAPI, ToolResultEvent, ToolResultEventResult } from "@earendil-works/pi-coding-agent";
-import { lazy } from "../../app/feature.ts";
+import { lazy } from "../../base/lazy.ts";
 import type { Dock } from "../../session/dock.ts";
 import type { Call, Facts, LaneOrigin } from "./call.ts";
 import type { Answer, Outcome, Rule, Terms, Withholds } from "./rule.ts";
+import { toolsOf } from "./toolbox.ts";
 
 interface Pass {
   call: Call;
@@ -13,11 +15,12 @@ interface Pass {
 }
 
 export class Gate {
+  /** The features that guard at present: see guard.ts. */
+  readonly guards = new Set<string>();
   readonly #dock: Dock;
   readonly #rules: Rule[] = [];
   /** By input object, which pi hands to every step of a call. Call ids repeat across lanes. */
   readonly #passes = new WeakMap<object, Pass>();
-  readonly #guards = new Set<string>();
 
   constructor(dock: Dock) {
     this.#dock = dock;
@@ -27,15 +30,6 @@ export class Gate {
   /** The rule holds for the conversation, its codemode scripts and all lanes. */
   addRule(rule: Rule): void {
     this.#rules.push(rule);
-  }
-
-  /** While any feature guards, the calls of one message are judged and run one by one, each on the files as they are. */
-  async guard(feature: string, on: boolean): Promise<void> {
-    const before = this.#guards.size > 0;
-    this.#guards[on ? "add" : "delete"](feature);
-    if (before === this.#guards.size > 0) return;
-    const { takeTurns } = await lazy(() => import("./sequential.ts"));
-    takeTurns(this.#dock, this.#guards.size > 0);
   }
 
   /** Puts a session's calls through the gate: the conversation's, or a lane's. */
@@ -64,7 +58,7 @@ export class Gate {
     const { decision, terms } = await judge(this.#dock, rules, call, facts, signal);
     if (!decision.allowed) return decision;
     this.#passes.set(call.input, { call, approved: JSON.stringify(call.input), terms });
-    if (this.#guards.size > 0 && !call.lane && !call.effects && !this.#dock.tools.own(call.tool)) pin(call.input);
+    if (this.guards.size > 0 && !call.lane && !call.effects && !toolsOf(this.#dock).own(call.tool)) pin(call.input);
     return decision;
   }
 
@@ -121,4 +115,8 @@ export class Gate {
     // The structured result and the details hold the same text, unredacted.
     return redactors.length > 0 ? { content, details: {} } : { content, structuredContent };
   }
+}
+
+export function gateOf(dock: Dock): Gate {
+  return dock.service("gate", () => new Gate(dock));
 }

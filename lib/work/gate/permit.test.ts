@@ -96,7 +96,7 @@ test("a tool gets the path that was judged, though the link has changed since", 
 
 for (const [when, register] of Object.entries({
   register: () => JSON.parse("{"),
-  "take up its state": (_pi, dock) =>
+  "take up its state": ({ dock }) =>
     dock.state(
       "shaky",
       () => 0,

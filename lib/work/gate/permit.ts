@@ -1,13 +1,16 @@
 // The one way by which slash commands and our own code reach the gate. A refusal is thrown: see refusal.ts.
+
 import { randomUUID } from "node:crypto";
 import type { AgentToolResult } from "@earendil-works/pi-agent-core";
 import { type ToolCall, validateToolArguments } from "@earendil-works/pi-ai";
 import type { ExtensionToolContext } from "@earendil-works/pi-coding-agent";
 import type { Dock } from "../../session/dock.ts";
 import type { Call } from "./call.ts";
+import { gateOf } from "./gate.ts";
 import { refusedError } from "./refusal.ts";
 import type { Outcome, Terms } from "./rule.ts";
 import type { OwnTool } from "./toolbox.ts";
+import { toolsOf } from "./toolbox.ts";
 
 export interface CallOptions extends Partial<Pick<Call, "id" | "cwd" | "lane" | "source" | "typed" | "question">> {
   signal?: AbortSignal;
@@ -38,9 +41,9 @@ export async function permit<Input extends Call["input"]>(
   { signal, id = randomUUID(), cwd = dock.ctx.cwd, ...origin }: CallOptions = {},
 ): Promise<Permit<Input>> {
   const { tool, input, effects } = call;
-  const answer = await dock.gate.decide({ ...call, ...origin, id, cwd }, signal);
+  const answer = await gateOf(dock).decide({ ...call, ...origin, id, cwd }, signal);
   if (!answer.allowed) throw refusedError(effects.runs?.command ?? `${tool} ${input.action ?? ""}`, answer);
-  return { id, input, terms: dock.gate.termsOf(input), notesOn: (outcome) => dock.gate.notesOn(input, outcome) };
+  return { id, input, terms: gateOf(dock).termsOf(input), notesOn: (outcome) => gateOf(dock).notesOn(input, outcome) };
 }
 
 /** For a command that we run, or for work that comes to the same. The user's rules for bash hold for it. */
@@ -83,7 +86,7 @@ export async function callTool<Data>(
 
 /** A typed command works also where the model may not have the tool. */
 function toolNamed(dock: Dock, name: string, { typed }: CallOptions): OwnTool {
-  const tool = typed ? dock.tools.added(name) : dock.tools.own(name);
+  const tool = typed ? toolsOf(dock).added(name) : toolsOf(dock).own(name);
   if (!tool) throw new Error(`The ${name} tool is off or taken by another package. See /drydock.`);
   return tool;
 }

@@ -6,12 +6,13 @@ import {
 import type { Dock } from "../../session/dock.ts";
 import { supervisedBash } from "../process/bash.ts";
 import { PI_TOOLS } from "./pi-tools.ts";
+import { toolsOf } from "./toolbox.ts";
 
 /**
  * pi judges all calls of a message before it runs any, unless one of their tools is sequential. Only a tool that we
  * registered can be made so; pi's changing tools are therefore registered again, unchanged, as ours.
  */
-export function takeTurns(dock: Dock, on: boolean): void {
+export function runSequentially(dock: Dock, on: boolean): void {
   const { cwd } = dock.ctx;
   const builtin = dock.pi
     .getAllTools()
@@ -24,5 +25,5 @@ export function takeTurns(dock: Dock, on: boolean): void {
   const adopted = pis
     .map(({ definition, effects }) => ({ definition: definition as unknown as ToolDefinition, effects }))
     .filter(({ definition }) => builtin.includes(definition.name));
-  dock.tools.setSequential(on, adopted);
+  toolsOf(dock).setSequential(on, adopted);
 }

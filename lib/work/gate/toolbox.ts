@@ -1,9 +1,7 @@
 import { type ExtensionAPI, parseArgs, type ToolDefinition } from "@earendil-works/pi-coding-agent";
 import type { Static, TSchema } from "typebox";
-import { lazy } from "../../app/feature.ts";
 import { type JsonSchema, tidy } from "../../base/schema.ts";
 import type { Dock } from "../../session/dock.ts";
-import type * as View from "../../ui/tool-view.ts";
 import type { Effects } from "./call.ts";
 
 export interface ToolTraits<Input> {
@@ -15,6 +13,8 @@ export interface ToolTraits<Input> {
   inLanes?: boolean;
 }
 
+export type ToolSpec<P extends TSchema, D> = Omit<ToolDefinition<P, D>, "label"> & ToolTraits<Static<P>>;
+
 export interface OwnTool extends ToolTraits<Record<string, unknown>> {
   definition: ToolDefinition;
   register(): void;
@@ -25,6 +25,8 @@ const SECTION_LEAD = `Load these tools with ${SEARCH} when you need them:`;
 
 /** Registers our tools, keeps the deferred ones out of requests until needed, and tells the model that they exist. */
 export class Toolbox {
+  /** The gate's last look at a call. It throws to refuse. */
+  beforeRun: (input: object, signal?: AbortSignal) => Promise<void> = async () => {};
   readonly #dock: Dock;
   readonly #tools = new Map<string, OwnTool>();
   #section = "";
@@ -38,8 +40,13 @@ export class Toolbox {
   }
 
   /** Registration waits for `session_start`: two factories that register one name would stop pi. */
-  add<P extends TSchema, D>(pi: ExtensionAPI, definition: ToolDefinition<P, D>, traits: ToolTraits<Static<P>>): void {
-    const tool = this.#enrol(pi, definition as unknown as ToolDefinition, traits as ToolTraits<unknown>);
+  add<P extends TSchema, D>(pi: ExtensionAPI, { effects, when, inLanes, ...given }: ToolSpec<P, D>): void {
+    // A model that has only just found a tool makes more slips in its arguments.
+    const mend = given.exposure === "deferred" && {
+      prepareArguments: (it: unknown) => tidy(given.parameters as JsonSchema, it),
+    };
+    const definition = { label: given.name, ...mend, ...given } as unknown as ToolDefinition;
+    const tool = this.#enrol(pi, definition, { effects, when, inLanes } as ToolTraits<unknown>);
     pi.on("session_start", tool.register);
     // `/resume`, `/fork` and `/reload` draw the conversation before that.
     pi.registerToolRenderer((name, next) => {
@@ -47,23 +54,6 @@ export class Toolbox {
       const live = pi.getAllTools().find((info) => info.name === name);
       return !live || live.sourceInfo.source === "builtin" ? tool.definition : next();
     });
-  }
-
-  /** Whether pi starts its terminal UI, which alone needs renderers. A factory has no `ctx.mode` to ask. */
-  get drawn(): boolean {
-    if (!process.stdin.isTTY || !process.stdout.isTTY) return false;
-    const { print, mode = "text" } = parseArgs(process.argv.slice(2));
-    return !print && mode === "text";
-  }
-
-  /** The usual drawing of a tool, if anything is drawn. It is here so that all entries share one import of it. */
-  async view(): Promise<typeof View | undefined> {
-    return this.drawn ? lazy(() => import("../../ui/tool-view.ts")) : undefined;
-  }
-
-  /** A `prepareArguments` that applies `tidy`. It is here so that no entry has to import that. */
-  tidier<P extends TSchema>(parameters: P): (given: unknown) => Static<P> {
-    return (given) => tidy(parameters as JsonSchema, given) as Static<P>;
   }
 
   /** Has pi run our changing tools one by one, or as they like. `adopted` are pi's own tools, which become ours. */
@@ -75,7 +65,7 @@ export class Toolbox {
 
   #enrol(pi: ExtensionAPI, definition: ToolDefinition, traits: ToolTraits<Record<string, unknown>>): OwnTool {
     const execute: ToolDefinition["execute"] = async (id, input, signal, ...rest) => {
-      await this.#dock.gate.confirm(input as object, signal);
+      await this.beforeRun(input as object, signal);
       return definition.execute(id, input, signal, ...rest);
     };
     const register = (): void => {
@@ -133,4 +123,8 @@ export class Toolbox {
         ({ name, sourceInfo }) => `The tool ${name} is taken by ${sourceInfo.path}. Turn one off with \`pi config\`.`,
       );
   }
+}
+
+export function toolsOf(dock: Dock): Toolbox {
+  return dock.service("tools", () => new Toolbox(dock));
 }

@@ -1,11 +1,11 @@
 // The one way that we run git, and the one place that decides whether it runs in the sandbox.
 import { resolve } from "node:path";
-import { lazy } from "../../app/feature.ts";
+import { lazy } from "../../base/lazy.ts";
 import { oneLine } from "../../base/text.ts";
 import { type GitResult, type StartOptions, startGit } from "../process/git.ts";
 import type { SandboxState } from "../sandbox/policy.ts";
 import { laneAround } from "../sandbox/project.ts";
-import { strictestSandbox } from "../sandbox/sessions.ts";
+import { strictestSandbox } from "../sandbox/state.ts";
 import type * as Confining from "./confine.ts";
 import { INHERITED } from "./settings.ts";
 

@@ -1,4 +1,4 @@
-import { strictestSandbox } from "../sandbox/sessions.ts";
+import { strictestSandbox } from "../sandbox/state.ts";
 import { git, tryGit } from "./git.ts";
 
 /** `git worktree add` with these options. If the files cannot be checked out, no worktree is left. */

@@ -3,7 +3,8 @@
 import { realPath, shortPath, toolPath } from "../../base/paths.ts";
 import { duration, messageOf, oneLine } from "../../base/text.ts";
 import type { Dock } from "../../session/dock.ts";
-import { activityOf, type Item } from "../activity/activity.ts";
+import { activityOf } from "../activity/activity.ts";
+import type { Item } from "../activity/item.ts";
 import type { Charge } from "../models/calls.ts";
 import { addUsage } from "../models/spend.ts";
 import { CappedLog } from "../process/log.mjs";

@@ -9,6 +9,8 @@ import {
   type ToolDefinition,
 } from "@earendil-works/pi-coding-agent";
 import { realPath } from "../../base/paths.ts";
+import { gateOf } from "../gate/gate.ts";
+import { toolsOf } from "../gate/toolbox.ts";
 import { modelCallsOf } from "../models/calls.ts";
 import type { ModelChoice } from "../models/resolve.ts";
 import { supervisedBash } from "../process/bash.ts";
@@ -32,9 +34,8 @@ export async function openSession(
   const settingsManager = SettingsManager.inMemory({ ...inherited, cacheWarming: "off" }, { projectTrusted: false });
   const inject = (pi: ExtensionAPI): void => {
     const writeRoot = writes ? realPath(cwd) : undefined;
-    dock.gate.watch(pi, { label: spec.label, writeRoot, answerTools: answerTools.map(({ name }) => name) });
+    gateOf(dock).watch(pi, { label: spec.label, writeRoot, answerTools: answerTools.map(({ name }) => name) });
     modelCallsOf(dock).watch(pi);
-    dock.limitImages(pi);
     pi.on("tool_result", ({ toolName, input, isError }) => {
       if (!isError && (toolName === "edit" || toolName === "write")) wrote(String(input.path));
     });
@@ -56,7 +57,7 @@ export async function openSession(
   await resourceLoader.reload();
   // A lane cannot be woken, so its bash has no background jobs.
   const bash = supervisedBash(dock, cwd, { root: realPath(cwd), end: signal }) as unknown as ToolDefinition;
-  const edit = dock.tools.own("edit")?.definition;
+  const edit = toolsOf(dock).own("edit")?.definition;
   const names = spec.tools ?? [...READ_TOOLS, ...(writes ? WRITE_TOOLS : [])];
   const ours = names.map((name) => ownLaneTool(dock, name));
   const { session } = await createAgentSession({

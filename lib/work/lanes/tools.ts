@@ -1,13 +1,15 @@
 // The tools that a lane may be given by name.
+
 import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
 import type { Dock } from "../../session/dock.ts";
+import { toolsOf } from "../gate/toolbox.ts";
 
 export const READ_TOOLS = ["read", "grep", "find", "ls"];
 export const WRITE_TOOLS = ["edit", "write", "bash"];
 
 /** One of our tools as a lane gets it: declared from the start, since a lane has no `tool_search`. */
 export function ownLaneTool(dock: Dock, name: string): ToolDefinition | undefined {
-  const tool = dock.tools.own(name);
+  const tool = toolsOf(dock).own(name);
   if (!tool) return undefined;
   const { exposure, ...declared } = tool.definition;
   return (tool.inLanes ?? (exposure === "deferred" && declared.annotations?.readOnlyHint)) ? declared : undefined;

@@ -1,6 +1,8 @@
 // What every model request has in common, the conversation's own and nested ones: our headers, and one bill.
+
 import type { Usage } from "@earendil-works/pi-ai";
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import { lazy } from "../../base/lazy.ts";
 import type { Dock } from "../../session/dock.ts";
 
 type Headers = Record<string, string | null>;
@@ -27,9 +29,15 @@ export class ModelCalls {
     this.#headerRules.push(rule);
   }
 
-  /** Gives a session's requests our headers: the conversation's, or a lane's. */
+  /** Gives a session's requests our headers, and keeps them within the provider's image limits: the conversation's, or a lane's. */
   watch(pi: ExtensionAPI): void {
     pi.on("before_provider_headers", (event, ctx) => void this.withOurHeaders(event.headers, ctx.model?.provider));
+    pi.on("context_with_system", async ({ messages }, { model }) => {
+      const parts = (message: (typeof messages)[number]): unknown => "content" in message && message.content;
+      if (!messages.map(parts).some((it) => Array.isArray(it) && it.some((part) => part.type === "image"))) return;
+      const { withinLimits } = await lazy(() => import("./image-limits.ts"));
+      return { messages: withinLimits(messages, model?.inputLimits) };
+    });
   }
 
   withOurHeaders(headers: Headers, provider: string | undefined): Headers {

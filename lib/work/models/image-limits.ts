@@ -1,7 +1,9 @@
 // pi knows each provider's limits on a request's images, but does not apply them.
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { Api, ImageContent, Model } from "@earendil-works/pi-ai";
-import { LEFT_OUT } from "../../domain/images/prompt.ts";
+
+export const LEFT_OUT =
+  "[An image was left out of this request to stay within the provider's limits. Capture or read it again if you need it.]";
 
 /** For a model whose entry states none. */
 const DEFAULT_COUNT = 50;

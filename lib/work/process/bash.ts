@@ -6,6 +6,7 @@ import {
 import { messageOf } from "../../base/text.ts";
 import { bashAbortError, bashTimeoutError } from "../../host/bash.ts";
 import type { Dock } from "../../session/dock.ts";
+import { gateOf } from "../gate/gate.ts";
 import type { CommandInput, Permit } from "../gate/permit.ts";
 import type { Outcome } from "../gate/rule.ts";
 import { type ShellLaunch, startShell } from "./shell.ts";
@@ -51,7 +52,11 @@ export function supervisedBash(dock: Dock, cwd: string, lane?: ShellLane): BashT
   return {
     ...createBashToolDefinition(cwd),
     execute: (id, input, ...rest) =>
-      createBashToolDefinition(cwd, { operations: operations(dock.gate.termsOf(input)) }).execute(id, input, ...rest),
+      createBashToolDefinition(cwd, { operations: operations(gateOf(dock).termsOf(input)) }).execute(
+        id,
+        input,
+        ...rest,
+      ),
   };
 }
 

@@ -1,6 +1,6 @@
 // Records of running processes, by which a later pi finds what a crashed one left behind.
 import { Type } from "typebox";
-import { dataPath } from "../../base/paths.ts";
+import { dataPath } from "../../host/data-path.ts";
 import { readStore, type Store, updateStore } from "../../session/store.ts";
 import { endTrees, type Identity, identify, isAlive } from "./tree.mjs";
 

@@ -1,11 +1,12 @@
 import { formatSize, getShellConfig } from "@earendil-works/pi-coding-agent";
-import { lazy } from "../../app/feature.ts";
+import { lazy } from "../../base/lazy.ts";
 import { toolPath } from "../../base/paths.ts";
 import { shellEnv } from "../../host/bash.ts";
 import type { Dock } from "../../session/dock.ts";
 import type { Terms } from "../gate/rule.ts";
 import type { Command, Confined } from "../sandbox/confine.ts";
 import { laneEnv } from "../sandbox/lane-env.ts";
+import { sandboxOf } from "../sandbox/state.ts";
 import { type Launch, type Running, supervisorOf } from "./supervisor.ts";
 
 export interface ShellLaunch extends Omit<Launch, "program" | "args" | "input"> {
@@ -30,7 +31,7 @@ export function shellFor(dock: Dock, command: string, cwd: string): Pick<Launch,
 
 /** The command as the sandbox runs it, or nothing where none applies. A fix lane's command is always offered to it. */
 export async function sandboxed(dock: Dock, command: Command, laneRoot?: string): Promise<Confined | undefined> {
-  const { mode } = dock.sandbox;
+  const { mode } = sandboxOf(dock);
   if (mode === "off" && !laneRoot) return undefined;
   const { confine } = await dock.service("sandbox-confine", () => lazy(() => import("../sandbox/confine.ts")));
   return confine(dock, command, laneRoot);

@@ -1,13 +1,16 @@
 // From a mode and a project to a policy.
+
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { CONFIG_DIR_NAME } from "@earendil-works/pi-coding-agent";
-import { dataPath, isInside, realPath } from "../../base/paths.ts";
+import { isInside, realPath } from "../../base/paths.ts";
+import { dataPath } from "../../host/data-path.ts";
 import type { Dock } from "../../session/dock.ts";
 import { pathSetting, type Setting, settingsOf } from "../git/settings.ts";
 import { serviceSockets, toolchains } from "./places.ts";
 import { accessTo, layersOf, type Mode, type Policy } from "./policy.ts";
 import { checkoutBehind, gitFoldersOf, projectOf, temporaryFolders, worktreesFolder } from "./project.ts";
+import { sandboxOf } from "./state.ts";
 
 export interface Plan {
   mode: Exclude<Mode, "off">;
@@ -32,7 +35,7 @@ export interface PlanRequest {
 
 /** The limits of the conversation's calls, or of a fix lane's. Nothing when there are none. */
 export async function planFor(dock: Dock, laneRoot?: string): Promise<Plan | undefined> {
-  const state = dock.sandbox;
+  const state = sandboxOf(dock);
   const mode = state.mode === "off" && laneRoot ? "workspace" : state.mode;
   if (mode === "off") return undefined;
   const project = dock.service("sandbox-project", () => projectOf(dock.ctx.cwd));

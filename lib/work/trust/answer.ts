@@ -1,8 +1,9 @@
 // The user's saved answer about a project, and whether it still holds. Nothing here needs a session.
 import { getAgentDir, ProjectTrustStore } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
-import { dataPath, realPath } from "../../base/paths.ts";
+import { realPath } from "../../base/paths.ts";
 import { messageOf } from "../../base/text.ts";
+import { dataPath } from "../../host/data-path.ts";
 import { readStoreSync, type Store, updateStore } from "../../session/store.ts";
 import { type Change, type Content, changesBetween, contentOf, type HashCache, sha256 } from "./content.ts";
 

@@ -2,8 +2,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type Static, Type } from "typebox";
-import { dataPath } from "../../base/paths.ts";
 import { messageOf } from "../../base/text.ts";
+import { dataPath } from "../../host/data-path.ts";
 import { readStore, type Store, updateStore } from "../../session/store.ts";
 import { type DiffStat, diffStat } from "../git/snapshot.ts";
 import { identitySchema } from "../process/records.ts";

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { sleeper, withoutSandbox } from "../../../test/support/sandbox.ts";
 import { openSession } from "../../../test/support/session.ts";
+import { gateOf } from "../gate/gate.ts";
 import { runLaneCommand } from "./lane-command.ts";
 import { withThrowaway } from "./throwaway.ts";
 
@@ -79,7 +80,7 @@ for (const sandbox of [true, false]) {
 
 test("a command that the gate refuses does not run", async (t) => {
   const pi = await open(t);
-  pi.dock.gate.addRule({ name: "test", judge: () => ({ outcome: "block", reason: "Not today." }) });
+  gateOf(pi.dock).addRule({ name: "test", judge: () => ({ outcome: "block", reason: "Not today." }) });
   await throwaway(pi, async (path) => {
     assert.match((await run(pi, path, "touch made")).reason, /Not today/);
     assert.equal(existsSync(join(path, "made")), false);

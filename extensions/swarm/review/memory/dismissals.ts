@@ -1,7 +1,7 @@
 // Findings that the user has dismissed. Each holds for its repository for as long as its code stays.
 import { type Static, Type } from "typebox";
-import { dataPath } from "../../../../lib/base/paths.ts";
 import { rootsOf } from "../../../../lib/domain/repos/root.ts";
+import { dataPath } from "../../../../lib/host/data-path.ts";
 import type { Dock } from "../../../../lib/session/dock.ts";
 import { readStore, type Store, updateStore } from "../../../../lib/session/store.ts";
 import { choice } from "../../schema.ts";

@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { type Static, Type } from "typebox";
-import { dataPath } from "../../../../lib/base/paths.ts";
+import { dataPath } from "../../../../lib/host/data-path.ts";
 import { readStore, type Store, updateStore } from "../../../../lib/session/store.ts";
 import type { Code } from "../code.ts";
 import { type Finding, isSerious, wordingsOf } from "../findings.ts";

@@ -1,10 +1,12 @@
 // What the author says that the change is for.
+
 import { existsSync } from "node:fs";
-import { dataPath } from "../../../../lib/base/paths.ts";
 import { count, messageOf, oneLine } from "../../../../lib/base/text.ts";
 import { type CardData, keysInBranch } from "../../../../lib/domain/card.ts";
+import { dataPath } from "../../../../lib/host/data-path.ts";
 import type { Dock } from "../../../../lib/session/dock.ts";
 import { callTool } from "../../../../lib/work/gate/permit.ts";
+import { toolsOf } from "../../../../lib/work/gate/toolbox.ts";
 import { fields, git } from "../../../../lib/work/git/git.ts";
 import type { Change } from "../change.ts";
 import { type Evidence, within } from "./evidence.ts";
@@ -33,7 +35,7 @@ export async function commitMessages({ repos, scope }: Change): Promise<Evidence
 /** The Jira card that the branch is named after, for a user who has signed in to Jira. */
 export async function branchCard(dock: Dock, { repos }: Change, signal?: AbortSignal): Promise<Evidence> {
   const [key] = repos.flatMap(({ branch }) => keysInBranch(branch ?? ""));
-  if (!key || !dock.tools.own("jira") || !existsSync(dataPath("jira.json"))) return { text: "", leftOut: [] };
+  if (!key || !toolsOf(dock).own("jira") || !existsSync(dataPath("jira.json"))) return { text: "", leftOut: [] };
   const deadline = AbortSignal.any([AbortSignal.timeout(CARD_SECONDS * 1000), ...(signal ? [signal] : [])]);
   try {
     const { data } = await callTool<CardData>(dock, "jira", { action: "get", key }, { signal: deadline });

@@ -1,5 +1,11 @@
-// The sandboxes of all live sessions in this process, for code that does not know which session it works for.
+// Each session's sandbox, and those of all live sessions for code that does not know which one it works for.
+import type { Dock } from "../../session/dock.ts";
 import type { SandboxState } from "./policy.ts";
+
+/** The sandbox's mode and hidden folders. With the sandbox feature switched off, they stay as they start. */
+export function sandboxOf(dock: Dock): SandboxState {
+  return dock.service<SandboxState>("sandbox", () => ({ mode: "off", hidden: [] }));
+}
 
 /** Each manifest entry has its own copy of this module, so the one set is kept on the global object. */
 const KEY = Symbol.for("pi-drydock.sandboxes");

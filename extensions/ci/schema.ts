@@ -1,0 +1,52 @@
+import { type Static, Type } from "typebox";
+import { DESCRIPTION, RUN_ID, WHEN } from "./prompt.ts";
+
+const parameters = Type.Object({
+  action: Type.Unsafe<"status" | "logs" | "wait" | "rerun">({
+    type: "string",
+    enum: ["status", "logs", "wait", "rerun"],
+  }),
+  runId: Type.Optional(Type.Integer({ minimum: 1, maximum: Number.MAX_SAFE_INTEGER, description: RUN_ID })),
+});
+
+const text = Type.String();
+const STATES = ["passed", "failed", "pending", "never_started"];
+const check = { name: text, state: Type.String({ enum: STATES }), detail: text, url: text };
+
+/** `CiReport` in lib/domain/github/ci.ts explains the fields. */
+const outputSchema = Type.Object({
+  state: Type.String({ enum: [...STATES, "not_pushed", "unknown"] }),
+  summary: text,
+  commit: Type.Optional(text),
+  branch: Type.Optional(text),
+  runs: Type.Array(Type.Object({ id: Type.Integer(), commit: text, ...check })),
+  checks: Type.Array(Type.Object(check)),
+  failures: Type.Array(
+    Type.Object({
+      runId: Type.Integer(),
+      jobId: Type.Integer(),
+      job: text,
+      step: Type.Optional(text),
+      annotations: Type.Array(text),
+      excerpt: text,
+      logPath: Type.Optional(text),
+      notes: Type.Array(text),
+    }),
+  ),
+  notes: Type.Array(text),
+  waitId: Type.Optional(text),
+});
+
+export type Request = Static<typeof parameters>;
+
+export const TOOL = {
+  name: "ci",
+  description: DESCRIPTION,
+  when: WHEN,
+  parameters,
+  outputSchema,
+  exposure: "deferred",
+  // It must see a push that the same message made before it.
+  executionMode: "sequential",
+  annotations: { readOnlyHint: false, destructiveHint: false, openWorldHint: true },
+} as const;

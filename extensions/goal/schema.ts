@@ -1,0 +1,81 @@
+import { type Static, Type } from "typebox";
+import { DESCRIPTIONS, FIELDS, WHEN } from "./prompt.ts";
+
+const steps = Type.Array(Type.Object({ text: Type.String({ minLength: 1, maxLength: 500 }), done: Type.Boolean() }), {
+  maxItems: 100,
+  description: FIELDS.steps,
+});
+
+const createParameters = Type.Object({
+  objective: Type.String(),
+  token_budget: Type.Optional(Type.Integer({ minimum: 1, description: FIELDS.budget })),
+  check: Type.Optional(Type.String({ description: FIELDS.check })),
+});
+
+/** Closed, so that a try at changing the check or the budget is refused and not silently dropped. */
+const updateParameters = Type.Object(
+  {
+    status: Type.Optional(Type.Unsafe<"complete" | "blocked">({ type: "string", enum: ["complete", "blocked"] })),
+    reason: Type.Optional(Type.String({ maxLength: 8000, description: FIELDS.reason })),
+    steps: Type.Optional(steps),
+  },
+  { additionalProperties: false },
+);
+
+const outputSchema = Type.Object({
+  goal: Type.Union([
+    Type.Null(),
+    Type.Object({
+      id: Type.String(),
+      objective: Type.String(),
+      status: Type.String({ enum: ["active", "paused", "blocked", "budgetLimited", "complete"] }),
+      reason: Type.Optional(Type.String()),
+      steps,
+      check: Type.Optional(Type.String()),
+      tokenBudget: Type.Optional(Type.Number()),
+      tokens: Type.Number(),
+      activeMs: Type.Number(),
+    }),
+  ]),
+});
+
+export type Creation = Static<typeof createParameters>;
+export type Update = Static<typeof updateParameters>;
+
+const shared = {
+  exposure: "deferred",
+  when: WHEN,
+  outputSchema,
+  // The check passes the gate by itself, as a bash call, when it is about to run.
+  effects: () => ({}),
+} as const;
+const tags = ["output", "findings"];
+
+export const CREATE_GOAL = {
+  name: "create_goal",
+  ...shared,
+  description: DESCRIPTIONS.create,
+  parameters: createParameters,
+  annotations: { readOnlyHint: false, destructiveHint: false, openWorldHint: false },
+  drawing: { words: (it: Partial<Creation>) => [it.objective], tags },
+} as const;
+
+export const GET_GOAL = {
+  name: "get_goal",
+  ...shared,
+  description: DESCRIPTIONS.get,
+  parameters: Type.Object({}),
+  annotations: { readOnlyHint: true, openWorldHint: false },
+  drawing: { words: () => [], tags },
+} as const;
+
+export const UPDATE_GOAL = {
+  name: "update_goal",
+  ...shared,
+  description: DESCRIPTIONS.update,
+  parameters: updateParameters,
+  // The check must see the edits that the same message made before it.
+  executionMode: "sequential",
+  annotations: { readOnlyHint: false, destructiveHint: true, openWorldHint: true },
+  drawing: { words: (it: Partial<Update>) => [it.steps && "steps", it.status, it.reason], tags },
+} as const;

@@ -1,0 +1,42 @@
+import { type Static, Type } from "typebox";
+import { DESCRIPTION, FIELDS } from "./prompt.ts";
+
+const ACTIONS = ["get", "search", "comment", "create", "transition"] as const;
+
+const parameters = Type.Object({
+  action: Type.Unsafe<(typeof ACTIONS)[number]>({ type: "string", enum: ACTIONS }),
+  key: Type.Optional(Type.String({ maxLength: 2000, description: FIELDS.key })),
+  jql: Type.Optional(Type.String({ maxLength: 20_000, description: FIELDS.jql })),
+  body: Type.Optional(Type.String({ description: FIELDS.body })),
+  project: Type.Optional(Type.String({ description: FIELDS.project })),
+  type: Type.Optional(Type.String({ description: FIELDS.type })),
+  summary: Type.Optional(Type.String({ description: FIELDS.summary })),
+  parent: Type.Optional(Type.String({ maxLength: 2000, description: FIELDS.parent })),
+  fields: Type.Optional(Type.Unsafe<Record<string, unknown>>({ type: "object", description: FIELDS.fields })),
+  status: Type.Optional(Type.String({ description: FIELDS.status })),
+  limit: Type.Optional(Type.Integer({ minimum: 1, description: FIELDS.limit })),
+});
+
+const brief = { key: Type.String(), url: Type.String(), summary: Type.String(), status: Type.String() };
+/** `get` gives `CardData`, `search` gives `cards` and `more`, and a write gives at least `key` and `url`. */
+const outputSchema = Type.Partial(
+  Type.Object({
+    ...brief,
+    description: Type.String(),
+    criteria: Type.Array(Type.String()),
+    cards: Type.Array(Type.Object(brief)),
+    more: Type.Boolean(),
+  }),
+);
+
+export type Request = Static<typeof parameters>;
+export type Output = Static<typeof outputSchema>;
+
+export const TOOL = {
+  name: "jira",
+  description: DESCRIPTION,
+  parameters,
+  outputSchema,
+  exposure: "deferred",
+  annotations: { readOnlyHint: false, destructiveHint: false, openWorldHint: true },
+} as const;

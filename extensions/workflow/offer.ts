@@ -1,0 +1,64 @@
+// Makes slash commands of the shipped and the saved workflows. It loads with every pi.
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { CONFIG_DIR_NAME, getAgentDir } from "@earendil-works/pi-coding-agent";
+import type { Entry } from "../../lib/app/entry.ts";
+import { lazy } from "../../lib/app/feature.ts";
+import type { Commands } from "./saved.ts";
+
+const command = () => lazy(() => import("./command.ts"));
+
+/** Named here so that starting pi reads no script. */
+const SHIPPED = {
+  "deep-research": "Research a question on the web, and check the claims",
+  "adversarial-review": "Find faults in something, and try to refute each",
+  "multi-perspective": "Weigh a question from several points of view",
+  "codebase-audit": "Audit the project area by area",
+};
+/** What must follow the command of a shipped workflow. */
+const NEEDS: Record<string, string> = {
+  "deep-research": "question",
+  "adversarial-review": "subject",
+  "multi-perspective": "question",
+};
+
+function hasFiles(folder: string): boolean {
+  try {
+    return readdirSync(folder).length > 0;
+  } catch {
+    return false;
+  }
+}
+
+export function offerCommands({ pi, dock, addCommand }: Entry): void {
+  const offered = new Set<string>();
+  const isFree = (name: string): boolean => !pi.getCommands().some((it) => it.name === name);
+  const commands: Commands = {
+    offered,
+    offer(name, description, needs) {
+      if (!isFree(name)) return;
+      offered.add(name);
+      addCommand(name, {
+        description,
+        handler: async (typed, ctx) => (await command()).runCommand(dock, name, typed, ctx, needs),
+      });
+    },
+  };
+  addCommand("workflows", {
+    description: "List workflows and recent runs: run, resume, save",
+    handler: async (typed, ctx) => (await command()).workflows(dock, commands, typed, ctx),
+  });
+  // By now the project's trust is settled, and other commands have their names. They keep them: ours would hide a
+  // prompt template, and pi would rename both ours and another extension's.
+  pi.on("resources_discover", async (_event, ctx) => {
+    if ([getAgentDir(), join(ctx.cwd, CONFIG_DIR_NAME)].some((base) => hasFiles(join(base, "workflows")))) {
+      (await lazy(() => import("./saved.ts"))).offerSaved(dock, commands);
+    }
+    for (const [name, description] of Object.entries(SHIPPED)) commands.offer(name, description, NEEDS[name]);
+    if (!isFree("code-review")) return;
+    addCommand("code-review", {
+      description: "Review the current change with the swarm",
+      handler: async (typed, ctx) => (await command()).codeReview(dock, typed, ctx),
+    });
+  });
+}

@@ -1,0 +1,31 @@
+import { Type } from "typebox";
+import { DESCRIPTION, PARAMETER, WHEN } from "./prompt.ts";
+
+const parameters = Type.Object({
+  script: Type.Optional(Type.String({ description: PARAMETER.script })),
+  name: Type.Optional(Type.String({ maxLength: 200, description: PARAMETER.name })),
+  args: Type.Optional(Type.Unknown({ description: PARAMETER.args })),
+  concurrency: Type.Optional(Type.Integer({ minimum: 1, maximum: 64, description: PARAMETER.concurrency })),
+  token_budget: Type.Optional(Type.Integer({ minimum: 1, description: PARAMETER.token_budget })),
+  resume_from_run_id: Type.Optional(Type.String({ description: PARAMETER.resume_from_run_id })),
+});
+export type Parameters = typeof parameters;
+
+const outputSchema = Type.Object({
+  runId: Type.String(),
+  status: Type.String(),
+  result: Type.Optional(Type.Unknown()),
+  text: Type.String(),
+});
+
+export const TOOL = {
+  name: "workflow",
+  description: DESCRIPTION,
+  when: WHEN,
+  parameters,
+  outputSchema,
+  exposure: "deferred",
+  // Lanes must see the edits that the same message made before.
+  executionMode: "sequential",
+  annotations: { readOnlyHint: false, destructiveHint: true, openWorldHint: true },
+} as const;

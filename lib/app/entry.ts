@@ -1,0 +1,53 @@
+// What a feature's index.ts is given. An entry gets all this as values, since each import of its own would cost every start.
+import type { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
+import type { AutocompleteItem } from "@earendil-works/pi-tui";
+import type { Static, TSchema } from "typebox";
+import type { lazy } from "../base/lazy.ts";
+import type { Dock, Feature } from "../session/dock.ts";
+import type { Frame } from "../ui/tool-view.ts";
+import type { Item } from "../work/activity/item.ts";
+import type { Rule } from "../work/gate/rule.ts";
+import type { ToolSpec } from "../work/gate/toolbox.ts";
+import type { HeaderRule } from "../work/models/calls.ts";
+
+export interface About extends Feature {
+  /** What it has running outside this conversation's activity list. Asked by `/ps` only. */
+  elsewhere?: (dock: Dock) => Promise<Item[]>;
+}
+
+/** The usual drawing of a tool: its name and these words, then its result. */
+export interface Drawing<Input> extends Frame {
+  words(input: Partial<Input>): unknown[];
+}
+
+export interface CommandSpec {
+  description: string;
+  /** It takes no arguments, and refuses any: `/skills-reset pdf` must not reset every skill. */
+  bare?: boolean;
+  completions?: readonly string[] | ((typed: string) => Promise<AutocompleteItem[] | null>);
+  /** What it throws is shown to the user as an error. */
+  handler(args: string, ctx: ExtensionCommandContext): Promise<unknown>;
+}
+
+export interface Entry {
+  pi: ExtensionAPI;
+  dock: Dock;
+  /** Whether pi starts its terminal UI, which alone needs renderers. A factory has no `ctx.mode` to ask. */
+  drawn: boolean;
+  /** Whether the conversation is a thread of `pi-drydock-acp`. */
+  inEditor: boolean;
+  addTool<P extends TSchema, D>(tool: ToolSpec<P, D> & { drawing?: Drawing<Static<P>> }): void;
+  addCommand(name: string, command: CommandSpec): void;
+  /** The rule holds for the conversation, its codemode scripts, all lanes and our own calls. */
+  addRule(rule: Rule): void;
+  addHeaders(rule: HeaderRule): void;
+  /** Whether this file is in DATA, so that an entry loads nothing for a user who never made it. */
+  hasData(...path: string[]): boolean;
+}
+
+/** One session's mechanisms, put together. */
+export interface App {
+  dock: Dock;
+  lazy: typeof lazy;
+  entryFor(pi: ExtensionAPI): Entry;
+}

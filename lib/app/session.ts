@@ -1,0 +1,99 @@
+// Puts the mechanisms together for one session.
+
+import { existsSync } from "node:fs";
+import { type ExtensionAPI, type ExtensionContext, parseArgs } from "@earendil-works/pi-coding-agent";
+import { lazy } from "../base/lazy.ts";
+import { dataPath } from "../host/data-path.ts";
+import { takeOldPiWarning } from "../host/version.ts";
+import { Dock } from "../session/dock.ts";
+import { loadSettings } from "../session/settings/load.ts";
+import { editorOf } from "../ui/editor.ts";
+import { gateOf } from "../work/gate/gate.ts";
+import { toolsOf } from "../work/gate/toolbox.ts";
+import { modelCallsOf } from "../work/models/calls.ts";
+import { liveSandboxes, sandboxOf } from "../work/sandbox/state.ts";
+import type { App, CommandSpec, Entry } from "./entry.ts";
+
+/** The other entries ask for the app on `channel` of `pi.events`. */
+export async function startApp(first: ExtensionAPI, channel: string): Promise<App> {
+  const dock = new Dock(first);
+  const [tools, gate, models] = [toolsOf(dock), gateOf(dock), modelCallsOf(dock)];
+  tools.beforeRun = (input, signal) => gate.confirm(input, signal);
+  first.on("session_start", (_event, ctx) => {
+    liveSandboxes().add(sandboxOf(dock));
+    return takeSettings(dock, ctx);
+  });
+  // The dock's handler comes first, and waits for the session's last work.
+  first.on("session_shutdown", () => void liveSandboxes().delete(sandboxOf(dock)));
+  // This fires after every extension's session_start, when all tool names are settled.
+  first.on("resources_discover", async (_event, ctx) => {
+    tools.settle();
+    await dock.replay();
+    warn(ctx, [...takeOldPiWarning(), ...dock.guardFaults, ...dock.problems, ...tools.lostNames()]);
+  });
+
+  const view = startsTerminal() ? await lazy(() => import("../ui/tool-view.ts")) : undefined;
+  const entryFor = (pi: ExtensionAPI): Entry => ({
+    pi,
+    dock,
+    drawn: view !== undefined,
+    inEditor: editorOf(dock) !== undefined,
+    addTool: ({ drawing, ...tool }) =>
+      tools.add(pi, { ...(drawing && view?.rows(tool.name, drawing.words, drawing)), ...tool } as typeof tool),
+    addCommand: (name, command) => addCommand(dock, pi, name, command),
+    addRule: (rule) => gate.addRule(rule),
+    addHeaders: (rule) => models.addHeaders(rule),
+    hasData: (...path) => existsSync(dataPath(...path)),
+  });
+  const app = { dock, lazy, entryFor };
+  const unlisten = first.events.on(channel, (request) => void Object.assign(request as object, { app }));
+  dock.closing.addEventListener("abort", unlisten);
+  return app;
+}
+
+function startsTerminal(): boolean {
+  if (!process.stdin.isTTY || !process.stdout.isTTY) return false;
+  const { print, mode = "text" } = parseArgs(process.argv.slice(2));
+  return !print && mode === "text";
+}
+
+async function takeSettings(dock: Dock, ctx: ExtensionContext): Promise<void> {
+  if (dock.ignoresSettingsFiles) return;
+  const read = await loadSettings(ctx).catch((error) => {
+    dock.guardFaults.push(`The settings could not be read: ${error}`);
+  });
+  if (!read) return;
+  dock.settings = read.settings;
+  dock.problems.push(...read.problems);
+  dock.guardFaults.push(...read.guardFaults);
+}
+
+function warn(ctx: ExtensionContext, notices: string[]): void {
+  if (notices.length === 0) return;
+  const text = notices.map((notice) => `drydock: ${notice}`).join("\n");
+  if (ctx.hasUI) ctx.ui.notify(text, "warning");
+  else console.error(text);
+}
+
+function addCommand(dock: Dock, pi: ExtensionAPI, name: string, command: CommandSpec): void {
+  const { description, bare, completions, handler } = command;
+  const presenter = () => lazy(() => import("../ui/presenter.ts"));
+  pi.registerCommand(name, {
+    description,
+    getArgumentCompletions:
+      typeof completions === "object"
+        ? (typed) =>
+            completions
+              .filter((words) => words.startsWith(typed.trimStart()) && words !== typed.trim())
+              .map((value) => ({ value, label: value }))
+        : completions,
+    async handler(args, ctx) {
+      try {
+        if (bare && args.trim()) (await presenter()).refuseArguments(name, args);
+        await handler(args, ctx);
+      } catch (error) {
+        await (await presenter()).showError(dock, error);
+      }
+    },
+  });
+}
