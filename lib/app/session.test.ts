@@ -49,7 +49,7 @@ test("/drydock shows version, features, needs, settings errors and lost names, a
     rows.filter((row) => row.length > 78),
     [],
   );
-  assert.match(shown, /settings\.json: drydock\.colour.*Names taken.*The tool swarm/s);
+  assert.match(shown, /settings\.json:1: drydock\.colour.*Names taken.*The tool swarm/s);
   assert.equal(pi.requests.length, 0);
 });
 
