@@ -1,12 +1,12 @@
 // The gate's dialog as one permission request.
 
 import type { PermissionOptionKind, ToolCallContent } from "@agentclientprotocol/sdk";
-import { fenced, oneLine, plain } from "../lib/base/text.ts";
+import { fenced, oneLine, stripControls } from "../lib/base/text.ts";
 import { detailsOf } from "../lib/domain/edit/details.ts";
 import { readEditable } from "../lib/domain/edit/file.ts";
 import { type Edit, planEdits } from "../lib/domain/edit/plan.ts";
 import type { Dock } from "../lib/session/dock.ts";
-import { visible } from "../lib/ui/pages.ts";
+import { escapeControls } from "../lib/ui/pages.ts";
 import type { Approval } from "../lib/work/gate/approval.ts";
 import type { Choice } from "../lib/work/gate/rule.ts";
 import { toolsOf } from "../lib/work/gate/toolbox.ts";
@@ -30,7 +30,7 @@ export async function approve(
 ): Promise<Choice | undefined> {
   const { facts, reasons } = approval;
   const choices = approval.choices.filter(({ effect, typed }) => effect !== "look" && (line.hasForms || !typed));
-  const options = choices.map(({ label, effect }) => ({ name: plain(label), kind: KINDS[effect] }));
+  const options = choices.map(({ label, effect }) => ({ name: stripControls(label), kind: KINDS[effect] }));
   const call = describeCall(facts.id, facts.tool, facts.input, facts.cwd);
   const content = [...(await contentOf(dock, approval)), textContent(asMarkdown(reasons))];
   if (facts.lane || !calls.has(facts.id)) {
@@ -50,7 +50,7 @@ async function contentOf(dock: Dock, approval: Approval): Promise<ToolCallConten
   const diffs = await diffsOf(dock, path, approval).catch(() => []);
   return diffs.length > 0
     ? diffs
-    : [textContent(fenced(`${subject}\n${visible(JSON.stringify(facts.input, null, 1))}`))];
+    : [textContent(fenced(`${subject}\n${escapeControls(JSON.stringify(facts.input, null, 1))}`))];
 }
 
 async function diffsOf(dock: Dock, path: string, { facts, change }: Approval): Promise<ToolCallContent[]> {

@@ -4,7 +4,7 @@ import type { SessionUpdate, ToolCall, ToolCallContent, ToolKind } from "@agentc
 import type { ImageContent, TextContent } from "@earendil-works/pi-ai";
 import { isInside, shortPath, toolPath } from "../lib/base/paths.ts";
 import { isRecord } from "../lib/base/schema.ts";
-import { fenced, oneLine, plain } from "../lib/base/text.ts";
+import { fenced, oneLine, stripControls } from "../lib/base/text.ts";
 import { diffOf, hunksIn, textAt } from "./diffs.ts";
 
 const KINDS: Record<string, ToolKind> = {
@@ -59,7 +59,7 @@ function outputOf({ content = [] }: Result): ToolCallContent[] {
   return content.flatMap((part): ToolCallContent[] => {
     if (part.type === "image")
       return [{ type: "content", content: { type: "image", data: part.data, mimeType: part.mimeType } }];
-    return part.text.trim() ? [textContent(fenced(plain(part.text).trimEnd()))] : [];
+    return part.text.trim() ? [textContent(fenced(stripControls(part.text).trimEnd()))] : [];
   });
 }
 

@@ -2,7 +2,7 @@
 import type { ContentBlock, SessionUpdate } from "@agentclientprotocol/sdk";
 import type { ImageContent, TextContent } from "@earendil-works/pi-ai";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
-import { plain } from "../lib/base/text.ts";
+import { stripControls } from "../lib/base/text.ts";
 import { expandedSkillAsCommand } from "../lib/host/session-file.ts";
 import { Calls } from "./calls.ts";
 import { asMarkdown, ownMessage } from "./line.ts";
@@ -46,7 +46,7 @@ export function showCustom({ content, display }: { content: Content; display: bo
   for (const block of display ? blocksOf(content) : []) {
     if (block.type !== "text") send({ sessionUpdate: "agent_message_chunk", content: block });
     // Outside text comes in a tag, which Markdown would take for HTML and hide.
-    else send(ownMessage(/^<\w+>$/m.test(block.text) ? asMarkdown(block.text) : plain(block.text)));
+    else send(ownMessage(/^<\w+>$/m.test(block.text) ? asMarkdown(block.text) : stripControls(block.text)));
   }
 }
 

@@ -10,7 +10,7 @@ import type {
   SessionUpdate,
   ToolCallUpdate,
 } from "@agentclientprotocol/sdk";
-import { fenced, messageOf, oneLine, plain } from "../lib/base/text.ts";
+import { fenced, messageOf, oneLine, stripControls } from "../lib/base/text.ts";
 import type { Filled } from "../lib/ui/editor.ts";
 import { log } from "./log.ts";
 
@@ -158,7 +158,7 @@ export function ownMessage(markdown: string): SessionUpdate {
 
 /** Plain text, such that Markdown keeps its lines and columns and hides none of it. */
 export function asMarkdown(given: string): string {
-  const text = plain(given).trimEnd();
+  const text = stripControls(given).trimEnd();
   if (/^[ \t]|\S {2,}\S|```/m.test(text)) return fenced(text);
   const escaped = text.replace(/`[^`\n]*`|[<*\\]|_(?=_)|(?<=_)_|\](?=\()/g, (it) => (it.length > 1 ? it : `\\${it}`));
   return escaped.replace(/(?<=.)\n(?=.)/g, "  \n");

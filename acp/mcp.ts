@@ -1,7 +1,7 @@
 // pi's MCP extension for one thread: the user's own servers, and those that the client passes.
 import type { McpServer } from "@agentclientprotocol/sdk";
 import type { ExtensionFactory } from "@earendil-works/pi-coding-agent";
-import { plain } from "../lib/base/text.ts";
+import { stripControls } from "../lib/base/text.ts";
 import { type McpProblem, registerMcpExtension } from "../lib/host/mcp-extension.ts";
 import { entriesOf, isSameName, redactorOf } from "./mcp-servers.ts";
 import { Transports } from "./mcp-transport.ts";
@@ -23,7 +23,7 @@ export function clientMcp(
   function once(text: string, key = text): void {
     if (reported.has(key)) return;
     reported.add(key);
-    report(plain(text));
+    report(stripControls(text));
   }
 
   function onProblem(problem: McpProblem): void {

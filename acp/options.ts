@@ -3,7 +3,7 @@
 import type { AvailableCommand, SessionConfigOption, SessionMode, SessionModeState } from "@agentclientprotocol/sdk";
 import type { Api, Model } from "@earendil-works/pi-ai";
 import type { AgentSession } from "@earendil-works/pi-coding-agent";
-import { oneLine, some } from "../lib/base/text.ts";
+import { listSome, oneLine } from "../lib/base/text.ts";
 import { editorOf } from "../lib/ui/editor.ts";
 import { invalid } from "./errors.ts";
 import type { Live } from "./session.ts";
@@ -82,7 +82,7 @@ export async function setOption({ session, dock }: Live, id: string, value: unkn
   const among = <T>(all: readonly T[], name: (it: T) => string = String): T => {
     const found = all.find((it) => name(it) === value);
     if (found === undefined)
-      throw invalid(`${id} cannot be "${oneLine(String(value), 60)}". Choose from: ${some(all.map(name))}.`);
+      throw invalid(`${id} cannot be "${oneLine(String(value), 60)}". Choose from: ${listSome(all.map(name))}.`);
     return found;
   };
   if (id === "model") return session.setModel(among(modelsOf(session), nameOf));

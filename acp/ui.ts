@@ -1,6 +1,6 @@
 // pi's dialogs in an editor: a form where it has them, else a permission request's choices.
 import type { ExtensionUIContext, ExtensionUIDialogOptions, Theme } from "@earendil-works/pi-coding-agent";
-import { fenced, oneLine, plain } from "../lib/base/text.ts";
+import { fenced, oneLine, stripControls } from "../lib/base/text.ts";
 import { currentTheme } from "../lib/host/process.ts";
 import { IN_EDITOR } from "../lib/ui/editor.ts";
 import { textContent } from "./calls.ts";
@@ -18,7 +18,7 @@ export function uiFor(line: Line, onWidget: () => void): ExtensionUIContext {
   };
   const type = async (title: string, field: object, signal?: AbortSignal): Promise<string | undefined> => {
     const filled = await line.form(
-      plain(title),
+      stripControls(title),
       { properties: { text: { type: "string", title: "Answer", ...field } } },
       signal,
     );
@@ -30,15 +30,15 @@ export function uiFor(line: Line, onWidget: () => void): ExtensionUIContext {
       const signal = signalOf(options);
       if (labels.length === 0) return undefined;
       if (!line.hasForms) {
-        const offered = labels.map((label): Option => ({ name: plain(label), kind: "allow_once" }));
+        const offered = labels.map((label): Option => ({ name: stripControls(label), kind: "allow_once" }));
         return labels[(await choose(title, [...offered, DISMISS], signal)) ?? -1];
       }
-      const oneOf = labels.map((label, index) => ({ const: String(index), title: plain(label) }));
+      const oneOf = labels.map((label, index) => ({ const: String(index), title: stripControls(label) }));
       const schema = {
         properties: { choice: { type: "string" as const, title: "Answer", oneOf } },
         required: ["choice"],
       };
-      const filled = await line.form(plain(title), schema, signal);
+      const filled = await line.form(stripControls(title), schema, signal);
       return labels.find((_, index) => String(index) === filled?.choice);
     },
     async confirm(title, message, options) {
@@ -56,12 +56,12 @@ export function uiFor(line: Line, onWidget: () => void): ExtensionUIContext {
         );
       }
       const schema = { properties: { yes: { type: "boolean" as const, title: "Yes" } }, required: ["yes"] };
-      return (await line.form(plain(text), schema, signal))?.yes === true;
+      return (await line.form(stripControls(text), schema, signal))?.yes === true;
     },
     input: (title, hint, options) => type(title, hint ? { description: hint } : {}, signalOf(options)),
     async editor(title, text) {
       if (line.hasForms || !text) return type(title, text ? { default: text } : {});
-      const about = { title: oneLine(title, MAX_TITLE), content: [textContent(fenced(plain(text)))] };
+      const about = { title: oneLine(title, MAX_TITLE), content: [textContent(fenced(stripControls(text)))] };
       return (await line.question(about, [{ name: "Use as it is", kind: "allow_once" }, DISMISS])) === 0
         ? text
         : undefined;

@@ -5,8 +5,8 @@ import { tmpdir } from "node:os";
 import { join, relative } from "node:path";
 import type { Static, TSchema } from "typebox";
 import { Value } from "typebox/value";
-import { entryAt, realPath } from "../lib/base/paths.ts";
-import { findName, isRecord, type JsonSchema, tidy } from "../lib/base/schema.ts";
+import { realPath, tryLstat } from "../lib/base/paths.ts";
+import { coerceToSchema, findName, isRecord, type JsonSchema } from "../lib/base/schema.ts";
 import { messageOf, oneLine } from "../lib/base/text.ts";
 import { readUtf8 } from "../lib/base/utf8.ts";
 import { git } from "../lib/work/git/git.ts";
@@ -27,7 +27,7 @@ export function readText(path: string): string {
 export function readData<S extends TSchema>(path: string, schema: S, parse: (text: string) => unknown): Static<S> {
   const text = readText(path);
   try {
-    const data = tidy(schema as JsonSchema, withKeysOf(schema as JsonSchema, parse(text)));
+    const data = coerceToSchema(schema as JsonSchema, withKeysOf(schema as JsonSchema, parse(text)));
     if (Value.Check(schema, data)) return data;
     const [first] = Value.Errors(schema, data);
     throw new Error(`${first?.instancePath || "its content"} ${first?.message}`);
@@ -105,7 +105,7 @@ export async function commitAll(folder: string, flags: string[] = []): Promise<v
 export function scratchRoot(): string {
   const root = join(realPath(tmpdir()), `drydock-eval-${process.getuid?.()}`);
   mkdirSync(root, { recursive: true, mode: 0o700 });
-  const entry = entryAt(root);
+  const entry = tryLstat(root);
   if (entry?.isDirectory() && entry.uid === process.getuid?.()) return root;
   throw new Error(`${root} is not a folder of yours. Remove it, or set TMPDIR to another folder.`);
 }

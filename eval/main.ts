@@ -1,6 +1,6 @@
 // `pi-drydock-eval`: measures what a model does with our prompts.
 
-import { messageOf, plain } from "../lib/base/text.ts";
+import { messageOf, stripControls } from "../lib/base/text.ts";
 import { disposeOpenRuntimes } from "../lib/host/model-runtime.ts";
 import { setUpProcess } from "../lib/host/process.ts";
 import { evaluate } from "./evaluate.ts";
@@ -15,7 +15,7 @@ export async function main(args: string[]): Promise<void> {
     if (!options) return console.log(USAGE);
     if (options.suite === "mine") {
       const mined = await mine(options, signal, process.stderr);
-      console.log(plain(describeMined(mined, options.out)));
+      console.log(stripControls(describeMined(mined, options.out)));
       process.exitCode = mined.cases.length > 0 ? 0 : 1;
       return;
     }
@@ -24,7 +24,7 @@ export async function main(args: string[]): Promise<void> {
     console.log(`${markdown}\nSaved in ${folder}: report.json, report.md`);
     process.exitCode = report.complete ? 0 : 1;
   } catch (error) {
-    console.error(`pi-drydock-eval: ${plain(messageOf(error))}`);
+    console.error(`pi-drydock-eval: ${stripControls(messageOf(error))}`);
     process.exitCode = 2;
   }
 }

@@ -1,4 +1,4 @@
-import { codeSpan, compact, count, duration, oneLine } from "../lib/base/text.ts";
+import { codeSpan, compactNumber, count, duration, oneLine } from "../lib/base/text.ts";
 import { dollars } from "../lib/work/models/spend.ts";
 import type { Arm, Figure, Report } from "./report.ts";
 
@@ -56,7 +56,7 @@ function scoreTables(arms: Arm[]): string[] {
 
 function costs({ tokens, cost, seconds }: Arm): Cells {
   return [
-    ["tokens", shown(tokens, (it) => compact(Math.round(it)))],
+    ["tokens", shown(tokens, (it) => compactNumber(Math.round(it)))],
     ["cost", shown(cost, dollars)],
     ["time", shown(seconds, (it) => (it < 10 ? `${it.toFixed(1)}s` : duration(it * 1000)))],
   ];

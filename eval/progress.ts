@@ -1,5 +1,5 @@
 import { truncateToWidth } from "@earendil-works/pi-tui";
-import { compact, duration, oneLine } from "../lib/base/text.ts";
+import { compactNumber, duration, oneLine } from "../lib/base/text.ts";
 import { dollars, type Spend, tokensOf } from "../lib/work/models/spend.ts";
 
 export interface Output {
@@ -48,7 +48,7 @@ export class Progress {
 
   #line(name: string): string {
     const { done, total, spend } = this.#state();
-    const used = `${compact(tokensOf(spend))} tokens · ${dollars(spend.cost)}`;
+    const used = `${compactNumber(tokensOf(spend))} tokens · ${dollars(spend.cost)}`;
     return `${done}/${total} · ${used} · ${duration(Date.now() - this.#startedAt)} · ${oneLine(name, 80)}`;
   }
 }

@@ -1,4 +1,4 @@
-import { asData, some } from "../lib/base/text.ts";
+import { asData, listSome } from "../lib/base/text.ts";
 import type { Reported } from "./review/rows.ts";
 import type { Defect } from "./review/score.ts";
 
@@ -12,7 +12,7 @@ export function plainTask(diff: string, message?: string, files?: string[]): str
     "Review this change.",
     message && asData("commit_message", message),
     asData("change", diff),
-    files && `The diff is cut short. These are all the changed files:\n${asData("files", some(files, 500))}`,
+    files && `The diff is cut short. These are all the changed files:\n${asData("files", listSome(files, 500))}`,
   ];
   return blocks.filter(Boolean).join("\n\n");
 }

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { parsePatch } from "diff";
 import { oneLine } from "../../lib/base/text.ts";
-import { fields, type GitResult, git, tryGit } from "../../lib/work/git/git.ts";
+import { type GitResult, git, splitNul, tryGit } from "../../lib/work/git/git.ts";
 
 export interface History {
   /** The repository's git folder. */
@@ -71,7 +71,7 @@ export async function openHistory(folder: string, signal: AbortSignal): Promise<
 }
 
 async function log(history: History, args: string[]): Promise<Commit[]> {
-  const all = fields(await read(history, [...LOG, ...args, "--"]));
+  const all = splitNul(await read(history, [...LOG, ...args, "--"]));
   return Array.from({ length: all.length / 5 }, (_, at): Commit => {
     const [id = "", parents = "", day = "", subject = "", message = ""] = all.slice(at * 5, at * 5 + 5);
     return { id, parents: parents.split(" ").filter(Boolean), day, subject, message: message.trim() };
@@ -108,7 +108,7 @@ export async function isBefore(history: History, commit: Commit, later: Commit):
 
 /** Against the commit's first parent, like every diff here. */
 export async function touchedBy(history: History, { id }: Commit): Promise<Touched[]> {
-  const output = fields(await read(history, [...DIFF, "-z", "--raw", "--numstat", `${id}^`, id]));
+  const output = splitNul(await read(history, [...DIFF, "-z", "--raw", "--numstat", `${id}^`, id]));
   const files: Touched[] = [];
   let at = 0;
   while (output[at]?.startsWith(":")) {

@@ -1,7 +1,7 @@
 // `pi-drydock-eval mine`: review cases from a repository's own history.
 import { mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { entryAt, isInside, realPath } from "../../lib/base/paths.ts";
+import { isInside, realPath, tryLstat } from "../../lib/base/paths.ts";
 import { singleQuoted } from "../../lib/base/shell/quote.ts";
 import { count, messageOf, oneLine } from "../../lib/base/text.ts";
 import type { MineOptions } from "../options.ts";
@@ -43,7 +43,7 @@ export async function mine(options: MineOptions, signal: AbortSignal, output: Ou
       const [{ commit, link }] = bugs;
       const name = `${commit.day}-${commit.id.slice(0, 10)}`;
       const [folder, unfinished] = [join(out, name), join(draft, name)];
-      const kept = entryAt(folder) !== undefined;
+      const kept = tryLstat(folder) !== undefined;
       if (!kept) {
         const trees = await treesOf(history, commit);
         if (!trees) continue;

@@ -1,6 +1,6 @@
 import { basename, dirname, isAbsolute, join, normalize, resolve } from "node:path";
 import { Type } from "typebox";
-import { entryAt, isInside, realPath } from "../../lib/base/paths.ts";
+import { isInside, realPath, tryLstat } from "../../lib/base/paths.ts";
 import { caseFolders, readData, readText } from "../files.ts";
 import type { Defect, Span } from "./score.ts";
 
@@ -33,7 +33,7 @@ export function readCases(source: string): ReviewCase[] {
     const known = (given: string, ...sides: string[]): { name: string; at: string } => {
       const name = normalize(given.trim().replaceAll("\\", "/"));
       const holds = (root: string): boolean =>
-        isInside(realPath(root), realPath(dirname(join(root, name)))) && entryAt(join(root, name)) !== undefined;
+        isInside(realPath(root), realPath(dirname(join(root, name)))) && tryLstat(join(root, name)) !== undefined;
       const root = isAbsolute(name) ? undefined : sides.map((side) => join(folder, side)).find(holds);
       if (root) return { name, at: join(root, name) };
       throw new Error(`${file} names ${given}, which is not in ${sides.join("/ or ")}/. Mend the path.`);

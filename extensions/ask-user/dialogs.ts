@@ -1,6 +1,6 @@
 // The form's twin for RPC clients, which show only pi's plain dialogs.
 import type { ExtensionUIContext } from "@earendil-works/pi-coding-agent";
-import { oneLine, plain } from "../../lib/base/text.ts";
+import { oneLine, stripControls } from "../../lib/base/text.ts";
 import { answerTo } from "./answer.ts";
 import type { Answer, Question } from "./schema.ts";
 
@@ -15,7 +15,7 @@ export async function askPlainly(
   const answers: Answer[] = [];
   for (const [index, question] of questions.entries()) {
     const place = questions.length > 1 ? `(${index + 1}/${questions.length}) ` : "";
-    const answer = await askOne(ui, `${place}${plain(question.question)}`, question, signal);
+    const answer = await askOne(ui, `${place}${stripControls(question.question)}`, question, signal);
     if (!answer) return undefined;
     answers.push(answer);
   }

@@ -1,7 +1,7 @@
 // The form's twin in an editor: one form of the editor's own, or else lists to pick from.
 import type { ElicitationPropertySchema } from "@agentclientprotocol/sdk";
 import type { ExtensionUIContext } from "@earendil-works/pi-coding-agent";
-import { oneLine, plain } from "../../lib/base/text.ts";
+import { oneLine, stripControls } from "../../lib/base/text.ts";
 import type { Editor } from "../../lib/ui/editor.ts";
 import { answerTo } from "./answer.ts";
 import type { Answer, Question } from "./schema.ts";
@@ -34,14 +34,14 @@ function rowsOf({ options }: Question): string[] {
 async function fillIn(editor: Editor, questions: Question[], signal: AbortSignal): Promise<Answer[] | undefined> {
   const properties: Record<string, ElicitationPropertySchema> = {};
   for (const [at, question] of questions.entries()) {
-    const title = plain(question.question);
+    const title = stripControls(question.question);
     const options = rowsOf(question).map((row, index) => ({ const: String(index + 1), title: row }));
     properties[`q${at + 1}`] = question.allow_multiple
       ? { type: "array", title, items: { anyOf: options } }
       : { type: "string", title, oneOf: options };
     properties[`q${at + 1}_other`] = { type: "string", title: "Other (type an answer)" };
   }
-  const message = questions.length > 1 ? "The agent has some questions." : plain(questions[0]?.question ?? "");
+  const message = questions.length > 1 ? "The agent has some questions." : stripControls(questions[0]?.question ?? "");
   const filled = await editor.form(message, { properties }, signal);
   const answers = questions.map((question, at) => {
     const picked = [filled?.[`q${at + 1}`] ?? []].flat().map((number) => Number(number) - 1);
@@ -57,7 +57,7 @@ async function pick(ui: ExtensionUIContext, question: Question, signal: AbortSig
   const picked = new Set<number>();
   do {
     const offered = [...(picked.size > 0 ? [DONE] : []), ...rows.filter((_, index) => !picked.has(index))];
-    const choice = await ui.select(plain(question.question), offered, { signal, blockedKind: "question" });
+    const choice = await ui.select(stripControls(question.question), offered, { signal, blockedKind: "question" });
     if (choice === undefined) return undefined;
     if (choice === DONE) break;
     picked.add(rows.indexOf(choice));

@@ -1,7 +1,7 @@
 // One question of the form: its picks, its Other editor, and the part of it that is on screen.
 import { getSelectListTheme, type Theme } from "@earendil-works/pi-coding-agent";
 import { CURSOR_MARKER, Editor, matchesKey, type TUI, wrapTextWithAnsi } from "@earendil-works/pi-tui";
-import { plain } from "../../lib/base/text.ts";
+import { stripControls } from "../../lib/base/text.ts";
 import { answerTo } from "./answer.ts";
 import type { Answer, Question } from "./schema.ts";
 
@@ -123,5 +123,5 @@ export class Page {
 const LINE_END = "\x1b[F";
 
 function wrap(text: string, width: number): string[] {
-  return wrapTextWithAnsi(plain(text).trim().replaceAll("\t", "  "), width);
+  return wrapTextWithAnsi(stripControls(text).trim().replaceAll("\t", "  "), width);
 }

@@ -1,7 +1,7 @@
 // How the tool's calls look in the terminal. The terminal UI loads it at start, because pi draws without waiting.
 import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { Text } from "@earendil-works/pi-tui";
-import { count, oneLine, plain } from "../../lib/base/text.ts";
+import { count, oneLine, stripControls } from "../../lib/base/text.ts";
 import type { Outcome, parameters } from "./schema.ts";
 
 const STATUS = { dismissed: "Dismissed", never_shown: "Never shown", interrupted: "Interrupted" };
@@ -16,10 +16,10 @@ export const renderers: Pick<ToolDefinition<typeof parameters, Outcome>, "render
   renderResult({ content, details }, { expanded }, theme) {
     if (!details?.status) {
       const text = content.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n");
-      return new Text(theme.fg("error", plain(text)), 0, 0);
+      return new Text(theme.fg("error", stripControls(text)), 0, 0);
     }
     if (details.status !== "answered") return new Text(theme.fg("warning", STATUS[details.status]), 0, 0);
-    const show = (text: string): string => (expanded ? plain(text) : oneLine(text));
+    const show = (text: string): string => (expanded ? stripControls(text) : oneLine(text));
     const lines = details.answers.flatMap(({ question, chosen, typed }) => [
       theme.fg("muted", show(question)),
       ...chosen.map(({ number, label }) => `  ${number}. ${show(label)}`),

@@ -1,7 +1,7 @@
 import type { AgentToolResult } from "@earendil-works/pi-agent-core";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { lazy } from "../../lib/base/lazy.ts";
-import { entryAt, realPath, shortPath, toolPath } from "../../lib/base/paths.ts";
+import { realPath, shortPath, toolPath, tryLstat } from "../../lib/base/paths.ts";
 import { shellEnv } from "../../lib/host/bash.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { activityOf } from "../../lib/work/activity/activity.ts";
@@ -35,7 +35,7 @@ export async function runBash(dock: Dock, call: BashCall): Promise<AgentToolResu
     throw new Error(`timeout is ${timeout}. Give seconds above 0 and up to ${MAX_TIMEOUT_SECONDS}, or leave it out.`);
   }
   const { cwd } = shellCallOf(call.request, call.ctx.cwd);
-  if (!entryAt(realPath(cwd))?.isDirectory()) {
+  if (!tryLstat(realPath(cwd))?.isDirectory()) {
     throw new Error(`${cwd} is not a folder. Give a working_dir that exists.`);
   }
   const limited = dock.settings.bash.explorationLimit > 0;

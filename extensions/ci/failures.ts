@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { closeSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { count, messageOf, oneLine, some } from "../../lib/base/text.ts";
+import { count, listSome, messageOf, oneLine } from "../../lib/base/text.ts";
 import { download, list } from "../../lib/domain/github/api.ts";
 import type { CiFailure, CiReport } from "../../lib/domain/github/ci.ts";
 import { faultOf } from "../../lib/domain/github/faults.ts";
@@ -44,7 +44,9 @@ export async function explain(gh: Gh, given: CiReport, run: Run | undefined): Pr
     );
   }
   if (rest.length > 0) {
-    rows.push(`Not shown, ${count(rest.length, "more failed job")}: ${some(rest.map((job) => oneLine(job.name, 60)))}`);
+    rows.push(
+      `Not shown, ${count(rest.length, "more failed job")}: ${listSome(rest.map((job) => oneLine(job.name, 60)))}`,
+    );
   }
   let room = BUDGET - Buffer.byteLength(answer(report, rows).text);
   for (const [at, job] of shown.entries()) {

@@ -2,9 +2,9 @@
 import type { AgentToolResult } from "@earendil-works/pi-agent-core";
 import { keyHint, type MessageRenderer, type Theme } from "@earendil-works/pi-coding-agent";
 import { type Component, Text } from "@earendil-works/pi-tui";
-import { oneLine, plain, some } from "../../lib/base/text.ts";
+import { listSome, oneLine, stripControls } from "../../lib/base/text.ts";
 import type { CiFailure, CiReport } from "../../lib/domain/github/ci.ts";
-import { unframed } from "../../lib/ui/tool-view.ts";
+import { stripDataFrame } from "../../lib/ui/tool-view.ts";
 import { AS_DATA } from "./prompt.ts";
 
 const MAX_JOBS = 3;
@@ -13,13 +13,13 @@ type Verdict = Pick<CiReport, "state" | "summary"> & { failures?: Pick<CiFailure
 
 function draw(verdict: Partial<Verdict> | undefined, text: string, expanded: boolean, theme: Theme, pad = 0): Text {
   if (expanded || !verdict?.summary) {
-    return new Text(theme.fg("toolOutput", unframed(text, { tags: ["ci"], warning: AS_DATA })), pad, 0);
+    return new Text(theme.fg("toolOutput", stripDataFrame(text, { tags: ["ci"], warning: AS_DATA })), pad, 0);
   }
   const tone = verdict.state === "passed" ? "success" : verdict.state === "failed" ? "error" : "warning";
   const jobs = (verdict.failures ?? []).map(({ job, step }) => oneLine(step ? `${job} (${step})` : job));
-  const where = jobs.length > 0 ? `\n${theme.fg("toolOutput", `In ${some(jobs, MAX_JOBS)}.`)}` : "";
+  const where = jobs.length > 0 ? `\n${theme.fg("toolOutput", `In ${listSome(jobs, MAX_JOBS)}.`)}` : "";
   const hint = keyHint("app.tools.expand", "to expand");
-  return new Text(`${theme.fg(tone, plain(verdict.summary))}${where} ${hint}`, pad, 0);
+  return new Text(`${theme.fg(tone, stripControls(verdict.summary))}${where} ${hint}`, pad, 0);
 }
 
 export const renderers = {

@@ -1,6 +1,6 @@
 // Finds the lines that may be the error in a log of any size, in one pass and bounded memory.
 import { StringDecoder } from "node:string_decoder";
-import { plain } from "../../lib/base/text.ts";
+import { stripControls } from "../../lib/base/text.ts";
 
 export const BEFORE = 30;
 export const AFTER = 20;
@@ -51,7 +51,7 @@ export interface Scan {
 /** A line as a terminal would leave it, without its timestamp and colours. */
 export function clean(raw: string): string {
   const line = raw.replace(/^\uFEFF?(\d{4}-\d\d-\d\dT[\d:.]+Z ?)?/, "").trimEnd();
-  return plain(line.slice(line.lastIndexOf("\r") + 1)).trimEnd();
+  return stripControls(line.slice(line.lastIndexOf("\r") + 1)).trimEnd();
 }
 
 function clip(raw: string): string {

@@ -1,6 +1,6 @@
 // One look at CI, and its verdict.
 
-import { count, oneLine, some } from "../../lib/base/text.ts";
+import { count, listSome, oneLine } from "../../lib/base/text.ts";
 import type { CiCheck, CiReport, CiState } from "../../lib/domain/github/ci.ts";
 import type { Gh } from "../../lib/domain/github/gh.ts";
 import { commitRuns, oneRun, otherChecks, type Run } from "./runs.ts";
@@ -55,11 +55,11 @@ function summarise(seen: Look): string {
     case "not_pushed":
       return `Not pushed: ${place || "this commit"} is not on GitHub, so CI has not seen it. Push it first.`;
     case "passed":
-      return `CI passed for ${place}: ${some(names("passed"), 3)}.`;
+      return `CI passed for ${place}: ${listSome(names("passed"), 3)}.`;
     case "failed":
-      return `CI failed for ${place}: ${some(names("failed"), 3)}.`;
+      return `CI failed for ${place}: ${listSome(names("failed"), 3)}.`;
     case "pending":
-      return `CI is pending for ${place}: ${some(names("pending"), 3)}.`;
+      return `CI is pending for ${place}: ${listSome(names("pending"), 3)}.`;
     case "never_started":
       return `CI never started for ${place}: ${whyNotStarted(seen, all)}`;
   }

@@ -1,7 +1,7 @@
 // The dialogs of /commit and /commit-all.
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { count, messageOf, oneLine, plain } from "../../lib/base/text.ts";
+import { count, messageOf, oneLine, stripControls } from "../../lib/base/text.ts";
 import { forgetMessage, keepMessage, keptMessage } from "../../lib/domain/commit/kept.ts";
 import { commitWriter, type Writer, writeMessage } from "../../lib/domain/commit/message.ts";
 import { stageAll, unstagedFiles } from "../../lib/domain/commit/stage-all.ts";
@@ -13,7 +13,7 @@ import { type Level, say } from "../../lib/ui/presenter.ts";
 import { permitCommand } from "../../lib/work/gate/permit.ts";
 import { configNamesProgram } from "../../lib/work/git/config.ts";
 import { repoRoot } from "../../lib/work/git/repo.ts";
-import { isVouched } from "../../lib/work/trust/vouched.ts";
+import { isTrustedByUser } from "../../lib/work/trust/trusted.ts";
 
 const MAX_GUIDANCE = 8000;
 /** More would push a dialog's choices off a narrow screen. */
@@ -77,7 +77,7 @@ function confirm(dock: Dock, title: string, body: string): Promise<boolean | und
 function edit(dock: Dock, title: string, draft: string): Promise<string | undefined> {
   return queueDialog(dock, undefined, async (ui) => {
     const text = await ui.editor(title, draft);
-    return text && plain(text).trim();
+    return text && stripControls(text).trim();
   });
 }
 
@@ -117,7 +117,7 @@ async function commit(dock: Dock, staged: Staged, writer: Writer, guidance: stri
 /** Even listing changes can run a filter. Asked once a conversation, since tools such as husky make this common. */
 async function acceptsPrograms(dock: Dock, root: string): Promise<boolean> {
   const accepted = dock.service("commit-programs", () => new Set<string>());
-  if (accepted.has(root) || isVouched(dock) || !(await configNamesProgram(root, dock.closing))) return true;
+  if (accepted.has(root) || isTrustedByUser(dock) || !(await configNamesProgram(root, dock.closing))) return true;
   const why = "Its git configuration names some, such as hooks or filters, and you have not trusted it with /trust.";
   if (await confirm(dock, "Let git run this project's programs?", why)) accepted.add(root);
   return accepted.has(root);

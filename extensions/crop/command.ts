@@ -1,12 +1,12 @@
 import { rm } from "node:fs/promises";
 import { type ExtensionCommandContext, type SessionEntry, SessionManager } from "@earendil-works/pi-coding-agent";
 import { truncateToWidth } from "@earendil-works/pi-tui";
-import { messageOf, oneLine, plain } from "../../lib/base/text.ts";
+import { messageOf, oneLine, stripControls } from "../../lib/base/text.ts";
 import { writeSessionFile } from "../../lib/host/session-file.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { editorOf } from "../../lib/ui/editor.ts";
-import { roomIn } from "../../lib/ui/pages.ts";
+import { dialogSize } from "../../lib/ui/pages.ts";
 import { say } from "../../lib/ui/presenter.ts";
 import { switchSession } from "../../lib/ui/switch-session.ts";
 import { NOTE, type Note } from "./arrive.ts";
@@ -42,9 +42,9 @@ function readyBranch(ctx: ExtensionCommandContext): SessionEntry[] {
 
 /** The chosen turn's id. With no UI the turns are only listed. */
 async function pick(dock: Dock, ctx: ExtensionCommandContext, turns: Turn[]): Promise<string | undefined> {
-  const width = Math.min(100, roomIn(ctx.mode === "tui").columns - 2);
+  const width = Math.min(100, dialogSize(ctx.mode === "tui").columns - 2);
   const rows = turns.map(({ id, text }, at) =>
-    plain(truncateToWidth(`${at + 1}. ${id} ${oneLine(text.slice(0, 1000)) || "(image)"}`, width, "…")),
+    stripControls(truncateToWidth(`${at + 1}. ${id} ${oneLine(text.slice(0, 1000)) || "(image)"}`, width, "…")),
   );
   if (!ctx.hasUI) return say(ctx, rows.join("\n")).then(() => undefined);
   const row = await queueDialog(dock, undefined, (ui, signal) => ui.select("Keep from which turn?", rows, { signal }));

@@ -1,7 +1,7 @@
 // The calls of the conversation's current message, and stopping them all.
 
 import type { ToolCall } from "@earendil-works/pi-ai";
-import { count, oneLine, some } from "../../lib/base/text.ts";
+import { count, listSome, oneLine } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { gateOf } from "../../lib/work/gate/gate.ts";
 import { reconsider, STOPPED } from "./prompt.ts";
@@ -60,7 +60,7 @@ export class Batch {
       return [`${oneLine(String(call.arguments.path ?? call.arguments.file_path ?? call.name), 60)} (${state})`];
     });
     const tools = calls.filter((call, at) => at !== here && !isChange(call.name)).length;
-    const parts = [some(changes, MAX_LISTED), tools > 0 ? count(tools, "other tool call") : ""].filter(Boolean);
+    const parts = [listSome(changes, MAX_LISTED), tools > 0 ? count(tools, "other tool call") : ""].filter(Boolean);
     return parts.length > 0 ? [`Also in this message: ${parts.join("; ")}.`] : [];
   }
 

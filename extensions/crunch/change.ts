@@ -3,7 +3,7 @@
 import { isUtf8 } from "node:buffer";
 import { relative, resolve } from "node:path";
 import { createEditToolDefinition, type ExtensionToolContext } from "@earendil-works/pi-coding-agent";
-import { entryAt, isInside, realPath, shortPath } from "../../lib/base/paths.ts";
+import { isInside, realPath, shortPath, tryLstat } from "../../lib/base/paths.ts";
 import { isSecretPath } from "../../lib/base/secrets.ts";
 import { count } from "../../lib/base/text.ts";
 import { detailsOf } from "../../lib/domain/edit/details.ts";
@@ -55,7 +55,7 @@ export async function changeOf(dock: Dock, facts: Facts): Promise<Change> {
   const own = toolsOf(dock).own(tool)?.definition;
   const isForeign = !own && !lane;
   const read = async (): Promise<Buffer | undefined> =>
-    tool === "write" && !entryAt(real) ? undefined : (await readEditable(real)).bytes;
+    tool === "write" && !tryLstat(real) ? undefined : (await readEditable(real)).bytes;
   const peek = (): Promise<Buffer | undefined> => read().catch(() => undefined);
   const bytes = await (isForeign ? peek() : read());
   const engine = own && own.parameters !== PI_EDIT ? ourEdit : piEdit;

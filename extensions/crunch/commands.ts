@@ -1,5 +1,5 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { asksForHelp, compact, count, messageOf, oneLine } from "../../lib/base/text.ts";
+import { asksForHelp, compactNumber, count, messageOf, oneLine } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { say } from "../../lib/ui/presenter.ts";
@@ -50,5 +50,5 @@ function spentIn(ctx: ExtensionContext): string {
     .flatMap((entry) => (entry.type === "usage" && entry.kind === "crunch" ? [entry.usage] : []));
   const spend = noSpend();
   for (const usage of charges) addUsage(spend, usage);
-  return `So far: ${count(charges.length, "explanation")}, ${compact(tokensOf(spend))} tokens, $${spend.cost.toFixed(4)}.`;
+  return `So far: ${count(charges.length, "explanation")}, ${compactNumber(tokensOf(spend))} tokens, $${spend.cost.toFixed(4)}.`;
 }

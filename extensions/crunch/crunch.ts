@@ -3,7 +3,7 @@
 import { messageOf } from "../../lib/base/text.ts";
 import type { BranchState, Dock } from "../../lib/session/dock.ts";
 import { setStatus } from "../../lib/ui/footer.ts";
-import { pageThrough, roomIn } from "../../lib/ui/pages.ts";
+import { dialogSize, pageThrough } from "../../lib/ui/pages.ts";
 import type { Facts } from "../../lib/work/gate/call.ts";
 import { gateOf } from "../../lib/work/gate/gate.ts";
 import { setGuarding } from "../../lib/work/gate/guard.ts";
@@ -76,7 +76,7 @@ export class Crunch {
     const isOnScreen = hasRow && calls.at(-1)?.id === facts.id && (facts.partial || change.isNew);
     const notes = [...(isAgain ? [AGAIN] : []), text, ...(batch?.others(facts.parent ?? facts.id) ?? [])];
     const { instead, decided } = choicesFor({ facts, change, batch, terminal });
-    const { columns, lines } = roomIn(terminal);
+    const { columns, lines } = dialogSize(terminal);
     const pages = { title: "The whole change", rows: [...notes, ...change.rows], answers: ["Back"], terminal };
     const showAll: Choice = {
       label: "Show the whole change",

@@ -1,7 +1,7 @@
 // A reviewed edit's row in the terminal: the picked rows of its diff, or else pi's own display.
 import { renderDiff, type Theme, type ToolRenderers } from "@earendil-works/pi-coding-agent";
 import { Box, type Component, Spacer, Text, truncateToWidth } from "@earendil-works/pi-tui";
-import { visible } from "../../lib/ui/pages.ts";
+import { escapeControls } from "../../lib/ui/pages.ts";
 import { pickLabel } from "./rows.ts";
 
 /** Older edits go back to pi's display. */
@@ -71,8 +71,10 @@ export class Display {
 function draw({ path, rows, picks }: View, theme: Theme, context: Context): Component {
   const colour = context.isError ? "toolErrorBg" : context.isPartial ? "toolPendingBg" : "toolSuccessBg";
   const box = new Box(context.outputPad, 1, (text) => theme.bg(colour, text));
-  const diff = (shown: string[]): string => renderDiff(shown.map(visible).join("\n"));
-  box.addChild(new Text(`${theme.fg("toolTitle", theme.bold("edit"))} ${theme.fg("accent", visible(path))}`, 0, 0));
+  const diff = (shown: string[]): string => renderDiff(shown.map(escapeControls).join("\n"));
+  box.addChild(
+    new Text(`${theme.fg("toolTitle", theme.bold("edit"))} ${theme.fg("accent", escapeControls(path))}`, 0, 0),
+  );
   box.addChild(new Spacer(1));
   if (context.expanded || !picks) {
     box.addChild(new Text(diff(rows), 0, 0));

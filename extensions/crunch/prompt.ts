@@ -1,4 +1,4 @@
-import { asData, some } from "../../lib/base/text.ts";
+import { asData, listSome } from "../../lib/base/text.ts";
 
 /** The most rows of a diff that a collapsed edit shows. */
 export const MAX_PICK = 12;
@@ -31,7 +31,9 @@ export function changeRejected(path: string, feedback = ""): string {
 export function reconsider(path: string, feedback: string, written: string[]): string {
   return [
     `The user stopped you at a change to ${path}, with this feedback:\n${feedback}\n`,
-    written.length > 0 ? `Written meanwhile: ${some(written, 100)}.` : "No edit or write of that message was applied.",
+    written.length > 0
+      ? `Written meanwhile: ${listSome(written, 100)}.`
+      : "No edit or write of that message was applied.",
     "Reconsider your approach, and give a new plan before you resume.",
   ].join("\n");
 }

@@ -1,6 +1,6 @@
 // The two ways to approve something other than what the model proposed.
 import type { ExtensionUIContext } from "@earendil-works/pi-coding-agent";
-import { oneLine, plain } from "../../lib/base/text.ts";
+import { oneLine, stripControls } from "../../lib/base/text.ts";
 import { pageThrough } from "../../lib/ui/pages.ts";
 import type { Text } from "./change.ts";
 import { type Hunk, hunksOf, linesOf, rowsOf } from "./hunks.ts";
@@ -72,7 +72,7 @@ export async function amend(
 }
 
 function shown(text: string, terminal: boolean): string {
-  const safe = plain(text).replace(/^\ufeff/, "");
+  const safe = stripControls(text).replace(/^\ufeff/, "");
   return terminal ? safe.replaceAll("\t", TAB) : safe;
 }
 

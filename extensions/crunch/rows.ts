@@ -1,7 +1,7 @@
 // Rows of a diff in plain dialogs.
 import { truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
-import { count, plain } from "../../lib/base/text.ts";
-import { type Room, visible } from "../../lib/ui/pages.ts";
+import { count, stripControls } from "../../lib/base/text.ts";
+import { type DialogSize, escapeControls } from "../../lib/ui/pages.ts";
 import { isChanged } from "./hunks.ts";
 import { MAX_PICK } from "./prompt.ts";
 
@@ -14,7 +14,7 @@ export function fitted(
   rows: string[],
   picks: number[] | undefined,
   notes: string[],
-  { columns, lines }: Room,
+  { columns, lines }: DialogSize,
 ): { text: string; isWhole: boolean } {
   const wrapped = (text: string): string[] => wrapTextWithAnsi(text, columns);
   const noteLines = notes.flatMap(wrapped);
@@ -22,9 +22,10 @@ export function fitted(
     return { text: `${noteLines.slice(0, Math.max(1, lines - 1)).join("\n")}\n…`, isWhole: false };
   }
   const left = lines - noteLines.length;
-  const cut = (row = ""): string => plain(truncateToWidth(visible(row.slice(0, columns * 2)), columns, "…"));
+  const cut = (row = ""): string =>
+    stripControls(truncateToWidth(escapeControls(row.slice(0, columns * 2)), columns, "…"));
   if (rows.length <= Math.min(left, MAX_PICK)) {
-    const isWhole = rows.every((row) => row.length <= columns && visibleWidth(visible(row)) <= columns);
+    const isWhole = rows.every((row) => row.length <= columns && visibleWidth(escapeControls(row)) <= columns);
     return { text: [...rows.map(cut), ...notes].join("\n"), isWhole };
   }
   const label = picks ? `(${pickLabel(picks.length, rows.length)})` : "";

@@ -1,7 +1,7 @@
 // Which server a request means, and what it would run. The gate and the tool read a request the same way.
 
 import { toolPath } from "../../lib/base/paths.ts";
-import { oneLine, some } from "../../lib/base/text.ts";
+import { listSome, oneLine } from "../../lib/base/text.ts";
 import { allServers, type Server, worktreeOf } from "../../lib/domain/dev/servers.ts";
 import type { Effects } from "../../lib/work/gate/call.ts";
 import { isRunning } from "../../lib/work/process/detached.ts";
@@ -38,7 +38,7 @@ async function targetOf(request: Request, here: string): Promise<Target> {
 
 function unknown({ name, worktree, near }: Target): Error {
   if (near.length === 0) return new Error(`No server is known in ${worktree}. Start one with a \`command\`.`);
-  const names = some(near.map((it) => (it.worktree === worktree ? it.name : `${it.name} (cwd ${it.worktree})`)));
+  const names = listSome(near.map((it) => (it.worktree === worktree ? it.name : `${it.name} (cwd ${it.worktree})`)));
   return new Error(`${name ? `No server is named "${name}" in ${worktree}` : "Give a `name`"}. Known: ${names}.`);
 }
 

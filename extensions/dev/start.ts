@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { entryAt, realPath } from "../../lib/base/paths.ts";
+import { realPath, tryLstat } from "../../lib/base/paths.ts";
 import { asData, oneLine, slugify } from "../../lib/base/text.ts";
 import { readLog } from "../../lib/domain/dev/log.ts";
 import { howEnded, type Server, updateServers } from "../../lib/domain/dev/servers.ts";
@@ -35,7 +35,7 @@ const IN_USE = /EADDRINUSE|\bin use\b|already allocated/i;
 
 export async function start(dock: Dock, request: Request, here: string, signal?: AbortSignal): Promise<string> {
   const { plan, earlier } = await planStart(request, here);
-  if (!entryAt(realPath(plan.cwd))?.isDirectory()) throw new Error(`${plan.cwd} is not a folder. Check \`cwd\`.`);
+  if (!tryLstat(realPath(plan.cwd))?.isDirectory()) throw new Error(`${plan.cwd} is not a folder. Check \`cwd\`.`);
   // The gate's time and output limits are for commands that end; a server is meant not to.
   const added = gateOf(dock)
     .termsOf(request)

@@ -1,7 +1,7 @@
 // pi's own display, fed with our preview. Left alone it previews with pi's matcher, which disagrees with ours.
 import { createEditToolDefinition, type EditToolDetails, type ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { lazy } from "../../lib/base/lazy.ts";
-import { plain } from "../../lib/base/text.ts";
+import { stripControls } from "../../lib/base/text.ts";
 import { foldArguments, type parameters } from "./arguments.ts";
 
 type Tool = ToolDefinition<typeof parameters, EditToolDetails | undefined>;
@@ -39,13 +39,15 @@ export const renderers: Renderers = {
     return component;
   },
   renderResult(result, options, theme, context) {
-    const content = result.content.map((part) => (part.type === "text" ? { ...part, text: plain(part.text) } : part));
+    const content = result.content.map((part) =>
+      part.type === "text" ? { ...part, text: stripControls(part.text) } : part,
+    );
     return builtIn.renderResult({ content, details: forScreen(result.details) }, options, theme, forBuiltIn(context));
   },
 };
 
 function forScreen(details: EditToolDetails | undefined): EditToolDetails | undefined {
-  return details?.diff ? { ...details, diff: plain(details.diff) } : undefined;
+  return details?.diff ? { ...details, diff: stripControls(details.diff) } : undefined;
 }
 
 function forBuiltIn(context: Context): Context {

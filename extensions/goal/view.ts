@@ -1,5 +1,5 @@
 import { truncateToWidth } from "@earendil-works/pi-tui";
-import { compact, duration, oneLine } from "../../lib/base/text.ts";
+import { compactNumber, duration, oneLine } from "../../lib/base/text.ts";
 import type { Goal, Step } from "../../lib/domain/goal.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { setStatus } from "../../lib/ui/footer.ts";
@@ -8,7 +8,7 @@ const WIDGET = "drydock-goal";
 const STEP_ROWS = 5;
 
 export function bothForms(n: number): string {
-  return n < 1000 ? String(n) : `${compact(n)} (${n.toLocaleString("en-US")})`;
+  return n < 1000 ? String(n) : `${compactNumber(n)} (${n.toLocaleString("en-US")})`;
 }
 
 export function stepLine({ text, done }: Step): string {
@@ -53,9 +53,9 @@ export class GoalView {
 
   show(goal: Goal | undefined): void {
     const { ui, mode } = this.#dock.ctx;
-    const budget = goal?.tokenBudget ? `/${compact(goal.tokenBudget)}` : "";
+    const budget = goal?.tokenBudget ? `/${compactNumber(goal.tokenBudget)}` : "";
     const state = `goal ${goal?.status}`;
-    setStatus(this.#dock, "goal", goal && `${state} ${compact(goal.tokens)}${budget}`, state, "goal");
+    setStatus(this.#dock, "goal", goal && `${state} ${compactNumber(goal.tokens)}${budget}`, state, "goal");
     const rows = goal && goal.status !== "complete" && !this.#dock.closing.aborted ? widgetRows(goal) : [];
     if (rows.join("\n") === this.#rows) return;
     this.#rows = rows.join("\n");

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type ExtensionContext, formatSize } from "@earendil-works/pi-coding-agent";
 import { isRecord } from "../../lib/base/schema.ts";
-import { asData, count, fenced, messageOf, oneLine, plain } from "../../lib/base/text.ts";
+import { asData, count, fenced, messageOf, oneLine, stripControls } from "../../lib/base/text.ts";
 import type { CardData } from "../../lib/domain/card.ts";
 import { fitImage, type Parts } from "../../lib/domain/images/fit.ts";
 import type { Dock } from "../../lib/session/dock.ts";
@@ -44,10 +44,10 @@ export async function getCard(
   const card = await fetchCard(jira, asked, options);
   const { key, fields = {} } = card.issue;
   const images = await fitImages(dock, ctx, card);
-  const description = plain(card.read(fields.description));
+  const description = stripControls(card.read(fields.description));
   const filled = filledFields(card);
   const url = jira.urlOf(key);
-  const whole = plain(describe(card, url, description, filled));
+  const whole = stripControls(describe(card, url, description, filled));
   const text = whole.slice(0, MAX_CHARACTERS).toWellFormed();
   const rest = whole.length > text.length ? `\n${cutShort(await saved(asked, whole))}` : "";
   const [summary, status] = [oneLine(fields.summary ?? "", 400), oneLine(fields.status?.name ?? "")];
@@ -79,7 +79,7 @@ function filledFields({ issue: { fields = {}, names = {} }, read }: Card): [name
     if (!id.startsWith("customfield_") && id !== "environment") return [];
     const value = isRecord(given) && typeof given.value === "string" ? given.value : given;
     const text = isDocument(value) || (typeof value === "string" && !BOOKKEEPING.test(value)) ? read(value) : "";
-    return text ? [[oneLine(names[id] ?? id), plain(text)]] : [];
+    return text ? [[oneLine(names[id] ?? id), stripControls(text)]] : [];
   });
 }
 

@@ -1,6 +1,6 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import { isInside, realPath } from "../../lib/base/paths.ts";
-import { asData, asksForHelp, messageOf, oneLine, slugify, some } from "../../lib/base/text.ts";
+import { asData, asksForHelp, listSome, messageOf, oneLine, slugify } from "../../lib/base/text.ts";
 import { keysInBranch, parseKey } from "../../lib/domain/card.ts";
 import { describeRatings, verifyCriteria } from "../../lib/domain/criteria/verify.ts";
 import type { Dock } from "../../lib/session/dock.ts";
@@ -116,7 +116,7 @@ async function cardOfBranch(cwd: string, read: (key: string) => Promise<ShownCar
   }
   const [card, other] = cards.values();
   if (card && !other) return card;
-  const names = some(branches.map((branch) => oneLine(branch) || "a detached HEAD"));
+  const names = listSome(branches.map((branch) => oneLine(branch) || "a detached HEAD"));
   const cause = card ? `The branches name several cards (${names})` : `No card that you can see is named by ${names}`;
   throw new Error(`${cause}. Name one: /jira verify ABC-123`);
 }

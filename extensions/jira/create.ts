@@ -1,5 +1,5 @@
 // A new card, checked against the project's create screen before it is sent.
-import { sameWord } from "../../lib/base/schema.ts";
+import { equalsIgnoringCase } from "../../lib/base/schema.ts";
 import { oneLine } from "../../lib/base/text.ts";
 import type { Jira } from "./client.ts";
 import { fillFields, listed, richText } from "./fields.ts";
@@ -25,7 +25,12 @@ export async function create(jira: Jira, request: Request & { summary: string })
     parent ? jira.read<Issue>(`/issue/${parent}?fields=issuetype`, ["fields"]) : undefined,
   ]);
   const { hierarchyLevel = 0, name = "" } = above?.fields?.issuetype ?? {};
-  const type = pickType(types, project, request.type, !!above && hierarchyLevel < 1 && !sameWord(name, "epic"));
+  const type = pickType(
+    types,
+    project,
+    request.type,
+    !!above && hierarchyLevel < 1 && !equalsIgnoringCase(name, "epic"),
+  );
   if (type.subtask && !parent) throw new Error(`A ${oneLine(type.name)} needs a \`parent\`.`);
   const screen = await allPages<FieldMeta>(jira, `${meta}/${encodeURIComponent(type.id)}`);
   const set: Record<string, unknown> = { project: { key: project }, issuetype: { id: type.id }, summary };
@@ -44,7 +49,7 @@ export async function create(jira: Jira, request: Request & { summary: string })
 function pickType(types: IssueType[], project: string, asked: string | undefined, subtask: boolean): IssueType {
   // Jira has both `Subtask` and `Sub-task`.
   const named = (name: string): IssueType | undefined =>
-    types.find((it) => it.id === name || sameWord(it.name.replace("-", ""), name.replace("-", "")));
+    types.find((it) => it.id === name || equalsIgnoringCase(it.name.replace("-", ""), name.replace("-", "")));
   const usual = subtask ? types.find((it) => it.subtask) : (named("Task") ?? named("Story"));
   const type = asked?.trim() ? named(asked) : usual;
   if (type) return type;

@@ -1,6 +1,6 @@
 // Field values as people say them, turned into what a create or transition screen takes.
-import { sameWord } from "../../lib/base/schema.ts";
-import { oneLine, some } from "../../lib/base/text.ts";
+import { equalsIgnoringCase } from "../../lib/base/schema.ts";
+import { listSome, oneLine } from "../../lib/base/text.ts";
 import { markdownToAdf } from "./adf-write.ts";
 import type { Jira } from "./client.ts";
 import type { FieldMeta, RichText } from "./types.ts";
@@ -12,7 +12,7 @@ export function richText(jira: Jira, markdown: string): RichText {
 }
 
 export const listed = (names: string[]): string =>
-  some(
+  listSome(
     names.map((name) => oneLine(name)),
     50,
   );
@@ -29,8 +29,9 @@ export function fillFields(
 ): Record<string, unknown> {
   const values = { ...set };
   for (const [name, value] of Object.entries(given)) {
-    const matches = screen.filter((it) => sameWord(it.fieldId, name) || sameWord(it.name, name));
-    const field = matches.find((it) => sameWord(it.fieldId, name)) ?? (matches.length === 1 ? matches[0] : undefined);
+    const matches = screen.filter((it) => equalsIgnoringCase(it.fieldId, name) || equalsIgnoringCase(it.name, name));
+    const field =
+      matches.find((it) => equalsIgnoringCase(it.fieldId, name)) ?? (matches.length === 1 ? matches[0] : undefined);
     if (!field) {
       const known = listed((matches[0] ? matches : screen).map((it) => `${it.name} (${it.fieldId})`)) || "none";
       throw new Error(`"${oneLine(name)}" names no single field that can be set here. The fields are: ${known}.`);
@@ -55,7 +56,7 @@ function convert(jira: Jira, field: FieldMeta, value: unknown): unknown {
   const text = String(value);
   if (allowedValues?.length) {
     const choice =
-      allowedValues.find((it) => sameWord(it.name ?? it.value ?? "", text)) ??
+      allowedValues.find((it) => equalsIgnoringCase(it.name ?? it.value ?? "", text)) ??
       allowedValues.find(({ id }) => id === text);
     if (choice) return { id: choice.id };
     throw new Error(`"${oneLine(text)}" is no value of ${oneLine(field.name)}. Allowed: ${choicesOf(field)}.`);

@@ -1,4 +1,4 @@
-import { sameWord } from "../../lib/base/schema.ts";
+import { equalsIgnoringCase } from "../../lib/base/schema.ts";
 import { oneLine } from "../../lib/base/text.ts";
 import type { Jira } from "./client.ts";
 import { fillFields, listed } from "./fields.ts";
@@ -24,9 +24,10 @@ export async function transition(
     jira.read<Issue>(`/issue/${key}?fields=status`, ["fields"]),
   ]);
   const now = oneLine(issue.fields?.status?.name ?? "");
-  if (sameWord(now, wanted) && Object.keys(given ?? {}).length === 0) return { status: now, moved: false };
-  const byStatus = transitions.filter(({ to }) => sameWord(to.name, wanted));
-  const byName = (among: Transition[]): Transition | undefined => among.find(({ name }) => sameWord(name, wanted));
+  if (equalsIgnoringCase(now, wanted) && Object.keys(given ?? {}).length === 0) return { status: now, moved: false };
+  const byStatus = transitions.filter(({ to }) => equalsIgnoringCase(to.name, wanted));
+  const byName = (among: Transition[]): Transition | undefined =>
+    among.find(({ name }) => equalsIgnoringCase(name, wanted));
   const chosen = byStatus.length === 1 ? byStatus[0] : byName(byStatus[0] ? byStatus : transitions);
   if (!chosen && byStatus[0]) {
     const names = listed(byStatus.map(({ name }) => name));

@@ -1,7 +1,7 @@
 // On sending, placeholders become images.
 import { readFile } from "node:fs/promises";
 import type { ExtensionContext, InputEvent, InputEventResult } from "@earendil-works/pi-coding-agent";
-import { messageOf, some } from "../../lib/base/text.ts";
+import { listSome, messageOf } from "../../lib/base/text.ts";
 import { fitImage, type Parts, whyUnseen } from "../../lib/domain/images/fit.ts";
 import { refuse } from "../../lib/domain/images/refuse.ts";
 import type { Dock } from "../../lib/session/dock.ts";
@@ -54,7 +54,7 @@ async function find(ids: string[]): Promise<Pasted[]> {
   const gone = ids.filter((id) => !cached.has(id));
   if (gone.length === 0) return ids.flatMap((id) => cached.get(id) ?? []);
   throw new Error(
-    `${some(gone.map(placeholder))} expired or left the cache, which keeps images for 24 hours. Paste again, or put the placeholder in backticks to send it as text.`,
+    `${listSome(gone.map(placeholder))} expired or left the cache, which keeps images for 24 hours. Paste again, or put the placeholder in backticks to send it as text.`,
   );
 }
 

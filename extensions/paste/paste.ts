@@ -2,7 +2,7 @@
 import { rm, stat } from "node:fs/promises";
 import { basename } from "node:path";
 import pLimit from "p-limit";
-import { messageOf, plain } from "../../lib/base/text.ts";
+import { messageOf, stripControls } from "../../lib/base/text.ts";
 import { IMAGE_NAME, readImageFile } from "../../lib/domain/images/format.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { say } from "../../lib/ui/presenter.ts";
@@ -24,7 +24,7 @@ export function pasteFiles(dock: Dock, insert: Insert, byPi: () => void): Promis
     const images = paths.filter((path) => IMAGE_NAME.test(path));
     if (images.length > MAX_IMAGES) throw new Error(`${images.length} images are copied. Copy at most ${MAX_IMAGES}.`);
     const words: string[] = [];
-    for (const path of paths) words.push((images.includes(path) && (await adopt(dock, path))) || plain(path));
+    for (const path of paths) words.push((images.includes(path) && (await adopt(dock, path))) || stripControls(path));
     if (!dock.closing.aborted) insert(words.join(images.length === paths.length ? " " : "\n"));
   });
 }

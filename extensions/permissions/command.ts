@@ -1,5 +1,5 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
-import { messageOf, plain } from "../../lib/base/text.ts";
+import { messageOf, stripControls } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { editorOf } from "../../lib/ui/editor.ts";
@@ -43,7 +43,7 @@ async function overview(dock: Dock, own: Permissions, ctx: ExtensionCommandConte
   const head = [heading(own.mode.value), ...(deny.length > 0 ? [`Denied by settings: ${deny.join(", ")}`] : [])];
   for (;;) {
     const rows = Object.entries(await approvalsOf(dock, own)).flatMap(([span, patterns]) =>
-      patterns.map((pattern) => ({ span: span as Span, pattern, label: plain(`${pattern} for this ${span}`) })),
+      patterns.map((pattern) => ({ span: span as Span, pattern, label: stripControls(`${pattern} for this ${span}`) })),
     );
     if (rows.length === 0 || !ctx.hasUI) {
       const listed = rows.length > 0 ? rows.map(({ label }) => `Allowed: ${label}`) : ["No approval is remembered."];
@@ -51,7 +51,7 @@ async function overview(dock: Dock, own: Permissions, ctx: ExtensionCommandConte
     }
     const options = ["Close", ...rows.map(({ label }) => `Remove ${label}`)];
     const picked = await queueDialog(dock, undefined, (ui, signal) =>
-      ui.select(plain(head.join("\n")), options, { signal }),
+      ui.select(stripControls(head.join("\n")), options, { signal }),
     );
     const row = rows[options.indexOf(picked ?? "Close") - 1];
     if (!row) return;

@@ -2,13 +2,13 @@
 
 import { homedir } from "node:os";
 import { basename, delimiter, isAbsolute } from "node:path";
-import { entryAt, realPath, toolPath } from "../../lib/base/paths.ts";
+import { realPath, toolPath, tryLstat } from "../../lib/base/paths.ts";
 import { oneLine } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import type { Facts } from "../../lib/work/gate/call.ts";
 import { toolsOf } from "../../lib/work/gate/toolbox.ts";
 import { shellFor } from "../../lib/work/process/shell.ts";
-import { isVouched } from "../../lib/work/trust/vouched.ts";
+import { isTrustedByUser } from "../../lib/work/trust/trusted.ts";
 import type { Place } from "./rules/place.ts";
 
 const isAnchored = (path: string): boolean => isAbsolute(path) || /^~(\/|$)/.test(path);
@@ -23,7 +23,7 @@ export function placeOf(dock: Dock, { lane }: Facts): Place {
     protected: globs,
     // Most calls never need it, and it reads pi's trust store.
     get vouched(): boolean {
-      vouched ??= isVouched(dock);
+      vouched ??= isTrustedByUser(dock);
       return vouched;
     },
   };
@@ -32,7 +32,7 @@ export function placeOf(dock: Dock, { lane }: Facts): Place {
 /** Why the rules cannot be relied on here, with the fix, if that is so. */
 export function brokenContext(dock: Dock, { project }: Place): string | undefined {
   const { extraRoots, protected: globs } = dock.settings.permissions;
-  if (!entryAt(project)?.isDirectory()) return "the project folder is gone. Start pi in one that exists";
+  if (!tryLstat(project)?.isDirectory()) return "the project folder is gone. Start pi in one that exists";
   if (!isAbsolute(homedir())) return "HOME is not an absolute path. Set it to one";
   const loose = extraRoots.find((it) => !isAnchored(it.trim())) ?? globs.find((it) => /^\s*\.\.?(\/|$)/.test(it));
   if (loose !== undefined) return `"${oneLine(loose, 60)}" in drydock.permissions is not absolute. Write it in full`;

@@ -2,7 +2,7 @@
 
 import { resolve } from "node:path";
 import type { ToolInfo } from "@earendil-works/pi-coding-agent";
-import { entryAt } from "../../lib/base/paths.ts";
+import { tryLstat } from "../../lib/base/paths.ts";
 import { oneLine } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { toolsOf } from "../../lib/work/gate/toolbox.ts";
@@ -50,7 +50,7 @@ function itemFault(dock: Dock, pattern: Pattern, item: string, tools: ToolInfo[]
 /** A name may hold a space, so this is a fault only where the words are files or globs and the whole is no file. */
 function missingComma(item: string, cwd: string): string | undefined {
   const words = item.split(/\s+/);
-  const exists = (path: string): boolean => entryAt(resolve(cwd, path)) !== undefined;
+  const exists = (path: string): boolean => tryLstat(resolve(cwd, path)) !== undefined;
   const isList = words.length > 1 && !exists(item) && words.every((word) => /\*[./]|\/\*/.test(word) || exists(word));
   return isList ? "it names one path with a space in it. Put commas between paths" : undefined;
 }

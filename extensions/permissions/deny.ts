@@ -1,7 +1,7 @@
 // `drydock.permissions.deny`: a pattern holds on every route to the thing that it names.
 
 import { basename } from "node:path";
-import { targetOf } from "../../lib/base/paths.ts";
+import { realPathOrSelf } from "../../lib/base/paths.ts";
 import { commandsOf } from "../../lib/base/shell/walk.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import type { Facts, ShellCall } from "../../lib/work/gate/call.ts";
@@ -28,7 +28,7 @@ export function deniedFiles(dock: Dock, ...tools: string[]): Withholds | undefin
     .map((pattern) => ({ text: pattern.text, test: filesOf(pattern, roots) }));
   if (tests.length === 0) return undefined;
   return (path) => {
-    const names = [...new Set([path, targetOf(path)])];
+    const names = [...new Set([path, realPathOrSelf(path)])];
     const found = tests.find(({ test }) => names.some(test));
     return found && `denied by ${found.text}`;
   };

@@ -1,6 +1,6 @@
 // Whether replacing a file would lose something that git cannot bring back.
 import { basename, dirname } from "node:path";
-import { entryAt } from "../../lib/base/paths.ts";
+import { tryLstat } from "../../lib/base/paths.ts";
 import { overwritesOf } from "../../lib/base/shell/overwrites.ts";
 import { commandsOf } from "../../lib/base/shell/walk.ts";
 import type { Dock } from "../../lib/session/dock.ts";
@@ -15,7 +15,7 @@ function writtenByAgent(dock: Dock): Map<string, string> {
 }
 
 function stamp(path: string): string {
-  const { ino, size, mtimeMs, ctimeMs } = entryAt(path) ?? {};
+  const { ino, size, mtimeMs, ctimeMs } = tryLstat(path) ?? {};
   return `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
 }
 
@@ -42,7 +42,7 @@ export function filledBy(shell: ShellCall): string[] {
 export async function losesWork(dock: Dock, shell: ShellCall, vouched: () => boolean): Promise<boolean> {
   const paths = new Set<string>();
   for (const { path } of overwritesOf(commandsOf(shell))) {
-    if (entryAt(path)?.isFile() && paths.add(path).size > MAX_REPLACED) return true;
+    if (tryLstat(path)?.isFile() && paths.add(path).size > MAX_REPLACED) return true;
   }
   for (const path of paths) if (!(await whyNoLoss(dock, false, path, vouched))) return true;
   return false;
@@ -55,7 +55,7 @@ export async function whyNoLoss(
   path: string,
   vouched: () => boolean,
 ): Promise<string | undefined> {
-  const entry = entryAt(path);
+  const entry = tryLstat(path);
   if (!entry) return "new_file";
   if (!entry.isFile()) return undefined;
   if (partial) return "targeted_edit";

@@ -2,7 +2,7 @@
 import { homedir } from "node:os";
 import { isAbsolute, relative, resolve, sep } from "node:path";
 import picomatch from "picomatch";
-import { isInside, realPath, targetOf } from "../../lib/base/paths.ts";
+import { isInside, realPath, realPathOrSelf } from "../../lib/base/paths.ts";
 import { inCheckout, projectOf } from "../../lib/work/sandbox/project.ts";
 import { fold } from "./patterns.ts";
 
@@ -54,7 +54,7 @@ function testsOf(path: string, roots: string[]): PathTest[] {
   // `/x` is both an absolute path and one from the project's root, as in .gitignore.
   if (isAbsolute(path)) starts.push(resolve("/", ...fixed));
   // A pattern that names a link also holds for the link's target.
-  const folders = [...new Set(starts.flatMap((start) => [start, targetOf(start)]))].map(comparable);
+  const folders = [...new Set(starts.flatMap((start) => [start, realPathOrSelf(start)]))].map(comparable);
   const fitsRest = globTest(names.slice(fixed.length).join("/"));
   const fromStart: PathTest = (given) =>
     [...new Set([given, inCheckout(given)])].map(comparable).some((file) =>

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { some } from "../../lib/base/text.ts";
+import { listSome } from "../../lib/base/text.ts";
 import { stopServer } from "../../lib/domain/dev/stop.ts";
 import type { Listener } from "../../lib/domain/ports/listener.ts";
 import { describeOwner } from "../../lib/domain/ports/listeners.ts";
@@ -52,7 +52,7 @@ export async function kill(dock: Dock, filter: Filter, signal?: AbortSignal): Pr
   const ports = [...new Set(found.map(({ port }) => port))];
   const heir = (await matching({})).find(({ port }) => ports.includes(port));
   return [
-    `Ended ${some(targets.map(({ listener }) => describeOwner(listener)))}.`,
+    `Ended ${listSome(targets.map(({ listener }) => describeOwner(listener)))}.`,
     ...stopped.map(({ name }) => `That stopped the dev server ${name}.`),
     heir ? `Port ${heir.port} is now held by ${describeOwner(heir)}.` : `Port ${ports.join(", ")} is free.`,
   ].join(" ");
@@ -70,8 +70,8 @@ function untouchable(all: ProcessInfo[], descendants: Set<number>): Set<number> 
 
 async function confirm(dock: Dock, strangers: Target[], signal?: AbortSignal): Promise<void> {
   const owners = strangers.map(({ listener }) => `port ${listener.port}: ${describeOwner(listener)}`);
-  if (!dock.ctx.hasUI) throw new Error(`The process on ${some(owners, 3)} ${NO_UI}`);
-  const title = `End a process that pi did not start?\n${some(owners, 3)}`;
+  if (!dock.ctx.hasUI) throw new Error(`The process on ${listSome(owners, 3)} ${NO_UI}`);
+  const title = `End a process that pi did not start?\n${listSome(owners, 3)}`;
   const choice = await queueDialog(dock, signal, (ui, signal) =>
     ui.select(title, [KEEP, END], { signal, blockedKind: "permission" }),
   );

@@ -1,6 +1,6 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { hostOf } from "../../lib/base/address.ts";
-import { sameWord } from "../../lib/base/schema.ts";
+import { equalsIgnoringCase } from "../../lib/base/schema.ts";
 import { asksForHelp, oneLine } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
@@ -41,7 +41,7 @@ export async function command(dock: Dock, args: string, ctx: ExtensionContext): 
 
 /** Lets the user sign in by hand, and keeps the cookies and storage that result. */
 async function signIn(dock: Dock, project: Project, cwd: string, where: string): Promise<string> {
-  const env = ENVS.find((name) => sameWord(name, where));
+  const env = ENVS.find((name) => equalsIgnoringCase(name, where));
   if (where && !env && !where.includes("/"))
     throw new Error(`"${oneLine(where, 60)}" is no environment or URL. ${USAGE}`);
   const target = await targetOf(project, cwd, env ? "" : where, env);

@@ -1,6 +1,6 @@
 // What a call does in the page: steps, the wait and the picture.
 import type { Locator, Page } from "playwright-core";
-import { oneLine, some } from "../../lib/base/text.ts";
+import { listSome, oneLine } from "../../lib/base/text.ts";
 import { causeOf, isTimeout } from "./failures.ts";
 import { visible } from "./login.ts";
 import { SCROLLS_INSIDE } from "./prompt.ts";
@@ -72,7 +72,8 @@ async function fill(element: Locator, value: string): Promise<void> {
     it.localName === "select" ? [...it.options].flatMap(({ label, value }) => [label, value]) : undefined,
   );
   if (!options) return element.fill(value);
-  if (!options.includes(value)) throw new Error(`its options are ${some([...new Set(options)].filter(Boolean), 10)}`);
+  if (!options.includes(value))
+    throw new Error(`its options are ${listSome([...new Set(options)].filter(Boolean), 10)}`);
   await element.selectOption(value);
 }
 

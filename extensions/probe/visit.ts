@@ -1,7 +1,7 @@
 // One load of one page, from a new tab to the picture.
 
 import { reachOf } from "../../lib/base/address.ts";
-import { asData, count, messageOf, oneLine, plain, some } from "../../lib/base/text.ts";
+import { asData, count, listSome, messageOf, oneLine, stripControls } from "../../lib/base/text.ts";
 import { errorsSince } from "../../lib/domain/dev/errors.ts";
 import { logPosition } from "../../lib/domain/dev/log.ts";
 import { runningServers } from "../../lib/domain/dev/servers.ts";
@@ -64,7 +64,7 @@ export function visit(dock: Dock, target: Target, request: Request, size: Size, 
     } catch (error) {
       if (signal.aborted) throw new Error("Stopped.");
       if (!browser.isConnected()) throw new Error(`The browser quit during the call. ${NEXT.browserGone}`);
-      throw new Error(masker(secretsOf(target.project))(plain(causeOf(error))));
+      throw new Error(masker(secretsOf(target.project))(stripControls(causeOf(error))));
     } finally {
       signal.removeEventListener("abort", stop);
       // The answer does not wait for it. A tab that never opened has been reported above.
@@ -111,7 +111,7 @@ async function look(tab: Tab, request: Request, size: Size): Promise<Visit> {
   const unsaved = (await within(SAVE_MS, saving)) ?? "it took too long";
   if (unsaved) notes.push(`Cookies and storage were not saved: ${oneLine(unsaved)}`);
   const mask = masker([...secretsOf(target.project), ...tokens]);
-  const clean = (text: string): string => mask(plain(text));
+  const clean = (text: string): string => mask(stripControls(text));
   const dialogs = [...recorder.dialogs].map((it) => oneLine(clean(it), 200));
   if (dialogs.length > 0) notes.push(`Dialogs were dismissed, as by Cancel:\n${asData("page", dialogs.join("\n"))}`);
   return {
@@ -141,7 +141,7 @@ async function load(tab: Tab): Promise<string[]> {
   });
   const open = (await tab.settle()).map((url) => oneLine(url.replace(/[?#].*/, ""), 120));
   await checkAlive(tab);
-  return open.length > 0 ? [...notes, `Still waiting for: ${some([...new Set(open)], 3)}`] : notes;
+  return open.length > 0 ? [...notes, `Still waiting for: ${listSome([...new Set(open)], 3)}`] : notes;
 }
 
 async function checkAlive({ page, target }: Tab): Promise<void> {

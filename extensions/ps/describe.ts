@@ -1,7 +1,7 @@
 // An entry in words, for the screen, the plain dialogs and print mode.
 
 import { shortPath } from "../../lib/base/paths.ts";
-import { duration, oneLine, plain } from "../../lib/base/text.ts";
+import { duration, oneLine, stripControls } from "../../lib/base/text.ts";
 import type { Item } from "../../lib/work/activity/item.ts";
 
 export const NOTHING = "Nothing is running.";
@@ -31,5 +31,5 @@ export function infoOf(item: Item, state?: string): string {
     ...Object.entries(item.info ?? {}),
     ...Object.entries(item.logs ?? {}).map(([name, path]) => [name, shortPath(path)]),
   ];
-  return plain(rows.map(([name, value]) => `${name}: ${value}`).join("\n")).replaceAll("\t", "  ");
+  return stripControls(rows.map(([name, value]) => `${name}: ${value}`).join("\n")).replaceAll("\t", "  ");
 }

@@ -1,7 +1,7 @@
 // Finds and cleans one line of a log by byte offset, in a read of fixed size.
 import { readSync } from "node:fs";
 import { visibleWidth } from "@earendil-works/pi-tui";
-import { plain } from "../../lib/base/text.ts";
+import { stripControls } from "../../lib/base/text.ts";
 
 /** A line is broken at a multiple of this that ends a block with no newline, so both directions find the same pieces. */
 const BLOCK = 2048;
@@ -39,7 +39,7 @@ export function lineAt(fd: number, offset: number): Line {
 /** What a terminal would be left showing: the last state of a progress bar, tabs as spaces, no escapes. */
 export function displayText(bytes: Buffer): string {
   const states = bytes.toString().replace(/\n$/, "").replaceAll("\0", "\ufffd").split("\r");
-  const text = plain(states.findLast((state) => plain(state) !== "") ?? "");
+  const text = stripControls(states.findLast((state) => stripControls(state) !== "") ?? "");
   let column = 0;
   return text.replace(/([^\t]*)\t/g, (_match, cell: string) => {
     column += visibleWidth(cell);

@@ -1,7 +1,7 @@
 // A window on a log file that may be missing, growing, cut in the middle, or far too large to read.
 import { closeSync, openSync, statSync } from "node:fs";
 import { wrapTextWithAnsi } from "@earendil-works/pi-tui";
-import { compact, messageOf, oneLine } from "../../lib/base/text.ts";
+import { compactNumber, messageOf, oneLine } from "../../lib/base/text.ts";
 import { displayText, type Line, lineAt } from "./log-lines.ts";
 
 export interface Window {
@@ -80,7 +80,7 @@ export class LogPager {
     this.#top = following ? undefined : top;
     const rows = following ? tail : take(rowsFrom(source, top), height);
     const where = following ? "following" : `${Math.floor((100 * top.line.start) / source.size)}%`;
-    const status = `${this.#lostPlace ? "log was cut · " : ""}${where} · ${compact(source.size)}B`;
+    const status = `${this.#lostPlace ? "log was cut · " : ""}${where} · ${compactNumber(source.size)}B`;
     return { rows: rows.map((row) => row.text), status };
   }
 

@@ -2,7 +2,7 @@ import type { ThinkingLevel } from "@earendil-works/pi-agent-core";
 import type { Api, Model } from "@earendil-works/pi-ai";
 import type { ExtensionContext, SessionStartEvent } from "@earendil-works/pi-coding-agent";
 import { type Fields, field } from "../../lib/base/fields.ts";
-import { sameWord } from "../../lib/base/schema.ts";
+import { equalsIgnoringCase } from "../../lib/base/schema.ts";
 import { oneLine } from "../../lib/base/text.ts";
 import { type RepoStore, readSetting } from "../../lib/domain/repos/store.ts";
 import { LEVELS } from "../../lib/work/models/resolve.ts";
@@ -43,7 +43,7 @@ export function findModel(
 ): Model<Api> | undefined {
   const matches = modelRegistry
     .getAvailable()
-    .filter((it) => sameWord(it.provider, provider) && sameWord(it.id, model));
+    .filter((it) => equalsIgnoringCase(it.provider, provider) && equalsIgnoringCase(it.id, model));
   return matches.find((it) => it.provider === provider && it.id === model) ?? matches[0];
 }
 
@@ -54,7 +54,7 @@ function text(entry: Fields, name: string): string {
 }
 
 function choice<T extends string>(choices: T[], value: unknown): T {
-  const found = choices.find((it) => typeof value === "string" && sameWord(it, value));
+  const found = choices.find((it) => typeof value === "string" && equalsIgnoringCase(it, value));
   if (!found) throw new Error(`${oneLine(JSON.stringify(value), 60)} is none of ${choices.join(", ")}`);
   return found;
 }

@@ -1,6 +1,6 @@
 // Holds the file tools, which run inside pi, to the limits that commands have.
 
-import { isInside, targetOf } from "../../lib/base/paths.ts";
+import { isInside, realPathOrSelf } from "../../lib/base/paths.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import type { Facts } from "../../lib/work/gate/call.ts";
 import type { Terms, Verdict, Withholds } from "../../lib/work/gate/rule.ts";
@@ -18,7 +18,8 @@ export async function hiddenFiles(dock: Dock): Promise<Withholds | undefined> {
   const plan = await planFor(dock);
   if (!plan) return undefined;
   const layers = layersOf(plan.policy);
-  return (path) => (accessTo(layers, inCheckout(targetOf(path))) === "none" ? "hidden by the sandbox" : undefined);
+  return (path) =>
+    accessTo(layers, inCheckout(realPathOrSelf(path))) === "none" ? "hidden by the sandbox" : undefined;
 }
 
 export async function judge(dock: Dock, control: Control, facts: Facts): Promise<Verdict | undefined> {

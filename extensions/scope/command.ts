@@ -1,7 +1,7 @@
 import { relative, resolve } from "node:path";
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
-import { entryAt, realPath } from "../../lib/base/paths.ts";
-import { asksForHelp, count, messageOf, oneLine, some } from "../../lib/base/text.ts";
+import { realPath, tryLstat } from "../../lib/base/paths.ts";
+import { asksForHelp, count, listSome, messageOf, oneLine } from "../../lib/base/text.ts";
 import { junkAmong } from "../../lib/domain/junk.ts";
 import type { BranchState, Dock } from "../../lib/session/dock.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
@@ -41,11 +41,11 @@ async function run(dock: Dock, state: State, args: string, ctx: ExtensionCommand
   else if (word && word !== "status") await state.set(scopeOfGlobs(globsIn(args), ctx.cwd));
   const scope = state.value;
   const root = rootOf(ctx.cwd);
-  const missing = scope?.patterns.map(({ base }) => base).filter((base) => !entryAt(resolve(root, base))) ?? [];
+  const missing = scope?.patterns.map(({ base }) => base).filter((base) => !tryLstat(resolve(root, base))) ?? [];
   const strays = straysOf(dock).size;
   return [
     scope ? `Scope: ${scope.label}` : "No scope is set. /scope GLOB... or /scope branch sets one.",
-    missing.length > 0 && `Not there yet: ${oneLine(some(missing), 600)}`,
+    missing.length > 0 && `Not there yet: ${oneLine(listSome(missing), 600)}`,
     strays > 0 && `${count(strays, "file")} changed out of scope; see /scope undo.`,
   ]
     .filter(Boolean)
@@ -77,7 +77,7 @@ async function branchScope(dock: Dock, cwd: string): Promise<Scope> {
   if (files.length > MAX_BRANCH_FILES) {
     throw new Error(`This branch has changed over ${count(MAX_BRANCH_FILES, "file")}. Name folders: /scope GLOB...`);
   }
-  const label = `this branch's ${count(files.length, "file")} (${oneLine(some(files, 20), 1500)})`;
+  const label = `this branch's ${count(files.length, "file")} (${oneLine(listSome(files, 20), 1500)})`;
   return { label, short: `branch (${files.length})`, patterns: [], files };
 }
 
@@ -91,7 +91,9 @@ async function undo(dock: Dock, ctx: ExtensionCommandContext): Promise<string> {
   if (offered.length > 0) {
     const lines = offered.map((stray) => `${name(stray)} (${stray.earlier.stamp === "" ? "remove" : "restore"})`);
     const title = `Undo ${count(offered.length, "out-of-scope change")}?`;
-    const agreed = await queueDialog(dock, undefined, (ui, signal) => ui.confirm(title, some(lines, 12), { signal }));
+    const agreed = await queueDialog(dock, undefined, (ui, signal) =>
+      ui.confirm(title, listSome(lines, 12), { signal }),
+    );
     if (!agreed) return "Nothing was restored.";
   }
   // Asked again, since the user may have saved a file while the dialog was open.
@@ -101,5 +103,5 @@ async function undo(dock: Dock, ctx: ExtensionCommandContext): Promise<string> {
   for (const [path, stray] of all) if (!failed.has(stray) && strays.get(path) === stray) strays.delete(path);
   const left = [...kept, ...failed].map(([stray, why]) => `${name(stray)} (${why})`);
   const done = `Restored ${count(ready.length - failed.size, "file")}.`;
-  return left.length > 0 ? `${done} Left alone: ${some(left)}.` : done;
+  return left.length > 0 ? `${done} Left alone: ${listSome(left)}.` : done;
 }

@@ -1,7 +1,7 @@
 // Junk and out-of-scope files on their way into a commit.
 import { join } from "node:path";
 import { isInside } from "../../lib/base/paths.ts";
-import { oneLine, some } from "../../lib/base/text.ts";
+import { listSome, oneLine } from "../../lib/base/text.ts";
 import { junkAmong } from "../../lib/domain/junk.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
@@ -18,7 +18,7 @@ export interface Place {
 }
 
 export function brief(files: string[]): string {
-  return oneLine(some(files, 8), 800);
+  return oneLine(listSome(files, 8), 800);
 }
 
 export function warn(dock: Dock, { lane }: Pick<Facts, "lane">, text: string): void {

@@ -3,7 +3,7 @@ import { basename, resolve } from "node:path";
 import { gitCall } from "../../lib/base/shell/git.ts";
 import { commandsOf } from "../../lib/base/shell/walk.ts";
 import type { ShellCall } from "../../lib/work/gate/call.ts";
-import { fields, git, tryGit } from "../../lib/work/git/git.ts";
+import { git, splitNul, tryGit } from "../../lib/work/git/git.ts";
 
 export interface Step {
   /** git's subcommand. None for another program. */
@@ -39,7 +39,7 @@ export async function repoAt(folder: string): Promise<string | undefined> {
 
 /** Each staged path, with the id of its staged content. */
 export async function stagedIn(repo: string): Promise<Map<string, string>> {
-  const raw = fields(await git(repo, ["diff", "--cached", "--raw", "-z", "--no-abbrev", "--no-renames"]));
+  const raw = splitNul(await git(repo, ["diff", "--cached", "--raw", "-z", "--no-abbrev", "--no-renames"]));
   return new Map(raw.flatMap((path, at) => (at % 2 ? [[path, raw[at - 1]?.split(" ")[3] ?? ""] as const] : [])));
 }
 
@@ -81,7 +81,7 @@ export async function foresee(steps: Step[]): Promise<{ repo: string; paths: str
   if (restaged.length > 0) {
     // A staged change that was undone in the work tree, as by `/scope undo`, leaves the index when it is added again.
     const { code, stdout } = await tryGit(repo, ["diff", "--name-only", "-z", "--no-renames", "HEAD", "--"]);
-    const differing = new Set(fields(stdout));
+    const differing = new Set(splitNul(stdout));
     for (const path of restaged) if (code === 0 && !differing.has(path)) paths.delete(path);
   }
   return { repo, paths: [...paths] };

@@ -2,7 +2,7 @@
 // the others are read.
 import { type Dirent, existsSync, readdirSync, readFileSync, readlinkSync, type Stats } from "node:fs";
 import { join } from "node:path";
-import { entryAt } from "../../lib/base/paths.ts";
+import { tryLstat } from "../../lib/base/paths.ts";
 import { git } from "../../lib/work/git/git.ts";
 import { isProtectedName } from "./scope.ts";
 import { type Blob, between, type Status, statusOf } from "./status.ts";
@@ -73,7 +73,7 @@ export async function look(watched: Watched, last?: Look): Promise<Look> {
   const files = new Map<string, Earlier>();
   let room = MAX_COPY_BYTES.all;
   for (const path of paths.filter(outside)) {
-    const stats = entryAt(join(root, path));
+    const stats = tryLstat(join(root, path));
     const stamp = stampOf(stats);
     const known = last?.files.get(path);
     const fits = stats && stamp && stats.size <= Math.min(room, MAX_COPY_BYTES.file);
@@ -138,7 +138,7 @@ export async function changesBetween({ root, outside }: Watched, before: Look, a
     const blob = inHead.get(path);
     const earlier = before.files.get(path) ?? (blob ? { blob } : wasUnseen(path) ? undefined : ABSENT);
     if (!earlier || blob?.mode === SUBMODULE || !outside(path)) continue;
-    const now = after.files.get(path) ?? { stamp: stampOf(entryAt(join(root, path))) };
+    const now = after.files.get(path) ?? { stamp: stampOf(tryLstat(join(root, path))) };
     if (earlier.stamp === now.stamp || isSameCopy(earlier, now, join(root, path))) continue;
     changes.push({ path, earlier, how: now.stamp === "" ? "deleted" : earlier.stamp === "" ? "created" : "changed" });
   }
@@ -157,7 +157,7 @@ async function changedInside(root: string, folder: string): Promise<string[]> {
 }
 
 function isSameCopy({ copy }: Earlier, now: Earlier, path: string): boolean {
-  const stats = copy && !now.copy ? entryAt(path) : undefined;
+  const stats = copy && !now.copy ? tryLstat(path) : undefined;
   const present = now.copy ?? (stats && stats.size === copy?.bytes.length ? copyOf(path, stats) : undefined);
   return copy !== undefined && copy.mode === present?.mode && copy.bytes.equals(present.bytes);
 }
@@ -165,7 +165,7 @@ function isSameCopy({ copy }: Earlier, now: Earlier, path: string): boolean {
 /** `git reset --soft` and `git rm --cached` make files dirty without touching them. */
 async function sameAsCommitted(root: string, changes: Change[]): Promise<Set<string>> {
   const files = changes.filter(({ path, earlier: { blob } }) => {
-    const stats = blob && entryAt(join(root, path));
+    const stats = blob && tryLstat(join(root, path));
     return stats?.isFile() && blob?.mode === (stats.mode & 0o100 ? "100755" : "100644");
   });
   if (files.length === 0) return new Set();

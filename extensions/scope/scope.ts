@@ -1,7 +1,7 @@
 // What a scope is, and which paths lie in it.
 import { join, relative, resolve } from "node:path";
 import picomatch from "picomatch";
-import { entryAt, isInside, realPath, toolPath, withoutMention } from "../../lib/base/paths.ts";
+import { isInside, realPath, toolPath, tryLstat, withoutMention } from "../../lib/base/paths.ts";
 import { oneLine } from "../../lib/base/text.ts";
 import { worktreeOf } from "../../lib/domain/dev/servers.ts";
 
@@ -40,7 +40,7 @@ export function scopeOfGlobs(globs: string[], cwd: string): Scope {
     const except = /^![^(]/.test(given);
     const text = withoutMention(except ? given.slice(1) : given, cwd);
     // `app/[id]` is a folder's name, if there is such a folder.
-    const { base, glob } = entryAt(toolPath(text, cwd))
+    const { base, glob } = tryLstat(toolPath(text, cwd))
       ? { base: text, glob: "" }
       : picomatch.scan(text, { unescape: true });
     return { base: relative(root, realPath(toolPath(base, cwd))), glob: glob.replace(/\/$/, ""), except };

@@ -1,5 +1,5 @@
 // One `git status`, read in full.
-import { fields, git } from "../../lib/work/git/git.ts";
+import { git, splitNul } from "../../lib/work/git/git.ts";
 
 /** A file as a commit has it. */
 export interface Blob {
@@ -25,7 +25,7 @@ export async function statusOf(root: string): Promise<Status> {
   const format = ["--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"];
   const output = await git(root, ["status", ...format, "--untracked-files=all", "--ignored=matching"]);
   const status: Status = { dirty: new Map(), ignored: [], staged: new Map() };
-  for (const line of fields(output)) {
+  for (const line of splitNul(output)) {
     const words = line.split(" ");
     const rest = (from: number): string => words.slice(from).join(" ");
     if (words[1] === "branch.oid" && words[0] === "#" && words[2] !== "(initial)") status.head = words[2];
@@ -46,7 +46,7 @@ export async function between(root: string, from?: string, to?: string): Promise
   const paths = new Map<string, Blob | undefined>();
   if (from === to) return paths;
   const empty = from && to ? "" : await git(root, ["hash-object", "-t", "tree", "--stdin"]);
-  const raw = fields(await git(root, ["diff-tree", "-r", "-z", "--no-renames", from ?? empty, to ?? empty]));
+  const raw = splitNul(await git(root, ["diff-tree", "-r", "-z", "--no-renames", from ?? empty, to ?? empty]));
   for (let at = 0; at < raw.length; at += 2) {
     const [mode, , id] = (raw[at] ?? "").slice(1).split(" ");
     paths.set(raw[at + 1] ?? "", blobOf(mode, id));

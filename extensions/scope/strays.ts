@@ -2,7 +2,7 @@
 import { chmod, mkdir, mkdtemp, rm, rmdir, symlink, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { entryAt, realPath } from "../../lib/base/paths.ts";
+import { realPath, tryLstat } from "../../lib/base/paths.ts";
 import { messageOf } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { git } from "../../lib/work/git/git.ts";
@@ -20,7 +20,7 @@ export function straysOf(dock: Dock): Map<string, Stray> {
 }
 
 export function isAsLeft({ root, path, left }: Stray): boolean {
-  return stampOf(entryAt(join(root, path))) === left;
+  return stampOf(tryLstat(join(root, path))) === left;
 }
 
 /** The strays that nobody has touched since their command. */
@@ -33,7 +33,7 @@ export function remember(dock: Dock, root: string, change: Change, intact: Set<S
   const strays = straysOf(dock);
   const path = join(root, change.path);
   const known = strays.get(path);
-  const left = stampOf(entryAt(path));
+  const left = stampOf(tryLstat(path));
   const earlier = known && (intact.has(known) || known.left === left) ? known.earlier : change.earlier;
   if (earlier.stamp === "" && left === "") strays.delete(path);
   else strays.set(path, { ...change, earlier, root, left });
@@ -42,7 +42,7 @@ export function remember(dock: Dock, root: string, change: Change, intact: Set<S
 /** Why a file cannot be restored, if so. */
 export function obstacle(stray: Stray): string | undefined {
   const { stamp, copy, blob } = stray.earlier;
-  if (!entryAt(stray.root)) return "its work tree is gone";
+  if (!tryLstat(stray.root)) return "its work tree is gone";
   if (!isAsLeft(stray)) return "changed again since";
   return stamp === "" || copy || blob ? undefined : "no copy was kept";
 }
@@ -67,7 +67,7 @@ export async function restore(strays: Stray[]): Promise<Map<Stray, string>> {
 async function replace({ root, path, earlier: { copy, blob } }: Stray): Promise<void> {
   const file = join(root, path);
   if (realPath(dirname(file)) !== dirname(file)) throw new Error("its folder is now a link");
-  if (entryAt(file)?.isDirectory()) await rmdir(file);
+  if (tryLstat(file)?.isDirectory()) await rmdir(file);
   if (blob) return;
   await rm(file, { force: true });
   if (!copy) return;

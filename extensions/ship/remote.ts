@@ -1,10 +1,10 @@
 // The branch and where it goes.
 
 import { isSecretPath } from "../../lib/base/secrets.ts";
-import { count, some } from "../../lib/base/text.ts";
+import { count, listSome } from "../../lib/base/text.ts";
 import { names } from "../../lib/domain/commit/staged.ts";
 import { junkAmong } from "../../lib/domain/junk.ts";
-import { fields, git, tryGit } from "../../lib/work/git/git.ts";
+import { git, splitNul, tryGit } from "../../lib/work/git/git.ts";
 import { mergeBase, remotesOf } from "../../lib/work/git/repo.ts";
 import { diffStat } from "../../lib/work/git/snapshot.ts";
 import { isAmong } from "./changes.ts";
@@ -25,7 +25,7 @@ export async function pushRemote({ root, branch }: Journey): Promise<string | un
   const named = await Promise.all([`branch.${branch}.pushRemote`, "remote.pushDefault"].map(setting));
   const remote = [...named, "origin"].find((it) => remotes.includes(it));
   if (remote || remotes.length < 2) return remote ?? remotes[0];
-  throw new Error(`None of the remotes (${some(remotes)}) is origin. Name one: git config remote.pushDefault NAME`);
+  throw new Error(`None of the remotes (${listSome(remotes)}) is origin. Name one: git config remote.pushDefault NAME`);
 }
 
 export async function forkPoint({ root, base }: Journey): Promise<string> {
@@ -35,14 +35,14 @@ export async function forkPoint({ root, base }: Journey): Promise<string> {
 /** Of the branch's own commits, oldest first. */
 export async function subjectsOf(journey: Journey): Promise<string[]> {
   const log = ["log", "-z", "--reverse", "--no-show-signature", "--encoding=UTF-8", "--format=%s"];
-  return fields(await git(journey.root, [...log, `${await forkPoint(journey)}..HEAD`, "--"]));
+  return splitNul(await git(journey.root, [...log, `${await forkPoint(journey)}..HEAD`, "--"]));
 }
 
 /** Secret and junk files that a commit since `since` adds or changes, even if a later one removes them. */
 export async function straysSince({ dock, journey }: Run, since: string[]): Promise<string[]> {
   const { root, strays = {} } = journey;
   const log = ["log", "-z", "--format=", "--no-show-signature", "--name-only", "--no-renames", "--diff-filter=d"];
-  const paths = [...new Set(fields(await git(root, [...log, "HEAD", "--not", ...since, "--"])))];
+  const paths = [...new Set(splitNul(await git(root, [...log, "HEAD", "--not", ...since, "--"])))];
   const junk = await junkAmong(root, paths, dock.settings.scope.junk, await forkPoint(journey));
   const accepted = Object.keys(strays).filter((path) => strays[path]);
   return [...new Set([...paths.filter(isSecretPath), ...junk])].filter((path) => !isAmong(accepted, path));

@@ -1,6 +1,6 @@
 // What people read: the progress line, the summary, and the pull request's text.
 
-import { codeSpan, compact, count, oneLine, some } from "../../lib/base/text.ts";
+import { codeSpan, compactNumber, count, listSome, oneLine } from "../../lib/base/text.ts";
 import { describeRatings } from "../../lib/domain/criteria/verify.ts";
 import { type Finding, type Journey, openItems, STAGES, type StageName } from "./journey.ts";
 
@@ -9,7 +9,7 @@ const MAX_LISTED = 40;
 const MAX_RATINGS_CHARS = 25_000;
 
 function spendLine({ tokens, cost }: Journey["spent"]): string {
-  return `$${cost.toFixed(2)} · ${compact(tokens)} tokens`;
+  return `$${cost.toFixed(2)} · ${compactNumber(tokens)} tokens`;
 }
 
 function bullets(items: string[]): string {
@@ -82,7 +82,7 @@ export function pullText(journey: Journey, subjects: string[]): string {
     `## Acceptance criteria\n\n${cut ?? `Not rated: ${outcomes.verify?.text}.`}`,
     `## Review\n\n${outcomes.review?.skipped ? "Skipped: " : ""}${outcomes.review?.text}.`,
     review?.fixed.length && bullets(review.fixed.map((it) => `Fixed: ${named(it)}`)),
-    unreviewed.length > 0 && `Changed after the last review: ${some(unreviewed.map(codeSpan), MAX_LISTED)}.`,
+    unreviewed.length > 0 && `Changed after the last review: ${listSome(unreviewed.map(codeSpan), MAX_LISTED)}.`,
     `## Checks\n\n${bullets(stageLines(journey, ["test", "look"]))}`,
     `## Left open\n\n${open.length > 0 ? bullets(open) : "Nothing."}`,
     `Opened by /ship. The ratings and the review are a model's.\n${markOf(journey)}`,

@@ -6,7 +6,7 @@ import { gitCall } from "../../lib/base/shell/git.ts";
 import { commandsOf, type SimpleCommand } from "../../lib/base/shell/walk.ts";
 import type { Facts } from "../../lib/work/gate/call.ts";
 import type { Rule, Terms, Verdict } from "../../lib/work/gate/rule.ts";
-import { fields, tryGit } from "../../lib/work/git/git.ts";
+import { splitNul, tryGit } from "../../lib/work/git/git.ts";
 import { JIRA_WRITE, NO_COMMIT, NO_PUBLISHING } from "./prompt.ts";
 import { type Run, SOURCE } from "./run.ts";
 
@@ -39,7 +39,7 @@ async function judge(root: string, { changes, shell }: Facts): Promise<Verdict |
 /** The gate cannot see into a script such as `npm run release`, so git itself is told that our remotes take no push. */
 async function noPushing(root: string): Promise<Terms> {
   const { stdout } = await tryGit(root, ["config", "-z", "--get-regexp", String.raw`^remote\..*\.(push)?url$`]);
-  const settings = fields(stdout).map((field) => field.split("\n"));
+  const settings = splitNul(stdout).map((field) => field.split("\n"));
   const fetched = settings.filter(([key]) => key?.endsWith(".url")).map(([, url]) => url);
   let at = Number(process.env.GIT_CONFIG_COUNT ?? 0);
   const env: Record<string, string> = {};

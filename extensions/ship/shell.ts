@@ -2,7 +2,7 @@
 
 import { truncateTail } from "@earendil-works/pi-coding-agent";
 import { commandLine } from "../../lib/base/shell/quote.ts";
-import { plain } from "../../lib/base/text.ts";
+import { stripControls } from "../../lib/base/text.ts";
 import type { Question } from "../../lib/work/gate/call.ts";
 import { type CommandInput, type Permit as GatePermit, permitCommand } from "../../lib/work/gate/permit.ts";
 import type { Outcome } from "../../lib/work/gate/rule.ts";
@@ -32,5 +32,5 @@ export async function runGit(run: Run, ...args: string[]): Promise<void> {
 
 /** The end of a command's output, for the screen. */
 export function ending(output: string): string {
-  return truncateTail(withoutLogins(plain(output).trim()), { maxLines: 12, maxBytes: 1500 }).content;
+  return truncateTail(withoutLogins(stripControls(output).trim()), { maxLines: 12, maxBytes: 1500 }).content;
 }

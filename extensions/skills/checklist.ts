@@ -1,6 +1,6 @@
 // What the terminal's checklist and its plain-dialog twin both edit and show.
 import type { Skill } from "@earendil-works/pi-coding-agent";
-import { sameWord } from "../../lib/base/schema.ts";
+import { equalsIgnoringCase } from "../../lib/base/schema.ts";
 import { count, oneLine } from "../../lib/base/text.ts";
 import { tokensOf } from "./listing.ts";
 import { type Disabled, isOff } from "./store.ts";
@@ -25,7 +25,7 @@ export class Checklist {
   /** Names of skills that are not installed here stay: another worktree may have them. */
   toggle({ name }: Row): void {
     const off = this.disabled === "ALL" ? this.rows.map((row) => row.name) : this.disabled;
-    this.disabled = isOff(off, name) ? off.filter((it) => !sameWord(it, name)) : [...off, name].sort();
+    this.disabled = isOff(off, name) ? off.filter((it) => !equalsIgnoringCase(it, name)) : [...off, name].sort();
   }
 
   box(row: Row): string {

@@ -1,5 +1,5 @@
 import { field } from "../../lib/base/fields.ts";
-import { sameWord } from "../../lib/base/schema.ts";
+import { equalsIgnoringCase } from "../../lib/base/schema.ts";
 import type { RepoStore } from "../../lib/domain/repos/store.ts";
 
 /** `"ALL"` also covers skills that are installed later. */
@@ -9,7 +9,7 @@ export const STORE: RepoStore<Disabled> = {
   folder: "repo-skills",
   parse(entry) {
     const value = field(entry, "disabled");
-    if (typeof value === "string" && sameWord(value, "ALL")) return "ALL";
+    if (typeof value === "string" && equalsIgnoringCase(value, "ALL")) return "ALL";
     // Other text is refused: taken as a name, a mistyped "ALL" would turn nothing off and say nothing.
     if (Array.isArray(value) && value.every((name) => typeof name === "string")) {
       return value.map((name) => name.trim()).filter(Boolean);
@@ -19,5 +19,5 @@ export const STORE: RepoStore<Disabled> = {
 };
 
 export function isOff(disabled: Disabled, name: string): boolean {
-  return disabled === "ALL" || disabled.some((it) => sameWord(it, name));
+  return disabled === "ALL" || disabled.some((it) => equalsIgnoringCase(it, name));
 }

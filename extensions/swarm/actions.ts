@@ -1,5 +1,5 @@
 import { toolPath } from "../../lib/base/paths.ts";
-import { plain } from "../../lib/base/text.ts";
+import { stripControls } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import type { Effects } from "../../lib/work/gate/call.ts";
 import { clean } from "./clean.ts";
@@ -32,5 +32,5 @@ export async function runSwarmAction(dock: Dock, request: Request, signal?: Abor
   if (request.action === "fix") lastFixOf(dock).failed = true;
   const outcome = await dock.hold(ACTIONS[request.action](dock, request, signal));
   if (request.action === "fix") lastFixOf(dock).failed = outcome.failed === true;
-  return { ...outcome, text: plain(outcome.text) };
+  return { ...outcome, text: stripControls(outcome.text) };
 }

@@ -1,4 +1,4 @@
-import { count, messageOf, some } from "../../lib/base/text.ts";
+import { count, listSome, messageOf } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { repoRoot } from "../../lib/work/git/repo.ts";
@@ -33,7 +33,7 @@ export async function clean(dock: Dock, { force, lanes = [] }: Request, signal?:
     );
   }
   const lines = [
-    removed.length > 0 ? `Removed ${count(removed.length, "worktree")}: ${some(removed, 32)}.` : "Removed nothing.",
+    removed.length > 0 ? `Removed ${count(removed.length, "worktree")}: ${listSome(removed, 32)}.` : "Removed nothing.",
     ...[...kept].map(([{ worktree }, reason]) => `Kept ${worktree.slug}: ${reason}.`),
     advice,
   ];

@@ -1,7 +1,7 @@
 // `/swarm diff`: what lanes have changed, before it is merged.
 
 import { shortPath } from "../../lib/base/paths.ts";
-import { codeSpan, count, fenced, oneLine, some } from "../../lib/base/text.ts";
+import { codeSpan, count, fenced, listSome, oneLine } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { gateOf } from "../../lib/work/gate/gate.ts";
 import type { Withholds } from "../../lib/work/gate/rule.ts";
@@ -41,7 +41,7 @@ async function changesOf(
   const [from, to] = [await treeWithout(repo, base, withheld), await treeWithout(repo, tree, withheld)];
   return [
     await patchOf(repo, from, to, room),
-    `Changed too, with the text withheld: ${some(withheld.map((path) => codeSpan(oneLine(path))))}.`,
+    `Changed too, with the text withheld: ${listSome(withheld.map((path) => codeSpan(oneLine(path))))}.`,
   ];
 }
 

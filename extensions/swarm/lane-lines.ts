@@ -1,5 +1,5 @@
-import { sameWord } from "../../lib/base/schema.ts";
-import { oneLine, some } from "../../lib/base/text.ts";
+import { equalsIgnoringCase } from "../../lib/base/schema.ts";
+import { listSome, oneLine } from "../../lib/base/text.ts";
 import type { WorktreeState } from "../../lib/work/worktrees/records.ts";
 import type { Outcome } from "./schema.ts";
 
@@ -7,12 +7,14 @@ import type { Outcome } from "./schema.ts";
 export function lanesNamed(all: WorktreeState[], names: string[]): WorktreeState[] {
   const found = names.map((name) => {
     const state =
-      all.find(({ worktree }) => sameWord(worktree.slug, name)) ??
-      all.findLast(({ worktree }) => sameWord(worktree.branch, name) || sameWord(worktree.title, name));
+      all.find(({ worktree }) => equalsIgnoringCase(worktree.slug, name)) ??
+      all.findLast(
+        ({ worktree }) => equalsIgnoringCase(worktree.branch, name) || equalsIgnoringCase(worktree.title, name),
+      );
     if (state) return state;
     const known =
       all.length > 0
-        ? `Lanes: ${some(
+        ? `Lanes: ${listSome(
             all.map(({ worktree }) => worktree.slug),
             32,
           )}`

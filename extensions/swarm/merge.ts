@@ -1,5 +1,5 @@
 import { shortPath } from "../../lib/base/paths.ts";
-import { codeSpan, count, messageOf, oneLine, some } from "../../lib/base/text.ts";
+import { codeSpan, count, listSome, messageOf, oneLine } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { openRepo } from "../../lib/work/git/repo.ts";
 import { diffLine } from "../../lib/work/worktrees/lines.ts";
@@ -57,6 +57,6 @@ async function mergeOne(state: WorktreeState, named: boolean, branch?: string): 
   const where = codeSpan(shortPath(worktree.path));
   return {
     status: "conflict",
-    text: `left out whole because of ${some(conflicts.map(codeSpan))}. Apply what \`git diff\` shows in ${where} by hand, then: /swarm clean force ${worktree.slug}`,
+    text: `left out whole because of ${listSome(conflicts.map(codeSpan))}. Apply what \`git diff\` shows in ${where} by hand, then: /swarm clean force ${worktree.slug}`,
   };
 }

@@ -1,7 +1,7 @@
 // What /swarm review accepts: options, and notes that stay text.
 import { Value } from "typebox/value";
 import { parseArguments, type Syntax } from "../../lib/base/arguments.ts";
-import { describeSchema, type JsonSchema, tidy } from "../../lib/base/schema.ts";
+import { coerceToSchema, describeSchema, type JsonSchema } from "../../lib/base/schema.ts";
 import { oneLine } from "../../lib/base/text.ts";
 import { parameters, type Request } from "./schema.ts";
 
@@ -35,7 +35,7 @@ function schemaOf(name: string): JsonSchema {
 
 function checked(name: string, text: string): unknown {
   const schema = schemaOf(name);
-  const value = tidy(schema, schema.items ? text.split(",").filter(Boolean) : text);
+  const value = coerceToSchema(schema, schema.items ? text.split(",").filter(Boolean) : text);
   if (!Value.Check(schema, value))
     throw new Error(`${name} is "${oneLine(text, 60)}", but must be ${describeSchema(schema)}.`);
   return value;

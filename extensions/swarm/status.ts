@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isInside, shortPath } from "../../lib/base/paths.ts";
-import { count, duration, messageOf, oneLine, some } from "../../lib/base/text.ts";
+import { count, duration, listSome, messageOf, oneLine } from "../../lib/base/text.ts";
 import { dataPath } from "../../lib/host/data-path.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { activityOf } from "../../lib/work/activity/activity.ts";
 import type { Item } from "../../lib/work/activity/item.ts";
-import { fields, git } from "../../lib/work/git/git.ts";
+import { git, splitNul } from "../../lib/work/git/git.ts";
 import { repoRoot } from "../../lib/work/git/repo.ts";
 import { endOrphans } from "../../lib/work/process/records.ts";
 import { isAlive } from "../../lib/work/process/tree.mjs";
@@ -49,7 +49,7 @@ export async function status(dock: Dock): Promise<Outcome> {
 }
 
 async function worktreePaths(root: string): Promise<string[]> {
-  return fields(await git(root, ["worktree", "list", "--porcelain", "-z"]))
+  return splitNul(await git(root, ["worktree", "list", "--porcelain", "-z"]))
     .flatMap((line) => (line.startsWith("worktree ") ? [line.slice("worktree ".length)] : []))
     .filter((path) => isInside(`${root}-swarm`, path));
 }
@@ -72,7 +72,7 @@ export async function kill(dock: Dock): Promise<Outcome> {
   for (const deadline = Date.now() + KILL_WAIT_MS; stillListed() && Date.now() < deadline; ) await sleep(20);
   const lines = [
     runs.length > 0 && `Stopped ${count(items.length - runs.length, "lane")}. What they had finished is kept.`,
-    orphans.length > 0 && `Ended ${count(orphans.length, "lane")} left by a crashed pi: ${some(orphans)}.`,
+    orphans.length > 0 && `Ended ${count(orphans.length, "lane")} left by a crashed pi: ${listSome(orphans)}.`,
   ];
   return { text: lines.filter(Boolean).join("\n") || "No lanes of this conversation or of a crashed pi are running." };
 }

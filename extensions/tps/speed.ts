@@ -1,6 +1,6 @@
 // The figures of one streamed answer. Times are in milliseconds, on any steady clock.
 import type { AssistantMessage } from "@earendil-works/pi-ai";
-import { compact } from "../../lib/base/text.ts";
+import { compactNumber } from "../../lib/base/text.ts";
 
 /** Footer forms, the longest first. */
 export type Forms = [string, ...string[]];
@@ -52,7 +52,7 @@ export class Speed {
     const about = output > 0 ? "" : "~";
     const rate = about + rounded((tokens * 1000) / ms);
     const wait = `${((firstAt - this.#sentAt) / 1000).toFixed(2)}s`;
-    return [`${rate} tok/s, ${about}${compact(tokens)} tok, first ${wait}`, `${rate} tok/s`, `${rate}t/s`];
+    return [`${rate} tok/s, ${about}${compactNumber(tokens)} tok, first ${wait}`, `${rate} tok/s`, `${rate}t/s`];
   }
 }
 
@@ -65,5 +65,5 @@ function estimate(content: Content): number {
 }
 
 function rounded(rate: number): string {
-  return rate < 10 ? rate.toFixed(1) : compact(Math.round(rate));
+  return rate < 10 ? rate.toFixed(1) : compactNumber(Math.round(rate));
 }

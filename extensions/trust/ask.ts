@@ -1,6 +1,6 @@
 import type { ProjectTrustContext } from "@earendil-works/pi-coding-agent";
 import { shortPath } from "../../lib/base/paths.ts";
-import { messageOf, oneLine, plain } from "../../lib/base/text.ts";
+import { messageOf, oneLine, stripControls } from "../../lib/base/text.ts";
 import { remember, trustOf } from "../../lib/work/trust/answer.ts";
 import { describeChanges } from "../../lib/work/trust/describe.ts";
 
@@ -20,7 +20,9 @@ interface Question {
 export async function confirmChanges(cwd: string, screen: Screen, { no, warn, signal }: Question): Promise<boolean> {
   const folder = oneLine(shortPath(cwd));
   const unchecked = (problem: string): false => {
-    warn(`${folder} is not trusted, as it could not be checked. ${plain(problem)}\n--approve trusts it for one run.`);
+    warn(
+      `${folder} is not trusted, as it could not be checked. ${stripControls(problem)}\n--approve trusts it for one run.`,
+    );
     return false;
   };
   try {

@@ -12,7 +12,7 @@ import { say } from "../../lib/ui/presenter.ts";
 import { remember, trustOf } from "../../lib/work/trust/answer.ts";
 import { contentOf } from "../../lib/work/trust/content.ts";
 import { WORKFLOWS } from "../../lib/work/trust/resources.ts";
-import { trustFlag } from "../../lib/work/trust/vouched.ts";
+import { trustFlag } from "../../lib/work/trust/trusted.ts";
 import { confirmChanges } from "./ask.ts";
 
 /** Whether pi may go on to decide as it would without us. */

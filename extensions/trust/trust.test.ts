@@ -6,7 +6,7 @@ import { ProjectTrustStore } from "@earendil-works/pi-coding-agent";
 import { saveAnswer, trustOf } from "../../lib/work/trust/answer.ts";
 import { contentOf } from "../../lib/work/trust/content.ts";
 import { describeChanges } from "../../lib/work/trust/describe.ts";
-import { isVouched } from "../../lib/work/trust/vouched.ts";
+import { isTrustedByUser } from "../../lib/work/trust/trusted.ts";
 import { printPi, rpcPi, terminalPi } from "../../test/support/pi.ts";
 import { openSession } from "../../test/support/session.ts";
 import { alive, makeWorld, until, writeFiles } from "../../test/support/world.ts";
@@ -70,20 +70,20 @@ test("what cannot be checked is not vouched for, and the record is left alone", 
   writeFileSync(record, "{");
   const pi = await openSession(t, { world, features: ["trust"] });
   assert.match((await until(() => pi.screen.notices[0])).text, /could not be checked.*Mend it/);
-  assert.equal(isVouched(pi.dock), false);
+  assert.equal(isTrustedByUser(pi.dock), false);
   assert.equal(readFileSync(record, "utf8"), "{");
 });
 
 test("a changed workflow alone ends the vouching, until the user says yes", async (t) => {
   const world = await trusted(t, { ".pi/workflows/a.js": "1" });
   const first = await openSession(t, { world, features: ["trust"] });
-  assert.equal(isVouched(first.dock), true);
+  assert.equal(isTrustedByUser(first.dock), true);
   world.write({ ".pi/workflows/a.js": "2" });
-  assert.equal(isVouched(first.dock), false);
+  assert.equal(isTrustedByUser(first.dock), false);
   const off = await openSession(t, { world, features: [] });
-  assert.equal(isVouched(off.dock), true);
+  assert.equal(isTrustedByUser(off.dock), true);
   const rpc = rpcPi(world, { answer: () => ({ value: YES }) });
-  await until(() => isVouched(first.dock));
+  await until(() => isTrustedByUser(first.dock));
   assert.match(rpc.events.find(({ method }) => method === "select").title, /changed \.pi\/workflows\/a\.js/);
 });
 

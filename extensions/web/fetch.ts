@@ -3,7 +3,7 @@ import { STATUS_CODES } from "node:http";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { retryAfterMs } from "../../lib/base/http.ts";
 import { lazy } from "../../lib/base/lazy.ts";
-import { asData, duration, oneLine, plain } from "../../lib/base/text.ts";
+import { asData, duration, oneLine, stripControls } from "../../lib/base/text.ts";
 import type { Parts } from "../../lib/domain/images/fit.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { parseUrl } from "./address.ts";
@@ -52,7 +52,10 @@ export async function fetchUrl(
   }
   const { text, note } = await textOf(dock, reply, kind, budget.signal);
   cancel.throwIfAborted();
-  const whole = { heading: [source, note, OUTSIDE].filter(Boolean).join("\n"), bytes: Buffer.from(plain(text)) };
+  const whole = {
+    heading: [source, note, OUTSIDE].filter(Boolean).join("\n"),
+    bytes: Buffer.from(stripControls(text)),
+  };
   kept.delete(url.href);
   if (whole.bytes.length > PAGE_BYTES) kept.set(url.href, whole);
   for (const oldest of [...kept.keys()].slice(0, -MAX_KEPT)) kept.delete(oldest);

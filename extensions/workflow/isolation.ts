@@ -8,7 +8,13 @@ import { git } from "../../lib/work/git/git.ts";
 import { openRepo } from "../../lib/work/git/repo.ts";
 import type { LaneRun } from "../../lib/work/lanes/run.ts";
 import type { LaneResult, LaneSpec } from "../../lib/work/lanes/types.ts";
-import { addWorktree, furnish, inTurn, movedInto, startingPoint } from "../../lib/work/worktrees/create.ts";
+import {
+  addWorktree,
+  laneInWorktree,
+  prepareWorktree,
+  startingPoint,
+  withWorktreeLock,
+} from "../../lib/work/worktrees/create.ts";
 import { finishWorktree } from "../../lib/work/worktrees/finish.ts";
 import { saveWorktree, type Worktree, type WorktreeState } from "../../lib/work/worktrees/records.ts";
 import { reasonToKeep, removeWorktree } from "../../lib/work/worktrees/remove.ts";
@@ -32,13 +38,13 @@ export class Isolation {
     const result = await this.#lanes.lane(spec, async (host) => {
       this.#allowed ??= this.#askGate();
       await this.#allowed;
-      worktree = await inTurn(this.#dock, async () => {
+      worktree = await withWorktreeLock(this.#dock, async () => {
         host.signal.throwIfAborted();
         return addWorktree(await startingPoint(await openRepo(this.#dock.ctx.cwd)), spec.label);
       });
       this.kept.add(worktree.path);
-      await furnish(worktree, host);
-      const moved = movedInto(worktree, { ...spec, role: `${spec.role} ${WORKTREE_ROLE}` });
+      await prepareWorktree(worktree, host);
+      const moved = laneInWorktree(worktree, { ...spec, role: `${spec.role} ${WORKTREE_ROLE}` });
       // git does not carry an empty or ignored folder.
       await mkdir(moved.cwd, { recursive: true });
       return moved;
@@ -51,7 +57,7 @@ export class Isolation {
     const state = await finishWorktree(this.#dock, worktree, { gated: true, written: result.written, signal });
     if (!(await isUntouched(state))) return { ...result, worktree: worktree.path };
     this.kept.delete(worktree.path);
-    await inTurn(this.#dock, () => removeWorktree(state));
+    await withWorktreeLock(this.#dock, () => removeWorktree(state));
     return result;
   }
 

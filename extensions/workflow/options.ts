@@ -1,8 +1,8 @@
 // Checks what a script passed to `agent`, before anything is spent on it.
 import { relative, sep } from "node:path";
 import type { TSchema } from "typebox";
-import { entryAt, isInside, realPath, toolPath } from "../../lib/base/paths.ts";
-import { isRecord, sameWord } from "../../lib/base/schema.ts";
+import { isInside, realPath, toolPath, tryLstat } from "../../lib/base/paths.ts";
+import { equalsIgnoringCase, isRecord } from "../../lib/base/schema.ts";
 import { oneLine } from "../../lib/base/text.ts";
 import { READ_TOOLS, WRITE_TOOLS } from "../../lib/work/lanes/tools.ts";
 
@@ -34,7 +34,8 @@ export function readCall(prompt: unknown, given: unknown, project: string, avail
     return String(value).trim() || undefined;
   };
   const isolation = text("isolation");
-  if (isolation && !sameWord(isolation, "worktree")) throw new Error('isolation is "worktree", or is left out.');
+  if (isolation && !equalsIgnoringCase(isolation, "worktree"))
+    throw new Error('isolation is "worktree", or is left out.');
   const usual = isolation ? [...READ_TOOLS, ...WRITE_TOOLS] : READ_TOOLS;
   return {
     label: oneLine(text("label") ?? prompt.slice(0, 400), 40),
@@ -58,7 +59,7 @@ function readSchema(schema: unknown): TSchema | undefined {
 
 function readTools(given: unknown, available: string[]): string[] {
   const names = [given].flat().map((name) => {
-    const known = available.find((tool) => sameWord(tool, String(name)));
+    const known = available.find((tool) => equalsIgnoringCase(tool, String(name)));
     if (known) return known;
     throw new Error(`Lanes have no tool "${oneLine(String(name), 40)}". They can have: ${available.join(", ")}.`);
   });
@@ -70,6 +71,6 @@ function readFolder(given: string, project: string): string {
   if (!isInside(project, folder) || relative(project, folder).toLowerCase().split(sep).includes(".git")) {
     throw new Error(`cwd "${oneLine(given)}" is not among the project's files. Name a folder inside ${project}.`);
   }
-  if (!entryAt(folder)?.isDirectory()) throw new Error(`cwd "${oneLine(given)}" is not a folder. Check the path.`);
+  if (!tryLstat(folder)?.isDirectory()) throw new Error(`cwd "${oneLine(given)}" is not a folder. Check the path.`);
   return folder;
 }

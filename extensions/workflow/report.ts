@@ -1,7 +1,7 @@
 // What the model and the user read when a run has ended.
 import { join } from "node:path";
 import { shortPath } from "../../lib/base/paths.ts";
-import { asData, codeSpan, count, fenced, messageOf, oneLine, plain, some } from "../../lib/base/text.ts";
+import { asData, codeSpan, count, fenced, listSome, messageOf, oneLine, stripControls } from "../../lib/base/text.ts";
 import { writePrivate } from "../../lib/session/store.ts";
 import { repoRoot } from "../../lib/work/git/repo.ts";
 import { spendLine } from "../../lib/work/lanes/records.ts";
@@ -32,12 +32,12 @@ export async function report({ run, ending, agents, heard, spend }: Facts): Prom
   const total = tally.reduce((sum, [, lanes]) => sum + lanes, 0);
   const counts = [count(total, "lane"), ...tally.map(([status, lanes]) => `${lanes} ${status}`)];
   const problems = [
-    ...[...agents.failures].map(([cause, labels]) => `${some(labels, 5)}: ${cause}`),
+    ...[...agents.failures].map(([cause, labels]) => `${listSome(labels, 5)}: ${cause}`),
     ...new Set(heard.problem),
   ];
   const log = heard.log.slice(-MAX_LISTED).map((line) => `- ${oneLine(line, 300)}`);
   const logTitle = log.length < heard.log.length ? `Log, last ${log.length} of ${heard.log.length}:` : "Log:";
-  const spent = spendLine({ spend, ms: Date.now() - run.startedAt, model: some([...agents.models], 3) });
+  const spent = spendLine({ spend, ms: Date.now() - run.startedAt, model: listSome([...agents.models], 3) });
   const unfinished = ending.status !== "done" || agents.failures.size > 0;
   const parts = [
     `Workflow ${run.name} ${ending.status}: ${counts.join(", ")}`,
@@ -48,7 +48,7 @@ export async function report({ run, ending, agents, heard, spend }: Facts): Prom
     unfinished && agents.tally.done + agents.tally.replayed > 0 && howToResume(run.id),
     `Run ${run.id}${agents.models.size > 0 ? ` · ${spent}` : ""}`,
   ];
-  return plain(parts.filter(Boolean).join("\n\n"));
+  return stripControls(parts.filter(Boolean).join("\n\n"));
 }
 
 function listed(lines: string[], max: number): string {

@@ -5,12 +5,12 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import { shortPath } from "../../lib/base/paths.ts";
-import { count, messageOf, oneLine, some } from "../../lib/base/text.ts";
+import { count, listSome, messageOf, oneLine } from "../../lib/base/text.ts";
 import { readUtf8 } from "../../lib/base/utf8.ts";
 import { TERMINAL_COMMANDS } from "../../lib/host/commands.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { WORKFLOWS } from "../../lib/work/trust/resources.ts";
-import { isVouched } from "../../lib/work/trust/vouched.ts";
+import { isTrustedByUser } from "../../lib/work/trust/trusted.ts";
 
 export const MAX_SCRIPT_BYTES = 500_000;
 const NAME = /^[\p{L}\p{N}][\p{L}\p{N}_.-]{0,63}$/u;
@@ -51,7 +51,7 @@ export function listSaved(dock: Dock): { found: Saved[]; notes: string[] } {
     }
   };
   let project = within(join(dock.ctx.cwd, WORKFLOWS), "project");
-  if (project.length > 0 && !isVouched(dock)) {
+  if (project.length > 0 && !isTrustedByUser(dock)) {
     notes.push(`${WORKFLOWS} is left out: this project is new or has changed. Say yes to it with /trust.`);
     project = [];
   }
@@ -81,7 +81,9 @@ export function findSaved(dock: Dock, given: string): Saved {
   const saved = found.find(({ name }) => name === nameOf(given));
   if (saved) return saved;
   const names = found.map(({ name }) => name);
-  throw new Error([`No workflow is named "${oneLine(given, 64)}". There are: ${some(names, 40)}.`, ...notes].join(" "));
+  throw new Error(
+    [`No workflow is named "${oneLine(given, 64)}". There are: ${listSome(names, 40)}.`, ...notes].join(" "),
+  );
 }
 
 export async function save(dock: Dock, given: string, script: string): Promise<Saved> {

@@ -4,7 +4,7 @@ import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import type { Static, TSchema } from "typebox";
 import type { lazy } from "../base/lazy.ts";
 import type { Dock, Feature } from "../session/dock.ts";
-import type { Frame } from "../ui/tool-view.ts";
+import type { DataFrame } from "../ui/tool-view.ts";
 import type { Item } from "../work/activity/item.ts";
 import type { Rule } from "../work/gate/rule.ts";
 import type { ToolSpec } from "../work/gate/toolbox.ts";
@@ -16,7 +16,7 @@ export interface About extends Feature {
 }
 
 /** The usual drawing of a tool: its name and these words, then its result. */
-export interface Drawing<Input> extends Frame {
+export interface Drawing<Input> extends DataFrame {
   words(input: Partial<Input>): unknown[];
 }
 

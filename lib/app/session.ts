@@ -39,7 +39,7 @@ export async function startApp(first: ExtensionAPI, channel: string): Promise<Ap
     drawn: view !== undefined,
     inEditor: editorOf(dock) !== undefined,
     addTool: ({ drawing, ...tool }) =>
-      tools.add(pi, { ...(drawing && view?.rows(tool.name, drawing.words, drawing)), ...tool } as typeof tool),
+      tools.add(pi, { ...(drawing && view?.toolRenderers(tool.name, drawing.words, drawing)), ...tool } as typeof tool),
     addCommand: (name, command) => addCommand(dock, pi, name, command),
     addRule: (rule) => gate.addRule(rule),
     addHeaders: (rule) => models.addHeaders(rule),

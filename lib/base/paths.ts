@@ -14,7 +14,7 @@ export function toolPath(path: string, cwd: string): string {
 /** A path that the user typed after a command. People put an `@` before it, as in a prompt, but a real name may start with one too. */
 export function withoutMention(typed: string, cwd: string): string {
   const [first = ""] = typed.split("/");
-  return typed.startsWith("@") && !entryAt(resolve(cwd, first)) ? typed.slice(1) : typed;
+  return typed.startsWith("@") && !tryLstat(resolve(cwd, first)) ? typed.slice(1) : typed;
 }
 
 /** Where a write to this absolute path would land: links are followed, dangling ones too. */
@@ -26,14 +26,14 @@ export function realPath(path: string, links = 0): string {
     if (dirname(path) === path) return path;
     const parent = realPath(dirname(path), links);
     const here = join(parent, basename(path));
-    const target = entryAt(here)?.isSymbolicLink() && readlinkSync(here);
+    const target = tryLstat(here)?.isSymbolicLink() && readlinkSync(here);
     // Not `resolve`, which would fold a `..` in the target before the links ahead of it are followed.
     return target ? realPath(isAbsolute(target) ? target : parent + sep + target, links + 1) : here;
   }
 }
 
 /** As `realPath`, for a path that is only compared: a loop of links is its own target. */
-export function targetOf(path: string): string {
+export function realPathOrSelf(path: string): string {
   try {
     return realPath(path);
   } catch {
@@ -52,7 +52,7 @@ export function shortPath(path: string): string {
 }
 
 /** What is at a path, links not followed. Nothing, too, when a folder on the way is a file. */
-export function entryAt(path: string): Stats | undefined {
+export function tryLstat(path: string): Stats | undefined {
   try {
     return lstatSync(path, { throwIfNoEntry: false });
   } catch {

@@ -29,16 +29,18 @@ export function findName<Name extends string>(names: readonly Name[], typed: str
 }
 
 /** Equal but for letter case and outer spaces. For other people's names, such as a model's, where a hyphen counts. */
-export function sameWord(a: string, b: string): boolean {
+export function equalsIgnoringCase(a: string, b: string): boolean {
   return a.trim().toLowerCase() === b.trim().toLowerCase();
 }
 
 /** Mends what has only one reading: a choice in another spelling, a quoted number or boolean, one value for a list. */
-export function tidy(schema: JsonSchema, value: unknown): unknown {
+export function coerceToSchema(schema: JsonSchema, value: unknown): unknown {
   const { items, properties } = schema;
-  if (items && value !== undefined && value !== null) return [value].flat().map((item) => tidy(items, item));
+  if (items && value !== undefined && value !== null) return [value].flat().map((item) => coerceToSchema(items, item));
   if (properties && isRecord(value)) {
-    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, tidy(properties[key] ?? {}, item)]));
+    return Object.fromEntries(
+      Object.entries(value).map(([key, item]) => [key, coerceToSchema(properties[key] ?? {}, item)]),
+    );
   }
   if (typeof value !== "string") return value;
   const choices = schema.type === "boolean" ? [true, false] : schema.enum;

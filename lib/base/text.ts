@@ -1,13 +1,13 @@
 import { stripVTControlCharacters } from "node:util";
 
 /** Outside text made safe for a terminal: no escape sequence, control character or direction override. */
-export function plain(text: string): string {
+export function stripControls(text: string): string {
   return stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069\ufff9-\ufffb]/gu, "");
 }
 
-/** `plain`, on one line, and at most `max` characters. */
+/** `stripControls`, on one line, and at most `max` characters. */
 export function oneLine(text: string, max = 200): string {
-  const line = plain(text).replace(/\s+/g, " ").trim();
+  const line = stripControls(text).replace(/\s+/g, " ").trim();
   return line.length > max ? `${line.slice(0, max - 1).toWellFormed()}…` : line;
 }
 
@@ -32,13 +32,13 @@ export function count(n: number, one: string, many = `${one}s`): string {
 }
 
 /** Names the first `max` items and counts the rest. */
-export function some(items: readonly string[], max = 10): string {
+export function listSome(items: readonly string[], max = 10): string {
   const named = items.slice(0, max).join(", ");
   return items.length > max ? `${named} and ${items.length - max} more` : named;
 }
 
 /** 1,234,567 as `1.2M`. */
-export function compact(n: number): string {
+export function compactNumber(n: number): string {
   if (n < 1000) return String(n);
   return n < 999_950 ? `${+(n / 1000).toFixed(1)}k` : `${+(n / 1e6).toFixed(1)}M`;
 }
@@ -62,7 +62,7 @@ export function slugify(text: string): string {
 
 /** Inline Markdown code, so that a name such as `__init__.py` is shown as it is. */
 export function codeSpan(text: string): string {
-  const line = plain(text).replaceAll("\n", " ");
+  const line = stripControls(text).replaceAll("\n", " ");
   if (!line.includes("`")) return `\`${line}\``;
   const ticks = fenceFor(line);
   return `${ticks} ${line} ${ticks}`;

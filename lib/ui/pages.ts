@@ -10,27 +10,27 @@ const PAGE_FRAME_LINES = 7;
 const PIECE = /.{1,2000}/gsu;
 
 /** What a dialog's title and choices may fill. */
-export interface Room {
+export interface DialogSize {
   columns: number;
   lines: number;
 }
 
 /** Another client lays its dialogs out itself. */
-export function roomIn(terminal: boolean): Room {
+export function dialogSize(terminal: boolean): DialogSize {
   if (!terminal) return { columns: 200, lines: 60 };
   const { columns = 80, rows = 24 } = process.stdout;
   return { columns: Math.max(10, columns - 2), lines: rows - FRAME_LINES };
 }
 
 /** Control characters are shown and not dropped: what is hidden cannot be approved. */
-export function visible(row: string): string {
+export function escapeControls(row: string): string {
   return row.replace(/[^\P{Cc}\n\t]|\p{Bidi_Control}/gu, (char) => `\\u{${char.charCodeAt(0).toString(16)}}`);
 }
 
 /** Rows as lines that fit. */
 export function wrapRows(rows: string[], columns: number): string[] {
   return rows
-    .flatMap((row) => visible(row).replaceAll("\t", "   ").match(PIECE) ?? [""])
+    .flatMap((row) => escapeControls(row).replaceAll("\t", "   ").match(PIECE) ?? [""])
     .flatMap((piece) => wrapTextWithAnsi(piece, columns));
 }
 
@@ -40,7 +40,7 @@ export async function pageThrough(
   signal: AbortSignal,
   { title, rows, answers, terminal }: { title: string; rows: string[]; answers: string[]; terminal: boolean },
 ): Promise<string | undefined> {
-  const room = roomIn(terminal);
+  const room = dialogSize(terminal);
   const size = Math.max(3, room.lines - PAGE_FRAME_LINES);
   const lines = wrapRows(rows, room.columns);
   const pages = Math.ceil(lines.length / size);

@@ -1,7 +1,7 @@
 // The one place where answers and errors reach the user: in the terminal, over RPC, in print mode and in an editor.
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { messageOf, oneLine, plain } from "../base/text.ts";
+import { messageOf, oneLine, stripControls } from "../base/text.ts";
 import { writeToStdout } from "../host/stdout.ts";
 import type { Dock } from "../session/dock.ts";
 
@@ -9,9 +9,9 @@ export type Level = "info" | "warning" | "error";
 
 /** Shows a command's answer to the user in any mode. With no UI a warning stays out of stdout, and an error fails the process. */
 export async function say(ctx: ExtensionContext, text: string, level: Level = "info"): Promise<void> {
-  if (ctx.hasUI) return ctx.ui.notify(plain(text), level);
+  if (ctx.hasUI) return ctx.ui.notify(stripControls(text), level);
   if (level === "error") process.exitCode = 1;
-  if (level !== "info" || ctx.mode !== "print") return console.error(plain(text));
+  if (level !== "info" || ctx.mode !== "print") return console.error(stripControls(text));
   return printOut(text);
 }
 
@@ -25,5 +25,5 @@ export function refuseArguments(name: string, args: string): never {
 }
 
 export function printOut(text: string): Promise<void> {
-  return writeToStdout(`${plain(text)}\n`);
+  return writeToStdout(`${stripControls(text)}\n`);
 }

@@ -1,7 +1,7 @@
 // Asking for a password or a token without showing it.
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { type Component, Input, Text } from "@earendil-works/pi-tui";
-import { plain } from "../base/text.ts";
+import { stripControls } from "../base/text.ts";
 import { IN_EDITOR } from "./editor.ts";
 
 /**
@@ -21,7 +21,7 @@ export function askSecret(ctx: ExtensionContext, title: string, signal?: AbortSi
     field.onSubmit = done;
     field.onEscape = cancel;
     signal?.addEventListener("abort", cancel);
-    const heading = new Text(theme.fg("accent", plain(title)), 1, 1);
+    const heading = new Text(theme.fg("accent", stripControls(title)), 1, 1);
     const hint = new Text(theme.fg("dim", "hidden as you type · enter submit · escape cancel"), 1, 1);
     return {
       render: (width) => [heading, dots, hint].flatMap((part) => part.render(width)),

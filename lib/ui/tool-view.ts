@@ -1,12 +1,12 @@
 // A tool's call and result on the screen. Outside text loses the frame that marks it as data for the model.
 import { keyHint, type ToolDefinition, truncateToVisualLines } from "@earendil-works/pi-coding-agent";
 import { getCapabilities, getImageDimensions, imageFallback, Text, truncateToWidth } from "@earendil-works/pi-tui";
-import { oneLine, plain } from "../base/text.ts";
+import { oneLine, stripControls } from "../base/text.ts";
 
 const ROWS = 6;
 const PREVIEW_CHARACTERS = 3000;
 
-export interface Frame {
+export interface DataFrame {
   /** As given to `asData`. */
   tags: string[];
   /** The line that warns the model. */
@@ -16,7 +16,11 @@ export interface Frame {
 type Renderers = Required<Pick<ToolDefinition, "renderCall" | "renderResult">>;
 
 /** Draws a call as the tool's name and `words`. The arguments may still be streaming, or be of any type. */
-export function rows<Args>(name: string, words: (args: Partial<Args>) => unknown[], frame: Frame): Renderers {
+export function toolRenderers<Args>(
+  name: string,
+  words: (args: Partial<Args>) => unknown[],
+  frame: DataFrame,
+): Renderers {
   return {
     renderCall(args, theme) {
       const shown = words(args ?? {}).filter((word) => word && typeof word !== "object");
@@ -26,23 +30,23 @@ export function rows<Args>(name: string, words: (args: Partial<Args>) => unknown
   };
 }
 
-export function unframed(text: string, { tags, warning }: Frame): string {
+export function stripDataFrame(text: string, { tags, warning }: DataFrame): string {
   const frame = new Set([warning, ...tags.flatMap((tag) => [`<${tag}>`, `</${tag}>`])]);
-  return plain(text)
+  return stripControls(text)
     .split("\n")
     .filter((line) => !frame.has(line))
     .join("\n");
 }
 
 /** pi's own preview counts lines, so 50 KB of JSON on one line would fill many screens. */
-function dataRenderer(frame: Frame): Renderers["renderResult"] {
+function dataRenderer(frame: DataFrame): Renderers["renderResult"] {
   return ({ content }, { expanded }, theme, { showImages }) => {
     const parts = content.flatMap((part) => {
       if (part.type === "text") return part.text;
       if (showImages && getCapabilities().images) return [];
       return imageFallback(part.mimeType, getImageDimensions(part.data, part.mimeType) ?? undefined);
     });
-    const text = unframed(parts.join("\n"), frame);
+    const text = stripDataFrame(parts.join("\n"), frame);
     if (expanded) return new Text(theme.fg("toolOutput", text), 0, 0);
     const start = theme.fg("toolOutput", text.slice(0, PREVIEW_CHARACTERS).replace(/\n+/g, "\n"));
     let drawn: { width: number; rows: string[] } | undefined;

@@ -1,7 +1,7 @@
 // Auto's verdict on a bash command: every part of it must pass, and a floor rule anywhere outranks all doubt.
 import { homedir } from "node:os";
 import { isAbsolute, resolve } from "node:path";
-import { entryAt, isInside, realPath } from "../../../lib/base/paths.ts";
+import { isInside, realPath, tryLstat } from "../../../lib/base/paths.ts";
 import { type Arg, programName } from "../../../lib/base/shell/expand.ts";
 import { gitCall } from "../../../lib/base/shell/git.ts";
 import { expandGlob } from "../../../lib/base/shell/globs.ts";
@@ -99,7 +99,7 @@ class Judge {
       this.files([...matched, ...(asWritten?.files ?? [])], access, at) ??
       (!reads || at !== folder ? this.files(["."], access, at) : undefined);
     if (finding) return finding;
-    if (git?.verb === "checkout" && at && files.some((file) => entryAt(from(at, file))?.isFile())) {
+    if (git?.verb === "checkout" && at && files.some((file) => tryLstat(from(at, file))?.isFile())) {
       return { reason: "destructive", rule: "git-checkout-paths" };
     }
     if (git && !trusted(at) && (!at || (await configNamesProgram(at)))) {

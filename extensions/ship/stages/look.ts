@@ -1,7 +1,7 @@
 // The model chooses the pages and judges their looks. Whether they have errors is read from the browser.
 
 import { existsSync } from "node:fs";
-import { count, messageOf, oneLine, some } from "../../../lib/base/text.ts";
+import { count, listSome, messageOf, oneLine } from "../../../lib/base/text.ts";
 import { runningServers } from "../../../lib/domain/dev/servers.ts";
 import { stopServer } from "../../../lib/domain/dev/stop.ts";
 import { dataPath } from "../../../lib/host/data-path.ts";
@@ -56,7 +56,7 @@ async function inspect(run: Run): Promise<Result> {
       errors.push(...found.map((it) => `Page ${route || "/"}: ${oneLine(it, 600)}`));
     }
     if (errors.length === 0 || !(await repair(run, "look", MAX_REPAIRS, pageErrors(errors)))) {
-      const pages = some(routes.map((route) => route || "/"));
+      const pages = listSome(routes.map((route) => route || "/"));
       return { text: `${count(errors.length, "browser error")} on ${pages}`, open: errors };
     }
   }

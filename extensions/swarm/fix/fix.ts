@@ -1,14 +1,20 @@
 import { Type } from "typebox";
 import { shortPath } from "../../../lib/base/paths.ts";
 import { isSecretPath } from "../../../lib/base/secrets.ts";
-import { codeSpan, count, messageOf, oneLine, slugify, some } from "../../../lib/base/text.ts";
+import { codeSpan, count, listSome, messageOf, oneLine, slugify } from "../../../lib/base/text.ts";
 import type { Dock } from "../../../lib/session/dock.ts";
 import { openRepo } from "../../../lib/work/git/repo.ts";
 import { diffStat, snapshot } from "../../../lib/work/git/snapshot.ts";
 import { projectContext } from "../../../lib/work/lanes/context.ts";
 import { spendLine } from "../../../lib/work/lanes/records.ts";
 import type { Engine } from "../../../lib/work/lanes/types.ts";
-import { addWorktree, furnish, inTurn, movedInto, startingPoint } from "../../../lib/work/worktrees/create.ts";
+import {
+  addWorktree,
+  laneInWorktree,
+  prepareWorktree,
+  startingPoint,
+  withWorktreeLock,
+} from "../../../lib/work/worktrees/create.ts";
 import { finishWorktree } from "../../../lib/work/worktrees/finish.ts";
 import { laneLine } from "../../../lib/work/worktrees/lines.ts";
 import { saveWorktree, type Worktree, type WorktreeState } from "../../../lib/work/worktrees/records.ts";
@@ -36,7 +42,9 @@ export async function fix(dock: Dock, request: Request, signal?: AbortSignal): P
     const notes = repo.branch ? [] : ["HEAD is detached. The lanes started from it, and merge works as usual."];
     const secrets = (await diffStat(repo.root, repo.head, start.tree)).files.filter(isSecretPath);
     if (secrets.length > 0) {
-      notes.push(`Warning: git does not ignore ${some(secrets)}, so the lanes' branches hold it. Do not push them.`);
+      notes.push(
+        `Warning: git does not ignore ${listSome(secrets)}, so the lanes' branches hold it. Do not push them.`,
+      );
     }
     const running: Promise<Fixed[]>[] = [];
     run.lanes.stage("fixing");
@@ -48,7 +56,7 @@ export async function fix(dock: Dock, request: Request, signal?: AbortSignal): P
       };
       try {
         if (run.lanes.signal.aborted) throw new Error("the run was stopped before it had a worktree");
-        const worktree = await inTurn(dock, () => addWorktree(start, title));
+        const worktree = await withWorktreeLock(dock, () => addWorktree(start, title));
         if (worktree.slug !== slugify(title))
           notes.push(`${slugify(title)} is taken, so its lane is ${worktree.slug}.`);
         running.push(
@@ -65,7 +73,9 @@ export async function fix(dock: Dock, request: Request, signal?: AbortSignal): P
     }
     const { files } = await diffStat(repo.root, start.tree, await snapshot(repo.root));
     if (files.length > 0) {
-      notes.push(`Warning: the main checkout changed during the run: ${some(files)}. If that was not you, check them.`);
+      notes.push(
+        `Warning: the main checkout changed during the run: ${listSome(files)}. If that was not you, check them.`,
+      );
     }
     const spent = spendLine({
       spend: run.lanes.spend,
@@ -110,8 +120,8 @@ async function runLane(
     context,
   };
   let takeProofsBack: (() => Promise<void>) | undefined;
-  const result = await run.lanes.lane(movedInto(worktree, spec), async (host) => {
-    await furnish(worktree, host);
+  const result = await run.lanes.lane(laneInWorktree(worktree, spec), async (host) => {
+    await prepareWorktree(worktree, host);
     takeProofsBack = await lendProofs(worktree.path, item);
     return undefined;
   });

@@ -1,7 +1,7 @@
 // A finding's proof in its fix lane: the lane can run it, and code runs it again afterwards.
 import { rm, rmdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { entryAt, isInside, realPath } from "../../../lib/base/paths.ts";
+import { isInside, realPath, tryLstat } from "../../../lib/base/paths.ts";
 import { messageOf, oneLine } from "../../../lib/base/text.ts";
 import type { Dock } from "../../../lib/session/dock.ts";
 import { commitTree } from "../../../lib/work/git/snapshot.ts";
@@ -20,7 +20,7 @@ export interface ProofCheck {
 /** Puts the proofs' new files into a worktree, and gives the way to take them out again. */
 export async function lendProofs(worktree: string, { proofs }: Item): Promise<() => Promise<void>> {
   const root = realPath(worktree);
-  const lent = proofs.flatMap(({ files }) => files).filter(({ path }) => !entryAt(join(root, path)));
+  const lent = proofs.flatMap(({ files }) => files).filter(({ path }) => !tryLstat(join(root, path)));
   await placeFiles(root, lent);
   return async () => {
     for (const { path } of lent) {

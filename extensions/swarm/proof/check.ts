@@ -1,8 +1,8 @@
 // Code, not a model, decides whether a proof holds: it runs it in fresh copies of the change and of the base.
 
-import { oneLine, plain, some } from "../../../lib/base/text.ts";
+import { listSome, oneLine, stripControls } from "../../../lib/base/text.ts";
 import type { Dock } from "../../../lib/session/dock.ts";
-import { fields, git } from "../../../lib/work/git/git.ts";
+import { git, splitNul } from "../../../lib/work/git/git.ts";
 import { runLaneCommand } from "../../../lib/work/worktrees/lane-command.ts";
 import { withThrowaway } from "../../../lib/work/worktrees/throwaway.ts";
 import { kindOf } from "../review/file-kind.ts";
@@ -49,7 +49,7 @@ export function runProof(
   return withThrowaway(dock, where, async (cwd) => {
     await placeFiles(cwd, files);
     const modified = async (): Promise<Set<string>> =>
-      new Set(fields(await git(cwd, ["ls-files", "-z", "--modified"])));
+      new Set(splitNul(await git(cwd, ["ls-files", "-z", "--modified"])));
     const before = await modified();
     const ran = await runLaneCommand(dock, {
       command,
@@ -60,7 +60,7 @@ export function runProof(
     });
     if (!ran.ran) throw new Error(`it was not run: ${ran.reason}`);
     if (ran.stopped) throw new Error(`it ${ran.stopped}`);
-    const output = plain(ran.output).replaceAll(`file://${cwd}/`, "").replaceAll(`${cwd}/`, "");
+    const output = stripControls(ran.output).replaceAll(`file://${cwd}/`, "").replaceAll(`${cwd}/`, "");
     const edited = [...(await modified()).difference(before)].filter(
       (path) => ["source", "test"].includes(kindOf(path)) && !BUILT.test(path),
     );
@@ -80,7 +80,7 @@ export async function checkProof(
   const onChange = await run(sides.change);
   if (onChange.passed)
     return earlier === undefined ? failed("its command passes on the change") : { result: "now passes" };
-  if (onChange.edited.length > 0) return failed(`its command edits ${some(onChange.edited)}`);
+  if (onChange.edited.length > 0) return failed(`its command edits ${listSome(onChange.edited)}`);
   const output = failingLines(onChange.output);
   // A fix may rename what the proof calls. Then the proof fails, but not for the defect.
   if (earlier !== undefined && isBroken(onChange, file) && !isBroken({ code: 1, output: earlier }, file))

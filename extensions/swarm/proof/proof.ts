@@ -2,7 +2,7 @@
 import { lstat, mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
 import { isInside, realPath } from "../../../lib/base/paths.ts";
-import { fields, git } from "../../../lib/work/git/git.ts";
+import { git, splitNul } from "../../../lib/work/git/git.ts";
 import { isNamedAsTest, kindOf } from "../review/file-kind.ts";
 
 export interface ProofFile {
@@ -37,7 +37,7 @@ const MAX_FILE_BYTES = 100_000;
 /** The files that differ from the worktree's commit: new ones, and edited ones that are named as tests. */
 export async function candidateFiles(worktree: string): Promise<string[]> {
   const list = async (...options: string[]): Promise<string[]> =>
-    fields(await git(worktree, ["ls-files", "-z", ...options]));
+    splitNul(await git(worktree, ["ls-files", "-z", ...options]));
   const [added, edited] = await Promise.all([list("--others", "--exclude-standard"), list("--modified")]);
   return [...added, ...edited.filter((path) => kindOf(path) === "test" && isNamedAsTest(path))];
 }
@@ -47,7 +47,7 @@ export async function candidateFiles(worktree: string): Promise<string[]> {
  * own defect. So is what its commands built.
  */
 export async function collectFiles(worktree: string, before: string[], written: string[]): Promise<ProofFile[]> {
-  const tracked = new Set(fields(await git(worktree, ["ls-files", "-z"])));
+  const tracked = new Set(splitNul(await git(worktree, ["ls-files", "-z"])));
   const byTools = written.filter((path) => isInside(worktree, path)).map((path) => relative(worktree, path));
   const present = (await candidateFiles(worktree)).filter((path) => !before.includes(path));
   const isOwn = (path: string): boolean =>

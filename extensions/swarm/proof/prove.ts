@@ -1,7 +1,7 @@
 // The third stage: a lane writes a proof of a finding, and code runs it.
 
 import { Type } from "typebox";
-import { messageOf, some } from "../../../lib/base/text.ts";
+import { listSome, messageOf } from "../../../lib/base/text.ts";
 import type { Dock } from "../../../lib/session/dock.ts";
 import { gateOf } from "../../../lib/work/gate/gate.ts";
 import { git } from "../../../lib/work/git/git.ts";
@@ -11,7 +11,7 @@ import { withoutWithheld } from "../../../lib/work/git/withheld.ts";
 import { projectContext } from "../../../lib/work/lanes/context.ts";
 import type { ContextFile } from "../../../lib/work/lanes/types.ts";
 import { backendOf } from "../../../lib/work/sandbox/backend.ts";
-import { movedInto, startingPoint } from "../../../lib/work/worktrees/create.ts";
+import { laneInWorktree, startingPoint } from "../../../lib/work/worktrees/create.ts";
 import { withThrowaway } from "../../../lib/work/worktrees/throwaway.ts";
 import { type ChangedRepo, repoOf } from "../review/change.ts";
 import type { Finding } from "../review/findings.ts";
@@ -91,7 +91,7 @@ async function sidesOf(dock: Dock, { root, from }: ChangedRepo, warnings: string
     { base, change: present.commit },
     await gateOf(dock).withholds(),
   );
-  if (withheld.length > 0) warnings.push(`The proofs ran without these withheld files: ${some(withheld)}.`);
+  if (withheld.length > 0) warnings.push(`The proofs ran without these withheld files: ${listSome(withheld)}.`);
   return { repo: root, ...sides };
 }
 
@@ -106,7 +106,9 @@ function writeProof(
   return withThrowaway(dock, { repo, commit: change, label, signal: progress.lanes.signal }, async (path) => {
     const before = await candidateFiles(path);
     const spec = { label, role: PROVER, prompt: proverTask(finding, base), cwd: repo, schema: proofAnswer };
-    const result = await progress.lanes.lane(movedInto({ repo, path }, { ...spec, access: "write" as const, context }));
+    const result = await progress.lanes.lane(
+      laneInWorktree({ repo, path }, { ...spec, access: "write" as const, context }),
+    );
     progress.laneEnded("prover", result);
     if (result.status !== "done")
       throw new Error(`its lane ${result.status === "failed" ? "failed" : "did not finish"}: ${result.cause}`);

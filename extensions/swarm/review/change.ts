@@ -3,7 +3,7 @@
 import { dirname, join, relative } from "node:path";
 import { isInside, toolPath } from "../../../lib/base/paths.ts";
 import type { Withholds } from "../../../lib/work/gate/rule.ts";
-import { fields, git } from "../../../lib/work/git/git.ts";
+import { git, splitNul } from "../../../lib/work/git/git.ts";
 import { forkPoint, openRepo, type Repo } from "../../../lib/work/git/repo.ts";
 import { withPresentFiles } from "../../../lib/work/git/snapshot.ts";
 import { whyWithheld } from "../../../lib/work/git/withheld.ts";
@@ -117,7 +117,7 @@ async function changedFiles(
     return { ...names, note: noteOn(patch, prefix), rows: omitted ? [] : rows, omitted };
   });
   const seen = new Set(patches.flatMap(({ path, oldPath }) => [path, oldPath]));
-  const undone = fields(staged).filter((path) => !seen.has(path));
+  const undone = splitNul(staged).filter((path) => !seen.has(path));
   const unread =
     (omitted: string) =>
     (path: string): ChangedFile => ({ path: prefix + path, rows: [], omitted });

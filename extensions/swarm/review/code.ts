@@ -1,7 +1,7 @@
 import { lstat, readFile } from "node:fs/promises";
 import { join, relative, resolve } from "node:path";
 import { foldPath, isSecretFile } from "../../../lib/base/secrets.ts";
-import { fields, git, tryGit } from "../../../lib/work/git/git.ts";
+import { git, splitNul, tryGit } from "../../../lib/work/git/git.ts";
 import { whyWithheld } from "../../../lib/work/git/withheld.ts";
 import { type Change, type ChangedFile, repoOf } from "./change.ts";
 import { BIG_FILE_MB } from "./diff.ts";
@@ -110,7 +110,7 @@ export class Code {
   #trackedFiles(): Promise<Set<string>> {
     const lists = (): Promise<string[]>[] =>
       this.#change.repos.map(async ({ root, prefix }) =>
-        fields(await git(root, ["ls-files", "-z"])).map((path) => prefix + path),
+        splitNul(await git(root, ["ls-files", "-z"])).map((path) => prefix + path),
       );
     this.#tracked ??= Promise.all(lists()).then((all) => new Set(all.flat()));
     return this.#tracked;

@@ -1,6 +1,6 @@
 // Reads one repository's diff out of git, as rows that know their line in the new file.
 import { parsePatch, type StructuredPatch } from "diff";
-import { fields, git } from "../../../lib/work/git/git.ts";
+import { git, splitNul } from "../../../lib/work/git/git.ts";
 
 export interface Row {
   kind: " " | "+" | "-";
@@ -54,7 +54,7 @@ function parse(output: string): Patch[] {
   if (split < 0) return [];
   const parsed = parsePatch(`${output.slice(split + 2)}\n`);
   let used = 0;
-  const raw = fields(output.slice(0, split + 1));
+  const raw = splitNul(output.slice(0, split + 1));
   const patches: Patch[] = [];
   for (let at = 0; at < raw.length; ) {
     const [before = "", after = "", , , [status = ""] = ""] = (raw[at++] ?? "").slice(1).split(" ");

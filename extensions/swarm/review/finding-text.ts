@@ -1,5 +1,5 @@
 // One finding as text.
-import { codeSpan, fenced, oneLine, some } from "../../../lib/base/text.ts";
+import { codeSpan, fenced, listSome, oneLine } from "../../../lib/base/text.ts";
 import type { Proof } from "../proof/proof.ts";
 import type { Finding } from "./findings.ts";
 
@@ -17,7 +17,7 @@ export function findingInFull(finding: Finding): string {
     facts(finding),
     quote && fenced(quote),
     inline(scenario, 1500),
-    elsewhere.length > 0 && `Also seen at ${some([...new Set(elsewhere)], 3)}`,
+    elsewhere.length > 0 && `Also seen at ${listSome([...new Set(elsewhere)], 3)}`,
     reason && !finding.proven && `${judge}: ${inline(reason, 1000)}`,
     proof && proofText(proof),
   ]

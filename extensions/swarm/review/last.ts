@@ -1,7 +1,7 @@
 // The review that the user's numbers refer to.
 
 import { join, relative } from "node:path";
-import { some } from "../../../lib/base/text.ts";
+import { listSome } from "../../../lib/base/text.ts";
 import type { Dock } from "../../../lib/session/dock.ts";
 import { gateOf } from "../../../lib/work/gate/gate.ts";
 import { tryGit } from "../../../lib/work/git/git.ts";
@@ -63,7 +63,7 @@ export async function findingsNumbered(
     }
     const known =
       open.length > 0
-        ? `It has ${some(
+        ? `It has ${listSome(
             open.map((it) => String(it.number)),
             40,
           )}`

@@ -1,9 +1,9 @@
 // Which changed files are named to the lanes, and not pasted.
 import { closeSync, openSync, readFileSync, readSync } from "node:fs";
 import { join } from "node:path";
-import { entryAt } from "../../../lib/base/paths.ts";
+import { tryLstat } from "../../../lib/base/paths.ts";
 import { isSecretFile } from "../../../lib/base/secrets.ts";
-import { fields, git } from "../../../lib/work/git/git.ts";
+import { git, splitNul } from "../../../lib/work/git/git.ts";
 import { BIG_FILE_MB, changedLines, type Patch } from "./diff.ts";
 import { kindOf } from "./file-kind.ts";
 
@@ -27,7 +27,7 @@ const BULK_SETTINGS_LINES = 1000;
 
 export function reasonToOmit(root: string, { path, oldPath, modes, binary, rows }: Patch): string | undefined {
   const absolute = join(root, path);
-  const file = entryAt(absolute);
+  const file = tryLstat(absolute);
   const isBig = file !== undefined && file.size > BIG_FILE_MB << 20;
   // The rows hold what was removed, and the file what the rows do not reach.
   const text = (): string =>
@@ -70,13 +70,13 @@ export function isText(text: string): boolean {
 }
 
 export function mayBeText(path: string): boolean {
-  const file = entryAt(path);
+  const file = tryLstat(path);
   return file?.isFile() === true && file.size <= BIG_FILE_MB << 20 && isText(head(path));
 }
 
 /** The same for a file that the change has deleted or emptied, by what it held in `commit`. */
 export async function wasText(root: string, commit: string, { path, status }: Patch): Promise<boolean> {
-  const isGone = status === "D" || (status === "M" && entryAt(join(root, path))?.size === 0);
+  const isGone = status === "D" || (status === "M" && tryLstat(join(root, path))?.size === 0);
   if (!isGone || BINARY_NAME.test(path)) return false;
   const blob = `${commit}:${path}`;
   if (Number(await git(root, ["cat-file", "-s", blob])) > BIG_FILE_MB << 20) return false;
@@ -96,6 +96,6 @@ function head(path: string): string {
 /** The files that .gitattributes marks `linguist-generated`. */
 export async function generatedByAttribute(root: string, files: Patch[]): Promise<Set<string>> {
   const input = files.map(({ path }) => `${path}\0`).join("");
-  const answer = fields(await git(root, ["check-attr", "-z", "--stdin", "linguist-generated"], { input }));
+  const answer = splitNul(await git(root, ["check-attr", "-z", "--stdin", "linguist-generated"], { input }));
   return new Set(answer.filter((_, at) => at % 3 === 0 && /^(set|true)$/.test(answer[at + 2] ?? "")));
 }

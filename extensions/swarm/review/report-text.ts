@@ -1,7 +1,7 @@
 // A review's report as text: what to fix first, then what was and was not read or run.
 
 import { shortPath } from "../../../lib/base/paths.ts";
-import { codeSpan, count, oneLine, some } from "../../../lib/base/text.ts";
+import { codeSpan, count, listSome, oneLine } from "../../../lib/base/text.ts";
 import { dataPath } from "../../../lib/host/data-path.ts";
 import { spendLine } from "../../../lib/work/lanes/records.ts";
 import { findingInFull, findingInOneLine, inline, placeOf } from "./finding-text.ts";
@@ -93,7 +93,7 @@ function headline(report: Report): string {
 
 function coverage(report: Report): string[] {
   const { lanes, parts, omitted, leftOut, skippedAngles, state } = report;
-  const named = (paths: string[]): string => some([...new Set(paths)].map(codeSpan));
+  const named = (paths: string[]): string => listSome([...new Set(paths)].map(codeSpan));
   const unread = parts.filter(({ read }) => !read).flatMap(({ files }) => files);
   const troubled = Map.groupBy(
     lanes.filter(({ role, status, cause }) => role !== "prover" && (status !== "done" || cause)),
@@ -106,7 +106,7 @@ function coverage(report: Report): string[] {
     unread.length > 0 && `Not read to the end: ${named(unread)}`,
     ...[...troubled].map(
       ([what, group]) =>
-        `${some(
+        `${listSome(
           group.map(({ label }) => oneLine(label)),
           16,
         )} ${what}`,

@@ -1,4 +1,4 @@
-import { compact, count, some } from "../../../lib/base/text.ts";
+import { compactNumber, count, listSome } from "../../../lib/base/text.ts";
 import type { Dock } from "../../../lib/session/dock.ts";
 import { queueDialog } from "../../../lib/ui/dialogs.ts";
 import { gateOf } from "../../../lib/work/gate/gate.ts";
@@ -69,7 +69,7 @@ function lastReportAgain({ earlier, packets, prove, change, dismissals }: Plan):
 async function acceptsCost(dock: Dock, plan: Plan, budget: number, signal?: AbortSignal): Promise<boolean> {
   const tokens = estimateTokens(plan);
   if (tokens <= ASK_ABOVE_TOKENS || (budget > 0 && budget <= ASK_ABOVE_TOKENS) || !dock.ctx.hasUI) return true;
-  const title = `Start a review of about ${compact(tokens)} tokens?`;
+  const title = `Start a review of about ${compactNumber(tokens)} tokens?`;
   const finders = count(plan.packets.length * (plan.angles?.length ?? 1), "finder");
   const size = `${count(plan.change.files.length, "file")} in ${count(plan.packets.length, "part")}, read by ${finders} on ${plan.model}.`;
   return (await queueDialog(dock, signal, (ui, signal) => ui.confirm(title, size, { signal }))) === true;
@@ -77,7 +77,7 @@ async function acceptsCost(dock: Dock, plan: Plan, budget: number, signal?: Abor
 
 function nothingToReview({ files, description, scope }: Change): string {
   if (files.length > 0) {
-    const named = some(files.map(({ path, omitted }) => `${path} (${omitted})`));
+    const named = listSome(files.map(({ path, omitted }) => `${path} (${omitted})`));
     return `Nothing to review: the change is ${count(files.length, "file")} that lanes do not read: ${named}.`;
   }
   const next = scope === "uncommitted" ? "For committed work: /swarm review branch" : "Try another base.";

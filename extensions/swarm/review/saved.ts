@@ -1,7 +1,7 @@
 // Reports on disk: DATA/swarm/<run-id>/report.json and report.md.
 import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { plain } from "../../../lib/base/text.ts";
+import { stripControls } from "../../../lib/base/text.ts";
 import { dataPath } from "../../../lib/host/data-path.ts";
 import { writePrivate } from "../../../lib/session/store.ts";
 import type { Report } from "./report.ts";
@@ -14,7 +14,7 @@ const SECTIONS = ["CONFIRMED", "PLAUSIBLE", "UNVERIFIED"];
 
 export async function saveReport(report: Report): Promise<void> {
   const folder = dataPath("swarm", report.runId);
-  const [json, markdown] = [JSON.stringify(report, null, 2), plain(renderReport(report, "saved"))];
+  const [json, markdown] = [JSON.stringify(report, null, 2), stripControls(renderReport(report, "saved"))];
   await Promise.all([
     writePrivate(join(folder, "report.json"), `${json}\n`),
     writePrivate(join(folder, "report.md"), `${markdown}\n`),

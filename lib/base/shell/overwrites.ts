@@ -1,7 +1,7 @@
 // The files whose content a command would replace whole, as far as its words tell.
 import { readdirSync } from "node:fs";
 import { basename, isAbsolute } from "node:path";
-import { entryAt, realPath } from "../paths.ts";
+import { realPath, tryLstat } from "../paths.ts";
 import { type Arg, programName } from "./expand.ts";
 import { expandGlob } from "./globs.ts";
 import { hasOption, parseOptions } from "./options.ts";
@@ -36,7 +36,7 @@ const WRITERS = new Map<string, Writer>([
 
 /** `..` stays, since the system takes it only after following links. */
 const from = (folder: string, path: string): string => (isAbsolute(path) ? path : `${folder}/${path}`);
-const isFolder = (path: string): boolean => entryAt(realPath(path))?.isDirectory() === true;
+const isFolder = (path: string): boolean => tryLstat(realPath(path))?.isDirectory() === true;
 
 function expanded(args: Arg[], folder: string): string[] {
   return args.flatMap(({ text, glob }) => {
@@ -48,7 +48,7 @@ function expanded(args: Arg[], folder: string): string[] {
 /** A folder that is copied onto another replaces the files that both have. */
 function* copied(source: string, target: string): Generator<string> {
   if (!isFolder(target)) yield target;
-  else if (entryAt(source)?.isDirectory()) {
+  else if (tryLstat(source)?.isDirectory()) {
     for (const name of readdirSync(source)) yield* copied(`${source}/${name}`, `${target}/${name}`);
   }
 }

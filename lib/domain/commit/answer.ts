@@ -1,5 +1,5 @@
 // Finding the commit message in what a model answered.
-import { plain } from "../../base/text.ts";
+import { stripControls } from "../../base/text.ts";
 
 const THOUGHTS = /^\s*<(think|thinking)>[\s\S]*?<\/\1>/i;
 const FENCE = /^(`{3,}|~{3,})[\w -]*$/;
@@ -13,7 +13,7 @@ const CLOSING =
   /^(let me know|would you like|do you want|feel free to|(i )?hope (this|that)|if you('d| would| want| prefer)|this (commit )?message (follows|matches|describes|summari[sz]es))\b/i;
 
 export function messageIn(answer: string): string {
-  const lines = plain(answer)
+  const lines = stripControls(answer)
     .replace(THOUGHTS, "")
     .trim()
     .split("\n")

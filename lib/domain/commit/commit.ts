@@ -3,7 +3,7 @@ import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { truncateTail } from "@earendil-works/pi-coding-agent";
-import { duration, plain } from "../../base/text.ts";
+import { duration, stripControls } from "../../base/text.ts";
 import { type GitOptions, git, prepareGit, RAN_CONFINED, revParse, tryGit } from "../../work/git/git.ts";
 import { runForeground } from "../../work/process/foreground.ts";
 import { positionOf, type Staged } from "./staged.ts";
@@ -52,7 +52,7 @@ export async function commitStaged(
       terminal: terminal && !command.confined,
     }).finally(command.sweep);
     const confined = command.confined && ran.code !== 0 && RAN_CONFINED;
-    const tail = truncateTail(plain(ran.output).trim(), SHOWN);
+    const tail = truncateTail(stripControls(ran.output).trim(), SHOWN);
     const late = deadline.aborted && `git did not finish within ${duration(TIMEOUT_MS)}.`;
     const noPrompt = ran.code !== 0 && /\bgpg\b/.test(tail.content) && !process.env.GPG_TTY && NO_GPG_TTY;
     const output = [tail.truncated && "[earlier output is cut]", tail.content, late, noPrompt, confined]

@@ -1,4 +1,4 @@
-import { fields, git } from "../../work/git/git.ts";
+import { git, splitNul } from "../../work/git/git.ts";
 import { dependencyFolders, names, refuseConflicts } from "./staged.ts";
 
 /** The files that `stageAll` would stage. It refuses here what would be refused afterwards, while nothing has changed. */
@@ -6,8 +6,8 @@ export async function unstagedFiles(root: string, signal?: AbortSignal): Promise
   // `git add` would mark a conflict as resolved, markers and all.
   await refuseConflicts(root);
   const [added, changed] = await Promise.all([
-    git(root, ["ls-files", "-z", "--others", "--exclude-standard"], { signal }).then(fields),
-    git(root, ["diff", "--name-only", "--no-renames", "--ignore-submodules=dirty", "-z"], { signal }).then(fields),
+    git(root, ["ls-files", "-z", "--others", "--exclude-standard"], { signal }).then(splitNul),
+    git(root, ["diff", "--name-only", "--no-renames", "--ignore-submodules=dirty", "-z"], { signal }).then(splitNul),
   ]);
   const folders = dependencyFolders(added);
   if (folders.length > 0)

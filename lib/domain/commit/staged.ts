@@ -2,8 +2,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { isSecretPath } from "../../base/secrets.ts";
-import { count, oneLine, some } from "../../base/text.ts";
-import { fields, git, revParse } from "../../work/git/git.ts";
+import { count, listSome, oneLine } from "../../base/text.ts";
+import { git, revParse, splitNul } from "../../work/git/git.ts";
 import { junkAmong, junkFinder } from "../junk.ts";
 
 /** Every file is listed to the model, so their number needs a limit. */
@@ -46,7 +46,7 @@ export interface Staged extends Position {
 }
 
 export const names = (paths: string[], max?: number): string =>
-  some(
+  listSome(
     [...new Set(paths)].map((path) => oneLine(path, 120)),
     max,
   );
@@ -56,7 +56,9 @@ export async function gitPath(root: string, name: string): Promise<string> {
 }
 
 export async function refuseConflicts(root: string): Promise<void> {
-  const open = fields(await git(root, ["ls-files", "--unmerged", "-z"])).map((row) => row.slice(row.indexOf("\t") + 1));
+  const open = splitNul(await git(root, ["ls-files", "--unmerged", "-z"])).map((row) =>
+    row.slice(row.indexOf("\t") + 1),
+  );
   if (open.length > 0) throw new Error(`Unresolved conflicts in ${names(open)}. Resolve and \`git add\` them first.`);
 }
 
@@ -104,7 +106,7 @@ export async function readStaged(
 
 /** git prints a raw record for each file, then a count for each in the same order. */
 function parseFiles(output: string): StagedFile[] {
-  const parts = fields(output).values();
+  const parts = splitNul(output).values();
   const next = (): string => parts.next().value ?? "";
   const files: StagedFile[] = [];
   let part = next();

@@ -4,7 +4,7 @@ import { mkdir, readFile, stat } from "node:fs/promises";
 import { join, relative, resolve } from "node:path";
 import { type Static, Type } from "typebox";
 import { isInside, realPath } from "../../base/paths.ts";
-import { asData, codeSpan, oneLine, some } from "../../base/text.ts";
+import { asData, codeSpan, listSome, oneLine } from "../../base/text.ts";
 import { dataPath } from "../../host/data-path.ts";
 import type { Dock } from "../../session/dock.ts";
 import { git } from "../../work/git/git.ts";
@@ -58,7 +58,7 @@ export async function verifyCriteria(dock: Dock, asked: Verification): Promise<R
   const prompt = [
     asData("task", task),
     criteria.length > 0 && asData("criteria", criteria.map((text, at) => `${at + 1}. ${text}`).join("\n")),
-    changed.length > 0 && asData("files_committed_on_this_branch", some(changed, 200)),
+    changed.length > 0 && asData("files_committed_on_this_branch", listSome(changed, 200)),
     criteria.length > 0 ? RATE_LISTED : RATE_DERIVED,
   ]
     .filter(Boolean)
@@ -110,7 +110,7 @@ async function checked(cwd: string, { criterion, rating, evidence: cited, note }
   const unproven = rating === "covered" && evidence.length === 0;
   const notes = [
     unproven && "Claimed as covered, with no evidence that exists.",
-    unfound.length > 0 && `Cited but not found: ${some(unfound)}.`,
+    unfound.length > 0 && `Cited but not found: ${listSome(unfound)}.`,
     note,
   ];
   return { criterion, rating: unproven ? "partial" : rating, evidence, note: notes.filter(Boolean).join(" ") };

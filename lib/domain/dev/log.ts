@@ -1,7 +1,7 @@
 // Reading a server's log. A position counts the bytes that the run has printed, so it survives the log being cut.
 import { readFile } from "node:fs/promises";
-import { entryAt } from "../../base/paths.ts";
-import { plain } from "../../base/text.ts";
+import { tryLstat } from "../../base/paths.ts";
+import { stripControls } from "../../base/text.ts";
 import { type Detached, statusOf } from "../../work/process/detached.ts";
 import { CUT_MARK } from "../../work/process/log.mjs";
 
@@ -27,7 +27,7 @@ export interface Log {
 
 /** The position that the next output will have. */
 export function logPosition(server: Detached): number {
-  return (entryAt(server.log)?.size ?? 0) + statusOf(server).dropped;
+  return (tryLstat(server.log)?.size ?? 0) + statusOf(server).dropped;
 }
 
 export async function readLog(server: Detached, maxLines = MAX_LINES): Promise<Log> {
@@ -52,7 +52,7 @@ function readable(line: Buffer): string {
   while (line[end - 1] === NEWLINE || line[end - 1] === 13) end--;
   // A progress bar redraws its line after a carriage return.
   const start = line.subarray(0, end).lastIndexOf(13) + 1;
-  const text = plain(line.toString("utf8", start, Math.min(end, start + MAX_LINE_BYTES))).trimEnd();
+  const text = stripControls(line.toString("utf8", start, Math.min(end, start + MAX_LINE_BYTES))).trimEnd();
   if (text.length <= MAX_LINE_CHARS && end - start <= MAX_LINE_BYTES) return text;
   return `${text.slice(0, MAX_LINE_CHARS).toWellFormed()}… [cut: the line has ${end - start} bytes]`;
 }

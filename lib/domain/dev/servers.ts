@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type Static, Type } from "typebox";
-import { entryAt, isInside, realPath } from "../../base/paths.ts";
+import { isInside, realPath, tryLstat } from "../../base/paths.ts";
 import { dataPath } from "../../host/data-path.ts";
 import { readStore, type Store, updateStore } from "../../session/store.ts";
 import { isRunning, statusOf } from "../../work/process/detached.ts";
@@ -61,7 +61,7 @@ export function amend(server: Server, fields: Partial<Server>): Promise<unknown>
 
 function expire(servers: Server[]): Server[] {
   const cutoff = Date.now() - KEEP_MS;
-  const recent = (path: string): boolean => (entryAt(path)?.mtimeMs ?? 0) > cutoff;
+  const recent = (path: string): boolean => (tryLstat(path)?.mtimeMs ?? 0) > cutoff;
   const folder = dataPath("dev-logs");
   const files = existsSync(folder) ? readdirSync(folder).map((name) => join(folder, name)) : [];
   const filesOf = ({ log }: Server): string[] => files.filter((path) => path.startsWith(log));
@@ -75,7 +75,7 @@ function expire(servers: Server[]): Server[] {
 /** The checkout around a folder. Outside git it is `project` if that holds the folder, else the folder itself. */
 export function worktreeOf(folder: string, project = folder): string {
   const real = realPath(folder);
-  for (let at = real; at !== dirname(at); at = dirname(at)) if (entryAt(join(at, ".git"))) return at;
+  for (let at = real; at !== dirname(at); at = dirname(at)) if (tryLstat(join(at, ".git"))) return at;
   return isInside(realPath(project), real) ? realPath(project) : real;
 }
 

@@ -1,5 +1,5 @@
 // What a list of edits does to a file's bytes. Nothing here reads or writes.
-import { asData, count, messageOf, some } from "../../base/text.ts";
+import { asData, count, listSome, messageOf } from "../../base/text.ts";
 import { asWindows1252, type Decoded, decode, encode, readable } from "./encoding.ts";
 import { find, MAX_MATCHES, type Span } from "./find.ts";
 import { indentKind } from "./indentation.ts";
@@ -103,7 +103,7 @@ function locate(held: string, oldText: string): { span: Span; reading?: string }
   const lineAt = lineCounter(held);
   const lines = [...new Set(spans.map(({ start }) => String(lineAt(start))))];
   const places = spans.length > MAX_MATCHES ? `over ${count(MAX_MATCHES, "place")}` : count(spans.length, "place");
-  const where = `${lines.length > 1 ? "lines" : "line"} ${some(lines, 20)}`;
+  const where = `${lines.length > 1 ? "lines" : "line"} ${listSome(lines, 20)}`;
   throw new Error(
     `oldText matches ${places}${reading ? ` when overlooking ${reading}` : ""}, at ${where}. Add text around it to make it unique.`,
   );

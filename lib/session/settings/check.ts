@@ -1,6 +1,6 @@
 // What one settings file says: the values that it gives, and what is wrong in it.
 import { Value } from "typebox/value";
-import { describeSchema, isRecord, tidy } from "../../base/schema.ts";
+import { coerceToSchema, describeSchema, isRecord } from "../../base/schema.ts";
 import { messageOf, oneLine } from "../../base/text.ts";
 import { decodeUtf8 } from "../../base/utf8.ts";
 import { OUR_NAME, type SettingsFile, searchableText } from "./files.ts";
@@ -74,7 +74,7 @@ function checkEntry(entry: Entry): CheckedFile {
     return wrong(`${path}.${oneLine(rest.join("."), 60)} is not a setting. ${path} ${help}.`);
   }
   if (raw === null || (node.properties && isRecord(raw))) return { given: [], complaints: [] };
-  const value = tidy(node, typeof raw === "string" ? raw.trim() : raw);
+  const value = coerceToSchema(node, typeof raw === "string" ? raw.trim() : raw);
   const item = Array.isArray(value) ? value.find((it) => node.items && !Value.Check(node.items, it)) : undefined;
   if (Value.Check(node, value)) return { given: [{ keys, node, value, line }], complaints: [] };
   const what = item === undefined ? `is ${shown(raw)}` : `has ${shown(item)}`;
@@ -86,6 +86,6 @@ function recover({ keys, value: raw, line }: Entry): Given[] {
   const guard = guardNamedLike(keys.at(-1) ?? "");
   if (!guard) return [];
   const { node } = guard;
-  const value = node.items ? [raw].flat(2).filter((it) => typeof it === "string") : tidy(node, raw);
+  const value = node.items ? [raw].flat(2).filter((it) => typeof it === "string") : coerceToSchema(node, raw);
   return node.items || Value.Check(node, value) ? [{ ...guard, value, line, recovered: true }] : [];
 }

@@ -1,9 +1,9 @@
 import { relative } from "node:path";
 import { isInside, realPath, shortPath } from "../../base/paths.ts";
-import { count, oneLine, plain } from "../../base/text.ts";
+import { count, oneLine, stripControls } from "../../base/text.ts";
 import type { Dock } from "../../session/dock.ts";
 import { queueDialog } from "../../ui/dialogs.ts";
-import { pageThrough, roomIn, visible, wrapRows } from "../../ui/pages.ts";
+import { dialogSize, escapeControls, pageThrough, wrapRows } from "../../ui/pages.ts";
 import { approverOf } from "./approval.ts";
 import type { Facts, Question } from "./call.ts";
 import { NOT_ANSWERED, rejected } from "./prompt.ts";
@@ -51,7 +51,7 @@ export async function askAbout(
   const inEditor = approverOf(dock);
   const asks = inEditor
     ? given.map((ask) => ({ ...ask, ...ask.inEditor }))
-    : sharingRoom(given, roomIn(terminal).columns);
+    : sharingRoom(given, dialogSize(terminal).columns);
   const who = facts.lane ? ` in lane ${oneLine(facts.lane.label, 40)}` : "";
   const choices = (asks.find((ask) => ask.instead)?.instead ?? USUAL).toSpliced(
     1,
@@ -59,7 +59,7 @@ export async function askAbout(
     ...asks.flatMap((ask) => ask.also ?? []),
   );
   const heading = asks.find((ask) => ask.heading)?.heading ?? `Allow ${facts.tool}${who}?`;
-  const [subject, reasons] = [subjectOf(facts), plain(asks.map((ask) => ask.reason).join("\n"))];
+  const [subject, reasons] = [subjectOf(facts), stripControls(asks.map((ask) => ask.reason).join("\n"))];
   const short = terminal
     ? shortened(
         subject,
@@ -75,8 +75,8 @@ export async function askAbout(
       pick: async (ui, signal) => void (await pageThrough(ui, signal, pages)),
     });
   }
-  const title = plain(`${heading}\n${short ?? `${subject}\n\n${reasons}`}`);
-  const labels = choices.map(({ label }) => plain(label));
+  const title = stripControls(`${heading}\n${short ?? `${subject}\n\n${reasons}`}`);
+  const labels = choices.map(({ label }) => stripControls(label));
   const change = asks.find((ask) => ask.inEditor)?.inEditor?.change;
   const isStale = async (): Promise<boolean> => (await Promise.all(asks.map((ask) => ask.isStale?.()))).includes(true);
   const answer = await queueDialog(dock, signal, async (ui, signal): Promise<Answer | "stale" | undefined> => {
@@ -109,7 +109,7 @@ function sharingRoom(asks: Ask[], columns: number): Ask[] {
 
 /** The dialog's text cut to the terminal, if it would push the choices off the screen. */
 function shortened(subject: string, reasons: string, labels: string[]): string | undefined {
-  const { columns, lines } = roomIn(true);
+  const { columns, lines } = dialogSize(true);
   const [above, below] = [wrapRows(subject.split("\n"), columns), wrapRows(reasons.split("\n"), columns)];
   const room = lines - wrapRows(labels, columns - 2).length - HEADING_LINES;
   if (above.length + below.length <= room) return undefined;
@@ -126,14 +126,14 @@ function subjectOf({ shell, writes, reads, input, cwd }: Facts): string {
   const shown = (path: string): string => (isInside(root, path) ? relative(root, path) || "." : shortPath(path));
   if (!shell) {
     const path = "path" in input || "file_path" in input ? (writes[0] ?? reads[0]) : undefined;
-    if (path) return visible(shown(path));
+    if (path) return escapeControls(shown(path));
     const text = (value: unknown): string => (typeof value === "string" ? value : JSON.stringify(value));
-    return visible(
+    return escapeControls(
       Object.entries(input)
         .map(([key, value]) => `${key}: ${text(value)}`)
         .join("\n"),
     );
   }
   const folder = shown(realPath(shell.cwd));
-  return visible(folder === "." ? shell.command : `${shell.command}\n(in ${folder})`);
+  return escapeControls(folder === "." ? shell.command : `${shell.command}\n(in ${folder})`);
 }

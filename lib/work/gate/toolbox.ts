@@ -1,6 +1,6 @@
 import { type ExtensionAPI, parseArgs, type ToolDefinition } from "@earendil-works/pi-coding-agent";
 import type { Static, TSchema } from "typebox";
-import { type JsonSchema, tidy } from "../../base/schema.ts";
+import { coerceToSchema, type JsonSchema } from "../../base/schema.ts";
 import type { Dock } from "../../session/dock.ts";
 import type { Effects } from "./call.ts";
 
@@ -43,7 +43,7 @@ export class Toolbox {
   add<P extends TSchema, D>(pi: ExtensionAPI, { effects, when, inLanes, ...given }: ToolSpec<P, D>): void {
     // A model that has only just found a tool makes more slips in its arguments.
     const mend = given.exposure === "deferred" && {
-      prepareArguments: (it: unknown) => tidy(given.parameters as JsonSchema, it),
+      prepareArguments: (it: unknown) => coerceToSchema(given.parameters as JsonSchema, it),
     };
     const definition = { label: given.name, ...mend, ...given } as unknown as ToolDefinition;
     const tool = this.#enrol(pi, definition, { effects, when, inLanes } as ToolTraits<unknown>);

@@ -1,5 +1,5 @@
 // Starts a branch from the freshly fetched default branch. Nothing is stashed, merged or forced, so no work can be lost.
-import { count, messageOf, oneLine, some } from "../../base/text.ts";
+import { count, listSome, messageOf, oneLine } from "../../base/text.ts";
 import { type GitOptions, git, tryGit } from "./git.ts";
 import { defaultBranch, openRepo, remotesOf, USUAL_DEFAULTS, withoutLogins } from "./repo.ts";
 
@@ -81,7 +81,7 @@ export async function startBranch(folder: string, name: string, options: BranchO
 
 function sole(branches: string[], name: string): string | undefined {
   if (branches.includes(name)) return name;
-  if (branches.length > 1) throw new Error(`Several branches are for this work: ${some(branches)}. Switch to one.`);
+  if (branches.length > 1) throw new Error(`Several branches are for this work: ${listSome(branches)}. Switch to one.`);
   return branches[0];
 }
 
@@ -97,7 +97,7 @@ async function askRemote(root: string, options: BranchOptions): Promise<Remote |
   const name = names.length < 2 ? names[0] : ["origin", "upstream"].find((it) => names.includes(it));
   if (names.length === 0) return undefined;
   if (!name)
-    throw new Error(`None of the remotes (${some(names)}) is origin or upstream. Rename one, or branch by hand.`);
+    throw new Error(`None of the remotes (${listSome(names)}) is origin or upstream. Rename one, or branch by hand.`);
   const listed = await online(root, ["ls-remote", "--symref", "--", name, "HEAD", "refs/heads/*"], options);
   const branches = [...listed.matchAll(/^\w+\trefs\/heads\/(.+)$/gm)].map(([, branch = ""]) => branch);
   const named = listed.match(/^ref: refs\/heads\/(.+)\tHEAD$/m)?.[1];
@@ -128,6 +128,6 @@ async function switchTo(root: string, args: string[], { signal, sandbox }: Branc
   const files = [...stderr.matchAll(/^\t(.+)$/gm)].map(([, file = ""]) => file);
   if (files.length === 0) throw new Error(`git could not switch branches: ${oneLine(stderr, 600)}`);
   throw new Error(
-    `Uncommitted work is in the way, so nothing was changed: ${some(files)}. Commit, stash or move it, then try again.`,
+    `Uncommitted work is in the way, so nothing was changed: ${listSome(files)}. Commit, stash or move it, then try again.`,
   );
 }

@@ -1,8 +1,8 @@
 // A repository's own configuration can make even `git status` run a program.
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { entryAt, realPath } from "../../base/paths.ts";
-import { fields, tryGit } from "./git.ts";
+import { realPath, tryLstat } from "../../base/paths.ts";
+import { splitNul, tryGit } from "./git.ts";
 
 const PROGRAM_KEYS = [
   /^core\.(fsmonitor|hookspath|pager|editor|sshcommand|askpass|gitproxy|alternaterefscommand)$/,
@@ -24,24 +24,24 @@ function namesProgram(entry: string): boolean {
 
 /** The repository's whole configuration, where that is certain to be one plain file. */
 function soleConfig(folder: string): string | undefined {
-  const dotGit = entryAt(join(folder, ".git"));
+  const dotGit = tryLstat(join(folder, ".git"));
   if (!dotGit)
-    return dirname(folder) === folder || entryAt(join(folder, "HEAD")) ? undefined : soleConfig(dirname(folder));
+    return dirname(folder) === folder || tryLstat(join(folder, "HEAD")) ? undefined : soleConfig(dirname(folder));
   const path = join(folder, ".git", "config");
-  const file = entryAt(path);
-  if (!file?.isFile() || file.size > MAX_CONFIG_BYTES || entryAt(join(folder, ".git", "commondir"))) return undefined;
+  const file = tryLstat(path);
+  if (!file?.isFile() || file.size > MAX_CONFIG_BYTES || tryLstat(join(folder, ".git", "commondir"))) return undefined;
   const text = readFileSync(path, "utf8");
   return /include|worktreeconfig/i.test(text) ? undefined : `${folder}\0${text}`;
 }
 
 /** The user's global settings do not count. A configuration that git cannot read does. */
 export async function configNamesProgram(folder: string, signal?: AbortSignal): Promise<boolean> {
-  if (!entryAt(folder)) return false;
+  if (!tryLstat(folder)) return false;
   const text = soleConfig(realPath(folder));
   const known = text === undefined ? undefined : answers.get(text);
   if (known !== undefined) return known;
   const { code, stdout } = await tryGit(folder, ["config", "--list", "--show-scope", "--includes", "-z"], { signal });
-  const parts = fields(stdout);
+  const parts = splitNul(stdout);
   const own = parts.filter((_, at) => at % 2 === 1 && /^(local|worktree)$/.test(parts[at - 1] ?? ""));
   const answer = code !== 0 || own.some(namesProgram);
   if (answers.size >= MAX_REMEMBERED) answers.clear();

@@ -1,7 +1,7 @@
 // Puts a whole git process in the sandbox, so that it does not matter which setting names a program, or where.
 import { readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { entryAt, realPath } from "../../base/paths.ts";
+import { realPath, tryLstat } from "../../base/paths.ts";
 import { gitCall } from "../../base/shell/git.ts";
 import type { GitCommand } from "../process/git.ts";
 import { findBackend } from "../sandbox/backend.ts";
@@ -65,7 +65,7 @@ function userFiles(settings: Setting[], root: string): string[] {
   const own = settings.filter(({ scope }) => scope === "global" || scope === "system");
   const named = ["core.excludesfile", "core.attributesfile"].map((key) => pathSetting(own, key, root));
   const paths = new Set([...own.map(({ file }) => file), ...named]);
-  return [...paths].filter((path): path is string => path !== undefined && entryAt(realPath(path))?.isFile() === true);
+  return [...paths].filter((path): path is string => path !== undefined && tryLstat(realPath(path))?.isFile() === true);
 }
 
 /**

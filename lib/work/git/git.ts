@@ -59,7 +59,7 @@ export async function git(cwd: string, args: string[], options?: GitOptions): Pr
 }
 
 /** The fields of `-z` output. */
-export function fields(output: string): string[] {
+export function splitNul(output: string): string[] {
   return output.split("\0").slice(0, -1);
 }
 

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { cp, mkdir, mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { fields, git } from "./git.ts";
+import { git, splitNul } from "./git.ts";
 
 const IDENTITY = {
   GIT_AUTHOR_NAME: "pi-drydock",
@@ -37,7 +37,7 @@ export async function withPresentFiles<T>(
       await mkdir(env.GIT_OBJECT_DIRECTORY);
     }
     // An untracked repository inside this one is listed as a folder. It is no part of this one's change.
-    const nested = fields(untracked).filter((path) => path.endsWith("/"));
+    const nested = splitNul(untracked).filter((path) => path.endsWith("/"));
     const pathspec = [".", ...nested.map((path) => `:(exclude,literal)${path}`)];
     const mode = depth === "names" ? ["--intent-to-add"] : [];
     await git(root, ["-c", "core.safecrlf=false", "add", "--all", "--sparse", ...mode, "--", ...pathspec], { env });
@@ -68,7 +68,7 @@ export interface DiffStat {
 
 export async function diffStat(root: string, from: string, to: string): Promise<DiffStat> {
   const stat: DiffStat = { files: [], added: 0, removed: 0 };
-  for (const line of fields(await git(root, ["diff-tree", "-r", "-z", "--numstat", from, to]))) {
+  for (const line of splitNul(await git(root, ["diff-tree", "-r", "-z", "--numstat", from, to]))) {
     const [added, removed, ...path] = line.split("\t");
     stat.files.push(path.join("\t"));
     stat.added += Number(added) || 0;

@@ -1,10 +1,10 @@
 import type { Dock } from "../../session/dock.ts";
 import { sandboxOf } from "../sandbox/state.ts";
-import { isVouched } from "../trust/vouched.ts";
+import { isTrustedByUser } from "../trust/trusted.ts";
 import { configNamesProgram } from "./config.ts";
 
 /** Whether pi itself may fetch and check out here. That needs the user's logins and git's config, which no sandbox gives. */
 export async function mayRunGit(dock: Dock, root: string): Promise<boolean> {
   const { mode } = sandboxOf(dock);
-  return mode === "off" && (isVouched(dock) || !(await configNamesProgram(root)));
+  return mode === "off" && (isTrustedByUser(dock) || !(await configNamesProgram(root)));
 }

@@ -3,7 +3,7 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Withholds } from "../gate/rule.ts";
-import { fields, git } from "./git.ts";
+import { git, splitNul } from "./git.ts";
 import { commitTree } from "./snapshot.ts";
 
 /** Why a changed file is withheld, by its present name or the one before a rename. Names are from `root`. */
@@ -13,7 +13,7 @@ export function whyWithheld(withholds: Withholds, root: string, ...names: (strin
 
 /** The changed files that are withheld, a renamed one under both of its names. */
 export async function withheldBetween(root: string, from: string, to: string, withholds: Withholds): Promise<string[]> {
-  const parts = fields(
+  const parts = splitNul(
     await git(root, ["diff-tree", "-r", "-z", "--name-status", "--find-renames", from, to]),
   ).values();
   const withheld: string[] = [];
@@ -34,7 +34,7 @@ export async function withoutWithheld(
   const changed = new Set(await withheldBetween(root, sides.base, sides.change, withholds));
   const withheld = new Set<string>();
   const strip = async (commit: string): Promise<string> => {
-    const all = fields(await git(root, ["ls-tree", "-r", "-z", "--name-only", commit]));
+    const all = splitNul(await git(root, ["ls-tree", "-r", "-z", "--name-only", commit]));
     const paths = all.filter((path) => changed.has(path) || withholds(join(root, path)));
     for (const path of paths) withheld.add(path);
     return paths.length > 0

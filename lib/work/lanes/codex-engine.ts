@@ -6,7 +6,7 @@ import { PassThrough } from "node:stream";
 import type { TSchema } from "typebox";
 import { Value } from "typebox/value";
 import { isInside } from "../../base/paths.ts";
-import { tidy } from "../../base/schema.ts";
+import { coerceToSchema } from "../../base/schema.ts";
 import { messageOf, oneLine } from "../../base/text.ts";
 import { findProgram } from "../../host/programs.ts";
 import type { Need } from "../../session/dock.ts";
@@ -84,7 +84,7 @@ function nestedRules({ context = [], cwd }: LaneSpec): string {
 /** Codex does not check the answer against the schema. */
 function readAnswer(schema: TSchema, text: string): { value?: unknown; problem?: string } {
   try {
-    const value = tidy(schema, withoutNulls(schema, JSON.parse(text.trim().replace(/^```\w*\s|```$/g, ""))));
+    const value = coerceToSchema(schema, withoutNulls(schema, JSON.parse(text.trim().replace(/^```\w*\s|```$/g, ""))));
     const [error] = Value.Errors(schema, value);
     return error ? { problem: `${error.instancePath} ${error.message}`.trim() } : { value };
   } catch {

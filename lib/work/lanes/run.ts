@@ -1,7 +1,7 @@
 // A run of lanes: the one implementation of pool, order and budget, whatever the engine.
 import { join } from "node:path";
 import type { Static, TSchema } from "typebox";
-import { compact, messageOf, oneLine, slugify } from "../../base/text.ts";
+import { compactNumber, messageOf, oneLine, slugify } from "../../base/text.ts";
 import type { Dock } from "../../session/dock.ts";
 import { type Activity, activityOf } from "../activity/activity.ts";
 import type { Item } from "../activity/item.ts";
@@ -109,7 +109,7 @@ export class LaneRun {
   #describe(): void {
     const { name, ended, asked } = this.#stage;
     const waiting = this.#paused > 0 ? " · waiting out a rate limit" : "";
-    this.#item.detail = `${name} ${ended}/${asked} · ${compact(tokensOf(this.spend))} tokens${waiting}`;
+    this.#item.detail = `${name} ${ended}/${asked} · ${compactNumber(tokensOf(this.spend))} tokens${waiting}`;
   }
 
   /** Takes a place in the pool. A lane that waits for another to fill the cache gives its place up meanwhile. */

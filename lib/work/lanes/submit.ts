@@ -1,6 +1,6 @@
 import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
 import type { TSchema } from "typebox";
-import { type JsonSchema, tidy } from "../../base/schema.ts";
+import { coerceToSchema, type JsonSchema } from "../../base/schema.ts";
 import { SUBMIT_DESCRIPTION, SUBMITTED, wrongTool } from "./prompt.ts";
 import type { AnswerTool, LaneSpec } from "./types.ts";
 
@@ -31,7 +31,7 @@ export function submitTool(
     prepareArguments(given) {
       // This comes before pi's check, whose complaints would have the lane mend a call to the wrong tool.
       if (name !== own) throw new Error(wrongTool(name, own));
-      return tidy(parameters, given);
+      return coerceToSchema(parameters, given);
     },
     async execute(_id, answer) {
       receive(direct ? answer : (answer as { value: unknown }).value);

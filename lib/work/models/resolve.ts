@@ -1,7 +1,7 @@
 import type { ThinkingLevel } from "@earendil-works/pi-agent-core";
 import type { Api, Model } from "@earendil-works/pi-ai";
 import { type ExtensionContext, type ModelRuntime, resolveCliModel } from "@earendil-works/pi-coding-agent";
-import { oneLine, some } from "../../base/text.ts";
+import { listSome, oneLine } from "../../base/text.ts";
 import { runtimeOf } from "../../host/model-runtime.ts";
 
 export const LEVELS: ThinkingLevel[] = ["off", "minimal", "low", "medium", "high", "xhigh", "max"];
@@ -29,7 +29,7 @@ export async function resolveModel(ctx: ExtensionContext, name?: string): Promis
   const { model, thinkingLevel } = resolveCliModel({ cliModel, modelRuntime: runtime });
   // For an unknown id at a known provider pi makes up a model, which would fail in every lane.
   if (!model || !ctx.modelRegistry.find(model.provider, model.id)) {
-    const next = available().length > 0 ? `Use one of: ${some(available(), 8)}.` : "Sign in with /login.";
+    const next = available().length > 0 ? `Use one of: ${listSome(available(), 8)}.` : "Sign in with /login.";
     throw new Error(`Unknown model "${oneLine(name, 80)}". ${next}`);
   }
   if (!ctx.modelRegistry.hasConfiguredAuth(model)) {

@@ -1,5 +1,5 @@
 import { basename, dirname, join } from "node:path";
-import { entryAt, isInside, realPath } from "../../base/paths.ts";
+import { isInside, realPath, tryLstat } from "../../base/paths.ts";
 import { accessTo, type Layer, layersOf, type Policy, pinsOf } from "./policy.ts";
 
 /**
@@ -17,9 +17,9 @@ export function bubblewrapArguments(policy: Policy, cwd: string): string[] {
     ...pins.map((path): Layer => ({ path, access: "write" })),
     ...sockets.map((path): Layer => ({ path, access: "none" })),
   ]
-    .filter(({ path }) => entryAt(path))
+    .filter(({ path }) => tryLstat(path))
     .sort((a, b) => a.path.length - b.path.length);
-  const emptied = mounts.filter(({ path, access }) => access === "none" && entryAt(path)?.isDirectory());
+  const emptied = mounts.filter(({ path, access }) => access === "none" && tryLstat(path)?.isDirectory());
   const mount = (layer: Layer): string[] => {
     const { path, access } = layer;
     if (emptied.includes(layer)) return ["--tmpfs", path];

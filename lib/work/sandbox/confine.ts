@@ -1,5 +1,5 @@
 import { mkdirSync, renameSync, writeFileSync } from "node:fs";
-import { entryAt } from "../../base/paths.ts";
+import { tryLstat } from "../../base/paths.ts";
 import type { Dock } from "../../session/dock.ts";
 import { type Backend, backendOf } from "./backend.ts";
 import { cacheVariables } from "./places.ts";
@@ -34,7 +34,7 @@ export function wrap(backend: Backend, plan: Plan, command: Command): Confined {
   const { policy, reserved } = plan;
   // Bubblewrap can protect only what exists. An empty `commondir` would break git, so that one is set aside afterwards.
   const sweep = (): void => {
-    for (const path of reserved.absent.filter(entryAt)) renameSync(path, `${path}.refused-${Date.now()}`);
+    for (const path of reserved.absent.filter(tryLstat)) renameSync(path, `${path}.refused-${Date.now()}`);
   };
   sweep();
   if (process.platform === "linux") {
@@ -57,7 +57,7 @@ export function wrap(backend: Backend, plan: Plan, command: Command): Confined {
 
 function reserve(path: string, create: () => void): void {
   try {
-    if (!entryAt(path)) create();
+    if (!tryLstat(path)) create();
   } catch (error) {
     // What we may not create, the command may not either.
     if (!["EACCES", "EROFS"].includes(`${(error as NodeJS.ErrnoException).code}`)) throw error;

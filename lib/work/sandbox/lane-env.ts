@@ -1,6 +1,6 @@
 // pi may have been started with the checkout's virtual environment active. A lane must use its own copy of that.
 import { delimiter, isAbsolute, join, relative } from "node:path";
-import { entryAt, isInside, realPath } from "../../base/paths.ts";
+import { isInside, realPath, tryLstat } from "../../base/paths.ts";
 import { checkoutBehind, projectOf } from "./project.ts";
 
 const PATH_LISTS = ["PATH", "VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT", "PYTHONPATH", "NODE_PATH", "BUNDLE_GEMFILE"];
@@ -13,7 +13,7 @@ export function laneEnv(env: NodeJS.ProcessEnv, laneRoot: string): NodeJS.Proces
   const moved = (path: string): string => {
     const inCheckout = isAbsolute(path) && [path, realPath(path)].find((it) => isInside(checkout, it));
     const own = inCheckout && join(worktree, relative(checkout, inCheckout));
-    return own && entryAt(own) ? own : path;
+    return own && tryLstat(own) ? own : path;
   };
   const lists = PATH_LISTS.filter((name) => env[name]);
   return {

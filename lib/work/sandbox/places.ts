@@ -3,7 +3,7 @@ import { mkdirSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import { getPackageDir } from "@earendil-works/pi-coding-agent";
-import { entryAt, isInside, realPath } from "../../base/paths.ts";
+import { isInside, realPath, tryLstat } from "../../base/paths.ts";
 import { dataPath } from "../../host/data-path.ts";
 import { installedResourceDirs } from "../../host/folders.ts";
 import { searchPath } from "../../host/programs.ts";
@@ -32,7 +32,7 @@ export function toolchains(): string[] {
     ...installedResourceDirs(),
     getPackageDir(),
     dataPath("job-logs"),
-  ].filter((path) => entryAt(path) && !isInside(realPath(path), home));
+  ].filter((path) => tryLstat(path) && !isInside(realPath(path), home));
 }
 
 /** Sockets whose servers run commands for whoever connects. With no network, also those that reach out or sign. */
@@ -51,8 +51,8 @@ export function serviceSockets(network: boolean): string[] {
 /** Points package caches at a temporary folder. The real ones stay read-only: unconfined programs run what they hold. */
 export function cacheVariables(policy: Policy, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const folder = join(tmpdir(), `drydock-cache-${process.getuid?.()}`);
-  if (!entryAt(folder)) mkdirSync(folder, { recursive: true, mode: 0o700 });
-  const entry = entryAt(folder);
+  if (!tryLstat(folder)) mkdirSync(folder, { recursive: true, mode: 0o700 });
+  const entry = tryLstat(folder);
   if (!entry?.isDirectory() || entry.uid !== process.getuid?.()) {
     throw new Error(`${folder} is not a folder of yours. Remove it, or set TMPDIR to another folder.`);
   }

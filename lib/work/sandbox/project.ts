@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { basename, dirname, join, resolve, sep } from "node:path";
-import { entryAt, isInside, realPath } from "../../base/paths.ts";
+import { isInside, realPath, tryLstat } from "../../base/paths.ts";
 
 export interface GitFolders {
   /** This checkout's index and HEAD. */
@@ -22,7 +22,7 @@ export function projectOf(cwd: string): string {
   const wide = [realPath(homedir()), ...temporaryFolders()];
   const start = realPath(cwd);
   for (let folder = start; !wide.some((it) => isInside(folder, it)); folder = dirname(folder)) {
-    if (entryAt(join(folder, ".git"))) return folder;
+    if (tryLstat(join(folder, ".git"))) return folder;
   }
   return start;
 }
@@ -36,7 +36,7 @@ export function worktreesFolder(checkout: string): string {
 export function checkoutBehind(worktree: string): string | undefined {
   const folder = dirname(worktree);
   const checkout = folder.slice(0, -WORKTREES_SUFFIX.length);
-  return folder === worktreesFolder(checkout) && entryAt(join(checkout, ".git")) ? checkout : undefined;
+  return folder === worktreesFolder(checkout) && tryLstat(join(checkout, ".git")) ? checkout : undefined;
 }
 
 /** The path in the user's checkout that a path in a lane's worktree is a copy of. Any other path stays as it is. */
@@ -63,18 +63,18 @@ export function laneAround(folder: string): string | undefined {
 /** Nothing where there is no repository, or where `.git` leads to one that does not name this checkout in return. */
 export function gitFoldersOf(root: string): GitFolders | undefined {
   const dotGit = join(root, ".git");
-  if (entryAt(dotGit)?.isDirectory()) return { own: dotGit, common: dotGit };
+  if (tryLstat(dotGit)?.isDirectory()) return { own: dotGit, common: dotGit };
   const own = pathIn(dotGit, /^gitdir: (.+)/);
   if (!own) return undefined;
   const linked = basename(dirname(own)) === "worktrees" && pathIn(join(own, "gitdir"), /(.+)/) === dotGit;
   const submodule = !linked && pathIn(join(own, "config"), /^\s*worktree = (.+)/m) === root;
   const common = linked ? dirname(dirname(own)) : own;
-  const isRepository = ["HEAD", "objects", "refs"].every((name) => entryAt(join(common, name)));
+  const isRepository = ["HEAD", "objects", "refs"].every((name) => tryLstat(join(common, name)));
   return (linked || submodule) && isRepository ? { own, common } : undefined;
 }
 
 function pathIn(file: string, pattern: RegExp): string | undefined {
-  const entry = entryAt(file);
+  const entry = tryLstat(file);
   const path = entry?.isFile() && entry.size < 1 << 20 && readFileSync(file, "utf8").match(pattern)?.[1];
   return path ? realPath(resolve(dirname(file), path.trim())) : undefined;
 }

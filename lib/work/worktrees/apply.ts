@@ -3,8 +3,8 @@
 import { chmod, cp, lstat, mkdtemp, readFile, rm, rmdir, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { entryAt } from "../../base/paths.ts";
-import { fields, git } from "../git/git.ts";
+import { tryLstat } from "../../base/paths.ts";
+import { git, splitNul } from "../git/git.ts";
 
 interface Change {
   path: string;
@@ -24,7 +24,7 @@ export async function applyTree(root: string, from: string, to: string): Promise
   const scratch = await mkdtemp(join(tmpdir(), "drydock-"));
   const [fresh, old] = [join(scratch, "new"), join(scratch, "old")];
   const written = changes.filter(({ kind }) => kind !== "D");
-  const replaced = changes.filter(({ path, kind }) => kind !== "A" && entryAt(join(root, path)));
+  const replaced = changes.filter(({ path, kind }) => kind !== "A" && tryLstat(join(root, path)));
   try {
     const env = { GIT_INDEX_FILE: join(scratch, "index") };
     const input = written.map(({ path }) => `${path}\0`).join("");
@@ -46,7 +46,7 @@ export async function applyTree(root: string, from: string, to: string): Promise
 }
 
 async function changesBetween(root: string, from: string, to: string): Promise<Change[]> {
-  const raw = fields(await git(root, ["diff-tree", "-r", "-z", "--raw", from, to]));
+  const raw = splitNul(await git(root, ["diff-tree", "-r", "-z", "--raw", from, to]));
   return raw.flatMap((field, at) => {
     const [oldMode, newMode, oldBlob = "", , kind = ""] = field.slice(1).split(" ");
     const skip = at % 2 === 1 || oldMode === SUBMODULE || newMode === SUBMODULE;
@@ -57,11 +57,11 @@ async function changesBetween(root: string, from: string, to: string): Promise<C
 /** Ignored files where new ones would go, and local edits behind `assume-unchanged` or `skip-worktree`. */
 async function unseenFiles(root: string, changes: Change[]): Promise<string[]> {
   const deleted = changes.flatMap(({ path, kind }) => (kind === "D" ? [path] : []));
-  const tagged = fields(await git(root, ["ls-files", "-z", "-v"]));
+  const tagged = splitNul(await git(root, ["ls-files", "-z", "-v"]));
   const unwatched = new Set(tagged.filter((line) => /^[a-zS]/.test(line)).map((line) => line.slice(2)));
   const found: string[] = [];
   for (const { path, kind, oldBlob } of changes) {
-    const hidden = unwatched.has(path) && entryAt(join(root, path))?.isFile();
+    const hidden = unwatched.has(path) && tryLstat(join(root, path))?.isFile();
     if (hidden && (await git(root, ["hash-object", "--", path])) !== oldBlob) found.push(path);
     else if (kind === "A" && isOccupied(root, path, deleted)) found.push(path);
   }
@@ -70,7 +70,7 @@ async function unseenFiles(root: string, changes: Change[]): Promise<string[]> {
 
 function isOccupied(root: string, path: string, deleted: string[]): boolean {
   for (let part = path; part !== "."; part = dirname(part)) {
-    const entry = entryAt(join(root, part));
+    const entry = tryLstat(join(root, part));
     if (entry?.isDirectory()) return part === path && !deleted.some((gone) => gone.startsWith(`${path}/`));
     if (entry) return !deleted.includes(part);
   }
@@ -87,7 +87,7 @@ async function remove(root: string, path: string): Promise<void> {
 
 /** An existing file keeps its permissions, and its CRLF endings where git stores it with LF. */
 async function put(source: string, target: string): Promise<void> {
-  const [next, present] = [await lstat(source), entryAt(target)];
+  const [next, present] = [await lstat(source), tryLstat(target)];
   if (!next.isFile() || !present?.isFile()) {
     await rm(target, { force: true });
     return cp(source, target, { verbatimSymlinks: true });

@@ -2,7 +2,7 @@
 import { execFile } from "node:child_process";
 import { mkdir, readdir } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import { entryAt } from "../../base/paths.ts";
+import { tryLstat } from "../../base/paths.ts";
 import { oneLine } from "../../base/text.ts";
 import type { Site } from "./site.ts";
 
@@ -16,7 +16,7 @@ const NAMES_A_CALL = 1000;
 /** Copies a file or a folder to a path that is free. What the user may not read is left out and logged. */
 export async function copyPath(from: string, to: string, site: Site): Promise<void> {
   await mkdir(dirname(to), { recursive: true });
-  if (basename(to) !== "node_modules" || !entryAt(from)?.isDirectory()) return cp([from], to, site);
+  if (basename(to) !== "node_modules" || !tryLstat(from)?.isDirectory()) return cp([from], to, site);
   await mkdir(to);
   const sources = (await readdir(from)).filter((name) => !CACHES.has(name)).map((name) => join(from, name));
   for (let at = 0; at < sources.length; at += NAMES_A_CALL) await cp(sources.slice(at, at + NAMES_A_CALL), to, site);

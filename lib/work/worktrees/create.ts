@@ -40,13 +40,13 @@ export async function startingPoint({ root, head, branch }: Repo): Promise<Start
 }
 
 /** git's list of worktrees does not bear concurrent changes, so all of this session's runs take turns. */
-export function inTurn<T>(dock: Dock, change: () => Promise<T>): Promise<T> {
+export function withWorktreeLock<T>(dock: Dock, change: () => Promise<T>): Promise<T> {
   return dock.service("worktree-turns", () => pLimit(1))(change);
 }
 
 /**
  * Adds an empty worktree at `<repo>-swarm/<slug>` on `swarm/<slug>`. A name that is taken gets a number. Call it
- * within `inTurn`.
+ * within `withWorktreeLock`.
  */
 export async function addWorktree({ root, commit, branch: from }: StartingPoint, title: string): Promise<Worktree> {
   const recorded = new Set((await worktreesOf(root)).map(({ slug }) => slug));
@@ -70,7 +70,7 @@ export async function addWorktree({ root, commit, branch: from }: StartingPoint,
 }
 
 /** A lane that was meant for the main checkout, in this worktree. It is told of no other, whatever its text names. */
-export function movedInto<S extends LaneSpec>({ repo, path }: Pick<Worktree, "repo" | "path">, spec: S): S {
+export function laneInWorktree<S extends LaneSpec>({ repo, path }: Pick<Worktree, "repo" | "path">, spec: S): S {
   const moved = (text: string): string => withPathsMoved(text, [{ from: repo, to: path }]);
   return {
     ...spec,
@@ -81,7 +81,7 @@ export function movedInto<S extends LaneSpec>({ repo, path }: Pick<Worktree, "re
 }
 
 /** Makes the worktree ready to run the project. What that changes is not counted as the lane's work. */
-export async function furnish(worktree: Worktree, host: LaneHost): Promise<undefined> {
+export async function prepareWorktree(worktree: Worktree, host: LaneHost): Promise<undefined> {
   const { dock, signal } = host;
   const { repo, path, slug: label } = worktree;
   const site: Site = {

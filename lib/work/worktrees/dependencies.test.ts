@@ -8,7 +8,7 @@ import { openSession } from "../../../test/support/session.ts";
 import { callFrom, openFlow } from "../../../test/support/workflow.ts";
 import { makeRepo, sampleGit, writeFiles } from "../../../test/support/world.ts";
 import { openRepo } from "../git/repo.ts";
-import { addWorktree, furnish, startingPoint } from "./create.ts";
+import { addWorktree, prepareWorktree, startingPoint } from "./create.ts";
 import { finishWorktree } from "./finish.ts";
 import { runLaneCommand } from "./lane-command.ts";
 import { reasonToKeep, removeWorktree } from "./remove.ts";
@@ -33,7 +33,7 @@ async function run(pi, cwd, command) {
 async function openLane(pi) {
   const worktree = await addWorktree(await startingPoint(await openRepo(pi.cwd)), "lane");
   const logged = [];
-  await furnish(worktree, { dock: pi.dock, signal, progress() {}, log: (text) => logged.push(text) });
+  await prepareWorktree(worktree, { dock: pi.dock, signal, progress() {}, log: (text) => logged.push(text) });
   return {
     path: worktree.path,
     logged,

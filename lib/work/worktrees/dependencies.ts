@@ -3,10 +3,10 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import pLimit from "p-limit";
-import { entryAt, isInside, realPath } from "../../base/paths.ts";
+import { isInside, realPath, tryLstat } from "../../base/paths.ts";
 import { isSecretPath } from "../../base/secrets.ts";
-import { count, duration, some } from "../../base/text.ts";
-import { fields, git } from "../git/git.ts";
+import { count, duration, listSome } from "../../base/text.ts";
+import { git, splitNul } from "../git/git.ts";
 import { copyPath } from "./copy.ts";
 import { relocate } from "./relocate.ts";
 import { removeFolder } from "./remove.ts";
@@ -35,7 +35,7 @@ export async function addDependencies(site: Site, submodules: Submodule[]): Prom
   const wanted = found.filter((it) => isFree(join(root, it)));
   if (wanted.length === 0) return [];
 
-  site.progress(`copying ${some(wanted, 3)}`);
+  site.progress(`copying ${listSome(wanted, 3)}`);
   // A long copy is no stalled lane.
   const beat = setInterval(() => site.progress(), PROGRESS_MS);
   const copies = wanted.map((it) => ({ from: realPath(join(repo, it)), to: join(root, it) }));
@@ -59,7 +59,9 @@ export async function addDependencies(site: Site, submodules: Submodule[]): Prom
     signal.throwIfAborted();
     throw failure.reason;
   }
-  site.log(`Copied ${count(wanted.length, "dependency path")} in ${duration(Date.now() - startedAt)}: ${some(wanted)}`);
+  site.log(
+    `Copied ${count(wanted.length, "dependency path")} in ${duration(Date.now() - startedAt)}: ${listSome(wanted)}`,
+  );
   return wanted;
 }
 
@@ -67,7 +69,7 @@ async function ignoredDependencies(checkout: string): Promise<string[]> {
   const listed = await git(checkout, ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"]);
   const found: string[] = [];
   // git lists a folder just ahead of what it holds, where it lists both.
-  for (const path of fields(listed).map((it) => it.replace(/\/$/, ""))) {
+  for (const path of splitNul(listed).map((it) => it.replace(/\/$/, ""))) {
     if (found.length > 0 && path.startsWith(`${found.at(-1)}/`)) continue;
     if (isDependency(checkout, path) && existsSync(join(checkout, path))) found.push(path);
   }
@@ -84,8 +86,8 @@ function isDependency(checkout: string, path: string): boolean {
 
 /** Another commit may track that path, or have a file or a link in place of a folder on the way to it. */
 function isFree(target: string): boolean {
-  if (entryAt(target)) return false;
+  if (tryLstat(target)) return false;
   let above = dirname(target);
-  while (!entryAt(above)) above = dirname(above);
-  return realPath(above) === above && entryAt(above)?.isDirectory() === true;
+  while (!tryLstat(above)) above = dirname(above);
+  return realPath(above) === above && tryLstat(above)?.isDirectory() === true;
 }

@@ -4,7 +4,7 @@ import { isInside, realPath } from "../../base/paths.ts";
 import type { Dock } from "../../session/dock.ts";
 import { permit } from "../gate/permit.ts";
 import { orRefusal } from "../gate/refusal.ts";
-import { fields, git, revParse } from "../git/git.ts";
+import { git, revParse, splitNul } from "../git/git.ts";
 import { resetWorktree } from "../git/worktree.ts";
 import { inspect, saveWorktree, type Worktree, type WorktreeState } from "./records.ts";
 import { editsInSubmodules } from "./submodules.ts";
@@ -31,7 +31,7 @@ export async function finishWorktree(
     break;
   }
   if (state.tree) {
-    const seen = new Set(fields(await git(cwd, ["ls-tree", "-r", "-z", "--name-only", state.tree])));
+    const seen = new Set(splitNul(await git(cwd, ["ls-tree", "-r", "-z", "--name-only", state.tree])));
     const inside = written.filter((path) => isInside(lane.writeRoot, path) && existsSync(path));
     const unseen = inside.map((path) => relative(lane.writeRoot, path)).filter((path) => !seen.has(path));
     worktree.unseen = [...new Set([...unseen, ...(await editsInSubmodules(worktree))])];

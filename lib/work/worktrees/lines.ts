@@ -1,11 +1,11 @@
-import { codeSpan, count, oneLine, some } from "../../base/text.ts";
+import { codeSpan, count, listSome, oneLine } from "../../base/text.ts";
 import type { WorktreeState } from "./records.ts";
 
 export function diffLine({ worktree: { unseen = [] }, tree, trouble, changes }: WorktreeState): string {
   if (!tree) return trouble ? `unreadable: ${oneLine(trouble)}` : "its folder is gone";
   const { files, added, removed } = changes;
-  const stat = `${count(files.length, "file")}, +${added} -${removed} (${some(files.map(codeSpan), 5)})`;
-  const apart = `; git does not see ${some(unseen.map(codeSpan), 5)}, which you must copy yourself`;
+  const stat = `${count(files.length, "file")}, +${added} -${removed} (${listSome(files.map(codeSpan), 5)})`;
+  const apart = `; git does not see ${listSome(unseen.map(codeSpan), 5)}, which you must copy yourself`;
   return `${files.length > 0 ? stat : "no changes"}${unseen.length > 0 ? apart : ""}`;
 }
 

@@ -1,5 +1,5 @@
 import { oneLine } from "../../base/text.ts";
-import { fields, revParse, tryGit } from "../git/git.ts";
+import { revParse, splitNul, tryGit } from "../git/git.ts";
 import { commitTree, snapshot } from "../git/snapshot.ts";
 import { applyTree } from "./apply.ts";
 import { saveWorktree, type Worktree } from "./records.ts";
@@ -17,7 +17,7 @@ export async function mergeWorktree(worktree: Worktree, tree: string): Promise<s
   const args = ["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ...sides];
   // git hands a merge driver its three files in the work tree.
   const merge = await tryGit(repo, args, { writes: [repo] });
-  const [merged, ...conflicts] = fields(merge.stdout);
+  const [merged, ...conflicts] = splitNul(merge.stdout);
   if (merge.code > 1 || !merged) {
     throw new Error(`git could not merge (it must be ${MERGE_NEEDS_GIT} or newer): ${oneLine(merge.stderr)}`);
   }

@@ -2,7 +2,7 @@
 import { isUtf8 } from "node:buffer";
 import { lstat, readdir, readFile, readlink, rm, symlink, writeFile } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
-import { entryAt, isInside, realPath } from "../../base/paths.ts";
+import { isInside, realPath, tryLstat } from "../../base/paths.ts";
 
 export interface Move {
   from: string;
@@ -45,7 +45,7 @@ export async function relocate(copy: Move, moves: Move[]): Promise<void> {
     }
     for (const result of await Promise.allSettled(work)) if (result.status === "rejected") throw result.reason;
   };
-  if (entryAt(copy.to)?.isDirectory()) await visit("");
+  if (tryLstat(copy.to)?.isDirectory()) await visit("");
 }
 
 /** `cp` leaves an empty folder with the same mode for one that it could not read. */

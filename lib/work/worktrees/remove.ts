@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { chmod, readdir, rm, rmdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { entryAt } from "../../base/paths.ts";
+import { tryLstat } from "../../base/paths.ts";
 import { git, revParse, tryGit } from "../git/git.ts";
 import { forgetWorktree, type WorktreeState } from "./records.ts";
 
@@ -32,7 +32,7 @@ export async function removeFolder(path: string): Promise<void> {
   try {
     await rm(path, { recursive: true, force: true });
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== "EACCES" || !entryAt(path)?.isDirectory()) throw error;
+    if ((error as NodeJS.ErrnoException).code !== "EACCES" || !tryLstat(path)?.isDirectory()) throw error;
     await makeWritable(path);
     await rm(path, { recursive: true, force: true });
   }

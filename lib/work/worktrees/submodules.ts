@@ -3,9 +3,9 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { entryAt } from "../../base/paths.ts";
+import { tryLstat } from "../../base/paths.ts";
 import { oneLine } from "../../base/text.ts";
-import { fields, git, tryGit } from "../git/git.ts";
+import { git, splitNul, tryGit } from "../git/git.ts";
 import type { Worktree } from "./records.ts";
 import type { Site } from "./site.ts";
 
@@ -26,13 +26,13 @@ export async function fillSubmodules(site: Site): Promise<Submodule[]> {
 
 async function fillBelow(site: Site, parent: string, index: string): Promise<Submodule[]> {
   const filled: Submodule[] = [];
-  for (const entry of fields(index)) {
+  for (const entry of splitNul(index)) {
     const [, commit, name] = entry.match(/^160000 (\w+) \d\t(.+)/s) ?? [];
     if (!commit || !name) continue;
     const path = join(parent, name);
     const [source, target] = [join(site.repo, path), join(site.path, path)];
     // A sparse checkout leaves some out.
-    if (!entryAt(target)?.isDirectory()) continue;
+    if (!tryLstat(target)?.isDirectory()) continue;
     site.progress(`submodule ${oneLine(path)}`);
     const inner = await withIndexOf(source, commit, async (env) => {
       await git(source, ["checkout-index", "--all", `--prefix=${target}/`], {
@@ -53,13 +53,13 @@ export async function editsInSubmodules({ repo, path: root, submodules = [] }: W
   const edits: string[] = [];
   for (const { path, commit } of submodules) {
     const [source, target] = [join(repo, path), join(root, path)];
-    if (!entryAt(target)?.isDirectory()) continue;
+    if (!tryLstat(target)?.isDirectory()) continue;
     const modified = await withIndexOf(source, commit, async (index) => {
       const env = { ...index, GIT_DIR: join(source, ".git"), GIT_WORK_TREE: target };
       await git(target, ["update-index", "-q", "--ignore-submodules", "--refresh"], { env });
       return git(target, ["diff-files", "-z", "--name-only", "--ignore-submodules"], { env });
     });
-    edits.push(...fields(modified ?? "").map((file) => join(path, file)));
+    edits.push(...splitNul(modified ?? "").map((file) => join(path, file)));
   }
   return edits;
 }
@@ -70,7 +70,7 @@ async function withIndexOf<T>(
   commit: string,
   use: (env: NodeJS.ProcessEnv) => Promise<T>,
 ): Promise<T | undefined> {
-  if (!entryAt(join(source, ".git"))) return undefined;
+  if (!tryLstat(join(source, ".git"))) return undefined;
   const scratch = await mkdtemp(join(tmpdir(), "drydock-"));
   try {
     const env = { ...OFFLINE, GIT_INDEX_FILE: join(scratch, "index") };

@@ -10,7 +10,7 @@ import { checkOutWorktree } from "../git/worktree.ts";
 import { thisPi } from "../process/records.ts";
 import { type Identity, identify } from "../process/tree.mjs";
 import { worktreesFolder } from "../sandbox/project.ts";
-import { inTurn } from "./create.ts";
+import { withWorktreeLock } from "./create.ts";
 import { addDependencies } from "./dependencies.ts";
 import { removeFolder } from "./remove.ts";
 import { setUp } from "./setup.ts";
@@ -34,20 +34,20 @@ export async function withThrowaway<T>(dock: Dock, options: Throwaway, use: (pat
   const { commit, label, signal, log = () => {} } = options;
   const repo = realPath(options.repo);
   signal.throwIfAborted();
-  const path = await inTurn(dock, async () => {
+  const path = await withWorktreeLock(dock, async () => {
     await sweep(repo, log);
     await mkdir(worktreesFolder(repo), { recursive: true });
     return realPath(await mkdtemp(join(worktreesFolder(repo), prefixOf(thisPi()))));
   });
   try {
     // git is not interrupted: killed halfway, it would leave the worktree locked.
-    await inTurn(dock, () => checkOutWorktree(repo, ["--detach"], path, commit));
+    await withWorktreeLock(dock, () => checkOutWorktree(repo, ["--detach"], path, commit));
     signal.throwIfAborted();
     const site: Site = { repo, path, label, signal, log, progress: () => {} };
     await setUp(dock, site, await addDependencies(site, await fillSubmodules(site)));
     return await use(path);
   } finally {
-    await dock.hold(removeFolder(path).then(() => inTurn(dock, () => forget(repo, path))));
+    await dock.hold(removeFolder(path).then(() => withWorktreeLock(dock, () => forget(repo, path))));
   }
 }
 

@@ -7,7 +7,7 @@ import { dataPath } from "../../../../lib/host/data-path.ts";
 import type { Dock } from "../../../../lib/session/dock.ts";
 import { callTool } from "../../../../lib/work/gate/permit.ts";
 import { toolsOf } from "../../../../lib/work/gate/toolbox.ts";
-import { fields, git } from "../../../../lib/work/git/git.ts";
+import { git, splitNul } from "../../../../lib/work/git/git.ts";
 import type { Change } from "../change.ts";
 import { type Evidence, within } from "./evidence.ts";
 
@@ -21,7 +21,7 @@ export async function commitMessages({ repos, scope }: Change): Promise<Evidence
   if (scope !== "branch") return { text: "", leftOut: [] };
   const log = ["log", "-z", "--no-merges", "--no-show-signature", "--format=%B", `--max-count=${MAX_COMMITS + 1}`];
   const logs = await Promise.all(repos.map(({ root, from }) => git(root, [...log, `${from}..HEAD`, "--"])));
-  const all = logs.flatMap((output) => fields(output).reverse()).map((message) => message.trim());
+  const all = logs.flatMap((output) => splitNul(output).reverse()).map((message) => message.trim());
   const messages = all.slice(-MAX_COMMITS);
   const whole = messages.join("\n---\n");
   const subjectsOnly = whole.length > MAX_COMMIT_CHARS && messages.length > 1;

@@ -1,5 +1,5 @@
 // The diff as lanes read it: each line led by its number in the new file, in the whole function that holds it.
-import { plain } from "../../../../lib/base/text.ts";
+import { stripControls } from "../../../../lib/base/text.ts";
 import type { ChangedFile } from "../change.ts";
 import type { Row } from "../diff.ts";
 import { kindOf } from "../file-kind.ts";
@@ -59,7 +59,7 @@ export function sizeOf(rows: Row[]): number {
 function heading({ file, rows }: Section): string {
   const notes = [file.note, rows.length < file.rows.length && "the rest of its change is not in this part"];
   const said = notes.filter(Boolean).join(", ");
-  return plain(`=== ${file.path}${said && ` (${said})`}`).replaceAll("\n", " ");
+  return stripControls(`=== ${file.path}${said && ` (${said})`}`).replaceAll("\n", " ");
 }
 
 function numbered(rows: Row[], shown: boolean[]): string {

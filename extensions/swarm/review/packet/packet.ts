@@ -1,6 +1,6 @@
 // The packet: all that code can gather about a change, gathered once. It is the first thing that a lane reads.
 
-import { asData, count, oneLine, some } from "../../../../lib/base/text.ts";
+import { asData, count, listSome, oneLine } from "../../../../lib/base/text.ts";
 import type { ContextFile } from "../../../../lib/work/lanes/types.ts";
 import type { Change, ChangedFile } from "../change.ts";
 import { changedLines } from "../diff.ts";
@@ -76,7 +76,7 @@ export async function packetsOf(
     // A lane can look these up, so the report has no need of them.
     const toLookUp = [
       ...(diff.cut > 0 ? [`the rest of ${count(diff.cut, "function")}`] : []),
-      ...(used.unlisted.length > 0 ? [`the uses of ${some(used.unlisted, 20)}`] : []),
+      ...(used.unlisted.length > 0 ? [`the uses of ${listSome(used.unlisted, 20)}`] : []),
       ...(uses.partial ? ["some uses of any name, as the search did not finish"] : []),
     ];
     const text = paragraphs(

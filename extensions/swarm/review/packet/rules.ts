@@ -5,7 +5,7 @@ import { dirname, join, relative } from "node:path";
 import { getAgentDir, loadProjectContextFiles } from "@earendil-works/pi-coding-agent";
 import { isInside, realPath } from "../../../../lib/base/paths.ts";
 import { isSecretPath } from "../../../../lib/base/secrets.ts";
-import { messageOf, some } from "../../../../lib/base/text.ts";
+import { listSome, messageOf } from "../../../../lib/base/text.ts";
 import { readUtf8 } from "../../../../lib/base/utf8.ts";
 import type { ContextFile } from "../../../../lib/work/lanes/types.ts";
 import type { Change } from "../change.ts";
@@ -55,7 +55,7 @@ export function instructionsFor({ root, repos, withholds }: Change, cwd?: string
     const names = [...named, ...withheld].map(({ path }) => relative(root, path));
     return {
       files: [...general.filter((it) => !withheld.includes(it)), ...given],
-      leftOut: names.length > 0 ? [`the rules in ${some(names, 50)}`] : [],
+      leftOut: names.length > 0 ? [`the rules in ${listSome(names, 50)}`] : [],
     };
   };
 }

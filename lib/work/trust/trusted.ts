@@ -12,7 +12,7 @@ export function trustFlag(): boolean | undefined {
  * Whether the user said yes to this project as it is now. pi also calls a folder trusted when it has nothing that pi
  * gates. Each call stats the project's resources.
  */
-export function isVouched(dock: Dock): boolean {
+export function isTrustedByUser(dock: Dock): boolean {
   const { ctx, pi } = dock;
   if (!ctx.isProjectTrusted()) return false;
   const flag = trustFlag();
