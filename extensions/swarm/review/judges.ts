@@ -1,4 +1,5 @@
 // The second stage: a judge sees the candidates together, joins those that are one defect, and rates them.
+
 import type { Code } from "./code.ts";
 import { ANSWER_TOOLS, bySeverity, claimOf, type Finding, type Group, merged, verdictsAnswer } from "./findings.ts";
 import { numberedDiff } from "./packet/numbered.ts";
@@ -7,6 +8,7 @@ import { placeAt } from "./place.ts";
 import type { Plan } from "./plan.ts";
 import type { Progress } from "./progress.ts";
 import { judgeTask, REVIEWER } from "./prompt.ts";
+import { sameJudgedDefect } from "./similar.ts";
 
 /** More than this, and a judge would trace each of them less closely. */
 const PER_JUDGE = 16;
@@ -41,7 +43,38 @@ export async function runJudges(plan: Plan, progress: Progress, candidates: Find
       ? applyVerdicts(plan.code, batch, result.value.groups)
       : unverified(batch, result.cause);
   });
-  return [...(await Promise.all(judged)).flat(), ...beyond];
+  return [...(await joinAcrossJudges(plan.code, await Promise.all(judged))), ...beyond];
+}
+
+/**
+ * Two judges may each move a candidate to the same place, and neither sees the other's. This joins such findings.
+ * Findings that one judge kept apart stay apart, and a refuted or unverified one is never joined.
+ */
+async function joinAcrossJudges(code: Code, byJudge: Finding[][]): Promise<Finding[]> {
+  const defects: { judges: Set<number>; findings: [Finding, ...Finding[]] }[] = [];
+  const isUpheld = ({ verdict }: Finding): boolean => verdict === "CONFIRMED" || verdict === "PLAUSIBLE";
+  for (const [judge, own] of byJudge.entries()) {
+    for (const finding of own) {
+      const lines = await code.lines(finding.file);
+      const isSame = (other: Finding): boolean =>
+        isUpheld(finding) &&
+        isUpheld(other) &&
+        sameJudgedDefect(other, finding, [other, finding].map(({ line }) => lines[line - 1]).join(" "));
+      const defect = defects.find(({ judges, findings }) => !judges.has(judge) && findings.some(isSame));
+      if (defect) {
+        defect.judges.add(judge);
+        defect.findings.push(finding);
+      } else defects.push({ judges: new Set([judge]), findings: [finding] });
+    }
+  }
+  return defects.map(({ findings }) => {
+    // The joined finding has the highest severity, and the words and reason of a judge that confirmed it.
+    const { severity } = findings.sort(bySeverity)[0];
+    return {
+      ...merged(findings.sort((a, b) => +(b.verdict === "CONFIRMED") - +(a.verdict === "CONFIRMED"))),
+      severity,
+    };
+  });
 }
 
 /** A file's candidates stay together unless they alone are too many, because that is where most duplicates are. */

@@ -50,6 +50,17 @@ export function sameDefect(a: Claim, b: Claim, code: string): boolean {
   return titles > 0.5 || (detailed && whole >= (titles > 0 ? 0.35 : 0.45));
 }
 
+/**
+ * The same question for two findings that different judges have rated. Each judge names the line that has to change, so
+ * the same line is strong evidence. There the identifiers in the titles count too, if the titles share another word.
+ */
+export function sameJudgedDefect(a: Claim, b: Claim, code: string): boolean {
+  if (sameDefect(a, b, code)) return true;
+  if (a.file !== b.file || a.line !== b.line) return false;
+  const [titleA, titleB] = [words(a.title), words(b.title)];
+  return likeness(titleA, titleB) > 0.5 && titleA.intersection(titleB).difference(words(code)).size > 0;
+}
+
 /** Whether a finding of this review repeats one of an earlier review, whose line has been brought up to date. */
 export function repeats(wordings: Claim[], earlier: Claim[], code: string): boolean {
   const sameTitle = (a: Claim, b: Claim): boolean =>
