@@ -210,6 +210,6 @@ async function told<T>(work: () => Promise<T>): Promise<T> {
   } catch (error) {
     if (error instanceof RequestError) throw error;
     log((error as Error).stack ?? messageOf(error));
-    throw new RequestError(-32603, messageOf(error));
+    throw Object.assign(new RequestError(-32603, messageOf(error)), { cause: error });
   }
 }

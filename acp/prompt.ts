@@ -48,7 +48,7 @@ function placeOf(uri: string): string {
   if (url?.protocol !== "file:" || url.host) return uri;
   try {
     return fileURLToPath(url) + url.hash;
-  } catch {
-    throw invalid(`${oneLine(uri)} is not a valid file URL.`);
+  } catch (cause) {
+    throw Object.assign(invalid(`${oneLine(uri)} is not a valid file URL.`), { cause });
   }
 }

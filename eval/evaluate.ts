@@ -40,9 +40,9 @@ async function run(runtime: ModelRuntime, options: Options, signal: AbortSignal,
   const journal = await openJournal(folder, `${options.suite} on ${model}`);
   try {
     const setup = { choice, folder, budget: options.budget, signal, output };
-    const { entries, stopped } = await runTrials(suite, planned, journal, setup);
+    const { entries, stop } = await runTrials(suite, planned, journal, setup);
     const about = { suite: options.suite, source: options.source, model, pi: VERSION, code, repeats: options.repeat };
-    const report = summarize({ ...about, stopped }, suite, planned, entries);
+    const report = summarize({ ...about, stopped: stop?.text, stoppedBy: stop?.kind }, suite, planned, entries);
     const markdown = renderReport(report);
     await writePrivate(join(folder, "report.json"), `${JSON.stringify(report, null, 2)}\n`);
     await writePrivate(join(folder, "report.md"), renderReport(report, { notes: true }));

@@ -36,11 +36,15 @@ export async function openJournal(folder: string, run: string): Promise<Journal>
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     appendFileSync(path, "", { mode: 0o600 });
   } catch (error) {
-    throw new Error(`Results cannot be saved in ${folder} (${messageOf(error)}). Name another folder with --out.`);
+    throw new Error(`Results cannot be saved in ${folder} (${messageOf(error)}). Name another folder with --out.`, {
+      cause: error,
+    });
   }
   const close = await lock(path, LOCK).catch((error) => {
     if (error.code !== "ELOCKED") throw error;
-    throw new Error(`Another pi-drydock-eval is writing to ${folder}. Wait for it, or name another with --out.`);
+    throw new Error(`Another pi-drydock-eval is writing to ${folder}. Wait for it, or name another with --out.`, {
+      cause: error,
+    });
   });
   try {
     const entries = read(path, run);

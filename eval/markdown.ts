@@ -23,7 +23,7 @@ export function renderReport(report: Report, { notes = false } = {}): string {
       `Findings were matched by meaning, by the judge ${judge.model}. It took ${count(judge.tokens, "token")} and ${dollars(judge.cost)} of that, which no arm's figures include.`,
     cases === 0 && "**Nothing was run:** every task needs a container image.",
     scored < cases &&
-      `**Incomplete:** ${stopped ?? `${count(errors.length, "trial")} failed`}. Run it again${stopped?.includes("budget") ? " with a larger --budget" : ""} to go on.`,
+      `**Incomplete:** ${stopped ?? `${count(errors.length, "trial")} failed`}. Run it again${report.stoppedBy === "budget" ? " with a larger --budget" : ""} to go on.`,
     scored > 0 && repeats > 1 && "Figures are for one repeat: the mean ± the standard deviation between repeats.",
     ...report.tables.flatMap(({ title, arms }) => [`## ${title}`, ...scoreTables(arms), table(arms, costs)]),
     ...list(

@@ -4,7 +4,7 @@ import { clampThinkingLevel } from "@earendil-works/pi-ai";
 import { type ExtensionContext, ModelRegistry, type ModelRuntime } from "@earendil-works/pi-coding-agent";
 import { messageOf } from "../lib/base/text.ts";
 import { disposeRuntime, openRuntime } from "../lib/host/model-runtime.ts";
-import { type ModelChoice, resolveModel } from "../lib/work/models/resolve.ts";
+import { type ModelChoice, type ModelError, resolveModel } from "../lib/work/models/resolve.ts";
 import { usersSettings } from "./session.ts";
 
 export async function withRuntime<T>(work: (runtime: ModelRuntime) => Promise<T>): Promise<T> {
@@ -22,8 +22,9 @@ export async function chooseModel(runtime: ModelRuntime, name: string | undefine
   const wanted = name ?? (defaultModel && [defaultProvider, defaultModel].filter(Boolean).join("/"));
   if (!wanted) throw new Error("pi has no default model. Name one with --model provider/model.");
   const ctx = { modelRegistry: new ModelRegistry(runtime), thinkingLevel: defaultThinkingLevel ?? "medium" };
-  return resolveModel(ctx as ExtensionContext, wanted).catch((error) => {
-    throw new Error([messageOf(error).replace("/login", "/login in pi"), runtime.getError()].join(" ").trim());
+  return resolveModel(ctx as ExtensionContext, wanted).catch((cause: ModelError) => {
+    const parts = [messageOf(cause), cause.needsLogin && "Type /login in pi.", runtime.getError()];
+    throw new Error(parts.filter(Boolean).join(" "), { cause });
   });
 }
 

@@ -106,7 +106,10 @@ export function readOptions(args: string[]): Options | MineOptions | undefined {
       out: values.out && resolve(values.out),
     };
   } catch (error) {
-    throw new Error(`${messageOf(error).split(/\.\s/)[0]}. See pi-drydock-eval --help.`);
+    // After their first sentence, the errors of Node's parser give advice that does not fit this program.
+    const isFromParser = (error as NodeJS.ErrnoException).code?.startsWith("ERR_PARSE_ARGS");
+    const problem = isFromParser ? messageOf(error).split(/\.\s/)[0] : messageOf(error);
+    throw new Error(`${problem}. See pi-drydock-eval --help.`, { cause: error });
   }
 }
 

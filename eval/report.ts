@@ -2,7 +2,7 @@
 import { type Spend, tokensOf } from "../lib/work/models/spend.ts";
 import type { Entry } from "./journal.ts";
 import { type Row, type Suite, type Table, totalSpend } from "./suite.ts";
-import type { Planned } from "./trials.ts";
+import type { Planned, Stop } from "./trials.ts";
 
 /** Over the repeats in which it is defined. `sd` is the sample standard deviation, and needs two. */
 export interface Figure {
@@ -28,6 +28,7 @@ interface About {
   code: string;
   repeats: number;
   stopped?: string;
+  stoppedBy?: Stop["kind"];
 }
 
 type Result = Row & Pick<Entry, "case" | "repeat">;

@@ -21,6 +21,12 @@ export interface Planned extends Pick<Entry, "key" | "case" | "step" | "repeat">
   run(trial: Trial, rows: Row[]): Promise<Row[]>;
 }
 
+/** Why a run ended before all of its trials were done. */
+export interface Stop {
+  kind: "interrupt" | "budget" | "failures";
+  text: string;
+}
+
 export interface Setup {
   choice: ModelChoice;
   folder: string;
@@ -56,7 +62,7 @@ export async function runTrials(
   planned: Planned[],
   journal: Journal,
   { choice, folder, budget = Infinity, signal: interrupt, output }: Setup,
-): Promise<{ entries: Entry[]; stopped?: string }> {
+): Promise<{ entries: Entry[]; stop?: Stop }> {
   const keys = new Set(planned.map(({ key }) => key));
   const entries = (): Entry[] => journal.entries.filter(({ key }) => keys.has(key));
   const done = new Set(entries().flatMap(({ key, rows }) => (rows ? [key] : [])));
@@ -65,13 +71,13 @@ export async function runTrials(
   const spend = (): Spend => totalSpend([settled, ...[...running].map((opened) => opened.spend())]);
   const stopper = new AbortController();
   const signal = AbortSignal.any([interrupt, stopper.signal]);
-  let why = "it was interrupted";
-  const stop = (reason: string): void => {
-    if (!signal.aborted) why = reason;
+  let why: Stop = { kind: "interrupt", text: "it was interrupted" };
+  const stop = (kind: Stop["kind"], text: string): void => {
+    if (!signal.aborted) why = { kind, text };
     stopper.abort();
   };
   const checkBudget = (): void => {
-    if (tokensOf(spend()) >= budget) stop(`the budget of ${count(budget, "token")} was spent`);
+    if (tokensOf(spend()) >= budget) stop("budget", `the budget of ${count(budget, "token")} was spent`);
   };
   let failures = 0;
   // pi's loader hands half-initialised modules to concurrent imports.
@@ -121,7 +127,7 @@ export async function runTrials(
     if (outcome.rows || outcome.error) progress.ended(name, outcome.error);
     // A trial that never asked the model says nothing of its health.
     if (outcome.rows && tokensOf(totalSpend(spends)) > 0) failures = 0;
-    if (outcome.error && ++failures >= FAILURES_TO_STOP) stop(`${FAILURES_TO_STOP} trials failed in a row`);
+    if (outcome.error && ++failures >= FAILURES_TO_STOP) stop("failures", `${FAILURES_TO_STOP} trials failed in a row`);
   }
 
   if (suite.check) await inTrial(folder, [], suite.check);
@@ -141,5 +147,5 @@ export async function runTrials(
   } finally {
     progress.close();
   }
-  return { entries: entries(), stopped: signal.aborted && done.size < planned.length ? why : undefined };
+  return { entries: entries(), stop: signal.aborted && done.size < planned.length ? why : undefined };
 }

@@ -1,9 +1,11 @@
 // What all commands and tools have in common for the user.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { terminalPi } from "./support/pi.ts";
+import { startEditor } from "./support/acp.ts";
+import { printPi, rpcPi, terminalPi } from "./support/pi.ts";
 import { openSession } from "./support/session.ts";
 import { shopWorld } from "./support/shop.ts";
+import { makeWorld } from "./support/world.ts";
 
 const BARE =
   "drydock ps usage auto-log images image-cache-clear skills skills-list skills-reset repo-model-unset repo-model-list";
@@ -14,6 +16,29 @@ test("a command that takes no arguments refuses them, in the same words", async 
     assert.equal(await pi.command(`/${name} 1`), `/${name} takes no arguments, but got "1". Type /${name} alone.`);
     assert.equal(pi.screen.notices.at(-1).level, "error");
   }
+});
+
+test("an error that a handler throws, or that its background work throws, reaches the user in every mode", async (t) => {
+  const world = await makeWorld(t);
+  const [terminal, editor] = await Promise.all([terminalPi(world), startEditor(world)]);
+  const [rpc, thread] = [rpcPi(world), await editor.open()];
+  for (const [command, error] of [
+    ["/tps sideways", /"sideways" is no mode/],
+    ["/workflows run nowhere", /No workflow is named "nowhere"/],
+  ]) {
+    terminal.enter(command);
+    await terminal.sees(new RegExp(`Error: ${error.source}`));
+
+    assert.match(await rpc.prompt(command), error);
+    assert.equal(rpc.events.findLast(({ method }) => method === "notify").notifyType, "error");
+
+    const { stdout, stderr, code } = await printPi(world, command);
+    assert.match(stderr, error);
+    assert.deepEqual({ stdout, code }, { stdout: "", code: 1 });
+
+    assert.match((await thread.prompt(command)).text, new RegExp(`^Error: ${error.source}`));
+  }
+  assert.equal(world.requests.length, 0);
 });
 
 test("a command with several forms lists them on `help`, and starts nothing", async (t) => {

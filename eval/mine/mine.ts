@@ -58,7 +58,9 @@ export async function mine(options: MineOptions, signal: AbortSignal, output: Ou
     }
     return mined;
   } catch (error) {
-    throw signal.aborted ? new Error(`Interrupted. The cases in ${out} are whole; run it again to go on.`) : error;
+    throw signal.aborted
+      ? new Error(`Interrupted. The cases in ${out} are whole; run it again to go on.`, { cause: error })
+      : error;
   } finally {
     rmSync(draft, { recursive: true, force: true });
   }
@@ -70,7 +72,9 @@ function draftFolderIn(out: string): string {
     mkdirSync(out, { recursive: true });
     return mkdtempSync(join(out, ".mining-"));
   } catch (error) {
-    throw new Error(`Cases cannot be saved in ${out} (${messageOf(error)}). Name another folder with --out.`);
+    throw new Error(`Cases cannot be saved in ${out} (${messageOf(error)}). Name another folder with --out.`, {
+      cause: error,
+    });
   }
 }
 

@@ -1,7 +1,9 @@
 // The arms: the swarm's own review at an effort, and one plain reviewer.
+
 import type { Change } from "../../extensions/swarm/review/change.ts";
 import { Code } from "../../extensions/swarm/review/code.ts";
 import { findingsAnswer } from "../../extensions/swarm/review/findings.ts";
+import { MAY_HOLD_SECRETS } from "../../extensions/swarm/review/omit.ts";
 import { instructionsFor } from "../../extensions/swarm/review/packet/rules.ts";
 import { planReview } from "../../extensions/swarm/review/plan.ts";
 import { type LaneRecord, openFindings } from "../../extensions/swarm/review/report.ts";
@@ -64,7 +66,7 @@ export async function byPlainReviewer({ engine, lanes, change, message }: Review
 
 /** What `git diff` prints, with new files and without those that may hold secrets. */
 async function plainDiff({ root, files }: Change): Promise<string> {
-  const secret = files.filter(({ omitted }) => omitted?.includes("secret"));
+  const secret = files.filter(({ omitted }) => omitted === MAY_HOLD_SECRETS);
   const excluded = secret.flatMap(({ path, oldPath = path }) => [path, oldPath].map((it) => `:(exclude,literal)${it}`));
   await git(root, ["add", "--all", "--intent-to-add"], { env: OWN_CONFIG });
   return git(root, ["diff", "--no-ext-diff", BASE, "--", ...excluded], { env: OWN_CONFIG });

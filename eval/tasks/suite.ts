@@ -51,7 +51,7 @@ export function tasksSuite({ source, concurrency, out }: Options & { out: string
 async function requireSandbox(dock: Dock): Promise<Backend> {
   const backend = await backendOf(dock);
   if (!("fix" in backend)) return backend;
-  const fix = backend.fix.replace("/reload", "run this again");
+  const fix = backend.setup ? `${backend.setup}, then run this again.` : backend.fix;
   throw new Error(`Tasks run only in the sandbox, which needs ${backend.what}. ${fix}`);
 }
 

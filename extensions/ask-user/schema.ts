@@ -39,7 +39,7 @@ function listOf(value: unknown): unknown[] {
   if (typeof value !== "string") return [value ?? []].flat();
   try {
     return [JSON.parse(value)].flat();
-  } catch {
-    throw new Error(`Expected a list, but got text that is not valid JSON: ${value.slice(0, 80)}`);
+  } catch (error) {
+    throw new Error(`Expected a list, but got text that is not valid JSON: ${value.slice(0, 80)}`, { cause: error });
   }
 }

@@ -9,7 +9,7 @@ import { names, readStaged, type Staged } from "../../lib/domain/commit/staged.t
 import { commitOnScreen, stoppable } from "../../lib/domain/commit/wait.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
-import { type Level, say } from "../../lib/ui/presenter.ts";
+import { say } from "../../lib/ui/presenter.ts";
 import { permitCommand } from "../../lib/work/gate/permit.ts";
 import { configNamesProgram } from "../../lib/work/git/config.ts";
 import { repoRoot } from "../../lib/work/git/repo.ts";
@@ -21,7 +21,7 @@ const NAMED = 5;
 
 interface Ending {
   text: string;
-  level?: Level;
+  level?: "warning";
   /** Nothing is left staged. */
   clean?: boolean;
 }
@@ -38,9 +38,9 @@ export async function commitCommand(
 ): Promise<void> {
   const guidance = args.trim();
   const running = dock.service("commit", () => ({ now: false }));
-  if (!ctx.hasUI) return say(ctx, NO_SCREEN, "error");
-  if (running.now) return say(ctx, "A commit is under way. Finish or cancel that first.", "error");
-  if (guidance.length > MAX_GUIDANCE) return say(ctx, "The guidance is over 8,000 characters. Shorten it.", "error");
+  if (!ctx.hasUI) throw new Error(NO_SCREEN);
+  if (running.now) throw new Error("A commit is under way. Finish or cancel that first.");
+  if (guidance.length > MAX_GUIDANCE) throw new Error("The guidance is over 8,000 characters. Shorten it.");
   let stagedByUs = false;
   const run = async (): Promise<Ending> => {
     const root = await repoRoot(ctx.cwd);
@@ -60,14 +60,17 @@ export async function commitCommand(
     const text = what === "all" ? "Nothing to commit." : "Nothing is staged. Use `git add`, or /commit-all.";
     return { text, level: "warning", clean: true };
   };
+  const stillStaged = (): string => (stagedByUs ? "\nEverything stays staged; `git reset` unstages it." : "");
   running.now = true;
-  const ending = await run().catch(
-    (error): Ending => (error?.name === "AbortError" ? CANCELLED : { text: messageOf(error), level: "error" }),
-  );
-  running.now = false;
-  if (dock.closing.aborted) return;
-  const left = stagedByUs && !ending.clean ? "\nEverything stays staged; `git reset` unstages it." : "";
-  await say(ctx, ending.text + left, ending.level);
+  const ending = await run()
+    .catch((cause): Ending => {
+      if (cause?.name === "AbortError") return CANCELLED;
+      throw new Error(messageOf(cause) + stillStaged(), { cause });
+    })
+    .finally(() => {
+      running.now = false;
+    });
+  if (!dock.closing.aborted) await say(ctx, ending.text + (ending.clean ? "" : stillStaged()), ending.level);
 }
 
 function confirm(dock: Dock, title: string, body: string): Promise<boolean | undefined> {
@@ -100,10 +103,7 @@ async function commit(dock: Dock, staged: Staged, writer: Writer, guidance: stri
   const outcome = await commitOnScreen(dock, staged, message);
   if (outcome.kind === "stopped") return { text: `${CANCELLED.text} ${kept}` };
   if (outcome.kind === "failed") {
-    return {
-      text: `git did not commit:\n${outcome.output || "A hook failed and printed nothing."}\n${kept}`,
-      level: "error",
-    };
+    throw new Error(`git did not commit:\n${outcome.output || "A hook failed and printed nothing."}\n${kept}`);
   }
   await forgetMessage(staged);
   if (outcome.kind === "committed") {
@@ -111,7 +111,7 @@ async function commit(dock: Dock, staged: Staged, writer: Writer, guidance: stri
   }
   // It describes another change, so it is shown and not offered again.
   const text = `${outcome.what} meanwhile, so nothing was committed.`;
-  return { text: `${text} Run /commit again. The message was:\n${message}`, level: "error" };
+  throw new Error(`${text} Run /commit again. The message was:\n${message}`);
 }
 
 /** Even listing changes can run a filter. Asked once a conversation, since tools such as husky make this common. */

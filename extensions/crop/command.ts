@@ -1,7 +1,7 @@
 import { rm } from "node:fs/promises";
 import { type ExtensionCommandContext, type SessionEntry, SessionManager } from "@earendil-works/pi-coding-agent";
 import { truncateToWidth } from "@earendil-works/pi-tui";
-import { messageOf, oneLine, stripControls } from "../../lib/base/text.ts";
+import { oneLine, stripControls } from "../../lib/base/text.ts";
 import { writeSessionFile } from "../../lib/host/session-file.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
@@ -14,23 +14,17 @@ import { customEntry, cut } from "./cut.ts";
 import { readCut, type Turn, turnsOn } from "./turns.ts";
 
 export async function cropCommand(dock: Dock, args: string, ctx: ExtensionCommandContext): Promise<void> {
-  let cropped: { path: string; kept: string };
-  try {
-    const turns = turnsOn(readyBranch(ctx));
-    if (turns.length === 0) return await say(ctx, "Nothing to crop: this session has no turns yet.", "warning");
-    const words = args.trim() || (await pick(dock, ctx, turns));
-    if (!words) return;
-    // Read again: a job's result may have arrived while the picker was open.
-    const branch = readyBranch(ctx);
-    const { gap, kept } = readCut(words, branch);
-    cropped = { path: save(ctx, cut(branch, gap, [noteOf(dock)])), kept };
-  } catch (error) {
-    return say(ctx, messageOf(error), "error");
-  }
-  if (editorOf(dock))
-    return say(ctx, `New thread ${cropped.kept}. Open it from the editor's list; this one is unchanged.`);
-  const done = `New session ${cropped.kept}. The original is unchanged; /resume goes back.`;
-  if (!(await switchSession(dock, ctx, cropped.path, done))) await rm(cropped.path);
+  const turns = turnsOn(readyBranch(ctx));
+  if (turns.length === 0) return say(ctx, "Nothing to crop: this session has no turns yet.", "warning");
+  const words = args.trim() || (await pick(dock, ctx, turns));
+  if (!words) return;
+  // Read again: a job's result may have arrived while the picker was open.
+  const branch = readyBranch(ctx);
+  const { gap, kept } = readCut(words, branch);
+  const path = save(ctx, cut(branch, gap, [noteOf(dock)]));
+  if (editorOf(dock)) return say(ctx, `New thread ${kept}. Open it from the editor's list; this one is unchanged.`);
+  const done = `New session ${kept}. The original is unchanged; /resume goes back.`;
+  if (!(await switchSession(dock, ctx, path, done))) await rm(path);
 }
 
 function readyBranch(ctx: ExtensionCommandContext): SessionEntry[] {

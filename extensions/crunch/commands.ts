@@ -1,5 +1,5 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { asksForHelp, compactNumber, count, messageOf, oneLine } from "../../lib/base/text.ts";
+import { asksForHelp, compactNumber, count, oneLine } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { say } from "../../lib/ui/presenter.ts";
@@ -12,18 +12,14 @@ const USAGE = "Usage: /crunch on|off, /crunch-model [current|provider/model]";
 export async function crunchCommand(switches: Switches, args: string, ctx: ExtensionContext): Promise<void> {
   const word = args.trim().toLowerCase();
   if (word === "" || asksForHelp(word)) return say(ctx, [stateOf(switches, ctx), spentIn(ctx), USAGE].join("\n"));
-  if (word !== "on" && word !== "off") return say(ctx, `Crunch has no "${oneLine(args, 40)}". ${USAGE}`, "error");
+  if (word !== "on" && word !== "off") throw new Error(`Crunch has no "${oneLine(args, 40)}". ${USAGE}`);
   await switches.on.set(word === "on");
   return say(ctx, stateOf(switches, ctx));
 }
 
 export async function modelCommand(dock: Dock, switches: Switches, args: string, ctx: ExtensionContext): Promise<void> {
   const name = args.trim() || (ctx.hasUI ? await pickModel(dock, switches, ctx) : undefined);
-  try {
-    if (name) await switches.model.set(await fullName(ctx, name));
-  } catch (error) {
-    return say(ctx, messageOf(error), "error");
-  }
+  if (name) await switches.model.set(await fullName(ctx, name));
   return say(ctx, stateOf(switches, ctx));
 }
 

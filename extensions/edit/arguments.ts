@@ -56,11 +56,14 @@ function parsed(value: unknown): unknown {
   });
   try {
     return JSON.parse(json);
-  } catch {
-    throw refusal("edits is a string that is cut off or is not JSON.");
+  } catch (cause) {
+    throw refusal("edits is a string that is cut off or is not JSON.", { cause });
   }
 }
 
-function refusal(cause: string): Error {
-  return new Error(`${cause} Nothing was changed. Send { path, edits: [{ oldText, newText }] }; newText "" deletes.`);
+function refusal(problem: string, options?: ErrorOptions): Error {
+  return new Error(
+    `${problem} Nothing was changed. Send { path, edits: [{ oldText, newText }] }; newText "" deletes.`,
+    options,
+  );
 }

@@ -25,7 +25,7 @@ export async function runEdit(
     });
   } catch (error) {
     const outcome = (error as { damaged?: boolean }).damaged ? "was not edited correctly" : "was not changed";
-    throw new Error(`${path} ${outcome}. ${messageOf(error)}`);
+    throw new Error(`${path} ${outcome}. ${messageOf(error)}`, { cause: error });
   }
 }
 

@@ -5,7 +5,7 @@ import pLimit from "p-limit";
 import { messageOf, stripControls } from "../../lib/base/text.ts";
 import { IMAGE_NAME, readImageFile } from "../../lib/domain/images/format.ts";
 import type { Dock } from "../../lib/session/dock.ts";
-import { say } from "../../lib/ui/presenter.ts";
+import { say, showError } from "../../lib/ui/presenter.ts";
 import { MAX_IMAGES } from "./attach.ts";
 import { copiedFiles } from "./clipboard.ts";
 import { keep, placeholder } from "./pasted.ts";
@@ -53,7 +53,5 @@ async function adopt(dock: Dock, path: string, name = basename(path)): Promise<s
 /** Quick pastes land in the order of their keys. */
 function inTurn(dock: Dock, work: () => Promise<void>): Promise<void> {
   const turns = dock.service("paste.turns", () => pLimit(1));
-  return turns(work).catch(async (error) => {
-    if (!dock.closing.aborted) await say(dock.ctx, `Nothing was pasted. ${messageOf(error)}`, "error");
-  });
+  return turns(work).catch((cause) => showError(dock, new Error(`Nothing was pasted. ${messageOf(cause)}`, { cause })));
 }

@@ -1,5 +1,5 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
-import { messageOf, stripControls } from "../../lib/base/text.ts";
+import { stripControls } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { editorOf } from "../../lib/ui/editor.ts";
@@ -20,15 +20,11 @@ export async function runCommand(
   typed: string,
   ctx: ExtensionCommandContext,
 ): Promise<void> {
-  if (!typed.trim()) return overview(dock, own, ctx).catch((error) => say(ctx, messageOf(error), "error"));
+  if (!typed.trim()) return overview(dock, own, ctx);
   const mode = readMode(typed);
-  if (!mode) return say(ctx, noMode(typed), "error");
+  if (!mode) throw new Error(noMode(typed));
   if (mode === "always-approve" && editorOf(dock)) {
-    return say(
-      ctx,
-      "An editor cannot choose always-approve. Set drydock.permissions.mode in your pi settings.",
-      "error",
-    );
+    throw new Error("An editor cannot choose always-approve. Set drydock.permissions.mode in your pi settings.");
   }
   await own.mode.set(mode);
   await say(ctx, mode === "auto" ? aboutAuto(dock) : heading(mode));

@@ -5,7 +5,7 @@ import type { Dock } from "../../lib/session/dock.ts";
 import { typedOn } from "../../lib/session/user-input.ts";
 import { say } from "../../lib/ui/presenter.ts";
 import type { ShellCall } from "../../lib/work/gate/call.ts";
-import { complete } from "../../lib/work/models/complete.ts";
+import { type AnswerError, complete } from "../../lib/work/models/complete.ts";
 import { CLASSIFIER, question } from "./prompt.ts";
 
 const REQUEST_CHARS = 4000;
@@ -16,8 +16,14 @@ const PAUSE_MS = 5 * 60_000;
 /** `unasked`: there was nothing to hold the command against, or it was too long to send whole. */
 export type Opinion = "allow" | "ask" | "failed" | "paused" | "unasked";
 
-/** `cause` is that of the latest failure. */
-export function healthOf(dock: Dock): { failures: number; pausedUntil: number; cause?: string } {
+interface Health extends AnswerError {
+  failures: number;
+  pausedUntil: number;
+  /** Why the latest failed request failed. `badAnswer` is about the same request. */
+  cause?: string;
+}
+
+export function healthOf(dock: Dock): Health {
   return dock.service("auto-health", () => ({ failures: 0, pausedUntil: 0 }));
 }
 
@@ -36,6 +42,7 @@ export async function askModel(dock: Dock, shell: ShellCall, project: string, si
     return opinion;
   } catch (error) {
     health.cause = oneLine(messageOf(error));
+    health.badAnswer = (error as AnswerError).badAnswer;
     if (signal?.aborted || dock.closing.aborted || Date.now() < health.pausedUntil) return "failed";
     if (++health.failures < FAILURES_TO_PAUSE) return "failed";
     Object.assign(health, { failures: 0, pausedUntil: Date.now() + PAUSE_MS });
@@ -49,6 +56,10 @@ export async function askModel(dock: Dock, shell: ShellCall, project: string, si
 function readAnswer(text: string): "allow" | "ask" {
   const bare = text.replace(/^\s*<think>.*?<\/think>/s, "").replace(/^\s*```(?:json)?(.*)```\s*$/s, "$1");
   const [, decision] = bare.match(/^\s*\{\s*"decision"\s*:\s*"(allow|ask)"\s*\}\s*$/) ?? [];
-  if (!decision) throw new Error("its answer was not in the form asked for");
+  if (!decision) {
+    throw Object.assign(new Error("its answer was not in the form asked for"), {
+      badAnswer: true,
+    } satisfies AnswerError);
+  }
   return decision as "allow" | "ask";
 }

@@ -17,5 +17,5 @@ export async function runCommand(dock: Dock, ctx: ExtensionContext): Promise<voi
   const lines = board.list().map((item) => summary(item));
   const problems = board.problems();
   if (lines.length > 0 || problems.length === 0) await say(ctx, lines.join("\n") || NOTHING);
-  if (problems.length > 0) await say(ctx, problems.join("\n"), "error");
+  if (problems.length > 0) throw new Error(problems.join("\n"));
 }

@@ -22,7 +22,8 @@ export async function browsePlainly(dock: Dock, board: Board): Promise<void> {
     if (dock.closing.aborted) return;
     const items = board.list();
     const problems = board.problems();
-    if (items.length === 0) return say(dock.ctx, problems.join("\n") || NOTHING, problems[0] ? "error" : "info");
+    if (items.length === 0 && problems.length > 0) throw new Error(problems.join("\n"));
+    if (items.length === 0) return say(dock.ctx, NOTHING);
     const rows = items.map((item, index) => `${index + 1}. ${summary(item, board.state(item))}`);
     const item = items[await choose(dock, ["Running", ...problems].join("\n"), [...rows, "Close"])];
     if (!item) return;
@@ -47,8 +48,8 @@ async function showEntry(dock: Dock, board: Board, item: Item): Promise<void> {
 async function showLog(dock: Dock, board: Board, item: Item, [name, path]: [string, string]): Promise<void> {
   const pager = new LogPager(path);
   while (!dock.closing.aborted) {
-    const { rows, status } = pager.read(PAGE.width, PAGE.height);
-    const head = [nameOf(item), board.state(item), name, status.replace("following", "end")].filter(Boolean);
+    const { rows, status } = pager.read(PAGE.width, PAGE.height, "end");
+    const head = [nameOf(item), board.state(item), name, status].filter(Boolean);
     const index = await choose(dock, [head.join(" · "), ...rows].join("\n"), [...Object.keys(MOVES), "Back"]);
     const move = Object.values(MOVES)[index];
     if (!move) return;

@@ -42,13 +42,13 @@ export class OpenEntry {
   /** Always `height` lines, so that the screen does not jump as output arrives. */
   render(theme: Theme, width: number, height: number, state?: string): string[] {
     this.#height = Math.max(1, height - 1);
-    const { rows, status } = this.#pager()?.read(width, this.#height) ?? this.#info(width, state);
+    const atEnd = state === "ended" ? "end" : "following";
+    const { rows, status } = this.#pager()?.read(width, this.#height, atEnd) ?? this.#info(width, state);
     const tabs = ["Info", ...Object.keys(this.#item.logs ?? {})].map((name, index) =>
       index === this.#tab ? theme.fg("accent", theme.bold(`[${oneLine(name)}]`)) : theme.fg("muted", oneLine(name)),
     );
-    const where = state === "ended" ? status.replace("following", "end") : status;
     const body = Array.from({ length: this.#height }, (_, index) => rows[index] ?? "");
-    return [[...tabs, theme.fg("dim", where)].join(" "), ...body];
+    return [[...tabs, theme.fg("dim", status)].join(" "), ...body];
   }
 
   #pager(): LogPager | undefined {

@@ -47,18 +47,18 @@ export class LogPager {
     this.scroll(-this.#pending);
   }
 
-  /** Costs one `stat` while nothing has changed. */
-  read(width: number, height: number): Window {
+  /** `atEnd` is the status while the end of the file is shown. This costs one `stat` while nothing has changed. */
+  read(width: number, height: number, atEnd: "following" | "end" = "following"): Window {
     const message = (text: string): Window => ({ rows: wrapTextWithAnsi(text, width).slice(0, height), status: "" });
     try {
       const stats = statSync(this.#path, { throwIfNoEntry: false });
       if (stats && !stats.isFile()) throw new Error(`${this.#path} is not a regular file`);
       if (!stats?.size) return message(this.#last ? "The log was emptied or removed." : "No output so far.");
-      const key = [stats.size, stats.mtimeMs, width, height].join();
+      const key = [stats.size, stats.mtimeMs, width, height, atEnd].join();
       if (this.#last?.key === key) return this.#last.window;
       const fd = openSync(this.#path, "r");
       try {
-        this.#last = { key, window: this.#window({ fd, size: stats.size, width }, height) };
+        this.#last = { key, window: this.#window({ fd, size: stats.size, width }, height, atEnd) };
       } finally {
         closeSync(fd);
       }
@@ -68,7 +68,7 @@ export class LogPager {
     }
   }
 
-  #window(source: Source, height: number): Window {
+  #window(source: Source, height: number, atEnd: string): Window {
     const tail = take(rowsBefore(source), height).reverse();
     const last = tail[0] as Row;
     let top = this.#place(source) ?? last;
@@ -79,7 +79,7 @@ export class LogPager {
     const following = (top.line.start - last.line.start || top.index - last.index) >= 0;
     this.#top = following ? undefined : top;
     const rows = following ? tail : take(rowsFrom(source, top), height);
-    const where = following ? "following" : `${Math.floor((100 * top.line.start) / source.size)}%`;
+    const where = following ? atEnd : `${Math.floor((100 * top.line.start) / source.size)}%`;
     const status = `${this.#lostPlace ? "log was cut · " : ""}${where} · ${compactNumber(source.size)}B`;
     return { rows: rows.map((row) => row.text), status };
   }

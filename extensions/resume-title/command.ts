@@ -13,7 +13,7 @@ const titlesOf = ({ name, firstMessage }: SessionInfo): string[] => [name ?? "",
 
 export async function resumeTitle(dock: Dock, args: string, ctx: ExtensionCommandContext): Promise<void> {
   const wanted = fold(args);
-  if (!wanted) return say(ctx, "Name a session: /resume-title TEXT. /resume lists them all.", "error");
+  if (!wanted) throw new Error("Name a session: /resume-title TEXT. /resume lists them all.");
   const listed = await SessionManager.list(ctx.cwd, ctx.sessionManager.getSessionDir());
   if (dock.closing.aborted) return;
   // pi keeps `a/b` and `a-b` in one folder. Old sessions name no folder.
@@ -28,14 +28,14 @@ export async function resumeTitle(dock: Dock, args: string, ctx: ExtensionComman
   if (!match) {
     const near = sessions.filter((it) => titlesOf(it).some((title) => title.includes(wanted)));
     const next = near.length > 0 ? `These contain it; use /resume-title ID:\n${list(near)}` : "/resume lists them all.";
-    return say(ctx, `No session in this folder has the name or first message ${quoted}. ${next}`, "error");
+    throw new Error(`No session in this folder has the name or first message ${quoted}. ${next}`);
   }
   if (matches.length > 1) {
     const lead = `${count(matches.length, "session")} match ${quoted}. Use /resume-title ID:`;
     return say(ctx, `${lead}\n${list(matches)}`, "warning");
   }
   if (match.id === ctx.sessionManager.getSessionId()) return say(ctx, "You are in that session already.");
-  if (!ctx.isIdle()) return say(ctx, "The agent is working. Wait for it or stop it, then switch.", "error");
+  if (!ctx.isIdle()) throw new Error("The agent is working. Wait for it or stop it, then switch.");
   await switchSession(dock, ctx, match.path, `Resumed "${oneLine(match.name ?? match.firstMessage, 60)}".`);
 }
 

@@ -67,7 +67,7 @@ export async function obeyFlag(dock: Dock, control: Control, flag: string, reaso
 export async function command(dock: Dock, control: Control, args: string, ctx: ExtensionContext): Promise<void> {
   const before = control.choice.value;
   const mode = args.trim() ? findName(control.modes, args) : before;
-  if (!mode) return say(ctx, unknown(control, args), "error");
+  if (!mode) throw new Error(unknown(control, args));
   if (args.trim()) {
     control.badFlag = undefined;
     await control.choice.set(mode);

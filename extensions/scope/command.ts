@@ -6,7 +6,7 @@ import { junkAmong } from "../../lib/domain/junk.ts";
 import type { BranchState, Dock } from "../../lib/session/dock.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { say } from "../../lib/ui/presenter.ts";
-import { forkPoint, repoRoot } from "../../lib/work/git/repo.ts";
+import { forkPoint, type NoBaseError, repoRoot } from "../../lib/work/git/repo.ts";
 import { rootOf, type Scope, scopeOfGlobs } from "./scope.ts";
 import { between, statusOf } from "./status.ts";
 import { obstacle, restore, type Stray, straysOf } from "./strays.ts";
@@ -25,11 +25,7 @@ export async function scopeCommand(
   args: string,
   ctx: ExtensionCommandContext,
 ): Promise<void> {
-  try {
-    await say(ctx, await run(dock, state, args.trim(), ctx));
-  } catch (error) {
-    await say(ctx, messageOf(error), "error");
-  }
+  await say(ctx, await run(dock, state, args.trim(), ctx));
 }
 
 async function run(dock: Dock, state: State, args: string, ctx: ExtensionCommandContext): Promise<string> {
@@ -65,8 +61,8 @@ async function branchScope(dock: Dock, cwd: string): Promise<Scope> {
   const { head, dirty } = await statusOf(root);
   const left = async (): Promise<string> =>
     (
-      await forkPoint(root).catch((error) => {
-        throw new Error(`${messageOf(error).split(". ")[0]}. Name the paths instead: /scope GLOB...`);
+      await forkPoint(root).catch((cause: NoBaseError) => {
+        throw new Error(`${cause.problem ?? messageOf(cause)} Name the paths instead: /scope GLOB...`, { cause });
       })
     ).commit;
   const committed = head ? await between(root, await left(), head) : [];

@@ -60,9 +60,10 @@ class Hooks {
     for (const name of HOOK_NAMES) symlinkSync("../hook", join(folder, "hooks", name));
     try {
       accessSync(join(folder, "hook"), constants.X_OK);
-    } catch {
+    } catch (error) {
       throw new Error(
         `Programs cannot run from ${tmpdir()}, so commits cannot be checked. Set TMPDIR to another folder.`,
+        { cause: error },
       );
     }
     const mail = join(folder, "mail");

@@ -39,7 +39,7 @@ export async function shotFolder(cwd: string, system: System = thisSystem()): Pr
 export async function latestShots(folder: string, n: number): Promise<Shot[]> {
   const names = await readdir(folder).catch((error: NodeJS.ErrnoException) => {
     const cause = error.code === "ENOENT" ? "does not exist" : `cannot be read (${messageOf(error)})`;
-    throw new Error(`The screenshot folder ${shortPath(folder)} ${cause}. ${SET_IT}`);
+    throw new Error(`The screenshot folder ${shortPath(folder)} ${cause}. ${SET_IT}`, { cause: error });
   });
   // macOS writes a screenshot under a hidden name first.
   const images = names.filter((name) => IMAGE_NAME.test(name) && !name.startsWith("."));

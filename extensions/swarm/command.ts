@@ -1,8 +1,9 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
-import { asksForHelp, messageOf } from "../../lib/base/text.ts";
+import { asksForHelp } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { turnLimitOf } from "../../lib/session/turn-limit.ts";
 import { noteCommand } from "../../lib/session/user-input.ts";
+import { runLongCommand } from "../../lib/ui/long-command.ts";
 import { say } from "../../lib/ui/presenter.ts";
 import { activityOf } from "../../lib/work/activity/activity.ts";
 import { permitTool } from "../../lib/work/gate/permit.ts";
@@ -16,28 +17,24 @@ import { pick } from "./picker.ts";
 import { chooseFixes } from "./prompt.ts";
 import { MESSAGE_TYPE, type Request } from "./schema.ts";
 
+const LONG_ACTIONS: Request["action"][] = ["review", "prove", "fix"];
+
 export async function runCommand(dock: Dock, typed: string, ctx: ExtensionCommandContext): Promise<void> {
-  const complain = (error: unknown): Promise<void> => say(ctx, messageOf(error), "error");
-  try {
-    const isBare = typed.trim() === "";
-    const command =
-      asksForHelp(typed) || (isBare && !ctx.hasUI) ? "nothing" : isBare ? await pick(dock) : parseSwarm(typed);
-    if (!command) return;
-    if (command === "nothing") return await say(ctx, USAGE);
-    if (command.action === "dismiss") return await tell(dock, await dismiss(dock, command.findings, command.reason));
-    if (command.action === "undismiss") return await tell(dock, await undismiss(dock, command.names));
-    if (command.action === "dismissed") return await say(ctx, await listDismissals(dock));
-    if (command.action === "fix" && !command.findings) return await askModelToFix(dock, command.notes ?? "", ctx);
-    const work = dock.hold(actAndShow(dock, command).catch(complain));
-    // The terminal reads no further input while a command's handler runs.
-    if (ctx.mode !== "tui" || !["review", "prove", "fix"].includes(command.action)) await work;
-  } catch (error) {
-    if (!dock.closing.aborted) await complain(error);
-  }
+  const isBare = typed.trim() === "";
+  const command =
+    asksForHelp(typed) || (isBare && !ctx.hasUI) ? "nothing" : isBare ? await pick(dock) : parseSwarm(typed);
+  if (!command) return;
+  if (command === "nothing") return say(ctx, USAGE);
+  if (command.action === "dismiss") return tell(dock, await dismiss(dock, command.findings, command.reason));
+  if (command.action === "undismiss") return tell(dock, await undismiss(dock, command.names));
+  if (command.action === "dismissed") return say(ctx, await listDismissals(dock));
+  if (command.action === "fix" && !command.findings) return askModelToFix(dock, command.notes ?? "", ctx);
+  const work = runAndShow(dock, command);
+  await (LONG_ACTIONS.includes(command.action) ? runLongCommand(dock, work) : dock.hold(work));
 }
 
 /** The model must know of reports, dismissals and changes. The other answers are for the user alone. */
-async function actAndShow(dock: Dock, request: Request): Promise<void> {
+async function runAndShow(dock: Dock, request: Request): Promise<void> {
   const { notesOn } = await permitTool(dock, "swarm", request, { typed: true });
   const { text: result, failed, ...details } = await runSwarmAction(dock, request);
   const text = [result, ...(await notesOn({ text: result, isError: failed === true }))].join("\n");

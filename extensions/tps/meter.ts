@@ -40,13 +40,13 @@ export class Meter {
   async command(args: string, ctx: ExtensionContext): Promise<void> {
     const wanted = parseMode(args);
     if (!wanted && args.trim()) {
-      return say(ctx, `"${oneLine(args, 40)}" is no mode of the speed meter. Use live, final or off.`, "error");
+      throw new Error(`"${oneLine(args, 40)}" is no mode of the speed meter. Use live, final or off.`);
     }
     const saved = await this.#dock.hold(saveMode(wanted)).catch((error: Error) => error);
     if (this.#dock.closing.aborted) return;
     this.#setMode(typeof saved === "string" ? saved : (wanted ?? NEXT[this.#mode]));
     if (typeof saved === "string") return say(ctx, `Speed meter ${saved}: ${MEANING[saved]}.`);
-    return say(ctx, `Speed meter ${this.#mode}, for this conversation only. ${saved.message}`, "error");
+    throw new Error(`Speed meter ${this.#mode}, for this conversation only. ${saved.message}`, { cause: saved });
   }
 
   #listen(): void {

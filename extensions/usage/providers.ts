@@ -97,7 +97,7 @@ function editorToken(): string | undefined {
       .map(([key, app]) => (/^github\.com(:|$)/i.test(key) && isRecord(app) ? text(app.oauth_token) : undefined))
       .find(Boolean);
   } catch {
-    // Not the parser's message, which quotes the file.
+    // The parser's error quotes the file, which holds tokens, so it is neither shown nor kept as the cause.
     throw new Error(`${path} cannot be read (not valid JSON). Mend it, or use /login.`);
   }
 }

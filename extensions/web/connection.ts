@@ -43,7 +43,7 @@ function tunnel(open: Connector, url: URL, found: LookupAddress[]): Connector {
       open({ ...options, host: `${hosts[at]}:${port}`, port }, (error, socket) => {
         if (!error) done(null, socket);
         else if (at + 1 < hosts.length) attempt(at + 1);
-        else done(secure ? error : new Error(noTunnel(messageOf(error))), null);
+        else done(secure ? error : new Error(noTunnel(messageOf(error)), { cause: error }), null);
       });
     attempt(0);
   };

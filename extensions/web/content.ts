@@ -57,7 +57,9 @@ export async function textOf(
   if (kind === "pdf") {
     const text = await convert(dock, { pdf: reply.body }, signal).catch((error) => {
       const why = signal.aborted ? "it took too long" : oneLine(messageOf(error));
-      throw new Error(`The PDF could not be read (${why}). Look for another copy or an HTML version.`);
+      throw new Error(`The PDF could not be read (${why}). Look for another copy or an HTML version.`, {
+        cause: error,
+      });
     });
     if (!text) throw new Error("The PDF holds no text; it may be a scan. Look for another version.");
     return { text };

@@ -42,7 +42,7 @@ export async function download(first: URL, allowHosts: readonly string[], budget
       url = parseUrl(Buffer.from(`${reply.headers.get("location")}`, "latin1").toString(), url);
       reply = await get(url, allowHosts, budget);
     } catch (error) {
-      throw new Error(`After a redirect from ${first.host}: ${messageOf(error)}`);
+      throw new Error(`After a redirect from ${first.host}: ${messageOf(error)}`, { cause: error });
     }
   }
   return { ...reply, url };

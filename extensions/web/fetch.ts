@@ -41,6 +41,7 @@ export async function fetchUrl(
     if (!deadline.aborted) throw error;
     throw new Error(
       `${url.host} did not answer in full within ${duration(DEADLINE_MS)}. Try later, or another source.`,
+      { cause: error },
     );
   });
   if (reply.status >= 300) throw failure(reply);

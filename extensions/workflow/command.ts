@@ -3,6 +3,7 @@ import { realPath, shortPath } from "../../lib/base/paths.ts";
 import { asksForHelp, duration, messageOf, oneLine } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { noteCommand } from "../../lib/session/user-input.ts";
+import { runLongCommand } from "../../lib/ui/long-command.ts";
 import { say } from "../../lib/ui/presenter.ts";
 import { activityOf } from "../../lib/work/activity/activity.ts";
 import { callTool, permitTool } from "../../lib/work/gate/permit.ts";
@@ -18,12 +19,6 @@ const RECENT = 10;
 
 type Context = ExtensionCommandContext;
 
-/** The terminal reads no further input while a command's handler runs, so there the work goes on behind it. */
-async function behind(dock: Dock, ctx: Context, work: Promise<void>): Promise<void> {
-  const held = dock.hold(work.catch((error) => say(ctx, messageOf(error), "error")));
-  if (ctx.mode !== "tui") await held;
-}
-
 async function runAndShow(dock: Dock, request: Request): Promise<void> {
   await permitTool(dock, "workflow", request, { typed: true });
   const { text, runId, status } = await runWorkflow(dock, request);
@@ -31,15 +26,15 @@ async function runAndShow(dock: Dock, request: Request): Promise<void> {
   if (status !== "done" && !dock.ctx.hasUI) process.exitCode = 1;
 }
 
-function runSaved(dock: Dock, name: string, typed: string, ctx: Context): Promise<void> {
+function runSaved(dock: Dock, name: string, typed: string): Promise<void> {
   noteCommand(dock, `/${name} ${typed}`.trim());
-  return behind(dock, ctx, runAndShow(dock, { name, args: typed.trim() }));
+  return runLongCommand(dock, runAndShow(dock, { name, args: typed.trim() }));
 }
 
 /** A run without its subject would fail, and then be the last run that `/workflows resume` and `save` take. */
-export function runCommand(dock: Dock, name: string, typed: string, ctx: Context, needs?: string): Promise<void> {
-  if (!needs || typed.trim()) return runSaved(dock, name, typed, ctx);
-  return say(ctx, `Give a ${needs}: /${name} ${needs.toUpperCase()}`, "error");
+export function runCommand(dock: Dock, name: string, typed: string, needs?: string): Promise<void> {
+  if (!needs || typed.trim()) return runSaved(dock, name, typed);
+  throw new Error(`Give a ${needs}: /${name} ${needs.toUpperCase()}`);
 }
 
 export function codeReview(dock: Dock, typed: string, ctx: Context): Promise<void> {
@@ -49,28 +44,24 @@ export function codeReview(dock: Dock, typed: string, ctx: Context): Promise<voi
     await activityOf(dock).deliver({ type: "drydock-swarm", text, details });
     if (isError && !ctx.hasUI) process.exitCode = 1;
   });
-  return behind(dock, ctx, review);
+  return runLongCommand(dock, review);
 }
 
 export async function workflows(dock: Dock, commands: Commands, typed: string, ctx: Context): Promise<void> {
   const [, verb = "", first = "", rest = ""] = typed.trim().match(/^(\S*)\s*(\S*)\s*(.*)$/s) ?? [];
   const action = verb.toLowerCase();
-  try {
-    if (asksForHelp(typed)) return await say(ctx, USAGE);
-    if (action === "" || action === "list") return await say(ctx, overview(dock, commands));
-    if (action === "run" && first) return await runSaved(dock, first, rest, ctx);
-    if (action === "resume" && !rest) {
-      return await behind(dock, ctx, runAndShow(dock, { resume_from_run_id: first || "last" }));
-    }
-    if (action !== "save" || !first)
-      throw new Error(`/workflows does not know "${oneLine(typed, 60)}". Use it by itself, or:\n${USAGE}`);
-    const run = findRun(realPath(ctx.cwd), rest ? first : "last");
-    const { name, path } = await save(dock, rest || first, run.script);
-    commands.offer(name, "Run the saved workflow (user)");
-    await say(ctx, `Saved the script of ${run.id} as ${shortPath(path)}. Run it with /${name}.`);
-  } catch (error) {
-    await say(ctx, messageOf(error), "error");
+  if (asksForHelp(typed)) return say(ctx, USAGE);
+  if (action === "" || action === "list") return say(ctx, overview(dock, commands));
+  if (action === "run" && first) return runSaved(dock, first, rest);
+  if (action === "resume" && !rest) {
+    return runLongCommand(dock, runAndShow(dock, { resume_from_run_id: first || "last" }));
   }
+  if (action !== "save" || !first)
+    throw new Error(`/workflows does not know "${oneLine(typed, 60)}". Use it by itself, or:\n${USAGE}`);
+  const run = findRun(realPath(ctx.cwd), rest ? first : "last");
+  const { name, path } = await save(dock, rest || first, run.script);
+  commands.offer(name, "Run the saved workflow (user)");
+  await say(ctx, `Saved the script of ${run.id} as ${shortPath(path)}. Run it with /${name}.`);
 }
 
 function overview(dock: Dock, { offered }: Commands): string {

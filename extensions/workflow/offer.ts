@@ -40,7 +40,7 @@ export function offerCommands({ pi, dock, addCommand }: Entry): void {
       offered.add(name);
       addCommand(name, {
         description,
-        handler: async (typed, ctx) => (await command()).runCommand(dock, name, typed, ctx, needs),
+        handler: async (typed) => (await command()).runCommand(dock, name, typed, needs),
       });
     },
   };

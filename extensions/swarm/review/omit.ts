@@ -7,6 +7,7 @@ import { git, splitNul } from "../../../lib/work/git/git.ts";
 import { BIG_FILE_MB, changedLines, type Patch } from "./diff.ts";
 import { kindOf } from "./file-kind.ts";
 
+export const MAY_HOLD_SECRETS = "may hold secrets";
 export const OTHER_REPOSITORY = "a repository of its own; name it in repos";
 
 const LOCK_FILE =
@@ -32,7 +33,7 @@ export function reasonToOmit(root: string, { path, oldPath, modes, binary, rows 
   // The rows hold what was removed, and the file what the rows do not reach.
   const text = (): string =>
     [...rows.map((row) => row.text), file?.isFile() && !isBig ? readFileSync(absolute, "utf8") : ""].join("\n");
-  if ([path, oldPath].some((name) => name && isSecretFile(name, text))) return "may hold secrets";
+  if ([path, oldPath].some((name) => name && isSecretFile(name, text))) return MAY_HOLD_SECRETS;
   if (modes.includes(SUBMODULE) && !file?.isFile()) return OTHER_REPOSITORY;
   if (LOCK_FILE.test(path)) return "lock file";
   if (binary) return isBig ? `over ${BIG_FILE_MB} MB` : "binary";

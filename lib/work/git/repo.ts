@@ -50,15 +50,24 @@ export async function defaultBranch(root: string): Promise<string | undefined> {
   return candidates.find((ref) => ref && targets.has(ref))?.replace(/^refs\/(heads|remotes)\//, "");
 }
 
+export interface NoBaseError extends Error {
+  /** The message without its advice, for a caller that takes no `base`. */
+  problem?: string;
+}
+
+function noBase(problem: string, advice: string): NoBaseError {
+  return Object.assign(new Error(`${problem} ${advice}`), { problem });
+}
+
 /** Where this branch left `base`. */
 export async function mergeBase(root: string, base?: string): Promise<{ commit: string; base: string }> {
   const name = base?.trim() || (await defaultBranch(root));
-  if (!name) throw new Error(`${root} has no default branch that git can tell. Name one as \`base\`.`);
+  if (!name) throw noBase(`${root} has no default branch that git can tell.`, "Name one as `base`.");
   const tip = (await revParse(root, `${name}^{commit}`)) ?? (await revParse(root, `origin/${name}^{commit}`));
   if (!tip)
-    throw new Error(`"${oneLine(name, 80)}" is no branch or commit in ${root}. Fetch it, or name another base.`);
+    throw noBase(`"${oneLine(name, 80)}" is no branch or commit in ${root}.`, "Fetch it, or name another base.");
   const { code, stdout } = await tryGit(root, ["merge-base", "HEAD", tip]);
-  if (code !== 0) throw new Error(`HEAD shares no history with ${name} in ${root}. Deepen the clone, or name another.`);
+  if (code !== 0) throw noBase(`HEAD shares no history with ${name} in ${root}.`, "Deepen the clone, or name another.");
   return { commit: stdout.trim(), base: name };
 }
 

@@ -16,6 +16,11 @@ export interface Question {
   signal?: AbortSignal;
 }
 
+export interface AnswerError {
+  /** The provider worked, but the model's answer cannot be used. */
+  badAnswer?: boolean;
+}
+
 /** Room for a model that cannot stop thinking, ahead of a short answer. */
 const MAX_TOKENS = 8192;
 
@@ -47,7 +52,9 @@ async function request(
     .result();
   calls.bill(source, { provider: answer.provider, model: answer.model, usage: answer.usage });
   if (answer.stopReason === "aborted" && deadline.aborted) throw new Error(`no answer within ${duration(timeoutMs)}`);
-  if (answer.stopReason !== "stop")
-    throw new Error(oneLine(answer.errorMessage ?? `the answer ended as "${answer.stopReason}"`));
+  if (answer.stopReason !== "stop") {
+    const error = new Error(oneLine(answer.errorMessage ?? `the answer ended as "${answer.stopReason}"`));
+    throw Object.assign(error, { badAnswer: answer.stopReason === "length" } satisfies AnswerError);
+  }
   return answer.content.map((part) => (part.type === "text" ? part.text : "")).join("");
 }

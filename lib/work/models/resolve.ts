@@ -21,7 +21,7 @@ export async function resolveModel(ctx: ExtensionContext, name?: string): Promis
   const available = (): string[] => ctx.modelRegistry.getAvailable().map(({ provider, id }) => `${provider}/${id}`);
   if (!name?.trim()) {
     if (!ctx.model || !ctx.modelRegistry.hasConfiguredAuth(ctx.model)) {
-      throw new Error("No model is signed in. Use /login, then pick one with /model.");
+      throw modelError("No model is signed in. Use /login, then pick one with /model.", { needsLogin: true });
     }
     return { model: ctx.model, thinking: ctx.thinkingLevel, runtime };
   }
@@ -30,10 +30,21 @@ export async function resolveModel(ctx: ExtensionContext, name?: string): Promis
   // For an unknown id at a known provider pi makes up a model, which would fail in every lane.
   if (!model || !ctx.modelRegistry.find(model.provider, model.id)) {
     const next = available().length > 0 ? `Use one of: ${listSome(available(), 8)}.` : "Sign in with /login.";
-    throw new Error(`Unknown model "${oneLine(name, 80)}". ${next}`);
+    throw modelError(`Unknown model "${oneLine(name, 80)}". ${next}`, { needsLogin: available().length === 0 });
   }
   if (!ctx.modelRegistry.hasConfiguredAuth(model)) {
-    throw new Error(`Model ${model.provider}/${model.id} is not signed in. Use /login, or name another model.`);
+    throw modelError(`Model ${model.provider}/${model.id} is not signed in. Use /login, or name another model.`, {
+      needsLogin: true,
+    });
   }
   return { model, thinking: thinkingLevel ?? ctx.thinkingLevel, named: thinkingLevel, runtime };
+}
+
+export interface ModelError {
+  /** The message tells the user to type /login. */
+  needsLogin?: boolean;
+}
+
+function modelError(message: string, facts: ModelError): Error {
+  return Object.assign(new Error(message), facts);
 }

@@ -13,6 +13,11 @@ export interface Backend {
   argumentsFor(policy: Policy, cwd: string): string[];
 }
 
+export interface MissingBackend extends Need {
+  /** The first half of a `fix` that ends in /reload, for a program that has no such command. */
+  setup?: string;
+}
+
 const TRIAL: Policy = { writable: [], readable: [], hidden: [], sockets: [], network: false };
 const TRIAL_MS = 30_000;
 
@@ -20,11 +25,11 @@ const TRIAL_MS = 30_000;
 const working = new Set<string>();
 
 /** This machine's sandbox, or what it lacks. It is tried first: a kernel or a container may forbid an installed one. */
-export async function findBackend(): Promise<Backend | Need> {
+export async function findBackend(): Promise<Backend | MissingBackend> {
   const mac = process.platform === "darwin";
   if (!mac && process.platform !== "linux") return { what: "Linux or macOS", fix: "On Windows, use WSL." };
   const program = mac ? "/usr/bin/sandbox-exec" : await findProgram("bwrap");
-  if (!program) return { what: "bubblewrap", fix: "Install your system's bubblewrap package, then /reload." };
+  if (!program) return fixedBySetup("bubblewrap", "Install your system's bubblewrap package");
   const argumentsFor = mac ? seatbeltArguments : bubblewrapArguments;
   try {
     const trial = [...argumentsFor(TRIAL, "/"), "/bin/sh", "-c", ":"];
@@ -33,14 +38,17 @@ export async function findBackend(): Promise<Backend | Need> {
     return { program, argumentsFor };
   } catch (error) {
     const said = oneLine((error as { stderr?: string }).stderr ?? "");
-    return {
-      what: `a working ${mac ? "Seatbelt" : "bubblewrap"} (${said || "it did not run"})`,
-      fix: mac ? "Start pi outside any other sandbox." : "Allow it unprivileged user namespaces, then /reload.",
-    };
+    const what = `a working ${mac ? "Seatbelt" : "bubblewrap"} (${said || "it did not run"})`;
+    if (mac) return { what, fix: "Start pi outside any other sandbox." };
+    return fixedBySetup(what, "Allow it unprivileged user namespaces");
   }
 }
 
 /** The same, found once for a session. */
-export function backendOf(dock: Dock): Promise<Backend | Need> {
+export function backendOf(dock: Dock): Promise<Backend | MissingBackend> {
   return dock.service("sandbox-backend", findBackend);
+}
+
+function fixedBySetup(what: string, setup: string): MissingBackend {
+  return { what, fix: `${setup}, then /reload.`, setup };
 }
