@@ -11,7 +11,7 @@ import type {
   ToolCallUpdate,
 } from "@agentclientprotocol/sdk";
 import { fenced, messageOf, oneLine, stripControls } from "../lib/base/text.ts";
-import type { Filled } from "../lib/ui/editor.ts";
+import type { FormValues } from "../lib/ui/editor.ts";
 import { log } from "./log.ts";
 
 export type Option = Omit<PermissionOption, "optionId">;
@@ -107,7 +107,7 @@ export class Line {
     return index;
   }
 
-  form(message: string, schema: ElicitationSchema, signal?: AbortSignal): Promise<Filled | undefined> {
+  form(message: string, schema: ElicitationSchema, signal?: AbortSignal): Promise<FormValues | undefined> {
     return this.#ask(message, signal, async (cancellationSignal) => {
       if (!this.hasForms) throw new Error("this editor has no forms to type in");
       const request: CreateElicitationRequest = {
@@ -117,7 +117,7 @@ export class Line {
         requestedSchema: { type: "object", ...schema },
       };
       const answer = await this.#client.request("elicitation/create", request, { cancellationSignal });
-      return answer.action === "accept" ? ((answer.content ?? {}) as Filled) : undefined;
+      return answer.action === "accept" ? ((answer.content ?? {}) as FormValues) : undefined;
     });
   }
 

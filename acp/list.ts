@@ -4,7 +4,7 @@ import { statSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import type { ListSessionsRequest, ListSessionsResponse } from "@agentclientprotocol/sdk";
 import { realPath } from "../lib/base/paths.ts";
-import { type Header, headerOf, sessionNamesIn, titleOf, writtenBy } from "../lib/host/session-file.ts";
+import { type Header, headerOf, lastWriteAsOf, sessionNamesIn, titleOf } from "../lib/host/session-file.ts";
 import { invalid } from "./errors.ts";
 import { rememberFolderOf, sessionDirs } from "./saved.ts";
 
@@ -86,7 +86,7 @@ async function candidatesIn(folders: string[]): Promise<Candidate[]> {
 async function following(cursor: Cursor, all: Candidate[], now: number): Promise<Candidate[]> {
   for (const candidate of all) {
     if (candidate.at <= cursor.latest || candidate.at > now) continue;
-    candidate.at = (await writtenBy(candidate.file, cursor.began - 1)) ?? candidate.at;
+    candidate.at = (await lastWriteAsOf(candidate.file, cursor.began - 1)) ?? candidate.at;
   }
   return all.filter((candidate) => candidate.name !== cursor.name && order(cursor, candidate) < 0);
 }

@@ -2,7 +2,7 @@
 import { getAgentDir, hasTrustRequiringProjectResources, SettingsManager } from "@earendil-works/pi-coding-agent";
 import { shortPath } from "../lib/base/paths.ts";
 import { oneLine } from "../lib/base/text.ts";
-import { remember, saveAnswer, trustOf } from "../lib/work/trust/answer.ts";
+import { recordTrustedContent, saveAnswer, trustOf } from "../lib/work/trust/answer.ts";
 import { contentOf } from "../lib/work/trust/content.ts";
 import { describeChanges } from "../lib/work/trust/describe.ts";
 import { textContent } from "./calls.ts";
@@ -33,7 +33,7 @@ export async function standingOf(cwd: string): Promise<Standing> {
       question: `${folder} has changed since you trusted it:\n\n${describeChanges(trust.changes)}`,
     };
   }
-  if (trust.state === "unrecorded") await remember(cwd, trust.content);
+  if (trust.state === "unrecorded") await recordTrustedContent(cwd, trust.content);
   if (trust.state !== "unanswered") return { trusted: trust.state !== "refused" };
   if (!hasTrustRequiringProjectResources(cwd)) return { trusted: true };
   const usual = SettingsManager.create(cwd, getAgentDir(), { projectTrusted: false }).getDefaultProjectTrust();

@@ -8,7 +8,7 @@ import { promisify } from "node:util";
 import { QUIET } from "../extensions/probe/browser.ts";
 import { candidates } from "../extensions/probe/find-browser.ts";
 import { findProgram } from "../lib/host/programs.ts";
-import { family } from "../lib/work/process/tree.mjs";
+import { withDescendants } from "../lib/work/process/tree.mjs";
 import { makeRepo } from "../scripts/scripted/home.ts";
 import { call, type Script } from "../scripts/scripted/model.ts";
 import { startApp } from "../test/support/app.ts";
@@ -21,7 +21,7 @@ const SNAPS = { few: 10, many: 50 };
 
 /** The resident memory of the browser below this process, in MB. */
 function browserMemory(): number {
-  const pids = family(({ pid }) => pid === process.pid).map(({ pid }) => pid);
+  const pids = withDescendants(({ pid }) => pid === process.pid).map(({ pid }) => pid);
   const rows = execFileSync("ps", ["-o", "rss=,args=", "-p", pids.join(",")], { encoding: "utf8" }).split("\n");
   return rows.filter((row) => /chrom|edge/i.test(row)).reduce((sum, row) => sum + Number.parseInt(row, 10), 0) / 1024;
 }

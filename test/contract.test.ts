@@ -32,7 +32,7 @@ import { searchPath } from "../lib/host/programs.ts";
 import { watchPrompts } from "../lib/host/prompts.ts";
 import { isOutOfCredit } from "../lib/host/provider-errors.ts";
 import { isOlder, OLDEST_PI } from "../lib/host/requirements.mjs";
-import { headerOf, idInFileName, titleOf, writeSessionFile, writtenBy } from "../lib/host/session-file.ts";
+import { headerOf, idInFileName, lastWriteAsOf, titleOf, writeSessionFile } from "../lib/host/session-file.ts";
 import { skillListing } from "../lib/host/skills.ts";
 import { addModelPickerTitle } from "../lib/host/terminal.ts";
 import { takeOldPiWarning } from "../lib/host/version.ts";
@@ -121,7 +121,7 @@ test("session-file, folders: we find and read what pi saves, with a skill as its
   assert.equal(await titleOf(file), "/skill:pdf read it");
   sessionManager.appendSessionInfo("Named");
   assert.equal(await titleOf(file), "Named");
-  assert.equal(await writtenBy(file, Date.now()), Date.parse(sessionManager.getLeafEntry().timestamp));
+  assert.equal(await lastWriteAsOf(file, Date.now()), Date.parse(sessionManager.getLeafEntry().timestamp));
 });
 
 test("session-file: pi opens and continues what we write, which is private and never replaces a file", async (t) => {

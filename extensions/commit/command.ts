@@ -2,18 +2,18 @@
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { count, messageOf, oneLine, stripControls } from "../../lib/base/text.ts";
-import { forgetMessage, keepMessage, keptMessage } from "../../lib/domain/commit/kept.ts";
-import { commitWriter, type Writer, writeMessage } from "../../lib/domain/commit/message.ts";
+import { type CommitModel, commitModel, writeMessage } from "../../lib/domain/commit/message.ts";
 import { stageAll, unstagedFiles } from "../../lib/domain/commit/stage-all.ts";
-import { names, readStaged, type Staged } from "../../lib/domain/commit/staged.ts";
+import { listPaths, readStaged, type Staged } from "../../lib/domain/commit/staged.ts";
 import { commitOnScreen, stoppable } from "../../lib/domain/commit/wait.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { say } from "../../lib/ui/presenter.ts";
 import { permitCommand } from "../../lib/work/gate/permit.ts";
-import { configNamesProgram } from "../../lib/work/git/config.ts";
+import { configNamesProgram } from "../../lib/work/git/config-programs.ts";
 import { repoRoot } from "../../lib/work/git/repo.ts";
 import { isTrustedByUser } from "../../lib/work/trust/trusted.ts";
+import { forgetMessage, keepMessage, keptMessage } from "./kept-message.ts";
 
 const MAX_GUIDANCE = 8000;
 /** More would push a dialog's choices off a narrow screen. */
@@ -45,11 +45,11 @@ export async function commitCommand(
   const run = async (): Promise<Ending> => {
     const root = await repoRoot(ctx.cwd);
     await permitCommand(dock, { command: `${what === "all" ? "git add --all && " : ""}git commit` }, { typed: true });
-    const writer = await commitWriter(dock);
+    const writer = await commitModel(dock);
     if (!(await acceptsPrograms(dock, root))) return CANCELLED;
     const files = what === "all" ? await unstagedFiles(root, dock.closing) : [];
     if (files.length > 0) {
-      if (!(await confirm(dock, `Stage ${count(files.length, "file")}?`, names(files, NAMED)))) {
+      if (!(await confirm(dock, `Stage ${count(files.length, "file")}?`, listPaths(files, NAMED)))) {
         return { text: "Cancelled. Nothing was staged." };
       }
       await stoppable(dock, "Staging…", (signal) => stageAll(root, signal));
@@ -84,7 +84,7 @@ function edit(dock: Dock, title: string, draft: string): Promise<string | undefi
   });
 }
 
-async function commit(dock: Dock, staged: Staged, writer: Writer, guidance: string): Promise<Ending> {
+async function commit(dock: Dock, staged: Staged, writer: CommitModel, guidance: string): Promise<Ending> {
   if (!(await acceptsStrays(dock, staged))) return CANCELLED;
   const settled = await settleMessage(dock, staged, writer, guidance);
   if (!settled) return CANCELLED;
@@ -125,8 +125,8 @@ async function acceptsPrograms(dock: Dock, root: string): Promise<boolean> {
 
 async function acceptsStrays(dock: Dock, { junk, secrets }: Staged): Promise<boolean | undefined> {
   const lines = [
-    secrets.length > 0 && `Secret (its text goes to no model): ${names(secrets, NAMED)}`,
-    junk.length > 0 && `Junk: ${names(junk, NAMED)}`,
+    secrets.length > 0 && `Secret (its text goes to no model): ${listPaths(secrets, NAMED)}`,
+    junk.length > 0 && `Junk: ${listPaths(junk, NAMED)}`,
   ].filter(Boolean);
   return lines.length === 0 || confirm(dock, "Commit these too?", lines.join("\n"));
 }
@@ -135,7 +135,7 @@ async function acceptsStrays(dock: Dock, { junk, secrets }: Staged): Promise<boo
 async function settleMessage(
   dock: Dock,
   staged: Staged,
-  writer: Writer,
+  writer: CommitModel,
   guidance: string,
 ): Promise<{ message: string; edited: boolean } | undefined> {
   const kept = await keptMessage(staged);

@@ -4,7 +4,7 @@ import { getCurrentSystemMessage } from "@earendil-works/pi-ai";
 import type { CustomEntry, SessionEntry } from "@earendil-works/pi-coding-agent";
 import { isRecord } from "../../lib/base/schema.ts";
 import { GOAL_ENTRY, type GoalData, goalOn, isGoalEntry } from "../../lib/domain/goal.ts";
-import { holdsMarks } from "../../lib/session/user-input.ts";
+import { holdsPromptHashes } from "../../lib/session/user-input.ts";
 import type { Gap } from "./turns.ts";
 
 const LEFT_BEHIND = new Set(["label", "session_info", "compaction"]);
@@ -49,7 +49,7 @@ function foldedPrompt(gap: SessionEntry[]): SessionEntry[] {
 function settingsIn(gap: SessionEntry[]): SessionEntry[] {
   const latest = new Map(gap.map((entry) => [settingOf(entry), entry]));
   latest.delete(undefined);
-  return gap.filter((it) => latest.get(settingOf(it)) === it || it.type === "context_edit" || holdsMarks(it));
+  return gap.filter((it) => latest.get(settingOf(it)) === it || it.type === "context_edit" || holdsPromptHashes(it));
 }
 
 /** Of our entries, those of `dock.state` have a `value`; the rest record events. Another extension's count as state. */

@@ -2,7 +2,7 @@
 import type { BeforeAgentStartEventResult, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { lazy } from "../../lib/base/lazy.ts";
 import type { Dock } from "../../lib/session/dock.ts";
-import { configNamesProgram } from "../../lib/work/git/config.ts";
+import { configNamesProgram } from "../../lib/work/git/config-programs.ts";
 import { type GitOptions, git } from "../../lib/work/git/git.ts";
 import { describe, type Status } from "./prompt.ts";
 

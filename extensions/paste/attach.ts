@@ -2,8 +2,8 @@
 import { readFile } from "node:fs/promises";
 import type { ExtensionContext, InputEvent, InputEventResult } from "@earendil-works/pi-coding-agent";
 import { listSome, messageOf } from "../../lib/base/text.ts";
-import { fitImage, type Parts, whyUnseen } from "../../lib/domain/images/fit.ts";
-import { refuse } from "../../lib/domain/images/refuse.ts";
+import { fitImage, type Parts, whyImagesNotSent } from "../../lib/domain/images/fit.ts";
+import { refuseMessage } from "../../lib/domain/images/refuse.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { say } from "../../lib/ui/presenter.ts";
 import type { Previews } from "./pasted.ts";
@@ -20,7 +20,7 @@ export async function attach(dock: Dock, event: InputEvent, ctx: ExtensionContex
     for (const { id, path } of images) {
       parts.push(...(await fitImage(dock, ctx, { bytes: await readFile(path), name: `Image#${id}`, path })));
     }
-    const why = whyUnseen(dock, ctx);
+    const why = whyImagesNotSent(dock, ctx);
     if (why) await say(ctx, `Only the image's path is sent, because ${why}.`, "warning");
     const attached = dock.service("paste.attached", () => previewWhenSent(dock));
     for (const image of images) attached.set(image.id, image);
@@ -37,7 +37,7 @@ export async function attach(dock: Dock, event: InputEvent, ctx: ExtensionContex
       await say(ctx, `No pasted image is attached. ${messageOf(error)}`, "warning");
       return { action: "continue" };
     }
-    await refuse(ctx, event.text, messageOf(error));
+    await refuseMessage(ctx, event.text, messageOf(error));
     return { action: "handled" };
   }
 }

@@ -1,7 +1,7 @@
 // Copied files. pi reads image data on every system, but lists files only on macOS.
 import { fileURLToPath } from "node:url";
 import { getNativeClipboard } from "@earendil-works/pi-tui";
-import { ask, type System, thisSystem, windowsPaths } from "../../lib/domain/images/desktop.ts";
+import { programOutput, type System, thisSystem, windowsPaths } from "../../lib/domain/images/desktop.ts";
 import { findProgram } from "../../lib/host/programs.ts";
 import type { Need } from "../../lib/session/dock.ts";
 
@@ -11,8 +11,9 @@ const onWayland = (): boolean => Boolean(process.env.WAYLAND_DISPLAY) || process
 
 export async function copiedFiles(system: System = thisSystem()): Promise<string[]> {
   if (system === "darwin" || system === "win32") return (await getNativeClipboard()?.getFilePaths?.()) ?? [];
-  const wayland = (...args: string[]): Promise<string | undefined> => ask("wl-paste", ...args);
-  const x11 = (type: string): Promise<string | undefined> => ask("xclip", "-selection", "clipboard", "-t", type, "-o");
+  const wayland = (...args: string[]): Promise<string | undefined> => programOutput("wl-paste", ...args);
+  const x11 = (type: string): Promise<string | undefined> =>
+    programOutput("xclip", "-selection", "clipboard", "-t", type, "-o");
   // As in pi, a Wayland clipboard that answers is the only one asked: X11's may be stale.
   let files = onWayland() ? await filesIn(await wayland("--list-types"), (type) => wayland("--type", type)) : undefined;
   if (!files && process.env.DISPLAY) files = await filesIn(await x11("TARGETS"), x11);

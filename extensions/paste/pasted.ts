@@ -5,7 +5,7 @@ import { resizeImage } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
 import { cachePath, sweepCache } from "../../lib/domain/images/cache.ts";
 import { checkPng, toPng } from "../../lib/domain/images/fit.ts";
-import { type Format, formatOf, unreadable } from "../../lib/domain/images/format.ts";
+import { type Format, formatOf, unusableImage } from "../../lib/domain/images/format.ts";
 import { readStore, type Store, updateStore } from "../../lib/session/store.ts";
 
 const PREVIEW = { maxWidth: 800, maxHeight: 800, maxBytes: 1_000_000 };
@@ -72,7 +72,7 @@ async function previewOf(bytes: Buffer, format: Format, name: string): Promise<B
   if (format === "png") checkPng(bytes, name);
   if (format === "png" && bytes.length <= PREVIEW.maxBytes) return bytes;
   const small = await resizeImage(bytes, `image/${format}`, PREVIEW);
-  if (!small) throw unreadable(name, "damaged or too large to decode", "Copy it again.");
+  if (!small) throw unusableImage(name, "damaged or too large to decode", "Copy it again.");
   const data = Buffer.from(small.data, "base64");
   return toPng(data, formatOf(data, name), name);
 }

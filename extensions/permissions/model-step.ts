@@ -2,7 +2,7 @@
 
 import { messageOf, oneLine } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
-import { typedOn } from "../../lib/session/user-input.ts";
+import { userInputOn } from "../../lib/session/user-input.ts";
 import { say } from "../../lib/ui/presenter.ts";
 import type { ShellCall } from "../../lib/work/gate/call.ts";
 import { type AnswerError, complete } from "../../lib/work/models/complete.ts";
@@ -30,7 +30,7 @@ export function healthOf(dock: Dock): Health {
 export async function askModel(dock: Dock, shell: ShellCall, project: string, signal?: AbortSignal): Promise<Opinion> {
   const health = healthOf(dock);
   if (Date.now() < health.pausedUntil) return "paused";
-  const request = typedOn(dock.ctx.sessionManager.getBranch()).join("\n\n").slice(-REQUEST_CHARS).toWellFormed();
+  const request = userInputOn(dock.ctx.sessionManager.getBranch()).join("\n\n").slice(-REQUEST_CHARS).toWellFormed();
   if (!request || shell.command.length > COMMAND_CHARS) return "unasked";
   const { model, timeoutSeconds } = dock.settings.permissions;
   const folder = shell.cwd === project ? project : `${project}\nThe command starts in ${shell.cwd}`;

@@ -6,7 +6,7 @@ import { describeOwner } from "../../lib/domain/ports/listeners.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { supervisorOf } from "../../lib/work/process/supervisor.ts";
-import { family, isAlive, type ProcessInfo, processes } from "../../lib/work/process/tree.mjs";
+import { isAlive, type ProcessInfo, processes, withDescendants } from "../../lib/work/process/tree.mjs";
 import { type Filter, matching, nobody, serversByPid } from "./list.ts";
 import { DECLINED, NO_UI, NOT_ANSWERED } from "./prompt.ts";
 
@@ -28,7 +28,7 @@ export async function kill(dock: Dock, filter: Filter, signal?: AbortSignal): Pr
   if (hidden) throw new Error(`Port ${hidden.port} is held by ${describeOwner(hidden)}. Use another port.`);
   if (targets.length === 0) throw new Error(`${nobody(filter)} Nothing was ended.`);
 
-  const descendants = new Set(family(({ parent }) => parent === process.pid, all).map(({ pid }) => pid));
+  const descendants = new Set(withDescendants(({ parent }) => parent === process.pid, all).map(({ pid }) => pid));
   const spared = untouchable(all, descendants);
   const vital = targets.find(({ pid }) => spared.has(pid));
   if (vital) {
@@ -46,7 +46,7 @@ export async function kill(dock: Dock, filter: Filter, signal?: AbortSignal): Pr
   const stopped = [...new Set(targets.flatMap(({ pid }) => servers.get(pid) ?? []))];
   for (const server of stopped) await stopServer(server);
   // By start time too: an id may have been reused while the dialog was open.
-  const doomed = family((it) => targets.some(({ pid, start }) => it.pid === pid && it.start === start));
+  const doomed = withDescendants((it) => targets.some(({ pid, start }) => it.pid === pid && it.start === start));
   await end(doomed.filter(({ pid }) => !spared.has(pid)));
 
   const ports = [...new Set(found.map(({ port }) => port))];

@@ -4,7 +4,7 @@ import { lazy } from "../../lib/base/lazy.ts";
 import { messageOf, oneLine } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { Lifeline } from "../../lib/work/process/lifeline.ts";
-import { family } from "../../lib/work/process/tree.mjs";
+import { withDescendants } from "../../lib/work/process/tree.mjs";
 import { findBrowser } from "./find-browser.ts";
 import { BROWSER_FIX } from "./prompt.ts";
 
@@ -61,7 +61,7 @@ async function tether(browser: Browser): Promise<void> {
   const { processInfo } = await session.send("SystemInfo.getProcessInfo");
   const pid = processInfo.find(({ type }) => type === "browser")?.id;
   // A confined package, as Flatpak's, reports an id from its own namespace, which here is another process's.
-  if (!pid || !family((it) => it.pid === process.pid).some((it) => it.pid === pid)) return;
+  if (!pid || !withDescendants((it) => it.pid === process.pid).some((it) => it.pid === pid)) return;
   const lifeline = new Lifeline();
   lifeline.add(pid);
   browser.on("disconnected", () => {

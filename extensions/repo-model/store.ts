@@ -5,7 +5,7 @@ import { type Fields, field } from "../../lib/base/fields.ts";
 import { equalsIgnoringCase } from "../../lib/base/schema.ts";
 import { oneLine } from "../../lib/base/text.ts";
 import { type RepoStore, readSetting } from "../../lib/domain/repos/store.ts";
-import { LEVELS } from "../../lib/work/models/resolve.ts";
+import { THINKING_LEVELS } from "../../lib/work/models/resolve.ts";
 
 export type Reason = SessionStartEvent["reason"];
 
@@ -21,7 +21,7 @@ export const STORE: RepoStore<Preference> = {
   folder: "repo-model",
   parse(entry) {
     const level = field(entry, "thinkingLevel") ?? "";
-    const thinkingLevel = level === "" ? undefined : choice(LEVELS, level);
+    const thinkingLevel = level === "" ? undefined : choice(THINKING_LEVELS, level);
     return { provider: text(entry, "provider"), model: text(entry, "model"), thinkingLevel };
   },
 };

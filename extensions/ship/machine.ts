@@ -1,7 +1,7 @@
 // Runs the stages in order. Each is safe to repeat, so going on after a stop or a kill is running the saved one again.
 
 import { messageOf, oneLine } from "../../lib/base/text.ts";
-import { names } from "../../lib/domain/commit/staged.ts";
+import { listPaths } from "../../lib/domain/commit/staged.ts";
 import { git, revParse } from "../../lib/work/git/git.ts";
 import { snapshot } from "../../lib/work/git/snapshot.ts";
 import { agentIdle } from "./agent.ts";
@@ -79,7 +79,7 @@ async function noteLateChanges(run: Run): Promise<void> {
   const { outcomes, strays = {} } = run.journey;
   const late = (await changedSince(run, "HEAD")).filter((path) => !isAmong(Object.keys(strays), path));
   if (!outcomes.commit || late.length === 0) return;
-  outcomes.commit.note = `changed since, and not shipped: ${names(late, 5)}`;
+  outcomes.commit.note = `changed since, and not shipped: ${listPaths(late, 5)}`;
   await run.save();
 }
 

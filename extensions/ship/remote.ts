@@ -2,7 +2,7 @@
 
 import { isSecretPath } from "../../lib/base/secrets.ts";
 import { count, listSome } from "../../lib/base/text.ts";
-import { names } from "../../lib/domain/commit/staged.ts";
+import { listPaths } from "../../lib/domain/commit/staged.ts";
 import { junkAmong } from "../../lib/domain/junk.ts";
 import { git, splitNul, tryGit } from "../../lib/work/git/git.ts";
 import { mergeBase, remotesOf } from "../../lib/work/git/repo.ts";
@@ -58,7 +58,7 @@ export async function approve(run: Run, command: string, heading: string): Promi
   ]);
   const open = openItems(journey).length;
   const detail = [
-    `${count(subjects.length, "commit")}, ${count(stat.files.length, "file")}, +${stat.added} -${stat.removed}: ${names(stat.files, 5)}`,
+    `${count(subjects.length, "commit")}, ${count(stat.files.length, "file")}, +${stat.added} -${stat.removed}: ${listPaths(stat.files, 5)}`,
     open > 0 ? `Left open: ${count(open, "point")}. Say no to read them.` : "Nothing is left open.",
     "An open pull request is taken up. Repairs for CI are pushed too.",
   ];

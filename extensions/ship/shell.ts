@@ -6,7 +6,7 @@ import { stripControls } from "../../lib/base/text.ts";
 import type { Question } from "../../lib/work/gate/call.ts";
 import { type CommandInput, type Permit as GatePermit, permitCommand } from "../../lib/work/gate/permit.ts";
 import type { Outcome } from "../../lib/work/gate/rule.ts";
-import { withoutLogins } from "../../lib/work/git/repo.ts";
+import { stripUrlCredentials } from "../../lib/work/git/repo.ts";
 import { runPermitted } from "../../lib/work/process/bash.ts";
 import type { Run } from "./run.ts";
 
@@ -32,5 +32,5 @@ export async function runGit(run: Run, ...args: string[]): Promise<void> {
 
 /** The end of a command's output, for the screen. */
 export function ending(output: string): string {
-  return truncateTail(withoutLogins(stripControls(output).trim()), { maxLines: 12, maxBytes: 1500 }).content;
+  return truncateTail(stripUrlCredentials(stripControls(output).trim()), { maxLines: 12, maxBytes: 1500 }).content;
 }

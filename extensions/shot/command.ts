@@ -1,9 +1,9 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import { count, messageOf, oneLine } from "../../lib/base/text.ts";
-import { age } from "../../lib/domain/images/age.ts";
-import { fitImage, type Parts, whyUnseen } from "../../lib/domain/images/fit.ts";
+import { timeAgo } from "../../lib/domain/images/age.ts";
+import { fitImage, type Parts, whyImagesNotSent } from "../../lib/domain/images/fit.ts";
 import { readImageFile } from "../../lib/domain/images/format.ts";
-import { refuse } from "../../lib/domain/images/refuse.ts";
+import { refuseMessage } from "../../lib/domain/images/refuse.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { turnLimitOf } from "../../lib/session/turn-limit.ts";
 import { noteCommand } from "../../lib/session/user-input.ts";
@@ -25,7 +25,7 @@ export async function shot(dock: Dock, args: string, ctx: ExtensionCommandContex
     noteCommand(dock, typed);
     dock.pi.sendUserMessage(content, { deliverAs: "steer" });
   } catch (error) {
-    return refuse(ctx, typed, messageOf(error));
+    return refuseMessage(ctx, typed, messageOf(error));
   }
   if (ctx.mode === "tui") return;
   if (ctx.isIdle()) await runStarted(dock);
@@ -64,9 +64,9 @@ async function compose(
   for (const { name, path } of shots) {
     content.push(...(await fitImage(dock, ctx, { bytes: await readImageFile(path, name), name, path })));
   }
-  const why = whyUnseen(dock, ctx);
+  const why = whyImagesNotSent(dock, ctx);
   const report = [
-    ...shots.map(({ name, takenAt }) => `${oneLine(name)}, ${age(takenAt)}`),
+    ...shots.map(({ name, takenAt }) => `${oneLine(name)}, ${timeAgo(takenAt)}`),
     shots.length < n && `The folder has only ${count(shots.length, "screenshot")}.`,
     why && `Only the path is sent, because ${why}.`,
   ];

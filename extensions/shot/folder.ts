@@ -4,7 +4,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { shortPath, toolPath } from "../../lib/base/paths.ts";
 import { messageOf } from "../../lib/base/text.ts";
-import { ask, type System, thisSystem, windowsPaths } from "../../lib/domain/images/desktop.ts";
+import { programOutput, type System, thisSystem, windowsPaths } from "../../lib/domain/images/desktop.ts";
 import { IMAGE_NAME } from "../../lib/domain/images/format.ts";
 
 const SET_IT = "Set PI_SHOT_DIR to the folder that your screenshots go to.";
@@ -21,10 +21,14 @@ export interface Shot {
 
 export async function shotFolder(cwd: string, system: System = thisSystem()): Promise<string> {
   const chosen = process.env.PI_SHOT_DIR?.trim();
-  if (chosen && system === "wsl" && /^[a-z]:[\\/]/i.test(chosen)) return (await ask("wslpath", "-u", chosen)) ?? chosen;
+  if (chosen && system === "wsl" && /^[a-z]:[\\/]/i.test(chosen))
+    return (await programOutput("wslpath", "-u", chosen)) ?? chosen;
   if (chosen) return toolPath(chosen, cwd);
   if (system === "darwin") {
-    return toolPath((await ask("defaults", "read", "com.apple.screencapture", "location")) || "~/Desktop", homedir());
+    return toolPath(
+      (await programOutput("defaults", "read", "com.apple.screencapture", "location")) || "~/Desktop",
+      homedir(),
+    );
   }
   const pictures = await picturesFolder(system);
   const names = await readdir(pictures).catch(() => []);
@@ -54,7 +58,7 @@ async function picturesFolder(system: System): Promise<string> {
     if (!pictures) throw new Error(`powershell.exe did not name the Pictures folder. ${SET_IT}`);
     return pictures;
   }
-  const pictures = await ask("xdg-user-dir", "PICTURES");
+  const pictures = await programOutput("xdg-user-dir", "PICTURES");
   // It names the home folder when none is configured.
   return pictures && toolPath(pictures, "/") !== homedir() ? pictures : join(homedir(), "Pictures");
 }

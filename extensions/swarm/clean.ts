@@ -2,14 +2,14 @@ import { count, listSome, messageOf } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { repoRoot } from "../../lib/work/git/repo.ts";
-import { laneLine } from "../../lib/work/worktrees/lines.ts";
-import { inspectAll, type WorktreeState } from "../../lib/work/worktrees/records.ts";
+import { laneLine } from "../../lib/work/worktrees/describe.ts";
+import { inspectWorktrees, type WorktreeState } from "../../lib/work/worktrees/records.ts";
 import { reasonToKeep, removeWorktree } from "../../lib/work/worktrees/remove.ts";
 import { lanesNamed } from "./lane-lines.ts";
 import type { Outcome, Request } from "./schema.ts";
 
 export async function clean(dock: Dock, { force, lanes = [] }: Request, signal?: AbortSignal): Promise<Outcome> {
-  const all = await inspectAll(await repoRoot(dock.ctx.cwd));
+  const all = await inspectWorktrees(await repoRoot(dock.ctx.cwd));
   const states = lanes.length > 0 ? lanesNamed(all, lanes) : all;
   if (states.length === 0) return { text: "Nothing to clean: this repository has no swarm worktrees." };
   const kept = new Map<WorktreeState, string>();

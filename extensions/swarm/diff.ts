@@ -8,8 +8,8 @@ import type { Withholds } from "../../lib/work/gate/rule.ts";
 import { git } from "../../lib/work/git/git.ts";
 import { repoRoot } from "../../lib/work/git/repo.ts";
 import { treeWithout, withheldBetween } from "../../lib/work/git/withheld.ts";
-import { laneLine } from "../../lib/work/worktrees/lines.ts";
-import { inspectAll, type WorktreeState } from "../../lib/work/worktrees/records.ts";
+import { laneLine } from "../../lib/work/worktrees/describe.ts";
+import { inspectWorktrees, type WorktreeState } from "../../lib/work/worktrees/records.ts";
 import { laneData, lanesNamed } from "./lane-lines.ts";
 import type { Outcome, Request } from "./schema.ts";
 
@@ -18,7 +18,7 @@ const MAX_CHARS = 60_000;
 const MAX_READ_BYTES = 4 << 20;
 
 export async function diff(dock: Dock, { lanes: names = [] }: Request): Promise<Outcome> {
-  const all = await inspectAll(await repoRoot(dock.ctx.cwd));
+  const all = await inspectWorktrees(await repoRoot(dock.ctx.cwd));
   const states = names.length > 0 ? lanesNamed(all, names) : all.filter(({ merged }) => !merged);
   if (states.length === 0) return { text: "No lane has changes that wait to be merged. See /swarm fix.", lanes: [] };
   const blocks: string[] = [];

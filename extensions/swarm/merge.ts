@@ -2,9 +2,9 @@ import { shortPath } from "../../lib/base/paths.ts";
 import { codeSpan, count, listSome, messageOf, oneLine } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { openRepo } from "../../lib/work/git/repo.ts";
-import { diffLine } from "../../lib/work/worktrees/lines.ts";
+import { diffLine } from "../../lib/work/worktrees/describe.ts";
 import { mergeWorktree } from "../../lib/work/worktrees/merge.ts";
-import { inspectAll, type WorktreeState } from "../../lib/work/worktrees/records.ts";
+import { inspectWorktrees, type WorktreeState } from "../../lib/work/worktrees/records.ts";
 import { laneData, lanesNamed } from "./lane-lines.ts";
 import { noteFixMerged } from "./review/saved.ts";
 import type { Outcome, Request } from "./schema.ts";
@@ -16,7 +16,7 @@ interface Step {
 
 export async function merge(dock: Dock, { lanes: names = [] }: Request): Promise<Outcome> {
   const { root, branch } = await openRepo(dock.ctx.cwd);
-  const all = await inspectAll(root);
+  const all = await inspectWorktrees(root);
   const named = names.length > 0;
   const chosen = named ? lanesNamed(all, names) : all.filter(({ merged }) => !merged);
   if (chosen.length === 0) {

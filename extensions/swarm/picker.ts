@@ -5,7 +5,7 @@ import { count, oneLine } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { repoRoot } from "../../lib/work/git/repo.ts";
-import { inspectAll, type WorktreeState } from "../../lib/work/worktrees/records.ts";
+import { inspectWorktrees, type WorktreeState } from "../../lib/work/worktrees/records.ts";
 import type { Command } from "./arguments.ts";
 import { certaintyOf } from "./review/finding-text.ts";
 import type { Finding } from "./review/findings.ts";
@@ -23,7 +23,7 @@ type Ask = <T>(title: string, choices: [label: string, value: T][]) => Promise<T
 export async function pick(dock: Dock): Promise<Command | "nothing" | undefined> {
   const report = await lastReview(dock);
   const root = await repoRoot(dock.ctx.cwd).catch(() => undefined);
-  const lanes = (root ? await inspectAll(root) : []).filter(
+  const lanes = (root ? await inspectWorktrees(root) : []).filter(
     ({ merged, changes }) => !merged && changes.files.length > 0,
   );
   const findings = report ? openFindings(report) : [];

@@ -9,8 +9,8 @@ import { git, splitNul } from "../../lib/work/git/git.ts";
 import { repoRoot } from "../../lib/work/git/repo.ts";
 import { endOrphans } from "../../lib/work/process/records.ts";
 import { isAlive } from "../../lib/work/process/tree.mjs";
-import { laneLine } from "../../lib/work/worktrees/lines.ts";
-import { inspectAll } from "../../lib/work/worktrees/records.ts";
+import { laneLine } from "../../lib/work/worktrees/describe.ts";
+import { inspectWorktrees } from "../../lib/work/worktrees/records.ts";
 import { laneData } from "./lane-lines.ts";
 import { latestReport } from "./review/saved.ts";
 import { SOURCE } from "./runs.ts";
@@ -36,7 +36,7 @@ export async function status(dock: Dock): Promise<Outcome> {
   } catch (error) {
     return { text: [...lines, messageOf(error)].join("\n") };
   }
-  const states = await inspectAll(root);
+  const states = await inspectWorktrees(root);
   const strays = (await worktreePaths(root)).filter((path) => !states.some(({ worktree }) => worktree.path === path));
   if (states.length + strays.length === 0) lines.push("No worktrees.");
   else lines.push(`Worktrees in ${shortPath(`${root}-swarm`)}:`);

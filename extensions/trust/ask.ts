@@ -1,7 +1,7 @@
 import type { ProjectTrustContext } from "@earendil-works/pi-coding-agent";
 import { shortPath } from "../../lib/base/paths.ts";
 import { messageOf, oneLine, stripControls } from "../../lib/base/text.ts";
-import { remember, trustOf } from "../../lib/work/trust/answer.ts";
+import { recordTrustedContent, trustOf } from "../../lib/work/trust/answer.ts";
 import { describeChanges } from "../../lib/work/trust/describe.ts";
 
 const YES = "Trust the changes";
@@ -30,7 +30,7 @@ export async function confirmChanges(cwd: string, screen: Screen, { no, warn, si
     for (;;) {
       const trust = trustOf(cwd);
       if (trust.state === "unreadable") return unchecked(trust.problem);
-      if (trust.state === "unrecorded") await remember(cwd, trust.content);
+      if (trust.state === "unrecorded") await recordTrustedContent(cwd, trust.content);
       if (trust.state !== "changed") return true;
       const what = `${folder} has changed since you trusted it:\n\n${describeChanges(trust.changes)}\n\n`;
       if (!screen.hasUI) {
@@ -39,7 +39,7 @@ export async function confirmChanges(cwd: string, screen: Screen, { no, warn, si
       }
       const title = `${what}These files can run code and instruct the model.`;
       if ((await screen.ui.select(title, [YES, no], { signal })) !== YES) return false;
-      await remember(cwd, trust.content);
+      await recordTrustedContent(cwd, trust.content);
     }
   } catch (error) {
     return unchecked(messageOf(error));

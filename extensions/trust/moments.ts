@@ -9,7 +9,7 @@ import {
 import type { Dock } from "../../lib/session/dock.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { say } from "../../lib/ui/presenter.ts";
-import { remember, trustOf } from "../../lib/work/trust/answer.ts";
+import { recordTrustedContent, trustOf } from "../../lib/work/trust/answer.ts";
 import { contentOf } from "../../lib/work/trust/content.ts";
 import { WORKFLOWS } from "../../lib/work/trust/resources.ts";
 import { trustFlag } from "../../lib/work/trust/trusted.ts";
@@ -20,7 +20,7 @@ export async function beforeLoad(cwd: string, ctx: ProjectTrustContext): Promise
   if (ctx.hasUI && trustOf(cwd).state === "unanswered") {
     // pi is about to ask, and a yes is about the files as they are now. Without one the record means nothing.
     try {
-      await remember(cwd, contentOf(cwd));
+      await recordTrustedContent(cwd, contentOf(cwd));
     } catch {
       // After a yes, `afterStart` meets the same problem and names it.
     }
@@ -69,7 +69,7 @@ export async function beforeReload(ctx: ExtensionContext): Promise<void> {
 /** pi's `/trust` saves a yes with no event. */
 export async function recordNewYes(cwd: string): Promise<void> {
   const trust = trustOf(cwd);
-  if (trust.state === "unrecorded") await remember(cwd, trust.content);
+  if (trust.state === "unrecorded") await recordTrustedContent(cwd, trust.content);
 }
 
 function wouldLoadChanges(cwd: string): boolean {

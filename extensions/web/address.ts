@@ -1,6 +1,6 @@
 // Which URLs and addresses fetch_url may reach. Nothing here touches the network.
 import ipaddr from "ipaddr.js";
-import { closedRange, hostOf, reachOf } from "../../lib/base/address.ts";
+import { hostOf, nonPublicRange, reachOf } from "../../lib/base/address.ts";
 import { oneLine } from "../../lib/base/text.ts";
 
 const MAX_URL_LENGTH = 8192;
@@ -25,7 +25,7 @@ export function whyClosed(url: URL, resolved: string[] = []): string | undefined
   const host = hostOf(url);
   const literal = ipaddr.isValid(host);
   if (!literal && reachOf(url) !== "public") return "it is a local name";
-  const range = (literal ? [host] : resolved).map(closedRange).find(Boolean);
+  const range = (literal ? [host] : resolved).map(nonPublicRange).find(Boolean);
   return range && `it ${literal ? "is" : "resolves to"} a ${range} address`;
 }
 

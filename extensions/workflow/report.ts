@@ -6,8 +6,8 @@ import { writePrivate } from "../../lib/session/store.ts";
 import { repoRoot } from "../../lib/work/git/repo.ts";
 import { spendLine } from "../../lib/work/lanes/records.ts";
 import type { Spend } from "../../lib/work/models/spend.ts";
-import { laneLine } from "../../lib/work/worktrees/lines.ts";
-import { inspect, worktreesOf } from "../../lib/work/worktrees/records.ts";
+import { laneLine } from "../../lib/work/worktrees/describe.ts";
+import { inspectWorktree, worktreesOf } from "../../lib/work/worktrees/records.ts";
 import type { Agents } from "./agents.ts";
 import { howToResume } from "./prompt.ts";
 import { type RunRecord, runFolder } from "./records.ts";
@@ -76,7 +76,8 @@ async function worktrees({ project }: RunRecord, paths: Set<string>): Promise<st
   if (paths.size === 0) return "";
   const kept = (await worktreesOf(await repoRoot(project))).filter(({ path }) => paths.has(path));
   const lines: string[] = [];
-  for (const worktree of kept) lines.push(lines.length < MAX_WORKTREES ? laneLine(await inspect(worktree)) : "");
+  for (const worktree of kept)
+    lines.push(lines.length < MAX_WORKTREES ? laneLine(await inspectWorktree(worktree)) : "");
   if (lines.length === 0) return "";
   return `Worktrees, which /swarm merge applies to the working tree:\n${listed(lines, MAX_WORKTREES)}`;
 }

@@ -19,7 +19,7 @@ export interface Syntax {
 
 export interface Option {
   name: string;
-  /** A switch has none, unless it was typed as `--name=VALUE`. */
+  /** A switch has no value, unless it was typed as `--name=VALUE`. */
   value?: string;
 }
 
@@ -38,9 +38,11 @@ interface Token {
   undashed?: boolean;
 }
 
-/** A quoted value ends at the first like quote that comes before a space. Inside double quotes, `\"` is a quote. */
+/**
+ * A quoted value ends at the first matching quote that is followed by a space. Inside double quotes, `\"` is a quote.
+ */
 const VALUE = String.raw`(?:"(?<double>.*?)(?<!\\)"|'(?<single>.*?)'|(?<bare>[^\s"']\S*))(?!\S)`;
-/** What the text quotes is text, whatever it holds. */
+/** One word of the free text. A quoted passage counts as one word, so an option inside quotes is not parsed. */
 const WORD = /"[^"]*"|“[^”]*”|`[^`]*`|'[^']*'(?!\w)|\S+/;
 
 export function parseArguments(typed: string, syntax: Syntax): Arguments {

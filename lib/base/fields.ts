@@ -3,7 +3,7 @@ import { findName } from "./schema.ts";
 
 export type Fields = Record<string, unknown>;
 
-/** The key as the object spells it, so that writing to it makes no twin. */
+/** The key as the object spells it, so that writing to it does not add a second key in another spelling. */
 export function keyOf(record: Fields, name: string): string {
   return findName(Object.keys(record), name) ?? name;
 }

@@ -3,11 +3,11 @@ import { withRetries } from "./retry.ts";
 import { isRecord } from "./schema.ts";
 import { duration, messageOf, oneLine } from "./text.ts";
 
-const PASSING_FAULTS = [500, 502, 503, 504];
+const TRANSIENT_STATUSES = [500, 502, 503, 504];
 /** Failures that come before any byte of the request has left. */
 const NEVER_SENT = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$|CERT/;
-/** A company's own Jira, or its proxy, often has such a certificate. */
-const UNTRUSTED = /SELF_SIGNED|UNABLE_TO_(VERIFY|GET_ISSUER)/;
+/** Errors for a certificate from an unknown authority, as a company's own Jira or proxy often has. */
+const UNTRUSTED_CERTIFICATE = /SELF_SIGNED|UNABLE_TO_(VERIFY|GET_ISSUER)/;
 
 export interface HttpCall {
   /** What errors call the other side, such as `Jira`. */
@@ -15,12 +15,12 @@ export interface HttpCall {
   url: string | URL;
   /** Redirects are never followed: the caller decides where its headers may go. */
   init?: Omit<RequestInit, "signal" | "redirect">;
-  /** It changes something, so it is sent again only after a 429, which says that it was not carried out. */
+  /** The request changes something. It is then retried only after a 429, which says that it was not carried out. */
   writes?: boolean;
   signal?: AbortSignal;
-  /** For all attempts together. */
+  /** The time limit for all attempts together. */
   seconds?: number;
-  /** 1 for a caller with a back-off of its own. */
+  /** The most attempts to make. A caller that retries by itself passes 1. */
   attempts?: number;
   maxBytes?: number;
   fetch?: typeof fetch;
@@ -32,7 +32,10 @@ export interface HttpReply {
   body: Buffer;
 }
 
-/** Gives any status, once the retries are spent. Throws when there is no whole reply, or a write's fate is unknown. */
+/**
+ * Returns the last reply, whatever its status. Throws if no complete reply came, or if it is unknown whether a write
+ * was carried out.
+ */
 export async function request(call: HttpCall): Promise<HttpReply> {
   const timeoutMs = (call.seconds ?? 30) * 1000;
   const limits = { timeoutMs, attempts: call.attempts, signal: call.signal };
@@ -42,17 +45,17 @@ export async function request(call: HttpCall): Promise<HttpReply> {
     if (reply instanceof Error) {
       call.signal?.throwIfAborted();
       const why = signal.aborted ? `no answer within ${duration(timeoutMs)}` : reply;
-      return { outcome: noReply(call, why), retry: !call.writes };
+      return { outcome: requestFailed(call, why), retry: !call.writes };
     }
-    const fault = PASSING_FAULTS.includes(reply.status);
-    if (fault && call.writes) throw noReply(call, `status ${reply.status}`);
+    const fault = TRANSIENT_STATUSES.includes(reply.status);
+    if (fault && call.writes) throw requestFailed(call, `status ${reply.status}`);
     return { outcome: reply, retry: fault || reply.status === 429, retryAfterMs: retryAfterMs(reply.headers) };
   });
   if (last instanceof Error) throw last;
   return last;
 }
 
-/** How long the server asked us to stay away, from seconds, milliseconds or a date. */
+/** How long the server asked us to wait. Its header may give seconds, milliseconds or a date. */
 export function retryAfterMs(headers: { get(name: string): string | null | undefined }): number | undefined {
   const header = (name: string): string => headers.get(name)?.trim() ?? "";
   const number = (text: string): number => (/^\d+(\.\d+)?$/.test(text) ? Number(text) : Number.NaN);
@@ -93,16 +96,17 @@ function tooLarge(call: HttpCall): Error {
   return new Error(`${call.service} sent more than the limit of ${limitOf(call) / 2 ** 20} MB. Ask for less.`);
 }
 
-/** `fetch` wraps its reasons, a proxy's refusal twice. */
+/** `fetch` wraps the real error in `cause`, and wraps a proxy's refusal twice. */
 function rootCause(error: Error): NodeJS.ErrnoException {
   return error.cause instanceof Error ? rootCause(error.cause) : error;
 }
 
-function noReply(call: HttpCall, why: Error | string): Error {
+function requestFailed(call: HttpCall, why: Error | string): Error {
   const cause = typeof why === "string" ? undefined : rootCause(why);
   const reason = cause ? oneLine(messageOf(cause) || String(cause.code)) : why;
   let next = "Check the address and the network, then try again.";
-  if (UNTRUSTED.test(cause?.code ?? "")) next = "If its authority is your own, name it in NODE_EXTRA_CA_CERTS.";
+  if (UNTRUSTED_CERTIFICATE.test(cause?.code ?? ""))
+    next = "If its authority is your own, name it in NODE_EXTRA_CA_CERTS.";
   else if (call.writes && !NEVER_SENT.test(cause?.code ?? "")) {
     next = "The change may have been made all the same: look before you repeat it.";
   }

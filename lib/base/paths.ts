@@ -32,7 +32,7 @@ export function realPath(path: string, links = 0): string {
   }
 }
 
-/** As `realPath`, for a path that is only compared: a loop of links is its own target. */
+/** Like `realPath`, but returns the path itself for a loop of links. Use it for paths that are only compared. */
 export function realPathOrSelf(path: string): string {
   try {
     return realPath(path);
@@ -51,7 +51,7 @@ export function shortPath(path: string): string {
   return path.startsWith(homedir() + sep) ? `~${path.slice(homedir().length)}` : path;
 }
 
-/** What is at a path, links not followed. Nothing, too, when a folder on the way is a file. */
+/** `lstat`, or undefined if it fails, as when the path is missing or a folder on the way is a file. */
 export function tryLstat(path: string): Stats | undefined {
   try {
     return lstatSync(path, { throwIfNoEntry: false });

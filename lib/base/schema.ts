@@ -33,7 +33,10 @@ export function equalsIgnoringCase(a: string, b: string): boolean {
   return a.trim().toLowerCase() === b.trim().toLowerCase();
 }
 
-/** Mends what has only one reading: a choice in another spelling, a quoted number or boolean, one value for a list. */
+/**
+ * Corrects values whose meaning is clear: a choice in another spelling, a quoted number or boolean, or a single value
+ * where a list is expected.
+ */
 export function coerceToSchema(schema: JsonSchema, value: unknown): unknown {
   const { items, properties } = schema;
   if (items && value !== undefined && value !== null) return [value].flat().map((item) => coerceToSchema(items, item));

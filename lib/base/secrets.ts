@@ -14,11 +14,17 @@ const NAMES = [
   /_history$/,
 ];
 
-/** Names of secret files that ordinary files have too: design tokens, a package manager's options, a certificate. */
-const DOUBTFUL =
+/**
+ * Names that both secret and ordinary files have, such as design tokens, a package manager's options or a certificate.
+ */
+const AMBIGUOUS_NAME =
   /^\.?tokens?\.\w+$|^\.(npmrc|yarnrc(\.yml)?)$|\.pem$|^[^.].*_history$|^\.env(rc$|[a-z]|.*\.([cm]?[jt]s|py|md)$)/;
-/** Translations and schemas are named after the screen or the record that they describe. */
-const DESCRIBES = /(^|\/)(locales?|i18n|l10n|lang|translations?|schemas?)\/.*\.(json|ya?ml|properties|xml)$/;
+/**
+ * Translations and schemas are named after the screen or record that they describe, so `credentials.json` there may
+ * hold no secret.
+ */
+const TRANSLATION_OR_SCHEMA =
+  /(^|\/)(locales?|i18n|l10n|lang|translations?|schemas?)\/.*\.(json|ya?ml|properties|xml)$/;
 const CREDENTIAL = [/PRIVATE KEY/, /:\/\/[^\s/:@]{1,200}:[^\s/@$]{1,200}@/];
 /** A name and its value in JSON, YAML, TOML, XML or an rc file. The value may be wrapped in a list or in `value:`. */
 const ASSIGNMENT =
@@ -27,7 +33,7 @@ const ASSIGNMENT =
 const LOGIN_NAME =
   /passw|passphrase|secret|credential|bearer|\b(pwd|pass|auth|authorization)\b|(api|access|auth|private|refresh) ?(key|token)/;
 const TOKEN_NAME = /(token|key)s?$/;
-/** Nothing, a switch, a colour, a size, or a pointer to a value that is kept elsewhere. */
+/** An empty value, a boolean, a colour, a size, or a reference to a value that is kept elsewhere. */
 const HARMLESS_VALUE =
   /^(true|false|null|#([\da-f]{3,4}|[\da-f]{6}|[\da-f]{8})|-?[\d.]{1,6}(px|r?em|%|m?s)|\$?\{.*\}|<.*|(var|rgba?|hsla?|oklch)\(.*|process\.env.*|)$/i;
 const VARIABLE = /^\$[A-Z_][A-Z\d_]*$/;
@@ -36,9 +42,9 @@ const DESIGN_WORD =
   /\b(colou?rs?|font|size|spacing|space|radius|border|shadow|opacity|weight|height|width|padding|margin|gap|background|foreground|surface|text|typography|primary|secondary|accent|brand|neutral|palette|icon|duration|easing|elevation|breakpoint)\b/;
 const UUID = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/gi;
 /** Where design tools keep their own ids, in JSON and in YAML. */
-const TOOL_DATA =
+const DESIGN_TOOL_DATA =
   /"\$extensions"\s*:\s*\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\}){0,2000}\}){0,2000}\}|^( *)["']?\$extensions["']?:.*(?:\n\1 .*)*/gm;
-/** Long, with letters and digits mixed: no word, colour or size looks like this. */
+/** A long run of mixed letters and digits, as in a generated key. No word, colour or size looks like this. */
 const RANDOM_RUN = /(?<![a-z\d])(?=[a-z\d]{0,19}\d)(?=[a-z\d]{0,19}[a-z])[a-z\d]{20}|[\da-f]{8}(-[\da-f]{4}){3}-/i;
 const PUBLIC_BLOCK = /-----BEGIN (CERTIFICATE|PUBLIC KEY)-----[\w\s+/=]*-----END \1-----/g;
 
@@ -59,18 +65,18 @@ export function isSecretFile(path: string, text: () => string): boolean {
   if (!isSecretPath(path)) return false;
   const folded = foldPath(path);
   const name = folded.slice(folded.lastIndexOf("/") + 1);
-  if (FOLDERS.test(folded) || !(DOUBTFUL.test(name) || DESCRIBES.test(folded))) return true;
+  if (FOLDERS.test(folded) || !(AMBIGUOUS_NAME.test(name) || TRANSLATION_OR_SCHEMA.test(folded))) return true;
   const content = text().replace(PUBLIC_BLOCK, "");
   // A list of bare tokens has no keys to go by.
   if (/^\.?tokens?\.(txt|env)$/.test(name) || name === ".envrc")
     return /^(?!\s*(#|use |layout |dotenv|$))/m.test(content);
-  const withoutIds = content.replace(TOOL_DATA, (data) => data.replace(UUID, ""));
+  const withoutIds = content.replace(DESIGN_TOOL_DATA, (data) => data.replace(UUID, ""));
   if ([...CREDENTIAL, RANDOM_RUN].some((pattern) => pattern.test(withoutIds))) return true;
   return [...content.matchAll(ASSIGNMENT)].some(([, key = "", double, single, bare = ""]) => {
     // A bare `{` or `name:` opens a group, whose members are looked at in their turn.
     if (/^[[\]{]|:$/.test(bare)) return false;
     const value = double ?? single ?? bare;
-    const isLabel = DESCRIBES.test(folded) && /\p{L} \p{L}|^[\p{Lu}\p{Lo}]\p{L}*$/u.test(value);
+    const isLabel = TRANSLATION_OR_SCHEMA.test(folded) && /\p{L} \p{L}|^[\p{Lu}\p{Lo}]\p{L}*$/u.test(value);
     return !isLabel && isCredential(key, value);
   });
 }

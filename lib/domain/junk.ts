@@ -27,7 +27,10 @@ export function junkFinder(patterns: readonly string[]): (path: string) => strin
   };
 }
 
-/** The junk among paths from `root`. What HEAD tracks is none, nor is a new file in a folder that HEAD tracks. */
+/**
+ * The junk among these paths, which are relative to `root`. A file is not junk if HEAD tracks it, or tracks the junk
+ * folder that it is in.
+ */
 export async function junkAmong(
   root: string,
   paths: string[],
@@ -40,7 +43,7 @@ export async function junkAmong(
     return part ? [{ path, part }] : [];
   });
   if (suspects.length === 0) return [];
-  // git reads a name a line, so one with a line break cannot be asked about, and stays junk.
+  // git reads one name per line, so a name with a line break cannot be looked up and counts as junk.
   const parts = [...new Set(suspects.map(({ part }) => part))].filter((part) => !part.includes("\n"));
   const input = parts.map((part) => `${head}:${part}\n`).join("");
   const { code, stdout, stderr } = await tryGit(root, ["cat-file", "--batch-check=tracked"], { input });

@@ -10,7 +10,7 @@ import { importFromPi } from "./process.ts";
 
 export function builtInExtensions(mcp: ExtensionFactory): Exclude<InlineExtension, ExtensionFactory>[] {
   const llama: ExtensionFactory = async (pi) => {
-    // Outside pi's bundle it is slow to load, so only those who use it pay.
+    // Outside pi's bundle this extension is slow to load, so it is loaded only for users of llama.cpp.
     if (!process.env.LLAMA_BASE_URL && !readStoredCredential("llama.cpp")) return;
     await (await importFromPi<{ default: ExtensionFactory }>("extensions/llama/index.js")).default(pi);
   };

@@ -15,7 +15,7 @@ function textOf(path) {
 }
 
 /** Where pi may be, the one that the user runs in a terminal first. An editor's PATH often lacks it. */
-function* places() {
+function* candidateFolders() {
   const { PATH = "", PI_CODING_AGENT_DIR, PI_MANAGED_INSTALL_ROOT } = process.env;
   const agentDir = PI_CODING_AGENT_DIR || join(homedir(), ".pi", "agent");
   const managed = PI_MANAGED_INSTALL_ROOT || join(agentDir, "install");
@@ -32,7 +32,7 @@ function* places() {
 /** @returns {string} The bundle of the first pi that is new enough. */
 export function findPiBundle() {
   let old = "";
-  for (const folder of places()) {
+  for (const folder of candidateFolders()) {
     if (!existsSync(join(folder, BUNDLE))) continue;
     const { name, version } = JSON.parse(textOf(join(folder, "package.json")) || "{}");
     if (name !== PI) continue;

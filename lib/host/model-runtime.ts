@@ -1,7 +1,7 @@
 // pi's model runtimes, which hold the providers and the logins.
 import { type ModelRegistry, ModelRuntime } from "@earendil-works/pi-coding-agent";
 
-/** Those that one of our programs has made. The `pi` program disposes of its own. */
+/** The runtimes that our own programs have created. The `pi` program disposes of its own. */
 const open = new Set<ModelRuntime>();
 
 /** The runtime behind a conversation's registry. The field is private to pi. */
@@ -22,7 +22,7 @@ export async function disposeRuntime(runtime: ModelRuntime): Promise<void> {
   open.delete(runtime);
 }
 
-/** For the last moment of a program, whatever is still at work. */
+/** Call it just before the program exits, even if work is still running. */
 export async function disposeOpenRuntimes(): Promise<void> {
   await Promise.allSettled([...open].map(disposeRuntime));
 }

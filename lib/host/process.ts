@@ -34,7 +34,10 @@ export async function setUpProcess(): Promise<void> {
   (await importFromPi<Dispatcher>(dispatcherModule())).configureHttpDispatcher(settings.getHttpIdleTimeoutMs());
 }
 
-/** The chunk that the `pi` program takes it from is loaded already. The plain module brings a second copy of undici. */
+/**
+ * The path of the bundle chunk with pi's HTTP set-up, which is loaded already. The unbundled module would load a second
+ * copy of undici.
+ */
 function dispatcherModule(): string {
   const program = readFileSync(join(getPackageDir(), "dist/bundle/cli-runtime.js"), "utf8");
   const chunk = /\bconfigureHttpDispatcher[,\w]*\}from"([^"]+)"/.exec(program)?.[1];

@@ -1,6 +1,9 @@
 import { type AssistantMessage, isRetryableAssistantError } from "@earendil-works/pi-ai";
 
-/** Waiting does not help then. pi knows such errors by their wording, and retries any other that names a 429. */
+/**
+ * Whether the account is out of credit, so that waiting would not help. pi recognises such errors by their wording and
+ * retries any other 429, so we ask whether it would retry this one.
+ */
 export function isOutOfCredit(error: AssistantMessage): boolean {
   return !isRetryableAssistantError({ ...error, errorMessage: `429 ${error.errorMessage}` });
 }

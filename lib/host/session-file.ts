@@ -30,7 +30,7 @@ export function writeSessionFile(manager: SessionManager, entries: SessionEntry[
   return file;
 }
 
-/** A file may be deleted, or be no file, between being listed and being read. Other errors are the user's to see. */
+/** A listed entry may be deleted before it is read, or may not be a file. Any other error is shown to the user. */
 function isGone(error: unknown): boolean {
   return ["ENOENT", "ENOTDIR", "EISDIR"].includes((error as NodeJS.ErrnoException).code ?? "");
 }
@@ -53,10 +53,10 @@ export function idInFileName(name: string): string | undefined {
   return /^\d{4}-\d\d-\d\dT[\d-]+Z_([\da-f-]{36})\.jsonl$/.exec(name)?.[1];
 }
 
-/** Nothing when the file is not a session. */
+/** Returns undefined when the file is not a session. */
 export async function headerOf(file: string): Promise<Header | undefined> {
   let first: Entry | undefined;
-  await scan(file, 4096, (line) => {
+  await forEachLine(file, 4096, (line) => {
     first = parse(line);
     return first !== undefined;
   });
@@ -68,21 +68,21 @@ export async function headerOf(file: string): Promise<Header | undefined> {
 export async function titleOf(file: string): Promise<string | undefined> {
   let name = "";
   let typed = "";
-  await scan(file, 256 * 1024, (line) => {
+  await forEachLine(file, 256 * 1024, (line) => {
     const start = line.toString("latin1", 0, TYPE_BYTES);
     if (start.includes('"session_info"')) {
       const entry = parse(line);
       if (entry) name = typeof entry.name === "string" ? entry.name.trim() : "";
-    } else if (!typed && start.includes('"message"')) typed = typedIn(parse(line)?.message);
+    } else if (!typed && start.includes('"message"')) typed = userTextOf(parse(line)?.message);
     return false;
   });
   return oneLine(name || typed, TITLE_CHARS) || undefined;
 }
 
-/** When the file had last been written to, as of `time`. Nothing if it is younger. */
-export async function writtenBy(file: string, time: number): Promise<number | undefined> {
+/** The time of the last entry written at or before `time`. Undefined if the session began later. */
+export async function lastWriteAsOf(file: string, time: number): Promise<number | undefined> {
   let last: number | undefined;
-  await scan(file, 256 * 1024, (line) => {
+  await forEachLine(file, 256 * 1024, (line) => {
     const at = Date.parse(String(parse(line)?.timestamp));
     if (at <= time) last = at;
     return at > time;
@@ -90,7 +90,7 @@ export async function writtenBy(file: string, time: number): Promise<number | un
   return last;
 }
 
-function typedIn(message: unknown): string {
+function userTextOf(message: unknown): string {
   if (!isRecord(message) || message.role !== "user") return "";
   const parts: unknown[] = Array.isArray(message.content) ? message.content : [{ text: message.content }];
   const text = parts
@@ -116,8 +116,8 @@ function parse(line: Buffer): Entry | undefined {
   }
 }
 
-/** Shows `visit` each line, undecoded, until it says that it has seen enough. */
-async function scan(file: string, chunkBytes: number, visit: (line: Buffer) => boolean): Promise<void> {
+/** Calls `visit` with each undecoded line, until it returns true. */
+async function forEachLine(file: string, chunkBytes: number, visit: (line: Buffer) => boolean): Promise<void> {
   let begun: Buffer[] = [];
   try {
     for await (const chunk of createReadStream(file, { highWaterMark: chunkBytes }) as AsyncIterable<Buffer>) {

@@ -49,7 +49,10 @@ export function interceptPaste(ui: ExtensionUIContext, handlers: PasteHandlers, 
   signal.addEventListener("abort", unlisten);
 }
 
-/** Only a component's factory is given the screen, and pi calls a widget's at once. */
+/**
+ * pi passes the `TUI` only to a component's factory. It calls a widget's factory at once, so we add a widget and remove
+ * it again.
+ */
 function screenOf(ui: ExtensionUIContext): TUI | undefined {
   let screen: TUI | undefined;
   ui.setWidget("drydock-screen", (tui) => {

@@ -28,7 +28,9 @@ function spellingsOf(path: string): string[] {
   ]);
 }
 
-/** pi stops at any answer but "no such file", a refusal too. */
+/**
+ * pi tries the next spelling only after "no such file". Any other error, such as a denied permission, counts as found.
+ */
 function isThere(path: string): boolean {
   try {
     return Boolean(lstatSync(path));

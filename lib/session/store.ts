@@ -18,7 +18,7 @@ export interface Store<S extends TObject> {
   empty: () => Static<S>;
 }
 
-// Longer in all than a lock left by a killed pi takes to go stale.
+// The retries together last longer than it takes for the lock of a killed pi to go stale.
 const LOCK = { realpath: false, stale: 5000, retries: { retries: 200, factor: 1.2, minTimeout: 5, maxTimeout: 100 } };
 
 export async function readStore<S extends TObject>(store: Store<S>): Promise<Static<S>> {
@@ -41,7 +41,8 @@ export function readStoreSync<S extends TObject>(store: Store<S>): Static<S> {
   try {
     data = JSON.parse(text);
   } catch (error) {
-    // V8 quotes the text around a slip, which may be a password. So the error is not kept as the cause either.
+    // V8 quotes the text around a syntax error, which may be a password. So the quote is removed, and the error is not
+    // kept as the cause.
     throw unreadable(messageOf(error).replace(/^.*" ?(\.\.\.)? is not valid JSON$/s, "it is not valid JSON"));
   }
   if (isRecord(data) && Number(data.version) > store.version) {

@@ -15,7 +15,10 @@ export class TurnLimit {
     return this.used >= this.max;
   }
 
-  /** Ask only when another turn is wanted: a refusal tells the user, once, and with no UI fails the process. */
+  /**
+   * Call it only when another turn is wanted. The first refusal tells the user, and with no UI it also fails the
+   * process.
+   */
   mayContinue(): boolean {
     if (!this.spent) return true;
     if (!this.stopped) {
@@ -25,7 +28,7 @@ export class TurnLimit {
     return false;
   }
 
-  /** A prompt does this by itself. A command with which the user starts or resumes work calls it. */
+  /** Resets the count. A prompt resets it automatically; a command that starts or resumes work must call this. */
   restart(): void {
     this.used = 0;
     this.stopped = false;

@@ -5,9 +5,12 @@ import type { Dock } from "./dock.ts";
 
 const ENTRY = "drydock:typed";
 
-/** A prompt is known by its mark, so that one which `/tree` left behind does not count. A command has no message. */
-type Typed = { marks: Mark[] } | { command: string };
-type Mark = { length: number; sha256: string };
+/**
+ * A prompt is recorded as a hash and matched against the branch's messages, so one that `/tree` left behind does not
+ * count. A command has no message, so its text is recorded.
+ */
+type InputRecord = { marks: PromptHash[] } | { command: string };
+type PromptHash = { length: number; sha256: string };
 
 const digest = (text: string): string => createHash("sha256").update(text).digest("hex");
 
@@ -21,15 +24,18 @@ export function noteCommand({ pi }: Dock, command: string): void {
   pi.appendEntry(ENTRY, { version: 1, command });
 }
 
-/** Marks hold no text, and may be noted turns away from their prompts, so a copy of part of a branch needs them all. */
-export function holdsMarks(entry: SessionEntry): boolean {
-  return entry.type === "custom" && entry.customType === ENTRY && "marks" in (entry.data as Typed);
+/**
+ * Whether an entry records prompt hashes. It may be several turns away from its prompts, so a copy of part of a branch
+ * needs all such entries. They hold no text.
+ */
+export function holdsPromptHashes(entry: SessionEntry): boolean {
+  return entry.type === "custom" && entry.customType === ENTRY && "marks" in (entry.data as InputRecord);
 }
 
 /** What the user typed on this branch, oldest first, without what pi or an extension added to it. */
-export function typedOn(branch: SessionEntry[]): string[] {
-  const noted = (entry: SessionEntry): Typed | undefined =>
-    entry.type === "custom" && entry.customType === ENTRY ? (entry.data as Typed) : undefined;
+export function userInputOn(branch: SessionEntry[]): string[] {
+  const noted = (entry: SessionEntry): InputRecord | undefined =>
+    entry.type === "custom" && entry.customType === ENTRY ? (entry.data as InputRecord) : undefined;
   const marks = branch.map(noted).flatMap((typed) => (typed && "marks" in typed ? typed.marks : []));
   const digests = new Set(marks.map(({ sha256 }) => sha256));
   const lengths = [...new Set(marks.map(({ length }) => length))].sort((a, b) => b - a);

@@ -6,21 +6,21 @@ import type { Settings } from "../session/settings/schema.ts";
 /** Marks an editor's `ctx.ui`, for code that has no dock. */
 export const IN_EDITOR = Symbol.for("drydock:editor");
 
-export type Filled = Record<string, ElicitationContentValue>;
+export type FormValues = Record<string, ElicitationContentValue>;
 
 export interface Editor {
   /** Without forms the user can pick, but not type. */
   readonly hasForms: boolean;
-  /** How many dialogs it could not show. Each of them gave what a dismissed one gives. */
+  /** How many dialogs the editor could not show. Each of them returned the same as a dismissed dialog. */
   readonly unshown: number;
   /** Aborts at the user's next cancel. Read it anew for each piece of work. */
   readonly cancelled: AbortSignal;
   /** Put here by the permissions feature. */
   mode?: BranchState<Settings["permissions"]["mode"]>;
-  form(message: string, schema: ElicitationSchema, signal?: AbortSignal): Promise<Filled | undefined>;
+  form(message: string, schema: ElicitationSchema, signal?: AbortSignal): Promise<FormValues | undefined>;
 }
 
-/** Nothing unless the conversation is a thread of `pi-drydock-acp`. */
+/** Returns undefined unless the conversation is a thread of `pi-drydock-acp`. */
 export function editorOf(dock: Dock): Editor | undefined {
   return dock.find("editor");
 }

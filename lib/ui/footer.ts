@@ -2,11 +2,14 @@
 import { truncateToWidth, visibleWidth } from "@earendil-works/pi-tui";
 import type { Dock } from "../session/dock.ts";
 
-/** For each item its forms, the longest first. An item with none is not shown. */
+/** Each item's possible texts, the longest first. An item with no text is not shown. */
 export type Statuses = ReadonlyMap<string, readonly string[]>;
 
 const SAFETY = ["permissions", "sandbox"];
-/** From left to right. Items shorten, and then leave, from the right. One that is not named comes last. */
+/**
+ * The items from left to right. When room is short they are shortened, and then dropped, starting from the right. An
+ * item not listed here comes last.
+ */
 const ORDER = [...SAFETY, "scope", "crunch", "goal", "activity", "usage", "tps"];
 
 export function footerLine(statuses: Statuses, columns: number): string {

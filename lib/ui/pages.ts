@@ -15,14 +15,16 @@ export interface DialogSize {
   lines: number;
 }
 
-/** Another client lays its dialogs out itself. */
+/**
+ * The space that a dialog has. A client other than the terminal does its own layout, so it gets a generous fixed size.
+ */
 export function dialogSize(terminal: boolean): DialogSize {
   if (!terminal) return { columns: 200, lines: 60 };
   const { columns = 80, rows = 24 } = process.stdout;
   return { columns: Math.max(10, columns - 2), lines: rows - FRAME_LINES };
 }
 
-/** Control characters are shown and not dropped: what is hidden cannot be approved. */
+/** Shows control characters as escapes. Dropping them would have the user approve text that they cannot see. */
 export function escapeControls(row: string): string {
   return row.replace(/[^\P{Cc}\n\t]|\p{Bidi_Control}/gu, (char) => `\\u{${char.charCodeAt(0).toString(16)}}`);
 }

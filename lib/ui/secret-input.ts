@@ -10,12 +10,12 @@ import { IN_EDITOR } from "./editor.ts";
  */
 export function askSecret(ctx: ExtensionContext, title: string, signal?: AbortSignal): Promise<string | undefined> {
   if (signal?.aborted) return Promise.resolve(undefined);
-  // Its protocol forbids that: an editor may log or keep what is typed in a form.
+  // The Agent Client Protocol forbids asking for secrets, because an editor may log or keep what is typed in a form.
   if (IN_EDITOR in ctx.ui)
     throw new Error("A secret cannot be typed in an editor. Run this command in pi in a terminal.");
   if (ctx.mode !== "tui") return ctx.ui.input(`${title} (visible as you type)`, "", { signal });
   return ctx.ui.custom<string | undefined>((tui, theme, _keys, done): Component & { dispose(): void } => {
-    // pi's field does the editing and pasting. It is never drawn; its twin is.
+    // `field` handles editing and pasting, and is never drawn. `dots` is drawn in its place.
     const [field, dots] = [new Input(), new Input()];
     const cancel = (): void => done(undefined);
     field.onSubmit = done;

@@ -1,6 +1,6 @@
 // A session with the probe and a model that sees, and ways to look at its browser.
 import { readFileSync } from "node:fs";
-import { family } from "../../lib/work/process/tree.mjs";
+import { withDescendants } from "../../lib/work/process/tree.mjs";
 import { openSession } from "./session.ts";
 import { seeingWorld } from "./vision.ts";
 import { writeFiles } from "./world.ts";
@@ -39,7 +39,7 @@ export function browsersOf(parent = process.pid, kind = /^(?!.*--type=).*--remot
       return "";
     }
   };
-  return family(({ pid }) => pid === parent)
+  return withDescendants(({ pid }) => pid === parent)
     .map(({ pid }) => pid)
     .filter((pid) => kind.test(lineOf(pid)));
 }

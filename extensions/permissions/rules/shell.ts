@@ -6,10 +6,10 @@ import { type Arg, programName } from "../../../lib/base/shell/expand.ts";
 import { gitCall } from "../../../lib/base/shell/git.ts";
 import { expandGlob } from "../../../lib/base/shell/globs.ts";
 import { oneOf } from "../../../lib/base/shell/options.ts";
-import { FREE_FILES, takesAnyFile, useOf } from "../../../lib/base/shell/reads.ts";
+import { fileUseOf, HARMLESS_DEVICES, isSafeWithAnyOperands } from "../../../lib/base/shell/reads.ts";
 import { commandsOf, type SimpleCommand, type Walk } from "../../../lib/base/shell/walk.ts";
 import { splitFind } from "../../../lib/base/shell/wrappers.ts";
-import { configNamesProgram } from "../../../lib/work/git/config.ts";
+import { configNamesProgram } from "../../../lib/work/git/config-programs.ts";
 import { programFloor, readerFloor, runsProjectCode, variableFloor, wrapperFloor } from "./floor.ts";
 import { type PathJudge, pathJudge } from "./paths.ts";
 import type { Finding, Place, Reason } from "./place.ts";
@@ -51,7 +51,7 @@ class Judge {
       }
     }
     for (const { target, writes, folders } of redirects) {
-      if (writes && !FREE_FILES.test(target.text)) this.doubt ??= "redirect";
+      if (writes && !HARMLESS_DEVICES.test(target.text)) this.doubt ??= "redirect";
       for (const folder of folders) {
         const finding = this.files(this.expanded([target], folder), writes ? "write" : "read", folder);
         if (finding) return finding;
@@ -80,16 +80,16 @@ class Judge {
     if (!command.fed && asksVersion(words, versioned)) return undefined;
     if (!command.fed && asksVersion(words, versionedByProject) && trusted(folder)) return undefined;
 
-    const { reads, files } = useOf(words);
+    const { reads, files } = fileUseOf(words);
     if (!reads) this.doubt ??= "not-read-only";
-    else if (command.fed && !takesAnyFile(words) && !searchesFound(command)) this.doubt ??= "unseen-operands";
+    else if (command.fed && !isSafeWithAnyOperands(words) && !searchesFound(command)) this.doubt ??= "unseen-operands";
     // A pattern that matches nothing is passed as it is, and `expanded` may have matched more than bash will.
     const written = args.some((arg) => arg.glob) ? args.map((arg) => arg.text) : undefined;
-    const asWritten = written && useOf(written);
+    const asWritten = written && fileUseOf(written);
     if (asWritten?.reads === false || (program === "find" && splitFind(words.map(known)).runs.length > 0))
       this.doubt ??= "not-read-only";
     // `du *` shows nothing of a key that lies among the matches.
-    const matched = asWritten && reads && takesAnyFile(words) ? [] : files;
+    const matched = asWritten && reads && isSafeWithAnyOperands(words) ? [] : files;
 
     const git = program === "git" ? gitCall(words.slice(1)) : undefined;
     const at = folder && git ? git.folders.reduce(from, folder) : folder;
@@ -126,7 +126,7 @@ class Judge {
 
   private files(files: string[], access: "read" | "write", folder: string | undefined): Finding | undefined {
     for (const file of new Set(files)) {
-      if (!file || file.length > MAX_PATH_LENGTH || FREE_FILES.test(file)) continue;
+      if (!file || file.length > MAX_PATH_LENGTH || HARMLESS_DEVICES.test(file)) continue;
       if (++this.paths > MAX_PATHS) return { reason: "hidden_command", rule: "too-complex" };
       const path = from(folder ?? this.place.project, file.replace(/^~(?=\/|$)/, homedir));
       const [named, real] = [resolve(path), realPath(path)];

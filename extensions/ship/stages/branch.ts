@@ -1,7 +1,7 @@
 import { commandLine } from "../../../lib/base/shell/quote.ts";
 import { count, slugify } from "../../../lib/base/text.ts";
 import { keysInBranch, parseKey } from "../../../lib/domain/card.ts";
-import { names } from "../../../lib/domain/commit/staged.ts";
+import { listPaths } from "../../../lib/domain/commit/staged.ts";
 import { startBranch } from "../../../lib/work/git/branch.ts";
 import { revParse } from "../../../lib/work/git/git.ts";
 import { defaultBranch, mergeBase, openRepo, USUAL_DEFAULTS } from "../../../lib/work/git/repo.ts";
@@ -23,7 +23,9 @@ export async function branch(run: Run): Promise<Result> {
     throw new Error(`/ship makes no commit on ${name}. Switch to a branch of your own.`);
   await run.save({ branch: name, base });
   const along = isNewWork(run.journey) ? (await diffStat(root, "HEAD", await snapshot(root))).files : [];
-  return { text: `${name}${text}${along.length > 0 ? `; uncommitted changes came along: ${names(along, 5)}` : ""}` };
+  return {
+    text: `${name}${text}${along.length > 0 ? `; uncommitted changes came along: ${listPaths(along, 5)}` : ""}`,
+  };
 }
 
 async function isShared(root: string, name: string, base: string): Promise<boolean> {

@@ -1,9 +1,9 @@
 import { commandLine } from "../../../lib/base/shell/quote.ts";
 import { count } from "../../../lib/base/text.ts";
 import { signsCommits } from "../../../lib/domain/commit/commit.ts";
-import { commitWriter, writeMessage } from "../../../lib/domain/commit/message.ts";
+import { commitModel, writeMessage } from "../../../lib/domain/commit/message.ts";
 import { unstagedFiles } from "../../../lib/domain/commit/stage-all.ts";
-import { names, positionOf, readStaged, type Staged } from "../../../lib/domain/commit/staged.ts";
+import { listPaths, positionOf, readStaged, type Staged } from "../../../lib/domain/commit/staged.ts";
 import { commitOnScreen } from "../../../lib/domain/commit/wait.ts";
 import { queueDialog } from "../../../lib/ui/dialogs.ts";
 import type { Outcome } from "../../../lib/work/gate/rule.ts";
@@ -32,12 +32,12 @@ export async function commit(run: Run): Promise<Result> {
   if (untested.length > 0) {
     if (++run.retests <= MAX_RETESTS) return { back: "test" };
     throw new Error(
-      `Files keep changing after the tests: ${names(untested, 5)}. Stop what writes them, or ignore them in git.`,
+      `Files keep changing after the tests: ${listPaths(untested, 5)}. Stop what writes them, or ignore them in git.`,
     );
   }
   if (staged) {
     const guidance = (await subjectsOf(journey)).length > 0 ? LATER_COMMIT : titleOf(journey);
-    const message = await writeMessage(dock, staged, { writer: await commitWriter(dock), guidance, signal });
+    const message = await writeMessage(dock, staged, { writer: await commitModel(dock), guidance, signal });
     const { text, isError } = await make(run, staged, message);
     if (isError) {
       const tried = await repair(run, "commit", MAX_REPAIRS, commitRefused(text));
@@ -48,7 +48,7 @@ export async function commit(run: Run): Promise<Result> {
   }
   const commits = (await subjectsOf(journey)).length;
   const left = Object.keys(journey.strays ?? {}).filter((path) => !journey.strays?.[path]);
-  const note = left.length > 0 ? `; left out as secret or junk: ${names(left)}` : "";
+  const note = left.length > 0 ? `; left out as secret or junk: ${listPaths(left)}` : "";
   if (commits === 0) throw new Error(`There is nothing to commit${note}.`);
   return { text: `${count(commits, "commit")}${note}` };
 }
@@ -63,12 +63,12 @@ async function withoutStrays(run: Run): Promise<Staged | undefined> {
   // A dialog names all that it decides about.
   for (let at = 0; at < unseen.length; at += 5) {
     const some = unseen.slice(at, at + 5);
-    const title = `These look like secrets or junk:\n${names(some)}`;
+    const title = `These look like secrets or junk:\n${listPaths(some)}`;
     const choice =
       dock.ctx.hasUI && !run.yes
         ? await queueDialog(dock, signal, (ui, signal) => ui.select(title, [LEAVE, TAKE], { signal }))
         : LEAVE;
-    if (!choice) throw new Error(`You did not decide about ${names(some)}.`);
+    if (!choice) throw new Error(`You did not decide about ${listPaths(some)}.`);
     await run.save({ strays: { ...journey.strays, ...Object.fromEntries(some.map((it) => [it, choice === TAKE])) } });
   }
   const unwanted = strays.filter((path) => journey.strays?.[path] !== true);

@@ -1,6 +1,6 @@
 import { commandLine } from "../../../lib/base/shell/quote.ts";
 import { oneLine } from "../../../lib/base/text.ts";
-import { names } from "../../../lib/domain/commit/staged.ts";
+import { listPaths } from "../../../lib/domain/commit/staged.ts";
 import { queueDialog } from "../../../lib/ui/dialogs.ts";
 import { git, revParse } from "../../../lib/work/git/git.ts";
 import { mayRunGit } from "../../../lib/work/git/unconfined.ts";
@@ -39,7 +39,7 @@ async function refuseStrays(run: Run, since: string[]): Promise<void> {
   const { dock, journey } = run;
   const strays = await straysSince(run, since);
   if (strays.length === 0) return;
-  const what = `The branch's commits hold what looks like secrets or junk: ${names(strays, 5)}.`;
+  const what = `The branch's commits hold what looks like secrets or junk: ${listPaths(strays, 5)}.`;
   const agreed =
     dock.ctx.hasUI &&
     (await queueDialog(dock, run.signal, (ui, signal) => ui.confirm("Push these too?", what, { signal })));

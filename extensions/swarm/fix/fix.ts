@@ -15,8 +15,8 @@ import {
   startingPoint,
   withWorktreeLock,
 } from "../../../lib/work/worktrees/create.ts";
+import { laneLine } from "../../../lib/work/worktrees/describe.ts";
 import { finishWorktree } from "../../../lib/work/worktrees/finish.ts";
-import { laneLine } from "../../../lib/work/worktrees/lines.ts";
 import { saveWorktree, type Worktree, type WorktreeState } from "../../../lib/work/worktrees/records.ts";
 import { laneData } from "../lane-lines.ts";
 import { chooseEngine, type SwarmRun, withRun } from "../runs.ts";

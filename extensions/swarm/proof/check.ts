@@ -4,7 +4,7 @@ import { listSome, oneLine, stripControls } from "../../../lib/base/text.ts";
 import type { Dock } from "../../../lib/session/dock.ts";
 import { git, splitNul } from "../../../lib/work/git/git.ts";
 import { runLaneCommand } from "../../../lib/work/worktrees/lane-command.ts";
-import { withThrowaway } from "../../../lib/work/worktrees/throwaway.ts";
+import { withTemporaryWorktree } from "../../../lib/work/worktrees/temporary.ts";
 import { kindOf } from "../review/file-kind.ts";
 import { type Proof, type ProofFile, placeFiles } from "./proof.ts";
 
@@ -46,7 +46,7 @@ export function runProof(
   { command, files }: Attempt,
   where: { repo: string; commit: string; label: string; signal: AbortSignal },
 ): Promise<Ran> {
-  return withThrowaway(dock, where, async (cwd) => {
+  return withTemporaryWorktree(dock, where, async (cwd) => {
     await placeFiles(cwd, files);
     const modified = async (): Promise<Set<string>> =>
       new Set(splitNul(await git(cwd, ["ls-files", "-z", "--modified"])));

@@ -12,7 +12,7 @@ import { projectContext } from "../../../lib/work/lanes/context.ts";
 import type { ContextFile } from "../../../lib/work/lanes/types.ts";
 import { backendOf } from "../../../lib/work/sandbox/backend.ts";
 import { laneInWorktree, startingPoint } from "../../../lib/work/worktrees/create.ts";
-import { withThrowaway } from "../../../lib/work/worktrees/throwaway.ts";
+import { withTemporaryWorktree } from "../../../lib/work/worktrees/temporary.ts";
 import { type ChangedRepo, repoOf } from "../review/change.ts";
 import type { Finding } from "../review/findings.ts";
 import type { Progress } from "../review/progress.ts";
@@ -103,7 +103,7 @@ function writeProof(
   context: ContextFile[],
 ): Promise<Attempt> {
   const label = labelOf(finding);
-  return withThrowaway(dock, { repo, commit: change, label, signal: progress.lanes.signal }, async (path) => {
+  return withTemporaryWorktree(dock, { repo, commit: change, label, signal: progress.lanes.signal }, async (path) => {
     const before = await candidateFiles(path);
     const spec = { label, role: PROVER, prompt: proverTask(finding, base), cwd: repo, schema: proofAnswer };
     const result = await progress.lanes.lane(

@@ -40,7 +40,7 @@ function piecesOf(part: WordPart, pwd: string | undefined, quoted: boolean): Pie
   }
 }
 
-function joined(pieces: Piece[], tilde: boolean): Arg {
+function joinPieces(pieces: Piece[], tilde: boolean): Arg {
   const [first = { text: "" }, ...rest] = pieces;
   const atHome = tilde && (first.text.startsWith("~/") || (first.text === "~" && rest.length === 0));
   const all = atHome ? [{ text: homedir() + first.text.slice(1) }, ...rest] : pieces;
@@ -54,10 +54,10 @@ function joined(pieces: Piece[], tilde: boolean): Arg {
   return arg;
 }
 
-/** Several when the word has braces. */
+/** The arguments that a word expands to. There are several when it has braces. */
 export function argsOf(word: Word, pwd: string | undefined): Arg[] {
   const tilde = word.text.startsWith("~");
-  if (!word.parts) return [tilde ? joined([{ text: word.value }], true) : { text: word.value, known: true }];
+  if (!word.parts) return [tilde ? joinPieces([{ text: word.value }], true) : { text: word.value, known: true }];
   let rows: Piece[][] = [[]];
   for (const part of word.parts) {
     const choices = part.type === "BraceExpansion" && PLAIN_BRACES.test(part.text) && part.text.slice(1, -1).split(",");
@@ -71,7 +71,7 @@ export function argsOf(word: Word, pwd: string | undefined): Arg[] {
   }
   // Bash drops an empty alternative, which would shift the words after it.
   return rows
-    .map((row) => joined(row, tilde))
+    .map((row) => joinPieces(row, tilde))
     .map((arg) => (rows.length > 1 && !arg.text ? { ...arg, known: false } : arg));
 }
 

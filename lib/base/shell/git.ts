@@ -1,4 +1,4 @@
-// The parts of a git command line, and git's reading and listing forms.
+// Parses a git command line, and tells whether it only reads and which files it names.
 import { hasOption, oneOf, parseOptions } from "./options.ts";
 
 export interface GitCall {
@@ -38,18 +38,19 @@ export function gitCall(words: string[]): GitCall {
   };
 }
 
-const READING = oneOf(`status diff log show blame annotate grep shortlog describe whatchanged version cherry range-diff
+const READ_ONLY_VERBS =
+  oneOf(`status diff log show blame annotate grep shortlog describe whatchanged version cherry range-diff
   ls-files ls-tree cat-file rev-parse rev-list merge-base name-rev show-ref show-branch for-each-ref count-objects
   diff-tree diff-files diff-index check-ignore check-attr check-ref-format`);
-const ACTING = "--output --ext-diff --textconv --filters --open-files-in-pager --help";
-/** Real options that would pass for abbreviations of those. */
+const SIDE_EFFECT_OPTIONS = "--output --ext-diff --textconv --filters --open-files-in-pager --help";
+/** Harmless options that would be mistaken for abbreviations of `--textconv` and `--filters`. */
 const LOOKALIKE = /^--(text|filter)(=|$)/;
 
-const SELECTS = "--list|--(no-)?(contains|merged)|--points-at";
-const SHAPES = "--(sort|format)(=.*)?|--(no-)?(color|column|abbrev)(=.*)?|--ignore-case";
-const LISTS = new RegExp(`^(-l|(${SELECTS})(=.*)?)$`);
+const FILTER_OPTIONS = "--list|--(no-)?(contains|merged)|--points-at";
+const FORMAT_OPTIONS = "--(sort|format)(=.*)?|--(no-)?(color|column|abbrev)(=.*)?|--ignore-case";
+const LISTS = new RegExp(`^(-l|(${FILTER_OPTIONS})(=.*)?)$`);
 const listing = (flags: string): ((words: string[]) => boolean) => {
-  const allowed = new RegExp(`^(-l|${flags}|(${SELECTS})(=.*)?|${SHAPES})$`);
+  const allowed = new RegExp(`^(-l|${flags}|(${FILTER_OPTIONS})(=.*)?|${FORMAT_OPTIONS})$`);
   return (words) => {
     const rest = words.filter((_, at) => !/^--(sort|format)$/.test(words[at - 1] ?? ""));
     const options = words.filter((word) => word.startsWith("-"));
@@ -63,7 +64,7 @@ const matching =
   (words: string[]): boolean =>
     pattern.test(words.join(" "));
 
-const LISTING = new Map<string, (words: string[]) => boolean>(
+const READ_ONLY_FORMS = new Map<string, (words: string[]) => boolean>(
   Object.entries({
     branch: listing("-[arv]+|--(all|remotes|verbose|show-current)"),
     tag: listing(String.raw`-n\d*`),
@@ -93,11 +94,15 @@ const LISTING = new Map<string, (words: string[]) => boolean>(
   }),
 );
 
-export function gitReads({ verb, words, redirected }: GitCall): boolean {
+export function isReadOnlyGit({ verb, words, redirected }: GitCall): boolean {
   const options = words.filter((word) => !LOOKALIKE.test(word));
-  if (redirected || verb.includes(" ") || hasOption(options, verb === "grep" ? `${ACTING} -O` : ACTING, "-e"))
+  if (
+    redirected ||
+    verb.includes(" ") ||
+    hasOption(options, verb === "grep" ? `${SIDE_EFFECT_OPTIONS} -O` : SIDE_EFFECT_OPTIONS, "-e")
+  )
     return false;
-  return READING.test(verb) || LISTING.get(verb)?.(words) === true;
+  return READ_ONLY_VERBS.test(verb) || READ_ONLY_FORMS.get(verb)?.(words) === true;
 }
 
 const TEXT_OPTIONS = "--grep --author --committer --format --pretty --since --until --message --exclude";

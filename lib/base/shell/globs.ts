@@ -14,7 +14,10 @@ function namesIn(folder: string): string[] {
   }
 }
 
-/** Never fewer than bash's: brackets match any character. Nothing when there are too many to look at. */
+/**
+ * Returns every path that bash would match, and maybe more, because brackets match any character here. Returns
+ * undefined when there are too many entries to look at.
+ */
 export function expandGlob(pattern: string, cwd: string): string[] | undefined {
   let found = [""];
   let seen = 0;

@@ -1,7 +1,7 @@
 // Reading a program's options without knowing all of them. Lists are written as in a manual: "-o --output".
 
 /** Whether one word gives one of the options: alone, in a cluster, or as an abbreviation. */
-function gives(word: string, options: string[], valued: string[]): boolean {
+function matchesOption(word: string, options: string[], valued: string[]): boolean {
   if (word.startsWith("--")) {
     const name = word.replace(/=.*/s, "");
     return name.length > 2 && options.some((option) => option.startsWith(name));
@@ -15,22 +15,25 @@ function gives(word: string, options: string[], valued: string[]): boolean {
   return false;
 }
 
-/** Errs towards yes: a word after `--` or after another option counts, since that option may have taken the `--`. */
+/**
+ * Whether any word gives one of the options. When in doubt it says yes: a word after `--` or after another option
+ * counts, because that option may have taken the `--` as its value.
+ */
 export function hasOption(words: string[], options: string | undefined, valued = ""): boolean {
   if (!options || !words.some((word) => word.startsWith("-"))) return false;
   const [wanted, taking] = [options.split(" "), valued.split(" ")];
-  return words.some((word) => gives(word, wanted, taking));
+  return words.some((word) => matchesOption(word, wanted, taking));
 }
 
-export interface Parsed {
+export interface ParsedOptions {
   operands: string[];
   values: { option: string; value: string }[];
 }
 
 /** The value of an option that `valued` does not list is taken for an operand, unless `=` joins it. */
-export function parseOptions(words: string[], valued = ""): Parsed {
+export function parseOptions(words: string[], valued = ""): ParsedOptions {
   const taking = valued.split(" ");
-  const { operands, values }: Parsed = { operands: [], values: [] };
+  const { operands, values }: ParsedOptions = { operands: [], values: [] };
   for (let at = 0; at < words.length; at++) {
     const word = words[at] ?? "";
     if (word === "--") return { operands: operands.concat(words.slice(at + 1)), values };

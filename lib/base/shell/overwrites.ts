@@ -5,18 +5,21 @@ import { realPath, tryLstat } from "../paths.ts";
 import { type Arg, programName } from "./expand.ts";
 import { expandGlob } from "./globs.ts";
 import { hasOption, parseOptions } from "./options.ts";
-import { FREE_FILES } from "./reads.ts";
+import { HARMLESS_DEVICES } from "./reads.ts";
 import type { Walk } from "./walk.ts";
 
 export interface Overwrite {
-  /** Real. The file may not exist yet. */
+  /** The real path. The file may not exist yet. */
   path: string;
-  /** What arrives is another file's only copy. */
+  /** The command is `mv`, so the new content is the only copy of another file. */
   moved: boolean;
 }
 
 interface Writer {
-  /** `copies`: sources, then a file or folder to put them in. `operands`: each one. Otherwise the options that name it. */
+  /**
+   * Which files it writes. With `copies` the last operand is the file or folder that gets the others. With `operands`
+   * it writes each operand. Any other value lists the options that name the file.
+   */
   to: "copies" | "operands" | `-${string}`;
   valued?: string;
   only?: string;
@@ -34,11 +37,11 @@ const WRITERS = new Map<string, Writer>([
   ["sort", { to: "-o --output", valued: "-o --output -k -t -S -T" }],
 ]);
 
-/** `..` stays, since the system takes it only after following links. */
-const from = (folder: string, path: string): string => (isAbsolute(path) ? path : `${folder}/${path}`);
+/** Keeps `..` in the path, because the system resolves it only after following links. */
+const joinUnresolved = (folder: string, path: string): string => (isAbsolute(path) ? path : `${folder}/${path}`);
 const isFolder = (path: string): boolean => tryLstat(realPath(path))?.isDirectory() === true;
 
-function expanded(args: Arg[], folder: string): string[] {
+function expandGlobs(args: Arg[], folder: string): string[] {
   return args.flatMap(({ text, glob }) => {
     const found = glob ? expandGlob(glob, folder) : undefined;
     return found?.length ? found : [text];
@@ -46,10 +49,10 @@ function expanded(args: Arg[], folder: string): string[] {
 }
 
 /** A folder that is copied onto another replaces the files that both have. */
-function* copied(source: string, target: string): Generator<string> {
+function* filesReplacedByCopy(source: string, target: string): Generator<string> {
   if (!isFolder(target)) yield target;
   else if (tryLstat(source)?.isDirectory()) {
-    for (const name of readdirSync(source)) yield* copied(`${source}/${name}`, `${target}/${name}`);
+    for (const name of readdirSync(source)) yield* filesReplacedByCopy(`${source}/${name}`, `${target}/${name}`);
   }
 }
 
@@ -59,20 +62,25 @@ function* targetsOf({ to, valued, only, unless }: Writer, words: string[], folde
   const { operands, values } = parseOptions(words, valued);
   const valuesOf = (names: string): string[] =>
     values.filter(({ option }) => hasOption([option], names)).map(({ value }) => value);
-  if (to !== "copies") return yield* (to === "operands" ? operands : valuesOf(to)).map((file) => from(folder, file));
-  const target = from(folder, valuesOf(TARGET)[0] ?? (operands.length > 1 ? operands.pop() : undefined) ?? ".");
+  if (to !== "copies")
+    return yield* (to === "operands" ? operands : valuesOf(to)).map((file) => joinUnresolved(folder, file));
+  const target = joinUnresolved(
+    folder,
+    valuesOf(TARGET)[0] ?? (operands.length > 1 ? operands.pop() : undefined) ?? ".",
+  );
   const into = isFolder(target) && !hasOption(options, "-T --no-target-directory", valued);
   for (const source of operands) {
     const name = hasOption(options, "--parents") ? source : basename(source);
-    yield* copied(from(folder, source), into ? `${target}/${name}` : target);
+    yield* filesReplacedByCopy(joinUnresolved(folder, source), into ? `${target}/${name}` : target);
   }
 }
 
 export function* overwritesOf({ commands, redirects }: Walk): Generator<Overwrite> {
   for (const { target, truncates, folders } of redirects) {
-    if (!truncates || !target.known || FREE_FILES.test(target.text)) continue;
+    if (!truncates || !target.known || HARMLESS_DEVICES.test(target.text)) continue;
     for (const folder of folders.filter((it) => it !== undefined)) {
-      for (const file of expanded([target], folder)) yield { path: realPath(from(folder, file)), moved: false };
+      for (const file of expandGlobs([target], folder))
+        yield { path: realPath(joinUnresolved(folder, file)), moved: false };
     }
   }
   for (const { words, args, folders } of commands) {
@@ -80,8 +88,8 @@ export function* overwritesOf({ commands, redirects }: Walk): Generator<Overwrit
     const writer = WRITERS.get(program);
     if (!writer) continue;
     for (const folder of folders.filter((it) => it !== undefined)) {
-      for (const path of targetsOf(writer, expanded(args.slice(1), folder), folder)) {
-        if (!FREE_FILES.test(path)) yield { path: realPath(path), moved: program === "mv" };
+      for (const path of targetsOf(writer, expandGlobs(args.slice(1), folder), folder)) {
+        if (!HARMLESS_DEVICES.test(path)) yield { path: realPath(path), moved: program === "mv" };
       }
     }
   }

@@ -1,19 +1,19 @@
 // Whether a command only reads, and which of its words may name files.
 
 import { programName } from "./expand.ts";
-import { gitCall, gitFiles, gitReads } from "./git.ts";
+import { gitCall, gitFiles, isReadOnlyGit } from "./git.ts";
 import { hasOption, parseOptions } from "./options.ts";
 import { READERS, type Reader } from "./readers.ts";
 import { commandsOf } from "./walk.ts";
 
-export const FREE_FILES = /^\/dev\/(null|stdin|stdout|stderr|fd\/[012])$/;
+export const HARMLESS_DEVICES = /^\/dev\/(null|stdin|stdout|stderr|fd\/[012])$/;
 
-export interface Use {
+export interface FileUse {
   reads: boolean;
   files: string[];
 }
 
-function readerUse(reader: Reader, words: string[]): Use {
+function readerUse(reader: Reader, words: string[]): FileUse {
   const { operands, values } = parseOptions(words, reader.valued);
   const valuesOf = (options = "", listed = true): string[] =>
     values.filter(({ option }) => options.split(" ").includes(option) === listed).map(({ value }) => value);
@@ -24,15 +24,18 @@ function readerUse(reader: Reader, words: string[]): Use {
   if (reader.scriptIn) scripts.push(words.find((word) => !word.startsWith("-")) ?? "");
   const trailing = operands.length > 0 ? words.length - words.indexOf(operands[0] ?? "") : 0;
   const reads =
-    !hasOption(words, reader.acts, reader.valued) &&
-    !words.some((word) => reader.actsOn?.test(word)) &&
+    !hasOption(words, reader.unsafeOptions, reader.valued) &&
+    !words.some((word) => reader.unsafeWord?.test(word)) &&
     (!reader.prints || scripts.every(reader.prints)) &&
     Math.max(operands.length, trailing) <= (reader.maxOperands ?? Number.POSITIVE_INFINITY) &&
     reader.operands?.test(operands.join(" ")) !== false;
   return { reads, files: reader.noFiles ? [] : [...operands, ...valuesOf(reader.text, false)] };
 }
 
-/** Of a program that is not known, any word may be a path: whole, after `=` or `@`, or joined to an option's letter. */
+/**
+ * For an unknown program any word may be a path: the whole word, the part after `=` or `@`, or the part after an
+ * option's letter.
+ */
 function possibleFiles(word: string): string[] {
   const value = word.includes("=") ? [word.slice(word.indexOf("=") + 1)] : [];
   if (word.startsWith("--")) return value;
@@ -41,28 +44,28 @@ function possibleFiles(word: string): string[] {
     : [word.replace(/^@/, ""), ...value];
 }
 
-export function useOf([name = "", ...words]: string[]): Use {
+export function fileUseOf([name = "", ...words]: string[]): FileUse {
   const program = programName(name);
   if (program === "git") {
     const call = gitCall(words);
-    return { reads: gitReads(call), files: gitFiles(call) };
+    return { reads: isReadOnlyGit(call), files: gitFiles(call) };
   }
   const reader = READERS.get(program);
   return reader ? readerUse(reader, words) : { reads: false, files: words.flatMap(possibleFiles) };
 }
 
 /** Whether a reader stays harmless whatever operands `xargs` or `find` add. */
-export function takesAnyFile([name = "", ...words]: string[]): boolean {
-  const { blind, valued } = READERS.get(programName(name)) ?? {};
+export function isSafeWithAnyOperands([name = "", ...words]: string[]): boolean {
+  const { anyOperands: blind, valued } = READERS.get(programName(name)) ?? {};
   return blind === true || hasOption(words.slice(0, 1), blind, valued);
 }
 
-/** Whether a command only looks at things. It counts commands and guards nothing. */
+/** Whether a command only reads. This is for counting commands, and is not strict enough for a permission decision. */
 export function onlyReads(command: string): boolean {
   const { commands, complete, redirects } = commandsOf({ command, cwd: "/" });
   return (
     complete &&
-    commands.every(({ words }) => useOf(words).reads) &&
-    redirects.every(({ target, writes }) => !writes || FREE_FILES.test(target.text))
+    commands.every(({ words }) => fileUseOf(words).reads) &&
+    redirects.every(({ target, writes }) => !writes || HARMLESS_DEVICES.test(target.text))
   );
 }

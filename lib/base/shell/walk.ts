@@ -5,7 +5,10 @@ import { type Command, forEachChild, parse, type Redirect, type SyntaxNode } fro
 import { type Arg, argsOf, programName } from "./expand.ts";
 import { scriptOf, splitFind, unwrap, type Wrapping } from "./wrappers.ts";
 
-/** Where the shell may be. The first holds if every `cd` worked; `undefined` is a folder that cannot be known. */
+/**
+ * The folders that the shell may be in. The first is right if every `cd` worked; `undefined` is a folder that cannot be
+ * known.
+ */
 export type Folders = (string | undefined)[];
 
 export interface SimpleCommand {
@@ -59,17 +62,17 @@ interface Outcome {
   failed: Folders;
 }
 
-type Setting = Pick<SimpleCommand, "folders" | "wrappers" | "fed">;
+type RunContext = Pick<SimpleCommand, "folders" | "wrappers" | "fed">;
 
-const staying = (folders: Folders): Outcome => ({ ok: folders, failed: folders });
+const unchangedFolders = (folders: Folders): Outcome => ({ ok: folders, failed: folders });
 
-function either(a: Folders, b: Folders): Folders {
+function unionOfFolders(a: Folders, b: Folders): Folders {
   if (a === b) return a;
   const all = [...new Set([...a, ...b])];
   return all.length > MAX_FOLDERS ? [all[0], undefined] : all;
 }
 
-function moved(folders: Folders, target: Arg | undefined): Folders {
+function foldersAfterCd(folders: Folders, target: Arg | undefined): Folders {
   if (!target?.known || target.glob || /^[-+]/.test(target.text)) return [undefined];
   if (target.text.startsWith("/")) return [resolve(target.text)];
   return folders.map((folder) => folder && resolve(folder, target.text));
@@ -90,7 +93,7 @@ class Walker {
 
   private giveUp(): Outcome {
     this.walk.complete = false;
-    return staying([undefined]);
+    return unchangedFolders([undefined]);
   }
 
   private visit(node: SyntaxNode, folders: Folders): Outcome {
@@ -112,24 +115,26 @@ class Walker {
           if (at === 0) return this.visit(command, folders);
           const and = node.operators[at - 1] === "&&";
           const { ok, failed } = this.visit(command, and ? before.ok : before.failed);
-          return and ? { ok, failed: either(failed, before.failed) } : { ok: either(before.ok, ok), failed };
-        }, staying(folders));
+          return and
+            ? { ok, failed: unionOfFolders(failed, before.failed) }
+            : { ok: unionOfFolders(before.ok, ok), failed };
+        }, unchangedFolders(folders));
       case "Pipeline": {
         const [only, ...more] = node.commands.map((command) => this.visit(command, folders));
-        return staying(only && more.length === 0 ? either(only.ok, only.failed) : folders);
+        return unchangedFolders(only && more.length === 0 ? unionOfFolders(only.ok, only.failed) : folders);
       }
       case "Statement":
         if (!node.background) return this.visit(node.command, folders);
         this.walk.constructs.add("background");
         this.visit(node.command, folders);
-        return staying(folders);
+        return unchangedFolders(folders);
       case "Subshell":
       case "CommandExpansion":
       case "ProcessSubstitution":
       case "ArithmeticCommandExpansion":
         if ("script" in node && !node.script) this.giveUp();
         this.children(node, folders);
-        return staying(folders);
+        return unchangedFolders(folders);
       case "Redirected":
         for (const redirect of node.redirects) this.visit(redirect, folders);
         return this.visit(node.command, folders);
@@ -139,10 +144,11 @@ class Walker {
       case "ArithmeticFor": {
         if ("name" in node) this.walk.assigned.push(node.name.value);
         const { ok } = this.children(node, folders);
-        if (ok.every((folder) => folders.includes(folder))) return staying(folders);
-        // Each round of a loop that moves starts somewhere else.
-        for (const it of [...this.walk.commands, ...this.walk.redirects]) it.folders = either(it.folders, [undefined]);
-        return staying([undefined]);
+        if (ok.every((folder) => folders.includes(folder))) return unchangedFolders(folders);
+        // The loop changes folder, so each iteration may start in a different one.
+        for (const it of [...this.walk.commands, ...this.walk.redirects])
+          it.folders = unionOfFolders(it.folders, [undefined]);
+        return unchangedFolders([undefined]);
       }
       case "Script":
         if (node.errors?.length) this.giveUp();
@@ -171,9 +177,9 @@ class Walker {
     forEachChild(node, (child) => {
       const { ok, failed } = this.visit(child, now);
       // A branch may be skipped; a statement of a list never is.
-      now = child.type === "Statement" ? either(ok, failed) : either(either(ok, failed), now);
+      now = child.type === "Statement" ? unionOfFolders(ok, failed) : unionOfFolders(unionOfFolders(ok, failed), now);
     });
-    return staying(now);
+    return unchangedFolders(now);
   }
 
   private redirect({ operator, target, descriptor }: Redirect, folders: Folders): void {
@@ -187,7 +193,7 @@ class Walker {
 
   private command(node: Command, folders: Folders): Outcome {
     this.children(node, folders);
-    if (!node.name) return staying(folders);
+    if (!node.name) return unchangedFolders(folders);
     const pwd = folders.length === 1 ? folders[0] : undefined;
     const args = [node.name, ...node.args].flatMap((word) =>
       word.type === "Word" ? argsOf(word, pwd) : [{ text: word.text, known: true }],
@@ -196,7 +202,7 @@ class Walker {
     return this.run(args, { folders, wrappers: [], fed: false });
   }
 
-  private run(args: Arg[], setting: Setting): Outcome {
+  private run(args: Arg[], setting: RunContext): Outcome {
     const { folders, wrappers, fed } = setting;
     const [name, ...rest] = args;
     if (!name || wrappers.length > MAX_DEPTH) return this.giveUp();
@@ -211,33 +217,33 @@ class Walker {
       const { wrapping, inner } = wrapped;
       if (rest.slice(0, -inner.length).some((arg) => arg.glob)) this.giveUp();
       const chdir = wrapping.options.get("-C") ?? wrapping.options.get("--chdir");
-      const outcome = this.run(filledIn(inner, wrapping.options.get("-I")), {
+      const outcome = this.run(markPlaceholders(inner, wrapping.options.get("-I")), {
         // Unlike the shell's `cd`, this one follows links before it takes `..`.
-        folders: chdir === undefined ? folders : moved(folders, { text: chdir, known: !chdir.includes("..") }),
+        folders: chdir === undefined ? folders : foldersAfterCd(folders, { text: chdir, known: !chdir.includes("..") }),
         wrappers: [...wrappers, wrapping],
         fed: fed || program === "xargs",
       });
       if (/^(command|builtin)$/.test(name.text)) return outcome;
     } else if (program === "find") {
       for (const { inner, elsewhere } of splitFind(rest).runs) {
-        this.run(filledIn(inner, "{}"), { folders: elsewhere ? [undefined] : folders, wrappers, fed: true });
+        this.run(markPlaceholders(inner, "{}"), { folders: elsewhere ? [undefined] : folders, wrappers, fed: true });
       }
     } else if (/^(cd|pushd|popd)$/.test(name.text)) {
       const operands = rest.filter((arg) => arg.text !== "--" && arg.text !== "-L");
       const target = operands[0] ?? (program === "cd" ? { text: homedir(), known: true } : undefined);
       const searched = process.env.CDPATH && !/^\.{0,2}(\/|$)/.test(target?.text ?? "");
-      return { ok: moved(folders, searched ? undefined : target), failed: folders };
+      return { ok: foldersAfterCd(folders, searched ? undefined : target), failed: folders };
     } else {
       const script = scriptOf(program, rest);
       if (script?.some((arg) => !arg.known)) this.giveUp();
       const outcome = script && this.script(script.map((arg) => arg.text).join(" "), folders);
       if (outcome && program === "eval") return outcome;
     }
-    return staying(folders);
+    return unchangedFolders(folders);
   }
 }
 
-function filledIn(args: Arg[], placeholder: string | undefined): Arg[] {
+function markPlaceholders(args: Arg[], placeholder: string | undefined): Arg[] {
   return placeholder ? args.map((arg) => (arg.text.includes(placeholder) ? { ...arg, known: false } : arg)) : args;
 }
 

@@ -50,7 +50,10 @@ export interface Wrapping {
   listed: boolean;
 }
 
-/** Nothing for a program that is no wrapper or runs no command here; "unreadable" when its options are not known. */
+/**
+ * Separates a wrapper from the command that it runs. Returns undefined if the program is not a wrapper or is given no
+ * command, and "unreadable" if it has an option that we do not know.
+ */
 export function unwrap(program: string, args: Arg[]): { wrapping: Wrapping; inner: Arg[] } | "unreadable" | undefined {
   const name = program === "uv" && args[0]?.text === "run" ? "uv run" : program;
   const wrapper = WRAPPERS.get(name);
@@ -76,7 +79,7 @@ export function unwrap(program: string, args: Arg[]): { wrapping: Wrapping; inne
   return at < args.length ? { wrapping, inner: args.slice(at) } : undefined;
 }
 
-/** The commands of `find -exec` and its kin, and the arguments that are left to find itself. */
+/** Separates the commands of `-exec`, `-execdir`, `-ok` and `-okdir` from the arguments of `find` itself. */
 export function splitFind(args: Arg[]): { own: Arg[]; runs: { inner: Arg[]; elsewhere: boolean }[] } {
   const own: Arg[] = [];
   const runs: { inner: Arg[]; elsewhere: boolean }[] = [];

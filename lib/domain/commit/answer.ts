@@ -37,7 +37,10 @@ export function messageIn(answer: string): string {
     .trim();
 }
 
-/** Fences in between come in pairs, so the second closes the first unless a whole block lies inside. */
+/**
+ * Finds the fence that closes the opening one. Code blocks inside the message add fences in pairs, so it is the last
+ * one, unless an earlier one is followed by an alternative message.
+ */
 function closingLine(lines: string[], fence: string): number {
   const fences = lines.flatMap((line, at) => (at > 0 && FENCE.exec(line)?.[1] === fence ? [at] : []));
   const offersAnother = /^(or|alternative(ly)?|option)\b/i;

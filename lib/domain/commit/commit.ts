@@ -24,7 +24,10 @@ export async function signsCommits(root: string): Promise<boolean> {
   return (await tryGit(root, ["config", "--type=bool", "commit.gpgSign"])).stdout.trim() === "true";
 }
 
-/** Commits `staged`, unless the repository has moved on. Pass `terminal` only after letting go of pi's screen. */
+/**
+ * Commits `staged`, unless HEAD or the index has changed since it was read. Pass `terminal` only after pi's screen has
+ * been stopped.
+ */
 export async function commitStaged(
   staged: Staged,
   message: string,
@@ -41,7 +44,7 @@ export async function commitStaged(
     const file = join(folder, "message");
     await writeFile(file, `${message}\n`);
     const deadline = AbortSignal.timeout(TIMEOUT_MS);
-    // The message was confirmed as it stands, so a line such as `#12` is no comment.
+    // The user confirmed this exact message, so git must not strip a line such as `#12` as a comment.
     const args = ["commit", "--quiet", "--cleanup=whitespace", "--file", file];
     const command = await prepareGit(root, args, { sandbox, writes: [root] });
     const ran = await runForeground(command.program, command.args, {
@@ -58,7 +61,7 @@ export async function commitStaged(
     const output = [tail.truncated && "[earlier output is cut]", tail.content, late, noPrompt, confined]
       .filter(Boolean)
       .join("\n");
-    // Stopped in a post-commit hook, git has made the commit all the same.
+    // If git was stopped during a post-commit hook, the commit has already been made.
     const interrupted = ran.code === null || signal.aborted;
     if (ran.code !== 0 && !(interrupted && (await revParse(root, "HEAD")) !== staged.head)) {
       return signal.aborted ? { kind: "stopped" } : { kind: "failed", output };

@@ -10,27 +10,30 @@ import { complete } from "../../work/models/complete.ts";
 import { resolveModel } from "../../work/models/resolve.ts";
 import { messageIn } from "./answer.ts";
 import { patchWithin } from "./patch.ts";
-import { fileList, request, SYSTEM } from "./prompt.ts";
-import { commitSetting, MEND } from "./setting.ts";
-import { names, type Staged } from "./staged.ts";
+import { commitPrompt, fileList, SYSTEM } from "./prompt.ts";
+import { commitSetting, FIX_AND_RELOAD } from "./setting.ts";
+import { listPaths, type Staged } from "./staged.ts";
 
 const MAX_PATCH_BYTES = 256 << 10;
-/** A token of a patch is rarely shorter, so this leaves a small model room to answer. */
+/** A token of a patch is rarely shorter than this, so the patch leaves a small model room to answer. */
 const BYTES_PER_TOKEN = 2;
 const TIMEOUT_MS = 3 * 60_000;
 const SUBJECTS = ["log", "-15", "--no-show-signature", "--encoding=UTF-8", "--format=%s"];
 
-export interface Writer {
+export interface CommitModel {
   /** `provider/model[:thinking]` */
   name: string;
   contextWindow: number;
 }
 
-/** The model that `piCommit` names, else the conversation's. pi has laid a trusted project's settings over the user's. */
-export async function commitWriter(dock: Dock): Promise<Writer> {
+/**
+ * The model that `piCommit` names, or else the conversation's. pi has already merged a trusted project's settings into
+ * the user's.
+ */
+export async function commitModel(dock: Dock): Promise<CommitModel> {
   const { model: name, level } = commitSetting(dock.pi.getSettings());
   const { model, named } = await resolveModel(dock.ctx, name).catch((error) => {
-    throw name ? new Error(`piCommit.model in settings.json: ${messageOf(error)} ${MEND}`) : error;
+    throw name ? new Error(`piCommit.model in settings.json: ${messageOf(error)} ${FIX_AND_RELOAD}`) : error;
   });
   const suffix = level || named;
   return { name: `${model.provider}/${model.id}${suffix ? `:${suffix}` : ""}`, contextWindow: model.contextWindow };
@@ -43,7 +46,7 @@ async function withWithheldMarked(dock: Dock, staged: Staged): Promise<Staged> {
   if (withheld.size > 0) {
     await say(
       dock.ctx,
-      `Withheld from the model that writes the message: ${names([...withheld].map(({ path }) => path))}.`,
+      `Withheld from the model that writes the message: ${listPaths([...withheld].map(({ path }) => path))}.`,
     );
   }
   return { ...staged, files: staged.files.map((file) => (withheld.has(file) ? { ...file, secret: true } : file)) };
@@ -52,7 +55,7 @@ async function withWithheldMarked(dock: Dock, staged: Staged): Promise<Staged> {
 export async function writeMessage(
   dock: Dock,
   given: Staged,
-  { writer, guidance = "", signal }: { writer: Writer; guidance?: string; signal?: AbortSignal },
+  { writer, guidance = "", signal }: { writer: CommitModel; guidance?: string; signal?: AbortSignal },
 ): Promise<string> {
   const staged = await withWithheldMarked(dock, given);
   const room = Math.min(MAX_PATCH_BYTES, writer.contextWindow * BYTES_PER_TOKEN);
@@ -61,7 +64,7 @@ export async function writeMessage(
     staged.head ? git(staged.root, [...SUBJECTS, staged.head, "--"], { signal }) : "",
   ]);
   const subjects = log.split("\n").map((subject) => oneLine(subject));
-  const prompt = request(staged, patch, subjects.join("\n"), guidance);
+  const prompt = commitPrompt(staged, patch, subjects.join("\n"), guidance);
   const question = { source: "commit", model: writer.name, system: SYSTEM, prompt, timeoutMs: TIMEOUT_MS, signal };
   const failed = (why: string): Error =>
     new Error(`${writer.name} wrote no message: ${why}\nTry again, or set piCommit.model to another model.`);

@@ -1,22 +1,24 @@
 // The staged patch as a model may see it: without secret files, and within a size.
 import { git } from "../../work/git/git.ts";
-import { CUT } from "./prompt.ts";
-import { DIFF, type Staged, type StagedFile } from "./staged.ts";
+import { TRUNCATION_NOTE } from "./prompt.ts";
+import { DIFF_TREE_ARGS, type Staged, type StagedFile } from "./staged.ts";
 
 /** Files that come after this much of git's output are only listed. */
 const MAX_READ_BYTES = 32 << 20;
-/** Less than this says nothing about a file, so with very many files the largest get none. */
+/** A shorter excerpt says nothing about a file. With very many files, the largest therefore get no excerpt. */
 const LEAST_SHARE = 1024;
 
 /** Small files are whole. Large ones share the rest evenly, so that a lock file cannot crowd out the real change. */
 export async function patchWithin(staged: Staged, bytes: number, signal?: AbortSignal): Promise<string> {
   const { root, base, tree, files } = staged;
-  const whole = await git(root, [...DIFF, "--patch", base, tree], { signal, firstBytes: MAX_READ_BYTES });
+  const whole = await git(root, [...DIFF_TREE_ARGS, "--patch", base, tree], { signal, firstBytes: MAX_READ_BYTES });
   const parts = withoutSecrets(whole, files).map((text) => ({ text, size: Buffer.byteLength(text) }));
   let left = bytes;
   for (const [at, part] of parts.toSorted((a, b) => a.size - b.size).entries()) {
     const share = Math.min(left, Math.max(LEAST_SHARE, Math.floor(left / (parts.length - at))));
-    if (part.size > share) part.text = share < LEAST_SHARE ? "" : `${start(part.text, share - CUT.length)}${CUT}`;
+    if (part.size > share)
+      part.text =
+        share < LEAST_SHARE ? "" : `${firstBytesOf(part.text, share - TRUNCATION_NOTE.length)}${TRUNCATION_NOTE}`;
     left -= Buffer.byteLength(part.text);
   }
   return parts.map(({ text }) => text).join("");
@@ -33,6 +35,6 @@ function withoutSecrets(patch: string, files: StagedFile[]): string[] {
 }
 
 /** As many whole characters as fit in `bytes`. */
-function start(text: string, bytes: number): string {
+function firstBytesOf(text: string, bytes: number): string {
   return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(bytes)).read);
 }

@@ -1,7 +1,9 @@
 import { git, splitNul } from "../../work/git/git.ts";
-import { dependencyFolders, names, refuseConflicts } from "./staged.ts";
+import { dependencyFolders, listPaths, refuseConflicts } from "./staged.ts";
 
-/** The files that `stageAll` would stage. It refuses here what would be refused afterwards, while nothing has changed. */
+/**
+ * The files that `stageAll` would stage. Conflicts and `node_modules` are refused here, before the index has changed.
+ */
 export async function unstagedFiles(root: string, signal?: AbortSignal): Promise<string[]> {
   // `git add` would mark a conflict as resolved, markers and all.
   await refuseConflicts(root);
@@ -11,7 +13,7 @@ export async function unstagedFiles(root: string, signal?: AbortSignal): Promise
   ]);
   const folders = dependencyFolders(added);
   if (folders.length > 0)
-    throw new Error(`${names(folders)} is not ignored. Add it to .gitignore; nothing was staged.`);
+    throw new Error(`${listPaths(folders)} is not ignored. Add it to .gitignore; nothing was staged.`);
   return [...changed, ...added];
 }
 

@@ -8,7 +8,14 @@ import { junkAmong, junkFinder } from "../junk.ts";
 
 /** Every file is listed to the model, so their number needs a limit. */
 const MAX_FILES = 10_000;
-export const DIFF = ["diff-tree", "-r", "--find-renames", "--ignore-submodules=none", "--no-ext-diff", "--no-textconv"];
+export const DIFF_TREE_ARGS = [
+  "diff-tree",
+  "-r",
+  "--find-renames",
+  "--ignore-submodules=none",
+  "--no-ext-diff",
+  "--no-textconv",
+];
 
 export interface StagedFile {
   /** git's letter: A, D, M, R or T. */
@@ -18,7 +25,7 @@ export interface StagedFile {
   from?: string;
   /** None for a binary file. */
   lines?: { added: number; removed: number };
-  /** By either of its names. Its text must reach no model. */
+  /** Whether its old or new name is that of a secret file. Its text must then not reach a model. */
   secret: boolean;
 }
 
@@ -37,7 +44,7 @@ export interface Staged extends Position {
   /** HEAD, or the empty tree. */
   base: string;
   files: StagedFile[];
-  /** Junk files, and junk folders in place of their files. */
+  /** Junk files. A junk folder is listed once, in place of the files in it. */
   junk: string[];
   /** Secret files that the commit adds or changes. */
   secrets: string[];
@@ -45,7 +52,7 @@ export interface Staged extends Position {
   prepared?: string;
 }
 
-export const names = (paths: string[], max?: number): string =>
+export const listPaths = (paths: string[], max?: number): string =>
   listSome(
     [...new Set(paths)].map((path) => oneLine(path, 120)),
     max,
@@ -59,7 +66,8 @@ export async function refuseConflicts(root: string): Promise<void> {
   const open = splitNul(await git(root, ["ls-files", "--unmerged", "-z"])).map((row) =>
     row.slice(row.indexOf("\t") + 1),
   );
-  if (open.length > 0) throw new Error(`Unresolved conflicts in ${names(open)}. Resolve and \`git add\` them first.`);
+  if (open.length > 0)
+    throw new Error(`Unresolved conflicts in ${listPaths(open)}. Resolve and \`git add\` them first.`);
 }
 
 /** The outermost `node_modules` folders among these paths. */
@@ -86,14 +94,18 @@ export async function readStaged(
 ): Promise<Staged | undefined> {
   const position = await positionOf(root);
   const base = position.head ?? (await git(root, ["hash-object", "-t", "tree", "--stdin"]));
-  const files = parseFiles(await git(root, [...DIFF, "-z", "--raw", "--numstat", base, position.tree], { signal }));
+  const files = parseFiles(
+    await git(root, [...DIFF_TREE_ARGS, "-z", "--raw", "--numstat", base, position.tree], { signal }),
+  );
   if (files.length === 0 && !position.mergeHead) return undefined;
-  // Taking such a file out of the repository is the cure, so it passes.
+  // Deleted files are not checked, because deleting junk or a secret is how the user fixes the problem.
   const present = files.filter(({ status }) => status !== "D");
   const paths = present.map(({ path }) => path);
   const folders = dependencyFolders(paths);
   if (folders.length > 0) {
-    throw new Error(`${names(folders)} is staged. Unstage it with \`git reset -- FOLDER\`, and add it to .gitignore.`);
+    throw new Error(
+      `${listPaths(folders)} is staged. Unstage it with \`git reset -- FOLDER\`, and add it to .gitignore.`,
+    );
   }
   if (files.length > MAX_FILES) {
     throw new Error(`${count(files.length, "file")} are staged; the limit is 10,000. Use \`git commit\` for this one.`);

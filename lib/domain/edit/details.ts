@@ -1,6 +1,6 @@
 // pi's `{ diff, patch, firstChangedLine }`. pi exports only whole-file diffs, so it is given the lines around changes.
 import { type EditToolDetails, generateUnifiedPatch } from "@earendil-works/pi-coding-agent";
-import { breakOf, lineCounter, lineEnd, lineStart } from "./lines.ts";
+import { lineBreakOf, lineCounter, lineEnd, lineStart } from "./lines.ts";
 import type { Change, Plan } from "./plan.ts";
 
 const MARGIN_LINES = 32;
@@ -9,10 +9,10 @@ const HUNK_HEAD = /^@@ -(\d+),(\d+) \+(\d+),(\d+) @@$/;
 export function detailsOf(path: string, plan: Plan): EditToolDetails {
   const { oldText, newText } = plan;
   const [oldLineAt, newLineAt] = [lineCounter(oldText), lineCounter(newText)];
-  const mark = breakOf(oldText);
+  const mark = lineBreakOf(oldText);
   const withLf = (text: string): string => text.replace(mark === "\r" ? /\r/g : /\r\n/g, "\n");
   let shift = 0;
-  const hunks = windows(plan, mark).flatMap(({ start, end, growth }) => {
+  const hunks = changesWithContext(plan, mark).flatMap(({ start, end, growth }) => {
     const [oldAbove, newAbove] = [oldLineAt(start - shift) - 1, newLineAt(start) - 1];
     const before = oldText.slice(start - shift, end - shift - growth);
     shift += growth;
@@ -23,11 +23,11 @@ export function detailsOf(path: string, plan: Plan): EditToolDetails {
   });
   const width = String(Math.max(oldLineAt(oldText.length), newLineAt(newText.length))).length;
   const patch = `${generateUnifiedPatch(path, "", "")}${hunks.map((row) => `${row}\n`).join("")}`;
-  return { ...display(hunks, width, oldLineAt(oldText.length) - (oldText.endsWith(mark) ? 1 : 0)), patch };
+  return { ...numberedDiff(hunks, width, oldLineAt(oldText.length) - (oldText.endsWith(mark) ? 1 : 0)), patch };
 }
 
 /** The changes widened by whole lines, and joined where they then meet. */
-function windows({ newText, changes }: Plan, mark: string): Change[] {
+function changesWithContext({ newText, changes }: Plan, mark: string): Change[] {
   const all: Change[] = [];
   for (const change of changes) {
     const start = lineStart(newText, change.start, mark, MARGIN_LINES);
@@ -40,7 +40,7 @@ function windows({ newText, changes }: Plan, mark: string): Change[] {
 }
 
 /** The rows of a patch in the numbered form that pi's `renderDiff` reads. */
-function display(hunks: string[], width: number, oldLines: number): Omit<EditToolDetails, "patch"> {
+function numberedDiff(hunks: string[], width: number, oldLines: number): Omit<EditToolDetails, "patch"> {
   const gap = ` ${" ".repeat(width)} ...`;
   const rows: string[] = [];
   let [oldLine, newLine] = [1, 1];

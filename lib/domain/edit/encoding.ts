@@ -3,14 +3,17 @@ import { isUtf8 } from "node:buffer";
 
 export interface Decoded {
   bom: string;
-  /** `encode(bom + held)` gives the file's bytes. */
+  /**
+   * The text, with each byte that is not UTF-8 escaped as a lone surrogate. `encode(bom + held)` gives the file's
+   * bytes.
+   */
   held: string;
   /** `mixed` is UTF-8 with stray bytes. Latin-1 is a part of Windows-1252. */
   encoding: "utf-8" | "windows-1252" | "mixed";
 }
 
-const HELD = 0xdc00;
-const HELD_BYTES = /[\udc80-\udcff]/gu;
+const SURROGATE_BASE = 0xdc00;
+const ESCAPED_BYTES = /[\udc80-\udcff]/gu;
 const NOT_ASCII = /\P{ASCII}/gu;
 /** Windows-1252 from 0x80 on. Node has no encoder for it, and some versions decode it as Latin-1. */
 const HIGH_HALF = `€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’“”•–—˜™š›œ\x9džŸ${String.fromCharCode(...Array.from({ length: 96 }, (_, n) => 0xa0 + n))}`;
@@ -23,7 +26,7 @@ export function decode(bytes: Buffer): Decoded {
   if (/^(fffe|feff|0000feff)/.test(bytes.toString("hex", 0, 4))) {
     throw new Error("It is UTF-16 or UTF-32. Convert it to UTF-8 first, for example with iconv.");
   }
-  // Source code may hold the odd NUL.
+  // Source code may hold a few NUL bytes, so one is not enough to call a UTF-8 file binary.
   const start = bytes.subarray(0, 8192);
   if (bytes.includes(0) && (!utf8 || start.filter((byte) => byte === 0).length * 10 > start.length)) {
     throw new Error("It is binary, or UTF-16 without a byte order mark. Use a program made for its format.");
@@ -32,7 +35,7 @@ export function decode(bytes: Buffer): Decoded {
   const text = utf8
     ? bytes.toString()
     : bytes.toString("latin1").replace(SEQUENCE_OR_BYTE, (found) => {
-        if (found.length === 1) return String.fromCharCode(HELD + found.charCodeAt(0));
+        if (found.length === 1) return String.fromCharCode(SURROGATE_BASE + found.charCodeAt(0));
         encoding = "mixed";
         return Buffer.from(found, "latin1").toString();
       });
@@ -43,22 +46,26 @@ export function decode(bytes: Buffer): Decoded {
 export function encode(held: string): Buffer {
   if (held.isWellFormed()) return Buffer.from(held);
   const bytes = held.replace(NOT_ASCII, (char) =>
-    char.isWellFormed() ? Buffer.from(char).toString("latin1") : String.fromCharCode(char.charCodeAt(0) - HELD),
+    char.isWellFormed()
+      ? Buffer.from(char).toString("latin1")
+      : String.fromCharCode(char.charCodeAt(0) - SURROGATE_BASE),
   );
   return Buffer.from(bytes, "latin1");
 }
 
-/** Held bytes as their Windows-1252 characters. Offsets stay the same. */
-export function readable(held: string): string {
+/** Shows each escaped byte as its Windows-1252 character. Offsets stay the same. */
+export function displayText(held: string): string {
   if (held.isWellFormed()) return held;
-  return held.replace(HELD_BYTES, (byte) => HIGH_HALF.charAt(byte.charCodeAt(0) - HELD - 0x80));
+  return held.replace(ESCAPED_BYTES, (byte) => HIGH_HALF.charAt(byte.charCodeAt(0) - SURROGATE_BASE - 0x80));
 }
 
-/** Text as held Windows-1252 bytes. Throws for a character that has none. */
+/**
+ * Turns each non-ASCII character into its escaped Windows-1252 byte. Throws for a character that Windows-1252 lacks.
+ */
 export function asWindows1252(text: string): string {
   return text.replace(NOT_ASCII, (char) => {
     const at = HIGH_HALF.indexOf(char);
-    if (at >= 0) return String.fromCharCode(HELD + 0x80 + at);
+    if (at >= 0) return String.fromCharCode(SURROGATE_BASE + 0x80 + at);
     throw new Error(
       `The file is not UTF-8, and Windows-1252 has no "${char}". Write it as an escape, or convert the file to UTF-8 first.`,
     );

@@ -1,7 +1,15 @@
-import { readable } from "./encoding.ts";
+import { displayText } from "./encoding.ts";
 import { tabWidths } from "./indentation.ts";
+import {
+  INVALID_BYTES,
+  LINE_ENDINGS,
+  NORMALIZATIONS,
+  type Normalization,
+  normalize,
+  offsetMapper,
+  tabsAs,
+} from "./normalizations.ts";
 import { occurrences } from "./occurrences.ts";
-import { LINE_ENDINGS, origins, READINGS, type Reading, read, tabsAs, UNREADABLE } from "./readings.ts";
 
 export const MAX_MATCHES = 1000;
 
@@ -13,56 +21,62 @@ export interface Span {
 export interface Found {
   /** In order. The search stops after `MAX_MATCHES + 1`. */
   spans: Span[];
-  /** The loosest reading that was needed. None for an exact match. */
+  /** The name of the loosest normalization that was needed. Undefined for an exact match. */
   reading?: string;
 }
 
-/** The file and oldText under some readings, and what each reading that changed the file was given. */
+/**
+ * The file and oldText after some normalizations. `layers` has the input of each normalization that changed the file.
+ */
 interface View {
   text: string;
   needle: string;
-  layers: { source: string; reading: Reading }[];
+  layers: { source: string; reading: Normalization }[];
 }
 
-/** The matches under the strictest reading that has any. `held` is as `decode` gives it. */
-export function find(held: string, oldText: string): Found {
-  const file = readable(held);
+/** The matches under the strictest normalization that has any. `held` is the text from `decode`. */
+export function findMatches(held: string, oldText: string): Found {
+  const file = displayText(held);
   let view: View = { text: file, needle: oldText, layers: [] };
-  if (file !== held && oldText.includes("\ufffd")) view = under({ ...view, text: held }, UNREADABLE);
-  let spans = matches(view, literal(view));
+  if (file !== held && oldText.includes("\ufffd")) view = normalizeView({ ...view, text: held }, INVALID_BYTES);
+  let spans = spansInFile(view, exactSpans(view));
   if (spans.length > 0) return { spans, reading: view.layers[0]?.reading.name };
   let searchedLoosely = false;
-  for (const reading of READINGS) {
-    const next = under(view, reading);
+  for (const reading of NORMALIZATIONS) {
+    const next = normalizeView(view, reading);
     const loosely = reading !== LINE_ENDINGS;
     if (next.text === view.text && next.needle === view.needle && loosely === searchedLoosely) continue;
     view = next;
     searchedLoosely = loosely;
-    spans = matches(view, loosely ? loose(view) : literal(view));
-    if (loosely) spans = spans.map((span) => withSpaces(file, oldText, span));
+    spans = spansInFile(view, loosely ? looseSpans(view) : exactSpans(view));
+    if (loosely) spans = spans.map((span) => includeTrailingSpaces(file, oldText, span));
     if (spans.length > 0) return { spans, reading: reading.name };
   }
   if (!view.text.includes("\t") && !view.needle.includes("\t")) return { spans };
   for (const reading of tabWidths(view.text, view.needle).map(tabsAs)) {
-    const next = under(view, reading);
-    spans = matches(next, loose(next));
-    if (spans.length > 0) return { spans: spans.map((span) => withSpaces(file, oldText, span)), reading: reading.name };
+    const next = normalizeView(view, reading);
+    spans = spansInFile(next, looseSpans(next));
+    if (spans.length > 0)
+      return { spans: spans.map((span) => includeTrailingSpaces(file, oldText, span)), reading: reading.name };
   }
   return { spans };
 }
 
-function under(view: View, reading: Reading): View {
-  const text = read(view.text, reading);
+function normalizeView(view: View, reading: Normalization): View {
+  const text = normalize(view.text, reading);
   const layers = text === view.text ? view.layers : [{ source: view.text, reading }, ...view.layers];
-  return { text, needle: read(view.needle, reading), layers };
+  return { text, needle: normalize(view.needle, reading), layers };
 }
 
-function* literal({ text, needle }: View): Generator<Span> {
+function* exactSpans({ text, needle }: View): Generator<Span> {
   for (const start of occurrences(text, needle)) yield { start, end: start + needle.length };
 }
 
-/** Spaces that end oldText must be there or be trailing. Indentation that starts it must be the line's whole. */
-function* loose({ text, needle }: View): Generator<Span> {
+/**
+ * Spaces at the end of oldText must be in the file too, unless the line ends there. Indentation at its start must be
+ * the line's whole indentation.
+ */
+function* looseSpans({ text, needle }: View): Generator<Span> {
   const tail = needle.slice(Math.max(needle.trimEnd().length, needle.lastIndexOf("\n") + 1));
   const body = needle.slice(0, needle.length - tail.length);
   if (body.trim() === "" && !body.includes("\n")) return;
@@ -82,11 +96,11 @@ function insideIndentation(text: string, offset: number): boolean {
   return at < offset && (at === 0 || text[at - 1] === "\n");
 }
 
-/** Takes spans of a view back to the file, and drops those that would split a character. */
-function matches({ layers }: View, candidates: Iterable<Span>): Span[] {
+/** Maps spans of the normalized text back to the file, and drops those that would split a character. */
+function spansInFile({ layers }: View, candidates: Iterable<Span>): Span[] {
   const ways = layers.map(({ source, reading }) => ({
-    start: origins(source, reading, "start"),
-    end: origins(source, reading, "end"),
+    start: offsetMapper(source, reading, "start"),
+    end: offsetMapper(source, reading, "end"),
   }));
   const back = (span: Span, edge: keyof Span): number | undefined =>
     ways.reduce<number | undefined>((at, way) => (at === undefined ? at : way[edge](at)), span[edge]);
@@ -99,7 +113,7 @@ function matches({ layers }: View, candidates: Iterable<Span>): Span[] {
 }
 
 /** Where oldText starts or ends in trailing spaces, those of the file belong to the span. */
-function withSpaces(file: string, oldText: string, { start, end }: Span): Span {
+function includeTrailingSpaces(file: string, oldText: string, { start, end }: Span): Span {
   const blank = (at: number): boolean => file[at] === " " || file[at] === "\t";
   let [from, to] = [start, end];
   if (/^[ \t]+[\r\n]/.test(oldText)) while (blank(from - 1)) from--;

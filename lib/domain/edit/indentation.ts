@@ -14,7 +14,10 @@ export function indentKind(text: string): "tabs" | "spaces" | undefined {
   return tabs > spaces ? "tabs" : "spaces";
 }
 
-/** How many spaces a tab may stand for. The side that has spaces decides, so that depths are not confused. */
+/**
+ * How many spaces a tab may stand for. The width comes from whichever text uses spaces, so that one depth is not
+ * mistaken for another.
+ */
 export function tabWidths(text: string, oldText: string): number[] {
   if (indentKind(oldText) === "tabs") return [indentStep(text) ?? 4];
   const shallow = indentsOf(oldText).find((indent) => /^ {2,3}$/.test(indent))?.length;

@@ -1,5 +1,5 @@
-/** What ends a line here. A lone CR does only in a text with no LF. */
-export function breakOf(text: string): "\n" | "\r" {
+/** The character that ends lines in this text. A lone CR counts only if the text has no LF. */
+export function lineBreakOf(text: string): "\n" | "\r" {
   return text.includes("\n") || !text.includes("\r") ? "\n" : "\r";
 }
 
@@ -7,13 +7,13 @@ export function breakOf(text: string): "\n" | "\r" {
 export function endingAt(text: string, offset: number): string {
   const next = text.indexOf("\n", offset);
   const feed = next >= 0 ? next : text.lastIndexOf("\n");
-  if (feed < 0) return breakOf(text);
+  if (feed < 0) return lineBreakOf(text);
   return text[feed - 1] === "\r" ? "\r\n" : "\n";
 }
 
 /** Gives the line number of each offset asked for, in one pass. Offsets must not go down. */
 export function lineCounter(text: string): (offset: number) => number {
-  const mark = breakOf(text);
+  const mark = lineBreakOf(text);
   let line = 1;
   let next = text.indexOf(mark);
   return (offset) => {

@@ -1,15 +1,15 @@
-// The hint for an oldText that is not there. It is only ever shown, never edited.
+// Finds the text most like an oldText that was not found. It is only shown as a hint, and is never edited.
 import { asData } from "../../base/text.ts";
 import type { Span } from "./find.ts";
-import { breakOf, lineCounter, lineEnd, lineStart } from "./lines.ts";
+import { lineBreakOf, lineCounter, lineEnd, lineStart } from "./lines.ts";
 
 const MAX_LINES = 16;
 const MAX_COLUMNS = 240;
 const BUCKETS = 1 << 18;
 
-export function nearest(text: string, oldText: string): string {
+export function nearestTextHint(text: string, oldText: string): string {
   if (text === "") return "The file is empty.";
-  const span = likest(text, oldText) ?? firstWord(text, oldText);
+  const span = mostSimilarSpan(text, oldText) ?? firstWord(text, oldText);
   const bare = (some: string): string => some.replace(/\s+/g, "");
   let lead = "Nothing like it is there. The file starts:";
   if (span) lead = "The nearest text:";
@@ -19,9 +19,9 @@ export function nearest(text: string, oldText: string): string {
   return `${lead}\n${asData("file", excerpt(text, span ?? { start: 0, end: MAX_COLUMNS }, oldText))}`;
 }
 
-/** Numbered lines of a span. Of a long one, those from just above the first that oldText lacks. */
+/** The numbered lines of a span. A long span is shown from just above the first line that oldText lacks. */
 export function excerpt(text: string, span: Span, oldText: string): string {
-  const mark = breakOf(text);
+  const mark = lineBreakOf(text);
   const from = lineStart(text, span.start, mark, 1);
   const first = lineCounter(text)(from);
   const lines = text.slice(from, lineEnd(text, span.end - 1, mark, 1)).split(mark);
@@ -48,9 +48,9 @@ function clip(line: string, column: number): string {
 }
 
 /** The stretch of oldText's length that shares the most three-character runs with it, white space aside. One pass. */
-function likest(text: string, oldText: string): Span | undefined {
+function mostSimilarSpan(text: string, oldText: string): Span | undefined {
   const wanted = new Int32Array(BUCKETS);
-  const runs = eachRun(oldText, (run) => {
+  const runs = forEachTrigram(oldText, (run) => {
     wanted[run] = (wanted[run] ?? 0) + 1;
   });
   if (runs === 0) return undefined;
@@ -58,7 +58,7 @@ function likest(text: string, oldText: string): Span | undefined {
   const starts = new Int32Array(runs);
   let [slot, shared, most] = [0, 0, 0];
   let best: Span | undefined;
-  eachRun(text, (run, start, end) => {
+  forEachTrigram(text, (run, start, end) => {
     const leaving = window[slot] ?? -1;
     if (leaving >= 0) {
       wanted[leaving] = (wanted[leaving] ?? 0) + 1;
@@ -76,7 +76,7 @@ function likest(text: string, oldText: string): Span | undefined {
   return best;
 }
 
-/** For an oldText too short to share a run. */
+/** The fallback for an oldText that is too short to share a three-character run with the file. */
 function firstWord(text: string, oldText: string): Span | undefined {
   const word = /\S{1,2}/.exec(oldText)?.[0];
   const start = word ? text.indexOf(word) : -1;
@@ -84,7 +84,7 @@ function firstWord(text: string, oldText: string): Span | undefined {
 }
 
 /** Visits the hash of each run of three visible characters, and gives their number. */
-function eachRun(text: string, visit: (run: number, start: number, end: number) => void): number {
+function forEachTrigram(text: string, visit: (run: number, start: number, end: number) => void): number {
   let [runs, first, second] = [0, -1, -1];
   for (let at = 0; at < text.length; at++) {
     const code = text.charCodeAt(at);

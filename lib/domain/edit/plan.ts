@@ -1,10 +1,10 @@
 // What a list of edits does to a file's bytes. Nothing here reads or writes.
 import { asData, count, listSome, messageOf } from "../../base/text.ts";
-import { asWindows1252, type Decoded, decode, encode, readable } from "./encoding.ts";
-import { find, MAX_MATCHES, type Span } from "./find.ts";
+import { asWindows1252, type Decoded, decode, displayText, encode } from "./encoding.ts";
+import { findMatches, MAX_MATCHES, type Span } from "./find.ts";
 import { indentKind } from "./indentation.ts";
 import { endingAt, lineCounter } from "./lines.ts";
-import { excerpt, nearest } from "./nearest.ts";
+import { excerpt, nearestTextHint } from "./nearest.ts";
 
 const MAX_EDITS = 1000;
 
@@ -23,9 +23,9 @@ export interface Plan {
   /** The whole file as text, before and after, without its BOM. */
   oldText: string;
   newText: string;
-  /** In order and apart. All else is the same in both texts. */
+  /** Sorted, and never overlapping. Everything outside them is the same in both texts. */
   changes: Change[];
-  /** For the model: loose readings that were used, and warnings. */
+  /** Notes for the model: the normalizations that were needed, and warnings. */
   notes: string[];
 }
 
@@ -52,7 +52,7 @@ export function planEdits(bytes: Buffer, edits: readonly Edit[]): Plan {
   }
   if (held === original.held) throw new Error("The result is the same as the file. Check newText.");
   const after = encode(original.bom + held);
-  return { after, oldText: readable(original.held), newText: readable(held), changes, notes };
+  return { after, oldText: displayText(original.held), newText: displayText(held), changes, notes };
 }
 
 function replacement({ bom, held, encoding }: Decoded, edit: Edit): Span & { text: string; remarks: string[] } {
@@ -64,7 +64,7 @@ function replacement({ bom, held, encoding }: Decoded, edit: Edit): Span & { tex
   let text = copiedBom || (bom && start === 0) ? edit.newText.replace(/^\ufeff/, "") : edit.newText;
   if (!text.isWellFormed()) throw new Error("newText has half of a surrogate pair. Send whole characters.");
   if (text.includes("\ufffd") && !held.slice(start, end).isWellFormed()) {
-    const real = asData("file", excerpt(readable(held), span, oldText));
+    const real = asData("file", excerpt(displayText(held), span, oldText));
     throw new Error(
       `newText has U+FFFD, which would destroy a byte that is not UTF-8. Leave that character out of the edit, or write it as it reads in Windows-1252:\n${real}`,
     );
@@ -96,9 +96,10 @@ function locate(held: string, oldText: string): { span: Span; reading?: string }
   if (oldText === "")
     throw new Error("oldText is empty. To insert, give a line beside the place and repeat it in newText.");
   if (!oldText.isWellFormed()) throw new Error("oldText has half of a surrogate pair. Send whole characters.");
-  const { spans, reading } = find(held, oldText);
+  const { spans, reading } = findMatches(held, oldText);
   const [span] = spans;
-  if (!span) throw new Error(`oldText was not found. Copy it from the file. ${nearest(readable(held), oldText)}`);
+  if (!span)
+    throw new Error(`oldText was not found. Copy it from the file. ${nearestTextHint(displayText(held), oldText)}`);
   if (spans.length === 1) return { span, reading };
   const lineAt = lineCounter(held);
   const lines = [...new Set(spans.map(({ start }) => String(lineAt(start))))];

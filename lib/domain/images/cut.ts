@@ -4,9 +4,9 @@ import { PNG } from "pngjs";
 
 export const MAX_SIDE = 2000;
 export const MAX_PARTS = 8;
-/** Up to here, scaling loses little: a phone's screenshot and a 3:4 photo stay whole. */
+/** An image up to this many parts tall is scaled and not cut, so a phone's screenshot and a 3:4 photo stay whole. */
 const TALL = 1.35;
-/** A line of text that a cut goes through is whole in the next part. */
+/** Parts overlap by this share, so that a line of text on a cut is whole in the next part. */
 const OVERLAP = 0.025;
 
 /** The rows that fill one part once the width fits. */

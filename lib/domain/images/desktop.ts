@@ -12,7 +12,7 @@ export function thisSystem(): System {
 }
 
 /** A program's output, or nothing if it is missing, fails or hangs: each caller has somewhere else to look. */
-export function ask(program: string, ...args: string[]): Promise<string | undefined> {
+export function programOutput(program: string, ...args: string[]): Promise<string | undefined> {
   return new Promise((done) => {
     // WSL cannot start a Windows program from a deep folder.
     const child = execFile(program, args, { cwd: "/", timeout: TIMEOUT_MS, windowsHide: true }, (error, output) =>
@@ -25,10 +25,10 @@ export function ask(program: string, ...args: string[]): Promise<string | undefi
 /** The paths that a PowerShell expression gives, as this process names them. */
 export async function windowsPaths(expression: string, system: System): Promise<string[]> {
   const script = `[Console]::OutputEncoding = [Text.Encoding]::UTF8; ${expression}`;
-  const output = await ask("powershell.exe", "-NoProfile", "-NonInteractive", "-Command", script);
+  const output = await programOutput("powershell.exe", "-NoProfile", "-NonInteractive", "-Command", script);
   const paths = output ? output.split(/\r?\n/) : [];
   if (system !== "wsl") return paths;
   const found: string[] = [];
-  for (const path of paths) found.push((await ask("wslpath", "-u", path)) ?? path);
+  for (const path of paths) found.push((await programOutput("wslpath", "-u", path)) ?? path);
   return found;
 }

@@ -1,14 +1,14 @@
-// The one way that an image of ours reaches a model.
+// Prepares an image for a model. Every image that we send goes through here.
 import type { ImageContent, TextContent } from "@earendil-works/pi-ai";
 import { convertToPng, type ExtensionContext, type ResizedImage, resizeImage } from "@earendil-works/pi-coding-agent";
 import pLimit from "p-limit";
 import type { Dock } from "../../session/dock.ts";
 import { saveImage } from "./cache.ts";
 import { cutPng, isTall, MAX_PARTS, MAX_SIDE } from "./cut.ts";
-import { type Format, formatOf, inspectPng, unreadable } from "./format.ts";
-import { BLOCKED, cut, cutShort, NO_VISION, notShown, scaled } from "./prompt.ts";
+import { type Format, formatOf, inspectPng, unusableImage } from "./format.ts";
+import { BLOCKED, NO_VISION, notShownNote, scaledNote, splitNote, truncatedNote } from "./prompt.ts";
 
-/** As base64, which is what a provider counts. */
+/** The size limit of an image in base64, which is what a provider counts. */
 export const MAX_BYTES = 1_500_000;
 const MAX_PIXELS = 100_000_000;
 
@@ -25,7 +25,7 @@ export type Parts = (TextContent | ImageContent)[];
 const text = (note: string): TextContent => ({ type: "text", text: note });
 const image = ({ data, mimeType }: ResizedImage): ImageContent => ({ type: "image", data, mimeType });
 const damaged = (name: string): Error =>
-  unreadable(name, "damaged or too large to decode", "Save or capture it again.");
+  unusableImage(name, "damaged or too large to decode", "Save or capture it again.");
 
 /**
  * Gives the image as message content, with a note if it was scaled or cut, or only a note if the model cannot see it.
@@ -39,8 +39,8 @@ export async function fitImage(
   const format = formatOf(given, name);
   const bytes = Buffer.from(given.buffer, given.byteOffset, given.length);
   const file = async (): Promise<string> => path ?? saveImage(bytes, format);
-  const why = whyUnseen(dock, ctx);
-  if (why) return [text(notShown(name, await file(), why))];
+  const why = whyImagesNotSent(dock, ctx);
+  if (why) return [text(notShownNote(name, await file(), why))];
   return dock.service("images.turns", () => pLimit(1))(async () => {
     let png = bytes;
     if (format === "jpeg" || format === "webp") {
@@ -53,15 +53,15 @@ export async function fitImage(
     png = png.subarray(0, length);
     if (!isTall(width, height)) return withNote(await fitPng(png, name), name);
     const { parts, rows } = await cutPng(png).catch(() => Promise.reject(damaged(name)));
-    const content: Parts = [text(cut(name, `${width}x${height}`, parts.length))];
+    const content: Parts = [text(splitNote(name, `${width}x${height}`, parts.length))];
     for (const part of parts) content.push(image(await fitPng(part, name)));
-    if (rows < height) content.push(text(cutShort(rows, height, MAX_PARTS, await file())));
+    if (rows < height) content.push(text(truncatedNote(rows, height, MAX_PARTS, await file())));
     return content;
   });
 }
 
 /** Why the model would not get an image, if it would not. */
-export function whyUnseen(dock: Dock, { model }: Pick<ExtensionContext, "model">): string | undefined {
+export function whyImagesNotSent(dock: Dock, { model }: Pick<ExtensionContext, "model">): string | undefined {
   if (model && !model.input.includes("image")) return NO_VISION;
   return dock.pi.getSettings().images?.blockImages ? BLOCKED : undefined;
 }
@@ -76,7 +76,7 @@ export function checkPng(png: Buffer, name: string): { width: number; height: nu
   const found = inspectPng(png);
   if (!found?.width || !found.height) throw damaged(name);
   if (found.width * found.height <= MAX_PIXELS) return found;
-  throw unreadable(
+  throw unusableImage(
     name,
     `${found.width}x${found.height}, over ${MAX_PIXELS / 1e6} megapixels`,
     "Crop it or scale it down.",
@@ -100,5 +100,5 @@ async function resize(bytes: Buffer, format: Format, name: string): Promise<Resi
 
 function withNote(fitted: ResizedImage, name: string): Parts {
   const [from, to] = [`${fitted.originalWidth}x${fitted.originalHeight}`, `${fitted.width}x${fitted.height}`];
-  return from === to ? [image(fitted)] : [text(scaled(name, from, to)), image(fitted)];
+  return from === to ? [image(fitted)] : [text(scaledNote(name, from, to)), image(fitted)];
 }

@@ -24,10 +24,13 @@ const UNREADABLE: [string, RegExp][] = [
   ["empty", /^$/],
 ];
 
-/** The names that image files have, readable or not. It picks candidates; the bytes decide. */
+/**
+ * The extensions of image files, including formats that we cannot read. The name only picks candidates: the bytes
+ * decide the format.
+ */
 export const IMAGE_NAME = /\.(png|jpe?g|jfif|gif|webp|bmp|avif|hei[cf]|tiff?)$/i;
 
-export function unreadable(name: string, cause: string, next: string): Error {
+export function unusableImage(name: string, cause: string, next: string): Error {
   return new Error(`${oneLine(name)} cannot be used as an image: it is ${cause}. ${next}`);
 }
 
@@ -37,7 +40,7 @@ export function formatOf(bytes: Uint8Array, name: string): Format {
   const format = READABLE.find(([, mark]) => mark.test(head))?.[0];
   if (format) return format;
   const cause = UNREADABLE.find(([, mark]) => mark.test(head))?.[0] ?? "in an unknown format";
-  throw unreadable(name, cause, "Save it as PNG, JPEG, GIF, WebP or BMP.");
+  throw unusableImage(name, cause, "Save it as PNG, JPEG, GIF, WebP or BMP.");
 }
 
 /** Refuses an oversized file before reading it. */
@@ -66,5 +69,5 @@ export function inspectPng(png: Buffer): { width: number; height: number; length
 }
 
 function checkSize(bytes: number, name: string): void {
-  if (bytes > MAX_FILE_BYTES) throw unreadable(name, `over ${MAX_FILE_BYTES / 1e6} MB`, "Crop it or scale it down.");
+  if (bytes > MAX_FILE_BYTES) throw unusableImage(name, `over ${MAX_FILE_BYTES / 1e6} MB`, "Crop it or scale it down.");
 }

@@ -21,10 +21,10 @@ export interface RepoStore<T> {
 /** A field outside `repos`, read by `parse`. */
 export function readSetting<T>(store: RepoStore<unknown>, name: string, parse: (value: unknown) => T): T {
   const value = field(readStoreSync(fileOf(store)), name);
-  return blaming(store, name, () => parse(value));
+  return withErrorLocation(store, name, () => parse(value));
 }
 
-/** The entry of the repository around `cwd`. A slip in another repository's entry does not matter here. */
+/** The entry of the repository that contains `cwd`. A mistake in another repository's entry is ignored. */
 export async function readEntry<T>(dock: Dock, store: RepoStore<T>, cwd: string): Promise<T | undefined> {
   const repos = reposIn(store, readStoreSync(fileOf(store)));
   if (Object.keys(repos).length === 0) return undefined;
@@ -37,7 +37,7 @@ export async function writeEntry(dock: Dock, store: RepoStore<unknown>, cwd: str
   const roots = await rootsOf(dock, cwd);
   await updateStore(fileOf(store), (data) => {
     const repos = reposIn(store, data);
-    const [old] = takeOut(repos, roots);
+    const [old] = removeEntries(repos, roots);
     const entry: Fields = isRecord(old) ? old : {};
     const changes = {
       name: field(entry, "name") ?? basename(roots[0]),
@@ -50,7 +50,7 @@ export async function writeEntry(dock: Dock, store: RepoStore<unknown>, cwd: str
   return label(roots[0]);
 }
 
-/** Removes the repository's entry, even a faulty one. With none, no file is made or touched. */
+/** Removes the repository's entry, even a faulty one. If it has no entry, no file is created or changed. */
 export async function removeEntry(
   dock: Dock,
   store: RepoStore<unknown>,
@@ -58,7 +58,7 @@ export async function removeEntry(
 ): Promise<{ repo: string; removed: boolean }> {
   const roots = await rootsOf(dock, cwd);
   const removed = keysFor(reposIn(store, readStoreSync(fileOf(store))), roots).length > 0;
-  if (removed) await updateStore(fileOf(store), (data) => takeOut(reposIn(store, data), roots));
+  if (removed) await updateStore(fileOf(store), (data) => removeEntries(reposIn(store, data), roots));
   return { repo: label(roots[0]), removed };
 }
 
@@ -95,11 +95,11 @@ function label(root: string): string {
 function reposIn(store: RepoStore<unknown>, data: Fields): Fields {
   const key = keyOf(data, "repos");
   data[key] ??= {};
-  return blaming(store, "repos", () => asFields(data[key]));
+  return withErrorLocation(store, "repos", () => asFields(data[key]));
 }
 
 function parseEntry<T>(store: RepoStore<T>, key: string, entry: unknown): T {
-  return blaming(store, `the entry for ${label(key)}`, () => store.parse(asFields(entry)));
+  return withErrorLocation(store, `the entry for ${label(key)}`, () => store.parse(asFields(entry)));
 }
 
 function asFields(value: unknown): Fields {
@@ -107,7 +107,7 @@ function asFields(value: unknown): Fields {
   return value;
 }
 
-function blaming<T>(store: RepoStore<unknown>, part: string, read: () => T): T {
+function withErrorLocation<T>(store: RepoStore<unknown>, part: string, read: () => T): T {
   try {
     return read();
   } catch (error) {
@@ -115,7 +115,10 @@ function blaming<T>(store: RepoStore<unknown>, part: string, read: () => T): T {
   }
 }
 
-/** The keys that name this repository, by `~`, a link or a final slash too. The exact one comes first. */
+/**
+ * The keys that name this repository, including spellings with `~`, a link or a final slash. The exact path comes
+ * first.
+ */
 function keysFor(repos: Fields, roots: Roots): string[] {
   const names = (key: string): boolean => {
     const path = key.trim().replace(/^~(?=\/|$)/, () => homedir());
@@ -126,7 +129,7 @@ function keysFor(repos: Fields, roots: Roots): string[] {
     .sort((a, b) => Number(b === roots[0]) - Number(a === roots[0]));
 }
 
-function takeOut(repos: Fields, roots: Roots): unknown[] {
+function removeEntries(repos: Fields, roots: Roots): unknown[] {
   return keysFor(repos, roots).map((key) => {
     const entry = repos[key];
     delete repos[key];

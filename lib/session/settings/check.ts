@@ -7,14 +7,14 @@ import { OUR_NAME, type SettingsFile, searchableText } from "./files.ts";
 import { findSetting, guardNamedLike, mayGuard, type Setting } from "./keys.ts";
 import { type Entry, listsIn, parseSettings } from "./parse.ts";
 
-export interface Given extends Setting {
+export interface SettingValue extends Setting {
   value: unknown;
   line: number;
   /** Taken from a damaged file or a misspelt key. It counts only if it adds a restriction. */
   recovered?: boolean;
 }
 
-export interface Complaint {
+export interface SettingProblem {
   text: string;
   line?: number;
   /** Whether a guard that the user wanted may be missing because of it. */
@@ -22,23 +22,24 @@ export interface Complaint {
 }
 
 export interface CheckedFile {
-  given: Given[];
-  complaints: Complaint[];
+  given: SettingValue[];
+  complaints: SettingProblem[];
 }
 
 const isOurs = ({ keys }: Entry): boolean => keys.some((key) => OUR_NAME.test(key));
 const shown = (value: unknown): string => oneLine(JSON.stringify(value), 60);
 
 export function checkFile({ bytes }: SettingsFile): CheckedFile {
-  if (!Buffer.isBuffer(bytes)) return damaged("", `It cannot be read (${messageOf(bytes)}). Make it readable.`);
+  if (!Buffer.isBuffer(bytes))
+    return checkDamagedFile("", `It cannot be read (${messageOf(bytes)}). Make it readable.`);
   let text: string;
   try {
     text = decodeUtf8(bytes, "It");
   } catch (error) {
-    return damaged(searchableText(bytes), messageOf(error));
+    return checkDamagedFile(searchableText(bytes), messageOf(error));
   }
   const { entries, repeated, error, notJsonAt } = parseSettings(text);
-  if (error) return damaged(text, `This is not valid JSON (${error.what}). Mend it.`, error.line);
+  if (error) return checkDamagedFile(text, `This is not valid JSON (${error.what}). Mend it.`, error.line);
   const checked = entries.filter(isOurs).map(checkEntry);
   const complaints = checked.flatMap((it) => it.complaints);
   for (const { keys, line } of repeated.filter(isOurs)) {
@@ -52,8 +53,11 @@ export function checkFile({ bytes }: SettingsFile): CheckedFile {
   return { given: checked.flatMap((it) => it.given), complaints };
 }
 
-/** A guard fault does not hold back reading, so the restrictions that can still be made out are kept. */
-function damaged(text: string, why: string, line?: number): CheckedFile {
+/**
+ * A guard fault makes only changing calls ask. Reads still run, so we keep every restriction that can be recovered from
+ * the file.
+ */
+function checkDamagedFile(text: string, why: string, line?: number): CheckedFile {
   const entries = [...parseSettings(text).entries.filter(isOurs), ...listsIn(text)];
   return { given: entries.flatMap(recover), complaints: [{ text: why, line, guardFault: true }] };
 }
@@ -82,7 +86,7 @@ function checkEntry(entry: Entry): CheckedFile {
 }
 
 /** The usable part of an entry whose last key resembles a guard's: a valid choice, or the texts of a list. */
-function recover({ keys, value: raw, line }: Entry): Given[] {
+function recover({ keys, value: raw, line }: Entry): SettingValue[] {
   const guard = guardNamedLike(keys.at(-1) ?? "");
   if (!guard) return [];
   const { node } = guard;

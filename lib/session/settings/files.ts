@@ -6,11 +6,11 @@ import { CONFIG_DIR_NAME, getAgentDir } from "@earendil-works/pi-coding-agent";
 export interface SettingsFile {
   path: string;
   isUsers: boolean;
-  /** Or why they could not be read. */
+  /** The file's content, or the error from reading it. */
   bytes: Buffer | Error;
 }
 
-/** Also `pi-drydock`, `dry-dock`, and the name with a letter missing. */
+/** Matches `drydock`, `pi-drydock`, `dry-dock`, and the name with a letter missing. */
 export const OUR_NAME = /(?:(?:r[iy]|d[ry])[\s_-]?dock|dry[\s_-]?(?:do[ck]|[do]ck))/i;
 const OUR_KEY = new RegExp(`${OUR_NAME.source}[^"]*"\\s*:`, "i");
 
@@ -34,7 +34,10 @@ export function searchableText(bytes: Buffer): string {
   return new TextDecoder().decode(bytes).replaceAll("\0", "");
 }
 
-/** Most files name us only in their list of packages. That is certain only if the file is valid JSON. */
+/**
+ * Most files mention drydock only in their list of packages and can be skipped. We can be sure of that only if the file
+ * is valid JSON.
+ */
 function concernsUs(text: string): boolean {
   if (!OUR_NAME.test(text)) return false;
   try {

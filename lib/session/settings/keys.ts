@@ -32,7 +32,7 @@ export function findSetting(typed: string[], from: Setting = ROOT): Setting & { 
 /** The guard whose name this key resembles, at whatever level: `denny`, `denyList`, `sandbox_mode`. */
 export function guardNamedLike(key: string): Setting | undefined {
   const opensKey = (setting: Setting): boolean => foldName(key).startsWith(foldName(nameOf(setting)));
-  // Of all names the longest decides, so that `modelName` is not taken for `mode`.
+  // The longest setting name that the key starts with decides, so that `modelName` is not taken for `mode`.
   const [longest] = ALL.filter(opensKey).sort((a, b) => nameOf(b).length - nameOf(a).length);
   if (longest) return longest.node.guards ? longest : undefined;
   return nearest(GUARDS, key);
@@ -54,12 +54,12 @@ export function mayGuard(typed: string[], value: unknown, from: Setting = ROOT):
 
 function nearest(settings: Setting[], key: string): Setting | undefined {
   const typos = (setting: Setting): number => distance(foldName(nameOf(setting)), foldName(key));
-  // With two typos, a key of three letters resembles too much.
+  // A key of three letters is within two typos of too many names, so it is allowed only one.
   const allowed = key.length > 3 ? 2 : 1;
   return settings.filter((it) => typos(it) <= allowed).sort((a, b) => typos(a) - typos(b))[0];
 }
 
-/** Such as `ask` or `read-only`. */
+/** Whether the value is one of a guard's stricter choices, such as `ask` or `read-only`. */
 function isStricterChoice(value: unknown): boolean {
   const choices = GUARDS.flatMap(({ node }) => Object.values(node.stricter ?? {}).flat()).map(String);
   return typeof value === "string" && findName(choices, value) !== undefined;

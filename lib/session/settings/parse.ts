@@ -13,7 +13,7 @@ export interface ParsedFile {
   entries: Entry[];
   /** Keys that one object has twice. When pi saves the file, it keeps only the last. */
   repeated: Entry[];
-  /** The first slip that makes the entries unreliable. */
+  /** The first syntax error. With one, the entries are unreliable. */
   error?: { line: number; what: string };
   /** The line of the first comment or trailing comma. We understand those, and pi does not. */
   notJsonAt?: number;

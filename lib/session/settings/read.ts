@@ -1,12 +1,12 @@
 // Puts the settings files together: the user's, then a trusted project's over it.
 import { isDeepStrictEqual } from "node:util";
-import { type Complaint, checkFile, type Given } from "./check.ts";
+import { checkFile, type SettingProblem, type SettingValue } from "./check.ts";
 import type { SettingsFile } from "./files.ts";
 import { defaultSettings, type SettingNode, type Settings } from "./schema.ts";
 
 export interface LoadedSettings {
   settings: Settings;
-  /** What is wrong and leaves no guard out of force. */
+  /** Mistakes that do not affect any guard. */
   problems: string[];
   /** Files and entries that could not be understood, and may have been meant to guard something. */
   guardFaults: string[];
@@ -36,7 +36,7 @@ export function readSettings(files: SettingsFile[], settings: Settings = default
 }
 
 /** One file gives a setting twice. A guard's lists add up and its stricter choice wins; otherwise the later value does. */
-function settleRepeat(first: Given, second: Given, complaints: Complaint[]): Given {
+function settleRepeat(first: SettingValue, second: SettingValue, complaints: SettingProblem[]): SettingValue {
   const { keys, node, line } = second;
   if (isDeepStrictEqual(first.value, second.value)) return first;
   if (node.guards && node.items) return { ...first, value: union(first.value, second.value) };
@@ -47,14 +47,14 @@ function settleRepeat(first: Given, second: Given, complaints: Complaint[]): Giv
   return winner;
 }
 
-function whyProjectMayNot({ node, value }: Given, users: unknown): string | undefined {
+function whyProjectMayNot({ node, value }: SettingValue, users: unknown): string | undefined {
   if (node.userOnly) return "is ignored here. Move it to your own settings.json.";
   const loosens = node.stricter && value !== users && !isStricter(node, value, users);
   return loosens ? "is ignored here: a project may only make it stricter." : undefined;
 }
 
 /** Takes the value only as far as it adds a restriction. */
-function restrict(settings: Settings, given: Given): void {
+function restrict(settings: Settings, given: SettingValue): void {
   const before = valueIn(settings, given);
   if (given.node.items) setValue(settings, { ...given, value: union(before, given.value) });
   else if (isStricter(given.node, given.value, before)) setValue(settings, given);
@@ -70,10 +70,10 @@ function union(...lists: unknown[]): unknown[] {
 
 type Group = Record<string, unknown>;
 
-function valueIn(settings: Settings, { keys }: Pick<Given, "keys">): unknown {
+function valueIn(settings: Settings, { keys }: Pick<SettingValue, "keys">): unknown {
   return keys.reduce<unknown>((group, key) => (group as Group)[key], { drydock: settings });
 }
 
-function setValue(settings: Settings, { keys, value }: Given): void {
+function setValue(settings: Settings, { keys, value }: SettingValue): void {
   (valueIn(settings, { keys: keys.slice(0, -1) }) as Group)[keys.at(-1) ?? ""] = value;
 }

@@ -6,7 +6,7 @@ import { Inbox } from "./inbox.ts";
 import type { Item, Result } from "./item.ts";
 import { ActivityView } from "./view.ts";
 
-/** For `ended` calls that come after the end. */
+/** How many results are kept for `ended` calls that come after the item has finished. */
 const MAX_REMEMBERED = 20;
 
 export class Activity {
@@ -28,12 +28,18 @@ export class Activity {
     return !this.#inbox.isEmpty || this.list().some(({ kind }) => kind !== "server");
   }
 
-  /** Hears Esc in the terminal while the agent is idle and something is listed. It gives whether it acted. */
+  /**
+   * Adds a listener for Esc in the terminal, while the agent is idle and something is listed. The listener returns
+   * whether it handled the key.
+   */
   onEscape(listener: () => boolean): void {
     this.#view.escapeListeners.push(listener);
   }
 
-  /** An editor's cancel: what Esc stops, and all but servers that began at `since` or later. It wakes no model. */
+  /**
+   * Handles an editor's cancel. It stops what Esc stops, and every item except servers that began at `since` or later.
+   * The model is not woken.
+   */
   interrupt(since = Number.POSITIVE_INFINITY): void {
     for (const listener of this.#view.escapeListeners) listener();
     for (const item of this.list()) {

@@ -5,7 +5,7 @@ import type { Dock } from "../../session/dock.ts";
 import { turnLimitOf } from "../../session/turn-limit.ts";
 import type { Item, Result } from "./item.ts";
 
-/** pi can be busy with no run that would end, as in a compaction by hand. */
+/** pi can be busy outside a run, as in a manual compaction. No event marks the end of that, so we poll. */
 const RETRY_MS = 250;
 
 type Message = { customType: string; content: string; details: unknown; display: true };

@@ -15,7 +15,7 @@ export function widgetRows(items: Item[], now: number): Row[] {
   const names = others.map(({ kind, title, detail, startedAt }) =>
     oneLine(`${oneLine(title, 40)} ${kind === "server" ? detail : duration(now - startedAt)}`),
   );
-  const line: Row = { text: oneLine([`${chip(others)} (/ps)`, ...names].join(" · "), 400), tone: "muted" };
+  const line: Row = { text: oneLine([`${footerSummary(others)} (/ps)`, ...names].join(" · "), 400), tone: "muted" };
   return [...runRows(items, now), ...(others.length > 0 ? [line] : [])];
 }
 
@@ -37,7 +37,7 @@ function runRows(items: Item[], now: number): Row[] {
 }
 
 /** The footer chip, such as `4 lanes`. */
-export function chip(items: Item[]): string | undefined {
+export function footerSummary(items: Item[]): string | undefined {
   const leaves = items.filter((item) => item.kind !== "run");
   const byKind = Map.groupBy(leaves, (item) => item.kind);
   return [...byKind].map(([kind, group]) => count(group.length, kind)).join(" ") || undefined;

@@ -4,7 +4,7 @@ import { editorHasKeys } from "../../host/terminal.ts";
 import type { Dock } from "../../session/dock.ts";
 import { setStatus } from "../../ui/footer.ts";
 import type { Item } from "./item.ts";
-import { chip, widgetRows } from "./rows.ts";
+import { footerSummary, widgetRows } from "./rows.ts";
 
 const KEY = "drydock";
 const REDRAW_MS = 500;
@@ -52,7 +52,7 @@ export class ActivityView {
     const items = this.#items();
     const rows = widgetRows(items, Date.now()).map((row) => row.text);
     const next = rows.join("\n");
-    setStatus(this.#dock, "activity", chip(items), `${items.filter(({ kind }) => kind !== "run").length} bg`);
+    setStatus(this.#dock, "activity", footerSummary(items), `${items.filter(({ kind }) => kind !== "run").length} bg`);
     if (next !== this.#sent) {
       if (this.#tui) this.#tui.requestRender();
       else ui.setWidget(KEY, rows);

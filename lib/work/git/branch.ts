@@ -1,7 +1,7 @@
 // Starts a branch from the freshly fetched default branch. Nothing is stashed, merged or forced, so no work can be lost.
 import { count, listSome, messageOf, oneLine } from "../../base/text.ts";
 import { type GitOptions, git, tryGit } from "./git.ts";
-import { defaultBranch, openRepo, remotesOf, USUAL_DEFAULTS, withoutLogins } from "./repo.ts";
+import { defaultBranch, openRepo, remotesOf, stripUrlCredentials, USUAL_DEFAULTS } from "./repo.ts";
 
 const FETCH_MINUTES = 5;
 
@@ -43,19 +43,19 @@ export async function startBranch(folder: string, name: string, options: BranchO
   }
   const isSame = (branch: string): boolean => branch === name || options.isSame?.(branch) === true;
   if (current && isSame(current)) return { root, branch: current, how: "resumed", leftBehind: 0 };
-  if (!current) await refuseLooseCommits(root);
+  if (!current) await refuseUnreachableCommits(root);
   const arrive = async (started: Omit<StartedBranch, "root" | "leftBehind">): Promise<StartedBranch> => {
     return { root, ...started, leftBehind: Number(await git(root, ["rev-list", "--count", `HEAD..${head}`, "--"])) };
   };
 
   const locals = (await git(root, ["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"])).split("\n");
-  const local = sole(locals.filter(isSame), name);
+  const local = onlyMatch(locals.filter(isSame), name);
   if (local) {
     await switchTo(root, [local], options);
     return arrive({ branch: local, how: "resumed" });
   }
 
-  const remote = await askRemote(root, options);
+  const remote = await queryRemote(root, options);
   if (!remote?.branches.length) {
     const base = await defaultBranch(root);
     if (!base)
@@ -64,13 +64,13 @@ export async function startBranch(folder: string, name: string, options: BranchO
     return arrive({ branch: name, how: "created", base });
   }
 
-  const pushed = sole(remote.branches.filter(isSame), name);
+  const pushed = onlyMatch(remote.branches.filter(isSame), name);
   const source = pushed ?? remote.main;
   if (!source) throw new Error(`${remote.name} names no default branch. Set one there, or branch by hand.`);
   const [branch, base] = [pushed ?? name, `${remote.name}/${source}`];
   // Spelled out, because a single-branch clone fetches nothing else by itself.
   const refspec = `+refs/heads/${source}:refs/remotes/${base}`;
-  await online(root, ["fetch", "--no-recurse-submodules", "--", remote.name, refspec], options);
+  await gitOverNetwork(root, ["fetch", "--no-recurse-submodules", "--", remote.name, refspec], options);
   await switchTo(root, ["--no-track", "--create", branch, `refs/remotes/${base}`], options);
   if (pushed) {
     await git(root, ["config", `branch.${branch}.remote`, remote.name]);
@@ -79,32 +79,36 @@ export async function startBranch(folder: string, name: string, options: BranchO
   return arrive({ branch, how: pushed ? "resumed" : "created", base, remote: remote.name });
 }
 
-function sole(branches: string[], name: string): string | undefined {
+function onlyMatch(branches: string[], name: string): string | undefined {
   if (branches.includes(name)) return name;
   if (branches.length > 1) throw new Error(`Several branches are for this work: ${listSome(branches)}. Switch to one.`);
   return branches[0];
 }
 
-async function refuseLooseCommits(root: string): Promise<void> {
+async function refuseUnreachableCommits(root: string): Promise<void> {
   const loose = Number(await git(root, ["rev-list", "--count", "HEAD", "--not", "--branches", "--remotes", "--tags"]));
   if (loose === 0) return;
   throw new Error(`HEAD is detached, with ${count(loose, "commit")} on no branch. Run \`git branch NAME\` first.`);
 }
 
-/** The remote itself is asked: our copy of its HEAD dates from the clone. */
-async function askRemote(root: string, options: BranchOptions): Promise<Remote | undefined> {
+/** Asks the remote for its branches and its default branch, because our copy of its HEAD dates from the clone. */
+async function queryRemote(root: string, options: BranchOptions): Promise<Remote | undefined> {
   const names = await remotesOf(root);
   const name = names.length < 2 ? names[0] : ["origin", "upstream"].find((it) => names.includes(it));
   if (names.length === 0) return undefined;
   if (!name)
     throw new Error(`None of the remotes (${listSome(names)}) is origin or upstream. Rename one, or branch by hand.`);
-  const listed = await online(root, ["ls-remote", "--symref", "--", name, "HEAD", "refs/heads/*"], options);
+  const listed = await gitOverNetwork(root, ["ls-remote", "--symref", "--", name, "HEAD", "refs/heads/*"], options);
   const branches = [...listed.matchAll(/^\w+\trefs\/heads\/(.+)$/gm)].map(([, branch = ""]) => branch);
   const named = listed.match(/^ref: refs\/heads\/(.+)\tHEAD$/m)?.[1];
   return { name, branches, main: [named, ...USUAL_DEFAULTS].find((it) => it && branches.includes(it)) };
 }
 
-async function online(root: string, args: string[], { signal: cancel, sandbox }: BranchOptions): Promise<string> {
+async function gitOverNetwork(
+  root: string,
+  args: string[],
+  { signal: cancel, sandbox }: BranchOptions,
+): Promise<string> {
   const deadline = AbortSignal.timeout(FETCH_MINUTES * 60_000);
   // ssh would otherwise ask for a passphrase on the terminal that pi is drawing.
   const env = { SSH_ASKPASS_REQUIRE: "force", SSH_ASKPASS: process.env.SSH_ASKPASS ?? "false" };
@@ -112,13 +116,13 @@ async function online(root: string, args: string[], { signal: cancel, sandbox }:
     (error) => {
       cancel?.throwIfAborted();
       const why = deadline.aborted ? `no end within ${FETCH_MINUTES} minutes` : messageOf(error);
-      const said = withoutLogins(why);
+      const said = stripUrlCredentials(why);
       throw new Error(`The fetch failed, so no branch was made. Get \`git fetch\` to work, then try again. (${said})`);
     },
   );
 }
 
-/** Once begun it is not cancelled, since half a checkout is worse than either end. */
+/** The switch cannot be cancelled once it has begun, because that would leave a half-finished checkout. */
 async function switchTo(root: string, args: string[], { signal, sandbox }: BranchOptions): Promise<void> {
   signal?.throwIfAborted();
   // By default git overwrites an ignored file, such as .env, that the other branch tracks.

@@ -5,12 +5,12 @@ import { realPath, tryLstat } from "../../base/paths.ts";
 import { gitCall } from "../../base/shell/git.ts";
 import type { GitCommand } from "../process/git.ts";
 import { findBackend } from "../sandbox/backend.ts";
-import { wrap } from "../sandbox/confine.ts";
+import { wrapInSandbox } from "../sandbox/confine.ts";
 import { planOf } from "../sandbox/plan.ts";
 import type { SandboxState } from "../sandbox/policy.ts";
-import { checkoutBehind, type GitFolders, gitFoldersOf, projectOf } from "../sandbox/project.ts";
-import { startsNoProgram } from "./inert.ts";
-import { pathSetting, type Setting, settingsOf } from "./settings.ts";
+import { type GitFolders, gitFoldersOf, mainCheckoutOf, projectOf } from "../sandbox/project.ts";
+import { type GitConfigEntry, pathSetting, readGitConfig } from "./read-config.ts";
+import { startsNoProgram } from "./starts-no-program.ts";
 
 export interface GitLimits extends SandboxState {
   laneRoot?: string;
@@ -30,11 +30,11 @@ export async function confineGit(cwd: string, command: GitCommand, limits: GitLi
   const { args, env } = command;
   // No protocol has this name, so a partial clone cannot start a transport for an object that it lacks.
   if (startsNoProgram(args)) return { ...command, env: { ...env, GIT_ALLOW_PROTOCOL: "none" } };
-  const [backend, settings] = await Promise.all([findBackend(), settingsOf(cwd, env)]);
+  const [backend, settings] = await Promise.all([findBackend(), readGitConfig(cwd, env)]);
   if ("fix" in backend) return command;
   const { laneRoot, writes } = limits;
   const root = laneRoot ?? projectOf(cwd);
-  const project = (laneRoot && checkoutBehind(laneRoot)) ?? root;
+  const project = (laneRoot && mainCheckoutOf(laneRoot)) ?? root;
   const git = gitFoldersOf(root);
   const borrowed = env.GIT_DIR ? gitFoldersOf(dirname(env.GIT_DIR)) : undefined;
   const gitFolders = git ? [git.own, git.common] : [];
@@ -46,11 +46,17 @@ export async function confineGit(cwd: string, command: GitCommand, limits: GitLi
   const hidden = limits.hidden.filter((it) => !shown.includes(realPath(it)));
   const plan = planOf({ mode, hidden, project, cwd: root, laneRoot, own, settings });
   plan.policy.readable.push(...shown.filter((it) => !plan.policy.writable.includes(it)), ...userFiles(settings, root));
-  // `status` keeps nothing that a filter gave it, and its caller may have switched filters off.
+  // Filters need not be required for `status`: it stores none of their output, and its caller may have switched them
+  // off.
   const required = gitCall(args).verb === "status" ? {} : requireFilters(settings, env);
-  // A link that leads to the folder may itself be hidden.
+  // git gets the real path, because a link that leads to the folder may be hidden in the sandbox.
   const real = args.with(args.indexOf("-C") + 1, realPath(cwd));
-  const wrapped = wrap(backend, plan, { program: command.program, args: real, cwd: "/", env: { ...env, ...required } });
+  const wrapped = wrapInSandbox(backend, plan, {
+    program: command.program,
+    args: real,
+    cwd: "/",
+    env: { ...env, ...required },
+  });
   return { ...wrapped.command, confined: true, sweep: wrapped.sweep };
 }
 
@@ -60,8 +66,11 @@ function storesOf({ common }: GitFolders): string[] {
   return stores.map(({ name }) => join(common, name));
 }
 
-/** The files of the user's own configuration. git says nothing when one is hidden, and would stage what it ignores. */
-function userFiles(settings: Setting[], root: string): string[] {
+/**
+ * The user's own git configuration files, which must stay readable. git silently skips a hidden one, and would then
+ * stage files that the user ignores.
+ */
+function userFiles(settings: GitConfigEntry[], root: string): string[] {
   const own = settings.filter(({ scope }) => scope === "global" || scope === "system");
   const named = ["core.excludesfile", "core.attributesfile"].map((key) => pathSetting(own, key, root));
   const paths = new Set([...own.map(({ file }) => file), ...named]);
@@ -72,7 +81,7 @@ function userFiles(settings: Setting[], root: string): string[] {
  * git goes on with the unfiltered text when a filter that is not `required` fails, and the sandbox can make one fail.
  * These variables make each filter required. That needs a program for both directions, so a missing one is `cat`.
  */
-function requireFilters(settings: Setting[], env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+function requireFilters(settings: GitConfigEntry[], env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const values = new Map(settings.map(({ key, value }) => [key, value]));
   const programs = [...values].filter(([key, value]) => value && /^filter\..+\.(clean|smudge|process)$/s.test(key));
   const added: NodeJS.ProcessEnv = {};

@@ -4,10 +4,10 @@ import { lazy } from "../../base/lazy.ts";
 import { oneLine } from "../../base/text.ts";
 import { type GitResult, type StartOptions, startGit } from "../process/git.ts";
 import type { SandboxState } from "../sandbox/policy.ts";
-import { laneAround } from "../sandbox/project.ts";
+import { enclosingLaneRoot } from "../sandbox/project.ts";
 import { strictestSandbox } from "../sandbox/state.ts";
 import type * as Confining from "./confine.ts";
-import { INHERITED } from "./settings.ts";
+import { UNSET_REPO_ENV } from "./read-config.ts";
 
 export type { GitResult };
 
@@ -32,11 +32,11 @@ export async function prepareGit(cwd: string, args: string[], options: GitOption
   const command = {
     program: "git",
     args: ["-C", resolve(cwd), ...args],
-    env: { ...process.env, ...INHERITED, ...options.env },
+    env: { ...process.env, ...UNSET_REPO_ENV, ...options.env },
   };
   const { sandbox = strictestSandbox(), writes = [] } = options;
   // A lane is confined even with the sandbox off, and it writes the attributes and scripts that git finds there.
-  const laneRoot = options.sandbox ? undefined : laneAround(cwd);
+  const laneRoot = options.sandbox ? undefined : enclosingLaneRoot(cwd);
   if (sandbox.mode === "off" && !laneRoot) return command;
   confining ??= lazy(() => import("./confine.ts"));
   return (await confining).confineGit(cwd, command, { mode: sandbox.mode, hidden: sandbox.hidden, laneRoot, writes });

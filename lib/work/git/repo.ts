@@ -20,7 +20,9 @@ export async function repoRoot(folder: string): Promise<string> {
   throw new Error(`${folder} is not a git repository. Start pi inside one, or run \`git init\` and commit.`);
 }
 
-/** The repository around a folder. Refuses one whose files are not a change that somebody meant. */
+/**
+ * The repository that contains a folder. Throws if it has no commits, is in the middle of a merge, or has conflicts.
+ */
 export async function openRepo(folder: string): Promise<Repo> {
   const root = await repoRoot(folder);
   const [head, merging, conflicts, branch] = await Promise.all([
@@ -77,7 +79,7 @@ export async function mergeBase(root: string, base?: string): Promise<{ commit: 
  */
 export async function forkPoint(root: string, base?: string): Promise<{ commit: string; base: string }> {
   let latest = await mergeBase(root, base);
-  for (const twin of await twinsOf(root, latest.base)) {
+  for (const twin of await counterpartRefs(root, latest.base)) {
     const commit = (await tryGit(root, ["merge-base", "HEAD", twin])).stdout.trim();
     if (!commit || commit === latest.commit) continue;
     const isLater = (await tryGit(root, ["merge-base", "--is-ancestor", latest.commit, commit])).code === 0;
@@ -86,8 +88,11 @@ export async function forkPoint(root: string, base?: string): Promise<{ commit: 
   return latest;
 }
 
-/** The local and remote refs of the branch with this name. The checked-out branch has no twins, and is none. */
-async function twinsOf(root: string, given: string): Promise<string[]> {
+/**
+ * The local and remote refs of the branch with this name. The list is empty if that branch is checked out, and never
+ * includes the checked-out branch.
+ */
+async function counterpartRefs(root: string, given: string): Promise<string[]> {
   const [full, remotes, listed] = await Promise.all([
     tryGit(root, ["rev-parse", "--verify", "--quiet", "--symbolic-full-name", "--end-of-options", given]),
     remotesOf(root),
@@ -113,6 +118,6 @@ export async function remotesOf(root: string): Promise<string[]> {
 }
 
 /** A remote's address in git's output may hold a token. */
-export function withoutLogins(output: string): string {
+export function stripUrlCredentials(output: string): string {
   return output.replace(/\/\/[^\s/]*@/g, "//");
 }

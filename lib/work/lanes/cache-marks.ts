@@ -22,7 +22,10 @@ interface Payload {
   prompt_cache_key?: string;
 }
 
-/** The same for lanes whose requests are alike up to the end of the shared text. None where waiting would save nothing. */
+/**
+ * A key that is equal for lanes whose requests match up to the end of the shared text. Undefined when the provider
+ * would not cache that text.
+ */
 export function cacheKey(model: Model<Api>, spec: LaneSpec): string | undefined {
   const caches = model.cost.cacheRead > 0 || model.api === "anthropic-messages" || model.api.endsWith("-responses");
   const { shared } = spec;
@@ -56,7 +59,8 @@ export function markSharedBlock(body: unknown, key: string, { breakpoint }: { br
   if (!shared || content.length < 2) return;
   if (breakpoint && shared.type === "input_text") shared.prompt_cache_breakpoint = { mode: "explicit" };
 
-  // Anthropic refuses a fifth mark, and pi may have set four. The earliest is moved, since it covers the least.
+  // Anthropic allows four cache marks, and pi may have used them all. So we move the earliest, which covers the least
+  // text.
   const system = listOf(payload.system);
   const earlier = [...listOf(payload.tools), ...system, ...messages.slice(0, at).flatMap((it) => listOf(it.content))];
   const marked = earlier.find((block) => block.cache_control);

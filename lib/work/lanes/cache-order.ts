@@ -2,9 +2,12 @@
 // entry one goes first, and the others wait for it.
 import { PausableTimer } from "./timer.ts";
 
-/** A first lane that hears nothing for this long holds up the others no longer. */
+/** The longest that other lanes wait for the first lane's response to begin. */
 const MAX_WAIT_MS = 30_000;
-/** Anthropic's, the shortest. After it the entry has to be written again. */
+/**
+ * How long a cache entry lives at Anthropic, which is the shortest of any provider. After that it has to be written
+ * again.
+ */
 const ENTRY_LIFE_MS = 5 * 60_000;
 
 /** What one lane tells those that share its entry. */

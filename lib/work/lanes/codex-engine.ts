@@ -14,8 +14,8 @@ import type { Charge } from "../models/calls.ts";
 import { recordProcess } from "../process/records.ts";
 import { supervisorOf } from "../process/supervisor.ts";
 import { laneEnv } from "../sandbox/lane-env.ts";
+import { LoopDetector, REPEATING } from "./loop-detector.ts";
 import { ANSWER_AS_JSON, folderRules, jsonReminder } from "./prompt.ts";
-import { REPEATING, Repeats } from "./repeats.ts";
 import { strictSchema, withoutNulls } from "./strict-schema.ts";
 import type { Engine, LaneHost, LaneSpec } from "./types.ts";
 import { refuseWithheldFiles } from "./withheld.ts";
@@ -124,13 +124,13 @@ async function exec(
   let completed = false;
   let metered = false;
   let errorsInARow = 0;
-  const repeats = new Repeats();
+  const repeats = new LoopDetector();
   for await (const line of createInterface({ input: stdout })) {
     host.log(line);
     const { type, item, usage, message, error } = parseEvent(line);
     if (type === "error" || type === "turn.failed") {
       cause = error?.message ?? message ?? cause;
-      host.trouble(oneLine(cause));
+      host.retrying(oneLine(cause));
       if (++errorsInARow >= MAX_ERRORS_IN_A_ROW) void child.stop();
     } else if (item && item.type !== "error") {
       errorsInARow = 0;
@@ -151,7 +151,7 @@ async function exec(
   }
   const [code] = await Promise.all([child.exit, recorded]);
   // Codex reports usage only with a turn that completes.
-  if (!metered) host.spentUnknown();
+  if (!metered) host.markSpendUnknown();
   if (!completed || code !== 0) throw new Error(`codex exited with code ${code}: ${cause || lastWords}`);
   return answer;
 }

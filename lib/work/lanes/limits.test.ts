@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { openLanes, SUBMIT } from "../../../test/support/lanes.ts";
 import { call } from "../../../test/support/world.ts";
-import { Repeats } from "./repeats.ts";
+import { LoopDetector } from "./loop-detector.ts";
 
 const told = ({ last }) => last.startsWith("This task is being ended");
 const costly = ({ turn }) => ({ ...call("ls", { limit: turn + 1 }), usage: { input: 4000, output: 0 } });
@@ -45,7 +45,7 @@ test("a lane that repeats one read is told to answer and then stopped, with no b
 
 test("cycles are repeats; checks after each edit, changing results and a second look are not", () => {
   const caughtAt = (turns) => {
-    const repeats = new Repeats();
+    const repeats = new LoopDetector();
     return turns.split(" ").findIndex((turn) => repeats.add(turn.split("+")));
   };
   assert.equal(caughtAt("a b a b a b a b"), 6);

@@ -2,7 +2,7 @@ import type { AgentSessionEvent } from "@earendil-works/pi-coding-agent";
 import { oneLine } from "../../base/text.ts";
 import type { ModelChoice } from "../models/resolve.ts";
 import { cacheKey } from "./cache-marks.ts";
-import { firstMessage, lastCall, reminder } from "./prompt.ts";
+import { finalWarning, firstMessage, reminder } from "./prompt.ts";
 import { openSession } from "./session.ts";
 import { answerToolsOf, submitTool } from "./submit.ts";
 import { TurnLimits, textOf } from "./turns.ts";
@@ -44,7 +44,7 @@ async function run(choice: ModelChoice, spec: LaneSpec, host: LaneHost): Promise
       failure ??= verdict.failure;
       if (verdict.cutShort) {
         host.cutShort(verdict.cutShort);
-        session.agent.steer({ role: "user", content: lastCall(verdict.cutShort, own), timestamp: Date.now() });
+        session.agent.steer({ role: "user", content: finalWarning(verdict.cutShort, own), timestamp: Date.now() });
       }
     }
     // pi ends a run on `terminate` only when every call of the message says so. A stop that came while the run was
@@ -95,7 +95,7 @@ function report(event: AgentSessionEvent, { model }: ModelChoice, host: LaneHost
       host.log(`< ${textOf(event.result.content).slice(0, LOGGED_RESULT_CHARS)}`);
       break;
     case "auto_retry_start":
-      host.trouble(`retry ${event.attempt} of ${event.maxAttempts}: ${oneLine(event.errorMessage)}`);
+      host.retrying(`retry ${event.attempt} of ${event.maxAttempts}: ${oneLine(event.errorMessage)}`);
       break;
     case "compaction_end":
       if (event.result?.usage) host.charge({ provider: model.provider, model: model.id, usage: event.result.usage });

@@ -1,4 +1,7 @@
-/** Places for lanes. Of those that wait, the lowest number gets the next one, so a lane that stepped out keeps its turn. */
+/**
+ * Limits how many lanes run at once. The waiting lane with the lowest number goes next, so a lane that left and came
+ * back keeps its position.
+ */
 export class Pool {
   #free: number;
   readonly #waiting: { number: number; admit(): void }[] = [];

@@ -29,7 +29,7 @@ export function reminder(tool?: string): string {
   return `You have not answered yet. ${answerNow(tool)}`;
 }
 
-export function lastCall(cause: string, tool?: string): string {
+export function finalWarning(cause: string, tool?: string): string {
   return `This task is being ended, because ${cause}. ${answerNow(tool)} Any other call ends it with no answer.`;
 }
 

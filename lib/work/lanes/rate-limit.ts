@@ -7,7 +7,7 @@ import type { Dock } from "../../session/dock.ts";
 /** Both limits count from the provider's last answer. */
 const MAX_WAIT_MS = 10 * 60_000;
 const MAX_WAITS = 10;
-/** For a wait of zero, or a date that has passed. */
+/** The wait when the provider asks for zero, or names a date that has passed. */
 const MIN_WAIT_MS = 100;
 const BUSY = [429, 503, 529];
 

@@ -52,7 +52,7 @@ export function withRateLimit(send: StreamFn, host: LaneHost): StreamFn {
       const { value: first } = await stream[Symbol.asyncIterator]().next();
       if (first?.type !== "error") limit.answered();
       if (first?.type !== "error" || waitMs === undefined || isOutOfCredit(first.error)) {
-        return passOn(first, stream, host);
+        return forwardStream(first, stream, host);
       }
       const said = oneLine(first.error.errorMessage ?? "", 300);
       host.log(`${model.provider} asks for a wait of ${duration(waitMs)}: ${said}`);
@@ -83,7 +83,7 @@ async function waitForProvider(provider: string, host: LaneHost, signal: AbortSi
 }
 
 /** The whole of a stream whose first event has been read. */
-function passOn(
+function forwardStream(
   first: AssistantMessageEvent | undefined,
   rest: AssistantMessageEventStream,
   host: LaneHost,
@@ -91,10 +91,10 @@ function passOn(
   const whole = createAssistantMessageEventStream();
   const push = (event: AssistantMessageEvent): void => {
     // Some providers send the headers, which make `start`, before they have read the prompt.
-    if (event.type !== "start") host.heard();
+    if (event.type !== "start") host.responseBegan();
     // Most providers report usage at the end, so a response that breaks off has none.
     const brokeOff = event.type === "error" && (event !== first || event.reason === "aborted");
-    if (brokeOff && event.error.usage.totalTokens === 0) host.spentUnknown();
+    if (brokeOff && event.error.usage.totalTokens === 0) host.markSpendUnknown();
     whole.push(event);
   };
   void (async () => {

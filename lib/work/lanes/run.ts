@@ -7,9 +7,9 @@ import { type Activity, activityOf } from "../activity/activity.ts";
 import type { Item } from "../activity/item.ts";
 import { modelCallsOf } from "../models/calls.ts";
 import { addUsage, noSpend, type Spend, tokensOf } from "../models/spend.ts";
-import { attempt, type Outcome, type Setting } from "./attempt.ts";
 import { CacheOrder, type CacheTurn } from "./cache-order.ts";
 import { Pool } from "./pool.ts";
+import { type Outcome, type RunContext, runLane } from "./run-lane.ts";
 import type { Engine, LaneFailure, LaneResult, LaneSpec, LaneTally, Prepare } from "./types.ts";
 
 export interface RunOptions {
@@ -85,7 +85,7 @@ export class LaneRun {
       const startedAt = Date.now();
       const skipped = this.#reasonToSkip();
       if (skipped) cacheTurn?.release();
-      outcome = skipped ?? (await attempt(spec, tally, this.#settingFor(spec.label, engine, cacheTurn), prepare));
+      outcome = skipped ?? (await runLane(spec, tally, this.#settingFor(spec.label, engine, cacheTurn), prepare));
       tally.ms = Date.now() - startedAt;
     } catch (error) {
       outcome = { status: "failed", cause: oneLine(messageOf(error), 600) };
@@ -137,7 +137,7 @@ export class LaneRun {
     return cause ? { status: "skipped", cause } : undefined;
   }
 
-  #settingFor(label: string, engine: Engine, cacheTurn?: CacheTurn): Setting {
+  #settingFor(label: string, engine: Engine, cacheTurn?: CacheTurn): RunContext {
     const { source, folder } = this.#options;
     return {
       dock: this.#dock,

@@ -4,7 +4,7 @@ import { coerceToSchema, type JsonSchema } from "../../base/schema.ts";
 import { SUBMIT_DESCRIPTION, SUBMITTED, wrongTool } from "./prompt.ts";
 import type { AnswerTool, LaneSpec } from "./types.ts";
 
-/** None for a lane that answers in text. */
+/** The tools by which a lane answers. Undefined for a lane that answers in text. */
 export function answerToolsOf({ answerTools, schema }: LaneSpec): LaneSpec["answerTools"] {
   return (
     answerTools ?? (schema && { all: [{ name: "submit", description: SUBMIT_DESCRIPTION, schema }], own: "submit" })
@@ -22,14 +22,14 @@ export function submitTool(
 ): ToolDefinition {
   // Providers take only a plain object at the top of a tool's parameters.
   const direct = (schema as JsonSchema).type === "object" && !["anyOf", "oneOf", "allOf"].some((key) => key in schema);
-  const parameters = direct ? schema : wrapped(schema);
+  const parameters = direct ? schema : wrapInObject(schema);
   return {
     name,
     label: name,
     description,
     parameters,
     prepareArguments(given) {
-      // This comes before pi's check, whose complaints would have the lane mend a call to the wrong tool.
+      // This runs before pi validates the arguments. Its errors would make the lane correct its call to the wrong tool.
       if (name !== own) throw new Error(wrongTool(name, own));
       return coerceToSchema(parameters, given);
     },
@@ -41,7 +41,7 @@ export function submitTool(
 }
 
 /** The schema as the field `value` of an object. Its references to its own parts move with it. */
-function wrapped(schema: TSchema): TSchema {
+function wrapInObject(schema: TSchema): TSchema {
   const moved = JSON.stringify(schema, (key, node) => {
     if (typeof node !== "string") return node;
     if (key === "$id" || key === "$schema") return undefined;

@@ -1,6 +1,6 @@
 // Decides after each turn of a pi lane whether it may go on, must answer now, or has failed.
 import type { AssistantMessage, ToolResultMessage } from "@earendil-works/pi-ai";
-import { REPEATING, Repeats } from "./repeats.ts";
+import { LoopDetector, REPEATING } from "./loop-detector.ts";
 import { answerToolsOf } from "./submit.ts";
 import type { LaneHost, LaneSpec } from "./types.ts";
 
@@ -13,7 +13,7 @@ type Verdict = { failure?: string; cutShort?: string };
 export class TurnLimits {
   readonly #host: LaneHost;
   readonly #answerTools: string[];
-  readonly #repeats = new Repeats();
+  readonly #repeats = new LoopDetector();
   #turns = 0;
   #invalidAnswers = 0;
   #cutShort: string | undefined;
@@ -33,7 +33,7 @@ export class TurnLimits {
       return { failure: `its answer was invalid: ${textOf(invalid.at(-1)?.content ?? [])}` };
     }
     if (++this.#turns >= MAX_TURNS) return { failure: `it had not answered after ${MAX_TURNS} turns` };
-    // A lane that was told to answer and tried to may still mend its answer.
+    // A lane that was told to answer and gave an invalid answer may still correct it.
     if (this.#cutShort)
       return invalid.length > 0 ? {} : { failure: `${this.#cutShort}, and it did not answer when told to` };
     if (results.length === 0 || invalid.length === results.length) return {};

@@ -38,7 +38,7 @@ export interface LaneSpec<S extends TSchema = TSchema> {
   answerTools?: { all: AnswerTool[]; own: string };
   /** In place of the tools that `access` gives: names from `laneTools`. The pi engine only. */
   tools?: string[];
-  /** In place of the run's. */
+  /** Overrides the run's engine. */
   engine?: Engine;
   /** The project's AGENTS.md files. */
   context?: ContextFile[];
@@ -67,26 +67,26 @@ export interface LaneHost {
   source: string;
   /** Fires when the lane is stopped, and at the latest when it has ended. */
   signal: AbortSignal;
-  /** A sign of life, which resets the stall timer; `doing` is for the widget. */
+  /** Reports progress, which resets the stall timer. `doing` is shown in the widget. */
   progress(doing?: string): void;
-  /** Trouble that the engine is still retrying. It is shown, and is no sign of life. */
-  trouble(what: string): void;
+  /** Reports an error that the engine is still retrying. It is shown, but does not reset the stall timer. */
+  retrying(what: string): void;
   /** The lane waits for its provider. That is shown, and is neither a stall nor time against its deadline. */
   pause(why: string): void;
   resume(): void;
   /** A response has begun or failed, so lanes that share this one's text need wait no longer. */
-  heard(): void;
+  responseBegan(): void;
   /** Ends the lane as failed, by way of `signal`. */
   fail(cause: string): void;
   /** The providers for which the run waits no longer, each with the cause. */
   givenUp: Map<string, string>;
-  /** Once the run's budget is spent, the words that say so. */
+  /** The reason to stop if the run's budget is spent, or else undefined. */
   overBudget(): string | undefined;
   /** The lane is being told to answer before it is done. */
   cutShort(cause: string): void;
   charge(charge: Charge): void;
   /** Tokens were used that will never be reported. */
-  spentUnknown(): void;
+  markSpendUnknown(): void;
   wrote(path: string): void;
   log(text: string): void;
 }
@@ -104,7 +104,7 @@ export interface Engine {
   contextWindow: number;
   /** Whether each call of a lane passes the gate before it runs. */
   gated: boolean;
-  /** The same for lanes that can read one entry of the provider's cache, if one of them goes first. */
+  /** A key that is equal for lanes that can share one entry of the provider's cache, if one of them goes first. */
   cacheKey?(spec: LaneSpec): string | undefined;
   /** Gives an answer that fits the schema, or throws the cause. Ends soon after `host.signal` fires. */
   run(spec: LaneSpec, host: LaneHost): Promise<unknown>;

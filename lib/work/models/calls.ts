@@ -35,7 +35,7 @@ export class ModelCalls {
     pi.on("context_with_system", async ({ messages }, { model }) => {
       const parts = (message: (typeof messages)[number]): unknown => "content" in message && message.content;
       if (!messages.map(parts).some((it) => Array.isArray(it) && it.some((part) => part.type === "image"))) return;
-      const { withinLimits } = await lazy(() => import("./image-limits.ts"));
+      const { applyImageLimits: withinLimits } = await lazy(() => import("./image-limits.ts"));
       return { messages: withinLimits(messages, model?.inputLimits) };
     });
   }

@@ -21,7 +21,7 @@ export interface AnswerError {
   badAnswer?: boolean;
 }
 
-/** Room for a model that cannot stop thinking, ahead of a short answer. */
+/** Enough for a short answer from a model whose thinking cannot be turned off. */
 const MAX_TOKENS = 8192;
 
 /** Gives the answer's text, or throws why there is none. */

@@ -7,7 +7,7 @@ import { openSession } from "../../../test/support/session.ts";
 import { seeingWorld } from "../../../test/support/vision.ts";
 import { call } from "../../../test/support/world.ts";
 import { openSession as openLane } from "../lanes/session.ts";
-import { withinLimits } from "./image-limits.ts";
+import { applyImageLimits } from "./image-limits.ts";
 import { resolveModel } from "./resolve.ts";
 
 const picture = (data) => ({ type: "image", mimeType: "image/png", data });
@@ -22,7 +22,7 @@ test("every request fits, keeps its newest images, and leaves the conversation a
     const messages = talk(turns.map((turn, at) => turn.map((size, index) => `${at}.${index}`.padEnd(size, "x"))));
     const before = structuredClone(messages);
     const maxRequestBytes = 20_000 + room;
-    const sent = withinLimits(messages, { maxRequestBytes, images: { maxPerRequest } });
+    const sent = applyImageLimits(messages, { maxRequestBytes, images: { maxPerRequest } });
     assert.deepEqual(messages, before);
     assert.ok(shown(sent).length <= maxPerRequest && JSON.stringify(sent).length <= maxRequestBytes);
     assert.deepEqual(shown(sent), shown(before).slice(-Math.max(1, shown(sent).length)));
@@ -31,11 +31,11 @@ test("every request fits, keeps its newest images, and leaves the conversation a
 });
 
 test("images go in steps, never at the latest turn's cost, and a turn has its own limit", () => {
-  const firstKept = (n) => shown(withinLimits(talk(Array.from({ length: n }, (_, at) => [`${at}`]))))[0];
+  const firstKept = (n) => shown(applyImageLimits(talk(Array.from({ length: n }, (_, at) => [`${at}`]))))[0];
   assert.deepEqual([50, 51, 63, 64].map(firstKept), ["0", "13", "13", "26"]);
-  assert.equal(shown(withinLimits(talk([["old"], [..."abcdefgh"]]), { images: { maxPerRequest: 8 } })).length, 8);
+  assert.equal(shown(applyImageLimits(talk([["old"], [..."abcdefgh"]]), { images: { maxPerRequest: 8 } })).length, 8);
   const results = [..."abc"].map((data) => ({ role: "toolResult", content: [picture(data)] }));
-  assert.deepEqual(shown(withinLimits([...talk([["z"]]), answer, ...results], { images: { maxPerMessage: 2 } })), [
+  assert.deepEqual(shown(applyImageLimits([...talk([["z"]]), answer, ...results], { images: { maxPerMessage: 2 } })), [
     ..."zbc",
   ]);
 });

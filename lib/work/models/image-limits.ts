@@ -5,28 +5,32 @@ import type { Api, ImageContent, Model } from "@earendil-works/pi-ai";
 export const LEFT_OUT =
   "[An image was left out of this request to stay within the provider's limits. Capture or read it again if you need it.]";
 
-/** For a model whose entry states none. */
+/** The limits for a model whose catalog entry states none. */
 const DEFAULT_COUNT = 50;
 const DEFAULT_BYTES = 20_000_000;
-/** A provider's JSON is not ours: this share of its size limit is left for the difference. */
+/** The request that is sent differs in size from our estimate, so this share of the size limit is kept free. */
 const MARGIN = 0.05;
-/** Images go this share of a limit at a time, so the start of the request, which providers cache, rarely changes. */
+/**
+ * Images are dropped in steps of this share of a limit, so that the start of the request, which providers cache, rarely
+ * changes.
+ */
 const STEP = 0.25;
 
 /** The messages, with the oldest images replaced by a note if there are too many. The given ones are not changed. */
-export function withinLimits(messages: AgentMessage[], limits: Model<Api>["inputLimits"]): AgentMessage[] {
+export function applyImageLimits(messages: AgentMessage[], limits: Model<Api>["inputLimits"]): AgentMessage[] {
   const maxCount = limits?.images?.maxPerRequest ?? DEFAULT_COUNT;
   const maxBytes = (limits?.maxRequestBytes ?? DEFAULT_BYTES) * (1 - MARGIN);
   const groups = imagesByTurn(messages);
   const kept = groups.map((group) => group.slice(-(limits?.images?.maxPerMessage ?? group.length)));
   const images = kept.flat();
   const total = groups.flat().length;
-  const size = (image: Placed): number => image.part.data.length;
+  const size = (image: IndexedImage): number => image.part.data.length;
   const excess =
     images.reduce((sum, image) => sum + size(image), textBytes(messages) + total * LEFT_OUT.length) - maxBytes;
   const toFree = (count: number, bytes: number): number => {
     let dropped = 0;
-    for (let freed = 0; dropped < images.length && freed < bytes; dropped++) freed += size(images[dropped] as Placed);
+    for (let freed = 0; dropped < images.length && freed < bytes; dropped++)
+      freed += size(images[dropped] as IndexedImage);
     return Math.max(count, dropped);
   };
   const needed = toFree(images.length - maxCount, excess);
@@ -44,7 +48,7 @@ export function withinLimits(messages: AgentMessage[], limits: Model<Api>["input
   });
 }
 
-interface Placed {
+interface IndexedImage {
   part: ImageContent;
   place: string;
 }
@@ -57,8 +61,8 @@ function partsOf(message: AgentMessage): { type: string }[] {
 }
 
 /** Providers join all that lies between two answers into one message. Turns without an image are left out. */
-function imagesByTurn(messages: AgentMessage[]): Placed[][] {
-  const turns: Placed[][] = [[]];
+function imagesByTurn(messages: AgentMessage[]): IndexedImage[][] {
+  const turns: IndexedImage[][] = [[]];
   for (const [at, message] of messages.entries()) {
     if (message.role === "assistant") turns.push([]);
     for (const [index, part] of partsOf(message).entries()) {

@@ -4,8 +4,8 @@ import { type ExtensionContext, type ModelRuntime, resolveCliModel } from "@eare
 import { listSome, oneLine } from "../../base/text.ts";
 import { runtimeOf } from "../../host/model-runtime.ts";
 
-export const LEVELS: ThinkingLevel[] = ["off", "minimal", "low", "medium", "high", "xhigh", "max"];
-const LEVEL_SUFFIX = new RegExp(`:(${LEVELS.join("|")})$`, "i");
+export const THINKING_LEVELS: ThinkingLevel[] = ["off", "minimal", "low", "medium", "high", "xhigh", "max"];
+const LEVEL_SUFFIX = new RegExp(`:(${THINKING_LEVELS.join("|")})$`, "i");
 
 export interface ModelChoice {
   model: Model<Api>;

@@ -6,7 +6,7 @@ import { dirname } from "node:path";
 import { finished } from "node:stream/promises";
 import { fileURLToPath } from "node:url";
 import type { Dock } from "../../session/dock.ts";
-import { endTrees, family, type Identity, identify, isAlive } from "./tree.mjs";
+import { endTrees, type Identity, identify, isAlive, withDescendants } from "./tree.mjs";
 
 export const DETACHED_LOG_CAP = 16 << 20;
 
@@ -20,7 +20,7 @@ export interface DetachedLaunch {
 }
 
 /** What the keeper reads from its stdin. */
-export interface Orders extends DetachedLaunch {
+export interface KeeperInput extends DetachedLaunch {
   cap: number;
   status: string;
 }
@@ -58,7 +58,7 @@ export async function startDetached(dock: Dock, launch: DetachedLaunch): Promise
   child.unref();
   const keeper = identify(child.pid as number);
   if (!keeper) throw new Error(`${process.execPath} could not run the server's keeper. Run pi under Node.`);
-  const orders: Orders = { ...launch, cap: DETACHED_LOG_CAP, status: statusPath(launch.log) };
+  const orders: KeeperInput = { ...launch, cap: DETACHED_LOG_CAP, status: statusPath(launch.log) };
   await finished(child.stdin.end(JSON.stringify(orders)), { readable: false });
   return { keeper, log: launch.log };
 }
@@ -72,7 +72,10 @@ export function statusOf({ log }: Detached): Status {
   }
 }
 
-/** A command whose keeper was killed still counts: its session keeps the keeper's id from being reused. */
+/**
+ * A command whose keeper was killed still counts as running. While it lives, its session id keeps the keeper's pid from
+ * being reused.
+ */
 export function isRunning(detached: Detached): boolean {
   if (isAlive(detached.keeper)) return true;
   const { command } = statusOf(detached);
@@ -80,7 +83,9 @@ export function isRunning(detached: Detached): boolean {
 }
 
 export function pidsOf(detached: Detached): number[] {
-  return isRunning(detached) ? family(({ session }) => session === detached.keeper.pid).map(({ pid }) => pid) : [];
+  return isRunning(detached)
+    ? withDescendants(({ session }) => session === detached.keeper.pid).map(({ pid }) => pid)
+    : [];
 }
 
 /** Ends the whole tree: TERM, then KILL. */

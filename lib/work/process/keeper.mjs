@@ -8,7 +8,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { CappedLog } from "./log.mjs";
 import { endTrees, identify, isAlive, processes } from "./tree.mjs";
 
-/** @import { Orders, Status } from "./detached.ts" */
+/** @import { KeeperInput, Status } from "./detached.ts" */
 
 const DRAIN_MS = 200;
 const POLL_MS = 1000;
@@ -21,7 +21,7 @@ const {
   log: logPath,
   cap,
   status: statusPath,
-} = /** @type {Orders} */ (await json(process.stdin));
+} = /** @type {KeeperInput} */ (await json(process.stdin));
 const log = new CappedLog(logPath, cap);
 /** @type {Status} */
 const status = { dropped: 0 };
@@ -41,7 +41,7 @@ function save() {
  * @param {Buffer} chunk
  * @returns {void}
  */
-function keep(chunk) {
+function appendToLog(chunk) {
   if (status.logFailure) return;
   log.write(chunk);
   written += chunk.length;
@@ -59,13 +59,14 @@ function leftovers() {
     .map(({ pid }) => pid);
 }
 
-// These go to the whole group. The keeper stays to log the command's last words, and leaves when it has ended.
+// These signals go to the whole group. The keeper ignores them so that it can log the command's last output, and exits
+// after the command.
 for (const name of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(name, () => {});
 
 log.write("");
 const child = spawn(program, args, { cwd, env, stdio: ["pipe", "pipe", "pipe"] });
-child.stdout.on("data", keep);
-child.stderr.on("data", keep);
+child.stdout.on("data", appendToLog);
+child.stderr.on("data", appendToLog);
 status.command = child.pid === undefined ? undefined : identify(child.pid);
 save();
 
@@ -74,11 +75,12 @@ const drained = new Promise((resolve) => child.once("close", resolve));
 const code = await new Promise((resolve) => {
   child.once("exit", (code, signal) => resolve(code ?? 128 + constants.signals[signal ?? "SIGKILL"]));
   child.once("error", (error) => {
-    keep(Buffer.from(`Could not start ${program} in ${cwd}: ${error.message}\n`));
+    appendToLog(Buffer.from(`Could not start ${program} in ${cwd}: ${error.message}\n`));
     resolve(127);
   });
 });
-// `server &` ends well and leaves the server running. After a failure, what is left would only hold the port.
+// `server &` exits with 0 and leaves the server running, which is fine. After a failure the leftovers are ended,
+// because they would only hold the port.
 if (code !== 0) await endTrees(leftovers());
 for (let wait = 20; leftovers().length > 0; wait = Math.min(wait * 2, POLL_MS)) await sleep(wait);
 await Promise.race([drained, sleep(DRAIN_MS)]);

@@ -33,7 +33,7 @@ export interface Running {
 /** How long to keep reading after exit when something the process started still holds its pipes. */
 const DRAIN_MS = 100;
 const SWEEP_MS = 1000;
-/** Linux takes no longer argument. */
+/** The longest single argument that Linux accepts. */
 const MAX_ARGUMENT_BYTES = 128 * 1024 - 1;
 
 export class Supervisor {

@@ -73,9 +73,11 @@ export function isAlive({ pid, start }) {
  * @param {Identity[]} known
  * @returns {ProcessInfo[]}
  */
-function members(leaders, known) {
+function treeMembers(leaders, known) {
   const starts = new Map(known.map(({ pid, start }) => [pid, start]));
-  return family((it) => leaders.includes(it.pid) || leaders.includes(it.session) || starts.get(it.pid) === it.start);
+  return withDescendants(
+    (it) => leaders.includes(it.pid) || leaders.includes(it.session) || starts.get(it.pid) === it.start,
+  );
 }
 
 /**
@@ -84,7 +86,7 @@ function members(leaders, known) {
  * @param {ProcessInfo[]} all
  * @returns {ProcessInfo[]}
  */
-export function family(isRoot, all = processes()) {
+export function withDescendants(isRoot, all = processes()) {
   const found = new Set(all.filter(isRoot));
   const children = Map.groupBy(all, ({ parent }) => parent);
   for (const { pid } of found) for (const child of children.get(pid) ?? []) found.add(child);
@@ -110,7 +112,7 @@ function signal(pid, name) {
  * @returns {Promise<void>}
  */
 export async function endTrees(leaders) {
-  let left = members(leaders, []);
+  let left = treeMembers(leaders, []);
   // A group is signalled as one, so that a shell cannot start its next command between two signals.
   const signalAll = (/** @type {NodeJS.Signals} */ name) => {
     const leading = new Set(
@@ -123,7 +125,7 @@ export async function endTrees(leaders) {
     signalAll(name);
     for (const deadline = Date.now() + GRACE_MS; left.length > 0 && Date.now() < deadline; ) {
       await sleep(POLL_MS);
-      left = members(leaders, left);
+      left = treeMembers(leaders, left);
     }
   }
 }

@@ -44,7 +44,7 @@ export async function findBackend(): Promise<Backend | MissingBackend> {
   }
 }
 
-/** The same, found once for a session. */
+/** `findBackend`, cached for the session. */
 export function backendOf(dock: Dock): Promise<Backend | MissingBackend> {
   return dock.service("sandbox-backend", findBackend);
 }

@@ -1,6 +1,6 @@
 import { basename, dirname, join } from "node:path";
 import { isInside, realPath, tryLstat } from "../../base/paths.ts";
-import { accessTo, type Layer, layersOf, type Policy, pinsOf } from "./policy.ts";
+import { accessTo, type Layer, layersOf, type Policy, pinnedFolders } from "./policy.ts";
 
 /**
  * The arguments ahead of the command. There is no `--new-session`: the supervisor finds a tree by its session, which
@@ -8,7 +8,7 @@ import { accessTo, type Layer, layersOf, type Policy, pinsOf } from "./policy.ts
  */
 export function bubblewrapArguments(policy: Policy, cwd: string): string[] {
   const layers = layersOf(policy);
-  const pins = pinsOf(layers).filter((pin) => !layers.some(({ path }) => path === pin));
+  const pins = pinnedFolders(layers).filter((pin) => !layers.some(({ path }) => path === pin));
   const sockets = [...new Set(policy.sockets.map((it) => realPath(it)))].filter(
     (it) => accessTo(layers, it) !== "none",
   );
@@ -30,7 +30,7 @@ export function bubblewrapArguments(policy: Policy, cwd: string): string[] {
     ...mounts.filter(({ path }) => path === "/").flatMap(mount),
     ...["--dev", "/dev", "--proc", "/proc"],
     ...mounts.filter(({ path }) => path !== "/").flatMap(mount),
-    ...linksIntoView(policy, layers),
+    ...symlinkArguments(policy, layers),
     ...emptied.flatMap(({ path }) => ["--remount-ro", path]),
     // Root keeps its capabilities otherwise, and with them could undo the mounts.
     ...["--unshare-pid", "--unshare-ipc", "--cap-drop", "ALL"],
@@ -40,7 +40,7 @@ export function bubblewrapArguments(policy: Policy, cwd: string): string[] {
 }
 
 /** A readable path such as `~/.gitconfig` may be a link, which is hidden with its folder and has to be made again. */
-function linksIntoView({ readable }: Policy, layers: Layer[]): string[] {
+function symlinkArguments({ readable }: Policy, layers: Layer[]): string[] {
   const placeOf = (path: string): string | undefined =>
     [path, join(realPath(dirname(path)), basename(path))].find((it) => accessTo(layers, it) === "none");
   const links = [...new Set(readable.flatMap((path) => placeOf(path) ?? []))].filter((it) => realPath(it) !== it);

@@ -27,10 +27,10 @@ export async function confine(dock: Dock, command: Command, laneRoot?: string): 
   const plan = await planFor(dock, laneRoot);
   if (!plan) return undefined;
   const backend = await backendOf(dock);
-  return "fix" in backend ? undefined : wrap(backend, plan, command);
+  return "fix" in backend ? undefined : wrapInSandbox(backend, plan, command);
 }
 
-export function wrap(backend: Backend, plan: Plan, command: Command): Confined {
+export function wrapInSandbox(backend: Backend, plan: Plan, command: Command): Confined {
   const { policy, reserved } = plan;
   // Bubblewrap can protect only what exists. An empty `commondir` would break git, so that one is set aside afterwards.
   const sweep = (): void => {
@@ -59,7 +59,7 @@ function reserve(path: string, create: () => void): void {
   try {
     if (!tryLstat(path)) create();
   } catch (error) {
-    // What we may not create, the command may not either.
+    // If we are not allowed to create the path, the confined command is not allowed to either.
     if (!["EACCES", "EROFS"].includes(`${(error as NodeJS.ErrnoException).code}`)) throw error;
   }
 }

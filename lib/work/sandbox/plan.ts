@@ -6,10 +6,10 @@ import { CONFIG_DIR_NAME } from "@earendil-works/pi-coding-agent";
 import { isInside, realPath } from "../../base/paths.ts";
 import { dataPath } from "../../host/data-path.ts";
 import type { Dock } from "../../session/dock.ts";
-import { pathSetting, type Setting, settingsOf } from "../git/settings.ts";
+import { type GitConfigEntry, pathSetting, readGitConfig } from "../git/read-config.ts";
 import { serviceSockets, toolchains } from "./places.ts";
 import { accessTo, layersOf, type Mode, type Policy } from "./policy.ts";
-import { checkoutBehind, gitFoldersOf, projectOf, temporaryFolders, worktreesFolder } from "./project.ts";
+import { gitFoldersOf, mainCheckoutOf, projectOf, temporaryFolders, worktreesFolder } from "./project.ts";
 import { sandboxOf } from "./state.ts";
 
 export interface Plan {
@@ -29,8 +29,8 @@ export interface PlanRequest {
   laneRoot?: string;
   /** What may be written besides temporary folders, in place of what the mode allows. */
   own?: string[];
-  /** git's, for the folder that `core.hooksPath` names, as husky sets it. */
-  settings: Setting[];
+  /** git's configuration. It is needed to protect the folder that `core.hooksPath` names, which husky sets. */
+  settings: GitConfigEntry[];
 }
 
 /** The limits of the conversation's calls, or of a fix lane's. Nothing when there are none. */
@@ -40,7 +40,7 @@ export async function planFor(dock: Dock, laneRoot?: string): Promise<Plan | und
   if (mode === "off") return undefined;
   const project = dock.service("sandbox-project", () => projectOf(dock.ctx.cwd));
   // No confined command can change git's settings. Without git there are none.
-  const settings = laneRoot ? [] : await dock.service("sandbox-git", () => settingsOf(project).catch(() => []));
+  const settings = laneRoot ? [] : await dock.service("sandbox-git", () => readGitConfig(project).catch(() => []));
   return planOf({ mode, hidden: state.hidden, project, cwd: dock.ctx.cwd, laneRoot, settings });
 }
 
@@ -51,11 +51,11 @@ export function planOf(request: PlanRequest): Plan {
   const gitFolders = git ? [git.common, git.own] : [];
   const own = request.own ?? (mode === "read-only" ? [] : [root, ...(laneRoot ? [] : gitFolders)]);
   const writable = [...temporaryFolders(), ...own];
-  // A home or a checkout that lies in a temporary folder is not temporary.
+  // A home folder or a checkout inside a temporary folder must not become writable along with it.
   const kept = [realPath(homedir()), realPath(dataPath()), project, root, ...gitFolders];
   if (git?.common.endsWith("/.git")) kept.push(dirname(git.common));
   if (laneRoot) kept.push(dirname(laneRoot));
-  const checkout = laneRoot && checkoutBehind(projectOf(laneRoot));
+  const checkout = laneRoot && mainCheckoutOf(projectOf(laneRoot));
   if (checkout) kept.push(checkout, worktreesFolder(checkout));
   const foreign = kept.filter((path) => !writable.includes(path));
   const network = mode !== "strict";
@@ -63,7 +63,8 @@ export function planOf(request: PlanRequest): Plan {
   if (mode === "strict") {
     policy.hidden = [homedir(), dataPath()].filter((path) => !own.includes(realPath(path)));
     const layers = layersOf(policy);
-    // By its spelling too: a link in the project, such as node_modules/.bin, must not bring its target into view.
+    // Both the path as written and its real path are checked, so that a link in the project, such as node_modules/.bin,
+    // cannot make its target readable.
     const isFixed = (path: string): boolean => !isInside(project, path) && accessTo(layers, path) !== "write";
     const tools = toolchains().filter((it) => [it, realPath(it)].every(isFixed));
     const shown = tools.filter((it) => [it, realPath(it)].some((path) => accessTo(layers, path) === "none"));
@@ -82,7 +83,8 @@ export function planOf(request: PlanRequest): Plan {
     const hooks = laneRoot ? undefined : pathSetting(settings, "core.hookspath", root);
     if (hooks && !isInside(hooks, root)) guarded.push(hooks);
   }
-  // Only ever from writable to read-only: one of these may be a link to something hidden.
+  // Only paths that are writable now are made read-only. One of these may be a link to something hidden, which must not
+  // become readable.
   for (const group of [foreign, [...guarded, ...Object.values(reserved).flat()]]) {
     const layers = layersOf(policy);
     const isWritable = (path: string): boolean => accessTo(layers, realPath(path)) === "write";

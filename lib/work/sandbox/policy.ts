@@ -4,7 +4,7 @@ import { isInside, realPath } from "../../base/paths.ts";
 
 export type Mode = "off" | "workspace" | "read-only" | "strict";
 
-/** The session's `dock.sandbox`. */
+/** One session's sandbox, as `sandboxOf` returns it. */
 export interface SandboxState {
   mode: Mode;
   /** Absolute folders that no confined command and no file tool may read, in any mode but `off`. */
@@ -44,7 +44,7 @@ export function accessTo(layers: Layer[], realPath: string): Access {
 }
 
 /** The writable folders above each protected path. Renaming one would carry that path out from under its rule. */
-export function pinsOf(layers: Layer[]): string[] {
+export function pinnedFolders(layers: Layer[]): string[] {
   const pins = new Set<string>();
   for (const { path } of layers.filter(({ access }) => access !== "write")) {
     for (let above = dirname(path); above !== dirname(above); above = dirname(above)) {

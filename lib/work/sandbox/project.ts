@@ -33,7 +33,7 @@ export function worktreesFolder(checkout: string): string {
 }
 
 /** The checkout that a lane's worktree was made from. Nothing for any other folder. */
-export function checkoutBehind(worktree: string): string | undefined {
+export function mainCheckoutOf(worktree: string): string | undefined {
   const folder = dirname(worktree);
   const checkout = folder.slice(0, -WORKTREES_SUFFIX.length);
   return folder === worktreesFolder(checkout) && tryLstat(join(checkout, ".git")) ? checkout : undefined;
@@ -43,24 +43,27 @@ export function checkoutBehind(worktree: string): string | undefined {
 export function inCheckout(path: string): string {
   if (!path.includes(WORKTREES_SUFFIX)) return path;
   for (let folder = path; folder !== dirname(folder); folder = dirname(folder)) {
-    const checkout = checkoutBehind(folder);
+    const checkout = mainCheckoutOf(folder);
     if (checkout) return checkout + path.slice(folder.length);
   }
   return path;
 }
 
 /** The lane's worktree that a folder lies in, by its spelling or its real path. It goes by names that no lane can change. */
-export function laneAround(folder: string): string | undefined {
+export function enclosingLaneRoot(folder: string): string | undefined {
   for (const path of [resolve(folder), realPath(folder)]) {
     if (!path.includes(WORKTREES_SUFFIX)) continue;
     const parts = path.split(sep);
-    const worktree = parts.map((_, at) => parts.slice(0, at + 1).join(sep)).find((it) => it && checkoutBehind(it));
+    const worktree = parts.map((_, at) => parts.slice(0, at + 1).join(sep)).find((it) => it && mainCheckoutOf(it));
     if (worktree) return realPath(worktree);
   }
   return undefined;
 }
 
-/** Nothing where there is no repository, or where `.git` leads to one that does not name this checkout in return. */
+/**
+ * Returns undefined if there is no repository, or if `.git` points to a git folder that does not point back to this
+ * checkout.
+ */
 export function gitFoldersOf(root: string): GitFolders | undefined {
   const dotGit = join(root, ".git");
   if (tryLstat(dotGit)?.isDirectory()) return { own: dotGit, common: dotGit };

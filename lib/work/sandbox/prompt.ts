@@ -1,7 +1,7 @@
 import type { Plan } from "./plan.ts";
 
 const FILE_REFUSED = /read-only file system|\bEROFS\b|operation not permitted|\bEPERM\b|resource busy|\bEBUSY\b/i;
-const UNSEEN = /no such file or directory|\bENOENT\b|command not found|can't chdir/i;
+const NOT_FOUND = /no such file or directory|\bENOENT\b|command not found|can't chdir/i;
 const OFFLINE =
   /network is unreachable|could(?: not|n't) (?:resolve|connect)|failed to connect|name resolution|connection refused|fetch failed|\b(?:ENETUNREACH|EAI_AGAIN|ENOTFOUND|ECONNREFUSED)\b/i;
 const SERVICE = /connect to (?:the docker|bus)|no server running on/i;
@@ -34,7 +34,7 @@ export function explain(plan: Plan, output: string, failed: boolean): string | u
     FILE_REFUSED.test(output) && limits(plan),
     !network && OFFLINE.test(output) && "There is no network, and each command has a localhost of its own.",
     plan.mode === "strict" &&
-      UNSEEN.test(output) &&
+      NOT_FOUND.test(output) &&
       (failed || hidden.some((path) => output.includes(path))) &&
       "The home folder is hidden, apart from the project and toolchains.",
     SERVICE.test(output) && "Docker, tmux and the system's services cannot be reached.",

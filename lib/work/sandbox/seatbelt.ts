@@ -1,5 +1,5 @@
 import { realPath } from "../../base/paths.ts";
-import { type Access, layersOf, type Policy, pinsOf } from "./policy.ts";
+import { type Access, layersOf, type Policy, pinnedFolders } from "./policy.ts";
 
 const RULES: Record<Access, string[]> = {
   write: ["allow file-read-data file-write*"],
@@ -24,7 +24,7 @@ export function seatbeltArguments(policy: Policy): string[] {
     "(deny file-write*)",
     '(allow file-write-data (subpath "/dev"))',
     ...layers.flatMap(({ path, access }) => RULES[access].map((rule) => `(${rule} (subpath ${parameter(path)}))`)),
-    ...pinsOf(layers).map((path) => `(deny file-write-unlink (literal ${parameter(path)}))`),
+    ...pinnedFolders(layers).map((path) => `(deny file-write-unlink (literal ${parameter(path)}))`),
     ...policy.sockets.map((path) => `(deny network-outbound (subpath ${parameter(realPath(path))}))`),
     ...(policy.network ? [] : ["(deny network*)"]),
   ];

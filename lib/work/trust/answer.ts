@@ -14,7 +14,9 @@ const schema = Type.Object({
 
 export type Trust =
   | { state: "unanswered" | "refused" }
-  /** `unrecorded` is a yes with no hash yet. It holds, and the caller should `remember` the content. */
+  /**
+   * `unrecorded` is a yes with no hash yet. It counts as trusted, and the caller should call `recordTrustedContent`.
+   */
   | { state: "valid" | "unrecorded"; content: Content }
   | { state: "changed"; content: Content; changes: Change[] }
   | { state: "unreadable"; problem: string };
@@ -39,8 +41,10 @@ export function trustOf(cwd: string, cache?: HashCache): Trust {
   }
 }
 
-/** Records what a yes is about. Pass the content that the user was asked about, not a later one. */
-export async function remember(cwd: string, content: Content): Promise<void> {
+/**
+ * Records the content that the user trusted. Pass the content that they were asked about, not a later reading of it.
+ */
+export async function recordTrustedContent(cwd: string, content: Content): Promise<void> {
   await updateStore(storeOf(cwd), (data) => {
     data.content = content;
   });
@@ -48,6 +52,6 @@ export async function remember(cwd: string, content: Content): Promise<void> {
 
 /** Saves a yes to `content`, or a no, where pi reads it too. */
 export async function saveAnswer(cwd: string, answer: Content | false): Promise<void> {
-  if (answer) await remember(cwd, answer);
+  if (answer) await recordTrustedContent(cwd, answer);
   new ProjectTrustStore(getAgentDir()).set(cwd, answer !== false);
 }

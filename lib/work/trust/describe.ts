@@ -3,7 +3,7 @@ import type { Change } from "./content.ts";
 
 const SHOWN = 8;
 
-/** A line a change. What pi runs comes first, so that a long list cannot push it out of sight. */
+/** One line for each change. Files that pi runs come first, so that a long list cannot hide them. */
 export function describeChanges(changes: Change[]): string {
   const rank = ({ path }: Change): number => {
     if (/^\.pi\/(settings|mcp)\.json$/.test(path)) return 0;

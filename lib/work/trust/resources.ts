@@ -1,4 +1,4 @@
-// Where the things are that a yes to a project lets pi load.
+// Finds the files and folders that pi may load once the user trusts a project.
 import { existsSync, globSync, readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
@@ -16,14 +16,14 @@ export const WORKFLOWS = join(CONFIG_DIR_NAME, "workflows");
 export function resourcesOf(project: string): string[] {
   const config = join(project, CONFIG_DIR_NAME);
   const settings = jsonAt(join(config, "settings.json"));
-  const sources = listed(settings.packages).map((it) => (isRecord(it) ? it.source : it));
+  const sources = asArray(settings.packages).map((it) => (isRecord(it) ? it.source : it));
   return [
     ...TRUST_GATED_NAMES.map((name) => join(config, name)),
     join(project, WORKFLOWS),
     ...agentSkills(project),
-    ...namedBy(settings, config),
+    ...declaredResources(settings, config),
     // A source such as `npm:name` gives a path where nothing is.
-    ...pathsIn(sources, config).flatMap(ofPackage),
+    ...pathsIn(sources, config).flatMap(packageResources),
   ];
 }
 
@@ -32,17 +32,20 @@ function agentSkills(folder: string): string[] {
   return dirname(folder) === folder ? own : [...own, ...agentSkills(dirname(folder))];
 }
 
-/** Not the whole folder where it declares its resources: a local package is often the repository itself. */
-function ofPackage(root: string): string[] {
+/**
+ * A local package's resources. The whole folder counts only if it declares none and has no usual resource folder,
+ * because a local package is often the repository itself.
+ */
+function packageResources(root: string): string[] {
   const manifest = join(root, "package.json");
   const { pi } = jsonAt(manifest);
-  const declared = isRecord(pi) ? namedBy(pi, root) : [];
+  const declared = isRecord(pi) ? declaredResources(pi, root) : [];
   const usual = RESOURCE_KINDS.map((kind) => join(root, kind)).filter((path) => existsSync(path));
   return isRecord(pi) || usual.length > 0 ? [manifest, ...declared, ...usual] : [root];
 }
 
-function namedBy(lists: Record<string, unknown>, base: string): string[] {
-  return RESOURCE_KINDS.flatMap((kind) => pathsIn(listed(lists[kind]), base));
+function declaredResources(lists: Record<string, unknown>, base: string): string[] {
+  return RESOURCE_KINDS.flatMap((kind) => pathsIn(asArray(lists[kind]), base));
 }
 
 function pathsIn(entries: unknown[], base: string): string[] {
@@ -50,12 +53,12 @@ function pathsIn(entries: unknown[], base: string): string[] {
     if (typeof entry !== "string" || /^[!-]/.test(entry)) return [];
     const name = entry.trim().replace(/^\+/, "");
     const names = /[*?]/.test(name) ? globSync(name, { cwd: base }) : [name];
-    // To a tool a leading `@` is a mention; here it is part of the name.
+    // A leading `@` is part of the name here, not a mention.
     return names.map((it) => toolPath(it, base));
   });
 }
 
-function listed(value: unknown): unknown[] {
+function asArray(value: unknown): unknown[] {
   return Array.isArray(value) ? value : [];
 }
 

@@ -1,6 +1,6 @@
 import { getAgentDir, ProjectTrustStore, parseArgs } from "@earendil-works/pi-coding-agent";
 import type { Dock } from "../../session/dock.ts";
-import { remember, trustOf } from "./answer.ts";
+import { recordTrustedContent, trustOf } from "./answer.ts";
 import type { HashCache } from "./content.ts";
 
 /** What `--approve` or `--no-approve` said, for this run. */
@@ -18,12 +18,15 @@ export function isTrustedByUser(dock: Dock): boolean {
   const flag = trustFlag();
   if (flag !== undefined) return flag;
   const always = pi.getSettings().defaultProjectTrust === "always";
-  // With the feature off nothing would ask again, so a changed project could never be vouched for.
+  // With the trust feature off nothing would ask the user again, so a changed project could never regain trust. pi's
+  // saved answer decides instead.
   if (!dock.features.has("trust")) return new ProjectTrustStore(getAgentDir()).get(ctx.cwd) ?? always;
   const cache = dock.service<HashCache>("trust-hashes", () => new Map());
   const trust = trustOf(ctx.cwd, cache);
   if (trust.state === "unrecorded") {
-    dock.hold(remember(ctx.cwd, trust.content)).catch((error) => dock.problems.push(`Trust was not saved: ${error}`));
+    dock
+      .hold(recordTrustedContent(ctx.cwd, trust.content))
+      .catch((error) => dock.problems.push(`Trust was not saved: ${error}`));
     return true;
   }
   return trust.state === "unanswered" ? always : trust.state === "valid";

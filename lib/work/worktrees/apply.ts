@@ -33,7 +33,7 @@ export async function applyTree(root: string, from: string, to: string): Promise
     for (const { path } of replaced) await cp(join(root, path), join(old, path), COPY);
     try {
       for (const { path, kind } of replaced) if (kind !== "M") await remove(root, path);
-      for (const { path } of written) await put(join(fresh, path), join(root, path));
+      for (const { path } of written) await replaceFile(join(fresh, path), join(root, path));
     } catch (error) {
       for (const { path, kind } of written) if (kind === "A") await remove(root, path).catch(() => {});
       for (const { path } of replaced) await cp(join(old, path), join(root, path), COPY).catch(() => {});
@@ -86,7 +86,7 @@ async function remove(root: string, path: string): Promise<void> {
 }
 
 /** An existing file keeps its permissions, and its CRLF endings where git stores it with LF. */
-async function put(source: string, target: string): Promise<void> {
+async function replaceFile(source: string, target: string): Promise<void> {
   const [next, present] = [await lstat(source), tryLstat(target)];
   if (!next.isFile() || !present?.isFile()) {
     await rm(target, { force: true });

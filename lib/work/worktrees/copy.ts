@@ -4,7 +4,7 @@ import { mkdir, readdir } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { tryLstat } from "../../base/paths.ts";
 import { oneLine } from "../../base/text.ts";
-import type { Site } from "./site.ts";
+import type { SetupContext } from "./setup-context.ts";
 
 /** Both keep links, modes and times, and share the blocks with the original where the file system can. */
 const [PROGRAM, ...OPTIONS]: [string, ...string[]] =
@@ -14,7 +14,7 @@ const CACHES = new Set([".cache", ".vite", ".vite-temp", ".vitest", ".tmp"]);
 const NAMES_A_CALL = 1000;
 
 /** Copies a file or a folder to a path that is free. What the user may not read is left out and logged. */
-export async function copyPath(from: string, to: string, site: Site): Promise<void> {
+export async function copyPath(from: string, to: string, site: SetupContext): Promise<void> {
   await mkdir(dirname(to), { recursive: true });
   if (basename(to) !== "node_modules" || !tryLstat(from)?.isDirectory()) return cp([from], to, site);
   await mkdir(to);
@@ -22,7 +22,7 @@ export async function copyPath(from: string, to: string, site: Site): Promise<vo
   for (let at = 0; at < sources.length; at += NAMES_A_CALL) await cp(sources.slice(at, at + NAMES_A_CALL), to, site);
 }
 
-async function cp(sources: string[], to: string, { signal, log }: Site): Promise<void> {
+async function cp(sources: string[], to: string, { signal, log }: SetupContext): Promise<void> {
   signal.throwIfAborted();
   const env = { ...process.env, LC_ALL: "C" };
   let said = "";

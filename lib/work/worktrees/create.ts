@@ -14,8 +14,8 @@ import { addDependencies } from "./dependencies.ts";
 import { laneTree } from "./lane-tree.ts";
 import { saveWorktree, type Worktree, worktreesOf } from "./records.ts";
 import { withPathsMoved } from "./relocate.ts";
-import { setUp } from "./setup.ts";
-import type { Site } from "./site.ts";
+import { applySetupSettings } from "./setup.ts";
+import type { SetupContext } from "./setup-context.ts";
 import { fillSubmodules } from "./submodules.ts";
 
 /** The user's present files, uncommitted work included. */
@@ -39,7 +39,9 @@ export async function startingPoint({ root, head, branch }: Repo): Promise<Start
   };
 }
 
-/** git's list of worktrees does not bear concurrent changes, so all of this session's runs take turns. */
+/**
+ * git cannot safely change its list of worktrees concurrently, so all such changes in this session run one at a time.
+ */
 export function withWorktreeLock<T>(dock: Dock, change: () => Promise<T>): Promise<T> {
   return dock.service("worktree-turns", () => pLimit(1))(change);
 }
@@ -69,7 +71,9 @@ export async function addWorktree({ root, commit, branch: from }: StartingPoint,
   throw new Error(`${MAX_SAME_NAME} worktrees are already named ${slugify(title)}. Run /swarm clean.`);
 }
 
-/** A lane that was meant for the main checkout, in this worktree. It is told of no other, whatever its text names. */
+/**
+ * Rewrites a lane's spec from the main checkout to this worktree, including the paths in its prompt and context files.
+ */
 export function laneInWorktree<S extends LaneSpec>({ repo, path }: Pick<Worktree, "repo" | "path">, spec: S): S {
   const moved = (text: string): string => withPathsMoved(text, [{ from: repo, to: path }]);
   return {
@@ -84,7 +88,7 @@ export function laneInWorktree<S extends LaneSpec>({ repo, path }: Pick<Worktree
 export async function prepareWorktree(worktree: Worktree, host: LaneHost): Promise<undefined> {
   const { dock, signal } = host;
   const { repo, path, slug: label } = worktree;
-  const site: Site = {
+  const site: SetupContext = {
     repo,
     path,
     label,
@@ -98,7 +102,7 @@ export async function prepareWorktree(worktree: Worktree, host: LaneHost): Promi
   const { copy, setup } = dock.settings.swarm;
   if (copy.length === 0 && !setup) return;
   try {
-    await setUp(dock, site, worktree.dependencies);
+    await applySetupSettings(dock, site, worktree.dependencies);
   } finally {
     const tree = await laneTree(worktree);
     if (tree !== (await revParse(path, `${worktree.base}^{tree}`))) {

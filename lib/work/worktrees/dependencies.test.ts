@@ -12,7 +12,7 @@ import { addWorktree, prepareWorktree, startingPoint } from "./create.ts";
 import { finishWorktree } from "./finish.ts";
 import { runLaneCommand } from "./lane-command.ts";
 import { reasonToKeep, removeWorktree } from "./remove.ts";
-import { withThrowaway } from "./throwaway.ts";
+import { withTemporaryWorktree } from "./temporary.ts";
 
 const signal = new AbortController().signal;
 const open = (t, more) => openSession(t, { features: [], ...more });
@@ -148,7 +148,7 @@ test("only dependencies are copied, and never over or through what the commit ho
   const copied = ["vendor/bundle/a.rb", ".yarn/cache/a.zip", ".pnp.cjs", "only/node_modules/a.js"];
   const left = ["dist/a.js", "vendor/.env", "app/node_modules/a.js"];
   pi.write(Object.fromEntries([...copied, ...left, "app/index.js"].map((path) => [path, "x"])));
-  await withThrowaway(pi.dock, { repo: pi.cwd, commit: "HEAD", label: "proof", signal }, async (path) => {
+  await withTemporaryWorktree(pi.dock, { repo: pi.cwd, commit: "HEAD", label: "proof", signal }, async (path) => {
     const present = [...copied, ...left].filter((it) => existsSync(join(path, it)));
     assert.deepEqual(present, copied);
   });

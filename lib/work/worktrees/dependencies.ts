@@ -10,7 +10,7 @@ import { git, splitNul } from "../git/git.ts";
 import { copyPath } from "./copy.ts";
 import { relocate } from "./relocate.ts";
 import { removeFolder } from "./remove.ts";
-import type { Site } from "./site.ts";
+import type { SetupContext } from "./setup-context.ts";
 import type { Submodule } from "./submodules.ts";
 
 const FOLDERS = new Set(
@@ -22,8 +22,8 @@ const COPIES_AT_ONCE = 4;
 const PROGRESS_MS = 10_000;
 
 /** Copies the ignored dependencies, those of the filled submodules too. Gives their paths from the root. */
-export async function addDependencies(site: Site, submodules: Submodule[]): Promise<string[]> {
-  // No lane can run a command there.
+export async function addDependencies(site: SetupContext, submodules: Submodule[]): Promise<string[]> {
+  // Lanes cannot run commands on Windows, so they need no dependencies.
   if (process.platform === "win32") return [];
   const { repo, signal } = site;
   const root = realPath(site.path);
@@ -36,7 +36,7 @@ export async function addDependencies(site: Site, submodules: Submodule[]): Prom
   if (wanted.length === 0) return [];
 
   site.progress(`copying ${listSome(wanted, 3)}`);
-  // A long copy is no stalled lane.
+  // Progress is reported during a long copy, so that the lane is not marked as stalled.
   const beat = setInterval(() => site.progress(), PROGRESS_MS);
   const copies = wanted.map((it) => ({ from: realPath(join(repo, it)), to: join(root, it) }));
   // A dependency folder may be a link to a place outside the checkout, which its own files then name.
@@ -84,7 +84,10 @@ function isDependency(checkout: string, path: string): boolean {
   return existsSync(join(checkout, path, "pyvenv.cfg"));
 }
 
-/** Another commit may track that path, or have a file or a link in place of a folder on the way to it. */
+/**
+ * Whether a dependency can be copied to this path. The worktree's commit may track the path, or have a file or a link
+ * in place of one of its parent folders.
+ */
 function isFree(target: string): boolean {
   if (tryLstat(target)) return false;
   let above = dirname(target);

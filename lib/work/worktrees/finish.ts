@@ -6,7 +6,7 @@ import { permit } from "../gate/permit.ts";
 import { orRefusal } from "../gate/refusal.ts";
 import { git, revParse, splitNul } from "../git/git.ts";
 import { resetWorktree } from "../git/worktree.ts";
-import { inspect, saveWorktree, type Worktree, type WorktreeState } from "./records.ts";
+import { inspectWorktree, saveWorktree, type Worktree, type WorktreeState } from "./records.ts";
 import { editsInSubmodules } from "./submodules.ts";
 
 /**
@@ -21,7 +21,7 @@ export async function finishWorktree(
   const { path: cwd, base, branch, slug } = worktree;
   const onOwnBranch = (await git(cwd, ["branch", "--show-current"])) === branch;
   if (onOwnBranch && (await revParse(cwd, "HEAD")) !== base) await resetWorktree(cwd, base);
-  const state = await inspect(worktree);
+  const state = await inspectWorktree(worktree);
   const lane = { label: slug, writeRoot: realPath(cwd) };
   for (const path of state.changes.files) {
     const call = { tool: "write", input: { path: `./${path}` }, effects: { writes: [join(lane.writeRoot, path)] } };

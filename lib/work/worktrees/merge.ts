@@ -27,7 +27,10 @@ export async function mergeWorktree(worktree: Worktree, tree: string): Promise<s
   return inTheWay;
 }
 
-/** A lane that was edited since its merge gives only those edits. An unchanged one gives all its work again. */
+/**
+ * The base of the merge. If the lane was edited since its last merge, only those edits are merged. Otherwise all its
+ * work is merged again.
+ */
 async function mergeBase({ repo, base, mergedTree }: Worktree, tree: string): Promise<string> {
   const earlier = mergedTree && mergedTree !== tree && (await revParse(repo, `${mergedTree}^{tree}`));
   return earlier ? commitTree(repo, earlier, base, "The lane as it was last merged") : base;

@@ -75,7 +75,7 @@ export function forgetWorktree(worktree: Worktree): Promise<void> {
 }
 
 /** A worktree as it is now, including what the user changed there after the lane had ended. */
-export async function inspect(worktree: Worktree): Promise<WorktreeState> {
+export async function inspectWorktree(worktree: Worktree): Promise<WorktreeState> {
   const status = worktree.status === "running" && !isAlive(worktree.owner) ? "interrupted" : worktree.status;
   const unreadable = { worktree, status, changes: { files: [], added: 0, removed: 0 }, merged: false };
   if (!existsSync(join(worktree.path, ".git"))) return unreadable;
@@ -88,8 +88,8 @@ export async function inspect(worktree: Worktree): Promise<WorktreeState> {
   }
 }
 
-export async function inspectAll(repo: string): Promise<WorktreeState[]> {
+export async function inspectWorktrees(repo: string): Promise<WorktreeState[]> {
   const states: WorktreeState[] = [];
-  for (const worktree of await worktreesOf(repo)) states.push(await inspect(worktree));
+  for (const worktree of await worktreesOf(repo)) states.push(await inspectWorktree(worktree));
   return states;
 }

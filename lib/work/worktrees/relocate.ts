@@ -10,7 +10,7 @@ export interface Move {
 }
 
 /** The files in which installers write absolute paths, by their path within the dependency folder. */
-const NAMES_PATHS = new RegExp(
+const FILES_WITH_PATHS = new RegExp(
   [
     // Launchers, `activate` scripts, and the shims of pnpm.
     "^bin/[^/]+$",
@@ -40,8 +40,8 @@ export async function relocate(copy: Move, moves: Move[]): Promise<void> {
     for (const entry of entries) {
       const path = folder ? `${folder}/${entry.name}` : entry.name;
       if (entry.isDirectory()) work.push(visit(path).catch(unlessUnreadable));
-      else if (entry.isSymbolicLink()) work.push(mendLink(join(copy.from, path), join(copy.to, path), moves));
-      else if (entry.isFile() && NAMES_PATHS.test(path)) work.push(mendText(join(copy.to, path), moves));
+      else if (entry.isSymbolicLink()) work.push(relocateLink(join(copy.from, path), join(copy.to, path), moves));
+      else if (entry.isFile() && FILES_WITH_PATHS.test(path)) work.push(relocateText(join(copy.to, path), moves));
     }
     for (const result of await Promise.allSettled(work)) if (result.status === "rejected") throw result.reason;
   };
@@ -54,7 +54,7 @@ function unlessUnreadable(error: NodeJS.ErrnoException): void {
 }
 
 /** A link into the checkout leads to the same place in the worktree. Any other leads where the original does. */
-async function mendLink(original: string, link: string, moves: Move[]): Promise<void> {
+async function relocateLink(original: string, link: string, moves: Move[]): Promise<void> {
   const written = await readlink(link);
   const target = resolve(dirname(original), written);
   const moved = (path: string): string | undefined => {
@@ -68,7 +68,7 @@ async function mendLink(original: string, link: string, moves: Move[]): Promise<
   await symlink(wanted && !isAbsolute(written) ? relative(dirname(link), wanted) || "." : (wanted ?? target), link);
 }
 
-async function mendText(path: string, moves: Move[]): Promise<void> {
+async function relocateText(path: string, moves: Move[]): Promise<void> {
   const { size, mode } = await lstat(path);
   if (size > MAX_TEXT_BYTES) return;
   const bytes = await readFile(path);

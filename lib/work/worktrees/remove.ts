@@ -20,7 +20,7 @@ export async function reasonToKeep({ worktree, tree, changes, merged }: Worktree
 export async function removeWorktree({ worktree }: WorktreeState): Promise<void> {
   const { repo, path, branch } = worktree;
   await removeFolder(path);
-  // This drops git's note of the folder, which the user may have pruned already.
+  // This removes the folder from git's list of worktrees. It fails if the user has pruned the entry already.
   await tryGit(repo, ["worktree", "remove", "--force", path]);
   if (await revParse(repo, `refs/heads/${branch}`)) await git(repo, ["branch", "--quiet", "-D", branch]);
   await forgetWorktree(worktree);

@@ -5,18 +5,18 @@ import { isInside } from "../../base/paths.ts";
 import { oneLine } from "../../base/text.ts";
 import type { Dock } from "../../session/dock.ts";
 import { runLaneCommand } from "./lane-command.ts";
-import type { Site } from "./site.ts";
+import type { SetupContext } from "./setup-context.ts";
 
 const TAIL_CHARS = 800;
 
 /** `dependencies` are in the worktree already, with their links mended, and are not copied over. */
-export async function setUp(dock: Dock, site: Site, dependencies: string[]): Promise<void> {
+export async function applySetupSettings(dock: Dock, site: SetupContext, dependencies: string[]): Promise<void> {
   const { copy, setup } = dock.settings.swarm;
   if (copy.length > 0) await copyNamed(copy, site, dependencies);
   if (setup) await runSetup(dock, setup, site);
 }
 
-async function copyNamed(patterns: string[], { repo, path }: Site, dependencies: string[]): Promise<void> {
+async function copyNamed(patterns: string[], { repo, path }: SetupContext, dependencies: string[]): Promise<void> {
   const leftOut = [".git", ...dependencies].map((it) => join(repo, it));
   const filter = (source: string): boolean => !leftOut.some((it) => isInside(it, source));
   const trimmed = patterns.map((pattern) => pattern.trim());
@@ -31,7 +31,11 @@ async function copyNamed(patterns: string[], { repo, path }: Site, dependencies:
 }
 
 /** A project's settings may supply it, and it runs the project's scripts, so it is a lane's command like any other. */
-async function runSetup(dock: Dock, command: string, { path: cwd, label, signal, progress, log }: Site): Promise<void> {
+async function runSetup(
+  dock: Dock,
+  command: string,
+  { path: cwd, label, signal, progress, log }: SetupContext,
+): Promise<void> {
   progress(`set-up: ${command}`);
   const onOutput = (text: string): void => {
     progress();

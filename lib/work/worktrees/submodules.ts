@@ -7,7 +7,7 @@ import { tryLstat } from "../../base/paths.ts";
 import { oneLine } from "../../base/text.ts";
 import { git, splitNul, tryGit } from "../git/git.ts";
 import type { Worktree } from "./records.ts";
-import type { Site } from "./site.ts";
+import type { SetupContext } from "./setup-context.ts";
 
 export interface Submodule {
   /** From the worktree's root. */
@@ -20,11 +20,11 @@ const OFFLINE = { GIT_ALLOW_PROTOCOL: "none" };
 const LIST = ["ls-files", "-z", "--stage"];
 
 /** Fills each submodule, nested ones too, at the commit that the worktree records. Gives those that it could. */
-export async function fillSubmodules(site: Site): Promise<Submodule[]> {
+export async function fillSubmodules(site: SetupContext): Promise<Submodule[]> {
   return fillBelow(site, "", await git(site.path, LIST));
 }
 
-async function fillBelow(site: Site, parent: string, index: string): Promise<Submodule[]> {
+async function fillBelow(site: SetupContext, parent: string, index: string): Promise<Submodule[]> {
   const filled: Submodule[] = [];
   for (const entry of splitNul(index)) {
     const [, commit, name] = entry.match(/^160000 (\w+) \d\t(.+)/s) ?? [];

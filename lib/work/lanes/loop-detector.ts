@@ -8,7 +8,7 @@ export const REPEATING = "the same calls kept being repeated with the same resul
  * Notices a lane that goes round in a circle of any length. A call or result that is new, such as an edit, starts the
  * count again, so running a test after each edit is no repeat.
  */
-export class Repeats {
+export class LoopDetector {
   readonly #seen = new Set<string>();
   readonly #sinceNews = new Map<string, number>();
 

@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { startGit } from "../process/git.ts";
 
-export interface Setting {
+export interface GitConfigEntry {
   /** `system`, `global`, `local`, `worktree` or `command`. */
   scope: string;
   /** The file that it is written in, if any. */
@@ -13,13 +13,16 @@ export interface Setting {
 }
 
 /** Set when pi is started from a git hook; they would point every call at that repository. */
-export const INHERITED = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
+export const UNSET_REPO_ENV = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
 
-/** In git's order, so the last of a key holds. Empty if git cannot read them: it then refuses to work there, too. */
-export async function settingsOf(
+/**
+ * All entries in git's order, so the last one for a key wins. Empty if git cannot read its configuration, in which case
+ * it refuses other commands there too.
+ */
+export async function readGitConfig(
   cwd: string,
-  env = { ...process.env, ...INHERITED } as NodeJS.ProcessEnv,
-): Promise<Setting[]> {
+  env = { ...process.env, ...UNSET_REPO_ENV } as NodeJS.ProcessEnv,
+): Promise<GitConfigEntry[]> {
   const args = ["-C", cwd, "config", "--list", "--show-scope", "--show-origin", "--includes", "-z"];
   const { stdout } = await startGit(cwd, { program: "git", args, env });
   const entries = stdout.matchAll(/([^\0]*)\0(?:file:([^\0]*)|[^\0]*)\0([^\0\n]*)\n?([^\0]*)\0/g);
@@ -32,7 +35,7 @@ export async function settingsOf(
 }
 
 /** The path that a setting names, with `~/` expanded. `key` is in lower case. */
-export function pathSetting(settings: Setting[], key: string, root: string): string | undefined {
+export function pathSetting(settings: GitConfigEntry[], key: string, root: string): string | undefined {
   const value = settings.findLast((it) => it.key === key)?.value;
   return value ? resolve(root, value.replace(/^~(?=\/)/, homedir)) : undefined;
 }

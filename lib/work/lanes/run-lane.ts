@@ -16,7 +16,7 @@ import type { Engine, LaneFailure, LaneHost, LaneSpec, LaneTally, Prepare } from
 const LOG_CAP = 8 << 20;
 
 /** What a lane has from its run. */
-export interface Setting extends Pick<LaneHost, "source" | "signal" | "overBudget" | "givenUp"> {
+export interface RunContext extends Pick<LaneHost, "source" | "signal" | "overBudget" | "givenUp"> {
   dock: Dock;
   engine: Engine;
   /** The run's row in the widget. */
@@ -31,7 +31,7 @@ export interface Setting extends Pick<LaneHost, "source" | "signal" | "overBudge
 export type Outcome = { status: "done"; value: unknown } | LaneFailure;
 
 /** Fills in `tally` as it goes. */
-export async function attempt(given: LaneSpec, tally: LaneTally, run: Setting, prepare?: Prepare): Promise<Outcome> {
+export async function runLane(given: LaneSpec, tally: LaneTally, run: RunContext, prepare?: Prepare): Promise<Outcome> {
   let spec = given;
   const { dock, source, engine, cacheTurn } = run;
   const { stallMinutes, timeoutMinutes } = dock.settings.lanes;
@@ -66,7 +66,7 @@ export async function attempt(given: LaneSpec, tally: LaneTally, run: Setting, p
       item.stalled = false;
       if (doing) item.detail = doing;
     },
-    trouble(what) {
+    retrying(what) {
       item.detail = what;
       host.log(what);
     },
@@ -86,7 +86,7 @@ export async function attempt(given: LaneSpec, tally: LaneTally, run: Setting, p
       run.paused(false);
       host.progress("waiting for the model");
     },
-    heard() {
+    responseBegan() {
       cacheTimer = undefined;
       cacheTurn?.release();
     },
@@ -102,7 +102,7 @@ export async function attempt(given: LaneSpec, tally: LaneTally, run: Setting, p
       addUsage(tally.spend, charge.usage);
       run.charged(charge);
     },
-    spentUnknown() {
+    markSpendUnknown() {
       tally.unknownSpend = true;
     },
     wrote(named) {
@@ -131,7 +131,7 @@ export async function attempt(given: LaneSpec, tally: LaneTally, run: Setting, p
   } finally {
     own.abort();
     host.resume();
-    host.heard();
+    host.responseBegan();
     clearTimeout(stall);
     deadline.pause();
     log.close();

@@ -13,11 +13,11 @@ import { worktreesFolder } from "../sandbox/project.ts";
 import { withWorktreeLock } from "./create.ts";
 import { addDependencies } from "./dependencies.ts";
 import { removeFolder } from "./remove.ts";
-import { setUp } from "./setup.ts";
-import type { Site } from "./site.ts";
+import { applySetupSettings } from "./setup.ts";
+import type { SetupContext } from "./setup-context.ts";
 import { fillSubmodules } from "./submodules.ts";
 
-export interface Throwaway {
+export interface TemporaryWorktree {
   /** The root of the user's checkout. */
   repo: string;
   commit: string;
@@ -26,16 +26,20 @@ export interface Throwaway {
   log?(text: string): void;
 }
 
-/** No lane's slug has an underscore. */
+/** The folder name of a temporary worktree. It cannot clash with a lane's, because slugs have no underscore. */
 const NAME = /^throwaway_(\d+)_[0-9a-f]{8}_\w{6}$/;
 
 /** Gives `use` the real path of a worktree of that commit, ready to run, and removes it however `use` ends. */
-export async function withThrowaway<T>(dock: Dock, options: Throwaway, use: (path: string) => Promise<T>): Promise<T> {
+export async function withTemporaryWorktree<T>(
+  dock: Dock,
+  options: TemporaryWorktree,
+  use: (path: string) => Promise<T>,
+): Promise<T> {
   const { commit, label, signal, log = () => {} } = options;
   const repo = realPath(options.repo);
   signal.throwIfAborted();
   const path = await withWorktreeLock(dock, async () => {
-    await sweep(repo, log);
+    await removeOrphans(repo, log);
     await mkdir(worktreesFolder(repo), { recursive: true });
     return realPath(await mkdtemp(join(worktreesFolder(repo), prefixOf(thisPi()))));
   });
@@ -43,11 +47,11 @@ export async function withThrowaway<T>(dock: Dock, options: Throwaway, use: (pat
     // git is not interrupted: killed halfway, it would leave the worktree locked.
     await withWorktreeLock(dock, () => checkOutWorktree(repo, ["--detach"], path, commit));
     signal.throwIfAborted();
-    const site: Site = { repo, path, label, signal, log, progress: () => {} };
-    await setUp(dock, site, await addDependencies(site, await fillSubmodules(site)));
+    const site: SetupContext = { repo, path, label, signal, log, progress: () => {} };
+    await applySetupSettings(dock, site, await addDependencies(site, await fillSubmodules(site)));
     return await use(path);
   } finally {
-    await dock.hold(removeFolder(path).then(() => withWorktreeLock(dock, () => forget(repo, path))));
+    await dock.hold(removeFolder(path).then(() => withWorktreeLock(dock, () => unregisterWorktree(repo, path))));
   }
 }
 
@@ -55,14 +59,14 @@ function prefixOf({ pid, start }: Identity): string {
   return `throwaway_${pid}_${createHash("sha256").update(start).digest("hex").slice(0, 8)}_`;
 }
 
-/** Drops git's note of this one folder. The second `--force` is for one that a killed git left locked. */
-async function forget(repo: string, path: string): Promise<void> {
+/** Removes this folder from git's list of worktrees. The second `--force` is for one that a killed git left locked. */
+async function unregisterWorktree(repo: string, path: string): Promise<void> {
   await tryGit(repo, ["worktree", "remove", "--force", "--force", path]);
   await rmdir(dirname(path)).catch(() => {});
 }
 
-/** Removes the throwaways whose pi is gone, whether it left the folder, git's note or both. */
-async function sweep(repo: string, log: Site["log"]): Promise<void> {
+/** Removes the temporary worktrees whose pi is gone, whether it left the folder, the entry in git's list, or both. */
+async function removeOrphans(repo: string, log: SetupContext["log"]): Promise<void> {
   const folder = realPath(worktreesFolder(repo));
   const noted = (await git(repo, ["worktree", "list", "--porcelain"]))
     .split("\n")
@@ -75,6 +79,6 @@ async function sweep(repo: string, log: Site["log"]): Promise<void> {
     if (owner && name.startsWith(prefixOf(owner))) continue;
     const path = join(folder, name);
     await removeFolder(path).catch((error: unknown) => log(`Could not remove ${path}: ${messageOf(error)}`));
-    await forget(repo, path);
+    await unregisterWorktree(repo, path);
   }
 }

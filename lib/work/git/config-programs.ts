@@ -14,7 +14,7 @@ const PROGRAM_KEYS = [
 const SWITCH = /^(core\.fsmonitor|pager\..+)\n(true|false|yes|no|on|off|0|1)$/i;
 const MAX_REMEMBERED = 32;
 const MAX_CONFIG_BYTES = 1 << 20;
-/** Answers by the text that they were given for, so none can go stale. */
+/** Cached answers, keyed by the configuration's text so that they cannot go stale. */
 const answers = new Map<string, boolean>();
 
 function namesProgram(entry: string): boolean {
@@ -22,11 +22,14 @@ function namesProgram(entry: string): boolean {
   return !SWITCH.test(entry) && (PROGRAM_KEYS.some((pattern) => pattern.test(key)) || value.startsWith("!"));
 }
 
-/** The repository's whole configuration, where that is certain to be one plain file. */
-function soleConfig(folder: string): string | undefined {
+/**
+ * The folder and the text of its configuration, if that is certain to be one plain file. Otherwise the answer cannot be
+ * cached.
+ */
+function configCacheKey(folder: string): string | undefined {
   const dotGit = tryLstat(join(folder, ".git"));
   if (!dotGit)
-    return dirname(folder) === folder || tryLstat(join(folder, "HEAD")) ? undefined : soleConfig(dirname(folder));
+    return dirname(folder) === folder || tryLstat(join(folder, "HEAD")) ? undefined : configCacheKey(dirname(folder));
   const path = join(folder, ".git", "config");
   const file = tryLstat(path);
   if (!file?.isFile() || file.size > MAX_CONFIG_BYTES || tryLstat(join(folder, ".git", "commondir"))) return undefined;
@@ -34,10 +37,13 @@ function soleConfig(folder: string): string | undefined {
   return /include|worktreeconfig/i.test(text) ? undefined : `${folder}\0${text}`;
 }
 
-/** The user's global settings do not count. A configuration that git cannot read does. */
+/**
+ * Whether the repository's own configuration names a program. The user's global settings are ignored. A configuration
+ * that git cannot read counts as naming one.
+ */
 export async function configNamesProgram(folder: string, signal?: AbortSignal): Promise<boolean> {
   if (!tryLstat(folder)) return false;
-  const text = soleConfig(realPath(folder));
+  const text = configCacheKey(realPath(folder));
   const known = text === undefined ? undefined : answers.get(text);
   if (known !== undefined) return known;
   const { code, stdout } = await tryGit(folder, ["config", "--list", "--show-scope", "--includes", "-z"], { signal });
@@ -45,6 +51,6 @@ export async function configNamesProgram(folder: string, signal?: AbortSignal): 
   const own = parts.filter((_, at) => at % 2 === 1 && /^(local|worktree)$/.test(parts[at - 1] ?? ""));
   const answer = code !== 0 || own.some(namesProgram);
   if (answers.size >= MAX_REMEMBERED) answers.clear();
-  if (text !== undefined && code === 0 && text === soleConfig(realPath(folder))) answers.set(text, answer);
+  if (text !== undefined && code === 0 && text === configCacheKey(realPath(folder))) answers.set(text, answer);
   return answer;
 }

@@ -1,7 +1,8 @@
-// The looser readings. Each rewrites the file and oldText alike, and can tell where a rewritten offset came from.
+// Normalizations for inexact matching. Each rewrites both the file and oldText, and can map an offset back to the
+// original.
 
-export interface Reading {
-  /** What it overlooks. */
+export interface Normalization {
+  /** The difference that it ignores, as it is named to the model. */
   name: string;
   pattern: RegExp;
   rewrite: (found: string) => string;
@@ -11,7 +12,7 @@ export interface Reading {
 
 const CHARACTER = /[^\n][\p{M}\u1160-\u11ff\uff9e\uff9f]{1,30}|\P{ASCII}/gu;
 
-function typewritten(text: string): string {
+function asciiPunctuation(text: string): string {
   return text
     .replace(/[\u2018-\u201b]/g, "'")
     .replace(/[\u201c-\u201f]/g, '"')
@@ -19,10 +20,10 @@ function typewritten(text: string): string {
     .replace(/[\u00a0\u2000-\u200a\u202f\u205f\u3000]/g, " ");
 }
 
-export const LINE_ENDINGS: Reading = { name: "line endings", pattern: /\r\n?/g, rewrite: () => "\n" };
+export const LINE_ENDINGS: Normalization = { name: "line endings", pattern: /\r\n?/g, rewrite: () => "\n" };
 
 /** In order. Each applies on top of those before it. */
-export const READINGS: Reading[] = [
+export const NORMALIZATIONS: Normalization[] = [
   LINE_ENDINGS,
   // The lookbehind keeps a long run of spaces from being scanned once per space.
   { name: "trailing spaces", pattern: /(?<![^\S\n])[^\S\n]+(?=\n)/g, rewrite: () => "" },
@@ -35,41 +36,41 @@ export const READINGS: Reading[] = [
   {
     name: "typographic quotes, dashes and spaces",
     pattern: /[\u00a0\u2000-\u200a\u2010-\u2015\u2018-\u201f\u202f\u205f\u2212\u3000]/g,
-    rewrite: typewritten,
+    rewrite: asciiPunctuation,
   },
   {
     name: "Unicode compatibility forms",
     pattern: CHARACTER,
-    rewrite: (found) => typewritten(found.normalize("NFKC")),
+    rewrite: (found) => asciiPunctuation(found.normalize("NFKC")),
     skips: (text) => text.normalize("NFKC") === text,
   },
 ];
 
-export function tabsAs(width: number): Reading {
+export function tabsAs(width: number): Normalization {
   return { name: "tabs for spaces", pattern: /\t/g, rewrite: () => " ".repeat(width) };
 }
 
 /** pi's `read` shows bytes that are not UTF-8 as U+FFFD, and not always one for each, so a run reads as one. */
-export const UNREADABLE: Reading = {
+export const INVALID_BYTES: Normalization = {
   name: "bytes that are not UTF-8",
   pattern: /[\udc80-\udcff\ufffd]+/gu,
   rewrite: () => "\ufffd",
 };
 
-export function read(text: string, reading: Reading): string {
-  return reading.skips?.(text) ? text : text.replace(reading.pattern, remembering(reading));
+export function normalize(text: string, reading: Normalization): string {
+  return reading.skips?.(text) ? text : text.replace(reading.pattern, memoizedRewrite(reading));
 }
 
 /**
- * Maps rising offsets in `read(source, reading)` to offsets in `source`, in one pass. An offset inside one rewritten
+ * Maps rising offsets in `normalize(source, reading)` to offsets in `source`, in one pass. An offset inside one rewritten
  * character has none. Text that the reading dropped is left outside the span.
  */
-export function origins(
+export function offsetMapper(
   source: string,
-  reading: Reading,
+  reading: Normalization,
   edge: "start" | "end",
 ): (offset: number) => number | undefined {
-  const rewrite = remembering(reading);
+  const rewrite = memoizedRewrite(reading);
   const units = source.matchAll(reading.pattern);
   let unit = units.next().value;
   let shift = 0;
@@ -86,7 +87,7 @@ export function origins(
   };
 }
 
-function remembering({ rewrite }: Reading): (found: string) => string {
+function memoizedRewrite({ rewrite }: Normalization): (found: string) => string {
   const known = new Map<string, string>();
   return (found) => {
     const rewritten = known.get(found) ?? rewrite(found);

@@ -6,12 +6,12 @@ import { sleeper, withoutSandbox } from "../../../test/support/sandbox.ts";
 import { openSession } from "../../../test/support/session.ts";
 import { gateOf } from "../gate/gate.ts";
 import { runLaneCommand } from "./lane-command.ts";
-import { withThrowaway } from "./throwaway.ts";
+import { withTemporaryWorktree } from "./temporary.ts";
 
 const signal = new AbortController().signal;
 const open = (t, more = {}) => openSession(t, { features: [], ...more });
 const throwaway = (pi, use, more = {}) =>
-  withThrowaway(pi.dock, { repo: pi.cwd, commit: "HEAD", label: "proof", signal, ...more }, use);
+  withTemporaryWorktree(pi.dock, { repo: pi.cwd, commit: "HEAD", label: "proof", signal, ...more }, use);
 const run = (pi, cwd, command, more = {}) => runLaneCommand(pi.dock, { command, cwd, label: "proof", signal, ...more });
 const noted = (pi) => pi.git("worktree", "list", "--porcelain").match(/(?<=^worktree ).*/gm);
 

@@ -1,12 +1,12 @@
 /** A new worktree that is being made ready, and who is told how that goes. */
-export interface Site {
+export interface SetupContext {
   /** The user's checkout. */
   repo: string;
   /** The worktree's root. */
   path: string;
   label: string;
   signal: AbortSignal;
-  /** A sign of life; `doing` is for the widget. */
+  /** Reports progress, which resets the stall timer. `doing` is shown in the widget. */
   progress(doing?: string): void;
   log(text: string): void;
 }
