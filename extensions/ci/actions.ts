@@ -1,5 +1,6 @@
 import type { AgentToolResult } from "@earendil-works/pi-agent-core";
 import { messageOf } from "../../lib/base/text.ts";
+import type { CiAnswer } from "../../lib/contracts/ci.ts";
 import { openGitHub, possibleHosts, post } from "../../lib/domain/github/api.ts";
 import type { Gh } from "../../lib/domain/github/gh.ts";
 import type { Dock } from "../../lib/session/dock.ts";
@@ -10,7 +11,7 @@ import { type Run, recentRuns, rerunsOf } from "./runs.ts";
 import type { Request } from "./schema.ts";
 import { type Look, look, placeOf, reportOf, type Subject } from "./status.ts";
 import { currentRef } from "./target.ts";
-import { type Answer, answer, statusRows } from "./text.ts";
+import { answer, statusRows } from "./text.ts";
 import { startWait } from "./wait.ts";
 
 const ACTIONS = { status, logs, wait, rerun };
@@ -29,7 +30,7 @@ export async function runCiTool(
   return { content: [{ type: "text", text }], details, structuredContent: JSON.parse(JSON.stringify(report)) };
 }
 
-async function answerFor(dock: Dock, { action, runId }: Request, cwd: string, signal?: AbortSignal): Promise<Answer> {
+async function answerFor(dock: Dock, { action, runId }: Request, cwd: string, signal?: AbortSignal): Promise<CiAnswer> {
   const gh = await openGitHub(dock, cwd, signal);
   const subject = runId ?? (await currentRef(gh.cwd));
   return ACTIONS[action](gh, await look(gh, subject), subject);
@@ -40,14 +41,14 @@ async function earlierRuns(gh: Gh, seen: Look, subject: Subject, only?: "failure
   return (await recentRuns(gh, seen.branch, only)).filter(({ id }) => !seen.runs.some((run) => run.id === id));
 }
 
-async function status(gh: Gh, seen: Look, subject: Subject): Promise<Answer> {
+async function status(gh: Gh, seen: Look, subject: Subject): Promise<CiAnswer> {
   const report = reportOf(seen, await earlierRuns(gh, seen, subject));
   const quiet = report.state === "never_started" && seen.runs.length === 0 && seen.workflows;
   const next = seen.runs.some(isFailed) ? NEXT.failed : report.state === "pending" ? NEXT.pending : "";
   return answer(report, statusRows(report, seen.runs.length), quiet ? NEXT.justPushed : next);
 }
 
-async function logs(gh: Gh, seen: Look, subject: Subject): Promise<Answer> {
+async function logs(gh: Gh, seen: Look, subject: Subject): Promise<CiAnswer> {
   const report = reportOf(seen);
   if (seen.state === "failed") return explain(gh, report, seen.runs.find(isFailed));
   const earlier = (await earlierRuns(gh, seen, subject, "failure")).find(isFailed);
@@ -56,7 +57,7 @@ async function logs(gh: Gh, seen: Look, subject: Subject): Promise<Answer> {
   return explain(gh, { ...reportOf(seen, [earlier]), notes: [...report.notes, note] }, earlier);
 }
 
-async function wait(gh: Gh, seen: Look, subject: Subject): Promise<Answer> {
+async function wait(gh: Gh, seen: Look, subject: Subject): Promise<CiAnswer> {
   const report = reportOf(seen);
   if (report.state === "not_pushed") return answer(report, [], "No wait was started.");
   const waitId = startWait(gh, subject, seen);
@@ -64,7 +65,7 @@ async function wait(gh: Gh, seen: Look, subject: Subject): Promise<Answer> {
   return answer({ ...report, state: "pending", summary, waitId }, [], NEXT.waiting);
 }
 
-async function rerun(gh: Gh, seen: Look): Promise<Answer> {
+async function rerun(gh: Gh, seen: Look): Promise<CiAnswer> {
   const failed = seen.runs.filter(isFailed);
   if (failed.length === 0) throw new Error(`There is no failed run to rerun. ${reportOf(seen).summary}`);
   const done: number[] = [];

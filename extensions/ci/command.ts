@@ -1,11 +1,11 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
+import { callFeatureTool } from "../../lib/app/other-features.ts";
 import { messageOf } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { turnLimitOf } from "../../lib/session/turn-limit.ts";
 import { noteCommand } from "../../lib/session/user-input.ts";
 import { setStatus } from "../../lib/ui/footer.ts";
 import { say } from "../../lib/ui/presenter.ts";
-import { callTool } from "../../lib/work/gate/permit.ts";
 import { toolsOf } from "../../lib/work/gate/toolbox.ts";
 import { investigate } from "./prompt.ts";
 
@@ -19,7 +19,7 @@ export async function ci(dock: Dock, notes: string, ctx: ExtensionCommandContext
 async function start(dock: Dock, notes: string, ctx: ExtensionCommandContext): Promise<boolean> {
   try {
     setStatus(dock, "ci", "asking GitHub");
-    const { text, details } = await callTool(dock, "ci", { action: "status" }, { signal: dock.closing });
+    const { text, details } = await callFeatureTool(dock, "ci", { action: "status" }, { signal: dock.closing });
     toolsOf(dock).declare("ci");
     turnLimitOf(dock).restart();
     noteCommand(dock, `/ci ${notes}`.trim());

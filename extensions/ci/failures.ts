@@ -1,10 +1,11 @@
 // A failed run's jobs, each with its step, annotations and error lines, within one budget.
+
 import { randomUUID } from "node:crypto";
 import { closeSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { count, listSome, messageOf, oneLine } from "../../lib/base/text.ts";
+import type { CiAnswer, CiFailure, CiReport } from "../../lib/contracts/ci.ts";
 import { download, list } from "../../lib/domain/github/api.ts";
-import type { CiFailure, CiReport } from "../../lib/domain/github/ci.ts";
 import { faultOf } from "../../lib/domain/github/faults.ts";
 import type { Gh } from "../../lib/domain/github/gh.ts";
 import { dataPath } from "../../lib/host/data-path.ts";
@@ -13,7 +14,7 @@ import { excerpt } from "./excerpt.ts";
 import { NEXT } from "./prompt.ts";
 import { hasFailed, type Job, jobsOf, type Run } from "./runs.ts";
 import { type Scan, Scanner } from "./scan.ts";
-import { type Answer, answer, failedRows, failureText } from "./text.ts";
+import { answer, failedRows, failureText } from "./text.ts";
 
 /** 30 KB, less room for the frame and for what `asData` escapes. */
 const BUDGET = 27_000;
@@ -29,7 +30,7 @@ interface Annotation {
 }
 
 /** Adds the errors of `run`, if there is one, to a report. */
-export async function explain(gh: Gh, given: CiReport, run: Run | undefined): Promise<Answer> {
+export async function explain(gh: Gh, given: CiReport, run: Run | undefined): Promise<CiAnswer> {
   const report = { ...given, notes: [...given.notes], failures: [] as CiFailure[] };
   const rows = failedRows(report);
   if (!run) return answer(report, rows);

@@ -3,7 +3,7 @@ import type { AgentToolResult } from "@earendil-works/pi-agent-core";
 import { keyHint, type MessageRenderer, type Theme } from "@earendil-works/pi-coding-agent";
 import { type Component, Text } from "@earendil-works/pi-tui";
 import { listSome, oneLine, stripControls } from "../../lib/base/text.ts";
-import type { CiFailure, CiReport } from "../../lib/domain/github/ci.ts";
+import type { CiFailure, CiReport } from "../../lib/contracts/ci.ts";
 import { stripDataFrame } from "../../lib/ui/tool-view.ts";
 import { AS_DATA } from "./prompt.ts";
 

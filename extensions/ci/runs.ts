@@ -1,8 +1,8 @@
 // GitHub's runs, jobs, checks and commit statuses, each reduced to one of our states.
 
 import { messageOf, oneLine } from "../../lib/base/text.ts";
+import type { CiCheck, CiRun } from "../../lib/contracts/ci.ts";
 import { get, list, page } from "../../lib/domain/github/api.ts";
-import type { CiCheck, CiRun } from "../../lib/domain/github/ci.ts";
 import { faultOf } from "../../lib/domain/github/faults.ts";
 import type { Gh } from "../../lib/domain/github/gh.ts";
 import type { Dock } from "../../lib/session/dock.ts";

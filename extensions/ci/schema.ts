@@ -1,21 +1,21 @@
-import { type Static, Type } from "typebox";
+import { type Static, type TUnsafe, Type } from "typebox";
+import type { Fulfils } from "../../lib/contracts/by-name.ts";
 import { DESCRIPTION, RUN_ID, WHEN } from "./prompt.ts";
 
+const oneOf = <T extends string>(...choices: T[]): TUnsafe<T> => Type.Unsafe<T>({ type: "string", enum: choices });
+
 const parameters = Type.Object({
-  action: Type.Unsafe<"status" | "logs" | "wait" | "rerun">({
-    type: "string",
-    enum: ["status", "logs", "wait", "rerun"],
-  }),
+  action: oneOf("status", "logs", "wait", "rerun"),
   runId: Type.Optional(Type.Integer({ minimum: 1, maximum: Number.MAX_SAFE_INTEGER, description: RUN_ID })),
 });
 
 const text = Type.String();
-const STATES = ["passed", "failed", "pending", "never_started"];
-const check = { name: text, state: Type.String({ enum: STATES }), detail: text, url: text };
+const STATES = ["passed", "failed", "pending", "never_started"] as const;
+const check = { name: text, state: oneOf(...STATES), detail: text, url: text };
 
-/** `CiReport` in lib/domain/github/ci.ts explains the fields. */
+/** `CiReport` in lib/contracts/ci.ts explains the fields. */
 const outputSchema = Type.Object({
-  state: Type.String({ enum: [...STATES, "not_pushed", "unknown"] }),
+  state: oneOf(...STATES, "not_pushed", "unknown"),
   summary: text,
   commit: Type.Optional(text),
   branch: Type.Optional(text),
@@ -49,4 +49,4 @@ export const TOOL = {
   // It must see a push that the same message made before it.
   executionMode: "sequential",
   annotations: { readOnlyHint: false, destructiveHint: false, openWorldHint: true },
-} as const;
+} as const satisfies Fulfils<"ci", Request, Static<typeof outputSchema>>;

@@ -1,7 +1,7 @@
 // One look at CI, and its verdict.
 
 import { count, listSome, oneLine } from "../../lib/base/text.ts";
-import type { CiCheck, CiReport, CiState } from "../../lib/domain/github/ci.ts";
+import type { CiCheck, CiReport, CiState } from "../../lib/contracts/ci.ts";
 import type { Gh } from "../../lib/domain/github/gh.ts";
 import { commitRuns, oneRun, otherChecks, type Run } from "./runs.ts";
 import { hasWorkflows, locate, type Target } from "./target.ts";

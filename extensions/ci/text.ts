@@ -1,16 +1,11 @@
 // Reports as the model reads them.
 
 import { asData } from "../../lib/base/text.ts";
-import type { CiCheck, CiFailure, CiReport, CiRun } from "../../lib/domain/github/ci.ts";
+import type { CiAnswer, CiCheck, CiFailure, CiReport, CiRun } from "../../lib/contracts/ci.ts";
 import { AS_DATA } from "./prompt.ts";
 
 const MAX_ROWS = 40;
 const ORDER = ["failed", "pending", "never_started", "passed"];
-
-export interface Answer {
-  text: string;
-  report: CiReport;
-}
 
 function row(it: CiCheck | CiRun): string {
   const state = `${it.state.replace("_", " ")}${/^(success|failure|pending)$/.test(it.detail) ? "" : ` (${it.detail})`}`;
@@ -53,7 +48,7 @@ export function failureText({ runId, job, step, annotations, excerpt, logPath, n
   ].join("\n");
 }
 
-export function answer(report: CiReport, rows: string[], ...next: string[]): Answer {
+export function answer(report: CiReport, rows: string[], ...next: string[]): CiAnswer {
   const data = rows.length > 0 ? [AS_DATA, asData("ci", rows.join("\n"))] : [];
   return { report, text: [report.summary, ...report.notes, ...data, ...next].filter(Boolean).join("\n") };
 }

@@ -1,7 +1,10 @@
 // Watches CI as a pending activity, which ends with one result and costs no model turn until then.
+
 import { setTimeout as sleep } from "node:timers/promises";
+import { provideService } from "../../lib/app/other-features.ts";
 import { shortPath } from "../../lib/base/paths.ts";
 import { duration, messageOf } from "../../lib/base/text.ts";
+import type { CiAnswer } from "../../lib/contracts/ci.ts";
 import { faultOf, type GhError } from "../../lib/domain/github/faults.ts";
 import type { Gh } from "../../lib/domain/github/gh.ts";
 import type { Dock } from "../../lib/session/dock.ts";
@@ -10,7 +13,7 @@ import type { Item } from "../../lib/work/activity/item.ts";
 import { explain } from "./failures.ts";
 import { NEXT } from "./prompt.ts";
 import { type Look, look, placeOf, reportOf, type Subject } from "./status.ts";
-import { type Answer, answer, failedRows, statusRows } from "./text.ts";
+import { answer, failedRows, statusRows } from "./text.ts";
 
 const PACE = {
   firstPauseMs: 5000,
@@ -29,10 +32,24 @@ interface Waits {
   started: number;
   /** By repository and subject. */
   open: Map<string, Item>;
+  /** By the id of the wait. */
+  answers: Map<string | undefined, Promise<CiAnswer>>;
 }
 
 export function waitsOf(dock: Dock): Waits {
-  return dock.service("ci-waits", () => ({ pace: { ...PACE }, started: 0, open: new Map() }));
+  return dock.service("ci-waits", () => {
+    provideService(dock, "ci-wait-results", { takeResult: (waitId, signal) => takeResult(dock, waitId, signal) });
+    return { pace: { ...PACE }, started: 0, open: new Map(), answers: new Map() };
+  });
+}
+
+async function takeResult(dock: Dock, waitId: string, signal: AbortSignal): Promise<CiAnswer | undefined> {
+  const activity = activityOf(dock);
+  const item = activity.list().find(({ id }) => id === waitId);
+  const stop = (): void => item?.stop();
+  signal.addEventListener("abort", stop);
+  await activity.ended(waitId, { take: true }).finally(() => signal.removeEventListener("abort", stop));
+  return waitsOf(dock).answers.get(waitId);
 }
 
 /** Gives the activity's id. Asking twice for the same thing gives the same wait, so it wakes the agent once. */
@@ -59,10 +76,11 @@ export function startWait({ dock, cwd, host }: Gh, subject: Subject, first: Look
       all.length > 0 ? `${all.filter((it) => it.state !== "pending").length}/${all.length} done` : "no run yet";
     item.info = { Folder: shortPath(cwd), ...Object.fromEntries(seen.runs.map((run) => [run.id, run.url])) };
   };
-  const ended = watch({ dock, cwd, host, signal }, subject, first, onLook).catch((error): Answer => {
+  const ended = watch({ dock, cwd, host, signal }, subject, first, onLook).catch((error): CiAnswer => {
     const summary = `The wait for CI on ${placeOf(latest)} ended with no verdict. ${messageOf(signal.reason ?? error)}`;
     return answer({ ...reportOf(latest), state: "unknown", summary }, [], signal.aborted ? NEXT.stopped : "");
   });
+  waits.answers.set(item.id, ended);
   void dock.hold(
     ended.then(({ text, report }) => {
       waits.open.delete(key);
@@ -73,7 +91,7 @@ export function startWait({ dock, cwd, host }: Gh, subject: Subject, first: Look
   return item.id;
 }
 
-async function watch(gh: Gh, subject: Subject, first: Look, onLook: (seen: Look) => void): Promise<Answer> {
+async function watch(gh: Gh, subject: Subject, first: Look, onLook: (seen: Look) => void): Promise<CiAnswer> {
   const { pace } = waitsOf(gh.dock);
   const deadline = Date.now() + pace.limitMs;
   let [seen, since, pause, confirmed] = [first, Date.now(), pace.firstPauseMs, false];

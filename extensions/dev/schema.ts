@@ -1,4 +1,5 @@
 import { type Static, Type } from "typebox";
+import type { Fulfils } from "../../lib/contracts/by-name.ts";
 import { DESCRIPTION, FIELDS, WHEN } from "./prompt.ts";
 
 const parameters = Type.Object({
@@ -26,4 +27,4 @@ export const TOOL = {
   // A server must see the edits that the same message made before it, and the gate the command stored by then.
   executionMode: "sequential",
   annotations: { readOnlyHint: false, destructiveHint: true, openWorldHint: true },
-} as const;
+} as const satisfies Fulfils<"dev", Request, undefined>;

@@ -2,8 +2,10 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import type { BoundaryResult, BoundaryState, SessionEntry } from "@earendil-works/pi-coding-agent";
+import { provideService } from "../../lib/app/other-features.ts";
 import { oneLine } from "../../lib/base/text.ts";
-import { GOAL_ORDERS, type Goal, type GoalOrder, goalOwnerOf } from "../../lib/domain/goal.ts";
+import type { GoalControl } from "../../lib/contracts/goal.ts";
+import { type Goal, goalOwnerOf } from "../../lib/domain/goal.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { turnLimitOf } from "../../lib/session/turn-limit.ts";
 import { noteCommand } from "../../lib/session/user-input.ts";
@@ -52,9 +54,8 @@ export class Driver {
       if (!aborted) this.#takeBackPause();
       else if (reason === "manual") this.#pauseIfActive("the compaction was cancelled");
     });
-    const unlisten = pi.events.on(GOAL_ORDERS, (order) => this.#obey(order as GoalOrder));
+    provideService(dock, "goal-control", this.#controlForFeatures());
     dock.closing.addEventListener("abort", () => {
-      unlisten();
       clearInterval(this.#watch);
       if (this.#worked && !dock.ctx.hasUI && this.store.goal?.status !== "complete") process.exitCode ||= 1;
     });
@@ -120,11 +121,18 @@ export class Driver {
     void say(this.dock.ctx, `Goal ${status}: ${oneLine(reason, 600)}\nGo on with /goal resume.`, "warning");
   }
 
-  #obey(order: GoalOrder): void {
-    const status = this.store.goal?.status;
-    if (order === "clear") this.store.set(null);
-    else if (order === "pause" && status === "active") this.store.change({ status: "paused" });
-    else if (order === "resume" && status && status !== "complete" && status !== "budgetLimited") this.resume();
+  #controlForFeatures(): GoalControl {
+    const { store } = this;
+    return {
+      pause: () => {
+        if (store.goal?.status === "active") store.change({ status: "paused" });
+      },
+      resume: () => {
+        const status = store.goal?.status;
+        if (status && status !== "complete" && status !== "budgetLimited") this.resume();
+      },
+      clear: () => store.set(null),
+    };
   }
 
   #brief(goal: Goal, wake: boolean): void {

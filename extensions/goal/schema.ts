@@ -1,5 +1,8 @@
 import { type Static, Type } from "typebox";
+import type { Fulfils } from "../../lib/contracts/by-name.ts";
 import { DESCRIPTIONS, FIELDS, WHEN } from "./prompt.ts";
+
+const STATUSES = ["active", "paused", "blocked", "budgetLimited", "complete"] as const;
 
 const steps = Type.Array(Type.Object({ text: Type.String({ minLength: 1, maxLength: 500 }), done: Type.Boolean() }), {
   maxItems: 100,
@@ -28,7 +31,7 @@ const outputSchema = Type.Object({
     Type.Object({
       id: Type.String(),
       objective: Type.String(),
-      status: Type.String({ enum: ["active", "paused", "blocked", "budgetLimited", "complete"] }),
+      status: Type.Unsafe<(typeof STATUSES)[number]>({ type: "string", enum: STATUSES }),
       reason: Type.Optional(Type.String()),
       steps,
       check: Type.Optional(Type.String()),
@@ -58,7 +61,7 @@ export const CREATE_GOAL = {
   parameters: createParameters,
   annotations: { readOnlyHint: false, destructiveHint: false, openWorldHint: false },
   drawing: { words: (it: Partial<Creation>) => [it.objective], tags },
-} as const;
+} as const satisfies Fulfils<"create_goal", Creation, Static<typeof outputSchema>>;
 
 export const GET_GOAL = {
   name: "get_goal",
@@ -78,4 +81,4 @@ export const UPDATE_GOAL = {
   executionMode: "sequential",
   annotations: { readOnlyHint: false, destructiveHint: true, openWorldHint: true },
   drawing: { words: (it: Partial<Update>) => [it.steps && "steps", it.status, it.reason], tags },
-} as const;
+} as const satisfies Fulfils<"update_goal", Update, Static<typeof outputSchema>>;

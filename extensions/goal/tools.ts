@@ -1,6 +1,7 @@
 import type { AgentToolResult, AgentToolUpdateCallback } from "@earendil-works/pi-agent-core";
 import { lazy } from "../../lib/base/lazy.ts";
 import { oneLine } from "../../lib/base/text.ts";
+import type { GoalOutput } from "../../lib/contracts/goal.ts";
 import { type Goal, goalOwnerOf } from "../../lib/domain/goal.ts";
 import { say } from "../../lib/ui/presenter.ts";
 import type { Driver } from "./driver.ts";
@@ -17,7 +18,7 @@ function answer({ store: { goal } }: Driver, describe: (goal: Goal) => string): 
   return {
     content: [{ type: "text", text: goal ? describe(goal) : NO_GOAL }],
     details: goal ? { id: goal.id } : {},
-    structuredContent: JSON.parse(JSON.stringify({ goal: goal ?? null })),
+    structuredContent: JSON.parse(JSON.stringify({ goal: goal ?? null } satisfies GoalOutput)),
   };
 }
 

@@ -11,7 +11,7 @@ import { Jira } from "./client.ts";
 import { create } from "./create.ts";
 import { richText } from "./fields.ts";
 import { readLogin } from "./login.ts";
-import type { Output, Request } from "./schema.ts";
+import type { Request } from "./schema.ts";
 import { search } from "./search.ts";
 import { transition } from "./transition.ts";
 import type { Answer } from "./types.ts";
@@ -44,15 +44,20 @@ export function keyOf(jira: Jira, given: string): string {
   );
 }
 
-async function answer(dock: Dock, jira: Jira, request: Request, ctx: ExtensionContext): Promise<Answer> {
+async function answer(
+  dock: Dock,
+  jira: Jira,
+  request: Request,
+  ctx: ExtensionContext,
+): Promise<Answer<Request["action"]>> {
   const need = (name: "key" | "jql" | "body" | "summary" | "status"): string => {
     const value = request[name];
     if (!value?.trim()) throw new Error(`${request.action} needs \`${name}\`.`);
     return value;
   };
-  const done = (key: string, what: string, more?: Output): Answer => ({
+  const done = (key: string, what: string): Answer<"comment" | "create"> => ({
     content: [{ type: "text", text: `${what}: ${jira.urlOf(key)}` }],
-    data: { key, url: jira.urlOf(key), ...more },
+    data: { key, url: jira.urlOf(key) },
   });
   switch (request.action) {
     case "get":
@@ -80,7 +85,8 @@ async function answer(dock: Dock, jira: Jira, request: Request, ctx: ExtensionCo
           throw new Error(`${what}, but the comment failed. ${messageOf(error)}`);
         });
       }
-      return done(key, body ? `${what}, and commented` : what, { status });
+      const { content, data } = done(key, body ? `${what}, and commented` : what);
+      return { content, data: { ...data, status } } satisfies Answer<"transition">;
     }
   }
 }

@@ -5,7 +5,6 @@ import { join } from "node:path";
 import { type ExtensionContext, formatSize } from "@earendil-works/pi-coding-agent";
 import { isRecord } from "../../lib/base/schema.ts";
 import { asData, count, fenced, messageOf, oneLine, stripControls } from "../../lib/base/text.ts";
-import type { CardData } from "../../lib/domain/card.ts";
 import { fitImage, type Parts } from "../../lib/domain/images/fit.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { writePrivate } from "../../lib/session/store.ts";
@@ -14,15 +13,13 @@ import type { Jira } from "./client.ts";
 import { criteriaOf } from "./criteria.ts";
 import { type Card, fetchCard, isDocument } from "./fetch-card.ts";
 import { cutShort } from "./prompt.ts";
-import type { Issue, Person } from "./types.ts";
+import type { Answer, Issue, Person } from "./types.ts";
 
 const MAX_CHARACTERS = 100_000;
 /** What Jira keeps in text fields for itself: the rank, serialised objects, and counters. */
 const BOOKKEEPING = /^(\d\|\w+:|\{(\}|\w+=)|com\.atlassian\.|\d+_\*:\*_)/;
 
-export interface ShownCard {
-  content: Parts;
-  data: CardData;
+export interface ShownCard extends Answer<"get"> {
   text: string;
 }
 
@@ -51,11 +48,19 @@ export async function getCard(
   const text = whole.slice(0, MAX_CHARACTERS).toWellFormed();
   const rest = whole.length > text.length ? `\n${cutShort(await saved(asked, whole))}` : "";
   const [summary, status] = [oneLine(fields.summary ?? "", 400), oneLine(fields.status?.name ?? "")];
+  const comments = card.comments.map(({ body }) => card.read(body));
+  const urls = urlsIn([description, ...filled.map(([, value]) => value), ...comments].join("\n"));
   return {
     content: [{ type: "text", text: asData("jira_card", text) + rest }, ...images],
-    data: { key, url, summary, status, description, criteria: criteriaOf(description, filled) },
+    data: { key, url, summary, status, description, criteria: criteriaOf(description, filled), urls },
     text: text + rest,
   };
+}
+
+/** The distinct web addresses in Markdown or wiki markup, without the punctuation or emphasis that follows one. */
+function urlsIn(text: string): string[] {
+  const found = stripControls(text).match(/https?:\/\/[^\s<>()[\]{}|"`]*[^\s<>()[\]{}|"`.,;:!?*_~']/g);
+  return [...new Set(found)];
 }
 
 /** Each image follows its label. One that cannot be decoded gets a note in the list. */

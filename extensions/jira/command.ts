@@ -1,6 +1,7 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import { isInside, realPath } from "../../lib/base/paths.ts";
 import { asData, asksForHelp, listSome, messageOf, oneLine, slugify } from "../../lib/base/text.ts";
+import type { TicketMessage } from "../../lib/contracts/ticket.ts";
 import { keysInBranch, parseKey } from "../../lib/domain/card.ts";
 import { describeRatings, verifyCriteria } from "../../lib/domain/criteria/verify.ts";
 import type { Dock } from "../../lib/session/dock.ts";
@@ -62,8 +63,8 @@ async function bring(dock: Dock, ctx: ExtensionCommandContext, jira: Jira, key: 
   dock.closing.throwIfAborted();
   if (toolsOf(dock).own("jira")) toolsOf(dock).declare("jira");
   const content = [{ type: "text" as const, text: BROUGHT }, ...card.content];
-  const message = { customType: "jira-card", content, details: { text: card.text }, display: true };
-  dock.pi.sendMessage(message, { triggerTurn: false });
+  const message: TicketMessage = { customType: "jira-card", details: { text: card.text }, display: true };
+  dock.pi.sendMessage({ ...message, content }, { triggerTurn: false });
   return card;
 }
 

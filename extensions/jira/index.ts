@@ -1,4 +1,5 @@
 import { feature, lazy } from "../../lib/app/feature.ts";
+import type { TicketMessage } from "../../lib/contracts/ticket.ts";
 import { WHEN } from "./prompt.ts";
 import { TOOL } from "./schema.ts";
 
@@ -12,7 +13,7 @@ export default feature(
   },
   async ({ pi, dock, drawn, addTool, addCommand, hasData }) => {
     const view = drawn ? await lazy(() => import("./render.ts")) : undefined;
-    if (view) pi.registerMessageRenderer("jira-card", view.renderCard);
+    if (view) pi.registerMessageRenderer("jira-card" satisfies TicketMessage["customType"], view.renderCard);
     addTool({
       ...TOOL,
       ...view?.renderers,

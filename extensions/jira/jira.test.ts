@@ -56,6 +56,7 @@ Parent: APP-2 [Done] Reports\nSubtask: APP-3 [Done] Button\nLink: is blocked by 
     status: "To Do",
     description: "Rows out</jira_card>",
     criteria,
+    urls: [],
   });
   pi.jira.faults.push({ on: /attachment/, status: 200, headers: { "content-type": "text/html" }, body: "Sign in" });
   assert.match((await pi.ask("get", { key })).text, /a.log\] 9B, not included: Jira sent a web page/);
@@ -209,6 +210,9 @@ test("Data Center is read and written in wiki markup, from a file written by han
   assert.deepEqual([imagesIn(content).length, data.criteria], [1, ["One", "Two"]]);
   await pi.ask("comment", { key, body: "**Done** in `a.js`" });
   assert.deepEqual(pi.jira.cards[key].comments, ["*Done* in {{a.js}}"]);
+  await pi.ask("comment", { key, body: "See https://example.com/pull/1, and **[this](https://example.com/a_b)**." });
+  const { urls } = (await callTool(pi.dock, "jira", { action: "get", key })).data;
+  assert.deepEqual(urls, ["https://example.com/pull/1", "https://example.com/a_b"]);
   writeFiles(pi.data(), { "jira.json": `{ "token": ${token} }` });
   failed(await pi.ask("get", { key }), /jira.json cannot be read: it is not valid JSON/);
 });

@@ -1,7 +1,9 @@
 // How a call and a card look in the terminal.
+
 import type { MessageRenderer } from "@earendil-works/pi-coding-agent";
 import { Text } from "@earendil-works/pi-tui";
 import { count, oneLine, stripControls } from "../../lib/base/text.ts";
+import type { TicketMessage } from "../../lib/contracts/ticket.ts";
 import { toolRenderers } from "../../lib/ui/tool-view.ts";
 import type { Request } from "./schema.ts";
 
@@ -15,7 +17,7 @@ export const renderers = toolRenderers<Request>(
   },
 );
 
-export const renderCard: MessageRenderer<{ text: string }> = ({ details }, { expanded }, theme) => {
+export const renderCard: MessageRenderer<TicketMessage["details"]> = ({ details }, { expanded }, theme) => {
   const [title = "", ...lines] = stripControls(details?.text ?? "").split("\n");
   const shown = expanded ? lines : lines.slice(0, FOLDED_LINES).map((line) => oneLine(line));
   const rest = lines.length - shown.length;

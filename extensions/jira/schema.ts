@@ -1,4 +1,5 @@
 import { type Static, Type } from "typebox";
+import type { Fulfils } from "../../lib/contracts/by-name.ts";
 import { DESCRIPTION, FIELDS } from "./prompt.ts";
 
 const ACTIONS = ["get", "search", "comment", "create", "transition"] as const;
@@ -18,19 +19,19 @@ const parameters = Type.Object({
 });
 
 const brief = { key: Type.String(), url: Type.String(), summary: Type.String(), status: Type.String() };
-/** `get` gives `CardData`, `search` gives `cards` and `more`, and a write gives at least `key` and `url`. */
+/** `TicketOutputByAction` in lib/contracts/ticket.ts says which action gives which fields. */
 const outputSchema = Type.Partial(
   Type.Object({
     ...brief,
     description: Type.String(),
     criteria: Type.Array(Type.String()),
+    urls: Type.Array(Type.String()),
     cards: Type.Array(Type.Object(brief)),
     more: Type.Boolean(),
   }),
 );
 
 export type Request = Static<typeof parameters>;
-export type Output = Static<typeof outputSchema>;
 
 export const TOOL = {
   name: "jira",
@@ -39,4 +40,4 @@ export const TOOL = {
   outputSchema,
   exposure: "deferred",
   annotations: { readOnlyHint: false, destructiveHint: false, openWorldHint: true },
-} as const;
+} as const satisfies Fulfils<"jira", Request, Static<typeof outputSchema>>;

@@ -15,7 +15,7 @@ interface Page {
   total?: number;
 }
 
-export async function search(jira: Jira, jql: string, asked = 25): Promise<Answer> {
+export async function search(jira: Jira, jql: string, asked = 25): Promise<Answer<"search">> {
   const limit = Math.min(asked, MAX_CARDS);
   const found: Issue[] = [];
   let nextPageToken: string | undefined;

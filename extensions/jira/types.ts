@@ -1,6 +1,6 @@
 // The parts of Jira's replies that we read.
+import type { TicketOutputByAction } from "../../lib/contracts/ticket.ts";
 import type { Parts } from "../../lib/domain/images/fit.ts";
-import type { Output } from "./schema.ts";
 
 export interface AdfMark {
   type: string;
@@ -75,7 +75,7 @@ export interface FieldMeta {
 }
 
 /** What an action gives. */
-export interface Answer {
+export interface Answer<Action extends keyof TicketOutputByAction> {
   content: Parts;
-  data: Output;
+  data: TicketOutputByAction[Action];
 }

@@ -3,6 +3,7 @@ import type { ImageContent, TextContent } from "@earendil-works/pi-ai";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { lazy } from "../../lib/base/lazy.ts";
 import { asData, count, messageOf, oneLine } from "../../lib/base/text.ts";
+import type { BrowserOutput } from "../../lib/contracts/browser.ts";
 import { fitImage } from "../../lib/domain/images/fit.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { keep } from "./captures.ts";
@@ -10,7 +11,7 @@ import { ENVS, projectAt } from "./config.ts";
 import { describeConfig } from "./describe.ts";
 import type { Problem } from "./record.ts";
 import { fold, inFull, present, shorten, tally, total } from "./report.ts";
-import type { Output, Request } from "./schema.ts";
+import type { Request } from "./schema.ts";
 import { checkSteps, viewportOf } from "./steps.ts";
 import { bothTargets, targetOf } from "./target.ts";
 import { type Visit, visit } from "./visit.ts";
@@ -23,7 +24,7 @@ class Answer {
   readonly #content: (TextContent | ImageContent)[] = [];
   readonly #dock: Dock;
   readonly #ctx: ExtensionContext;
-  readonly data: Omit<Output, "text"> = { pages: [] };
+  readonly data: Omit<BrowserOutput, "text"> = { pages: [] };
   #failed = false;
 
   constructor(dock: Dock, ctx: ExtensionContext) {
@@ -62,7 +63,7 @@ class Answer {
 
   result(): AgentToolResult<undefined> {
     const text = this.#content.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n");
-    const structuredContent = JSON.parse(JSON.stringify({ text, ...this.data }));
+    const structuredContent = JSON.parse(JSON.stringify({ text, ...this.data } satisfies BrowserOutput));
     return { content: this.#content, details: undefined, structuredContent, isError: this.#failed };
   }
 }

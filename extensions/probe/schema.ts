@@ -1,4 +1,5 @@
 import { type Static, type TOptional, type TString, type TUnsafe, Type } from "typebox";
+import type { Fulfils } from "../../lib/contracts/by-name.ts";
 import { DESCRIPTION, FIELDS, WHEN } from "./prompt.ts";
 
 const oneOf = <T extends string>(...choices: T[]): TUnsafe<T> => Type.Unsafe<T>({ type: "string", enum: choices });
@@ -25,7 +26,6 @@ const page = Type.Object({
   url: Type.String(),
   status: Type.Optional(Type.Integer()),
   screenshot: Type.Optional(Type.String()),
-  /** All of them. `errors` has the first 100 distinct ones. */
   errorCount: Type.Integer(),
   errors: Type.Array(
     Type.Object({
@@ -45,7 +45,6 @@ const outputSchema = Type.Object({
 
 export type Request = Static<typeof parameters>;
 export type Step = Static<typeof step>;
-export type Output = Static<typeof outputSchema>;
 
 export function words({ action, env, route, viewport, steps }: Partial<Request>): unknown[] {
   const n = Array.isArray(steps) ? steps.length : 0;
@@ -63,4 +62,4 @@ export const TOOL = {
   // The page must show the edits that the same message made before it.
   executionMode: "sequential",
   annotations: { readOnlyHint: false, destructiveHint: true, openWorldHint: true },
-} as const;
+} as const satisfies Fulfils<"probe", Request, Static<typeof outputSchema>>;

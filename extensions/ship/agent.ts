@@ -1,7 +1,10 @@
 // Hands the conversation's model a piece of work, and waits until it is over.
+
 import { setTimeout as sleep } from "node:timers/promises";
+import { findService } from "../../lib/app/other-features.ts";
 import { count, oneLine } from "../../lib/base/text.ts";
-import { GOAL_ORDERS, type Goal, type GoalOrder, goalOn } from "../../lib/domain/goal.ts";
+import type { GoalControl } from "../../lib/contracts/goal.ts";
+import { type Goal, goalOn } from "../../lib/domain/goal.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { turnLimitOf } from "../../lib/session/turn-limit.ts";
 import { activityOf } from "../../lib/work/activity/activity.ts";
@@ -18,8 +21,8 @@ export function goalOf(dock: Dock): Goal | undefined {
   return goalOn(dock.ctx.sessionManager.getBranch());
 }
 
-export function steerGoal(dock: Dock, order: GoalOrder): void {
-  dock.pi.events.emit(GOAL_ORDERS, order);
+export function goalControlOf(dock: Dock): GoalControl | undefined {
+  return findService(dock, "goal-control");
 }
 
 /** Files must not change under an agent that is at work, such as on a prompt that the user typed meanwhile. */
@@ -39,7 +42,7 @@ export async function whileModelWorks(run: Run, start: () => unknown, isOver: ()
     while (!dock.ctx.isIdle() || !isOver());
   } finally {
     if (signal.aborted && !dock.closing.aborted) {
-      if (goalOf(dock)?.id === run.journey.goalId) steerGoal(dock, "pause");
+      if (goalOf(dock)?.id === run.journey.goalId) goalControlOf(dock)?.pause();
       dock.ctx.abort();
     }
     run.view.show("code");

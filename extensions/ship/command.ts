@@ -12,7 +12,7 @@ import { activityOf } from "../../lib/work/activity/activity.ts";
 import { gateOf } from "../../lib/work/gate/gate.ts";
 import { repoRoot } from "../../lib/work/git/repo.ts";
 import { resolveModel } from "../../lib/work/models/resolve.ts";
-import { goalOf, steerGoal } from "./agent.ts";
+import { goalControlOf, goalOf } from "./agent.ts";
 import { parseShip, type Request, USAGE } from "./arguments.ts";
 import type { Journey } from "./journey.ts";
 import { travel } from "./machine.ts";
@@ -130,6 +130,6 @@ async function setAside(dock: Dock, old: Journey, yes: boolean): Promise<boolean
     if (!agreed) return false;
   }
   const goal = goalOf(dock);
-  if (goal && goal.id === old.goalId) steerGoal(dock, "clear");
+  if (goal && goal.id === old.goalId) goalControlOf(dock)?.clear();
   return true;
 }

@@ -1,5 +1,6 @@
 // All that /ship knows of one piece of work. It is plain JSON, and is saved after every step that must not be repeated.
-import type { CardData } from "../../lib/domain/card.ts";
+import type { ReviewFinding } from "../../lib/contracts/review.ts";
+import type { Ticket } from "../../lib/contracts/ticket.ts";
 import type { Rating } from "../../lib/domain/criteria/verify.ts";
 
 export const STAGES = [
@@ -30,15 +31,16 @@ export interface Outcome {
 /** A stage ends, sends the journey back, or throws why the journey stops here. */
 export type Result = Outcome | { back: StageName };
 
-export interface Finding {
-  /** In the review that found it. */
-  number?: number;
-  file: string;
-  line: number;
-  severity: string;
+// These two are stored. Their keys are spelt out, so that a change of a contract cannot silently change the format.
+export type Finding = Pick<ReviewFinding, "file" | "line" | "severity" | "title" | "scenario" | "verdict"> &
+  Partial<Pick<ReviewFinding, "number">>;
+export type SavedCard = Pick<Ticket, "key" | "url" | "summary" | "status" | "description" | "criteria">;
+
+export interface SavedLane {
+  slug: string;
   title: string;
-  scenario: string;
-  verdict: string;
+  /** The file whose findings it has fixed. */
+  file?: string;
 }
 
 export interface Review {
@@ -51,7 +53,7 @@ export interface Review {
   /** Confirmed by the last review, and not yet fixed or given up. */
   pending: Finding[];
   /** The lanes that have fixed `pending`, and wait to be merged. */
-  lanes?: { slug: string; title: string }[];
+  lanes?: SavedLane[];
   fixed: Finding[];
   open: string[];
 }
@@ -68,7 +70,7 @@ export interface Journey {
   description?: string;
   /** The command that runs the project's tests. */
   check?: string;
-  card?: CardData;
+  card?: SavedCard;
   branch?: string;
   /** The default branch as git names it here, such as `origin/main`. */
   base?: string;
@@ -96,6 +98,15 @@ export interface Journey {
   outcomes: Partial<Record<StageName, Outcome>>;
   /** Up to the moment of saving. */
   spent: { tokens: number; cost: number };
+}
+
+/** A copy to work on. An older journey has no `file` on its lanes, and names that file only in the lane's title. */
+export function workingCopy(saved: Journey): Journey {
+  const journey = structuredClone(saved);
+  const files = journey.review?.pending.map(({ file }) => file);
+  for (const lane of journey.review?.lanes ?? [])
+    lane.file ??= files?.find((file) => lane.title === `ship fix ${file.slice(-150)}`);
+  return journey;
 }
 
 export function skipped(text: string, note?: string): Outcome {

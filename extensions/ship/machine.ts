@@ -1,12 +1,13 @@
 // Runs the stages in order. Each is safe to repeat, so going on after a stop or a kill is running the saved one again.
 
-import { messageOf, oneLine } from "../../lib/base/text.ts";
+import { oneLine } from "../../lib/base/text.ts";
 import { listPaths } from "../../lib/domain/commit/staged.ts";
 import { git, revParse } from "../../lib/work/git/git.ts";
 import { snapshot } from "../../lib/work/git/snapshot.ts";
 import { agentIdle } from "./agent.ts";
 import { changedSince, isAmong } from "./changes.ts";
 import { type Result, STAGES, type StageName } from "./journey.ts";
+import { describeStop } from "./refusals.ts";
 import { progress } from "./report.ts";
 import type { Run } from "./run.ts";
 import { branch } from "./stages/branch.ts";
@@ -59,7 +60,7 @@ export async function travel(run: Run): Promise<void> {
     }
     await noteLateChanges(run);
   } catch (error) {
-    const why = dock.closing.aborted ? "The conversation ended." : messageOf(signal.aborted ? signal.reason : error);
+    const why = dock.closing.aborted ? "The conversation ended." : describeStop(signal.aborted ? signal.reason : error);
     await run.save({ stopped: why.slice(0, 4000).toWellFormed() });
   } finally {
     unwatch();

@@ -1,11 +1,13 @@
 // One stretch of a journey, from /ship or /ship resume to its end or a stop: what every stage works with.
 
+import { callFeatureTool, type FeatureAnswer } from "../../lib/app/other-features.ts";
+import type { InputOf, ToolName } from "../../lib/contracts/by-name.ts";
 import type { BranchState, Dock } from "../../lib/session/dock.ts";
 import type { Question } from "../../lib/work/gate/call.ts";
-import { type CallOptions, callTool, type ToolAnswer } from "../../lib/work/gate/permit.ts";
+import type { CallOptions } from "../../lib/work/gate/permit.ts";
 import { toolsOf } from "../../lib/work/gate/toolbox.ts";
 import { addUsage, noSpend, tokensOf, usageOf } from "../../lib/work/models/spend.ts";
-import type { Journey } from "./journey.ts";
+import { type Journey, workingCopy } from "./journey.ts";
 import { writeSaved, writeSpend } from "./saved.ts";
 import { View } from "./view.ts";
 
@@ -30,7 +32,7 @@ export class Run {
 
   constructor(dock: Dock, state: State, journey: Journey, yes: boolean) {
     this.dock = dock;
-    this.journey = structuredClone(journey);
+    this.journey = workingCopy(journey);
     this.yes = yes;
     this.signal = AbortSignal.any([this.#stop.signal, dock.closing]);
     this.view = new View(this);
@@ -70,16 +72,25 @@ export class Run {
     await Promise.all([this.#state.set(copy), writeSaved(copy)]);
   }
 
-  /** Another feature's tool. A result that is an error throws. */
-  async tool<T>(name: string, input: Record<string, unknown>, question?: Question): Promise<ToolAnswer<T>> {
-    const answer = await this.tryTool<T>(name, input, question);
+  /** Calls another feature's tool through the gate. A result that is an error throws. */
+  async tool<Name extends ToolName, const Action>(
+    name: Name,
+    input: InputOf<Name, Action>,
+    question?: Question,
+  ): Promise<FeatureAnswer<Name, Action>> {
+    const answer = await this.tryTool<Name, Action>(name, input, question);
     if (answer.isError) throw new Error(answer.text.replace(/^#+ /, ""));
     return answer;
   }
 
-  async tryTool<T>(name: string, input: Record<string, unknown>, question?: Question): Promise<ToolAnswer<T>> {
+  /** Like `tool`, but gives a result that is an error to the caller. A refusal still throws. */
+  async tryTool<Name extends ToolName, const Action>(
+    name: Name,
+    input: InputOf<Name, Action>,
+    question?: Question,
+  ): Promise<FeatureAnswer<Name, Action>> {
     this.signal.throwIfAborted();
-    const answer = await callTool<T>(this.dock, name, input, this.callOptions(question));
+    const answer = await callFeatureTool<Name, Action>(this.dock, name, input, this.callOptions(question));
     // A run that was stopped answers with what it has, which must not count as a result.
     this.signal.throwIfAborted();
     return answer;

@@ -171,6 +171,6 @@ test("with no UI, --yes does not answer for a permission mode", async (t) => {
   const pi = await shipSession(t, { ...mode("auto"), ui: false });
   t.after(() => (process.exitCode = 0));
   const summary = await pi.ship(`${KEY} --yes`);
-  assert.match(summary, /needs your approval, which --yes does not give: git/);
+  assert.match(summary, /needs your approval.*: git.*--yes does not give a rule's approval/s);
   assert.deepEqual([pi.branches(), process.exitCode], [["main"], 1]);
 });

@@ -1,7 +1,7 @@
 import { equalsIgnoringCase } from "../../lib/base/schema.ts";
 import { listSome, oneLine } from "../../lib/base/text.ts";
+import type { FixLane } from "../../lib/contracts/review.ts";
 import type { WorktreeState } from "../../lib/work/worktrees/records.ts";
-import type { Outcome } from "./schema.ts";
 
 /** The lanes that the user named, by slug, branch or title. */
 export function lanesNamed(all: WorktreeState[], names: string[]): WorktreeState[] {
@@ -24,6 +24,7 @@ export function lanesNamed(all: WorktreeState[], names: string[]): WorktreeState
   return [...new Set(found)];
 }
 
-export function laneData({ worktree, status, changes }: WorktreeState): NonNullable<Outcome["lanes"]>[number] {
-  return { slug: worktree.slug, status, files: changes.files };
+export function laneData({ worktree, status, changes }: WorktreeState): FixLane {
+  const { slug, title, from, requestedBy } = worktree;
+  return { slug, title, status, files: changes.files, from, requestedBy };
 }

@@ -1,4 +1,6 @@
 import { type Static, type TUnsafe, Type } from "typebox";
+import type { Fulfils } from "../../lib/contracts/by-name.ts";
+import type { SwarmInput, SwarmOutput } from "../../lib/contracts/review.ts";
 import { DESCRIPTION, PARAMETER, WHEN } from "./prompt.ts";
 
 export const ACTIONS = ["review", "prove", "fix", "diff", "merge", "status", "kill", "clean"] as const;
@@ -48,13 +50,8 @@ export const parameters = Type.Object({
   force: Type.Optional(Type.Boolean({ description: PARAMETER.force })),
 });
 
-/** Only code has the ids that the last two fields take. */
-export type Request = Static<typeof parameters> & {
-  /** A tree of the files as they were, to review what has changed since. */
-  since?: string;
-  /** The run whose findings are meant. Default: the last review. */
-  review?: string;
-};
+/** The last three fields are for other features' code, and the model is not told of them. */
+export type Request = Static<typeof parameters> & Pick<SwarmInput, "since" | "review" | "requestedBy">;
 
 /** What scripts and other features get. Each action fills its own fields. */
 export const outputSchema = Type.Object({
@@ -80,8 +77,11 @@ export const outputSchema = Type.Object({
     Type.Array(
       Type.Object({
         slug: Type.String(),
+        title: Type.String(),
         status: Type.String(),
         files: Type.Array(Type.String()),
+        from: Type.Optional(Type.String()),
+        requestedBy: Type.Optional(Type.String()),
         proofsPass: Type.Optional(Type.Boolean()),
       }),
     ),
@@ -89,7 +89,7 @@ export const outputSchema = Type.Object({
 });
 
 /** An action's result. `failed` means that it achieved nothing of what was asked. */
-export type Outcome = Static<typeof outputSchema> & { failed?: boolean };
+export type Outcome = SwarmOutput & { failed?: boolean };
 
 export const TOOL = {
   name: "swarm",
@@ -101,4 +101,4 @@ export const TOOL = {
   // A review or merge must see the edits that the same message made before it.
   executionMode: "sequential",
   annotations: { readOnlyHint: false, destructiveHint: true, openWorldHint: false },
-} as const;
+} as const satisfies Fulfils<"swarm", Request, Static<typeof outputSchema>>;

@@ -1,12 +1,14 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
+import { callFeatureTool } from "../../lib/app/other-features.ts";
 import { realPath, shortPath } from "../../lib/base/paths.ts";
 import { asksForHelp, duration, messageOf, oneLine } from "../../lib/base/text.ts";
+import type { SwarmInput } from "../../lib/contracts/review.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { noteCommand } from "../../lib/session/user-input.ts";
 import { runLongCommand } from "../../lib/ui/long-command.ts";
 import { say } from "../../lib/ui/presenter.ts";
 import { activityOf } from "../../lib/work/activity/activity.ts";
-import { callTool, permitTool } from "../../lib/work/gate/permit.ts";
+import { permitTool } from "../../lib/work/gate/permit.ts";
 import { findRun, recentRuns } from "./records.ts";
 import { type Request, runWorkflow } from "./run.ts";
 import { type Commands, listSaved, readScript, type Saved, save } from "./saved.ts";
@@ -38,9 +40,10 @@ export function runCommand(dock: Dock, name: string, typed: string, needs?: stri
 }
 
 export function codeReview(dock: Dock, typed: string, ctx: Context): Promise<void> {
-  const [, scope, notes] = typed.trim().match(/^(?:(branch|uncommitted)(?:\s+|$))?(.*)$/is) ?? [];
-  const input = { action: "review", scope: scope?.toLowerCase(), notes: notes || undefined };
-  const review = callTool(dock, "swarm", input, { typed: true }).then(async ({ text, details, isError }) => {
+  const [, word, notes] = typed.trim().match(/^(?:(branch|uncommitted)(?:\s+|$))?(.*)$/is) ?? [];
+  const scope = (["branch", "uncommitted"] as const).find((it) => it === word?.toLowerCase());
+  const input: SwarmInput = { action: "review", scope, notes: notes || undefined };
+  const review = callFeatureTool(dock, "swarm", input, { typed: true }).then(async ({ text, details, isError }) => {
     await activityOf(dock).deliver({ type: "drydock-swarm", text, details });
     if (isError && !ctx.hasUI) process.exitCode = 1;
   });

@@ -1,15 +1,4 @@
-// A Jira card as other features see it: its key in text or a branch name, and what the jira tool's `get` gives.
-
-export interface CardData {
-  key: string;
-  url: string;
-  summary: string;
-  status: string;
-  /** As Markdown. */
-  description: string;
-  /** Empty if the card states none. */
-  criteria: string[];
-}
+// Finds the key of a Jira card in text, a URL or a branch name.
 
 const KEY = /^[A-Z][A-Z0-9_]{0,49}-\d{1,12}$/;
 /** Written like keys, and far more often something else. */

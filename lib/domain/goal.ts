@@ -8,10 +8,6 @@ export const GOAL_ENTRY = "drydock:goal";
 /** On `pi.events`: the `Goal`, or null for none, after each change and when a branch with a goal is opened or left. */
 export const GOAL_CHANNEL = "drydock:goal";
 
-/** On `pi.events`: a `GoalOrder`, from a feature that has set a goal and does for it what `/goal` does for the user. */
-export const GOAL_ORDERS = "drydock:goal-orders";
-
-export type GoalOrder = "pause" | "resume" | "clear";
 export type GoalStatus = "active" | "paused" | "blocked" | "budgetLimited" | "complete";
 
 export interface Step {

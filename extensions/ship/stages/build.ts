@@ -1,7 +1,7 @@
 import { count, oneLine } from "../../../lib/base/text.ts";
-import { type Goal, goalOwnerOf } from "../../../lib/domain/goal.ts";
+import { goalOwnerOf } from "../../../lib/domain/goal.ts";
 import { toolsOf } from "../../../lib/work/gate/toolbox.ts";
-import { ask, giveUp, goalOf, repair, steerGoal, whileModelWorks } from "../agent.ts";
+import { ask, giveUp, goalControlOf, goalOf, repair, whileModelWorks } from "../agent.ts";
 import { changedSince } from "../changes.ts";
 import { isNewWork, type Result, skipped } from "../journey.ts";
 import { testCommand } from "../project.ts";
@@ -62,14 +62,14 @@ async function setGoal(run: Run, task: string): Promise<void> {
   // A kill may have come between making the goal and saving its id.
   if (old && (old.id === journey.goalId || (old.objective === task && old.status !== "complete"))) {
     await run.save({ goalId: old.id });
-    return steerGoal(dock, "resume");
+    return goalControlOf(dock)?.resume();
   }
   if (old && old.status !== "complete") throw new Error("Another goal is unfinished. Finish it, or use /goal clear.");
-  const { data } = await run.tool<{ goal: Goal }>("create_goal", { objective: task, check: journey.check });
+  const { data } = await run.tool("create_goal", { objective: task, check: journey.check });
   const criteria = journey.card?.criteria.slice(0, MAX_STEPS) ?? [];
   const steps = criteria.map((text) => ({ text: oneLine(text, MAX_STEP_CHARS), done: false }));
-  journey.goalId = data?.goal.id;
+  journey.goalId = data.goal?.id;
   if (steps.length > 0) await run.tool("update_goal", { steps });
   await run.save();
-  steerGoal(dock, "resume");
+  goalControlOf(dock)?.resume();
 }

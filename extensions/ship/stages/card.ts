@@ -1,8 +1,10 @@
 import { count, messageOf, oneLine } from "../../../lib/base/text.ts";
-import { type CardData, keysIn, keysInBranch } from "../../../lib/domain/card.ts";
+import type { TicketMessage } from "../../../lib/contracts/ticket.ts";
+import { keysIn, keysInBranch } from "../../../lib/domain/card.ts";
 import { git } from "../../../lib/work/git/git.ts";
 import { type Result, skipped } from "../journey.ts";
 import { CARD_LEAD } from "../prompt.ts";
+import { isRejection } from "../refusals.ts";
 import type { Run } from "../run.ts";
 
 /** Every saved state holds it. The conversation gets the whole card. */
@@ -23,6 +25,7 @@ export async function card(run: Run): Promise<Result> {
     try {
       return await bring(run, guess);
     } catch (error) {
+      if (isRejection(error)) throw error;
       failure ||= messageOf(error);
     }
   }
@@ -36,13 +39,13 @@ async function guesses(root: string, description?: string): Promise<string[]> {
 }
 
 async function bring(run: Run, key: string): Promise<Result> {
-  const { data, content, text } = await run.tool<CardData>("jira", { action: "get", key });
-  if (!data) throw new Error(text);
-  const shown = { customType: "jira-card", details: { text }, display: true };
+  const { data, content, text } = await run.tool("jira", { action: "get", key });
+  const shown: TicketMessage = { customType: "jira-card", details: { text }, display: true };
   run.dock.pi.sendMessage(
     { ...shown, content: [{ type: "text", text: CARD_LEAD }, ...content] },
     { triggerTurn: false },
   );
-  await run.save({ card: { ...data, description: data.description.slice(0, MAX_KEPT_CHARS).toWellFormed() } });
+  const { urls: _urls, ...kept } = data;
+  await run.save({ card: { ...kept, description: data.description.slice(0, MAX_KEPT_CHARS).toWellFormed() } });
   return { text: `${data.key} ${oneLine(data.summary, 80)}, ${count(data.criteria.length, "criterion", "criteria")}` };
 }

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { findService } from "../../../lib/app/other-features.ts";
 import { count } from "../../../lib/base/text.ts";
-import type { CiReport } from "../../../lib/domain/github/ci.ts";
-import { activityOf } from "../../../lib/work/activity/activity.ts";
+import type { CiAnswer } from "../../../lib/contracts/ci.ts";
 import { toolsOf } from "../../../lib/work/gate/toolbox.ts";
 import { giveUp, repair } from "../agent.ts";
 import { type Result, skipped } from "../journey.ts";
@@ -31,19 +31,11 @@ export async function ci(run: Run): Promise<Result> {
 }
 
 /** The wait's result comes to us and not to the model, so waiting costs no request. */
-async function verdict(run: Run): Promise<{ text: string; report: CiReport }> {
-  const activity = activityOf(run.dock);
-  const { text, data } = await run.tool<CiReport>("ci", { action: "wait" });
-  if (!data?.waitId) throw new Error(data?.summary ?? text);
-  const ended = activity.ended(data.waitId, { take: true });
-  const stop = (): void =>
-    activity
-      .list()
-      .find(({ id }) => id === data.waitId)
-      ?.stop();
-  run.signal.addEventListener("abort", stop);
-  const result = await ended.finally(() => run.signal.removeEventListener("abort", stop));
+async function verdict(run: Run): Promise<CiAnswer> {
+  const { data } = await run.tool("ci", { action: "wait" });
+  if (!data.waitId) throw new Error(data.summary);
+  const result = await findService(run.dock, "ci-wait-results")?.takeResult(data.waitId, run.signal);
   run.signal.throwIfAborted();
   if (!result) throw new Error("The wait for CI ended with no verdict.");
-  return { text: result.text, report: result.details as CiReport };
+  return result;
 }

@@ -9,17 +9,22 @@ export async function comment(run: Run): Promise<Result> {
   const lack = await run.lacks("jira");
   if (lack) return skipped(lack);
   const { key } = card;
-  // The card itself says whether a comment landed before a kill.
-  const { text } = await run.tool("jira", { action: "get", key });
-  const follows = text.split(pr.url).slice(1);
-  if (follows.some((rest) => !/^\d/.test(rest))) return { text: `${key} has the link` };
+  // pi may have been killed after it sent the comment, so the card is checked for the link first.
+  const { data } = await run.tool("jira", { action: "get", key });
+  if (data.urls.some((url) => isPageOf(pr.url, url))) return { text: `${key} has the link` };
   const body = `Pull request: ${pr.url}`;
   const question = { heading: `Comment on ${key}?`, detail: "A no ends the journey without it." };
   try {
     await run.tool("jira", { action: "comment", key, body }, question);
   } catch (error) {
-    if (refusalOf(error)?.kind === "rejected") return skipped("you declined");
+    const refusal = refusalOf(error);
+    if (refusal?.kind === "rejected") return skipped("you declined", refusal.note && `your note: ${refusal.note}`);
     throw error;
   }
   return { text: `${key} has the link` };
+}
+
+/** `…/pull/1/files` is a page of `…/pull/1`, and `…/pull/12` is not. */
+function isPageOf(pullUrl: string, url: string): boolean {
+  return `${url.replace(/[?#].*/, "")}/`.startsWith(`${pullUrl}/`);
 }

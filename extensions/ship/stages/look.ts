@@ -1,6 +1,7 @@
 // The model chooses the pages and judges their looks. Whether they have errors is read from the browser.
 
 import { existsSync } from "node:fs";
+import { onSuccessfulCall } from "../../../lib/app/other-features.ts";
 import { count, listSome, messageOf, oneLine } from "../../../lib/base/text.ts";
 import { runningServers } from "../../../lib/domain/dev/servers.ts";
 import { stopServer } from "../../../lib/domain/dev/stop.ts";
@@ -10,15 +11,12 @@ import { ask, repair } from "../agent.ts";
 import { type Result, skipped } from "../journey.ts";
 import { devCommand } from "../project.ts";
 import { LOOK, pageErrors } from "../prompt.ts";
+import { isRejection } from "../refusals.ts";
 import type { Run } from "../run.ts";
 
 const SERVER = "ship";
 const MAX_PAGES = 10;
 const MAX_REPAIRS = 2;
-
-interface Probed {
-  pages: { errors: { text: string }[] }[];
-}
 
 export async function look(run: Run): Promise<Result> {
   const { dock, journey } = run;
@@ -35,6 +33,7 @@ export async function look(run: Run): Promise<Result> {
       if (command) await run.tool("dev", { action: "start", name: SERVER, command });
       await run.tryTool("probe", { action: "errors" });
     } catch (error) {
+      if (isRejection(error)) throw error;
       return skipped("no page could be loaded", oneLine(messageOf(error)));
     }
     return await inspect(run);
@@ -50,8 +49,8 @@ async function inspect(run: Run): Promise<Result> {
   for (;;) {
     const errors: string[] = [];
     for (const route of routes) {
-      const { data, isError, text } = await run.tryTool<Probed>("probe", { action: "errors", route });
-      const found = data?.pages.flatMap((page) => page.errors.map((it) => it.text)) ?? [];
+      const { data, isError, text } = await run.tryTool("probe", { action: "errors", route });
+      const found = data.pages.flatMap((page) => page.errors.map((it) => it.text));
       if (isError && found.length === 0) found.push(text);
       errors.push(...found.map((it) => `Page ${route || "/"}: ${oneLine(it, 600)}`));
     }
@@ -66,9 +65,8 @@ async function inspect(run: Run): Promise<Result> {
 async function routesLookedAt(run: Run): Promise<string[]> {
   const routes = new Set<string>();
   toolsOf(run.dock).declare("probe");
-  const unlisten = run.dock.pi.on("tool_result", ({ toolName, input, isError }) => {
-    const isLocal = input.env !== "staging" && input.action !== "config";
-    if (toolName === "probe" && isLocal && !isError) routes.add(pathOf(String(input.route ?? "").trim()));
+  const unlisten = onSuccessfulCall(run.dock, "probe", ({ action, env, route = "" }) => {
+    if (env !== "staging" && action !== "config") routes.add(pathOf(route.trim()));
   });
   await ask(run, LOOK).finally(unlisten);
   return routes.size > 0 ? [...routes].slice(0, MAX_PAGES) : [""];

@@ -56,7 +56,7 @@ export async function fix(dock: Dock, request: Request, signal?: AbortSignal): P
       };
       try {
         if (run.lanes.signal.aborted) throw new Error("the run was stopped before it had a worktree");
-        const worktree = await withWorktreeLock(dock, () => addWorktree(start, title));
+        const worktree = await withWorktreeLock(dock, () => addWorktree(start, title, request.requestedBy));
         if (worktree.slug !== slugify(title))
           notes.push(`${slugify(title)} is taken, so its lane is ${worktree.slug}.`);
         running.push(

@@ -28,10 +28,10 @@ export interface Permit<Input> {
 
 export type CommandInput = { command: string; timeout?: number };
 
-export interface ToolAnswer<Data> extends AgentToolResult<unknown> {
+export interface ToolAnswer extends AgentToolResult<unknown> {
   text: string;
-  /** What the tool's `outputSchema` describes. */
-  data?: Data;
+  /** What the tool's `outputSchema` describes. `callFeatureTool` in lib/app gives it a type. */
+  data?: unknown;
 }
 
 /** For a step that no tool takes by itself, and which therefore states its own effects. */
@@ -70,18 +70,18 @@ export async function permitTool<Input extends object>(
 }
 
 /** Runs one of our tools by name. It also throws if the tool is off, or throws itself. */
-export async function callTool<Data>(
+export async function callTool(
   dock: Dock,
   name: string,
   given: object,
   options: CallOptions = {},
-): Promise<ToolAnswer<Data>> {
+): Promise<ToolAnswer> {
   const { id, input, notesOn } = await permitTool(dock, name, given, options);
   const { execute } = toolNamed(dock, name, options).definition;
   const result = await execute(id, input, options.signal, undefined, dock.ctx as ExtensionToolContext);
   const text = result.content.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n");
   const notes = await notesOn({ text, isError: result.isError === true });
-  return { ...result, text: [text, ...notes].join("\n"), data: result.structuredContent as Data | undefined };
+  return { ...result, text: [text, ...notes].join("\n"), data: result.structuredContent };
 }
 
 /** A typed command works also where the model may not have the tool. */

@@ -50,7 +50,11 @@ export function withWorktreeLock<T>(dock: Dock, change: () => Promise<T>): Promi
  * Adds an empty worktree at `<repo>-swarm/<slug>` on `swarm/<slug>`. A name that is taken gets a number. Call it
  * within `withWorktreeLock`.
  */
-export async function addWorktree({ root, commit, branch: from }: StartingPoint, title: string): Promise<Worktree> {
+export async function addWorktree(
+  { root, commit, branch: from }: StartingPoint,
+  title: string,
+  requestedBy?: string,
+): Promise<Worktree> {
   const recorded = new Set((await worktreesOf(root)).map(({ slug }) => slug));
   const branches = (await git(root, ["for-each-ref", "--format=%(refname)", "refs/heads/swarm"])).split("\n");
   if (branches.includes("refs/heads/swarm")) {
@@ -62,7 +66,7 @@ export async function addWorktree({ root, commit, branch: from }: StartingPoint,
     const branch = `swarm/${slug}`;
     const taken = branches.some((ref) => `${ref}/`.startsWith(`refs/heads/${branch}/`));
     if (taken || recorded.has(slug) || existsSync(path)) continue;
-    const names = { repo: root, slug, path, branch, title, from };
+    const names = { repo: root, slug, path, branch, title, from, requestedBy };
     const worktree = { ...names, base: commit, status: "running", summary: "", owner: thisPi() };
     await checkOutWorktree(root, ["--no-track", "-b", branch], path, commit);
     await saveWorktree(worktree);

@@ -16,6 +16,8 @@ const recordSchema = Type.Object({
   path: Type.String(),
   branch: Type.String(),
   title: Type.String(),
+  /** The feature whose code asked for the lane, such as `ship`. */
+  requestedBy: Type.Optional(Type.String()),
   /** The commit that holds the files as the lane got them. */
   base: Type.String(),
   /** The user's branch when the lane started. None on a detached HEAD. */

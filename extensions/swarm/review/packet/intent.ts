@@ -1,11 +1,11 @@
 // What the author says that the change is for.
 
 import { existsSync } from "node:fs";
+import { callFeatureTool } from "../../../../lib/app/other-features.ts";
 import { count, messageOf, oneLine } from "../../../../lib/base/text.ts";
-import { type CardData, keysInBranch } from "../../../../lib/domain/card.ts";
+import { keysInBranch } from "../../../../lib/domain/card.ts";
 import { dataPath } from "../../../../lib/host/data-path.ts";
 import type { Dock } from "../../../../lib/session/dock.ts";
-import { callTool } from "../../../../lib/work/gate/permit.ts";
 import { toolsOf } from "../../../../lib/work/gate/toolbox.ts";
 import { git, splitNul } from "../../../../lib/work/git/git.ts";
 import type { Change } from "../change.ts";
@@ -38,13 +38,9 @@ export async function branchCard(dock: Dock, { repos }: Change, signal?: AbortSi
   if (!key || !toolsOf(dock).own("jira") || !existsSync(dataPath("jira.json"))) return { text: "", leftOut: [] };
   const deadline = AbortSignal.any([AbortSignal.timeout(CARD_SECONDS * 1000), ...(signal ? [signal] : [])]);
   try {
-    const { data } = await callTool<CardData>(dock, "jira", { action: "get", key }, { signal: deadline });
-    const criteria = data?.criteria.filter((it) => !data.description.includes(it)).map((it) => `- ${it}`) ?? [];
-    return within(
-      [`${key}: ${data?.summary}`, ...criteria, data?.description].join("\n"),
-      MAX_CARD_CHARS,
-      `card ${key}`,
-    );
+    const { data } = await callFeatureTool(dock, "jira", { action: "get", key }, { signal: deadline });
+    const criteria = data.criteria.filter((it) => !data.description.includes(it)).map((it) => `- ${it}`);
+    return within([`${key}: ${data.summary}`, ...criteria, data.description].join("\n"), MAX_CARD_CHARS, `card ${key}`);
   } catch (error) {
     return { text: "", leftOut: [`card ${key} (${oneLine(messageOf(error))})`] };
   }

@@ -1,4 +1,9 @@
-// What the `ci` tool answers, for code that drives it through `callTool`. An ended wait has the same as its `details`.
+// What other features may expect of the `ci` tool, and how they get the result of a wait.
+
+export type CiInput = {
+  action: "status" | "logs" | "wait" | "rerun";
+  runId?: number;
+};
 
 export type CiState = "passed" | "failed" | "pending" | "never_started" | "not_pushed";
 
@@ -30,19 +35,31 @@ export interface CiFailure {
 }
 
 export interface CiReport {
-  /** `unknown` only ends a wait: one that was stopped, or that GitHub did not answer. */
+  /** Only a wait can end as `unknown`: it was stopped, or GitHub did not answer. */
   state: CiState | "unknown";
   /** One line that says why. */
   summary: string;
   /** The commit that the runs and checks are for. */
   commit?: string;
   branch?: string;
-  /** Those of `commit` first. */
+  /** The runs of `commit` come first. */
   runs: CiRun[];
   checks: CiCheck[];
   failures: CiFailure[];
   /** What could not be read, and other caveats. */
   notes: string[];
-  /** The activity that `wait` started: give it to `activityOf(dock).ended`. */
+  /** The wait that the `wait` action started. Give it to `CiWaits.takeResult`. */
   waitId?: string;
+}
+
+export interface CiAnswer {
+  /** The report as a model reads it. */
+  text: string;
+  report: CiReport;
+}
+
+/** It is provided once the first wait has started. */
+export interface CiWaits {
+  /** The result goes to the caller, and the model is not woken. `signal` stops the wait. */
+  takeResult(waitId: string, signal: AbortSignal): Promise<CiAnswer | undefined>;
 }
