@@ -12,7 +12,7 @@ import { DETACHED_LOG_CAP, isRunning } from "../../lib/work/process/detached.ts"
 import { devSession, get, SERVE, urlIn } from "../../test/support/dev.ts";
 import { printPi } from "../../test/support/pi.ts";
 import { alive, pidIn, until } from "../../test/support/world.ts";
-import { act } from "./actions.ts";
+import { runDevAction } from "./actions.ts";
 
 const web = { name: "web", command: SERVE };
 
@@ -49,7 +49,7 @@ test("two checkouts each run a name, and two starts of one name give one server"
   const pi = await devSession(t);
   const other = join(pi.home, "other");
   pi.git("worktree", "add", "-q", other);
-  const start = async (cwd) => urlIn({ text: await act(pi.dock, { action: "start", ...web }, cwd) });
+  const start = async (cwd) => urlIn({ text: await runDevAction(pi.dock, { action: "start", ...web }, cwd) });
   const [a, b, c] = await Promise.all([pi.cwd, pi.cwd, other].map(start));
   assert.deepEqual([a === b, a === c, (await allServers()).length], [true, false, 2]);
   assert.match((await pi.dev("start", { name: "web", command: "true" })).text, /already running/);

@@ -6,6 +6,7 @@ import { type ExtensionContext, formatSize } from "@earendil-works/pi-coding-age
 import { isRecord } from "../../lib/base/schema.ts";
 import { asData, count, fenced, messageOf, oneLine, stripControls } from "../../lib/base/text.ts";
 import { fitImage, type Parts } from "../../lib/domain/images/fit.ts";
+import type { UnusableImage } from "../../lib/domain/images/format.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { writePrivate } from "../../lib/session/store.ts";
 import { labelOf } from "./attachments.ts";
@@ -73,7 +74,7 @@ async function fitImages(dock: Dock, ctx: Pick<ExtensionContext, "model">, { fil
     try {
       parts.push({ type: "text", text: name }, ...(await fitImage(dock, ctx, { bytes: file.bytes, name })));
     } catch (error) {
-      file.note = messageOf(error).replace(name, "It");
+      file.note = (error as Partial<UnusableImage>).withoutName ?? messageOf(error);
     }
   }
   return parts;

@@ -33,7 +33,9 @@ export interface CommitModel {
 export async function commitModel(dock: Dock): Promise<CommitModel> {
   const { model: name, level } = commitSetting(dock.pi.getSettings());
   const { model, named } = await resolveModel(dock.ctx, name).catch((error) => {
-    throw name ? new Error(`piCommit.model in settings.json: ${messageOf(error)} ${FIX_AND_RELOAD}`) : error;
+    throw name
+      ? new Error(`piCommit.model in settings.json: ${messageOf(error)} ${FIX_AND_RELOAD}`, { cause: error })
+      : error;
   });
   const suffix = level || named;
   return { name: `${model.provider}/${model.id}${suffix ? `:${suffix}` : ""}`, contextWindow: model.contextWindow };
@@ -66,10 +68,10 @@ export async function writeMessage(
   const subjects = log.split("\n").map((subject) => oneLine(subject));
   const prompt = commitPrompt(staged, patch, subjects.join("\n"), guidance);
   const question = { source: "commit", model: writer.name, system: SYSTEM, prompt, timeoutMs: TIMEOUT_MS, signal };
-  const failed = (why: string): Error =>
-    new Error(`${writer.name} wrote no message: ${why}\nTry again, or set piCommit.model to another model.`);
+  const failed = (why: string, options?: ErrorOptions): Error =>
+    new Error(`${writer.name} wrote no message: ${why}\nTry again, or set piCommit.model to another model.`, options);
   const answer = await complete(dock, question).catch((error) => {
-    throw failed(messageOf(error));
+    throw failed(messageOf(error), { cause: error });
   });
   const message = messageIn(answer);
   if (!message) throw failed("its answer was empty");

@@ -11,7 +11,7 @@ import type { Staged } from "./staged.ts";
 /** An RPC client is not told when a dialog is withdrawn, so quick work shows none. */
 const OFFER_STOP_MS = 5000;
 
-/** Runs `work` behind a spinner that Esc stops. Once it is stopped, a failure throws "Cancelled." */
+/** Runs `work` behind a spinner that Esc stops. Once it is stopped, any failure becomes an `AbortError`. */
 export async function stoppable<T>(dock: Dock, label: string, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
   const [stop, over] = [new AbortController(), new AbortController()];
   const signal = AbortSignal.any([editorOf(dock)?.cancelled ?? [], stop.signal, dock.closing].flat());
@@ -34,7 +34,7 @@ export async function stoppable<T>(dock: Dock, label: string, work: (signal: Abo
   try {
     return await dock.hold(work(signal));
   } catch (error) {
-    throw signal.aborted ? new DOMException("Cancelled.", "AbortError") : error;
+    throw signal.aborted ? new DOMException("Cancelled.", { name: "AbortError", cause: error }) : error;
   } finally {
     clearTimeout(timer);
     over.abort();

@@ -34,7 +34,9 @@ export async function readLog(server: Detached, maxLines = MAX_LINES): Promise<L
   const { dropped, command } = statusOf(server);
   const bytes = await readFile(server.log).catch((error: NodeJS.ErrnoException) => {
     if (error.code === "ENOENT" && !command) return Buffer.alloc(0);
-    throw new Error(`${server.log} cannot be read: ${error.code}. Restart the server to get a new log.`);
+    throw new Error(`${server.log} cannot be read: ${error.code}. Restart the server to get a new log.`, {
+      cause: error,
+    });
   });
   const cut = dropped > 0 ? bytes.indexOf(CUT_MARK) + CUT_MARK.length : 0;
   const lines: Line[] = [];

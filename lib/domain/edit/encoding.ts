@@ -4,10 +4,10 @@ import { isUtf8 } from "node:buffer";
 export interface Decoded {
   bom: string;
   /**
-   * The text, with each byte that is not UTF-8 escaped as a lone surrogate. `encode(bom + held)` gives the file's
+   * The text, with each byte that is not UTF-8 escaped as a lone surrogate. `encode(bom + escaped)` gives the file's
    * bytes.
    */
-  held: string;
+  escaped: string;
   /** `mixed` is UTF-8 with stray bytes. Latin-1 is a part of Windows-1252. */
   encoding: "utf-8" | "windows-1252" | "mixed";
 }
@@ -40,12 +40,12 @@ export function decode(bytes: Buffer): Decoded {
         return Buffer.from(found, "latin1").toString();
       });
   const bom = text.startsWith("\ufeff") ? "\ufeff" : "";
-  return { bom, held: text.slice(bom.length), encoding };
+  return { bom, escaped: text.slice(bom.length), encoding };
 }
 
-export function encode(held: string): Buffer {
-  if (held.isWellFormed()) return Buffer.from(held);
-  const bytes = held.replace(NOT_ASCII, (char) =>
+export function encode(escaped: string): Buffer {
+  if (escaped.isWellFormed()) return Buffer.from(escaped);
+  const bytes = escaped.replace(NOT_ASCII, (char) =>
     char.isWellFormed()
       ? Buffer.from(char).toString("latin1")
       : String.fromCharCode(char.charCodeAt(0) - SURROGATE_BASE),
@@ -54,9 +54,9 @@ export function encode(held: string): Buffer {
 }
 
 /** Shows each escaped byte as its Windows-1252 character. Offsets stay the same. */
-export function displayText(held: string): string {
-  if (held.isWellFormed()) return held;
-  return held.replace(ESCAPED_BYTES, (byte) => HIGH_HALF.charAt(byte.charCodeAt(0) - SURROGATE_BASE - 0x80));
+export function displayText(escaped: string): string {
+  if (escaped.isWellFormed()) return escaped;
+  return escaped.replace(ESCAPED_BYTES, (byte) => HIGH_HALF.charAt(byte.charCodeAt(0) - SURROGATE_BASE - 0x80));
 }
 
 /**

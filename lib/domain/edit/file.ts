@@ -31,7 +31,7 @@ export async function readEditable(path: string): Promise<Editable> {
     await access(path, constants.R_OK | constants.W_OK);
     return { path, stats, bytes: await readFile(path) };
   } catch (error) {
-    throw new Error(REASONS[(error as NodeJS.ErrnoException).code ?? ""] ?? messageOf(error));
+    throw new Error(REASONS[(error as NodeJS.ErrnoException).code ?? ""] ?? messageOf(error), { cause: error });
   }
 }
 
@@ -70,8 +70,8 @@ async function overwrite(file: FileHandle, before: Buffer, after: Buffer): Promi
       await put(before, 0, reached);
     } catch {
       const message = `Writing failed (${messageOf(error)}), and so did undoing it. The file may be damaged: tell the user.`;
-      throw Object.assign(new Error(message), { damaged: true });
+      throw Object.assign(new Error(message, { cause: error }), { damaged: true });
     }
-    throw new Error(`Writing failed (${messageOf(error)}). Check the free space, then try again.`);
+    throw new Error(`Writing failed (${messageOf(error)}). Check the free space, then try again.`, { cause: error });
   }
 }

@@ -22,7 +22,7 @@ export interface Found {
   /** In order. The search stops after `MAX_MATCHES + 1`. */
   spans: Span[];
   /** The name of the loosest normalization that was needed. Undefined for an exact match. */
-  reading?: string;
+  normalization?: string;
 }
 
 /**
@@ -31,41 +31,44 @@ export interface Found {
 interface View {
   text: string;
   needle: string;
-  layers: { source: string; reading: Normalization }[];
+  layers: { source: string; normalization: Normalization }[];
 }
 
-/** The matches under the strictest normalization that has any. `held` is the text from `decode`. */
-export function findMatches(held: string, oldText: string): Found {
-  const file = displayText(held);
+/** The matches under the strictest normalization that has any. `escaped` is the text from `decode`. */
+export function findMatches(escaped: string, oldText: string): Found {
+  const file = displayText(escaped);
   let view: View = { text: file, needle: oldText, layers: [] };
-  if (file !== held && oldText.includes("\ufffd")) view = normalizeView({ ...view, text: held }, INVALID_BYTES);
+  if (file !== escaped && oldText.includes("\ufffd")) view = normalizeView({ ...view, text: escaped }, INVALID_BYTES);
   let spans = spansInFile(view, exactSpans(view));
-  if (spans.length > 0) return { spans, reading: view.layers[0]?.reading.name };
+  if (spans.length > 0) return { spans, normalization: view.layers[0]?.normalization.name };
   let searchedLoosely = false;
-  for (const reading of NORMALIZATIONS) {
-    const next = normalizeView(view, reading);
-    const loosely = reading !== LINE_ENDINGS;
+  for (const normalization of NORMALIZATIONS) {
+    const next = normalizeView(view, normalization);
+    const loosely = normalization !== LINE_ENDINGS;
     if (next.text === view.text && next.needle === view.needle && loosely === searchedLoosely) continue;
     view = next;
     searchedLoosely = loosely;
     spans = spansInFile(view, loosely ? looseSpans(view) : exactSpans(view));
     if (loosely) spans = spans.map((span) => includeTrailingSpaces(file, oldText, span));
-    if (spans.length > 0) return { spans, reading: reading.name };
+    if (spans.length > 0) return { spans, normalization: normalization.name };
   }
   if (!view.text.includes("\t") && !view.needle.includes("\t")) return { spans };
-  for (const reading of tabWidths(view.text, view.needle).map(tabsAs)) {
-    const next = normalizeView(view, reading);
+  for (const normalization of tabWidths(view.text, view.needle).map(tabsAs)) {
+    const next = normalizeView(view, normalization);
     spans = spansInFile(next, looseSpans(next));
     if (spans.length > 0)
-      return { spans: spans.map((span) => includeTrailingSpaces(file, oldText, span)), reading: reading.name };
+      return {
+        spans: spans.map((span) => includeTrailingSpaces(file, oldText, span)),
+        normalization: normalization.name,
+      };
   }
   return { spans };
 }
 
-function normalizeView(view: View, reading: Normalization): View {
-  const text = normalize(view.text, reading);
-  const layers = text === view.text ? view.layers : [{ source: view.text, reading }, ...view.layers];
-  return { text, needle: normalize(view.needle, reading), layers };
+function normalizeView(view: View, normalization: Normalization): View {
+  const text = normalize(view.text, normalization);
+  const layers = text === view.text ? view.layers : [{ source: view.text, normalization }, ...view.layers];
+  return { text, needle: normalize(view.needle, normalization), layers };
 }
 
 function* exactSpans({ text, needle }: View): Generator<Span> {
@@ -98,9 +101,9 @@ function insideIndentation(text: string, offset: number): boolean {
 
 /** Maps spans of the normalized text back to the file, and drops those that would split a character. */
 function spansInFile({ layers }: View, candidates: Iterable<Span>): Span[] {
-  const ways = layers.map(({ source, reading }) => ({
-    start: offsetMapper(source, reading, "start"),
-    end: offsetMapper(source, reading, "end"),
+  const ways = layers.map(({ source, normalization }) => ({
+    start: offsetMapper(source, normalization, "start"),
+    end: offsetMapper(source, normalization, "end"),
   }));
   const back = (span: Span, edge: keyof Span): number | undefined =>
     ways.reduce<number | undefined>((at, way) => (at === undefined ? at : way[edge](at)), span[edge]);

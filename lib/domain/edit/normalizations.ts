@@ -57,21 +57,21 @@ export const INVALID_BYTES: Normalization = {
   rewrite: () => "\ufffd",
 };
 
-export function normalize(text: string, reading: Normalization): string {
-  return reading.skips?.(text) ? text : text.replace(reading.pattern, memoizedRewrite(reading));
+export function normalize(text: string, normalization: Normalization): string {
+  return normalization.skips?.(text) ? text : text.replace(normalization.pattern, memoizedRewrite(normalization));
 }
 
 /**
- * Maps rising offsets in `normalize(source, reading)` to offsets in `source`, in one pass. An offset inside one rewritten
- * character has none. Text that the reading dropped is left outside the span.
+ * Maps rising offsets in `normalize(source, normalization)` to offsets in `source`, in one pass. An offset inside
+ * one rewritten character has none. Text that the normalization dropped is left outside the span.
  */
 export function offsetMapper(
   source: string,
-  reading: Normalization,
+  normalization: Normalization,
   edge: "start" | "end",
 ): (offset: number) => number | undefined {
-  const rewrite = memoizedRewrite(reading);
-  const units = source.matchAll(reading.pattern);
+  const rewrite = memoizedRewrite(normalization);
+  const units = source.matchAll(normalization.pattern);
   let unit = units.next().value;
   let shift = 0;
   return (offset) => {

@@ -35,53 +35,53 @@ export function planEdits(bytes: Buffer, edits: readonly Edit[]): Plan {
     throw new Error(`A call takes 1 to ${count(MAX_EDITS, "edit")}, and this one has ${edits.length}.`);
   }
   const original = decode(bytes);
-  let { held } = original;
+  let { escaped } = original;
   let changes: Change[] = [];
   const notes: string[] = [];
   for (const [at, edit] of edits.entries()) {
     const label = edits.length > 1 ? `edits[${at}]: ` : "";
     try {
-      const { start, end, text, remarks } = replacement({ ...original, held }, edit);
-      held = held.slice(0, start) + text + held.slice(end);
+      const { start, end, text, remarks } = replacement({ ...original, escaped }, edit);
+      escaped = escaped.slice(0, start) + text + escaped.slice(end);
       changes = withChange(changes, { start, end }, text.length - (end - start));
       notes.push(...remarks.map((remark) => label + remark));
     } catch (error) {
       const order = at > 0 ? "\nEdits apply in order: this one met the result of those before it." : "";
-      throw new Error(label + messageOf(error) + order);
+      throw new Error(label + messageOf(error) + order, { cause: error });
     }
   }
-  if (held === original.held) throw new Error("The result is the same as the file. Check newText.");
-  const after = encode(original.bom + held);
-  return { after, oldText: displayText(original.held), newText: displayText(held), changes, notes };
+  if (escaped === original.escaped) throw new Error("The result is the same as the file. Check newText.");
+  const after = encode(original.bom + escaped);
+  return { after, oldText: displayText(original.escaped), newText: displayText(escaped), changes, notes };
 }
 
-function replacement({ bom, held, encoding }: Decoded, edit: Edit): Span & { text: string; remarks: string[] } {
+function replacement({ bom, escaped, encoding }: Decoded, edit: Edit): Span & { text: string; remarks: string[] } {
   // pi's `read` may show the BOM, so a model may copy it. The file keeps its own.
-  const copiedBom = edit.oldText.startsWith("\ufeff") && (bom !== "" || !held.includes("\ufeff"));
+  const copiedBom = edit.oldText.startsWith("\ufeff") && (bom !== "" || !escaped.includes("\ufeff"));
   const oldText = copiedBom ? edit.oldText.slice(1) : edit.oldText;
-  const { span, reading } = locate(held, oldText);
+  const { span, normalization } = locate(escaped, oldText);
   let { start, end } = span;
   let text = copiedBom || (bom && start === 0) ? edit.newText.replace(/^\ufeff/, "") : edit.newText;
   if (!text.isWellFormed()) throw new Error("newText has half of a surrogate pair. Send whole characters.");
-  if (text.includes("\ufffd") && !held.slice(start, end).isWellFormed()) {
-    const real = asData("file", excerpt(displayText(held), span, oldText));
+  if (text.includes("\ufffd") && !escaped.slice(start, end).isWellFormed()) {
+    const real = asData("file", excerpt(displayText(escaped), span, oldText));
     throw new Error(
       `newText has U+FFFD, which would destroy a byte that is not UTF-8. Leave that character out of the edit, or write it as it reads in Windows-1252:\n${real}`,
     );
   }
   // A CRLF is one line ending, and is never split.
-  if (held[start] === "\n" && held[start - 1] === "\r") start--;
-  if (held[end] === "\n" && held[end - 1] === "\r") {
+  if (escaped[start] === "\n" && escaped[start - 1] === "\r") start--;
+  if (escaped[end] === "\n" && escaped[end - 1] === "\r") {
     end--;
     text = text.replace(/\r$/, "");
   }
-  text = text.replace(/\r?\n/g, endingAt(held, start));
-  const remarks = reading
-    ? [`Not an exact match: found at line ${lineCounter(held)(start)} by overlooking ${reading}.`]
+  text = text.replace(/\r?\n/g, endingAt(escaped, start));
+  const remarks = normalization
+    ? [`Not an exact match: found at line ${lineCounter(escaped)(start)} by overlooking ${normalization}.`]
     : [];
-  const midLine = start > 0 && !/[\r\n]/.test(held.charAt(start - 1));
+  const midLine = start > 0 && !/[\r\n]/.test(escaped.charAt(start - 1));
   const given = indentKind(midLine ? `.${text}` : text);
-  const usual = given && indentKind(held);
+  const usual = given && indentKind(escaped);
   if (usual && usual !== given) remarks.push(`Warning: newText is indented with ${given}, but the file with ${usual}.`);
   if (encoding !== "utf-8" && /\P{ASCII}/u.test(text)) {
     remarks.push(
@@ -92,21 +92,21 @@ function replacement({ bom, held, encoding }: Decoded, edit: Edit): Span & { tex
   return { start, end, text, remarks };
 }
 
-function locate(held: string, oldText: string): { span: Span; reading?: string } {
+function locate(escaped: string, oldText: string): { span: Span; normalization?: string } {
   if (oldText === "")
     throw new Error("oldText is empty. To insert, give a line beside the place and repeat it in newText.");
   if (!oldText.isWellFormed()) throw new Error("oldText has half of a surrogate pair. Send whole characters.");
-  const { spans, reading } = findMatches(held, oldText);
+  const { spans, normalization } = findMatches(escaped, oldText);
   const [span] = spans;
   if (!span)
-    throw new Error(`oldText was not found. Copy it from the file. ${nearestTextHint(displayText(held), oldText)}`);
-  if (spans.length === 1) return { span, reading };
-  const lineAt = lineCounter(held);
+    throw new Error(`oldText was not found. Copy it from the file. ${nearestTextHint(displayText(escaped), oldText)}`);
+  if (spans.length === 1) return { span, normalization };
+  const lineAt = lineCounter(escaped);
   const lines = [...new Set(spans.map(({ start }) => String(lineAt(start))))];
   const places = spans.length > MAX_MATCHES ? `over ${count(MAX_MATCHES, "place")}` : count(spans.length, "place");
   const where = `${lines.length > 1 ? "lines" : "line"} ${listSome(lines, 20)}`;
   throw new Error(
-    `oldText matches ${places}${reading ? ` when overlooking ${reading}` : ""}, at ${where}. Add text around it to make it unique.`,
+    `oldText matches ${places}${normalization ? ` when overlooking ${normalization}` : ""}, at ${where}. Add text around it to make it unique.`,
   );
 }
 

@@ -1,10 +1,10 @@
 // GitHub's REST API for one repository, through `gh api`. Paths start below `repos/OWNER/REPO/`.
 
-import { count, messageOf } from "../../base/text.ts";
+import { count } from "../../base/text.ts";
 import type { Dock } from "../../session/dock.ts";
 import { git, tryGit } from "../../work/git/git.ts";
 import { repoRoot } from "../../work/git/repo.ts";
-import { faultOf, ghError } from "./faults.ts";
+import { faultOf, type GhError, ghError } from "./faults.ts";
 import { type Gh, type GhCall, runGh } from "./gh.ts";
 
 const PAGE_SIZE = 100;
@@ -98,7 +98,7 @@ export async function list<T>(gh: Gh, path: string, key?: string): Promise<T[]> 
 export async function download(gh: Gh, path: string, call: Omit<GhCall, "args">): Promise<void> {
   const args = apiArgs(gh, path);
   await runGh(gh, { ...call, args: [...args, "--allow-escape-sequences"] }).catch((error) => {
-    if (!messageOf(error).includes("unknown flag")) throw error;
+    if (!(error as Partial<GhError>).detail?.includes("unknown flag")) throw error;
     return runGh(gh, { ...call, args });
   });
 }

@@ -24,8 +24,8 @@ export type Parts = (TextContent | ImageContent)[];
 
 const text = (note: string): TextContent => ({ type: "text", text: note });
 const image = ({ data, mimeType }: ResizedImage): ImageContent => ({ type: "image", data, mimeType });
-const damaged = (name: string): Error =>
-  unusableImage(name, "damaged or too large to decode", "Save or capture it again.");
+const damaged = (name: string, options?: ErrorOptions): Error =>
+  unusableImage(name, "damaged or too large to decode", "Save or capture it again.", options);
 
 /**
  * Gives the image as message content, with a note if it was scaled or cut, or only a note if the model cannot see it.
@@ -52,7 +52,7 @@ export async function fitImage(
     const { width, height, length } = checkPng(png, name);
     png = png.subarray(0, length);
     if (!isTall(width, height)) return withNote(await fitPng(png, name), name);
-    const { parts, rows } = await cutPng(png).catch(() => Promise.reject(damaged(name)));
+    const { parts, rows } = await cutPng(png).catch((cause) => Promise.reject(damaged(name, { cause })));
     const content: Parts = [text(splitNote(name, `${width}x${height}`, parts.length))];
     for (const part of parts) content.push(image(await fitPng(part, name)));
     if (rows < height) content.push(text(truncatedNote(rows, height, MAX_PARTS, await file())));

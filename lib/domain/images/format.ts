@@ -30,8 +30,14 @@ const UNREADABLE: [string, RegExp][] = [
  */
 export const IMAGE_NAME = /\.(png|jpe?g|jfif|gif|webp|bmp|avif|hei[cf]|tiff?)$/i;
 
-export function unusableImage(name: string, cause: string, next: string): Error {
-  return new Error(`${oneLine(name)} cannot be used as an image: it is ${cause}. ${next}`);
+export interface UnusableImage extends Error {
+  /** The message with "It" as its subject, for a caller that has already named the image. */
+  withoutName: string;
+}
+
+export function unusableImage(name: string, what: string, next: string, options?: ErrorOptions): UnusableImage {
+  const problem = `cannot be used as an image: it is ${what}. ${next}`;
+  return Object.assign(new Error(`${oneLine(name)} ${problem}`, options), { withoutName: `It ${problem}` });
 }
 
 export function formatOf(bytes: Uint8Array, name: string): Format {

@@ -111,7 +111,9 @@ function withErrorLocation<T>(store: RepoStore<unknown>, part: string, read: () 
   try {
     return read();
   } catch (error) {
-    throw new Error(`In ${fileOf(store).path}, ${part} is wrong: ${messageOf(error)}. Mend it; it was left as it is.`);
+    throw new Error(`In ${fileOf(store).path}, ${part} is wrong: ${messageOf(error)}. Mend it; it was left as it is.`, {
+      cause: error,
+    });
   }
 }
 

@@ -116,6 +116,7 @@ async function gitOverNetwork(
     (error) => {
       cancel?.throwIfAborted();
       const why = deadline.aborted ? `no end within ${FETCH_MINUTES} minutes` : messageOf(error);
+      // The error is not kept as the cause, because git's output may hold a token in the remote's address.
       const said = stripUrlCredentials(why);
       throw new Error(`The fetch failed, so no branch was made. Get \`git fetch\` to work, then try again. (${said})`);
     },

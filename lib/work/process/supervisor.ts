@@ -64,7 +64,7 @@ export class Supervisor {
     const { pid } = child;
     if (pid === undefined) {
       const [error] = await once(child, "error");
-      throw new Error(`Could not start ${program} in ${cwd}: ${error.code}. Check that both exist.`);
+      throw new Error(`Could not start ${program} in ${cwd}: ${error.code}. Check that both exist.`, { cause: error });
     }
     this.#groups.add(pid);
     this.#lifeline.add(pid);
