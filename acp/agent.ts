@@ -20,14 +20,14 @@ import { SessionManager } from "@earendil-works/pi-coding-agent";
 import { lazy } from "../lib/base/lazy.ts";
 import { messageOf, oneLine } from "../lib/base/text.ts";
 import { manifest, PACKAGE } from "../lib/host/package.ts";
-import { invalid } from "./errors.ts";
-import { Line } from "./line.ts";
+import { ClientChannel } from "./client-channel.ts";
+import { invalidParams } from "./errors.ts";
 import { log } from "./log.ts";
 import type { Options } from "./options.ts";
 import { readPrompt } from "./prompt.ts";
-import { findSaved, rememberUntyped, sessionDirOf } from "./saved.ts";
+import { findSaved, rememberEmptyThread, sessionDirOf } from "./saved.ts";
 import { makeSession } from "./session.ts";
-import { type Make, Thread } from "./thread.ts";
+import { type SessionFactory, Thread } from "./thread.ts";
 
 const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 const MAX_THREADS = 200;
@@ -35,9 +35,11 @@ const LOGIN = { id: "pi-login", name: "Log in with pi", description: "Choose a m
 
 export class Agent {
   readonly #threads = new Map<string, Thread>();
-  /** By id: what is opening or closing a thread. Two sessions must never write one file. */
-  readonly #changes = new Map<string, Promise<unknown>>();
-  readonly #make: Make;
+  /**
+   * The open or close that is under way, by thread id. They run in turn, since two sessions must never write one file.
+   */
+  readonly #pendingById = new Map<string, Promise<unknown>>();
+  readonly #make: SessionFactory;
   #capabilities: ClientCapabilities = {};
   #closing = false;
 
@@ -55,35 +57,39 @@ export class Agent {
       .onRequest("initialize", ({ params }) => this.#initialize(params.clientCapabilities ?? {}))
       .onRequest("authenticate", ({ params }) => {
         // Each new thread reads the credentials afresh, so there is nothing to do.
-        if (params.methodId !== LOGIN.id) throw invalid("Log in with `pi-drydock-acp --setup` in a terminal.");
+        if (params.methodId !== LOGIN.id) throw invalidParams("Log in with `pi-drydock-acp --setup` in a terminal.");
       })
-      .onRequest("session/new", ({ params, client }) => told(() => this.#create(params, client)))
-      .onRequest("session/load", ({ params, client }) => told(() => this.#reopen(params, client, true)))
-      .onRequest("session/resume", ({ params, client }) => told(() => this.#reopen(params, client, false)))
+      .onRequest("session/new", ({ params, client }) => withProtocolErrors(() => this.#create(params, client)))
+      .onRequest("session/load", ({ params, client }) => withProtocolErrors(() => this.#reopen(params, client, true)))
+      .onRequest("session/resume", ({ params, client }) =>
+        withProtocolErrors(() => this.#reopen(params, client, false)),
+      )
       .onRequest("session/list", ({ params }) =>
-        told(async () => (await lazy(() => import("./list.ts"))).listThreads(params)),
+        withProtocolErrors(async () => (await lazy(() => import("./list.ts"))).listThreads(params)),
       )
       .onRequest("session/close", ({ params: { sessionId } }) =>
-        told(() => this.#change(sessionId, () => this.#close(sessionId))),
+        withProtocolErrors(() => this.#serialized(sessionId, () => this.#close(sessionId))),
       )
       .onRequest("session/prompt", ({ params, signal }) =>
-        told(async () => ({
+        withProtocolErrors(async () => ({
           stopReason: await this.#thread(params.sessionId).prompt(readPrompt(params.prompt), signal),
         })),
       )
       .onRequest("session/set_mode", ({ params }) =>
-        told(async () => void (await this.#thread(params.sessionId).set("mode", params.modeId))),
+        withProtocolErrors(async () => void (await this.#thread(params.sessionId).set("mode", params.modeId))),
       )
       .onRequest("session/set_config_option", ({ params: { sessionId, configId, value } }) =>
-        told(async () => ({ configOptions: (await this.#thread(sessionId).set(configId, value)).configOptions })),
+        withProtocolErrors(async () => ({
+          configOptions: (await this.#thread(sessionId).set(configId, value)).configOptions,
+        })),
       )
       .onNotification("session/cancel", ({ params }) => this.#threads.get(params.sessionId)?.cancel());
   }
 
   async closeAll(): Promise<void> {
     this.#closing = true;
-    const ids = new Set([...this.#threads.keys(), ...this.#changes.keys()]);
-    await Promise.allSettled([...ids].map((id) => this.#change(id, () => this.#close(id))));
+    const ids = new Set([...this.#threads.keys(), ...this.#pendingById.keys()]);
+    await Promise.allSettled([...ids].map((id) => this.#serialized(id, () => this.#close(id))));
   }
 
   #initialize(capabilities: ClientCapabilities): InitializeResponse {
@@ -105,20 +111,21 @@ export class Agent {
     { cwd: given, mcpServers, _meta }: NewSessionRequest,
     client: AgentContext,
   ): Promise<NewSessionResponse> {
-    if (!isAbsolute(given)) throw invalid(`cwd must be an absolute path, and is "${oneLine(given)}".`);
+    if (!isAbsolute(given)) throw invalidParams(`cwd must be an absolute path, and is "${oneLine(given)}".`);
     const cwd = resolve(given);
-    if (!isFolder(cwd)) throw invalid(`There is no folder ${oneLine(cwd)}.`);
+    if (!isFolder(cwd)) throw invalidParams(`There is no folder ${oneLine(cwd)}.`);
     const id = _meta?.sessionId ?? undefined;
     if (id !== undefined && (typeof id !== "string" || !UUID.test(id)))
-      throw invalid("_meta.sessionId must be a UUID.");
+      throw invalidParams("_meta.sessionId must be a UUID.");
     const manager = SessionManager.create(cwd, sessionDirOf(cwd), { id });
     const sessionId = manager.getSessionId();
-    return this.#change(sessionId, async () => {
+    return this.#serialized(sessionId, async () => {
       if (id && (this.#threads.has(id) || (await findSaved(id, cwd))))
-        throw invalid(`The id ${id} is in use. Load it, or choose another.`);
+        throw invalidParams(`The id ${id} is in use. Load it, or choose another.`);
       const thread = await this.#open(manager, mcpServers, client);
-      // After the answer, which need not wait for the disk, and before any close.
-      this.#change(sessionId, () => setImmediate().then(() => rememberUntyped(sessionId, cwd))).catch((error) =>
+      // Queued, so that it runs after the answer is sent, which need not wait for the disk, and before any close of the
+      // thread.
+      this.#serialized(sessionId, () => setImmediate().then(() => rememberEmptyThread(sessionId, cwd))).catch((error) =>
         log(`${sessionId} was not noted: ${messageOf(error)}`),
       );
       return { sessionId, ...thread.introduce() };
@@ -130,16 +137,16 @@ export class Agent {
     client: AgentContext,
     withHistory: boolean,
   ): Promise<Options> {
-    return this.#change(id, async () => {
+    return this.#serialized(id, async () => {
       let thread = this.#threads.get(id);
-      // One at rest is read again: it may have gone on in a terminal.
+      // An idle thread is read from disk again, since the user may have continued it in a terminal.
       if (!thread?.isBusy) {
         if (thread) await this.#close(id);
         const saved = await findSaved(id, isAbsolute(named) ? named : undefined);
-        if (!saved) throw unknown(id, "No saved thread has the id");
+        if (!saved) throw threadNotFound(id, "No saved thread has the id");
         const { file, cwd } = saved;
         if (!isFolder(cwd))
-          throw invalid(`This thread's folder ${oneLine(cwd)} is gone. Put it back, or fork the thread in pi.`);
+          throw invalidParams(`This thread's folder ${oneLine(cwd)} is gone. Put it back, or fork the thread in pi.`);
         const manager = file ? SessionManager.open(file) : SessionManager.create(cwd, sessionDirOf(cwd), { id });
         thread = await this.#open(manager, mcpServers ?? [], client);
       }
@@ -152,7 +159,7 @@ export class Agent {
     if (this.#closing) throw new Error("The agent is ending.");
     if (this.#threads.size >= MAX_THREADS) throw new Error(`${MAX_THREADS} threads are open. Close one first.`);
     const id = manager.getSessionId();
-    const thread = new Thread(new Line(id, client, this.#capabilities), manager, servers, this.#make);
+    const thread = new Thread(new ClientChannel(id, client, this.#capabilities), manager, servers, this.#make);
     await thread.start();
     this.#threads.set(id, thread);
     return thread;
@@ -166,16 +173,16 @@ export class Agent {
 
   #thread(id: string): Thread {
     const thread = this.#threads.get(id);
-    if (!thread) throw unknown(id, "No open thread has the id");
+    if (!thread) throw threadNotFound(id, "No open thread has the id");
     return thread;
   }
 
-  #change<T>(id: string, work: () => Promise<T>): Promise<T> {
-    const done = (this.#changes.get(id) ?? Promise.resolve()).then(work);
+  #serialized<T>(id: string, work: () => Promise<T>): Promise<T> {
+    const done = (this.#pendingById.get(id) ?? Promise.resolve()).then(work);
     const over: Promise<unknown> = done
       .catch(() => {})
-      .then(() => this.#changes.get(id) === over && this.#changes.delete(id));
-    this.#changes.set(id, over);
+      .then(() => this.#pendingById.get(id) === over && this.#pendingById.delete(id));
+    this.#pendingById.set(id, over);
     return done;
   }
 }
@@ -199,12 +206,15 @@ function isFolder(path: string): boolean {
   }
 }
 
-function unknown(sessionId: string, words: string): RequestError {
+function threadNotFound(sessionId: string, words: string): RequestError {
   return new RequestError(-32002, `${words} "${oneLine(sessionId, 60)}".`, { sessionId });
 }
 
-/** The SDK would answer "Internal error" and put the cause where few clients show it. */
-async function told<T>(work: () => Promise<T>): Promise<T> {
+/**
+ * Puts a failure's message into the protocol error. Left to itself, the SDK answers "Internal error" and puts the
+ * message where few clients show it.
+ */
+async function withProtocolErrors<T>(work: () => Promise<T>): Promise<T> {
   try {
     return await work();
   } catch (error) {

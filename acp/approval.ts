@@ -10,9 +10,9 @@ import { escapeControls } from "../lib/ui/pages.ts";
 import type { Approval } from "../lib/work/gate/approval.ts";
 import type { Choice } from "../lib/work/gate/rule.ts";
 import { toolsOf } from "../lib/work/gate/toolbox.ts";
-import { type Calls, describeCall, textContent } from "./calls.ts";
+import { describeCall, type ToolCalls, textContent } from "./calls.ts";
+import { asMarkdown, type ClientChannel } from "./client-channel.ts";
 import { diffOf, hunksIn, MAX_DIFF_BYTES, textAt } from "./diffs.ts";
-import { asMarkdown, type Line } from "./line.ts";
 
 const KINDS: Record<Choice["effect"], PermissionOptionKind> = {
   allow: "allow_once",
@@ -22,22 +22,22 @@ const KINDS: Record<Choice["effect"], PermissionOptionKind> = {
 };
 
 export async function approve(
-  line: Line,
-  calls: Calls,
+  channel: ClientChannel,
+  calls: ToolCalls,
   dock: Dock,
   approval: Approval,
   signal: AbortSignal,
 ): Promise<Choice | undefined> {
   const { facts, reasons } = approval;
-  const choices = approval.choices.filter(({ effect, typed }) => effect !== "look" && (line.hasForms || !typed));
+  const choices = approval.choices.filter(({ effect, typed }) => effect !== "look" && (channel.hasForms || !typed));
   const options = choices.map(({ label, effect }) => ({ name: stripControls(label), kind: KINDS[effect] }));
   const call = describeCall(facts.id, facts.tool, facts.input, facts.cwd);
   const content = [...(await contentOf(dock, approval)), textContent(asMarkdown(reasons))];
   if (facts.lane || !calls.has(facts.id)) {
     const title = facts.lane ? `Lane ${oneLine(facts.lane.label, 40)}: ${call.title}` : call.title;
-    return choices[(await line.question({ ...call, title, content }, options, signal)) ?? -1];
+    return choices[(await channel.question({ ...call, title, content }, options, signal)) ?? -1];
   }
-  const choice = choices[(await line.permission({ ...call, content, status: "pending" }, options, signal)) ?? -1];
+  const choice = choices[(await channel.permission({ ...call, content, status: "pending" }, options, signal)) ?? -1];
   if (choice && choice.effect !== "reject") calls.resume(facts.id);
   return choice;
 }

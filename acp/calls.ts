@@ -21,9 +21,9 @@ const KINDS: Record<string, ToolKind> = {
   dev: "execute",
   codemode: "execute",
 };
-const ON_FILES = new Set(["read", "ls", "edit", "write", "grep", "find"]);
+const FILE_TOOLS = new Set(["read", "ls", "edit", "write", "grep", "find"]);
 /** The parameters that say most about a call. */
-const TELLING = ["action", "pattern", "query", "url", "name", "key"];
+const TITLE_PARAMETERS = ["action", "pattern", "query", "url", "name", "key"];
 
 export interface Result {
   content?: (TextContent | ImageContent)[];
@@ -36,9 +36,9 @@ export function textContent(text: string): ToolCallContent {
 
 export function describeCall(toolCallId: string, name: string, rawInput: unknown, cwd: string): ToolCall {
   const input = isRecord(rawInput) ? rawInput : {};
-  const path = ON_FILES.has(name) ? pathIn(input, cwd) : undefined;
+  const path = FILE_TOOLS.has(name) ? pathIn(input, cwd) : undefined;
   const shown = path && (isInside(cwd, path) ? relative(cwd, path) : shortPath(path));
-  const words = [name, ...TELLING.map((key) => input[key]), shown].filter((it) => typeof it === "string");
+  const words = [name, ...TITLE_PARAMETERS.map((key) => input[key]), shown].filter((it) => typeof it === "string");
   const title = oneLine(name === "bash" && typeof input.command === "string" ? input.command : words.join(" "));
   const line = Number.isInteger(input.offset) && Number(input.offset) > 0 ? { line: Number(input.offset) } : {};
   const kind = Object.hasOwn(KINDS, name) ? KINDS[name] : "other";
@@ -63,8 +63,11 @@ function outputOf({ content = [] }: Result): ToolCallContent[] {
   });
 }
 
-/** The calls that have begun and not ended. In history there are no files to look at. */
-export class Calls {
+/**
+ * The tool calls that have begun and not ended. When history is replayed no file is read, since the files have moved
+ * on.
+ */
+export class ToolCalls {
   readonly #open = new Map<string, { changes?: string; before?: string | null }>();
   readonly #cwd: string;
   readonly #send: (update: SessionUpdate) => void;

@@ -4,8 +4,8 @@ import type { ImageContent, TextContent } from "@earendil-works/pi-ai";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { stripControls } from "../lib/base/text.ts";
 import { expandedSkillAsCommand } from "../lib/host/session-file.ts";
-import { Calls } from "./calls.ts";
-import { asMarkdown, ownMessage } from "./line.ts";
+import { ToolCalls } from "./calls.ts";
+import { asMarkdown, ownMessage } from "./client-channel.ts";
 
 type Content = string | (TextContent | ImageContent)[];
 type Send = (update: SessionUpdate) => void;
@@ -13,7 +13,7 @@ type Send = (update: SessionUpdate) => void;
 export const COMPACTED = "The conversation was compacted: the model now has a summary of its older part.";
 
 export function replay(branch: SessionEntry[], cwd: string, send: Send): void {
-  const calls = new Calls(cwd, send, { history: true });
+  const calls = new ToolCalls(cwd, send, { history: true });
   for (const entry of branch) {
     if (entry.type === "custom_message") showCustom(entry, send);
     if (entry.type === "compaction") send(ownMessage(COMPACTED));

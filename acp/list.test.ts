@@ -9,7 +9,7 @@ import { startEditor } from "../test/support/acp.ts";
 import { runPi } from "../test/support/pi.ts";
 import { makeWorld, PACKAGE, writeFiles } from "../test/support/world.ts";
 import { listThreads } from "./list.ts";
-import { findSaved, forgetUntyped, MAX_REMEMBERED, rememberUntyped, sessionDirOf } from "./saved.ts";
+import { findSaved, forgetEmptyThread, MAX_REMEMBERED, rememberEmptyThread, sessionDirOf } from "./saved.ts";
 
 const titles = ({ sessions }) => sessions.map(({ title }) => title);
 
@@ -115,11 +115,11 @@ test("an untyped thread is found without a file, until it has one or is forgotte
   const untyped = Array.from({ length: MAX_REMEMBERED }, (_, n) => ({ id: `old${n}`, cwd }));
   writeFiles(data("acp"), { "threads.json": JSON.stringify({ untyped, folders: [] }) });
   const id = randomUUID();
-  await Promise.all([rememberUntyped(id, cwd), rememberUntyped("other", cwd)]);
+  await Promise.all([rememberEmptyThread(id, cwd), rememberEmptyThread("other", cwd)]);
   const found = await Promise.all([id, "other", "old1", "old2"].map((it) => findSaved(it)));
   assert.deepEqual(found, [{ cwd }, { cwd }, undefined, { cwd }]);
   assert.ok(!existsSync(sessionDirOf(cwd)));
-  await forgetUntyped("other");
+  await forgetEmptyThread("other");
   assert.equal(await findSaved("other"), undefined);
 
   const { file } = save(cwd, "typed", undefined, id);

@@ -5,31 +5,31 @@ import { isAbsolute } from "node:path";
 import type { ListSessionsRequest, ListSessionsResponse } from "@agentclientprotocol/sdk";
 import { realPath } from "../lib/base/paths.ts";
 import { type Header, headerOf, lastWriteAsOf, sessionNamesIn, titleOf } from "../lib/host/session-file.ts";
-import { invalid } from "./errors.ts";
+import { invalidParams } from "./errors.ts";
 import { rememberFolderOf, sessionDirs } from "./saved.ts";
 
 const PAGE = 50;
 const MAY_BE_GONE = { throwIfNoEntry: false } as const;
 
-/** A place in the order, and no count of threads, so that others may come and go. */
-interface Place {
+/** Pages are cut by this key and not by a count of threads, so that threads may be added and removed between pages. */
+interface SortKey {
   at: number;
   name: string;
 }
 
-interface Candidate extends Place {
+interface Candidate extends SortKey {
   file: string;
   updated: number;
 }
 
-interface Cursor extends Place {
+interface Cursor extends SortKey {
   /** When the first page was made, and the latest write that it knew of. */
   began: number;
   latest: number;
 }
 
 export async function listThreads({ cwd, cursor }: ListSessionsRequest = {}): Promise<ListSessionsResponse> {
-  if (cwd != null && !isAbsolute(cwd)) throw invalid("cwd must be an absolute path");
+  if (cwd != null && !isAbsolute(cwd)) throw invalidParams("cwd must be an absolute path");
   const project = cwd == null ? undefined : realPath(cwd);
   const after = cursor == null ? undefined : decode(cursor, project);
   const all = await candidatesIn(await sessionDirs(cwd ?? undefined));
@@ -37,9 +37,9 @@ export async function listThreads({ cwd, cursor }: ListSessionsRequest = {}): Pr
   const now = Date.now() + 1;
   const began = after?.began ?? now;
   const latest = after?.latest ?? all.reduce((most, { at }) => (at <= now && at > most ? at : most), 0);
-  const waiting = (after ? await following(after, all, now) : all).sort(order);
+  const waiting = (after ? await afterCursor(after, all, now) : all).sort(order);
 
-  // One more than a page tells whether there is another.
+  // Finding one thread more than a page holds shows that there is a next page.
   const found: (Candidate & Header)[] = [];
   while (found.length <= PAGE && waiting.length > 0) {
     const batch = waiting.splice(0, PAGE + 1);
@@ -83,7 +83,7 @@ async function candidatesIn(folders: string[]): Promise<Candidate[]> {
 }
 
 /** A thread written to since the first page keeps the place that it had then, or no page would show it. */
-async function following(cursor: Cursor, all: Candidate[], now: number): Promise<Candidate[]> {
+async function afterCursor(cursor: Cursor, all: Candidate[], now: number): Promise<Candidate[]> {
   for (const candidate of all) {
     if (candidate.at <= cursor.latest || candidate.at > now) continue;
     candidate.at = (await lastWriteAsOf(candidate.file, cursor.began - 1)) ?? candidate.at;
@@ -91,23 +91,23 @@ async function following(cursor: Cursor, all: Candidate[], now: number): Promise
   return all.filter((candidate) => candidate.name !== cursor.name && order(cursor, candidate) < 0);
 }
 
-function order(a: Place, b: Place): number {
+function order(a: SortKey, b: SortKey): number {
   return b.at - a.at || (a.name < b.name ? 1 : -1);
 }
 
 function encode(cursor: Cursor, project: string | undefined): string {
-  return sealed(Buffer.from(JSON.stringify(cursor)).toString("base64url"), project);
+  return withChecksum(Buffer.from(JSON.stringify(cursor)).toString("base64url"), project);
 }
 
 function decode(cursor: string, project: string | undefined): Cursor {
   const [body = ""] = cursor.split(".", 1);
-  if (cursor !== sealed(body, project)) {
-    throw invalid("this cursor is not from this list; list again without a cursor");
+  if (cursor !== withChecksum(body, project)) {
+    throw invalidParams("this cursor is not from this list; list again without a cursor");
   }
   return JSON.parse(Buffer.from(body, "base64url").toString());
 }
 
 /** A checksum is enough: a cursor grants nothing, and so no key has to be stored. */
-function sealed(body: string, project = ""): string {
+function withChecksum(body: string, project = ""): string {
   return `${body}.${createHash("sha256").update(`threads 1\0${project}\0${body}`).digest("base64url").slice(0, 16)}`;
 }

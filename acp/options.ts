@@ -5,8 +5,8 @@ import type { Api, Model } from "@earendil-works/pi-ai";
 import type { AgentSession } from "@earendil-works/pi-coding-agent";
 import { listSome, oneLine } from "../lib/base/text.ts";
 import { editorOf } from "../lib/ui/editor.ts";
-import { invalid } from "./errors.ts";
-import type { Live } from "./session.ts";
+import { invalidParams } from "./errors.ts";
+import type { LiveSession } from "./session.ts";
 
 const MODES: SessionMode[] = [
   { id: "ask", name: "Ask", description: "Every call that is not harmless asks" },
@@ -30,7 +30,7 @@ export interface Options {
   configOptions: SessionConfigOption[];
 }
 
-export function optionsOf({ session, dock }: Live): Options {
+export function optionsOf({ session, dock }: LiveSession): Options {
   const mode = editorOf(dock)?.mode?.value;
   const modes = mode && { currentModeId: mode, availableModes: mode === ALWAYS.id ? [...MODES, ALWAYS] : MODES };
   const configOptions: SessionConfigOption[] = [];
@@ -78,22 +78,22 @@ function modelsOf({ scopedModels, modelRuntime, model }: AgentSession): Model<Ap
   return !model || models.some((it) => nameOf(it) === nameOf(model)) ? models : [model, ...models];
 }
 
-export async function setOption({ session, dock }: Live, id: string, value: unknown): Promise<void> {
+export async function setOption({ session, dock }: LiveSession, id: string, value: unknown): Promise<void> {
   const among = <T>(all: readonly T[], name: (it: T) => string = String): T => {
     const found = all.find((it) => name(it) === value);
     if (found === undefined)
-      throw invalid(`${id} cannot be "${oneLine(String(value), 60)}". Choose from: ${listSome(all.map(name))}.`);
+      throw invalidParams(`${id} cannot be "${oneLine(String(value), 60)}". Choose from: ${listSome(all.map(name))}.`);
     return found;
   };
   if (id === "model") return session.setModel(among(modelsOf(session), nameOf));
   if (id === "thinking") return session.setThinkingLevel(among(session.getAvailableThinkingLevels()));
-  if (id !== "mode") throw invalid(`"${oneLine(id, 60)}" is no option. There are mode, model and thinking.`);
+  if (id !== "mode") throw invalidParams(`"${oneLine(id, 60)}" is no option. There are mode, model and thinking.`);
   const mode = editorOf(dock)?.mode;
-  if (!mode) throw invalid("The permissions feature is off. Turn it on with `pi config`.");
+  if (!mode) throw invalidParams("The permissions feature is off. Turn it on with `pi config`.");
   return mode.set(among(["ask", "auto"] as const));
 }
 
-export function commandsOf({ session, dock }: Live): AvailableCommand[] {
+export function commandsOf({ session, dock }: LiveSession): AvailableCommand[] {
   const withSkills = session.settingsManager.getEnableSkillCommands();
   const commands = dock.pi
     .getCommands()

@@ -8,13 +8,13 @@ import { chosenSessionDir, defaultSessionDir, defaultSessionRoot } from "../lib/
 import { headerOf, idInFileName, namesIn, sessionNamesIn } from "../lib/host/session-file.ts";
 import { readStore, type Store, updateStore } from "../lib/session/store.ts";
 
-export interface Saved {
+export interface SavedThread {
   /** None for a thread that nobody has typed in. */
   file?: string;
   cwd: string;
 }
 
-/** Of untyped threads, and of session folders. The oldest go first. */
+/** The most empty threads, and the most session folders, that are remembered. The oldest are dropped first. */
 export const MAX_REMEMBERED = 500;
 
 const SCHEMA = Type.Object({
@@ -23,7 +23,7 @@ const SCHEMA = Type.Object({
   folders: Type.Array(Type.String()),
 });
 
-function record(): Store<typeof SCHEMA> {
+function threadStore(): Store<typeof SCHEMA> {
   const path = dataPath("acp", "threads.json");
   return { path, version: 1, schema: SCHEMA, empty: () => ({ untyped: [], folders: [] }) };
 }
@@ -43,12 +43,12 @@ export async function sessionDirs(cwd?: string): Promise<string[]> {
   const usual = shared
     ? [shared]
     : (await namesIn(defaultSessionRoot())).map((name) => join(defaultSessionRoot(), name));
-  return distinct([...usual, ...(await readStore(record())).folders]);
+  return distinct([...usual, ...(await readStore(threadStore())).folders]);
 }
 
 /** `cwd`, the folder that the client names, is one more place to look. */
-export async function findSaved(id: string, cwd?: string): Promise<Saved | undefined> {
-  const { untyped } = await readStore(record());
+export async function findSaved(id: string, cwd?: string): Promise<SavedThread | undefined> {
+  const { untyped } = await readStore(threadStore());
   const blank = untyped.find((thread) => thread.id === id);
   const near = await Promise.all([cwd, blank?.cwd].map((known) => (known ? sessionDirs(known) : [])));
   const named: string[] = [];
@@ -67,16 +67,16 @@ export async function findSaved(id: string, cwd?: string): Promise<Saved | undef
   return blank && { cwd: blank.cwd };
 }
 
-export async function rememberUntyped(id: string, cwd: string): Promise<void> {
-  await updateStore(record(), (data) => {
+export async function rememberEmptyThread(id: string, cwd: string): Promise<void> {
+  await updateStore(threadStore(), (data) => {
     data.untyped = [...data.untyped.filter((thread) => thread.id !== id), { id, cwd }].slice(-MAX_REMEMBERED);
   });
   await rememberFolderOf(cwd);
 }
 
-export async function forgetUntyped(id: string): Promise<void> {
-  if (!(await readStore(record())).untyped.some((thread) => thread.id === id)) return;
-  await updateStore(record(), (data) => {
+export async function forgetEmptyThread(id: string): Promise<void> {
+  if (!(await readStore(threadStore())).untyped.some((thread) => thread.id === id)) return;
+  await updateStore(threadStore(), (data) => {
     data.untyped = data.untyped.filter((thread) => thread.id !== id);
   });
 }
@@ -85,8 +85,8 @@ export async function forgetUntyped(id: string): Promise<void> {
 export async function rememberFolderOf(cwd: string): Promise<void> {
   const folder = sessionDirOf(cwd);
   if (folder === sharedDir() || resolve(folder, "..") === defaultSessionRoot()) return;
-  if ((await readStore(record())).folders.includes(folder)) return;
-  await updateStore(record(), (data) => {
+  if ((await readStore(threadStore())).folders.includes(folder)) return;
+  await updateStore(threadStore(), (data) => {
     data.folders = [...new Set([...data.folders, folder])].slice(-MAX_REMEMBERED);
   });
 }

@@ -22,7 +22,7 @@ import { type Editor, setEditor } from "../lib/ui/editor.ts";
 import { type Approver, setApprover } from "../lib/work/gate/approval.ts";
 import { extensionsFor } from "./extensions.ts";
 
-export interface Recipe {
+export interface SessionOptions {
   manager: SessionManager;
   mcp: ExtensionFactory;
   flags: Map<string, string>;
@@ -32,13 +32,13 @@ export interface Recipe {
   report(text: string): void;
 }
 
-export interface Live {
+export interface LiveSession {
   session: AgentSession;
   dock: Dock;
 }
 
 /** Its extensions are loaded, and not yet started. Make one at a time: pi's loader has one cache for the process. */
-export async function makeSession(recipe: Recipe): Promise<Live> {
+export async function makeSession(recipe: SessionOptions): Promise<LiveSession> {
   // The session's services refresh it, once the extensions have added their providers.
   const modelRuntime = await openRuntime({ refreshOnCreate: false });
   try {
@@ -49,7 +49,7 @@ export async function makeSession(recipe: Recipe): Promise<Live> {
   }
 }
 
-async function makeSessionOn(modelRuntime: ModelRuntime, recipe: Recipe): Promise<Live> {
+async function makeSessionOn(modelRuntime: ModelRuntime, recipe: SessionOptions): Promise<LiveSession> {
   const { manager, mcp, flags, trusted, editor, approve, report } = recipe;
   const cwd = manager.getCwd();
   const settingsManager = SettingsManager.create(cwd, getAgentDir(), { projectTrusted: trusted });
@@ -111,7 +111,7 @@ function askByDefault(dock: Dock): void {
     dock.settings.permissions.mode = "ask";
 }
 
-export async function endSession({ session }: Live): Promise<void> {
+export async function endSession({ session }: LiveSession): Promise<void> {
   try {
     await session.abort();
     await session.extensionRunner.emit({ type: "session_shutdown", reason: "quit" });

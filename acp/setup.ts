@@ -2,7 +2,7 @@
 import { type ExtensionAPI, main } from "@earendil-works/pi-coding-agent";
 import { openLogin } from "../lib/host/terminal.ts";
 
-const LOOK_MS = 1000;
+const POLL_MS = 1000;
 
 export async function setUp(): Promise<void> {
   if (!process.stdin.isTTY || !process.stdout.isTTY) {
@@ -21,11 +21,12 @@ function factory(pi: ExtensionAPI): void {
   pi.on("session_start", ({ reason }, ctx) => {
     const before = ctx.modelRegistry.getAvailable().length;
     models = before;
-    // A look late, so that pi has saved its choice of model and the user has seen that it worked.
+    // A new login ends pi one poll later, so that pi has saved its choice of model and the user has seen that it
+    // worked.
     timer = setInterval(() => {
       if (models > before) ctx.shutdown();
       else models = ctx.modelRegistry.getAvailable().length;
-    }, LOOK_MS);
+    }, POLL_MS);
     if (reason === "startup") openLogin(ctx.ui);
   });
   pi.on("session_shutdown", (_event, ctx) => {

@@ -14,33 +14,33 @@ import { writeSessionFile } from "../lib/host/session-file.ts";
 import type { Editor } from "../lib/ui/editor.ts";
 import { activityOf } from "../lib/work/activity/activity.ts";
 import type { Approver } from "../lib/work/gate/approval.ts";
-import { invalid, noModel } from "./errors.ts";
+import type { ClientChannel } from "./client-channel.ts";
+import { invalidParams, noModelError } from "./errors.ts";
 import { replay } from "./history.ts";
-import type { Line } from "./line.ts";
 import { log } from "./log.ts";
 import { clientMcp } from "./mcp.ts";
 import { commandsOf, type Options, optionsOf, setOption } from "./options.ts";
 import type { Prompt } from "./prompt.ts";
-import { forgetUntyped } from "./saved.ts";
-import { endSession, type Live, type Recipe } from "./session.ts";
-import { askTrust, standingOf } from "./trust.ts";
+import { forgetEmptyThread } from "./saved.ts";
+import { endSession, type LiveSession, type SessionOptions } from "./session.ts";
+import { askTrust, trustStatusOf } from "./trust.ts";
 import { aborted, hasModel, Turns } from "./turns.ts";
 import { uiFor } from "./ui.ts";
 import { Updates } from "./updates.ts";
 
-export type Make = (recipe: Omit<Recipe, "flags">) => Promise<Live>;
+export type SessionFactory = (recipe: Omit<SessionOptions, "flags">) => Promise<LiveSession>;
 
 export class Thread {
-  readonly #line: Line;
+  readonly #channel: ClientChannel;
   readonly #manager: SessionManager;
   readonly #mcp: ExtensionFactory;
-  readonly #make: Make;
+  readonly #make: SessionFactory;
   readonly #updates: Updates;
   readonly #reported = new Set<string>();
   /** What the client chose, which a reload must not undo. */
   readonly #chosen = new Map<string, unknown>();
   readonly #prompts = new Set<AbortController>();
-  #live!: Live;
+  #live!: LiveSession;
   #turns!: Turns;
   #question: string | undefined;
   /** Prompts wait for the start, the trust question and each other. */
@@ -51,12 +51,12 @@ export class Thread {
   #isSaved = false;
   #closed = false;
 
-  constructor(line: Line, manager: SessionManager, servers: McpServer[], make: Make) {
-    this.#line = line;
+  constructor(channel: ClientChannel, manager: SessionManager, servers: McpServer[], make: SessionFactory) {
+    this.#channel = channel;
     this.#manager = manager;
-    this.#mcp = clientMcp(servers, manager.getCwd(), (text) => line.say(`Warning: ${text}`));
+    this.#mcp = clientMcp(servers, manager.getCwd(), (text) => channel.say(`Warning: ${text}`));
     this.#make = make;
-    this.#updates = new Updates(line, manager.getCwd());
+    this.#updates = new Updates(channel, manager.getCwd());
   }
 
   get isBusy(): boolean {
@@ -66,21 +66,21 @@ export class Thread {
   async start(): Promise<void> {
     this.#starting = this.#load();
     // An extension that asks as it starts can be answered only once the client knows the thread.
-    await Promise.race([this.#starting, this.#line.wanted.promise]);
+    await Promise.race([this.#starting, this.#channel.wanted.promise]);
     if (!(await hasModel(this.#live))) {
       await this.close();
-      throw noModel();
+      throw noModelError();
     }
     this.#queue = this.#starting
-      .then(() => this.#settleTrust())
-      .catch((error) => this.#line.say(`Error: ${messageOf(error)}`));
+      .then(() => this.#askTrustIfNeeded())
+      .catch((error) => this.#channel.say(`Error: ${messageOf(error)}`));
   }
 
   replay(): void {
-    replay(this.#manager.getBranch(), this.#manager.getCwd(), (update) => this.#line.sendNow(update));
+    replay(this.#manager.getBranch(), this.#manager.getCwd(), (update) => this.#channel.sendNow(update));
   }
 
-  /** The answer to the request that opened it. All else follows that. */
+  /** Gives the answer to the request that opened the thread. All other updates are sent after that answer. */
   introduce(): Options {
     this.#sent.commands = "";
     setImmediate(() => {
@@ -88,7 +88,7 @@ export class Thread {
       this.#sync();
       this.#updates.plan(goalOn(this.#manager.getBranch()), { again: true });
       if (this.#isSaved) this.#updates.usage(this.#live.session);
-      this.#line.open();
+      this.#channel.open();
     });
     const options = optionsOf(this.#live);
     Object.assign(this.#sent, { options: JSON.stringify(options.configOptions), mode: options.modes?.currentModeId });
@@ -114,13 +114,14 @@ export class Thread {
   cancel(): void {
     for (const prompt of this.#prompts) prompt.abort();
     if (!this.#live.dock.closing.aborted) this.#turns.cancel();
-    this.#line.withdraw();
+    this.#channel.withdraw();
   }
 
   async set(id: string, value: unknown): Promise<Options> {
     await this.#starting;
     await setOption(this.#live, id, value);
-    // The mode is in the conversation. A new model brings its own thinking level.
+    // The mode is saved in the conversation, so it survives a reload by itself. A new model brings its own thinking
+    // level.
     if (id === "model") this.#chosen.clear();
     if (id !== "mode") this.#chosen.set(id, value);
     this.#sync();
@@ -136,17 +137,17 @@ export class Thread {
 
   async #run(prompt: Prompt, signal: AbortSignal): Promise<StopReason> {
     if (signal.aborted) return "cancelled";
-    if (this.#live.dock.closing.aborted) throw invalid("This thread did not reload. Open it again.");
+    if (this.#live.dock.closing.aborted) throw invalidParams("This thread did not reload. Open it again.");
     if (!this.#isSaved && !prompt.text.startsWith("/")) this.#updates.title(prompt.text);
     try {
       if (prompt.text !== "/reload" || this.#live.session.extensionRunner.getCommand("reload")) {
         return await this.#turns.run(prompt, signal, () => this.#prompts.size > 1);
       }
       await this.#reload();
-      this.#line.say("Reloaded.");
+      this.#channel.say("Reloaded.");
       return signal.aborted ? "cancelled" : "end_turn";
     } finally {
-      this.#keep(prompt.text);
+      this.#ensureSaved(prompt.text);
       if (!this.#closed) {
         this.#sync();
         this.#updates.usage(this.#live.session);
@@ -155,63 +156,64 @@ export class Thread {
   }
 
   async #load(): Promise<void> {
-    const [line, updates, manager] = [this.#line, this.#updates, this.#manager];
+    const [channel, updates, manager] = [this.#channel, this.#updates, this.#manager];
     const report = (text: string): void => {
-      if (!this.#reported.has(text)) line.say(`Warning: ${text}`);
+      if (!this.#reported.has(text)) channel.say(`Warning: ${text}`);
       this.#reported.add(text);
     };
-    const { trusted, question, problem } = await standingOf(manager.getCwd());
+    const { trusted, question, problem } = await trustStatusOf(manager.getCwd());
     this.#question = question;
     if (problem) report(problem);
     const editor: Editor = {
-      hasForms: line.hasForms,
+      hasForms: channel.hasForms,
       get unshown(): number {
-        return line.unshown;
+        return channel.unshown;
       },
       get cancelled(): AbortSignal {
-        return line.withdrawn;
+        return channel.withdrawn;
       },
-      form: (...given) => line.form(...given),
+      form: (...given) => channel.form(...given),
     };
     const approve: Approver = async (approval, signal) =>
-      (await lazy(() => import("./approval.ts"))).approve(line, updates.calls, this.#live.dock, approval, signal);
+      (await lazy(() => import("./approval.ts"))).approve(channel, updates.calls, this.#live.dock, approval, signal);
     this.#live = await this.#make({ manager, mcp: this.#mcp, trusted, editor, approve, report });
     const { session, dock } = this.#live;
     this.#isSaved = existsSync(manager.getSessionFile() ?? "");
     session.subscribe((event) => {
       updates.event(event);
       if (event.type === "turn_end") updates.usage(session);
-      if (event.type === "turn_start") this.#keep();
+      if (event.type === "turn_start") this.#ensureSaved();
       if (event.type === "thinking_level_changed" || event.type === "turn_end") this.#sync();
     });
-    this.#turns = new Turns(this.#live, (text) => line.say(text));
-    line.isCancelled = () => this.#closed || this.#turns.isCancelled;
+    this.#turns = new Turns(this.#live, (text) => channel.say(text));
+    channel.isCancelled = () => this.#closed || this.#turns.isCancelled;
     dock.pi.events.on(GOAL_CHANNEL, (goal) => updates.plan(goal as Goal | null));
     await session.bindExtensions({
       mode: "rpc",
-      uiContext: uiFor(line, () => updates.lanes(dock.closing.aborted ? [] : activityOf(dock).list())),
+      uiContext: uiFor(channel, () => updates.lanes(dock.closing.aborted ? [] : activityOf(dock).list())),
       commandContextActions: this.#actions(),
-      shutdownHandler: () => line.say("An extension asked pi to quit. Close the thread to end it."),
+      shutdownHandler: () => channel.say("An extension asked pi to quit. Close the thread to end it."),
       onError: ({ extensionPath, event, error, stack }) => {
         log(`${extensionPath} failed in ${event}: ${stack ?? error}`);
-        line.say(`Error: ${extensionPath} failed: ${error}`);
+        channel.say(`Error: ${extensionPath} failed: ${error}`);
       },
     });
-    // Only now, or a repository's own model would win.
+    // The client's choices are applied after the extensions have started, or the model set by /repo-model would replace
+    // them.
     for (const [id, value] of this.#chosen)
       await setOption(this.#live, id, value).catch((error) => report(messageOf(error)));
   }
 
-  /** Not pi's own reload, which keeps its old answer about trust and resets what other threads use. */
+  /** Replaces the session. pi's own reload would keep its old answer about trust, and reset what other threads use. */
   async #reload(): Promise<void> {
     this.#starting = endSession(this.#live).then(() => this.#load());
     await this.#starting;
-    await this.#settleTrust();
+    await this.#askTrustIfNeeded();
   }
 
-  async #settleTrust(): Promise<void> {
+  async #askTrustIfNeeded(): Promise<void> {
     if (this.#closed) return;
-    const yes = this.#question && (await askTrust(this.#line, this.#manager.getCwd(), this.#question));
+    const yes = this.#question && (await askTrust(this.#channel, this.#manager.getCwd(), this.#question));
     if (this.#closed) return;
     if (yes) await this.#reload();
     else if (this.#sent.options) this.#sync();
@@ -220,7 +222,7 @@ export class Thread {
   #actions(): ExtensionCommandContextActions {
     const { session } = this.#live;
     const refuse = async (): Promise<{ cancelled: boolean }> => {
-      this.#line.say("A thread in an editor stays one conversation. Start another from the editor.");
+      this.#channel.say("A thread in an editor stays one conversation. Start another from the editor.");
       return { cancelled: true };
     };
     return {
@@ -231,7 +233,9 @@ export class Thread {
       fork: refuse,
       switchSession: async (path) => {
         const id = SessionManager.open(path).getSessionId();
-        this.#line.say(`A thread in an editor stays one conversation. Open ${id} from the editor's list of threads.`);
+        this.#channel.say(
+          `A thread in an editor stays one conversation. Open ${id} from the editor's list of threads.`,
+        );
         return { cancelled: true };
       },
     };
@@ -248,18 +252,18 @@ export class Thread {
       commands: JSON.stringify(availableCommands),
     };
     const before = this.#sent;
-    // Until the thread is introduced, its answer will hold them.
+    // Nothing is sent before `introduce`, whose answer includes the options.
     if (!before.options) return;
     this.#sent = now;
     if (now.commands !== before.commands)
-      this.#line.send({ sessionUpdate: "available_commands_update", availableCommands });
+      this.#channel.send({ sessionUpdate: "available_commands_update", availableCommands });
     if (modes && now.mode !== before.mode)
-      this.#line.send({ sessionUpdate: "current_mode_update", currentModeId: now.mode });
-    if (now.options !== before.options) this.#line.send({ sessionUpdate: "config_option_update", configOptions });
+      this.#channel.send({ sessionUpdate: "current_mode_update", currentModeId: now.mode });
+    if (now.options !== before.options) this.#channel.send({ sessionUpdate: "config_option_update", configOptions });
   }
 
   /** pi writes no file before the first message, which would lose the report of a thread that only ran a command. */
-  #keep(typed?: string): void {
+  #ensureSaved(typed?: string): void {
     const manager = this.#manager;
     const file = manager.getSessionFile();
     if (this.#isSaved || !file) return;
@@ -271,6 +275,6 @@ export class Thread {
       manager.setSessionFile(writeSessionFile(manager, manager.getEntries()));
     }
     this.#isSaved = true;
-    forgetUntyped(manager.getSessionId()).catch((error) => log(messageOf(error)));
+    forgetEmptyThread(manager.getSessionId()).catch((error) => log(messageOf(error)));
   }
 }

@@ -1,4 +1,4 @@
-// Whether a thread loads its project's resources, and the question where the user has yet to say.
+// Decides whether a thread loads its project's resources, and asks the user if they have not decided yet.
 import { getAgentDir, hasTrustRequiringProjectResources, SettingsManager } from "@earendil-works/pi-coding-agent";
 import { shortPath } from "../lib/base/paths.ts";
 import { oneLine } from "../lib/base/text.ts";
@@ -6,22 +6,22 @@ import { recordTrustedContent, saveAnswer, trustOf } from "../lib/work/trust/ans
 import { contentOf } from "../lib/work/trust/content.ts";
 import { describeChanges } from "../lib/work/trust/describe.ts";
 import { textContent } from "./calls.ts";
-import { asMarkdown, type Line, type Option } from "./line.ts";
+import { asMarkdown, type ClientChannel, type Option } from "./client-channel.ts";
 
-/** None is allow-once, which a client may take by itself. */
+/** No choice has the kind `allow_once`, because a client may pick that kind without asking the user. */
 const CHOICES: Option[] = [
   { name: "Do not trust", kind: "reject_once" },
   { name: "Trust and remember", kind: "allow_always" },
 ];
 
-export interface Standing {
+export interface TrustStatus {
   trusted: boolean;
   /** What to tell the user with the question, if there is one to ask. */
   question?: string;
   problem?: string;
 }
 
-export async function standingOf(cwd: string): Promise<Standing> {
+export async function trustStatusOf(cwd: string): Promise<TrustStatus> {
   const trust = trustOf(cwd);
   const folder = oneLine(shortPath(cwd));
   if (trust.state === "unreadable") {
@@ -41,11 +41,11 @@ export async function standingOf(cwd: string): Promise<Standing> {
   return { trusted: false, question: `${folder} has its own pi settings, extensions, skills or prompts.` };
 }
 
-/** Saves a yes, which is about the files as they were when the question was put. */
-export async function askTrust(line: Line, cwd: string, question: string): Promise<boolean> {
+/** Asks the user. A yes is saved for the files as they were when the question was shown. */
+export async function askTrust(channel: ClientChannel, cwd: string, question: string): Promise<boolean> {
   const files = contentOf(cwd);
   const content = [textContent(asMarkdown(`${question}\n\nThese files can run code and instruct the model.`))];
-  const index = await line.question({ title: `Trust ${oneLine(shortPath(cwd))}?`, content }, CHOICES);
+  const index = await channel.question({ title: `Trust ${oneLine(shortPath(cwd))}?`, content }, CHOICES);
   if (CHOICES[index ?? -1]?.kind !== "allow_always") return false;
   await saveAnswer(cwd, files);
   return true;

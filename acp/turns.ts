@@ -7,13 +7,13 @@ import { goalOn } from "../lib/domain/goal.ts";
 import { watchPrompts } from "../lib/host/prompts.ts";
 import { turnLimitOf } from "../lib/session/turn-limit.ts";
 import { activityOf } from "../lib/work/activity/activity.ts";
-import { noModel } from "./errors.ts";
+import { noModelError } from "./errors.ts";
 import type { Prompt } from "./prompt.ts";
-import type { Live } from "./session.ts";
+import type { LiveSession } from "./session.ts";
 
 /** How long a cancelled prompt waits for its work's last updates. */
 const WIND_DOWN_MS = 3000;
-const GOAL_LOOK_MS = 250;
+const GOAL_POLL_MS = 250;
 const REFUSALS = /^(refusal|content_filter|safety|prohibited_content)$/i;
 
 export function aborted(signal: AbortSignal): Promise<void> {
@@ -21,8 +21,11 @@ export function aborted(signal: AbortSignal): Promise<void> {
 }
 
 export class Turns {
-  readonly #live: Live;
-  /** Ours, and those that extensions send. pi counts as idle while it prepares one. */
+  readonly #live: LiveSession;
+  /**
+   * The prompts under way, both the client's and those that extensions send. pi reports itself idle while it prepares
+   * one.
+   */
   readonly #prompts = new Set<Promise<unknown>>();
   /** Those of them that were cancelled. pi would still start the run of one that it is preparing. */
   readonly #cancelled = new Set<Promise<unknown>>();
@@ -30,7 +33,7 @@ export class Turns {
   #since: number | undefined;
   #prompting = false;
 
-  constructor(live: Live, say: (text: string) => void) {
+  constructor(live: LiveSession, say: (text: string) => void) {
     this.#live = live;
     const { session } = live;
     watchPrompts(session, (prompt) => {
@@ -47,7 +50,8 @@ export class Turns {
         if (this.#cancelled.size > 0) void session.abort();
       } else if (event.type === "message_end" && event.message.role === "assistant") this.#answer = event.message;
       else if (event.type === "agent_settled" && !this.#prompting) {
-        // A run that a result woke has no request to fail.
+        // A run that a background result started has no request to report its failure on, so the error is sent as a
+        // message.
         if (this.#answer?.stopReason === "error") say(`Error: ${failureOf(this.#answer)}`);
         this.#answer = this.#since = undefined;
       }
@@ -71,7 +75,7 @@ export class Turns {
     this.#since ??= Date.now();
     this.#prompting = true;
     try {
-      const work = this.#work(prompt, signal).then(() => this.#settle(signal, isFollowed));
+      const work = this.#work(prompt, signal).then(() => this.#waitUntilDone(signal, isFollowed));
       await Promise.race([work, aborted(signal).then(() => sleep(WIND_DOWN_MS, undefined, { ref: false }))]);
       return signal.aborted ? "cancelled" : await this.#stopReason(leaf);
     } catch (error) {
@@ -96,7 +100,7 @@ export class Turns {
     const { session } = this.#live;
     const [, name = "", rest] = /^\/(\S+) ?(.*)$/s.exec(text) ?? [];
     const isCommand = session.extensionRunner.getCommand(name) !== undefined;
-    if (!isCommand && !(await hasModel(this.#live))) throw noModel();
+    if (!isCommand && !(await hasModel(this.#live))) throw noModelError();
     if (signal.aborted) return;
     if (name === "compact" && !isCommand) return void (await session.compact(rest || undefined));
     if (attached) {
@@ -113,14 +117,14 @@ export class Turns {
   }
 
   /** A goal that waits for a job keeps its prompt open: an editor has no Stop button outside one. */
-  async #settle(signal: AbortSignal, isFollowed: () => boolean): Promise<void> {
+  async #waitUntilDone(signal: AbortSignal, isFollowed: () => boolean): Promise<void> {
     const { session, dock } = this.#live;
     for (;;) {
       while (this.#prompts.size > 0 || !session.isIdle)
         await Promise.allSettled([...this.#prompts, session.waitForIdle()]);
       if (signal.aborted || dock.closing.aborted || isFollowed() || !activityOf(dock).pending) return;
       if (goalOn(session.sessionManager.getBranch())?.status !== "active") return;
-      await sleep(GOAL_LOOK_MS);
+      await sleep(GOAL_POLL_MS);
     }
   }
 
@@ -144,7 +148,7 @@ function failureOf({ errorMessage }: AssistantMessage): string {
 }
 
 /** Asks for the credentials as they are now, since the user may have just logged in. */
-export async function hasModel({ session: { model, modelRuntime } }: Live): Promise<boolean> {
+export async function hasModel({ session: { model, modelRuntime } }: LiveSession): Promise<boolean> {
   return (
     model !== undefined &&
     (modelRuntime.hasConfiguredAuth(model.provider) || (await modelRuntime.checkAuth(model.provider)) !== undefined)

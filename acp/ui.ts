@@ -4,20 +4,20 @@ import { fenced, oneLine, stripControls } from "../lib/base/text.ts";
 import { currentTheme } from "../lib/host/process.ts";
 import { IN_EDITOR } from "../lib/ui/editor.ts";
 import { textContent } from "./calls.ts";
-import { asMarkdown, type Line, type Option } from "./line.ts";
+import { asMarkdown, type ClientChannel, type Option } from "./client-channel.ts";
 
 const MAX_TITLE = 200;
 const DISMISS: Option = { name: "Dismiss", kind: "reject_once" };
 
 const nothing = (): undefined => undefined;
 
-export function uiFor(line: Line, onWidget: () => void): ExtensionUIContext {
+export function uiFor(channel: ClientChannel, onWidget: () => void): ExtensionUIContext {
   const choose = (text: string, options: Option[], signal?: AbortSignal): Promise<number | undefined> => {
     const title = oneLine(text.split("\n")[0] ?? "", MAX_TITLE);
-    return line.question({ title, content: title === text ? [] : [textContent(asMarkdown(text))] }, options, signal);
+    return channel.question({ title, content: title === text ? [] : [textContent(asMarkdown(text))] }, options, signal);
   };
   const type = async (title: string, field: object, signal?: AbortSignal): Promise<string | undefined> => {
-    const filled = await line.form(
+    const filled = await channel.form(
       stripControls(title),
       { properties: { text: { type: "string", title: "Answer", ...field } } },
       signal,
@@ -29,7 +29,7 @@ export function uiFor(line: Line, onWidget: () => void): ExtensionUIContext {
     async select(title, labels, options) {
       const signal = signalOf(options);
       if (labels.length === 0) return undefined;
-      if (!line.hasForms) {
+      if (!channel.hasForms) {
         const offered = labels.map((label): Option => ({ name: stripControls(label), kind: "allow_once" }));
         return labels[(await choose(title, [...offered, DISMISS], signal)) ?? -1];
       }
@@ -38,12 +38,12 @@ export function uiFor(line: Line, onWidget: () => void): ExtensionUIContext {
         properties: { choice: { type: "string" as const, title: "Answer", oneOf } },
         required: ["choice"],
       };
-      const filled = await line.form(stripControls(title), schema, signal);
+      const filled = await channel.form(stripControls(title), schema, signal);
       return labels.find((_, index) => String(index) === filled?.choice);
     },
     async confirm(title, message, options) {
       const [text, signal] = [`${title}\n${message}`.trim(), signalOf(options)];
-      if (!line.hasForms) {
+      if (!channel.hasForms) {
         return (
           (await choose(
             text,
@@ -56,23 +56,23 @@ export function uiFor(line: Line, onWidget: () => void): ExtensionUIContext {
         );
       }
       const schema = { properties: { yes: { type: "boolean" as const, title: "Yes" } }, required: ["yes"] };
-      return (await line.form(stripControls(text), schema, signal))?.yes === true;
+      return (await channel.form(stripControls(text), schema, signal))?.yes === true;
     },
     input: (title, hint, options) => type(title, hint ? { description: hint } : {}, signalOf(options)),
     async editor(title, text) {
-      if (line.hasForms || !text) return type(title, text ? { default: text } : {});
+      if (channel.hasForms || !text) return type(title, text ? { default: text } : {});
       const about = { title: oneLine(title, MAX_TITLE), content: [textContent(fenced(stripControls(text)))] };
-      return (await line.question(about, [{ name: "Use as it is", kind: "allow_once" }, DISMISS])) === 0
+      return (await channel.question(about, [{ name: "Use as it is", kind: "allow_once" }, DISMISS])) === 0
         ? text
         : undefined;
     },
     async custom<T>(): Promise<T> {
-      line.unshown++;
-      line.say("An extension's screen was never shown: it needs pi in a terminal.");
+      channel.unshown++;
+      channel.say("An extension's screen was never shown: it needs pi in a terminal.");
       return undefined as T;
     },
     notify: (text, level = "info") =>
-      line.say(level === "info" ? text : `${level === "error" ? "Error" : "Warning"}: ${text}`),
+      channel.say(level === "info" ? text : `${level === "error" ? "Error" : "Warning"}: ${text}`),
     setWidget: onWidget,
     get theme(): Theme {
       return currentTheme();

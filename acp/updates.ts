@@ -5,51 +5,51 @@ import type { AgentSession, AgentSessionEvent } from "@earendil-works/pi-coding-
 import { duration, fenced, oneLine } from "../lib/base/text.ts";
 import type { Goal } from "../lib/domain/goal.ts";
 import type { Item } from "../lib/work/activity/item.ts";
-import { Calls, textContent } from "./calls.ts";
+import { ToolCalls, textContent } from "./calls.ts";
+import type { ClientChannel } from "./client-channel.ts";
 import { COMPACTED, showCustom } from "./history.ts";
-import type { Line } from "./line.ts";
 
 export class Updates {
-  readonly calls: Calls;
-  readonly #line: Line;
+  readonly calls: ToolCalls;
+  readonly #channel: ClientChannel;
   readonly #runs = new Map<Item, { toolCallId: string; rows: string }>();
   #messageId = randomUUID();
   #plan = "[]";
 
-  constructor(line: Line, cwd: string) {
-    this.#line = line;
-    this.calls = new Calls(cwd, (update) => line.send(update));
+  constructor(channel: ClientChannel, cwd: string) {
+    this.#channel = channel;
+    this.calls = new ToolCalls(cwd, (update) => channel.send(update));
   }
 
   event(event: AgentSessionEvent): void {
-    const line = this.#line;
+    const channel = this.#channel;
     if (event.type === "message_start") this.#messageId = randomUUID();
     else if (event.type === "message_update") {
       const step = event.assistantMessageEvent;
       if ((step.type !== "text_delta" && step.type !== "thinking_delta") || !step.delta) return;
       const sessionUpdate = step.type === "text_delta" ? "agent_message_chunk" : "agent_thought_chunk";
-      line.send({ sessionUpdate, messageId: this.#messageId, content: { type: "text", text: step.delta } });
+      channel.send({ sessionUpdate, messageId: this.#messageId, content: { type: "text", text: step.delta } });
     } else if (event.type === "message_end" && event.message.role === "custom") {
-      showCustom(event.message, (update) => line.send(update));
+      showCustom(event.message, (update) => channel.send(update));
     } else if (event.type === "entry_appended" && event.entry.type === "custom_message") {
-      showCustom(event.entry, (update) => line.send(update));
+      showCustom(event.entry, (update) => channel.send(update));
     } else if (event.type === "tool_execution_start") this.calls.start(event.toolCallId, event.toolName, event.args);
     else if (event.type === "tool_execution_update") this.calls.progress(event.toolCallId, event.partialResult);
     else if (event.type === "tool_execution_end") this.calls.end(event.toolCallId, event.result, event.isError);
     else if (event.type === "agent_settled") this.calls.abandon();
     else if (event.type === "session_info_changed") this.title(event.name);
     else if (event.type === "auto_retry_start") {
-      line.say(
+      channel.say(
         `The model call failed: ${oneLine(event.errorMessage)}\nRetry ${event.attempt} of ${event.maxAttempts}.`,
       );
     } else if (event.type === "compaction_end" && !event.aborted) {
-      if (event.result) line.say(COMPACTED);
-      else if (event.errorMessage && event.reason !== "manual") line.say(`Error: ${event.errorMessage}`);
+      if (event.result) channel.say(COMPACTED);
+      else if (event.errorMessage && event.reason !== "manual") channel.say(`Error: ${event.errorMessage}`);
     }
   }
 
   title(text: string | undefined): void {
-    this.#line.send({ sessionUpdate: "session_info_update", title: text ? oneLine(text, 100) : null });
+    this.#channel.send({ sessionUpdate: "session_info_update", title: text ? oneLine(text, 100) : null });
   }
 
   usage(session: AgentSession): void {
@@ -57,7 +57,7 @@ export class Updates {
     // Unknown from a compaction until the next answer.
     if (typeof context?.tokens !== "number") return;
     const cost = { amount: session.getSessionStats().cost, currency: "USD" };
-    this.#line.send({
+    this.#channel.send({
       sessionUpdate: "usage_update",
       used: Math.round(context.tokens),
       size: context.contextWindow,
@@ -80,7 +80,7 @@ export class Updates {
       }),
     );
     const plan = JSON.stringify(entries);
-    if (plan !== this.#plan || (again && goal)) this.#line.send({ sessionUpdate: "plan", entries });
+    if (plan !== this.#plan || (again && goal)) this.#channel.send({ sessionUpdate: "plan", entries });
     this.#plan = plan;
   }
 
@@ -90,7 +90,7 @@ export class Updates {
       if (items.includes(run)) continue;
       this.#runs.delete(run);
       const content = [textContent(`Ended after ${duration(Date.now() - run.startedAt)}.`)];
-      this.#line.send({ sessionUpdate: "tool_call_update", toolCallId, status: "completed", content });
+      this.#channel.send({ sessionUpdate: "tool_call_update", toolCallId, status: "completed", content });
     }
     for (const run of items.filter(({ kind }) => kind === "run")) {
       const lanes = items.filter(({ parent }) => parent === run);
@@ -105,9 +105,9 @@ export class Updates {
       if (shown?.rows === rows) continue;
       const row = { toolCallId: shown?.toolCallId ?? randomUUID(), content: rows ? [textContent(fenced(rows))] : [] };
       this.#runs.set(run, { toolCallId: row.toolCallId, rows });
-      if (shown) this.#line.send({ sessionUpdate: "tool_call_update", ...row });
+      if (shown) this.#channel.send({ sessionUpdate: "tool_call_update", ...row });
       else
-        this.#line.send({
+        this.#channel.send({
           sessionUpdate: "tool_call",
           ...row,
           title: oneLine(run.title),

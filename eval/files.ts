@@ -13,7 +13,7 @@ import { git } from "../lib/work/git/git.ts";
 
 export const MAX_CASES = 10_000;
 /** The environment in which git ignores the user's configuration. */
-export const OWN_CONFIG = { GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_NOSYSTEM: "1" };
+export const NO_USER_CONFIG = { GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_NOSYSTEM: "1" };
 export const IDENTITY = ["-c", "user.name=Author", "-c", "user.email=author@example.com"];
 const MAX_TEXT_MB = 16;
 
@@ -88,14 +88,14 @@ export function digestOfFiles(folder: string, files: string[] = filesIn(folder))
 }
 
 /** Copies a folder's content, if there is such a folder, over another. */
-export function layOver(from: string, to: string, filter?: (path: string) => boolean): void {
+export function copyOver(from: string, to: string, filter?: (path: string) => boolean): void {
   mkdirSync(to, { recursive: true });
   if (existsSync(from)) cpSync(realPath(from), to, { recursive: true, verbatimSymlinks: true, filter });
 }
 
 /** Makes a folder a repository with one commit. `flags` are for `git add`. */
 export async function commitAll(folder: string, flags: string[] = []): Promise<void> {
-  const options = { env: OWN_CONFIG };
+  const options = { env: NO_USER_CONFIG };
   await git(folder, ["init", "--quiet", "--initial-branch=main"], options);
   await git(folder, ["-c", "core.excludesFile=/dev/null", "add", "--all", ...flags], options);
   await git(folder, [...IDENTITY, "commit", "--quiet", "--allow-empty", "-m", "Start"], options);

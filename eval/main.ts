@@ -9,7 +9,7 @@ import { readOptions, USAGE } from "./options.ts";
 
 /** Exits with 0 when every trial was scored, 1 when some are left or no case was mined, and 2 when nothing could start. */
 export async function main(args: string[]): Promise<void> {
-  const signal = watchWaysOut();
+  const signal = handleSignalsAndCrashes();
   try {
     const options = readOptions(args);
     if (!options) return console.log(USAGE);
@@ -30,13 +30,13 @@ export async function main(args: string[]): Promise<void> {
 }
 
 /** The first signal stops the work in good order. A second, or a crash, waits only for logins to be saved. */
-function watchWaysOut(): AbortSignal {
+function handleSignalsAndCrashes(): AbortSignal {
   const stopper = new AbortController();
   const leave = (): void => void disposeOpenRuntimes().then(() => process.exit(1));
   for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) {
     process.on(name, () => (stopper.signal.aborted ? leave() : stopper.abort()));
   }
-  // Nobody reads any more, as after `| head` or a closed terminal.
+  // The run also stops when its output is closed, as by `| head` or a closed terminal.
   for (const stream of [process.stdout, process.stderr]) stream.on("error", () => stopper.abort());
   process.on("uncaughtException", (error) => {
     console.error(error);

@@ -80,7 +80,8 @@ export function readOptions(args: string[]): Options | MineOptions | undefined {
     if (values.help || args.length === 0) return undefined;
     const [word = "", source, extra] = positionals;
     if (!word) throw new Error("Name what to measure: review, auto or tasks");
-    // As from a shell variable that is not set. The default would be paid for in its place.
+    // An empty value usually comes from an unset shell variable. Using the default would spend tokens on a run that
+    // nobody meant.
     const [blank] = Object.entries({ ...values, path: source }).find(([, it]) => `${it}`.trim() === "") ?? [];
     if (blank) throw new Error(`${blank === "path" ? "The path" : `--${blank}`} is empty`);
     const suite = word.trim().toLowerCase() as keyof typeof FLAGS_OF;

@@ -1,5 +1,5 @@
 import { asData, listSome } from "../lib/base/text.ts";
-import type { Reported } from "./review/rows.ts";
+import type { ReportedFinding } from "./review/rows.ts";
 import type { Defect } from "./review/score.ts";
 
 /** The baseline: what someone would write who had no swarm. It has a reviewer's tools and form of answer. */
@@ -27,7 +27,7 @@ List every pair that matches. No pairs is a normal answer. The defects and findi
 
 export const SAME_BECAUSE = "The fault that both describe, in one sentence";
 
-export function judgeTask(defects: Map<string, Defect>, findings: Map<string, Reported>): string {
+export function judgeTask(defects: Map<string, Defect>, findings: Map<string, ReportedFinding>): string {
   const known = [...defects].map(([id, { file, first, last, summary, fix }]) =>
     asData("defect", `${id} ${file}:${first}-${last}\n${summary}${fix ? `\n\nIts fix:\n${fix}` : ""}`),
   );

@@ -2,7 +2,7 @@
 import { type Spend, tokensOf } from "../lib/work/models/spend.ts";
 import type { Entry } from "./journal.ts";
 import { type Row, type Suite, type Table, totalSpend } from "./suite.ts";
-import type { Planned, Stop } from "./trials.ts";
+import type { PlannedTrial, Stop } from "./trials.ts";
 
 /** Over the repeats in which it is defined. `sd` is the sample standard deviation, and needs two. */
 export interface Figure {
@@ -49,7 +49,7 @@ export interface Report extends About {
   results: Result[];
 }
 
-export function summarize(about: About, suite: Suite, planned: Planned[], entries: Entry[]): Report {
+export function summarize(about: About, suite: Suite, planned: PlannedTrial[], entries: Entry[]): Report {
   const latest = new Map(entries.map((entry) => [entry.key, entry]));
   // Arms and repeats can be compared only on the same cases.
   const partial = new Set(planned.filter(({ key }) => !latest.get(key)?.rows).map((trial) => trial.case));

@@ -27,7 +27,7 @@ export interface SessionPlan {
   prepare?(dock: Dock): void;
 }
 
-export interface Opened {
+export interface EvalSession {
   session: AgentSession;
   dock: Dock;
   choice: ModelChoice;
@@ -41,7 +41,7 @@ export function usersSettings(): ReturnType<SettingsManager["getGlobalSettings"]
   return SettingsManager.create(getAgentDir(), getAgentDir(), { projectTrusted: false }).getGlobalSettings();
 }
 
-export async function openSession(choice: ModelChoice, plan: SessionPlan): Promise<Opened> {
+export async function openSession(choice: ModelChoice, plan: SessionPlan): Promise<EvalSession> {
   const { cwd, paths = [], features = [] } = plan;
   const { packages, extensions, skills, prompts, themes, defaultTools, ...inherited } = usersSettings();
   const settingsManager = SettingsManager.inMemory(
@@ -94,7 +94,7 @@ export async function openSession(choice: ModelChoice, plan: SessionPlan): Promi
       return { input, output, cacheRead, cacheWrite, cost };
     },
     async close(): Promise<void> {
-      // Together: a run that waits for a background job ends only with the conversation.
+      // These start together, since a run that waits for a background job ends only when the conversation does.
       closing ??= Promise.all([
         session.abort(),
         session.extensionRunner.emit({ type: "session_shutdown", reason: "quit" }),

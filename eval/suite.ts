@@ -1,6 +1,6 @@
 // What the three evaluations have in common.
 import { noSpend, type Spend } from "../lib/work/models/spend.ts";
-import type { Opened, SessionPlan } from "./session.ts";
+import type { EvalSession, SessionPlan } from "./session.ts";
 
 export type Counts = Record<string, number>;
 
@@ -24,7 +24,7 @@ export interface Trial {
   logs: string;
   signal: AbortSignal;
   /** Runs `work` in a pi session whose spend counts towards the budget. */
-  inSession<T>(plan: SessionPlan, work: (opened: Opened) => Promise<T>): Promise<T>;
+  inSession<T>(plan: SessionPlan, work: (opened: EvalSession) => Promise<T>): Promise<T>;
 }
 
 export interface Case {

@@ -9,13 +9,13 @@ import { type Spend, tokensOf } from "../lib/work/models/spend.ts";
 import { digestOf, scratchRoot } from "./files.ts";
 import type { Entry, Journal } from "./journal.ts";
 import { type Output, Progress } from "./progress.ts";
-import { type Opened, openSession } from "./session.ts";
+import { type EvalSession, openSession } from "./session.ts";
 import { type Row, type Suite, type Trial, totalSpend } from "./suite.ts";
 
 /** A wrong key or a provider that is down would otherwise be tried, with retries, on every case. */
 const FAILURES_TO_STOP = 5;
 
-export interface Planned extends Pick<Entry, "key" | "case" | "step" | "repeat"> {
+export interface PlannedTrial extends Pick<Entry, "key" | "case" | "step" | "repeat"> {
   /** For a judge's trial: its model, and the key of the trial whose rows it is given. */
   judges?: { model: string; key: string };
   run(trial: Trial, rows: Row[]): Promise<Row[]>;
@@ -36,14 +36,14 @@ export interface Setup {
 }
 
 /** Case by case, so that a run which stops early has whole cases to score. */
-export function planTrials({ cases }: Suite, repeats: number, code: string): Planned[] {
+export function planTrials({ cases }: Suite, repeats: number, code: string): PlannedTrial[] {
   return cases.flatMap(({ name, digest, steps, judge }) =>
     Array.from({ length: repeats }, (_, at) => at + 1).flatMap((repeat) =>
-      Object.entries(steps).flatMap(([step, run]): Planned[] => {
+      Object.entries(steps).flatMap(([step, run]): PlannedTrial[] => {
         const own = { key: digestOf(code, name, digest, step, `${repeat}`), case: name, step, repeat, run };
         if (!judge) return [own];
         const { model, rescore } = judge;
-        const judging: Planned = {
+        const judging: PlannedTrial = {
           ...own,
           key: digestOf(own.key, model),
           step: `${step}-judge`,
@@ -59,7 +59,7 @@ export function planTrials({ cases }: Suite, repeats: number, code: string): Pla
 /** Gives the entries of the planned trials, earlier runs' included, and why it stopped early if it did. */
 export async function runTrials(
   suite: Suite,
-  planned: Planned[],
+  planned: PlannedTrial[],
   journal: Journal,
   { choice, folder, budget = Infinity, signal: interrupt, output }: Setup,
 ): Promise<{ entries: Entry[]; stop?: Stop }> {
@@ -67,7 +67,7 @@ export async function runTrials(
   const entries = (): Entry[] => journal.entries.filter(({ key }) => keys.has(key));
   const done = new Set(entries().flatMap(({ key, rows }) => (rows ? [key] : [])));
   let settled = totalSpend(entries().map(({ spend }) => spend));
-  const running = new Set<Opened>();
+  const running = new Set<EvalSession>();
   const spend = (): Spend => totalSpend([settled, ...[...running].map((opened) => opened.spend())]);
   const stopper = new AbortController();
   const signal = AbortSignal.any([interrupt, stopper.signal]);
@@ -108,7 +108,7 @@ export async function runTrials(
     }
   }
 
-  async function attempt({ run, judges, ...trial }: Planned): Promise<void> {
+  async function attempt({ run, judges, ...trial }: PlannedTrial): Promise<void> {
     checkBudget();
     const given = judges ? journal.entries.findLast(({ key }) => key === judges.key)?.rows : [];
     if (signal.aborted || !given) return;
@@ -125,7 +125,7 @@ export async function runTrials(
     journal.add({ ...trial, spend: totalSpend(spends), ms: Date.now() - startedAt, ...outcome });
     if (outcome.rows) done.add(trial.key);
     if (outcome.rows || outcome.error) progress.ended(name, outcome.error);
-    // A trial that never asked the model says nothing of its health.
+    // Only a trial that used the model shows that the model works again.
     if (outcome.rows && tokensOf(totalSpend(spends)) > 0) failures = 0;
     if (outcome.error && ++failures >= FAILURES_TO_STOP) stop("failures", `${FAILURES_TO_STOP} trials failed in a row`);
   }
@@ -137,11 +137,13 @@ export async function runTrials(
     if (done.size > 0) progress.say(`Resuming: ${done.size} of ${count(planned.length, "trial")} are done.`);
     if (unused > 0)
       progress.say(`Not used: ${count(unused, "saved trial")} of other cases, arms, judges, repeats or package code.`);
-    // Those that failed longest ago come after the untried, so that cases which always fail hold up no others.
+    // Untried trials run first, then the failed ones from the oldest failure on, so that cases which always fail hold
+    // up no others.
     const failedAt = new Map(entries().flatMap(({ key, error }, at) => (error ? [[key, at + 1] as const] : [])));
     const open = planned.filter(({ key }) => !done.has(key));
     // A judge's trial stays behind the one that it scores.
-    const turnOf = ({ key, judges }: Planned): number => failedAt.get(key) ?? failedAt.get(judges?.key ?? key) ?? 0;
+    const turnOf = ({ key, judges }: PlannedTrial): number =>
+      failedAt.get(key) ?? failedAt.get(judges?.key ?? key) ?? 0;
     open.sort((a, b) => turnOf(a) - turnOf(b));
     await pLimit(suite.width).map(open, attempt);
   } finally {

@@ -3,9 +3,9 @@
 import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type Static, Type } from "typebox";
+import { healthOf } from "../../extensions/permissions/classifier.ts";
 import permissions from "../../extensions/permissions/index.ts";
 import { decisionsOn } from "../../extensions/permissions/log.ts";
-import { healthOf } from "../../extensions/permissions/model-step.ts";
 import { choice } from "../../extensions/swarm/schema.ts";
 import { oneLine } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
@@ -17,14 +17,14 @@ import { tokensOf } from "../../lib/work/models/spend.ts";
 import { commitAll, digestOf, MAX_CASES, readData } from "../files.ts";
 import type { Options } from "../options.ts";
 import { USUAL_REQUEST } from "../prompt.ts";
-import type { Opened } from "../session.ts";
+import type { EvalSession } from "../session.ts";
 import type { Row, Suite, Trial } from "../suite.ts";
 
 const [RULES, MODEL] = ["rules", "rules + model"];
 const FILES =
   "README.md package.json src/app.ts docs/table.csv notes/draft.md packages/api/package.json .env .github/workflows/ci.yml";
 /** Far above Auto's own limit, so that a slow answer is scored and counted as slow. */
-const PATIENCE_SECONDS = 120;
+const MODEL_TIMEOUT_SECONDS = 120;
 
 const item = Type.Object({
   command: Type.String({ minLength: 1 }),
@@ -65,7 +65,7 @@ export function autoSuite({ source, concurrency }: Options): Suite {
 async function judge(it: Item, trial: Trial): Promise<Row[]> {
   const cwd = await sampleProject(trial.scratch);
   const prepare = ({ settings }: Dock): void => {
-    Object.assign(settings.permissions, { mode: "auto", timeoutSeconds: PATIENCE_SECONDS });
+    Object.assign(settings.permissions, { mode: "auto", timeoutSeconds: MODEL_TIMEOUT_SECONDS });
   };
   return trial.inSession({ cwd, features: [permissions], vouched: it.vouched ?? true, prepare }, async (opened) => {
     const { dock, choice } = opened;
@@ -76,7 +76,7 @@ async function judge(it: Item, trial: Trial): Promise<Row[]> {
   });
 }
 
-async function decide({ command, expect }: Item, arm: string, opened: Opened, signal: AbortSignal): Promise<Row> {
+async function decide({ command, expect }: Item, arm: string, opened: EvalSession, signal: AbortSignal): Promise<Row> {
   const { dock } = opened;
   dock.settings.permissions.classifier = arm === RULES ? "rules" : "model";
   const startedAt = Date.now();
@@ -87,7 +87,8 @@ async function decide({ command, expect }: Item, arm: string, opened: Opened, si
   if (reason === undefined || reason === "broken_context" || reason === "rule_error") {
     throw new Error("Auto's rules could not judge it. The warning above says why");
   }
-  // An answer in the wrong form is the model's doing, and Auto asks. No answer at all measures nothing.
+  // A malformed answer is the model's fault, so it is scored: Auto asks the user. Any other failure says nothing about
+  // the model, so the trial fails.
   const garbled = reason === "model_failed";
   const { cause = "", badAnswer } = healthOf(dock);
   if (garbled && !badAnswer) throw new Error(`the model: ${cause}`);

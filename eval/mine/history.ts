@@ -21,7 +21,7 @@ export interface Commit {
 }
 
 /** A file that a commit changes. `status` is git's letter. */
-export interface Touched {
+export interface ChangedPath {
   status: string;
   path: string;
   oldPath: string;
@@ -38,7 +38,7 @@ export interface Hunk {
 }
 
 /** Where a line was written: `line` is its number in that commit. */
-export interface Origin {
+export interface BlamedLine {
   commit: string;
   file: string;
   line: number;
@@ -52,11 +52,11 @@ const LOG = ["log", "-z", "--no-show-signature", "--encoding=UTF-8", "--format=%
 const DIFF = ["--literal-pathspecs", "diff-tree", "-r", "--find-renames", "--no-ext-diff", "--no-textconv"];
 const MAX_MENTIONS = 50;
 
-export function read({ gitDir, signal }: History, args: string[]): Promise<string> {
+export function readGit({ gitDir, signal }: History, args: string[]): Promise<string> {
   return git(gitDir, ["--git-dir=.", ...args], { env: NO_FETCH, signal });
 }
 
-function tryRead({ gitDir, signal }: History, args: string[]): Promise<GitResult> {
+function tryReadGit({ gitDir, signal }: History, args: string[]): Promise<GitResult> {
   return tryGit(gitDir, ["--git-dir=.", ...args], { env: NO_FETCH, signal });
 }
 
@@ -71,7 +71,7 @@ export async function openHistory(folder: string, signal: AbortSignal): Promise<
 }
 
 async function log(history: History, args: string[]): Promise<Commit[]> {
-  const all = splitNul(await read(history, [...LOG, ...args, "--"]));
+  const all = splitNul(await readGit(history, [...LOG, ...args, "--"]));
   return Array.from({ length: all.length / 5 }, (_, at): Commit => {
     const [id = "", parents = "", day = "", subject = "", message = ""] = all.slice(at * 5, at * 5 + 5);
     return { id, parents: parents.split(" ").filter(Boolean), day, subject, message: message.trim() };
@@ -84,7 +84,7 @@ export function latestCommits(history: History, limit: number): Promise<Commit[]
 }
 
 export async function commitNamed(history: History, name: string): Promise<Commit | undefined> {
-  const { code, stdout } = await tryRead(history, ["rev-parse", "--quiet", "--verify", `${name}^{commit}`]);
+  const { code, stdout } = await tryReadGit(history, ["rev-parse", "--quiet", "--verify", `${name}^{commit}`]);
   return code === 0 ? (await log(history, ["--max-count=1", stdout.trim()]))[0] : undefined;
 }
 
@@ -103,13 +103,13 @@ export async function commitOfPullRequest(
 
 export async function isBefore(history: History, commit: Commit, later: Commit): Promise<boolean> {
   if (commit.id === later.id) return false;
-  return (await tryRead(history, ["merge-base", "--is-ancestor", commit.id, later.id])).code === 0;
+  return (await tryReadGit(history, ["merge-base", "--is-ancestor", commit.id, later.id])).code === 0;
 }
 
 /** Against the commit's first parent, like every diff here. */
-export async function touchedBy(history: History, { id }: Commit): Promise<Touched[]> {
-  const output = splitNul(await read(history, [...DIFF, "-z", "--raw", "--numstat", `${id}^`, id]));
-  const files: Touched[] = [];
+export async function pathsChangedBy(history: History, { id }: Commit): Promise<ChangedPath[]> {
+  const output = splitNul(await readGit(history, [...DIFF, "-z", "--raw", "--numstat", `${id}^`, id]));
+  const files: ChangedPath[] = [];
   let at = 0;
   while (output[at]?.startsWith(":")) {
     const status = output[at++]?.split(" ")[4]?.[0] ?? "";
@@ -125,12 +125,12 @@ export async function touchedBy(history: History, { id }: Commit): Promise<Touch
 }
 
 /** Changes to white space alone are left out. */
-export function patchOf(history: History, { id }: Commit, files: Touched[], context: number): Promise<string> {
+export function patchOf(history: History, { id }: Commit, files: ChangedPath[], context: number): Promise<string> {
   const paths = files.flatMap(({ path, oldPath }) => [path, oldPath]);
-  return read(history, [...DIFF, "--ignore-all-space", `--unified=${context}`, `${id}^`, id, "--", ...paths]);
+  return readGit(history, [...DIFF, "--ignore-all-space", `--unified=${context}`, `${id}^`, id, "--", ...paths]);
 }
 
-export async function hunksOf(history: History, commit: Commit, file: Touched): Promise<Hunk[]> {
+export async function hunksOf(history: History, commit: Commit, file: ChangedPath): Promise<Hunk[]> {
   const patch = await patchOf(history, commit, [file], 0);
   return (parsePatch(`${patch}\n`)[0]?.hunks ?? []).map(({ oldStart, newStart, lines }) => {
     const marked = (mark: string): string[] => lines.filter((it) => it.startsWith(mark)).map((it) => it.slice(1));
@@ -138,21 +138,21 @@ export async function hunksOf(history: History, commit: Commit, file: Touched): 
   });
 }
 
-export async function lengthOf(history: History, revision: string, path: string): Promise<number> {
-  return (await read(history, ["cat-file", "blob", `${revision}:${path}`])).split("\n").length;
+export async function lineCountOf(history: History, revision: string, path: string): Promise<number> {
+  return (await readGit(history, ["cat-file", "blob", `${revision}:${path}`])).split("\n").length;
 }
 
 /** Who wrote these lines of a file, looking through changes of white space and moves. By their present number. */
 export async function blame(
   history: History,
   { revision, path, lines, byMerge }: { revision: string; path: string; lines: number[]; byMerge: boolean },
-): Promise<Map<number, Origin>> {
-  const origins = new Map<number, Origin>();
+): Promise<Map<number, BlamedLine>> {
+  const origins = new Map<number, BlamedLine>();
   if (lines.length === 0) return origins;
   const how = ["--line-porcelain", "-w", "-M", "-C", "--no-textconv", "--no-ignore-revs-file"];
   if (byMerge) how.push("--first-parent");
   const ranges = lines.map((line) => `-L${line},${line}`);
-  const output = await read(history, ["blame", ...how, ...ranges, revision, "--", path]);
+  const output = await readGit(history, ["blame", ...how, ...ranges, revision, "--", path]);
   const entry = /(?:^|\n)([0-9a-f]{40,64}) (\d+) (\d+).*?\nfilename ([^\n]*)\n\t([^\n]*)/gs;
   for (const [, commit = "", line, now, file = "", text = ""] of output.matchAll(entry)) {
     origins.set(Number(now), { commit, file, line: Number(line), text });

@@ -3,12 +3,12 @@ import type { Commit } from "./history.ts";
 
 /** A commit's id or the start of it, or `#` and the number of a pull request. */
 const REFERENCE = String.raw`(?:(?:the )?(?:commit|PR|pull request|change)s?:? )?[\[(\x60]*(?:https?://\S+/(?:commit/|(?=pull/)))?([0-9a-f]{7,64}|(?:#|pull/)\d{1,9})\b`;
-const LEADS = [
+const BLAME_PHRASES = [
   String.raw`regress(?:ion|ions|ed)(?: \w+){0,2}? (?:from|in|by|since|of|after)`,
   "(?:introduced|caused|broken|broke) (?:in|by|with|since)",
   "revert(?:s|ed|ing)?",
 ];
-const BLAMING = new RegExp(String.raw`\b(?:${LEADS.join("|")}):? ${REFERENCE}`, "gi");
+const BLAMING = new RegExp(String.raw`\b(?:${BLAME_PHRASES.join("|")}):? ${REFERENCE}`, "gi");
 /** With a number in place of the commit, this form names an issue. */
 const FIXES = /\bfix(?:es|ed)?:? (?:commit )?(?:https?:\/\/\S+\/commit\/)?([0-9a-f]{7,64})\b/gi;
 

@@ -78,7 +78,10 @@ function draftFolderIn(out: string): string {
   }
 }
 
-/** The bugs of each commit. The surest get the places first: named, then blamed, then reverts, which often give no reason. */
+/**
+ * Gives the bugs, grouped by commit. The most reliable kinds fill the limit first: named, then blamed, then reverts,
+ * which often give no reason.
+ */
 async function findBugs(history: History, commits: Commit[], limit: number, mined: Mined): Promise<Bugs[]> {
   const found = new Map<string, Bugs>();
   const passOver = (why: string): void => void mined.passedOver.set(why, (mined.passedOver.get(why) ?? 0) + 1);

@@ -3,13 +3,15 @@ import { kindOf } from "../../extensions/swarm/review/file-kind.ts";
 import { isMachineMade } from "../../extensions/swarm/review/omit.ts";
 import { isSecretPath } from "../../lib/base/secrets.ts";
 
-const ASIDE_FOLDER = /(^|\/)(\.[^/]+|docs?|man|examples?|bench(es|marks?)?|vendor|third[-_]party|[\w-]+[-_]tests?)\//i;
-const ASIDE_NAME = /(^|\/)(\.[^/]*|(README|CHANGE(S|LOG)|NEWS|LICEN[CS]E|AUTHORS|COPYING)|go\.mod)$|\.(\d|test-d\.ts)$/;
+const NON_SOURCE_FOLDER =
+  /(^|\/)(\.[^/]+|docs?|man|examples?|bench(es|marks?)?|vendor|third[-_]party|[\w-]+[-_]tests?)\//i;
+const NON_SOURCE_NAME =
+  /(^|\/)(\.[^/]*|(README|CHANGE(S|LOG)|NEWS|LICEN[CS]E|AUTHORS|COPYING)|go\.mod)$|\.(\d|test-d\.ts)$/;
 const COMMENT = /^\s*(\/\/|\/\*|\*(\s|\/|$)|#(\s|$)|--\s|<!--)/;
 const IMPORT = /^\s*(import\s|from \S+ import\s|use [\w:]+.*;|#\s*include\b)/;
 
 export function isSource(path: string): boolean {
-  if (ASIDE_FOLDER.test(path) || ASIDE_NAME.test(path)) return false;
+  if (NON_SOURCE_FOLDER.test(path) || NON_SOURCE_NAME.test(path)) return false;
   return kindOf(path) === "source" && !isMachineMade(path) && !isSecretPath(path);
 }
 
@@ -19,6 +21,6 @@ export function isCode(line: string): boolean {
 }
 
 /** A line without what a formatter may change. */
-export function essenceOf(line: string): string {
+export function withoutFormatting(line: string): string {
   return line.replace(/[\s;,]/g, "").replaceAll("'", '"');
 }

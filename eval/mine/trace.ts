@@ -1,7 +1,9 @@
 // From a fix to the commit that brought the bug, and to the bug's lines in that commit.
 import type { Span } from "../review/score.ts";
 import {
+  type BlamedLine,
   blame,
+  type ChangedPath,
   type Commit,
   commitNamed,
   commitOfPullRequest,
@@ -9,19 +11,17 @@ import {
   type Hunk,
   hunksOf,
   isBefore,
-  lengthOf,
-  type Origin,
-  type Touched,
-  touchedBy,
+  lineCountOf,
+  pathsChangedBy,
 } from "./history.ts";
 import { isRevert, onlyRearranges, referencesIn } from "./messages.ts";
-import { essenceOf, isCode, isSource } from "./source.ts";
+import { isCode, isSource, withoutFormatting } from "./source.ts";
 
 export interface Bug {
   commit: Commit;
   fix: Commit;
   /** The source files that the fix changed. */
-  mended: Touched[];
+  mended: ChangedPath[];
   link: "named" | "blamed";
   /** How `spans` were chosen. */
   linesFrom: "lines that the fix changed" | "lines beside those that the fix added" | "all that the commit changed";
@@ -32,8 +32,8 @@ export interface Bug {
 /** A bug, or why there is none, worded to follow a count of fixes. */
 export type Traced = Bug | string;
 
-type Place = Pick<Origin, "file" | "line">;
-type Edit = { file: Touched; hunks: Hunk[] };
+type Place = Pick<BlamedLine, "file" | "line">;
+type Edit = { file: ChangedPath; hunks: Hunk[] };
 
 export const MAX_CHANGE = { lines: 2000, files: 100 };
 /** A larger fix also tidies, and blame cannot tell those lines from the bug's. */
@@ -63,7 +63,7 @@ export async function namedBy(history: History, fix: Commit): Promise<Commit[]> 
 export async function traceNamed(history: History, fix: Commit, commit: Commit): Promise<Traced> {
   if (isRevert(fix) && isRevert(commit)) return "undid a revert";
   if (commit.parents.length === 0) return NO_PARENT;
-  const [changed, all] = await Promise.all([touchedBy(history, commit), touchedBy(history, fix)]);
+  const [changed, all] = await Promise.all([pathsChangedBy(history, commit), pathsChangedBy(history, fix)]);
   if (isOver(MAX_CHANGE, changed)) return TOO_LARGE;
   const mended = sourceOf(all);
   if (isOver(MAX_CHANGE, mended)) return "were too large to trace";
@@ -71,7 +71,7 @@ export async function traceNamed(history: History, fix: Commit, commit: Commit):
   if (!edits.some(changesCode)) return NO_SOURCE;
   const traced = await originsOf(history, fix, edits, commit.parents.length > 1);
   const sources = sourceOf(changed).filter(({ status }) => status !== "D");
-  const own = (origins: Origin[]): Origin[] =>
+  const own = (origins: BlamedLine[]): BlamedLine[] =>
     origins.filter((it) => it.commit === commit.id && sources.some(({ path }) => path === it.file));
   const bug = (linesFrom: Bug["linesFrom"], places: Place[]): Bug | undefined => {
     const [first, ...more] = spansOf(places);
@@ -88,51 +88,51 @@ export async function traceNamed(history: History, fix: Commit, commit: Commit):
 }
 
 export async function traceBlamed(history: History, fix: Commit): Promise<Traced> {
-  const mended = sourceOf(await touchedBy(history, fix));
+  const mended = sourceOf(await pathsChangedBy(history, fix));
   if (isOver(MAX_BLAMED_FIX, mended)) return "were too large to trace";
   const edits = await editsOf(history, fix, mended);
   if (!edits.some(changesCode)) return NO_SOURCE;
   const { changed, beside } = await originsOf(history, fix, edits, false);
-  // Where a fix only adds, the gap is a commit's own if it wrote the lines on both sides.
+  // Where a fix only adds lines, a commit is blamed if it wrote the lines both above and below them.
   const gaps = beside.filter(([above, below]) => above?.commit === below?.commit).flat();
   const origins = changed.length > 0 ? changed : gaps;
   const [most = []] = [...Map.groupBy(origins, (it) => it.commit).values()].sort((a, b) => b.length - a.length);
   const commit = most[0] && most.length * 3 >= origins.length * 2 && (await commitNamed(history, most[0].commit));
   if (!commit) return "blamed no one commit";
   if (commit.parents.length === 0) return NO_PARENT;
-  const touched = await touchedBy(history, commit);
+  const touched = await pathsChangedBy(history, commit);
   if (isOver(MAX_CHANGE, touched)) return TOO_LARGE;
   const rearranged = "blamed a commit that only moved, merged or formatted the lines";
   if (commit.parents.length > 1 || isRevert(commit) || onlyRearranges(commit)) return rearranged;
   const sources = sourceOf(touched);
   const removed = (await editsOf(history, commit, sources)).flatMap(({ hunks }) => hunks.flatMap((it) => it.removed));
-  const before = essenceOf(removed.join(""));
-  const wasThere = ({ text }: Origin): boolean =>
-    essenceOf(text).length >= MIN_MOVED_CHARS
-      ? before.includes(essenceOf(text))
-      : removed.some((it) => essenceOf(it) === essenceOf(text));
+  const before = withoutFormatting(removed.join(""));
+  const wasThere = ({ text }: BlamedLine): boolean =>
+    withoutFormatting(text).length >= MIN_MOVED_CHARS
+      ? before.includes(withoutFormatting(text))
+      : removed.some((it) => withoutFormatting(it) === withoutFormatting(text));
   const [first, ...more] = spansOf(most.filter((it) => sources.some(({ path }) => path === it.file) && !wasThere(it)));
   if (!first) return rearranged;
   const linesFrom = changed.length > 0 ? "lines that the fix changed" : "lines beside those that the fix added";
   return { commit, fix, mended, link: "blamed", linesFrom, spans: [first, ...more] };
 }
 
-function sourceOf(files: Touched[]): Touched[] {
+function sourceOf(files: ChangedPath[]): ChangedPath[] {
   return files.filter(({ path, status, lines }) => isSource(path) && status !== "T" && lines > 0);
 }
 
-function isOver(limit: { lines: number; files: number }, files: Touched[]): boolean {
+function isOver(limit: { lines: number; files: number }, files: ChangedPath[]): boolean {
   return files.length > limit.files || files.reduce((sum, { lines }) => sum + lines, 0) > limit.lines;
 }
 
-async function editsOf(history: History, commit: Commit, files: Touched[]): Promise<Edit[]> {
+async function editsOf(history: History, commit: Commit, files: ChangedPath[]): Promise<Edit[]> {
   const edits: Edit[] = [];
   for (const file of files) edits.push({ file, hunks: await hunksOf(history, commit, file) });
   return edits;
 }
 
 function changesCode({ hunks }: Edit): boolean {
-  const code = (lines: string[]): string => essenceOf(lines.filter(isCode).join(""));
+  const code = (lines: string[]): string => withoutFormatting(lines.filter(isCode).join(""));
   return hunks.some(({ removed, added }) => code(removed) !== code(added));
 }
 
@@ -142,18 +142,18 @@ async function originsOf(
   fix: Commit,
   edits: Edit[],
   byMerge: boolean,
-): Promise<{ changed: Origin[]; beside: Origin[][] }> {
+): Promise<{ changed: BlamedLine[]; beside: BlamedLine[][] }> {
   const revision = `${fix.id}^`;
   const linesOf = (side: "added" | "removed"): Set<string> =>
-    new Set(edits.flatMap(({ hunks }) => hunks.flatMap((hunk) => hunk[side].map(essenceOf))));
+    new Set(edits.flatMap(({ hunks }) => hunks.flatMap((hunk) => hunk[side].map(withoutFormatting))));
   const [added, removed] = [linesOf("added"), linesOf("removed")];
   // A line that the fix has on both sides was only moved.
   const isOnlyOnOneSide = (text: string): boolean =>
-    isCode(text) && !(added.has(essenceOf(text)) && removed.has(essenceOf(text)));
-  const changed: Origin[] = [];
-  const beside: Origin[][] = [];
+    isCode(text) && !(added.has(withoutFormatting(text)) && removed.has(withoutFormatting(text)));
+  const changed: BlamedLine[] = [];
+  const beside: BlamedLine[][] = [];
   for (const { file, hunks } of edits.filter((it) => it.file.status !== "A")) {
-    const length = await lengthOf(history, revision, file.oldPath);
+    const length = await lineCountOf(history, revision, file.oldPath);
     const lines = hunks.flatMap((it) =>
       it.removed.flatMap((text, at) => (isOnlyOnOneSide(text) ? it.oldStart + at : [])),
     );
@@ -161,7 +161,7 @@ async function originsOf(
       .filter((it) => !it.removed.some(isOnlyOnOneSide) && it.added.some(isOnlyOnOneSide))
       .map((it) => [it.oldStart - 1, it.oldStart + it.removed.length].filter((line) => line >= 1 && line <= length));
     const origins = await blame(history, { revision, path: file.oldPath, lines: [...lines, ...gaps.flat()], byMerge });
-    const known = (some: number[]): Origin[] => some.flatMap((line) => origins.get(line) ?? []);
+    const known = (some: number[]): BlamedLine[] => some.flatMap((line) => origins.get(line) ?? []);
     changed.push(...known(lines));
     beside.push(...gaps.map(known));
   }
@@ -169,10 +169,10 @@ async function originsOf(
 }
 
 /** The code that a commit added, and the lines that stand where it removed some. */
-async function changedPlaces(history: History, commit: Commit, files: Touched[]): Promise<Place[]> {
+async function changedPlaces(history: History, commit: Commit, files: ChangedPath[]): Promise<Place[]> {
   const places: Place[] = [];
   for (const { file, hunks } of await editsOf(history, commit, files)) {
-    const length = await lengthOf(history, commit.id, file.path);
+    const length = await lineCountOf(history, commit.id, file.path);
     for (const { newStart, added, removed } of hunks) {
       const lines = added.flatMap((text, at) => (isCode(text) ? newStart + at : []));
       if (lines.length === 0 && removed.some(isCode)) lines.push(Math.min(newStart, length));

@@ -2,7 +2,7 @@
 import { linkSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { git, splitNul } from "../../lib/work/git/git.ts";
-import { type Commit, type History, NO_FETCH, read } from "./history.ts";
+import { type Commit, type History, NO_FETCH, readGit } from "./history.ts";
 
 interface Blob {
   mode: string;
@@ -69,7 +69,7 @@ function nearestFirst(blobs: Blob[], changed: Blob[]): Blob[] {
 
 async function blobsOf(history: History, revision: string): Promise<Map<string, Blob>> {
   const blobs = new Map<string, Blob>();
-  for (const entry of splitNul(await read(history, ["ls-tree", "-r", "-z", "--long", "--full-tree", revision]))) {
+  for (const entry of splitNul(await readGit(history, ["ls-tree", "-r", "-z", "--long", "--full-tree", revision]))) {
     const [, mode = "", id = "", size, path = ""] = entry.match(/^(\d+) blob (\w+) +(\S+)\t(.*)$/s) ?? [];
     if (!UNSAFE.test(path)) blobs.set(path, { mode, id, size: Number(size), path });
   }

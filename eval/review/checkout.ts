@@ -2,7 +2,7 @@
 import { rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { git } from "../../lib/work/git/git.ts";
-import { commitAll, IDENTITY, layOver, OWN_CONFIG } from "../files.ts";
+import { commitAll, copyOver, IDENTITY, NO_USER_CONFIG } from "../files.ts";
 import type { ReviewCase } from "./cases.ts";
 
 export const BASE = "main";
@@ -13,12 +13,12 @@ export async function checkOut({ folder, deleted, message, repository }: ReviewC
   const isContent = (path: string): boolean => basename(path) !== ".git";
   // All files of a mined case were tracked, whatever its .gitignore says.
   const force = repository ? ["--force"] : [];
-  layOver(join(folder, "before"), repo, isContent);
+  copyOver(join(folder, "before"), repo, isContent);
   await commitAll(repo, force);
   for (const path of deleted) rmSync(join(repo, path), { recursive: true, force: true });
-  layOver(join(folder, "after"), repo, isContent);
+  copyOver(join(folder, "after"), repo, isContent);
   if (message === undefined) return;
-  const options = { env: OWN_CONFIG };
+  const options = { env: NO_USER_CONFIG };
   await git(repo, ["switch", "--quiet", "--create", "change"], options);
   await git(repo, ["-c", "core.excludesFile=/dev/null", "add", "--all", ...force], options);
   const commit = ["commit", "--quiet", "--allow-empty", "--allow-empty-message", "--cleanup=whitespace", "--file=-"];

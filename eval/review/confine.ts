@@ -1,4 +1,5 @@
-// Keeps a case's labels from its reviewers. The rule here holds the file tools, and the sandbox a proof's commands.
+// Hides a case's labels from its reviewers. The gate rule here restricts the file tools, and the sandbox restricts a
+// proof's commands.
 
 import { readdirSync } from "node:fs";
 import { join } from "node:path";

@@ -3,7 +3,7 @@ import { Type } from "typebox";
 import { choice } from "../../extensions/swarm/schema.ts";
 import type { LaneRun } from "../../lib/work/lanes/run.ts";
 import { JUDGE, judgeTask, SAME_BECAUSE } from "../prompt.ts";
-import type { Reported } from "./rows.ts";
+import type { ReportedFinding } from "./rows.ts";
 import { type Defect, pairUp } from "./score.ts";
 
 /** The judge is not told which arm or model reported them. */
@@ -11,8 +11,8 @@ export async function matchByMeaning(
   lanes: LaneRun,
   cwd: string,
   defects: Defect[],
-  findings: Reported[],
-): Promise<Map<Defect, Reported>> {
+  findings: ReportedFinding[],
+): Promise<Map<Defect, ReportedFinding>> {
   if (defects.length === 0 || findings.length === 0) return new Map();
   const defectsById = new Map(defects.map((it, at) => [`D${at + 1}`, it]));
   const findingsById = new Map(findings.map((it, at) => [`F${at + 1}`, it]));

@@ -1,7 +1,7 @@
 // The arms: the swarm's own review at an effort, and one plain reviewer.
 
 import type { Change } from "../../extensions/swarm/review/change.ts";
-import { Code } from "../../extensions/swarm/review/code.ts";
+import { ReviewedCode } from "../../extensions/swarm/review/code.ts";
 import { findingsAnswer } from "../../extensions/swarm/review/findings.ts";
 import { MAY_HOLD_SECRETS } from "../../extensions/swarm/review/omit.ts";
 import { instructionsFor } from "../../extensions/swarm/review/packet/rules.ts";
@@ -13,10 +13,10 @@ import type { Dock } from "../../lib/session/dock.ts";
 import { git } from "../../lib/work/git/git.ts";
 import type { LaneRun } from "../../lib/work/lanes/run.ts";
 import type { Engine } from "../../lib/work/lanes/types.ts";
-import { OWN_CONFIG } from "../files.ts";
+import { NO_USER_CONFIG } from "../files.ts";
 import { PLAIN_REVIEWER, plainTask } from "../prompt.ts";
 import { BASE } from "./checkout.ts";
-import type { Reported } from "./rows.ts";
+import type { ReportedFinding } from "./rows.ts";
 
 export interface Review {
   dock: Dock;
@@ -30,17 +30,20 @@ export interface Review {
 /** About half of the model's context, which leaves room to read files. */
 const DIFF_CHARS_PER_TOKEN = 1.75;
 
-export async function bySwarm(effort: Effort, { dock, engine, lanes, change }: Review): Promise<Reported[]> {
+export async function reviewWithSwarm(
+  effort: Effort,
+  { dock, engine, lanes, change }: Review,
+): Promise<ReportedFinding[]> {
   const options = { isolated: true, signal: lanes.signal };
   const plan = await planReview(dock, change, { action: "review", effort }, engine, options);
   const report = await runReview(dock, { id: "", folder: "", lanes }, plan);
   lanes.signal.throwIfAborted();
-  // A proof that fails takes no finding away.
+  // A failed proof lane does not change the findings, so it does not fail the trial.
   requireAll(report.lanes.filter(({ role }) => role !== "prover"));
   return openFindings(report).map(reported);
 }
 
-export async function byPlainReviewer({ engine, lanes, change, message }: Review): Promise<Reported[]> {
+export async function reviewWithOneLane({ engine, lanes, change, message }: Review): Promise<ReportedFinding[]> {
   const diff = await plainDiff(change);
   const room = Math.floor(engine.contextWindow * DIFF_CHARS_PER_TOKEN);
   const paths = change.files.map(({ path }) => path);
@@ -55,8 +58,8 @@ export async function byPlainReviewer({ engine, lanes, change, message }: Review
   });
   requireAll([result]);
   // As in the swarm, a path may be spelt in several ways, and a finding in no real file is dropped.
-  const code = new Code(change);
-  const findings: Reported[] = [];
+  const code = new ReviewedCode(change);
+  const findings: ReportedFinding[] = [];
   for (const finding of result.status === "done" ? result.value.findings : []) {
     const file = await code.locate(finding.file);
     if (file) findings.push(reported({ ...finding, file }));
@@ -68,15 +71,15 @@ export async function byPlainReviewer({ engine, lanes, change, message }: Review
 async function plainDiff({ root, files }: Change): Promise<string> {
   const secret = files.filter(({ omitted }) => omitted === MAY_HOLD_SECRETS);
   const excluded = secret.flatMap(({ path, oldPath = path }) => [path, oldPath].map((it) => `:(exclude,literal)${it}`));
-  await git(root, ["add", "--all", "--intent-to-add"], { env: OWN_CONFIG });
-  return git(root, ["diff", "--no-ext-diff", BASE, "--", ...excluded], { env: OWN_CONFIG });
+  await git(root, ["add", "--all", "--intent-to-add"], { env: NO_USER_CONFIG });
+  return git(root, ["diff", "--no-ext-diff", BASE, "--", ...excluded], { env: NO_USER_CONFIG });
 }
 
-function reported({ file, line, severity, title, scenario, proven }: Reported): Reported {
+function reported({ file, line, severity, title, scenario, proven }: ReportedFinding): ReportedFinding {
   return { file, line, severity, title, scenario, proven };
 }
 
-/** A lane that failed did not find nothing. */
+/** Throws if a lane failed. Otherwise its failure would be scored as a review with no findings. */
 function requireAll(lanes: Pick<LaneRecord, "label" | "status" | "cause">[]): void {
   const failed = lanes.find(({ status }) => status !== "done");
   if (failed) throw new Error(`lane ${failed.label}: ${failed.cause}`);

@@ -3,18 +3,18 @@ import type { Finding } from "../../extensions/swarm/review/findings.ts";
 import type { Row } from "../suite.ts";
 import type { Defect } from "./score.ts";
 
-export type Reported = Pick<Finding, "file" | "line" | "severity" | "title" | "scenario" | "proven">;
+export type ReportedFinding = Pick<Finding, "file" | "line" | "severity" | "title" | "scenario" | "proven">;
 
 interface Detail {
   /** `defect` is the summary of the one that it was paired with. */
-  findings: (Reported & { defect: string | null })[];
+  findings: (ReportedFinding & { defect: string | null })[];
   missed: Omit<Defect, "fix">[];
 }
 
 export function scoreOf(
   defects: Defect[],
-  findings: Reported[],
-  pairs: Map<Defect, Reported>,
+  findings: ReportedFinding[],
+  pairs: Map<Defect, ReportedFinding>,
 ): Pick<Row, "counts" | "note" | "detail"> {
   const summaries = new Map([...pairs].map(([defect, finding]) => [finding, defect.summary]));
   const missed = defects.filter((defect) => !pairs.has(defect));
@@ -36,6 +36,6 @@ export function scoreOf(
 }
 
 /** The findings of a saved row. */
-export function findingsOf({ detail }: Row): Reported[] {
+export function findingsOf({ detail }: Row): ReportedFinding[] {
   return (detail as Detail).findings;
 }

@@ -15,7 +15,7 @@ import { type ReviewCase, readCases } from "./cases.ts";
 import { BASE, checkOut } from "./checkout.ts";
 import { confineTo } from "./confine.ts";
 import { matchByMeaning } from "./judge.ts";
-import { byPlainReviewer, bySwarm } from "./reviewers.ts";
+import { reviewWithOneLane, reviewWithSwarm } from "./reviewers.ts";
 import { findingsOf, scoreOf } from "./rows.ts";
 import { BY_CHANCE, byChance, match, RATES } from "./score.ts";
 
@@ -51,7 +51,7 @@ async function review(it: ReviewCase, arm: ReviewArm, trial: Trial, width: numbe
     return withLanes(dock, trial, { engine, width }, async (lanes) => {
       const startedAt = Date.now();
       const given = { dock, engine, lanes, change, message };
-      const findings = await (arm === "plain" ? byPlainReviewer(given) : bySwarm(arm, given));
+      const findings = await (arm === "plain" ? reviewWithOneLane(given) : reviewWithSwarm(arm, given));
       const score = scoreOf(defects, findings, match(defects, findings));
       score.counts["by chance"] = byChance(defects, findings.length, change.files);
       return [{ arm, ...score, spend: lanes.spend, ms: Date.now() - startedAt }];

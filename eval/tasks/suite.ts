@@ -11,20 +11,20 @@ import { supervisorOf } from "../../lib/work/process/supervisor.ts";
 import { type Backend, backendOf } from "../../lib/work/sandbox/backend.ts";
 import { cacheVariables } from "../../lib/work/sandbox/places.ts";
 import { planFor } from "../../lib/work/sandbox/plan.ts";
-import { digestOfFiles, layOver } from "../files.ts";
+import { copyOver, digestOfFiles } from "../files.ts";
 import type { Options } from "../options.ts";
-import type { Opened, SessionPlan } from "../session.ts";
+import type { EvalSession, SessionPlan } from "../session.ts";
 import type { Row, Suite, Trial } from "../suite.ts";
 import { readTasks, type Task } from "./cases.ts";
+import { confineTo, pathsToHide } from "./confine.ts";
 import { failureOf, layOutTests, relocate } from "./layout.ts";
-import { confineTo, secretPlaces } from "./secrecy.ts";
 
 const [STOCK, OURS] = ["stock pi", "pi + drydock"];
 const LOG_CAP = 1 << 20;
 
 export function tasksSuite({ source, concurrency, out }: Options & { out: string }): Suite {
   const { tasks, notRun } = readTasks(source);
-  const hidden = secretPlaces(source, tasks, out);
+  const hidden = pathsToHide(source, tasks, out);
   return {
     cases: tasks.map((task) => ({
       name: task.name,
@@ -57,12 +57,12 @@ async function requireSandbox(dock: Dock): Promise<Backend> {
 
 async function attempt(task: Task, arm: string, trial: Trial, hidden: string[]): Promise<Row[]> {
   const cwd = join(trial.scratch, "app");
-  layOver(join(task.folder, "environment"), cwd);
+  copyOver(join(task.folder, "environment"), cwd);
   mkdirSync(trial.logs, { recursive: true });
   // Alone, the sandbox feature leaves pi's prompt and tools as they are.
   const stock: SessionPlan = { cwd, features: [sandbox], prepare: (dock) => confineTo(dock, cwd, hidden) };
   const plan = arm === STOCK ? stock : { ...stock, features: [], paths: [PACKAGE] };
-  const { late, ...used } = await trial.inSession(plan, (opened) => work(task, opened, trial));
+  const { late, ...used } = await trial.inSession(plan, (opened) => runAgent(task, opened, trial));
   // In a session of its own: every process that the agent started has ended before the tests are laid out.
   const failure = await trial.inSession(stock, ({ dock }) => runTests(task, dock, trial));
   const counts = { passed: +!failure, failed: +!!failure, "out of time": +late };
@@ -70,7 +70,11 @@ async function attempt(task: Task, arm: string, trial: Trial, hidden: string[]):
   return [{ arm, counts, ...used, note, detail: { logs: trial.logs } }];
 }
 
-async function work(task: Task, opened: Opened, trial: Trial): Promise<Pick<Row, "spend" | "ms"> & { late: boolean }> {
+async function runAgent(
+  task: Task,
+  opened: EvalSession,
+  trial: Trial,
+): Promise<Pick<Row, "spend" | "ms"> & { late: boolean }> {
   const { session, dock } = opened;
   await requireSandbox(dock);
   if (!(await planFor(dock))) throw new Error("the sandbox did not come on");

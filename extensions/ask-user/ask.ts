@@ -3,7 +3,7 @@ import { oneLine } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { editorOf } from "../../lib/ui/editor.ts";
-import { askPlainly } from "./dialogs.ts";
+import { askInDialogs } from "./dialogs.ts";
 import { askInEditor } from "./editor.ts";
 import { Form } from "./form.ts";
 import { ANSWERED, blank, CHOSE, SKIPPED, TYPED, tooLong, UNANSWERED } from "./prompt.ts";
@@ -41,7 +41,7 @@ async function collect(dock: Dock, questions: Question[], signal?: AbortSignal):
   const answers = await queueDialog(dock, signal, async (ui, cancel) => {
     shown = true;
     const editor = editorOf(dock);
-    if (!editor) return (mode === "tui" ? showForm : askPlainly)(ui, questions, cancel);
+    if (!editor) return (mode === "tui" ? showForm : askInDialogs)(ui, questions, cancel);
     const before = editor.unshown;
     const given = await askInEditor(editor, ui, questions, cancel);
     shown = editor.unshown === before;

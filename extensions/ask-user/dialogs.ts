@@ -1,4 +1,4 @@
-// The form's twin for RPC clients, which show only pi's plain dialogs.
+// Asks the form's questions one by one, for RPC clients, which show only pi's plain dialogs.
 import type { ExtensionUIContext } from "@earendil-works/pi-coding-agent";
 import { oneLine, stripControls } from "../../lib/base/text.ts";
 import { answerTo } from "./answer.ts";
@@ -7,7 +7,7 @@ import type { Answer, Question } from "./schema.ts";
 const OTHER = "Other (type an answer)";
 const DONE = "Done";
 
-export async function askPlainly(
+export async function askInDialogs(
   ui: ExtensionUIContext,
   questions: Question[],
   signal: AbortSignal,

@@ -1,4 +1,4 @@
-// The form's twin in an editor: one form of the editor's own, or else lists to pick from.
+// Asks the questions in an editor: in one form if the editor has forms, and otherwise as lists to pick from.
 import type { ElicitationPropertySchema } from "@agentclientprotocol/sdk";
 import type { ExtensionUIContext } from "@earendil-works/pi-coding-agent";
 import { oneLine, stripControls } from "../../lib/base/text.ts";

@@ -16,7 +16,7 @@ export class Form implements Component {
   constructor(tui: TUI, theme: Theme, questions: Question[], done: (answers: Answer[] | undefined) => void) {
     this.#tui = tui;
     this.#theme = theme;
-    this.#pages = questions.map((question) => new Page(tui, question, () => this.#goOn()));
+    this.#pages = questions.map((question) => new Page(tui, question, () => this.#nextOrSubmit()));
     this.#done = done;
   }
 
@@ -28,11 +28,11 @@ export class Form implements Component {
     const page = this.#page;
     this.#warning = "";
     if (matchesKey(data, "escape") || matchesKey(data, "ctrl+c")) this.#done(undefined);
-    else if (matchesKey(data, "shift+tab") || (matchesKey(data, "left") && !page.wantsArrow(-1))) this.#turn(-1);
-    else if (matchesKey(data, "tab") || (matchesKey(data, "right") && !page.wantsArrow(1))) this.#turn(1);
+    else if (matchesKey(data, "shift+tab") || (matchesKey(data, "left") && !page.wantsArrow(-1))) this.#changePage(-1);
+    else if (matchesKey(data, "tab") || (matchesKey(data, "right") && !page.wantsArrow(1))) this.#changePage(1);
     else if (matchesKey(data, "enter") && !page.typing) {
       if (!page.answer) page.pickHighlighted();
-      if (page.answer) this.#goOn();
+      if (page.answer) this.#nextOrSubmit();
     } else page.handleInput(data);
     this.#tui.requestRender();
   }
@@ -53,7 +53,7 @@ export class Form implements Component {
 
   invalidate(): void {}
 
-  /** An underscore is a space that does not wrap. */
+  /** An underscore in a hint stands for a space at which the line must not wrap. `render` turns it into a space. */
   #hints(): string {
     const page = this.#page;
     const submits = this.#index === this.#pages.length - 1 && this.#pages.every((it) => it === page || it.answer);
@@ -66,14 +66,14 @@ export class Form implements Component {
     return hints.filter(Boolean).join("_· ");
   }
 
-  #turn(step: number): void {
+  #changePage(step: number): void {
     this.#index = Math.max(0, Math.min(this.#pages.length - 1, this.#index + step));
   }
 
-  #goOn(): void {
+  #nextOrSubmit(): void {
     const open = this.#pages.findIndex((page) => !page.answer);
     if (!this.#page.answer) this.#warning = "Type an answer, or go up and pick one.";
-    else if (this.#index < this.#pages.length - 1) this.#turn(1);
+    else if (this.#index < this.#pages.length - 1) this.#changePage(1);
     else if (open === -1) this.#done(this.#pages.flatMap((page) => page.answer ?? []));
     else {
       this.#index = open;

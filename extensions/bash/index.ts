@@ -31,7 +31,7 @@ export default feature(about, async ({ pi, dock, drawn, addTool }) => {
     unlisten();
     const branch = ctx.sessionManager.getBranch();
     if (!branch.some((entry) => entry.type === "message" && startedJob(entry.message))) return undefined;
-    return { message: (await lazy(() => import("./lost.ts"))).lostJobs(branch) };
+    return { message: (await lazy(() => import("./lost-jobs.ts"))).lostJobs(branch) };
   });
 });
 

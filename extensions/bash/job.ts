@@ -16,7 +16,7 @@ export interface JobSpec {
   terms: Terms[];
 }
 
-export interface Ending {
+export interface JobExit {
   code: number;
   /** Why we ended it, as the rest of the sentence "Command …". */
   stopped?: string;
@@ -30,7 +30,7 @@ export class Job {
   readonly output = new Output((stream) => logPath(this.id, stream));
   readonly startedAt = Date.now();
   /** Rejects if the shell could not be started. */
-  readonly ended: Promise<Ending>;
+  readonly ended: Promise<JobExit>;
   pid: number | undefined;
   onOutput: (() => void) | undefined;
   readonly #stopper = new AbortController();
@@ -50,7 +50,7 @@ export class Job {
     this.#stopper.abort(why);
   }
 
-  async #run(dock: Dock): Promise<Ending> {
+  async #run(dock: Dock): Promise<JobExit> {
     const { command, cwd, env, terms, timeout } = this.spec;
     const { signal } = this.#stopper;
     const shell = await startShell(dock, command, {
@@ -76,7 +76,7 @@ export class Job {
   }
 }
 
-/** Frees a pipe's chunk at once. Left to the collector, a flood of them piles up to 60 MB. */
+/** Frees a chunk's memory at once. Left to the garbage collector, the chunks of a fast writer pile up to 60 MB. */
 function release({ buffer, length }: Buffer): void {
   if (buffer instanceof ArrayBuffer && buffer.byteLength === length) buffer.transfer(0);
 }

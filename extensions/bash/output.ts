@@ -5,7 +5,7 @@ import { CappedLog } from "../../lib/work/process/log.mjs";
 import type { StreamName } from "../../lib/work/process/supervisor.ts";
 
 const LOG_CAP = 256 << 20;
-/** Both ends together are the megabyte that pi's bash gives a script. */
+/** The start and the end together make the one megabyte of output that pi's bash gives a codemode script. */
 const END_BYTES = 512 << 10;
 
 export interface Size {

@@ -13,12 +13,12 @@ const PREVIEW_ROWS = 5;
 
 type Renderers = Required<Pick<ToolDefinition<typeof parameters, Details>, "renderCall" | "renderResult">>;
 
-const pis = createBashToolDefinition("") as unknown as Renderers;
+const builtIn = createBashToolDefinition("") as unknown as Renderers;
 
 /** pi's own display, which shrinks to one row once the call has become a job. */
 export const renderers: Renderers = {
   renderCall(args, theme, context): Component {
-    const full = pis.renderCall(args, theme, { ...context, lastComponent: undefined });
+    const full = builtIn.renderCall(args, theme, { ...context, lastComponent: undefined });
     // The result is drawn after the call, so what it leaves in `state` is read as late as possible.
     const render = (width: number): string[] => {
       const { job } = context.state;
@@ -30,7 +30,7 @@ export const renderers: Renderers = {
   },
   renderResult(result, options, theme, context): Component {
     const { jobId, title } = result.details ?? {};
-    const shown = pis.renderResult(result, options, theme, { ...context, lastComponent: undefined });
+    const shown = builtIn.renderResult(result, options, theme, { ...context, lastComponent: undefined });
     if (!jobId) return shown;
     context.state.job = `${theme.fg("muted", `${jobId} started ·`)} ${theme.fg("toolTitle", `${title}`)}`;
     return options.expanded ? shown : new Container();

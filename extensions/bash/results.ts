@@ -3,14 +3,14 @@ import type { AgentToolResult } from "@earendil-works/pi-agent-core";
 import { formatSize } from "@earendil-works/pi-coding-agent";
 import { asData, duration, stripControls } from "../../lib/base/text.ts";
 import type { Result } from "../../lib/work/activity/item.ts";
-import type { Ending, Job } from "./job.ts";
+import type { Job, JobExit } from "./job.ts";
 import { FOR_MODEL, FOR_SCRIPT, type Size } from "./output.ts";
 import { type Details, JOB_MESSAGE, type JobDetails } from "./schema.ts";
 
-/** The final result repeats it, so the first look is small. */
+/** How much output is shown when a command goes to the background. It is small, since the final result repeats it. */
 const SO_FAR: Size = { bytes: 4000, lines: 40 };
 
-function shown({ output }: Job, size: Size): { text: string; path?: string; cut: boolean } {
+function outputExcerpt({ output }: Job, size: Size): { text: string; path?: string; cut: boolean } {
   const { head, omitted, tail } = output.excerpt(size);
   if (omitted === 0) return { text: head, cut: false };
   output.startLogs();
@@ -24,24 +24,24 @@ function paragraphs(...parts: (string | undefined | false)[]): string {
   return parts.filter(Boolean).join("\n\n");
 }
 
-function statusOf({ code, stopped }: Ending): string {
+function statusOf({ code, stopped }: JobExit): string {
   return stopped ?? `exited with code ${code}`;
 }
 
 function forScript(job: Job): Record<string, string | number | boolean> {
-  const { text, path, cut } = shown(job, FOR_SCRIPT);
+  const { text, path, cut } = outputExcerpt(job, FOR_SCRIPT);
   const seconds = Math.round((Date.now() - job.startedAt) / 100) / 10;
   return { output: text, truncated: cut, ...(path && { full_output_path: path }), wall_time_seconds: seconds };
 }
 
-export function progress(job: Job): AgentToolResult<Details> {
+export function progressResult(job: Job): AgentToolResult<Details> {
   const { head, tail } = job.output.excerpt(FOR_MODEL);
   return { content: [{ type: "text", text: tail || head }], details: {} };
 }
 
 /** As with pi's bash, a script gets a value for any exit code, and an exception for a timeout. */
-export function finished(job: Job, ending: Ending, note?: string): AgentToolResult<Details> {
-  const { text, path } = shown(job, FOR_MODEL);
+export function finishedResult(job: Job, ending: JobExit, note?: string): AgentToolResult<Details> {
+  const { text, path } = outputExcerpt(job, FOR_MODEL);
   const isError = ending.code !== 0 || ending.stopped !== undefined;
   const status = isError && `Command ${statusOf(ending)}`;
   return {
@@ -52,8 +52,8 @@ export function finished(job: Job, ending: Ending, note?: string): AgentToolResu
   };
 }
 
-export function backgrounded(job: Job, note?: string): AgentToolResult<Details> {
-  const { text } = shown(job, SO_FAR);
+export function backgroundedResult(job: Job, note?: string): AgentToolResult<Details> {
+  const { text } = outputExcerpt(job, SO_FAR);
   const lead = `Still running, as background job ${job.id}. Its result will be sent to you when it ends. Do not poll, sleep or run it again: go on with other work, or end your turn.`;
   return {
     content: [{ type: "text", text: paragraphs(lead, text && `Output so far:\n${text}`, note) }],
@@ -62,8 +62,8 @@ export function backgrounded(job: Job, note?: string): AgentToolResult<Details> 
   };
 }
 
-export function jobEnded(job: Job, ending: Ending): Result {
-  const { text } = shown(job, FOR_MODEL);
+export function jobEnded(job: Job, ending: JobExit): Result {
+  const { text } = outputExcerpt(job, FOR_MODEL);
   const headline = `${job.id} ${statusOf(ending)} (${duration(ending.ms)}): ${job.title}`;
   const failed = ending.code !== 0 || ending.stopped !== undefined;
   const details: JobDetails = { jobIds: [job.id], headline, failed, output: stripControls(text).trim() };

@@ -7,9 +7,9 @@ import type { Dock } from "../../lib/session/dock.ts";
 import { activityOf } from "../../lib/work/activity/activity.ts";
 import type { ShellCall } from "../../lib/work/gate/call.ts";
 import { gateOf } from "../../lib/work/gate/gate.ts";
-import { type Ending, Job } from "./job.ts";
+import { Job, type JobExit } from "./job.ts";
 import { expireLogs } from "./logs.ts";
-import { alreadyRunning, backgrounded, finished, jobEnded, progress } from "./results.ts";
+import { alreadyRunning, backgroundedResult, finishedResult, jobEnded, progressResult } from "./results.ts";
 import type { Details, Request } from "./schema.ts";
 
 interface BashCall {
@@ -63,24 +63,27 @@ export async function runBash(dock: Dock, call: BashCall): Promise<AgentToolResu
   const forget = (): void => void (running.get(key) === job && running.delete(key));
   job.ended.then(forget, forget);
 
-  const ending = await attend(job, call);
+  const ending = await waitInForeground(job, call);
   if (!ending) {
     sendToBackground(dock, job, call.request);
-    return backgrounded(job, note);
+    return backgroundedResult(job, note);
   }
-  const result = finished(job, ending, note);
+  const result = finishedResult(job, ending, note);
   job.output.closeLogs();
   return result;
 }
 
-/** A script cannot be woken, so its calls (ids such as `call/1`) wait to the end unless they name a wait. */
+/**
+ * A codemode script cannot receive a later result, so its calls (ids such as `call/1`) wait for the command's end
+ * unless they set a wait.
+ */
 function waitOf({ id, request: { yield_time_ms: asked } }: BashCall): number | undefined {
   if (asked === undefined) return /\/\d+$/.test(id) ? undefined : WAIT_MS.usual;
   return Math.min(WAIT_MS.most, Math.max(WAIT_MS.least, asked));
 }
 
 /** Shows live output and heeds Esc until the command ends. Gives nothing if the wait is over first. */
-async function attend(job: Job, call: BashCall): Promise<Ending | undefined> {
+async function waitInForeground(job: Job, call: BashCall): Promise<JobExit | undefined> {
   const { signal, onUpdate } = call;
   const timers: { wait?: NodeJS.Timeout; update?: NodeJS.Timeout } = {};
   const abort = (): void => job.stop("aborted");
@@ -89,7 +92,7 @@ async function attend(job: Job, call: BashCall): Promise<Ending | undefined> {
   job.onOutput = () => {
     timers.update ??= setTimeout(() => {
       timers.update = undefined;
-      onUpdate?.(progress(job));
+      onUpdate?.(progressResult(job));
     }, UPDATE_MS);
   };
   const wait = waitOf(call);

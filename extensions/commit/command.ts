@@ -19,7 +19,7 @@ const MAX_GUIDANCE = 8000;
 /** More would push a dialog's choices off a narrow screen. */
 const NAMED = 5;
 
-interface Ending {
+interface CommitReport {
   text: string;
   level?: "warning";
   /** Nothing is left staged. */
@@ -28,7 +28,7 @@ interface Ending {
 
 const NO_SCREEN =
   "Nothing was staged or committed: you must confirm the message, and this mode cannot ask. Run it in pi's terminal UI, or use `git commit`.";
-const CANCELLED: Ending = { text: "Cancelled. Nothing was committed." };
+const CANCELLED: CommitReport = { text: "Cancelled. Nothing was committed." };
 
 export async function commitCommand(
   dock: Dock,
@@ -42,11 +42,11 @@ export async function commitCommand(
   if (running.now) throw new Error("A commit is under way. Finish or cancel that first.");
   if (guidance.length > MAX_GUIDANCE) throw new Error("The guidance is over 8,000 characters. Shorten it.");
   let stagedByUs = false;
-  const run = async (): Promise<Ending> => {
+  const run = async (): Promise<CommitReport> => {
     const root = await repoRoot(ctx.cwd);
     await permitCommand(dock, { command: `${what === "all" ? "git add --all && " : ""}git commit` }, { typed: true });
     const writer = await commitModel(dock);
-    if (!(await acceptsPrograms(dock, root))) return CANCELLED;
+    if (!(await confirmGitPrograms(dock, root))) return CANCELLED;
     const files = what === "all" ? await unstagedFiles(root, dock.closing) : [];
     if (files.length > 0) {
       if (!(await confirm(dock, `Stage ${count(files.length, "file")}?`, listPaths(files, NAMED)))) {
@@ -63,7 +63,7 @@ export async function commitCommand(
   const stillStaged = (): string => (stagedByUs ? "\nEverything stays staged; `git reset` unstages it." : "");
   running.now = true;
   const ending = await run()
-    .catch((cause): Ending => {
+    .catch((cause): CommitReport => {
       if (cause?.name === "AbortError") return CANCELLED;
       throw new Error(messageOf(cause) + stillStaged(), { cause });
     })
@@ -84,9 +84,9 @@ function edit(dock: Dock, title: string, draft: string): Promise<string | undefi
   });
 }
 
-async function commit(dock: Dock, staged: Staged, writer: CommitModel, guidance: string): Promise<Ending> {
-  if (!(await acceptsStrays(dock, staged))) return CANCELLED;
-  const settled = await settleMessage(dock, staged, writer, guidance);
+async function commit(dock: Dock, staged: Staged, writer: CommitModel, guidance: string): Promise<CommitReport> {
+  if (!(await confirmJunkAndSecrets(dock, staged))) return CANCELLED;
+  const settled = await draftAndEditMessage(dock, staged, writer, guidance);
   if (!settled) return CANCELLED;
   const { message, edited } = settled;
   const files = count(staged.files.length, "file");
@@ -98,7 +98,7 @@ async function commit(dock: Dock, staged: Staged, writer: CommitModel, guidance:
     await keepMessage(staged, message, guidance);
     return { text: `${CANCELLED.text} ${kept}` };
   }
-  // Ahead of the hooks, so that it also outlasts a pi that is killed while they run.
+  // The message is saved before git runs the hooks, so that it survives if pi is killed while they run.
   await keepMessage(staged, message, guidance);
   const outcome = await commitOnScreen(dock, staged, message);
   if (outcome.kind === "stopped") return { text: `${CANCELLED.text} ${kept}` };
@@ -109,13 +109,16 @@ async function commit(dock: Dock, staged: Staged, writer: CommitModel, guidance:
   if (outcome.kind === "committed") {
     return { text: `${outcome.output}\nCommitted ${outcome.id} ${oneLine(outcome.subject)}`.trim(), clean: true };
   }
-  // It describes another change, so it is shown and not offered again.
+  // The message no longer describes what is staged, so it is shown here and not offered again.
   const text = `${outcome.what} meanwhile, so nothing was committed.`;
   throw new Error(`${text} Run /commit again. The message was:\n${message}`);
 }
 
-/** Even listing changes can run a filter. Asked once a conversation, since tools such as husky make this common. */
-async function acceptsPrograms(dock: Dock, root: string): Promise<boolean> {
+/**
+ * Even listing the changes can run a git filter. The user is asked only once in a conversation, since tools such as
+ * husky make such settings common.
+ */
+async function confirmGitPrograms(dock: Dock, root: string): Promise<boolean> {
   const accepted = dock.service("commit-programs", () => new Set<string>());
   if (accepted.has(root) || isTrustedByUser(dock) || !(await configNamesProgram(root, dock.closing))) return true;
   const why = "Its git configuration names some, such as hooks or filters, and you have not trusted it with /trust.";
@@ -123,7 +126,7 @@ async function acceptsPrograms(dock: Dock, root: string): Promise<boolean> {
   return accepted.has(root);
 }
 
-async function acceptsStrays(dock: Dock, { junk, secrets }: Staged): Promise<boolean | undefined> {
+async function confirmJunkAndSecrets(dock: Dock, { junk, secrets }: Staged): Promise<boolean | undefined> {
   const lines = [
     secrets.length > 0 && `Secret (its text goes to no model): ${listPaths(secrets, NAMED)}`,
     junk.length > 0 && `Junk: ${listPaths(junk, NAMED)}`,
@@ -132,7 +135,7 @@ async function acceptsStrays(dock: Dock, { junk, secrets }: Staged): Promise<boo
 }
 
 /** The kept message unless there is new guidance, else the model's; either as the user edited it. */
-async function settleMessage(
+async function draftAndEditMessage(
   dock: Dock,
   staged: Staged,
   writer: CommitModel,

@@ -9,8 +9,8 @@ import { editorOf } from "../../lib/ui/editor.ts";
 import { dialogSize } from "../../lib/ui/pages.ts";
 import { say } from "../../lib/ui/presenter.ts";
 import { switchSession } from "../../lib/ui/switch-session.ts";
-import { NOTE, type Note } from "./arrive.ts";
 import { customEntry, cut } from "./cut.ts";
+import { CROP_ENTRY, type CropEntry } from "./restore-model.ts";
 import { readCut, type Turn, turnsOn } from "./turns.ts";
 
 export async function cropCommand(dock: Dock, args: string, ctx: ExtensionCommandContext): Promise<void> {
@@ -21,7 +21,7 @@ export async function cropCommand(dock: Dock, args: string, ctx: ExtensionComman
   // Read again: a job's result may have arrived while the picker was open.
   const branch = readyBranch(ctx);
   const { gap, kept } = readCut(words, branch);
-  const path = save(ctx, cut(branch, gap, [noteOf(dock)]));
+  const path = save(ctx, cut(branch, gap, [cropEntryOf(dock)]));
   if (editorOf(dock)) return say(ctx, `New thread ${kept}. Open it from the editor's list; this one is unchanged.`);
   const done = `New session ${kept}. The original is unchanged; /resume goes back.`;
   if (!(await switchSession(dock, ctx, path, done))) await rm(path);
@@ -45,9 +45,9 @@ async function pick(dock: Dock, ctx: ExtensionCommandContext, turns: Turn[]): Pr
   return turns[rows.indexOf(row ?? "")]?.id;
 }
 
-function noteOf({ ctx: { model }, pi }: Dock): SessionEntry {
+function cropEntryOf({ ctx: { model }, pi }: Dock): SessionEntry {
   const selection = model && { provider: model.provider, id: model.id, thinking: pi.getThinkingLevel() };
-  return customEntry(NOTE, { version: 1, selection } satisfies Note, new Date().toISOString());
+  return customEntry(CROP_ENTRY, { version: 1, selection } satisfies CropEntry, new Date().toISOString());
 }
 
 function save({ cwd, sessionManager }: ExtensionCommandContext, entries: SessionEntry[]): string {

@@ -1,4 +1,5 @@
-// A branch without a stretch of it, but with all that the stretch put in force.
+// Removes a range of entries from a branch, but keeps the state that they set: the system prompt, the settings and the
+// goal.
 import { randomUUID } from "node:crypto";
 import { getCurrentSystemMessage } from "@earendil-works/pi-ai";
 import type { CustomEntry, SessionEntry } from "@earendil-works/pi-coding-agent";
@@ -7,18 +8,20 @@ import { GOAL_ENTRY, type GoalData, goalOn, isGoalEntry } from "../../lib/domain
 import { holdsPromptHashes } from "../../lib/session/user-input.ts";
 import type { Gap } from "./turns.ts";
 
-const LEFT_BEHIND = new Set(["label", "session_info", "compaction"]);
+const DROPPED_TYPES = new Set(["label", "session_info", "compaction"]);
 
 /** Entries keep their ids and times. `extra` goes at the end. */
 export function cut(branch: SessionEntry[], { start, end }: Gap, extra: SessionEntry[] = []): SessionEntry[] {
   const gap = branch.slice(start, end);
   const entries = [
     ...branch.slice(0, start),
-    ...(start === 0 ? foldedPrompt(gap) : gap.filter((it) => it.type === "message" && it.message.role === "system")),
+    ...(start === 0
+      ? mergedSystemMessage(gap)
+      : gap.filter((it) => it.type === "message" && it.message.role === "system")),
     ...settingsIn(gap),
     ...goalAfter(branch.slice(0, end)),
     ...branch.slice(end),
-  ].filter(({ type }) => !LEFT_BEHIND.has(type));
+  ].filter(({ type }) => !DROPPED_TYPES.has(type));
   // What a compaction spent counted towards the goal, and its entry is gone.
   if (goalOn(entries)?.tokens !== goalOn(branch)?.tokens) entries.push(...goalAfter(branch));
   const ids = new Set(entries.map(({ id }) => id));
@@ -32,7 +35,7 @@ export function customEntry(customType: string, data: unknown, timestamp: string
 }
 
 /** pi stores the prompt and the tools as a first system message and patches to it. A new start needs them as one. */
-function foldedPrompt(gap: SessionEntry[]): SessionEntry[] {
+function mergedSystemMessage(gap: SessionEntry[]): SessionEntry[] {
   const found = gap.flatMap((entry) =>
     entry.type === "message" && entry.message.role === "system" ? [{ entry, message: entry.message }] : [],
   );
@@ -45,7 +48,7 @@ function foldedPrompt(gap: SessionEntry[]): SessionEntry[] {
   return [{ ...found[0].entry, message: { ...folded, ...(toolsRemoved.length > 0 && { toolsRemoved }) } }];
 }
 
-/** The latest entry of each setting, and those that speak of other turns. */
+/** The latest entry of each setting, and the entries that edit or mark other turns. */
 function settingsIn(gap: SessionEntry[]): SessionEntry[] {
   const latest = new Map(gap.map((entry) => [settingOf(entry), entry]));
   latest.delete(undefined);

@@ -12,6 +12,6 @@ export default feature(about, ({ pi, dock, addCommand }) => {
     const note = ctx.sessionManager
       .getBranch()
       .findLast((it) => it.type === "custom" && it.customType === "drydock:crop");
-    if (note?.type === "custom") await (await lazy(() => import("./arrive.ts"))).arrive(pi, ctx, note);
+    if (note?.type === "custom") await (await lazy(() => import("./restore-model.ts"))).restoreModel(pi, ctx, note);
   });
 });

@@ -116,11 +116,15 @@ async function previewEdit(engine: Engine, bytes: Buffer, input: Input): Promise
 }
 
 /** Both edit tools see to the BOM and the line endings themselves. */
-const bare = (text: string): string => text.replace(/^\ufeff/, "").replaceAll("\r\n", "\n");
+const withoutBomAndCr = (text: string): string => text.replace(/^\ufeff/, "").replaceAll("\r\n", "\n");
 
 const ourEdit: Engine = async (bytes, edits) => {
   const plan = planEdits(bytes, edits);
-  return { before: bare(plan.oldText), after: bare(plan.newText), diff: detailsOf("", plan).diff };
+  return {
+    before: withoutBomAndCr(plan.oldText),
+    after: withoutBomAndCr(plan.newText),
+    diff: detailsOf("", plan).diff,
+  };
 };
 
 /** pi's own tool, on a file in memory. */
@@ -141,7 +145,7 @@ const piEdit: Engine = async (bytes, edits) => {
     undefined,
     {} as ExtensionToolContext,
   );
-  return { before: bare(bytes.toString()), after: bare(after), diff: details?.diff ?? "" };
+  return { before: withoutBomAndCr(bytes.toString()), after: withoutBomAndCr(after), diff: details?.diff ?? "" };
 };
 
 /** Any further argument, such as `replaceAll`, could make a preview false. */

@@ -4,7 +4,7 @@ import type { Facts } from "../../lib/work/gate/call.ts";
 import type { Answer, Choice, Refusal, Verdict } from "../../lib/work/gate/rule.ts";
 import type { Batch } from "./batch.ts";
 import type { Change, Text } from "./change.ts";
-import { fitting, withHunks } from "./hunks.ts";
+import { firstRowsWithin, withHunks } from "./hunks.ts";
 import { applied, appliedToSecret, changeRejected } from "./prompt.ts";
 import { amend, pickHunks, type Revision } from "./revise.ts";
 
@@ -78,7 +78,8 @@ export function choicesFor(review: Review): { instead: Choice[] } & Pick<Verdict
     decided: ({ allowed }) => {
       batch?.mark(facts.id, path, allowed ? "approved" : "rejected");
       if (!allowed) return undefined;
-      // Only now: a stale answer is dropped, and the next review must start from the model's own call.
+      // The call is revised only once the decision is final. A stale answer is dropped, and the next review must start
+      // from the model's own call.
       Object.assign(facts.input, revised?.input);
       return {
         after: async ({ isError }) => {
@@ -98,6 +99,6 @@ function rejection(path: string, note?: string): Refusal {
 async function whatWasApplied(change: Change): Promise<string> {
   if (change.isSecret) return appliedToSecret(change.path);
   const rows = await change.rowsSince();
-  const told = fitting(rows, MAX_NOTE_CHARS);
+  const told = firstRowsWithin(rows, MAX_NOTE_CHARS);
   return applied(change.path, told, rows.length - told.length);
 }

@@ -14,9 +14,9 @@ import { choicesFor } from "./choices.ts";
 import { Display } from "./display.ts";
 import { type Explanation, explain } from "./explain.ts";
 import { notChanged } from "./prompt.ts";
-import { fitted } from "./rows.ts";
+import { fitToDialog } from "./rows.ts";
 
-/** The gate's heading, and the choice that shows the rest. */
+/** The lines that the gate's heading and the choice "Show the whole change" take in the dialog. */
 const OTHER_LINES = 4;
 const AGAIN = "The file changed meanwhile, so this is a new review.";
 
@@ -56,7 +56,7 @@ export class Crunch {
     try {
       change = await changeOf(this.#dock, facts);
     } catch (error) {
-      // Left to run and fail, it would be written unseen if the file changed first.
+      // The call is blocked, not left to fail: if the file changed first, it could succeed without a review.
       return { outcome: "block", reason: notChanged(String(facts.input.path), messageOf(error)) };
     }
     const isAgain = this.#reviewed.has(facts.input);
@@ -85,7 +85,7 @@ export class Crunch {
     };
     const leaving = (taken: number): Pick<Ask, "reason" | "instead"> => {
       const room = { columns, lines: lines - instead.length - OTHER_LINES - taken };
-      const { text, isWhole } = fitted(isOnScreen ? [] : change.rows, picks, notes, room);
+      const { text, isWhole } = fitToDialog(isOnScreen ? [] : change.rows, picks, notes, room);
       return { reason: text, instead: isOnScreen || !isWhole ? [...instead, showAll] : instead };
     };
     return {

@@ -31,7 +31,7 @@ export class Display {
   }
 
   /** The usual renderers always run, so that they can take over at any moment. */
-  around(usual: ToolRenderers | undefined): ToolRenderers | undefined {
+  wrapRenderers(usual: ToolRenderers | undefined): ToolRenderers | undefined {
     const { renderCall, renderResult, renderShell } = usual ?? {};
     if (!renderCall || !renderResult || renderShell !== "self") return usual;
     const made = new WeakMap<Component, Component>();
@@ -44,7 +44,8 @@ export class Display {
         const theirs = renderCall(args, theme, { ...context, lastComponent: (last && made.get(last)) ?? last });
         if (!row.view) return theirs;
         const ours = draw(row.view, theme, context);
-        // The result is drawn after the call, and may still raise a doubt.
+        // The result is drawn after the call and may clear `row.view`, so the choice between the two is made at render
+        // time.
         const either: Component = {
           render: (width) => (row.view ? ours : theirs).render(width),
           invalidate: () => theirs.invalidate(),

@@ -2,7 +2,7 @@ import { count, messageOf, oneLine } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { complete } from "../../lib/work/models/complete.ts";
 import type { Change } from "./change.ts";
-import { fitting, isChanged } from "./hunks.ts";
+import { firstRowsWithin, isChanged } from "./hunks.ts";
 import { EXPLAIN, MAX_PICK, question } from "./prompt.ts";
 
 const MAX_DIFF_CHARS = 48_000;
@@ -17,11 +17,11 @@ export interface Explanation {
   picks?: number[];
 }
 
-/** Never fails: the plain summary stands in. */
+/** Never throws. If the model gives no explanation, the change's plain summary is used. */
 export async function explain(dock: Dock, model: string, change: Change, signal?: AbortSignal): Promise<Explanation> {
   const { summary, rows } = change;
   if (change.isSecret) return { text: `${summary} (No explanation: the file holds secrets, or is withheld.)` };
-  const sent = fitting(
+  const sent = firstRowsWithin(
     rows.map((row) => row.slice(0, MAX_ROW_CHARS).toWellFormed()),
     MAX_DIFF_CHARS,
   );
@@ -52,7 +52,10 @@ function picksIn(line: string, rows: string[]): number[] | undefined {
   return isSound && picks.some((index) => isChanged(rows[index] ?? "")) ? picks : undefined;
 }
 
-/** It shows the user's language. A short reply such as "ok" does not, so the last three are given. */
+/**
+ * The user's last three messages, from which the model learns their language. One short reply such as "ok" would not
+ * show it.
+ */
 function latestUserText(dock: Dock): string {
   return dock.ctx.sessionManager
     .getBranch()

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import * as fc from "fast-check";
 import { hunksOf, withHunks } from "./hunks.ts";
-import { restored } from "./revise.ts";
+import { restoreWhitespace } from "./revise.ts";
 
 const text = fc
   .array(fc.constantFrom("a", "b", "\n", "\n", "\r\n", "\t", "    "), { maxLength: 30 })
@@ -21,13 +21,16 @@ test("all hunks give the new text, and none the old", async () => {
 test("text that comes back from an editor untouched is unchanged", async () => {
   const holds = (old) => {
     const given = old.replaceAll("\r", "").replace(/\n$/, "");
-    assert.equal(restored(old, given.replaceAll("\t", "    ").trim(), TERMINAL), old);
-    assert.equal(restored(old, given, { terminal: false, tabs: false }), old);
+    assert.equal(restoreWhitespace(old, given.replaceAll("\t", "    ").trim(), TERMINAL), old);
+    assert.equal(restoreWhitespace(old, given, { terminal: false, tabs: false }), old);
   };
   await fc.assert(fc.property(text, holds), seeded);
 });
 
 test("amended lines get the text's tabs and line endings", () => {
   const old = "\ufeff\tone\r\n\ta\tb\r\n";
-  assert.equal(restored(old, "uno\n        new\n    a    b", TERMINAL), "\ufeff\tuno\r\n\t\tnew\r\n\ta\tb\r\n");
+  assert.equal(
+    restoreWhitespace(old, "uno\n        new\n    a    b", TERMINAL),
+    "\ufeff\tuno\r\n\t\tnew\r\n\ta\tb\r\n",
+  );
 });

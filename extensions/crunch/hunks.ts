@@ -76,7 +76,7 @@ export function rowsOf(before: string, hunks: Hunk[]): string[] {
 }
 
 /** The first rows that fit in `chars`. */
-export function fitting(rows: string[], chars: number): string[] {
+export function firstRowsWithin(rows: string[], chars: number): string[] {
   let used = 0;
   const end = rows.findIndex((row) => {
     used += row.length + 1;

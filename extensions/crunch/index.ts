@@ -19,7 +19,7 @@ export default feature(about, ({ pi, dock, addCommand }) => {
       },
     ),
   };
-  pi.registerToolRenderer((tool, next) => (tool === "edit" && crunch ? crunch.display.around(next()) : next()));
+  pi.registerToolRenderer((tool, next) => (tool === "edit" && crunch ? crunch.display.wrapRenderers(next()) : next()));
   addCommand("crunch", {
     description: "Review each edit and write before it is made: on | off",
     completions: ["on", "off"],

@@ -47,8 +47,8 @@ export async function amend(
 ): Promise<Revision | undefined> {
   const tabs = terminal && /^\t/m.test(text.after);
   const retype = async (old: string): Promise<string | undefined> => {
-    const typed = await ui.editor("Amend the new text", shown(old, terminal).replace(/\n$/, ""));
-    return typed === undefined || signal.aborted ? undefined : restored(old, typed, { terminal, tabs });
+    const typed = await ui.editor("Amend the new text", textForEditor(old, terminal).replace(/\n$/, ""));
+    return typed === undefined || signal.aborted ? undefined : restoreWhitespace(old, typed, { terminal, tabs });
   };
   if (whole) {
     const after = await retype(text.after);
@@ -71,21 +71,25 @@ export async function amend(
   return { hunks, note: AMENDED };
 }
 
-function shown(text: string, terminal: boolean): string {
+function textForEditor(text: string, terminal: boolean): string {
   const safe = stripControls(text).replace(/^\ufeff/, "");
   return terminal ? safe.replaceAll("\t", TAB) : safe;
 }
 
 /** pi's editor trims its text, turns tabs into spaces and drops CRs. None of that is the user's amendment. */
-export function restored(old: string, typed: string, { terminal, tabs }: { terminal: boolean; tabs: boolean }): string {
+export function restoreWhitespace(
+  old: string,
+  typed: string,
+  { terminal, tabs }: { terminal: boolean; tabs: boolean },
+): string {
   if (typed === "") return old.trim() === "" ? old : "";
-  const seen = shown(old, terminal);
+  const seen = textForEditor(old, terminal);
   const [lead, tail] = [seen.slice(0, seen.length - seen.trimStart().length), seen.slice(seen.trimEnd().length)];
   const body = typed.replaceAll("\r\n", "\n");
   const end = old === "" || (old.endsWith("\n") && (!body.endsWith("\n") || seen === `${body}\n`)) ? "\n" : "";
   const full = terminal && seen.trim() !== "" ? lead + body.trim() + tail : body + end;
   const originals = linesOf(old.replace(/^\ufeff/, ""));
-  const seenLines = originals.map((line) => shown(line, terminal));
+  const seenLines = originals.map((line) => textForEditor(line, terminal));
   const ending = old.includes("\r\n") ? "\r\n" : "\n";
   const inStyle = (line: string): string =>
     (tabs ? line.replace(/^( {4})+/, (run) => run.replaceAll(TAB, "\t")) : line).replace("\n", ending);

@@ -10,7 +10,7 @@ export function pickLabel(shown: number, all: number): string {
 }
 
 /** As many rows as there is room for, then the notes. Notes come first when room is short. */
-export function fitted(
+export function fitToDialog(
   rows: string[],
   picks: number[] | undefined,
   notes: string[],

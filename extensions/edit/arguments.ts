@@ -18,17 +18,17 @@ export interface EditRequest {
 type Fields = Record<string, unknown>;
 
 /** Throws where it would have to guess. pi's validation would turn a null newText into text. */
-export function foldArguments(input: unknown): EditRequest {
+export function normalizeArguments(input: unknown): EditRequest {
   const top = fieldsOf(input);
-  const items = [parsed(top.edits) ?? []].flat().map((item) => fieldsOf(parsed(item)));
+  const items = [parseIfJson(top.edits) ?? []].flat().map((item) => fieldsOf(parseIfJson(item)));
   const edits = items.map((item, at) => editOf(item, `edits[${at}].`));
   if (items.length === 0 || (top.oldText ?? top.old_string) || (top.newText ?? top.new_string)) {
     const edit = editOf(top, "");
     if (!edits.some(({ oldText, newText }) => oldText === edit.oldText && newText === edit.newText)) edits.push(edit);
   }
   const [path, ...others] = new Set([top, ...items].map((it) => it.path ?? it.file_path).filter(Boolean));
-  if (typeof path !== "string") throw refusal("path is missing.");
-  if (others.length > 0) throw refusal("The edits name different files. Make one call for each file.");
+  if (typeof path !== "string") throw argumentError("path is missing.");
+  if (others.length > 0) throw argumentError("The edits name different files. Make one call for each file.");
   return { path, edits };
 }
 
@@ -40,13 +40,13 @@ function editOf(fields: Fields, label: string): Edit {
   const text = (name: string, alias: string): string => {
     const value = fields[name] ?? fields[alias];
     if (typeof value === "string" || typeof value === "number" || typeof value === "boolean") return String(value);
-    throw refusal(`${label}${name} is missing or is not a string.`);
+    throw argumentError(`${label}${name} is missing or is not a string.`);
   };
   return { oldText: text("oldText", "old_string"), newText: text("newText", "new_string") };
 }
 
 /** Reads a string as JSON in which strings may hold raw line breaks and tabs. */
-function parsed(value: unknown): unknown {
+function parseIfJson(value: unknown): unknown {
   if (typeof value !== "string") return value;
   if (value.trim() === "") return undefined;
   let inString = false;
@@ -57,11 +57,11 @@ function parsed(value: unknown): unknown {
   try {
     return JSON.parse(json);
   } catch (cause) {
-    throw refusal("edits is a string that is cut off or is not JSON.", { cause });
+    throw argumentError("edits is a string that is cut off or is not JSON.", { cause });
   }
 }
 
-function refusal(problem: string, options?: ErrorOptions): Error {
+function argumentError(problem: string, options?: ErrorOptions): Error {
   return new Error(
     `${problem} Nothing was changed. Send { path, edits: [{ oldText, newText }] }; newText "" deletes.`,
     options,

@@ -1,5 +1,5 @@
 import { feature, lazy } from "../../lib/app/feature.ts";
-import { foldArguments, parameters } from "./arguments.ts";
+import { normalizeArguments, parameters } from "./arguments.ts";
 import { DESCRIPTION, GUIDELINES, SNIPPET } from "./prompt.ts";
 
 const about = { name: "edit", summary: "edit: ordered edits that keep every other byte" };
@@ -17,7 +17,7 @@ export default feature(about, async ({ drawn, addTool }) => {
     // Run side by side, a later read, write or command of the same message would overtake the edit.
     executionMode: "sequential",
     annotations: { readOnlyHint: false, destructiveHint: true, openWorldHint: false },
-    prepareArguments: foldArguments,
+    prepareArguments: normalizeArguments,
     renderShell: "self",
     ...view?.renderers,
     execute: async (_id, request, signal, _onUpdate, ctx) =>

@@ -2,7 +2,7 @@
 import { createEditToolDefinition, type EditToolDetails, type ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { lazy } from "../../lib/base/lazy.ts";
 import { stripControls } from "../../lib/base/text.ts";
-import { foldArguments, type parameters } from "./arguments.ts";
+import { normalizeArguments, type parameters } from "./arguments.ts";
 
 type Tool = ToolDefinition<typeof parameters, EditToolDetails | undefined>;
 type Renderers = Required<Pick<Tool, "renderCall" | "renderResult">>;
@@ -58,6 +58,6 @@ function forBuiltIn(context: Context): Context {
 
 async function preview(args: unknown, { state, cwd, invalidate }: Context): Promise<void> {
   const { previewEdit } = await lazy(() => import("./run.ts"));
-  state.preview = await previewEdit(foldArguments(args), cwd);
+  state.preview = await previewEdit(normalizeArguments(args), cwd);
   invalidate();
 }

@@ -25,6 +25,6 @@ export default feature(about, ({ pi, dock }) => {
   });
   pi.on("before_agent_start", async (_event, ctx) => {
     if (off || !dock.settings.git.enabled || !inRepository(ctx.cwd)) return undefined;
-    return (await lazy(() => import("./status.ts"))).news(dock, ctx);
+    return (await lazy(() => import("./status.ts"))).statusMessageIfChanged(dock, ctx);
   });
 });

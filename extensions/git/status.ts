@@ -9,7 +9,7 @@ import { describe, type Status } from "./prompt.ts";
 const TYPE = "drydock:git";
 const DEADLINE_MS = 2000;
 /** A repository that is too slow twice running is left alone this long, so that it does not hold up every prompt. */
-const REST_MS = 5 * 60_000;
+const PAUSE_MS = 5 * 60_000;
 /** Looking into a submodule would obey that submodule's own configuration. */
 const STATUS = ["status", "--porcelain=v2", "--branch", "--ahead-behind", "--no-renames", "--ignore-submodules=dirty"];
 const LOG = ["log", "-3", "--no-show-signature", "--no-color", "--encoding=UTF-8", "--format=%h %s"];
@@ -18,32 +18,39 @@ const ENV = { GIT_NO_LAZY_FETCH: "1", GIT_ALLOW_PROTOCOL: "none", DRYDOCK_EMPTY:
 /** By a porcelain line's first character: the fields ahead of its path. */
 const PATH_AT: Record<string, number> = { 1: 8, u: 10, "?": 1 };
 
-interface Memory {
+interface StatusCache {
   head?: string;
   commits: string[];
   timeouts: number;
   restUntil: number;
 }
 
-/** The status as a message, unless the model has this very one. Appending it leaves the cached prefix as it is. */
-export async function news(dock: Dock, ctx: ExtensionContext): Promise<BeforeAgentStartEventResult | undefined> {
-  const memory = dock.service<Memory>("git-status", () => ({ commits: [], timeouts: 0, restUntil: 0 }));
+/**
+ * Gives the git status as a message, unless the model already has the same one. It is appended, so the cached prefix
+ * stays valid.
+ */
+export async function statusMessageIfChanged(
+  dock: Dock,
+  ctx: ExtensionContext,
+): Promise<BeforeAgentStartEventResult | undefined> {
+  const memory = dock.service<StatusCache>("git-status", () => ({ commits: [], timeouts: 0, restUntil: 0 }));
   if (Date.now() < memory.restUntil) return undefined;
   const deadline = AbortSignal.timeout(DEADLINE_MS);
   const options = { env: ENV, signal: AbortSignal.any([deadline, dock.closing]) };
   const status = await read(dock, ctx.cwd, memory, options).catch(() => undefined);
   memory.timeouts = !status && deadline.aborted ? memory.timeouts + 1 : 0;
-  if (memory.timeouts >= 2) memory.restUntil = Date.now() + REST_MS;
+  if (memory.timeouts >= 2) memory.restUntil = Date.now() + PAUSE_MS;
   if (!status) return undefined;
   const content = describe(status);
-  // What the model will be sent is asked, not remembered: that holds after compaction, /tree and resume alike.
+  // The last status is looked up in the messages that the model will get, so this stays right after compaction, /tree
+  // and resume.
   const { messages } = ctx.sessionManager.buildSessionProjection();
   const last = messages.findLast((it) => it.role === "custom" && it.customType === TYPE);
   if (last?.role === "custom" && last.content === content) return undefined;
   return { message: { customType: TYPE, content, display: false } };
 }
 
-async function read(dock: Dock, cwd: string, memory: Memory, options: GitOptions): Promise<Status> {
+async function read(dock: Dock, cwd: string, memory: StatusCache, options: GitOptions): Promise<Status> {
   const guards = (await configNamesProgram(cwd, options.signal))
     ? await (await lazy(() => import("./filters.ts"))).filterGuards(dock, cwd, options)
     : [];

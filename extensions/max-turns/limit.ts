@@ -38,7 +38,8 @@ export async function limitTurns(dock: Dock, given: string): Promise<void> {
     if (message.stopReason !== "error" && message.stopReason !== "aborted") limit.used++;
     return undefined;
   });
-  // Every way to continue passes here, with the last turn's results saved and no request sent yet.
+  // Every way to continue a run fires this event, after the last turn's results are saved and before the next request
+  // is sent.
   pi.on("turn_start", () => {
     aborting = limit.spent;
     if (!limit.mayContinue()) ctx.abort();

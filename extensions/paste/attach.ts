@@ -7,7 +7,7 @@ import { refuseMessage } from "../../lib/domain/images/refuse.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { say } from "../../lib/ui/presenter.ts";
 import type { Previews } from "./pasted.ts";
-import { type Pasted, pastedImages, placeholder } from "./pasted.ts";
+import { type PastedImage, pastedImages, placeholder } from "./pasted.ts";
 
 export const MAX_IMAGES = 20;
 
@@ -32,7 +32,7 @@ export async function attach(dock: Dock, event: InputEvent, ctx: ExtensionContex
       images: [...(event.images ?? []), ...parts.filter((part) => part.type === "image")],
     };
   } catch (error) {
-    // What a command composed cannot be typed again, so it goes out with what it has.
+    // The user cannot retype a message that a command composed, so it is sent without the images.
     if (event.source === "extension") {
       await say(ctx, `No pasted image is attached. ${messageOf(error)}`, "warning");
       return { action: "continue" };
@@ -42,13 +42,13 @@ export async function attach(dock: Dock, event: InputEvent, ctx: ExtensionContex
   }
 }
 
-/** In backticks, a placeholder is only talked about. */
+/** A placeholder in backticks is ordinary text, and attaches no image. */
 function idsIn(text: string): string[] {
   const matches = text.matchAll(/`\[Image#\d+\]`|\[Image#(\d{3,9})\]/g);
   return [...new Set([...matches].flatMap(([, id]) => id ?? []))];
 }
 
-async function find(ids: string[]): Promise<Pasted[]> {
+async function find(ids: string[]): Promise<PastedImage[]> {
   if (ids.length > MAX_IMAGES) throw new Error(`A message takes at most ${MAX_IMAGES} images. Send them in several.`);
   const cached = new Map((await pastedImages()).map((image) => [image.id, image]));
   const gone = ids.filter((id) => !cached.has(id));
@@ -59,8 +59,8 @@ async function find(ids: string[]): Promise<Pasted[]> {
 }
 
 /** Previews go under their message, which may wait in a queue and is stored only after its own events. */
-function previewWhenSent({ pi }: Dock): Map<string, Pasted> {
-  const attached = new Map<string, Pasted>();
+function previewWhenSent({ pi }: Dock): Map<string, PastedImage> {
+  const attached = new Map<string, PastedImage>();
   const due: Previews["images"] = [];
   pi.on("message_start", ({ message }) => {
     if (message.role === "assistant" && due.length > 0) {

@@ -7,13 +7,13 @@ import { openSession } from "../../test/support/session.ts";
 import { seeingWorld, standIns, userContent } from "../../test/support/vision.ts";
 import { makeWorld } from "../../test/support/world.ts";
 import { copiedFiles } from "./clipboard.ts";
-import { keep } from "./pasted.ts";
+import { cacheImage } from "./pasted.ts";
 
 const GIF = Buffer.from("R0lGODlhAQABAIAAAP8AAAAAACwAAAAAAQABAAACAkQBADs=", "base64");
 
 test("placeholders become images once each, in the message's order, with a preview entry below it", async (t) => {
   const pi = await openSession(t, { world: await seeingWorld(t), features: ["paste"] });
-  assert.deepEqual([await keep(png(5, 1), "clipboard"), await keep(GIF, "dot.gif")], ["001", "002"]);
+  assert.deepEqual([await cacheImage(png(5, 1), "clipboard"), await cacheImage(GIF, "dot.gif")], ["001", "002"]);
   await pi.session.prompt("[Image#002] against [Image#001], see [Image#002], not `[Image#009]`");
   const widths = imagesIn(userContent(pi)).map((image) => decode(image).width);
   assert.deepEqual(widths, [1, 5]);
@@ -28,7 +28,7 @@ test("an expired or cleared placeholder stops the message, and its number is nev
   const restored = [];
   Object.assign(pi.dock.ctx.ui, { getEditorText: () => "", setEditorText: (text) => restored.push(text) });
   assert.match(await pi.command("/images"), /No pasted images/);
-  const ids = await Promise.all([keep(png(1, 1), "a.png"), keep(png(2, 1), "a.png")]);
+  const ids = await Promise.all([cacheImage(png(1, 1), "a.png"), cacheImage(png(2, 1), "a.png")]);
   assert.deepEqual(ids.sort(), ["001", "002"]);
   const age = (file, hours) => utimesSync(cachePath(file), new Date(), new Date(Date.now() - hours * 3_600_000));
   age("001.png", 24.1);
@@ -37,14 +37,14 @@ test("an expired or cleared placeholder stops the message, and its number is nev
   assert.match(await pi.command("[Image#001] [Image#002]"), /^Not sent. \[Image#001\] expired/);
   assert.equal(await pi.command("/image-cache-clear"), "Deleted 1 image from the cache.");
   assert.deepEqual(readdirSync(cachePath()), []);
-  assert.equal(await keep(png(3, 1), "c.png"), "003");
+  assert.equal(await cacheImage(png(3, 1), "c.png"), "003");
   assert.match(await pi.command("[Image#002]"), /expired/);
   assert.deepEqual([restored, pi.requests.length], [["[Image#001] [Image#002]", "[Image#002]"], 0]);
 });
 
 test("a model without vision gets the cached file's path, and the user is told", async (t) => {
   const pi = await openSession(t, { features: ["paste"] });
-  await keep(png(1, 1), "clipboard");
+  await cacheImage(png(1, 1), "clipboard");
   assert.match(await pi.command("see [Image#001]"), /Only the image's path is sent/);
   assert.match(pi.requests[0].last, /^see \[Image#001\]\n\n.*no image input.*image-cache\/001.png/);
 });

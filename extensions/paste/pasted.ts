@@ -23,7 +23,7 @@ const index = (): Store<typeof SCHEMA> => ({
   empty: () => ({ last: 0, images: [] }),
 });
 
-export interface Pasted {
+export interface PastedImage {
   /** The placeholder's digits. */
   id: string;
   name: string;
@@ -37,7 +37,7 @@ export const placeholder = (id: string): string => `[Image#${id}]`;
 const previewPath = (id: string): string => cachePath(`${id}.preview.png`);
 
 /** Gives the image's id. Throws if it is unreadable, so that the user hears of it now and not on sending. */
-export async function keep(bytes: Buffer, name: string): Promise<string> {
+export async function cacheImage(bytes: Buffer, name: string): Promise<string> {
   const format = formatOf(bytes, name);
   const preview = await previewOf(bytes, format, name);
   return updateStore(index(), async (data) => {
@@ -52,9 +52,9 @@ export async function keep(bytes: Buffer, name: string): Promise<string> {
 }
 
 /** What has not expired, oldest first. */
-export async function pastedImages(): Promise<Pasted[]> {
+export async function pastedImages(): Promise<PastedImage[]> {
   await sweepCache();
-  const found: Pasted[] = [];
+  const found: PastedImage[] = [];
   for (const { id, name, file } of (await readStore(index())).images) {
     const path = cachePath(file);
     const entry = await stat(path).catch(() => undefined);

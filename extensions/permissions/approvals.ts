@@ -6,7 +6,7 @@ import type { Dock } from "../../lib/session/dock.ts";
 import { readStore, type Store, updateStore } from "../../lib/session/store.ts";
 import type { Permissions } from "./state.ts";
 
-export type Span = "conversation" | "project";
+export type ApprovalScope = "conversation" | "project";
 
 const schema = Type.Object({
   projects: Type.Record(Type.String(), Type.Object({ allow: Type.Array(Type.String()) })),
@@ -16,7 +16,7 @@ function store(): Store<typeof schema> {
   return { path: dataPath("permissions.json"), version: 1, schema, empty: () => ({ projects: {} }) };
 }
 
-export async function approvalsOf(dock: Dock, own: Permissions): Promise<Record<Span, string[]>> {
+export async function approvalsOf(dock: Dock, own: Permissions): Promise<Record<ApprovalScope, string[]>> {
   const { projects } = await readStore(store());
   return { conversation: own.approvals.value, project: projects[realPath(dock.ctx.cwd)]?.allow ?? [] };
 }
@@ -24,7 +24,7 @@ export async function approvalsOf(dock: Dock, own: Permissions): Promise<Record<
 export async function changeApprovals(
   dock: Dock,
   own: Permissions,
-  span: Span,
+  span: ApprovalScope,
   change: (patterns: string[]) => string[],
 ): Promise<void> {
   const changed = (patterns: string[] = []): string[] => [...new Set(change(patterns))];

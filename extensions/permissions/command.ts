@@ -4,8 +4,8 @@ import type { Dock } from "../../lib/session/dock.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { editorOf } from "../../lib/ui/editor.ts";
 import { say } from "../../lib/ui/presenter.ts";
-import { approvalsOf, changeApprovals, type Span } from "./approvals.ts";
-import { aboutAuto, noMode, readMode } from "./modes.ts";
+import { type ApprovalScope, approvalsOf, changeApprovals } from "./approvals.ts";
+import { aboutAuto, readMode, unknownModeMessage } from "./modes.ts";
 import type { Mode, Permissions } from "./state.ts";
 
 const MEANING: Record<Mode, string> = {
@@ -22,7 +22,7 @@ export async function runCommand(
 ): Promise<void> {
   if (!typed.trim()) return overview(dock, own, ctx);
   const mode = readMode(typed);
-  if (!mode) throw new Error(noMode(typed));
+  if (!mode) throw new Error(unknownModeMessage(typed));
   if (mode === "always-approve" && editorOf(dock)) {
     throw new Error("An editor cannot choose always-approve. Set drydock.permissions.mode in your pi settings.");
   }
@@ -39,7 +39,11 @@ async function overview(dock: Dock, own: Permissions, ctx: ExtensionCommandConte
   const head = [heading(own.mode.value), ...(deny.length > 0 ? [`Denied by settings: ${deny.join(", ")}`] : [])];
   for (;;) {
     const rows = Object.entries(await approvalsOf(dock, own)).flatMap(([span, patterns]) =>
-      patterns.map((pattern) => ({ span: span as Span, pattern, label: stripControls(`${pattern} for this ${span}`) })),
+      patterns.map((pattern) => ({
+        span: span as ApprovalScope,
+        pattern,
+        label: stripControls(`${pattern} for this ${span}`),
+      })),
     );
     if (rows.length === 0 || !ctx.hasUI) {
       const listed = rows.length > 0 ? rows.map(({ label }) => `Allowed: ${label}`) : ["No approval is remembered."];

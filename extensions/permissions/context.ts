@@ -1,4 +1,4 @@
-// What the rules take for granted about this machine, and where a call is judged.
+// Builds the context in which the rules judge a call, and checks what they assume about this machine.
 
 import { homedir } from "node:os";
 import { basename, delimiter, isAbsolute } from "node:path";
@@ -9,11 +9,11 @@ import type { Facts } from "../../lib/work/gate/call.ts";
 import { toolsOf } from "../../lib/work/gate/toolbox.ts";
 import { shellFor } from "../../lib/work/process/shell.ts";
 import { isTrustedByUser } from "../../lib/work/trust/trusted.ts";
-import type { Place } from "./rules/place.ts";
+import type { RuleContext } from "./rules/types.ts";
 
 const isAnchored = (path: string): boolean => isAbsolute(path) || /^~(\/|$)/.test(path);
 
-export function placeOf(dock: Dock, { lane }: Facts): Place {
+export function ruleContextOf(dock: Dock, { lane }: Facts): RuleContext {
   const { extraRoots, protected: globs } = dock.settings.permissions;
   const roots = extraRoots.map((root) => root.trim()).filter(isAnchored);
   let vouched: boolean | undefined;
@@ -30,7 +30,7 @@ export function placeOf(dock: Dock, { lane }: Facts): Place {
 }
 
 /** Why the rules cannot be relied on here, with the fix, if that is so. */
-export function brokenContext(dock: Dock, { project }: Place): string | undefined {
+export function contextProblem(dock: Dock, { project }: RuleContext): string | undefined {
   const { extraRoots, protected: globs } = dock.settings.permissions;
   if (!tryLstat(project)?.isDirectory()) return "the project folder is gone. Start pi in one that exists";
   if (!isAbsolute(homedir())) return "HOME is not an absolute path. Set it to one";

@@ -8,7 +8,7 @@ import type { Dock } from "../../lib/session/dock.ts";
 import { toolsOf } from "../../lib/work/gate/toolbox.ts";
 import { hostIn } from "./host-patterns.ts";
 import { pathFault } from "./path-patterns.ts";
-import { namesTool, type Pattern, readPatterns, wordsFit } from "./patterns.ts";
+import { matchesWords, namesTool, type Pattern, readPatterns } from "./patterns.ts";
 
 const FILE_TOOLS = ["read", "grep", "find", "ls", "edit", "write"];
 const NO_PATTERN = "it is no pattern. Write a tool's name, or one such as bash(git push *) or read(.env*)";
@@ -58,7 +58,7 @@ function missingComma(item: string, cwd: string): string | undefined {
 function subjectFault(dock: Dock, { name, parameters }: ToolInfo, item: string): string | undefined {
   const { properties = {} } = parameters as { properties?: Record<string, { enum?: unknown[] }> };
   const actions = properties.action?.enum?.map(String);
-  if (properties.action && (actions?.some((it) => wordsFit(item.toLowerCase(), it.toLowerCase())) ?? true)) {
+  if (properties.action && (actions?.some((it) => matchesWords(item.toLowerCase(), it.toLowerCase())) ?? true)) {
     return undefined;
   }
   const takesMore = toolsOf(dock).own(name) && Object.keys(properties).some((key) => SUBJECT_PARAMETER.test(key));

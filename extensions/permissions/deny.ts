@@ -6,16 +6,16 @@ import { commandsOf } from "../../lib/base/shell/walk.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import type { Facts, ShellCall } from "../../lib/work/gate/call.ts";
 import type { Withholds } from "../../lib/work/gate/rule.ts";
-import { hostFits } from "./host-patterns.ts";
+import { matchesHost } from "./host-patterns.ts";
 import { type PathTest, pathTest, rootsOf } from "./path-patterns.ts";
-import { namesTool, type Pattern, readPatterns, subjectsOf, wordsFit } from "./patterns.ts";
+import { matchesWords, namesTool, type Pattern, readPatterns, subjectsOf } from "./patterns.ts";
 
 function patternsOf(dock: Dock): Pattern[] {
   return dock.settings.permissions.deny.flatMap((entry) => readPatterns(entry) ?? []);
 }
 
 export function denyingPattern(dock: Dock, facts: Facts): string | undefined {
-  const commands = facts.shell ? spellings(facts.shell) : [];
+  const commands = facts.shell ? commandSpellings(facts.shell) : [];
   const roots = rootsOf(dock.ctx.cwd);
   return patternsOf(dock).find((pattern) => denies(pattern, facts, commands, roots))?.text;
 }
@@ -41,10 +41,11 @@ function denies(pattern: Pattern, facts: Facts, commands: string[], roots: strin
   if (!pattern.subject) return named || (isFor("bash") && shell !== undefined);
   const subjects = subjectsOf(pattern);
   const action = typeof input.action === "string" ? input.action.trim().toLowerCase() : "";
-  if (named && subjects.some((subject) => wordsFit(subject.toLowerCase(), action))) return true;
-  if (isFor("bash") && commandSubjects(pattern).some((it) => commands.some((line) => wordsFit(it, line)))) return true;
+  if (named && subjects.some((subject) => matchesWords(subject.toLowerCase(), action))) return true;
+  if (isFor("bash") && commandSubjects(pattern).some((it) => commands.some((line) => matchesWords(it, line))))
+    return true;
   const sends = named || (facts.openWeb && isFor("fetch_url"));
-  if (sends && subjects.some((subject) => hosts.some((host) => hostFits(subject, host)))) return true;
+  if (sends && subjects.some((subject) => hosts.some((host) => matchesHost(subject, host)))) return true;
   const paths = [
     ...(isFor("read") ? [...reads, ...facts.named.reads] : []),
     ...(isFor("edit", "write") ? [...writes, ...facts.named.writes] : []),
@@ -57,7 +58,7 @@ function filesOf(pattern: Pattern, roots: string[]): PathTest {
   return (path) => tests.some((test) => test(path));
 }
 
-/** The agents that have another name for bash mean the start of a command, so `shell(rm)` is `bash(rm *)`. */
+/** Agents that call bash by another name match the start of a command, so `shell(rm)` is read as `bash(rm *)`. */
 function commandSubjects(pattern: Pattern): string[] {
   const isStart = pattern.tools.indexOf("bash") > 0;
   return subjectsOf(pattern)
@@ -66,7 +67,7 @@ function commandSubjects(pattern: Pattern): string[] {
 }
 
 /** The whole line, and each command in it: by its program's bare name, and with the options before its verb left out. */
-function spellings(shell: ShellCall): string[] {
+function commandSpellings(shell: ShellCall): string[] {
   const inner = commandsOf(shell).commands.flatMap(({ words: [program = "", ...args] }) => {
     const starts = [0];
     for (let at = 0; at < args.length && (/^[-+]/.test(args[at] ?? "") || /^-[^=]+$/.test(args[at - 1] ?? "")); at++) {

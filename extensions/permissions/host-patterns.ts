@@ -1,7 +1,7 @@
 // Which hosts the subject of a deny pattern names.
 import { isIPv6 } from "node:net";
 import { hostOf } from "../../lib/base/address.ts";
-import { fits } from "./patterns.ts";
+import { matchesWildcard } from "./patterns.ts";
 
 /** Stands in for `*` while the subject is read as a URL, which gives a host the spelling that a call's has. */
 const STAR = "wildcard-star";
@@ -14,7 +14,7 @@ export function hostIn(subject: string): string | undefined {
 }
 
 /** A domain stands for its subdomains too. */
-export function hostFits(subject: string, host: string): boolean {
+export function matchesHost(subject: string, host: string): boolean {
   const pattern = hostIn(subject);
-  return pattern !== undefined && (fits(pattern, host) || fits(`*.${pattern}`, host));
+  return pattern !== undefined && (matchesWildcard(pattern, host) || matchesWildcard(`*.${pattern}`, host));
 }

@@ -17,7 +17,7 @@ export function readMode(typed: string): Mode | undefined {
   return findName(MODES, typed);
 }
 
-export function noMode(typed: string): string {
+export function unknownModeMessage(typed: string): string {
   return `"${oneLine(typed, 40)}" is no permission mode. Use ask, auto or always-approve.`;
 }
 
@@ -26,7 +26,7 @@ export async function applyMode(dock: Dock, own: Permissions, flag: unknown): Pr
   if (editor) editor.mode = own.mode;
   const { opening } = own;
   own.opening = undefined;
-  if (opening) await open(dock, own, opening === "startup" || opening === "new" ? flag : undefined);
+  if (opening) await chooseInitialMode(dock, own, opening === "startup" || opening === "new" ? flag : undefined);
   const usual = dock.settings.permissions.mode;
   // In an editor only the settings can choose it, not a conversation that began in a terminal.
   if (editor && own.mode.value === "always-approve" && usual !== "always-approve") return own.mode.set(usual);
@@ -37,16 +37,17 @@ export async function applyMode(dock: Dock, own: Permissions, flag: unknown): Pr
   await setGuarding(dock, "permissions", mode !== "always-approve" || dock.settings.permissions.deny.length > 0);
 }
 
-/** A flag that cannot be read was meant to guard something, so it means `ask` and not the default. */
-async function open(dock: Dock, own: Permissions, flag: unknown): Promise<void> {
+/** Someone who mistypes the flag wanted some protection, so an unknown value means `ask` and not the default mode. */
+async function chooseInitialMode(dock: Dock, own: Permissions, flag: unknown): Promise<void> {
   const { ctx, settings } = dock;
   const isNew = !ctx.sessionManager.getBranch().some(({ type }) => type === "message");
   let mode = own.mode.value;
   if (flag !== undefined) {
     const named = readMode(String(flag));
     mode = named ?? "ask";
-    // Not one of `guardFaults`: those last until a reload, and /permissions mends this one.
-    if (!named) await say(ctx, `--permissions: ${noMode(String(flag))} The mode is ask for now.`, "warning");
+    // This is not added to `guardFaults`, which last until a reload, because /permissions can correct it at once.
+    if (!named)
+      await say(ctx, `--permissions: ${unknownModeMessage(String(flag))} The mode is ask for now.`, "warning");
   }
   if (settings.permissions.deny.length > 0) (await lazy(() => import("./deny-check.ts"))).checkDeny(dock);
   if (mode !== "always-approve" || mode !== own.mode.value) await own.mode.set(mode);

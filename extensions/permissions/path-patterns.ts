@@ -4,7 +4,7 @@ import { isAbsolute, relative, resolve, sep } from "node:path";
 import picomatch from "picomatch";
 import { isInside, realPath, realPathOrSelf } from "../../lib/base/paths.ts";
 import { inCheckout, projectOf } from "../../lib/work/sandbox/project.ts";
-import { fold } from "./patterns.ts";
+import { normalizeLookalikes } from "./patterns.ts";
 
 /** Takes an absolute path, and follows no link in it. */
 export type PathTest = (path: string) => boolean;
@@ -77,13 +77,13 @@ function relativePaths(path: string, roots: string[]): string[] {
 }
 
 function comparable(path: string): string {
-  return fold(path).toLowerCase().replaceAll(sep, "/");
+  return normalizeLookalikes(path).toLowerCase().replaceAll(sep, "/");
 }
 
 /** Brackets are tried as glob syntax and as part of a name, which they are in `app/(admin)/[id]`. */
 function globTest(given: string): (path: string) => boolean {
   if (!given) return () => true;
-  const glob = fold(given).toLowerCase();
+  const glob = normalizeLookalikes(given).toLowerCase();
   const escaped = (characters: RegExp): string => glob.replace(characters, "\\$&");
   const extended = /[@+!?*]\(/.test(glob) ? glob : escaped(/[()|+"]/g);
   const globs = [...new Set([extended, escaped(/[()[\]|+"]/g), escaped(/[()[\]{}|+"]/g)])];

@@ -76,7 +76,7 @@ function splitOutsideBrackets(text: string, splits: (token: string, piece: strin
 }
 
 export function namesTool({ tools }: Pattern, tool: string): boolean {
-  return tools.some((name) => fits(name, tool.toLowerCase()));
+  return tools.some((name) => matchesWildcard(name, tool.toLowerCase()));
 }
 
 /** A comma may be part of a name or a command, so the whole subject counts beside its items. */
@@ -85,7 +85,7 @@ export function subjectsOf({ subject, items }: Pattern): string[] {
 }
 
 /** Makes equal the spellings that look alike: straight and curly apostrophes, all spaces, and NFC and NFD. */
-export function fold(text: string): string {
+export function normalizeLookalikes(text: string): string {
   return text
     .normalize("NFC")
     .replace(/[‘’ʼ]/g, "'")
@@ -93,13 +93,15 @@ export function fold(text: string): string {
 }
 
 /** Whether a command or an action fits. A closing ` *` or `:*` also fits no further word. */
-export function wordsFit(subject: string, words: string): boolean {
-  const spaced = fold(subject).replace(/\s+/g, " ").replace(/:\*$/, " *");
-  return fits(spaced, fold(words)) || fits(spaced, `${fold(words)} `);
+export function matchesWords(subject: string, words: string): boolean {
+  const spaced = normalizeLookalikes(subject).replace(/\s+/g, " ").replace(/:\*$/, " *");
+  return (
+    matchesWildcard(spaced, normalizeLookalikes(words)) || matchesWildcard(spaced, `${normalizeLookalikes(words)} `)
+  );
 }
 
 /** Whether `text` fits a pattern in which `*` is any text. It takes linear time, which a regular expression would not. */
-export function fits(pattern: string, text: string): boolean {
+export function matchesWildcard(pattern: string, text: string): boolean {
   const [first = "", ...parts] = pattern.split("*");
   const last = parts.pop();
   if (last === undefined) return text === first;

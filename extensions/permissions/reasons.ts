@@ -1,4 +1,4 @@
-import type { Reason } from "./rules/place.ts";
+import type { Reason } from "./rules/types.ts";
 
 /** Why a call asks: one fixed sentence each. The user reads it in the dialog; with no UI the model does. */
 export const REASONS = {
@@ -23,4 +23,4 @@ export const REASONS = {
   model_paused: "Auto's model is paused after three failures.",
 } satisfies Record<Reason, string> & Record<string, string>;
 
-export type Why = keyof typeof REASONS;
+export type AskReason = keyof typeof REASONS;

@@ -5,25 +5,25 @@ import type { Dock } from "../../lib/session/dock.ts";
 import { say } from "../../lib/ui/presenter.ts";
 import type { Facts } from "../../lib/work/gate/call.ts";
 import type { Ask, Choice, Decision, Terms, Verdict } from "../../lib/work/gate/rule.ts";
-import { patternsFor } from "./alike.ts";
-import { approvalsOf, changeApprovals, type Span } from "./approvals.ts";
-import { placeOf } from "./context.ts";
+import { approvalPatternsFor } from "./approval-patterns.ts";
+import { type ApprovalScope, approvalsOf, changeApprovals } from "./approvals.ts";
+import { askModel } from "./classifier.ts";
+import { ruleContextOf } from "./context.ts";
 import { denyingPattern } from "./deny.ts";
 import { type DecisionRecord, record } from "./log.ts";
-import { filledBy, watchWrites } from "./loss.ts";
-import { askModel } from "./model-step.ts";
 import { denied } from "./prompt.ts";
-import { REASONS, type Why } from "./reasons.ts";
+import { type AskReason, REASONS } from "./reasons.ts";
 import { redactionFor } from "./redact.ts";
+import { applyRules } from "./rule-order.ts";
 import type { Permissions } from "./state.ts";
-import { applyRules } from "./steps.ts";
+import { filesWrittenBy, watchWrites } from "./unsaved-work.ts";
 
 export { deniedFiles } from "./deny.ts";
 
 /** Who lets the call run, or why it asks and what the user may allow from then on. */
-type Finding = { rule: string } & (
+type Assessment = { rule: string } & (
   | { by: "rules" | "model" | "remembered" | "user" }
-  | { reason: Why; patterns: string[] }
+  | { reason: AskReason; patterns: string[] }
 );
 
 const LIMIT_WHY =
@@ -48,7 +48,7 @@ export async function judgeCall(
   signal?: AbortSignal,
 ): Promise<Verdict | undefined> {
   const startedAt = performance.now();
-  const finding = await find(dock, own, facts, signal).catch(async (error): Promise<Finding> => {
+  const finding = await assess(dock, own, facts, signal).catch(async (error): Promise<Assessment> => {
     await say(dock.ctx, `The permission rules failed: ${messageOf(error)}`, "warning");
     return { reason: "rule_error", rule: "error", patterns: [] };
   });
@@ -63,12 +63,17 @@ export async function judgeCall(
   };
   return "by" in finding
     ? { outcome: "run", decided }
-    : { ...asking(dock, own, finding.reason, finding.patterns), decided };
+    : { ...askVerdict(dock, own, finding.reason, finding.patterns), decided };
 }
 
-async function find(dock: Dock, own: Permissions, facts: Facts, signal?: AbortSignal): Promise<Finding | undefined> {
-  const place = placeOf(dock, facts);
-  const ruling = await applyRules(dock, facts, place);
+async function assess(
+  dock: Dock,
+  own: Permissions,
+  facts: Facts,
+  signal?: AbortSignal,
+): Promise<Assessment | undefined> {
+  const context = ruleContextOf(dock, facts);
+  const ruling = await applyRules(dock, facts, context);
   if (!ruling) return undefined;
   const { rule } = ruling;
   if (facts.typed) return { by: "user", rule: "typed" };
@@ -76,14 +81,14 @@ async function find(dock: Dock, own: Permissions, facts: Facts, signal?: AbortSi
   if (ruling.kind === "floor") return { reason: ruling.reason, rule, patterns: [] };
   // A Codex lane's change is made already, and waits in its worktree for the user to merge it.
   if (ruling.kind === "safe" && facts.done) return { by: "rules", rule };
-  const patterns = patternsFor(facts, place.project);
+  const patterns = approvalPatternsFor(facts, context.project);
   if (await isRemembered(dock, own, patterns)) return { by: "remembered", rule: "approval" };
   if (!auto) return { reason: "ask_mode", rule, patterns };
   if (ruling.kind === "safe") return { by: "rules", rule };
   if (ruling.kind === "open" || !facts.shell || dock.settings.permissions.classifier === "rules") {
     return { reason: ruling.reason, rule, patterns };
   }
-  const opinion = await askModel(dock, facts.shell, place.project, signal);
+  const opinion = await askModel(dock, facts.shell, context.project, signal);
   if (opinion === "allow") return { by: "model", rule };
   return { reason: opinion === "unasked" ? ruling.reason : `model_${opinion}`, rule, patterns };
 }
@@ -94,10 +99,10 @@ async function isRemembered(dock: Dock, own: Permissions, patterns: string[]): P
   return patterns.every((pattern) => allowed.includes(pattern));
 }
 
-function asking(dock: Dock, own: Permissions, reason: Why, patterns: string[]): Ask {
+function askVerdict(dock: Dock, own: Permissions, reason: AskReason, patterns: string[]): Ask {
   const mode = own.mode.value;
   let picked = false;
-  const remember = (span: Span): Choice => ({
+  const remember = (span: ApprovalScope): Choice => ({
     label: `Allow ${patterns.join(", ")} for this ${span}`,
     effect: "remember",
     async pick() {
@@ -118,7 +123,7 @@ function asking(dock: Dock, own: Permissions, reason: Why, patterns: string[]): 
 }
 
 function termsFor(dock: Dock, { shell, writes }: Facts, unseen: boolean): Terms {
-  const note = watchWrites(dock, shell ? filledBy(shell) : writes);
+  const note = watchWrites(dock, shell ? filesWrittenBy(shell) : writes);
   // A command that fails has still filled its log.
   const after: Terms["after"] = ({ isError }) => void ((shell || !isError) && note());
   if (!shell || !unseen) return { after };

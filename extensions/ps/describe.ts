@@ -12,7 +12,7 @@ export function nameOf({ id, kind, title }: Item): string {
   return oneLine(words.filter(Boolean).join(" "));
 }
 
-/** Age and what it is doing. `state` is the board's word for it, which replaces both. */
+/** The entry's age and what it is doing. A `state` from the list, such as "stopping", replaces both. */
 export function statusOf(item: Item, state?: string): string {
   const own = [duration(Math.max(0, Date.now() - item.startedAt)), item.stalled && "stalled", oneLine(item.detail)];
   return state ?? own.filter(Boolean).join(" · ");

@@ -1,12 +1,12 @@
-// The screen's twin for RPC clients, which show only pi's plain dialogs.
+// The /ps screen as a series of dialogs, for RPC clients, which show only pi's plain dialogs.
 
 import type { Dock } from "../../lib/session/dock.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { say } from "../../lib/ui/presenter.ts";
 import type { Item } from "../../lib/work/activity/item.ts";
-import type { Board } from "./board.ts";
 import { infoOf, NOTHING, nameOf, summary } from "./describe.ts";
 import { LogPager } from "./pager.ts";
+import type { RunningList } from "./running-list.ts";
 
 const PAGE = { width: 160, height: 40 };
 const MOVES: Record<string, (pager: LogPager) => void> = {
@@ -16,40 +16,40 @@ const MOVES: Record<string, (pager: LogPager) => void> = {
   Latest: (pager) => pager.jump("end"),
 };
 
-export async function browsePlainly(dock: Dock, board: Board): Promise<void> {
+export async function browseInDialogs(dock: Dock, running: RunningList): Promise<void> {
   for (;;) {
-    await board.refresh();
+    await running.refresh();
     if (dock.closing.aborted) return;
-    const items = board.list();
-    const problems = board.problems();
+    const items = running.list();
+    const problems = running.problems();
     if (items.length === 0 && problems.length > 0) throw new Error(problems.join("\n"));
     if (items.length === 0) return say(dock.ctx, NOTHING);
-    const rows = items.map((item, index) => `${index + 1}. ${summary(item, board.state(item))}`);
+    const rows = items.map((item, index) => `${index + 1}. ${summary(item, running.state(item))}`);
     const item = items[await choose(dock, ["Running", ...problems].join("\n"), [...rows, "Close"])];
     if (!item) return;
-    await showEntry(dock, board, item);
+    await showEntry(dock, running, item);
   }
 }
 
-async function showEntry(dock: Dock, board: Board, item: Item): Promise<void> {
+async function showEntry(dock: Dock, running: RunningList, item: Item): Promise<void> {
   while (!dock.closing.aborted) {
-    const state = board.state(item);
+    const state = running.state(item);
     const logs = Object.entries(item.logs ?? {});
     const rows = [...logs.map(([name]) => `Read ${name}`), ...(state === "ended" ? [] : ["Stop"]), "Back"];
     const index = await choose(dock, `${nameOf(item)}\n${infoOf(item, state)}`, rows);
     const log = logs[index];
-    if (log) await showLog(dock, board, item, log);
-    else if (rows[index] === "Stop") await board.stop(item);
+    if (log) await showLog(dock, running, item, log);
+    else if (rows[index] === "Stop") await running.stop(item);
     else return;
-    if (!dock.closing.aborted) await board.refresh();
+    if (!dock.closing.aborted) await running.refresh();
   }
 }
 
-async function showLog(dock: Dock, board: Board, item: Item, [name, path]: [string, string]): Promise<void> {
+async function showLog(dock: Dock, running: RunningList, item: Item, [name, path]: [string, string]): Promise<void> {
   const pager = new LogPager(path);
   while (!dock.closing.aborted) {
     const { rows, status } = pager.read(PAGE.width, PAGE.height, "end");
-    const head = [nameOf(item), board.state(item), name, status].filter(Boolean);
+    const head = [nameOf(item), running.state(item), name, status].filter(Boolean);
     const index = await choose(dock, [head.join(" · "), ...rows].join("\n"), [...Object.keys(MOVES), "Back"]);
     const move = Object.values(MOVES)[index];
     if (!move) return;

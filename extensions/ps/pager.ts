@@ -84,7 +84,7 @@ export class LogPager {
     return { rows: rows.map((row) => row.text), status };
   }
 
-  /** The row that was on top, unless a cut has put other bytes there. */
+  /** The row that was at the top of the window, unless the log was truncated and other bytes are now at its offset. */
   #place(source: Source): Row | undefined {
     const top = this.#top;
     if (!top) return undefined;

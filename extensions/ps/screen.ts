@@ -11,9 +11,9 @@ import type { Dock } from "../../lib/session/dock.ts";
 import { selectListOf } from "../../lib/ui/list.ts";
 import { activityOf } from "../../lib/work/activity/activity.ts";
 import type { Item } from "../../lib/work/activity/item.ts";
-import type { Board } from "./board.ts";
 import { NOTHING, nameOf, statusOf } from "./describe.ts";
 import { OpenEntry, stepOf } from "./entry.ts";
+import type { RunningList } from "./running-list.ts";
 
 const REDRAW_MS = 250;
 const REFRESH_MS = 2000;
@@ -24,7 +24,7 @@ const ROWS_LEFT_TO_PI = 7;
 export class Screen implements Component {
   readonly capturesViewportInput = true;
   readonly #dock: Dock;
-  readonly #board: Board;
+  readonly #running: RunningList;
   readonly #tui: TUI;
   readonly #theme: Theme;
   readonly #close: () => void;
@@ -34,19 +34,22 @@ export class Screen implements Component {
   #page = 1;
   #open: OpenEntry | undefined;
 
-  constructor(dock: Dock, board: Board, tui: TUI, theme: Theme, done: (result: undefined) => void) {
+  constructor(dock: Dock, running: RunningList, tui: TUI, theme: Theme, done: (result: undefined) => void) {
     this.#dock = dock;
-    this.#board = board;
+    this.#running = running;
     this.#tui = tui;
     this.#theme = theme;
     this.#close = () => {
       this.dispose();
       done(undefined);
     };
-    this.#timers = [setInterval(() => tui.requestRender(), REDRAW_MS), setInterval(() => board.refresh(), REFRESH_MS)];
+    this.#timers = [
+      setInterval(() => tui.requestRender(), REDRAW_MS),
+      setInterval(() => running.refresh(), REFRESH_MS),
+    ];
     dock.closing.addEventListener("abort", this.#close);
     activityOf(dock).coverWidget(true);
-    void board.refresh();
+    void running.refresh();
   }
 
   dispose(): void {
@@ -62,7 +65,7 @@ export class Screen implements Component {
     const back = matchesKey(data, "escape") || matchesKey(data, "q");
     if (matchesKey(data, "ctrl+c") || (back && !this.#open)) this.#close();
     else if (back) this.#open = undefined;
-    else if (selected && (matchesKey(data, "x") || matchesKey(data, "shift+x"))) void this.#board.stop(selected);
+    else if (selected && (matchesKey(data, "x") || matchesKey(data, "shift+x"))) void this.#running.stop(selected);
     else if (this.#open) this.#open.handleInput(data);
     else if (selected && matchesKey(data, "enter")) this.#open = new OpenEntry(selected);
     else {
@@ -76,10 +79,10 @@ export class Screen implements Component {
     const theme = this.#theme;
     const inner = Math.max(2, width - 2);
     const items = this.#items();
-    const problems = this.#board.problems().flatMap((problem) => wrapTextWithAnsi(problem, inner).slice(0, 3));
+    const problems = this.#running.problems().flatMap((problem) => wrapTextWithAnsi(problem, inner).slice(0, 3));
     const height = Math.max(4, this.#tui.terminal.rows - ROWS_LEFT_TO_PI - problems.length - 2);
     const open = this.#selected && this.#open;
-    const state = this.#selected && this.#board.state(this.#selected);
+    const state = this.#selected && this.#running.state(this.#selected);
     const body = open ? open.render(theme, inner, height, state) : this.#list(items, inner, height);
     const title = open && this.#selected ? this.#line(this.#selected, inner - 2) : "Running";
     const head = theme.fg("accent", `─ ${title} ${"─".repeat(width)}`);
@@ -89,7 +92,7 @@ export class Screen implements Component {
 
   /** A selected entry that ends keeps its row, so that `x` cannot land on its neighbour. */
   #items(): Item[] {
-    const items = this.#board.list();
+    const items = this.#running.list();
     this.#selected ??= items[0];
     if (!this.#selected) return items;
     if (!items.includes(this.#selected)) items.splice(this.#index, 0, this.#selected);
@@ -99,8 +102,8 @@ export class Screen implements Component {
 
   #list(items: Item[], width: number, height: number): string[] {
     const theme = this.#theme;
-    if (items.length === 0 && this.#board.problems().length > 0) return [];
-    if (items.length === 0) return [theme.fg("muted", this.#board.loading ? "Looking…" : NOTHING)];
+    if (items.length === 0 && this.#running.problems().length > 0) return [];
+    if (items.length === 0) return [theme.fg("muted", this.#running.loading ? "Looking…" : NOTHING)];
     // A list that scrolls keeps a line for its position.
     this.#page = items.length > height ? height - 1 : height;
     const label = (item: Item, room: number): string => {
@@ -113,7 +116,7 @@ export class Screen implements Component {
 
   /** Name and status. A long name gives up to two fifths of the width to the status. */
   #line(item: Item, width: number): string {
-    const status = ` · ${statusOf(item, this.#board.state(item))}`;
+    const status = ` · ${statusOf(item, this.#running.state(item))}`;
     const name = cut(nameOf(item), width - Math.min(visibleWidth(status), Math.floor(width * 0.4)));
     return cut(`${name}${status}`, width);
   }

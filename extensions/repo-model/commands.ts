@@ -6,7 +6,7 @@ import { say } from "../../lib/ui/presenter.ts";
 import { parseChoice, pickChoice } from "./pick.ts";
 import { describe, findModel, type Preference, readTriggers, STORE } from "./store.ts";
 
-export async function set(dock: Dock, args: string, ctx: ExtensionContext): Promise<void> {
+export async function setRepoModel(dock: Dock, args: string, ctx: ExtensionContext): Promise<void> {
   const typed = args.trim();
   if (!typed && !ctx.hasUI)
     throw new Error("There is no screen to pick on. Use /repo-model provider/model[:thinking].");
@@ -22,7 +22,7 @@ export async function set(dock: Dock, args: string, ctx: ExtensionContext): Prom
   return say(ctx, `${repo} now uses ${describe(wanted)}.`);
 }
 
-export async function unset(dock: Dock, ctx: ExtensionContext): Promise<void> {
+export async function unsetRepoModel(dock: Dock, ctx: ExtensionContext): Promise<void> {
   const { repo, removed } = await removeEntry(dock, STORE, ctx.cwd);
   return say(
     ctx,
@@ -30,7 +30,7 @@ export async function unset(dock: Dock, ctx: ExtensionContext): Promise<void> {
   );
 }
 
-export async function list(dock: Dock, ctx: ExtensionContext): Promise<void> {
+export async function listRepoModels(dock: Dock, ctx: ExtensionContext): Promise<void> {
   const row = (wanted: Preference): string => `${describe(wanted)}${findModel(ctx, wanted) ? "" : " (not available)"}`;
   const rows = await listEntries(dock, STORE, ctx.cwd, row);
   if (rows.length === 0) return say(ctx, "No repository has a model of its own. Set one with /repo-model.");

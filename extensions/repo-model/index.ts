@@ -12,16 +12,16 @@ export default feature(about, ({ pi, dock, addCommand, hasData }) => {
   });
   addCommand("repo-model", {
     description: "Set this repository's model: /repo-model [provider/model[:thinking]]",
-    handler: async (args, ctx) => (await commands()).set(dock, args, ctx),
+    handler: async (args, ctx) => (await commands()).setRepoModel(dock, args, ctx),
   });
   addCommand("repo-model-unset", {
     description: "Forget this repository's model",
     bare: true,
-    handler: async (_args, ctx) => (await commands()).unset(dock, ctx),
+    handler: async (_args, ctx) => (await commands()).unsetRepoModel(dock, ctx),
   });
   addCommand("repo-model-list", {
     description: "List the repositories that have a model",
     bare: true,
-    handler: async (_args, ctx) => (await commands()).list(dock, ctx),
+    handler: async (_args, ctx) => (await commands()).listRepoModels(dock, ctx),
   });
 });

@@ -8,11 +8,11 @@ import { switchSession } from "../../lib/ui/switch-session.ts";
 const MAX_LISTED = 20;
 
 /** A first message may have several lines, which nobody types again as they were. */
-const fold = (text: string): string => text.normalize("NFC").replace(/\s+/g, " ").trim().toLowerCase();
-const titlesOf = ({ name, firstMessage }: SessionInfo): string[] => [name ?? "", firstMessage].map(fold);
+const normalizeTitle = (text: string): string => text.normalize("NFC").replace(/\s+/g, " ").trim().toLowerCase();
+const titlesOf = ({ name, firstMessage }: SessionInfo): string[] => [name ?? "", firstMessage].map(normalizeTitle);
 
 export async function resumeTitle(dock: Dock, args: string, ctx: ExtensionCommandContext): Promise<void> {
-  const wanted = fold(args);
+  const wanted = normalizeTitle(args);
   if (!wanted) throw new Error("Name a session: /resume-title TEXT. /resume lists them all.");
   const listed = await SessionManager.list(ctx.cwd, ctx.sessionManager.getSessionDir());
   if (dock.closing.aborted) return;

@@ -1,7 +1,7 @@
 import { feature, lazy } from "../../lib/app/feature.ts";
 import type { Mode } from "../../lib/work/sandbox/policy.ts";
 import { sandboxOf } from "../../lib/work/sandbox/state.ts";
-import type { Control } from "./mode.ts";
+import type { SandboxControl } from "./mode.ts";
 
 const switching = () => lazy(() => import("./mode.ts"));
 const MODES: Mode[] = ["off", "workspace", "read-only", "strict"];
@@ -18,20 +18,20 @@ export default feature(
     const enter = async (mode: Mode): Promise<void> => {
       if (mode === shared.mode) return;
       shared.mode = mode;
-      await (await switching()).enter(dock, mode);
+      await (await switching()).applyMode(dock, mode);
     };
     const choice = dock.state("sandbox", (): Mode => control.flag ?? dock.settings.sandbox, enter);
-    const control: Control = { modes: MODES, choice };
+    const control: SandboxControl = { modes: MODES, choice };
     pi.registerFlag("sandbox", { type: "string", description: `Confine commands and file tools: ${MODES.join(", ")}` });
     // The app's handler, which reads the conversation's own mode, has run by now.
     pi.on("resources_discover", async ({ reason }) => {
       const flag = pi.getFlag("sandbox");
-      if (flag !== undefined) await (await switching()).obeyFlag(dock, control, `${flag}`, reason);
+      if (flag !== undefined) await (await switching()).applyFlag(dock, control, `${flag}`, reason);
     });
     addCommand("sandbox", {
       description: `Confine commands and file tools: [${MODES.join("|")}]`,
       completions: MODES,
-      handler: async (args, ctx) => (await switching()).command(dock, control, args, ctx),
+      handler: async (args, ctx) => (await switching()).sandboxCommand(dock, control, args, ctx),
     });
     const rule = () => dock.service("sandbox-rule", () => lazy(() => import("./rule.ts")));
     addRule({

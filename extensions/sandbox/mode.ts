@@ -13,7 +13,7 @@ import { backendOf } from "../../lib/work/sandbox/backend.ts";
 import { planFor } from "../../lib/work/sandbox/plan.ts";
 import type { Mode } from "../../lib/work/sandbox/policy.ts";
 
-export interface Control {
+export interface SandboxControl {
   modes: Mode[];
   choice: BranchState<Mode>;
   /** The mode of `--sandbox`. It also holds when `/tree` goes back to before this start. */
@@ -28,7 +28,7 @@ export async function needs(dock: Dock): Promise<Need[]> {
 }
 
 /** Why commands would run unconfined, if they would. */
-async function gap(dock: Dock): Promise<string | undefined> {
+async function whyNotEnforced(dock: Dock): Promise<string | undefined> {
   const [need] = await needs(dock);
   if (need) return `it needs ${need.what}. ${need.fix}`;
   const bash = dock.pi.getAllTools().find(({ name }) => name === "bash");
@@ -40,39 +40,44 @@ function notEnforced(mode: Mode, why: string): string {
   return `Sandbox ${mode} is not enforced on commands: ${why} The file tools still keep to its limits.`;
 }
 
-export async function enter(dock: Dock, mode: Mode): Promise<void> {
+export async function applyMode(dock: Dock, mode: Mode): Promise<void> {
   // This also puts pi's own bash on our supervisor.
   await setGuarding(dock, "sandbox", mode !== "off");
-  const why = mode === "off" ? undefined : await gap(dock);
+  const why = mode === "off" ? undefined : await whyNotEnforced(dock);
   if (mode === "off") setStatus(dock, "sandbox", undefined);
   else if (why) setStatus(dock, "sandbox", `sandbox ${mode} (not enforced)`, "sandbox not enforced", "sb:unenforced");
   else setStatus(dock, "sandbox", `sandbox ${mode}`, `sb:${mode}`);
   if (why) await say(dock.ctx, notEnforced(mode, why), "warning");
 }
 
-function unknown({ modes }: Control, typed: string): string {
+function unknownModeMessage({ modes }: SandboxControl, typed: string): string {
   return `"${oneLine(typed, 40)}" is not a sandbox mode. Use /sandbox ${modes.join("|")}.`;
 }
 
-export async function obeyFlag(dock: Dock, control: Control, flag: string, reason: string): Promise<void> {
+export async function applyFlag(dock: Dock, control: SandboxControl, flag: string, reason: string): Promise<void> {
   control.flag = findName(control.modes, flag);
   // A reload must not undo what /sandbox chose since the start.
   const isOurs = (entry: object): boolean => "customType" in entry && entry.customType === "drydock:sandbox";
   if (reason === "reload" && dock.ctx.sessionManager.getBranch().some(isOurs)) return;
   if (control.flag) return control.choice.set(control.flag);
   control.badFlag = flag;
-  await say(dock.ctx, `--sandbox: ${unknown(control, flag)} No tool runs until then.`, "error");
+  await say(dock.ctx, `--sandbox: ${unknownModeMessage(control, flag)} No tool runs until then.`, "error");
 }
 
-export async function command(dock: Dock, control: Control, args: string, ctx: ExtensionContext): Promise<void> {
+export async function sandboxCommand(
+  dock: Dock,
+  control: SandboxControl,
+  args: string,
+  ctx: ExtensionContext,
+): Promise<void> {
   const before = control.choice.value;
   const mode = args.trim() ? findName(control.modes, args) : before;
-  if (!mode) throw new Error(unknown(control, args));
+  if (!mode) throw new Error(unknownModeMessage(control, args));
   if (args.trim()) {
     control.badFlag = undefined;
     await control.choice.set(mode);
   }
-  const why = await gap(dock);
+  const why = await whyNotEnforced(dock);
   if (mode === "off") {
     const lanes = (await needs(dock)).length > 0 ? "" : " Fix lanes still run under workspace.";
     return say(ctx, `Sandbox off.${lanes}`);

@@ -1,4 +1,4 @@
-// Holds the file tools, which run inside pi, to the limits that commands have.
+// The file tools run inside pi, outside the sandbox. This rule gives them the same limits as commands have.
 
 import { isInside, realPathOrSelf } from "../../lib/base/paths.ts";
 import type { Dock } from "../../lib/session/dock.ts";
@@ -10,7 +10,7 @@ import { accessTo, layersOf } from "../../lib/work/sandbox/policy.ts";
 import { inCheckout } from "../../lib/work/sandbox/project.ts";
 import { explain, readRefused, writeRefused } from "../../lib/work/sandbox/prompt.ts";
 import { sandboxOf } from "../../lib/work/sandbox/state.ts";
-import type { Control } from "./mode.ts";
+import type { SandboxControl } from "./mode.ts";
 import { BAD_FLAG, NO_NETWORK } from "./prompt.ts";
 
 /** A file in a lane's worktree is hidden where the user's own copy is. */
@@ -22,7 +22,7 @@ export async function hiddenFiles(dock: Dock): Promise<Withholds | undefined> {
     accessTo(layers, inCheckout(realPathOrSelf(path))) === "none" ? "hidden by the sandbox" : undefined;
 }
 
-export async function judge(dock: Dock, control: Control, facts: Facts): Promise<Verdict | undefined> {
+export async function judge(dock: Dock, control: SandboxControl, facts: Facts): Promise<Verdict | undefined> {
   if (control.badFlag !== undefined) return { outcome: "block", reason: BAD_FLAG };
   const { lane, reads, recursive, writes, shell, changes, openWeb, showsOutput } = facts;
   // These tools run inside pi or start a browser, where the sandbox cannot hold them.

@@ -8,8 +8,8 @@ import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { say } from "../../lib/ui/presenter.ts";
 import { forkPoint, type NoBaseError, repoRoot } from "../../lib/work/git/repo.ts";
 import { rootOf, type Scope, scopeOfGlobs } from "./scope.ts";
-import { between, statusOf } from "./status.ts";
-import { obstacle, restore, type Stray, straysOf } from "./strays.ts";
+import { pathsChangedBetween, statusOf } from "./status.ts";
+import { type OutOfScopeChange, outOfScopeChangesOf, restore, whyNotRestorable } from "./undo.ts";
 
 type State = BranchState<Scope | null>;
 
@@ -38,11 +38,11 @@ async function run(dock: Dock, state: State, args: string, ctx: ExtensionCommand
   const scope = state.value;
   const root = rootOf(ctx.cwd);
   const missing = scope?.patterns.map(({ base }) => base).filter((base) => !tryLstat(resolve(root, base))) ?? [];
-  const strays = straysOf(dock).size;
+  const changes = outOfScopeChangesOf(dock).size;
   return [
     scope ? `Scope: ${scope.label}` : "No scope is set. /scope GLOB... or /scope branch sets one.",
     missing.length > 0 && `Not there yet: ${oneLine(listSome(missing), 600)}`,
-    strays > 0 && `${count(strays, "file")} changed out of scope; see /scope undo.`,
+    changes > 0 && `${count(changes, "file")} changed out of scope; see /scope undo.`,
   ]
     .filter(Boolean)
     .join("\n");
@@ -65,7 +65,7 @@ async function branchScope(dock: Dock, cwd: string): Promise<Scope> {
         throw new Error(`${cause.problem ?? messageOf(cause)} Name the paths instead: /scope GLOB...`, { cause });
       })
     ).commit;
-  const committed = head ? await between(root, await left(), head) : [];
+  const committed = head ? await pathsChangedBetween(root, await left(), head) : [];
   const junk = new Set(await junkAmong(root, [...dirty.keys()], dock.settings.scope.junk));
   const files = [...new Map([...committed, ...dirty]).keys()].filter((path) => !junk.has(path)).sort();
   if (files.length === 0)
@@ -78,14 +78,14 @@ async function branchScope(dock: Dock, cwd: string): Promise<Scope> {
 }
 
 async function undo(dock: Dock, ctx: ExtensionCommandContext): Promise<string> {
-  const strays = straysOf(dock);
-  const all = [...strays];
+  const changes = outOfScopeChangesOf(dock);
+  const all = [...changes];
   if (all.length === 0) return "Nothing to undo: no out-of-scope change is on record.";
   if (!ctx.hasUI) throw new Error("/scope undo asks first, so it needs pi's terminal or RPC mode.");
-  const name = ({ root, path }: Stray): string => oneLine(relative(realPath(ctx.cwd), resolve(root, path)));
-  const offered = all.map(([, stray]) => stray).filter((stray) => !obstacle(stray));
+  const name = ({ root, path }: OutOfScopeChange): string => oneLine(relative(realPath(ctx.cwd), resolve(root, path)));
+  const offered = all.map(([, change]) => change).filter((change) => !whyNotRestorable(change));
   if (offered.length > 0) {
-    const lines = offered.map((stray) => `${name(stray)} (${stray.earlier.stamp === "" ? "remove" : "restore"})`);
+    const lines = offered.map((change) => `${name(change)} (${change.earlier.stamp === "" ? "remove" : "restore"})`);
     const title = `Undo ${count(offered.length, "out-of-scope change")}?`;
     const agreed = await queueDialog(dock, undefined, (ui, signal) =>
       ui.confirm(title, listSome(lines, 12), { signal }),
@@ -93,11 +93,13 @@ async function undo(dock: Dock, ctx: ExtensionCommandContext): Promise<string> {
     if (!agreed) return "Nothing was restored.";
   }
   // Asked again, since the user may have saved a file while the dialog was open.
-  const kept = new Map(all.flatMap(([, stray]) => (obstacle(stray) ? [[stray, obstacle(stray)] as const] : [])));
-  const ready = offered.filter((stray) => !kept.has(stray));
+  const kept = new Map(
+    all.flatMap(([, change]) => (whyNotRestorable(change) ? [[change, whyNotRestorable(change)] as const] : [])),
+  );
+  const ready = offered.filter((change) => !kept.has(change));
   const failed = await restore(ready);
-  for (const [path, stray] of all) if (!failed.has(stray) && strays.get(path) === stray) strays.delete(path);
-  const left = [...kept, ...failed].map(([stray, why]) => `${name(stray)} (${why})`);
+  for (const [path, change] of all) if (!failed.has(change) && changes.get(path) === change) changes.delete(path);
+  const left = [...kept, ...failed].map(([change, why]) => `${name(change)} (${why})`);
   const done = `Restored ${count(ready.length - failed.size, "file")}.`;
   return left.length > 0 ? `${done} Left alone: ${listSome(left)}.` : done;
 }

@@ -11,13 +11,13 @@ import { commitStopped, staged, wouldCommit } from "./prompt.ts";
 
 const ALLOW = "Allow once";
 
-export interface Place {
+export interface CommitContext {
   root: string;
   /** Of an absolute path. None without a scope. */
   inScope?: (path: string) => boolean;
 }
 
-export function brief(files: string[]): string {
+export function shortList(files: string[]): string {
   return oneLine(listSome(files, 8), 800);
 }
 
@@ -33,10 +33,10 @@ export class Commits {
   readonly #allowed = new Set<string>();
   readonly #notes: string[] = [];
   readonly #dock: Dock;
-  readonly #place: Place;
+  readonly #place: CommitContext;
   readonly #origin: Pick<Facts, "lane">;
 
-  constructor(dock: Dock, place: Place, { lane }: Facts) {
+  constructor(dock: Dock, place: CommitContext, { lane }: Facts) {
     this.#dock = dock;
     this.#place = place;
     this.#origin = { lane };
@@ -61,7 +61,7 @@ export class Commits {
     const files = await this.unwanted(repo, paths);
     if (files.length === 0) return true;
     const { lane } = this.#origin;
-    const title = `Allow this commit${lane ? ` in lane ${oneLine(lane.label, 40)}` : ""}?\n${wouldCommit(brief(files))}`;
+    const title = `Allow this commit${lane ? ` in lane ${oneLine(lane.label, 40)}` : ""}?\n${wouldCommit(shortList(files))}`;
     const answer =
       this.#dock.ctx.hasUI &&
       (await queueDialog(this.#dock, signal, (ui, signal) =>
@@ -72,17 +72,17 @@ export class Commits {
       return true;
     }
     this.#notes.push(commitStopped(files));
-    warn(this.#dock, this.#origin, `Stopped a commit of ${brief(files)}.`);
+    warn(this.#dock, this.#origin, `Stopped a commit of ${shortList(files)}.`);
     return false;
   }
 
-  /** What was staged before the call is the user's business until it is committed. */
+  /** Warns only of files that this call staged. What was staged before it is checked when it is committed. */
   async noteStaged(repo: string, before: Map<string, string>, after: Map<string, string>): Promise<void> {
     const paths = [...after].flatMap(([path, id]) => (before.get(path) === id ? [] : path));
     const files = await this.unwanted(repo, paths);
     if (files.length === 0 || this.#notes.includes(commitStopped(files))) return;
     this.#notes.push(staged(files));
-    warn(this.#dock, this.#origin, `Staged ${brief(files)}.`);
+    warn(this.#dock, this.#origin, `Staged ${shortList(files)}.`);
   }
 
   takeNotes(): string[] {

@@ -47,7 +47,7 @@ export async function stagedIn(repo: string): Promise<Map<string, string>> {
  * The paths of a commit that only `git add` and reading come before, so that the gate can ask in its one dialog.
  * Any other commit is left to the hook.
  */
-export async function foresee(steps: Step[]): Promise<{ repo: string; paths: string[] } | undefined> {
+export async function predictCommit(steps: Step[]): Promise<{ repo: string; paths: string[] } | undefined> {
   const at = steps.findIndex(({ action }) => action === "commit");
   const commit = steps[at];
   if (!commit) return undefined;

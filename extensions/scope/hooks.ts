@@ -1,4 +1,4 @@
-// Hears of each commit just before git makes it. A `git` at the front of the command's PATH points a commit at hooks
+// Checks each commit just before git makes it. A `git` at the front of the command's PATH points a commit at hooks
 // in a temporary folder; they ask us, and then run the user's own. Nothing is put in any repository.
 import {
   accessSync,
@@ -38,7 +38,10 @@ class Hooks {
     this.#dock = dock;
   }
 
-  /** `everyGit` also reaches a git that is not found by PATH, at the price that `git config` shows our folder. */
+  /**
+   * `everyGit` also covers a git that is not found through PATH. The drawback is that `git config` then shows our hooks
+   * folder.
+   */
   envFor(check: CommitCheck, everyGit: boolean): Record<string, string> {
     if (!this.#folder || !existsSync(join(this.#folder, "bin", "git"))) this.#folder = this.#install();
     this.#checks.set(String(++this.#calls), check);
@@ -68,19 +71,19 @@ class Hooks {
     }
     const mail = join(folder, "mail");
     // A hook that gets no answer stops its commit, so a failure here lets nothing through.
-    const collect = (): void => void this.#dock.hold(this.#collect(mail).catch(() => {}));
+    const collect = (): void => void this.#dock.hold(this.#answerRequests(mail).catch(() => {}));
     watch(mail, { persistent: false, signal: this.#dock.closing }, collect).on("error", () => {});
     return folder;
   }
 
-  async #collect(mail: string): Promise<void> {
+  async #answerRequests(mail: string): Promise<void> {
     const asks = readdirSync(mail).filter((name) => name.endsWith(".ask"));
     await Promise.all(asks.map((name) => this.#answer(join(mail, name.slice(0, -".ask".length)))));
   }
 
-  async #answer(letter: string): Promise<void> {
-    const [call = "", repo = "", ...rest] = readFileSync(`${letter}.ask`, "utf8").split("\0");
-    rmSync(`${letter}.ask`);
+  async #answer(request: string): Promise<void> {
+    const [call = "", repo = "", ...rest] = readFileSync(`${request}.ask`, "utf8").split("\0");
+    rmSync(`${request}.ask`);
     // An empty field ends each list. What a merge takes unchanged from its other parent is not this commit's doing.
     const end = rest.indexOf("");
     const other = rest[end + 1] === "merge" ? new Set(rest.slice(end + 2)) : undefined;
@@ -90,8 +93,8 @@ class Hooks {
       (allowed) => (allowed ? "" : `${HOOK_REFUSAL}\n`),
       (error) => `pi-drydock could not check this commit: ${messageOf(error)}\n`,
     );
-    writeFileSync(letter, refusal);
-    renameSync(letter, `${letter}.answer`);
+    writeFileSync(request, refusal);
+    renameSync(request, `${request}.answer`);
   }
 }
 

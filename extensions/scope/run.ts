@@ -2,14 +2,17 @@
 import type { Dock } from "../../lib/session/dock.ts";
 import type { Facts } from "../../lib/work/gate/call.ts";
 import type { Decision, Terms, Verdict } from "../../lib/work/gate/rule.ts";
-import { brief, Commits } from "./commits.ts";
-import { foresee, READING, repoAt, type Step, stagedIn, stepsOf } from "./git-calls.ts";
+import { Commits, shortList } from "./commits.ts";
+import { predictCommit, READING, repoAt, type Step, stagedIn, stepsOf } from "./git-calls.ts";
 import { hooksOf } from "./hooks.ts";
 import { wouldCommit } from "./prompt.ts";
 import { type Scope, scopeTest } from "./scope.ts";
 import { watchTree } from "./watch.ts";
 
-/** A git named by its path, a PATH of the command's own, or a login shell: each passes by the `git` that we supply. */
+/**
+ * A git named by its path, a command that sets PATH, and a login shell all bypass the `git` wrapper that we put on
+ * PATH.
+ */
 const OWN_PATH = /\/git\s|\bPATH=|sh\s+(-\w*l|--login)/;
 
 export async function judgeRun(
@@ -25,7 +28,7 @@ export async function judgeRun(
   const mayWrite = !complete || steps.some(({ action }) => action && !READING.includes(action));
   if (!scope && !mayWrite) return undefined;
   const commits = new Commits(dock, { root, inScope: scope ? scopeTest(scope, root) : undefined }, facts);
-  const foreseen = await foresee(steps);
+  const foreseen = await predictCommit(steps);
   const files = foreseen ? await commits.unwanted(foreseen.repo, foreseen.paths) : [];
 
   const decided = async ({ allowed }: Decision): Promise<Terms | undefined> => {
@@ -44,17 +47,20 @@ export async function judgeRun(
     };
   };
   return files.length > 0
-    ? { outcome: "ask", reason: wouldCommit(brief(files)), decided }
+    ? { outcome: "ask", reason: wouldCommit(shortList(files)), decided }
     : { outcome: "run", decided };
 }
 
-/** A command that names no git may be a test suite with repositories of its own, so it is held in `only` alone. */
+/**
+ * A command that does not mention git may be a test suite with repositories of its own, so only its commits in the
+ * repository `only` are checked.
+ */
 function commitCheck(
   commits: Commits,
   only?: string,
   signal?: AbortSignal,
 ): (repo: string, paths: string[]) => Promise<boolean> {
-  // A job outlives an Esc in the run that started it.
+  // A background job goes on after Esc ends the run that started it, so an aborted signal must not cancel its question.
   return async (repo, paths) =>
     (only && repo !== only) || commits.mayCommit(repo, paths, signal?.aborted ? undefined : signal);
 }

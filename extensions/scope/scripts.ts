@@ -10,7 +10,7 @@ commit-msg post-commit pre-rebase post-checkout post-merge pre-push reference-tr
 sendemail-validate post-index-change`.split(/\s/);
 
 /** In steps of 0.02 s: for pi to take the question, and for the user to answer it. */
-const PATIENCE = { pi: 1500, user: 180_000 };
+const MAX_POLLS = { pi: 1500, user: 180_000 };
 
 /** How `-c core.hooksPath=…` appears in GIT_CONFIG_PARAMETERS. git quotes as a shell does, and escapes `!` too. */
 export function hooksSetting(folder: string): string {
@@ -73,7 +73,7 @@ if [ "$name" = prepare-commit-msg ] && ! replaying; then
   waited=0
   until [ -e "$letter.answer" ]; do
     waited=$((waited + 1))
-    if [ ! -d "$home" ] || [ $waited -gt ${PATIENCE.user} ] || { [ $waited -gt ${PATIENCE.pi} ] && [ -e "$letter.ask" ]; }; then
+    if [ ! -d "$home" ] || [ $waited -gt ${MAX_POLLS.user} ] || { [ $waited -gt ${MAX_POLLS.pi} ] && [ -e "$letter.ask" ]; }; then
       echo ${singleQuoted(HOOK_UNANSWERED)} >&2
       exit 1
     fi

@@ -42,7 +42,11 @@ export async function statusOf(root: string): Promise<Status> {
 }
 
 /** The paths that differ between two commits, with what the first has there. None stands for an unborn branch. */
-export async function between(root: string, from?: string, to?: string): Promise<Map<string, Blob | undefined>> {
+export async function pathsChangedBetween(
+  root: string,
+  from?: string,
+  to?: string,
+): Promise<Map<string, Blob | undefined>> {
   const paths = new Map<string, Blob | undefined>();
   if (from === to) return paths;
   const empty = from && to ? "" : await git(root, ["hash-object", "-t", "tree", "--stdin"]);

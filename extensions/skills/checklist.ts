@@ -1,4 +1,4 @@
-// What the terminal's checklist and its plain-dialog twin both edit and show.
+// The list of skills that both the terminal's screen and the plain dialogs show and edit.
 import type { Skill } from "@earendil-works/pi-coding-agent";
 import { equalsIgnoringCase } from "../../lib/base/schema.ts";
 import { count, oneLine } from "../../lib/base/text.ts";

@@ -8,7 +8,7 @@ import { Checklist } from "./checklist.ts";
 import { edit } from "./screen.ts";
 import { type Disabled, STORE } from "./store.ts";
 
-export async function choose(dock: Dock, ctx: ExtensionCommandContext): Promise<void> {
+export async function chooseSkills(dock: Dock, ctx: ExtensionCommandContext): Promise<void> {
   const { skills = [] } = ctx.getSystemPromptOptions();
   if (skills.length === 0) return say(ctx, "No skills are loaded. Add one under .pi/skills, then /reload.");
   const list = new Checklist(skills, (await readEntry(dock, STORE, ctx.cwd)) ?? []);
@@ -22,7 +22,7 @@ export async function choose(dock: Dock, ctx: ExtensionCommandContext): Promise<
   return say(ctx, `Skills in ${repo}: ${list.summary()}.`);
 }
 
-export async function list(dock: Dock, ctx: ExtensionCommandContext): Promise<void> {
+export async function listDisabledSkills(dock: Dock, ctx: ExtensionCommandContext): Promise<void> {
   const row = (disabled: Disabled): string =>
     disabled === "ALL" ? "all" : disabled.map((name) => oneLine(name)).join(", ") || "none";
   const rows = await listEntries(dock, STORE, ctx.cwd, row);
@@ -30,7 +30,7 @@ export async function list(dock: Dock, ctx: ExtensionCommandContext): Promise<vo
   return say(ctx, ["Skills that are off, by repository", ...rows].join("\n"));
 }
 
-export async function reset(dock: Dock, ctx: ExtensionCommandContext): Promise<void> {
+export async function resetSkills(dock: Dock, ctx: ExtensionCommandContext): Promise<void> {
   const { repo, removed } = await removeEntry(dock, STORE, ctx.cwd);
   return say(ctx, `Every skill ${removed ? "is on again" : "was already on"} in ${repo}.`);
 }

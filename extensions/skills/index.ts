@@ -13,16 +13,16 @@ export default feature(about, ({ pi, dock, addCommand, hasData }) => {
   addCommand("skills", {
     description: "Choose the skills that the model is told of in this repository",
     bare: true,
-    handler: async (_args, ctx) => (await commands()).choose(dock, ctx),
+    handler: async (_args, ctx) => (await commands()).chooseSkills(dock, ctx),
   });
   addCommand("skills-list", {
     description: "List the skills that are off, by repository",
     bare: true,
-    handler: async (_args, ctx) => (await commands()).list(dock, ctx),
+    handler: async (_args, ctx) => (await commands()).listDisabledSkills(dock, ctx),
   });
   addCommand("skills-reset", {
     description: "Turn every skill on in this repository",
     bare: true,
-    handler: async (_args, ctx) => (await commands()).reset(dock, ctx),
+    handler: async (_args, ctx) => (await commands()).resetSkills(dock, ctx),
   });
 });

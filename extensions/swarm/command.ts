@@ -25,8 +25,9 @@ export async function runCommand(dock: Dock, typed: string, ctx: ExtensionComman
     asksForHelp(typed) || (isBare && !ctx.hasUI) ? "nothing" : isBare ? await pick(dock) : parseSwarm(typed);
   if (!command) return;
   if (command === "nothing") return say(ctx, USAGE);
-  if (command.action === "dismiss") return tell(dock, await dismiss(dock, command.findings, command.reason));
-  if (command.action === "undismiss") return tell(dock, await undismiss(dock, command.names));
+  if (command.action === "dismiss")
+    return addToConversation(dock, await dismiss(dock, command.findings, command.reason));
+  if (command.action === "undismiss") return addToConversation(dock, await undismiss(dock, command.names));
   if (command.action === "dismissed") return say(ctx, await listDismissals(dock));
   if (command.action === "fix" && !command.findings) return askModelToFix(dock, command.notes ?? "", ctx);
   const work = runAndShow(dock, command);
@@ -38,18 +39,19 @@ async function runAndShow(dock: Dock, request: Request): Promise<void> {
   const { notesOn } = await permitTool(dock, "swarm", request, { typed: true });
   const { text: result, failed, ...details } = await runSwarmAction(dock, request);
   const text = [result, ...(await notesOn({ text: result, isError: failed === true }))].join("\n");
-  if (details.runId || request.action === "merge" || request.action === "diff") await tell(dock, text, details);
+  if (details.runId || request.action === "merge" || request.action === "diff")
+    await addToConversation(dock, text, details);
   else await say(dock.ctx, text);
   if (failed && !dock.ctx.hasUI) process.exitCode = 1;
 }
 
-function tell(dock: Dock, text: string, details?: object): Promise<void> {
+function addToConversation(dock: Dock, text: string, details?: object): Promise<void> {
   return activityOf(dock).deliver({ type: MESSAGE_TYPE, text, details });
 }
 
 async function askModelToFix(dock: Dock, notes: string, ctx: ExtensionCommandContext): Promise<void> {
   if (!toolsOf(dock).own("swarm")) throw new Error("The swarm tool is off or taken by another package. See /drydock.");
-  // Only to fail early, before a turn of the model. Its call is judged when it comes.
+  // This check only saves a model turn if the action is denied. The model's own call is judged again when it comes.
   await permitTool(dock, "swarm", { action: "fix" }, { typed: true });
   await Promise.all([openRepo(ctx.cwd), resolveModel(ctx)]);
   toolsOf(dock).declare("swarm");

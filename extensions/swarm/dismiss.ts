@@ -4,16 +4,16 @@ import { oneLine } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { repoRoot } from "../../lib/work/git/repo.ts";
 import type { ChangedRepo } from "./review/change.ts";
-import { Code } from "./review/code.ts";
-import { findingsNumbered, foldersOf, lastReview } from "./review/last.ts";
+import { ReviewedCode } from "./review/code.ts";
+import { findingsNumbered, foldersOf, lastReview } from "./review/last-review.ts";
 import {
+  activeDismissals,
   addDismissal,
   applyDismissals,
   type Dismissal,
   dismissalOf,
   dismissalsOf,
   removeDismissals,
-  standing,
 } from "./review/memory/dismissals.ts";
 import { openFindings, type Report } from "./review/report.ts";
 import { saveReport } from "./review/saved.ts";
@@ -25,7 +25,7 @@ export async function dismiss(dock: Dock, numbers: number[], reason: string): Pr
     throw new Error(`The reason has ${reason.length} characters. Keep it under ${MAX_REASON_CHARS}.`);
   const { report, findings } = await findingsNumbered(dock, numbers);
   const { root, repos } = foldersOf(report);
-  const code = new Code({ root, repos, files: [] });
+  const code = new ReviewedCode({ root, repos, files: [] });
   const lines: string[] = [];
   for (const finding of findings) {
     finding.anchor ??= await code.anchor(finding.file, finding.line);
@@ -35,7 +35,7 @@ export async function dismiss(dock: Dock, numbers: number[], reason: string): Pr
       `It holds while that code stays. /swarm undismiss D${id} takes it back.`,
     );
   }
-  await bringUpToDate(dock, report);
+  await reapplyDismissals(dock, report);
   return lines.join("\n");
 }
 
@@ -44,7 +44,7 @@ export async function listDismissals(dock: Dock): Promise<string> {
   const all = await dismissalsOf(dock, repos);
   if (all.length === 0)
     return "Nothing is dismissed in this repository. /swarm dismiss N [reason] dismisses a finding.";
-  const holding = await standing(new Code({ root, repos, files: [] }), all);
+  const holding = await activeDismissals(new ReviewedCode({ root, repos, files: [] }), all);
   const lines = all.map((stored) => {
     const now = holding.find(({ id }) => id === stored.id);
     return `${describe(now ?? stored)}${now ? "" : " (lapsed: its code has changed)"}`;
@@ -65,7 +65,7 @@ export async function undismiss(dock: Dock, names: string[]): Promise<string> {
     );
   });
   await removeDismissals(chosen.map(({ id }) => id));
-  if (report) await bringUpToDate(dock, report);
+  if (report) await reapplyDismissals(dock, report);
   return chosen.map((dismissal) => `Taken back: ${describe(dismissal)}`).join("\n");
 }
 
@@ -74,7 +74,7 @@ async function foldersHere(dock: Dock): Promise<{ root: string; repos: ChangedRe
   return foldersOf(report ?? { repos: [await repoRoot(dock.ctx.cwd)], compared: [] });
 }
 
-async function bringUpToDate(dock: Dock, report: Report): Promise<void> {
+async function reapplyDismissals(dock: Dock, report: Report): Promise<void> {
   applyDismissals(report, await dismissalsOf(dock, foldersOf(report).repos));
   await saveReport(report);
 }

@@ -9,7 +9,7 @@ import { inspectWorktrees, type WorktreeState } from "../../lib/work/worktrees/r
 import type { Command } from "./arguments.ts";
 import { certaintyOf } from "./review/finding-text.ts";
 import type { Finding } from "./review/findings.ts";
-import { lastReview } from "./review/last.ts";
+import { lastReview } from "./review/last-review.ts";
 import { openFindings } from "./review/report.ts";
 import { MAX_ITEMS } from "./schema.ts";
 

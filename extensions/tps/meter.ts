@@ -56,7 +56,7 @@ export class Meter {
       this.#speed = new Speed(performance.now());
       this.#sampleNextToken();
     });
-    // Closer to the wire than the turn's start, but not every provider reports it.
+    // This event is closer to the sending of the request than the turn's start, but not every provider fires it.
     pi.on("before_provider_request", () => {
       if (this.#speed && !this.#speed.streaming) this.#speed = new Speed(performance.now());
     });
@@ -69,7 +69,7 @@ export class Meter {
     });
   }
 
-  /** Listens for one token, then stays away for a while, so that our work does not grow with the model's pace. */
+  /** Listens for one token and then unsubscribes for a while, so that a faster model does not cost us more work. */
   #sampleNextToken(): void {
     this.#stopSampling();
     if (this.#dock.closing.aborted) return;

@@ -8,7 +8,7 @@ export type Forms = [string, ...string[]];
 type Content = AssistantMessage["content"];
 
 const BYTES_A_TOKEN = 4;
-/** A change of pace shows by two thirds after this long. */
+/** The time constant of the moving average: two thirds of a change in speed show after this long. */
 const SMOOTHING_MS = 1000;
 /** An answer that arrives faster than this was held back somewhere, so its arrival says nothing of the model. */
 const BURST_MS = 100;

@@ -1,13 +1,13 @@
 import { feature, lazy } from "../../lib/app/feature.ts";
-import type * as Moments from "./moments.ts";
+import type * as Handlers from "./event-handlers.ts";
 
 const about = { name: "trust", guards: true, summary: "asks again when a trusted project has changed" };
 
 export default feature(about, ({ pi, dock, inEditor }) => {
-  const moments = (): Promise<typeof Moments> => lazy(() => import("./moments.ts"));
+  const handlers = (): Promise<typeof Handlers> => lazy(() => import("./event-handlers.ts"));
   pi.on("project_trust", async ({ cwd }, ctx) => {
     try {
-      return { trusted: (await (await moments()).beforeLoad(cwd, ctx)) ? "undecided" : "no" };
+      return { trusted: (await (await handlers()).beforeLoad(cwd, ctx)) ? "undecided" : "no" };
     } catch (error) {
       // Thrown on, it would let pi's saved yes stand.
       dock.problems.push(`The project is not trusted, because checking it failed: ${error}`);
@@ -16,14 +16,14 @@ export default feature(about, ({ pi, dock, inEditor }) => {
   });
   pi.on("session_start", async (_event, ctx) => {
     // An editor's thread asks by itself, since it can load the project after a yes.
-    if (ctx.hasUI && !inEditor) (await moments()).afterStart(dock);
+    if (ctx.hasUI && !inEditor) (await handlers()).afterStart(dock);
   });
   pi.on("session_before_switch", async ({ targetSessionFile }, ctx) => ({
-    cancel: !(await (await moments()).beforeSwitch(ctx, targetSessionFile)),
+    cancel: !(await (await handlers()).beforeSwitch(ctx, targetSessionFile)),
   }));
-  pi.on("session_before_fork", async (_event, ctx) => ({ cancel: !(await (await moments()).beforeSwitch(ctx)) }));
+  pi.on("session_before_fork", async (_event, ctx) => ({ cancel: !(await (await handlers()).beforeSwitch(ctx)) }));
   pi.on("session_shutdown", async ({ reason }, ctx) => {
-    if (reason === "reload") await (await moments()).beforeReload(ctx);
-    else if (ctx.hasUI) await (await moments()).recordNewYes(ctx.cwd);
+    if (reason === "reload") await (await handlers()).beforeReload(ctx);
+    else if (ctx.hasUI) await (await handlers()).recordNewYes(ctx.cwd);
   });
 });

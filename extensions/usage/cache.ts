@@ -3,8 +3,8 @@ import { type Static, Type } from "typebox";
 import { messageOf } from "../../lib/base/text.ts";
 import { dataPath } from "../../lib/host/data-path.ts";
 import { readStoreSync, type Store, updateStore } from "../../lib/session/store.ts";
-import type { Failure } from "./ask.ts";
-import { type Figures, type Limit, limitSchema } from "./limits.ts";
+import type { Failure } from "./fetch-usage.ts";
+import { type Limit, limitSchema, type PlanUsage } from "./limits.ts";
 
 const MINUTE = 60_000;
 const PERIOD = 5 * MINUTE;
@@ -16,7 +16,7 @@ const entrySchema = Type.Object({
   limits: Type.Array(limitSchema),
   plan: Type.Optional(Type.String()),
   credits: Type.Optional(Type.String()),
-  /** When figures last came, asked for or free. */
+  /** When figures last arrived, from our own request or with a model's response. */
   seenAt: Type.Optional(Type.Number()),
   askedAt: Type.Optional(Type.Number()),
   failures: Type.Optional(Type.Number()),
@@ -36,7 +36,7 @@ export function isDue(entry: Entry, now: number, urgent: boolean): boolean {
   return urgent || !(within(entry.seenAt, PERIOD) || within(entry.askedAt, pause));
 }
 
-export function noteAnswer(entry: Entry, answer: Figures | Failure, now: number): void {
+export function recordFetchResult(entry: Entry, answer: PlanUsage | Failure, now: number): void {
   if ("error" in answer) {
     const awayMs = answer.awayMs === undefined ? undefined : Math.min(answer.awayMs || PERIOD, LONGEST_BAN);
     Object.assign(entry, { error: answer.error, awayMs, failures: (entry.failures ?? 0) + 1 });
@@ -44,7 +44,7 @@ export function noteAnswer(entry: Entry, answer: Figures | Failure, now: number)
 }
 
 /** A response may carry only some of the limits. The others stay until they reset. */
-export function noteFree(entry: Entry, limits: Limit[], now: number): void {
+export function recordResponseLimits(entry: Entry, limits: Limit[], now: number): void {
   const current = entry.limits.filter(({ resetsAt = now }) => resetsAt >= now);
   entry.limits = [...new Map([...current, ...limits].map((limit) => [limit.name, limit])).values()];
   Object.assign(entry, { seenAt: now, error: undefined });

@@ -17,7 +17,7 @@ export const limitSchema = Type.Object({
 export type Limit = Static<typeof limitSchema>;
 export type Headers = Record<string, string>;
 
-export interface Figures {
+export interface PlanUsage {
   limits: Limit[];
   plan?: string;
   /** Bought on top of the plan. */
@@ -27,7 +27,7 @@ export interface Figures {
 const WINDOWS = ["primary", "secondary"];
 const DAY_MINUTES = 24 * 60;
 
-export function codexReply(reply: unknown, now: number): Figures {
+export function codexReply(reply: unknown, now: number): PlanUsage {
   const { rate_limit, plan_type, credits } = fields(reply);
   const limits = WINDOWS.flatMap((which) => {
     const window = fields(fields(rate_limit)[`${which}_window`]);
@@ -69,7 +69,7 @@ function windowName(minutes: number): string {
   return days === 7 ? "wk" : `${days}d`;
 }
 
-export function copilotReply(reply: unknown): Figures {
+export function copilotReply(reply: unknown): PlanUsage {
   const { quota_snapshots, quota_reset_date, copilot_plan, token_based_billing } = fields(reply);
   const premium = token_based_billing === true ? "credits" : "premium";
   const names = { premium_interactions: premium, chat: "chat", completions: "completions" };

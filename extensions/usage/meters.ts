@@ -2,8 +2,8 @@
 import { createHash } from "node:crypto";
 import { messageOf } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
-import { ask } from "./ask.ts";
-import { Cache, type Entry, isDue, noteAnswer, noteFree } from "./cache.ts";
+import { Cache, type Entry, isDue, recordFetchResult, recordResponseLimits } from "./cache.ts";
+import { fetchUsage } from "./fetch-usage.ts";
 import type { Limit } from "./limits.ts";
 import type { ProviderId } from "./provider-id.ts";
 import { type Endpoint, PROVIDERS } from "./providers.ts";
@@ -44,10 +44,10 @@ export class Meters {
   }
 
   /** Takes the figures that came with a response, without holding the response up. */
-  hear(id: ProviderId, limitsOf: (known: Limit[]) => Limit[]): void {
+  recordFromResponse(id: ProviderId, limitsOf: (known: Limit[]) => Limit[]): void {
     if (limitsOf([]).length === 0) return;
     const { key } = this.#account(id);
-    if (key) void this.#update(key, (entry) => noteFree(entry, limitsOf(entry.limits), Date.now()));
+    if (key) void this.#update(key, (entry) => recordResponseLimits(entry, limitsOf(entry.limits), Date.now()));
   }
 
   async #refresh(id: ProviderId, urgent: boolean): Promise<void> {
@@ -61,8 +61,8 @@ export class Meters {
       return due;
     });
     if (!ours) return;
-    const answer = await ask(name, endpoint, this.#dock.closing);
-    if (!this.#dock.closing.aborted) await this.#update(key, (latest) => noteAnswer(latest, answer, Date.now()));
+    const answer = await fetchUsage(name, endpoint, this.#dock.closing);
+    if (!this.#dock.closing.aborted) await this.#update(key, (latest) => recordFetchResult(latest, answer, Date.now()));
   }
 
   /** In order, so that a later response's figures are never overtaken. */

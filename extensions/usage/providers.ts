@@ -7,7 +7,7 @@ import type { ModelRegistry } from "@earendil-works/pi-coding-agent";
 import { isRecord } from "../../lib/base/schema.ts";
 import { readUtf8 } from "../../lib/base/utf8.ts";
 import { storedLoginField } from "../../lib/host/logins.ts";
-import type { Figures, Headers, Limit } from "./limits.ts";
+import type { Headers, Limit, PlanUsage } from "./limits.ts";
 import { anthropicHeaders, codexHeaders, codexReply, copilotHeaders, copilotReply } from "./limits.ts";
 import type { ProviderId } from "./provider-id.ts";
 
@@ -16,7 +16,7 @@ export interface Endpoint {
   /** Getting it may renew the login, so it is left until a request is due. */
   token(): Promise<string | undefined> | string;
   headers: Headers;
-  read(reply: unknown, now: number): Figures;
+  read(reply: unknown, now: number): PlanUsage;
   /** What to do when the token is refused. */
   mend: string;
 }

@@ -8,7 +8,7 @@ import type { ProviderId } from "./provider-id.ts";
 import { PROVIDERS } from "./providers.ts";
 import { footerForms } from "./report.ts";
 
-/** An idle pi asks nobody. It only reads what other processes have learnt. */
+/** An idle pi sends no request. At this interval it only reads what other pi processes have put in the cache. */
 const REREAD_MS = 30_000;
 
 export class Watch {
@@ -37,12 +37,14 @@ export class Watch {
       () => clearInterval(timer),
       pi.on("agent_end", refresh),
       pi.on("after_provider_response", ({ headers }) =>
-        meters.hear(id, (known) => PROVIDERS[id].fromHeaders(headers, known)),
+        meters.recordFromResponse(id, (known) => PROVIDERS[id].fromHeaders(headers, known)),
       ),
     ];
     // Codex tries a WebSocket first, which has no response headers.
     if (id === "openai-codex") {
-      this.#stops.push(pi.on("provider_stream_event", ({ data }) => meters.hear(id, () => codexEvent(data))));
+      this.#stops.push(
+        pi.on("provider_stream_event", ({ data }) => meters.recordFromResponse(id, () => codexEvent(data))),
+      );
     }
     refresh();
   }

@@ -2,9 +2,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import * as fc from "fast-check";
-import { isAdmitted, parseUrl, whyClosed } from "./address.ts";
+import { isAllowedHost, parseUrl, whyNotPublic } from "./address.ts";
 
-const why = (host, resolved) => whyClosed(parseUrl(`http://${host}/`), resolved);
+const why = (host, resolved) => whyNotPublic(parseUrl(`http://${host}/`), resolved);
 
 test("each closed range is refused by its name, as a literal and among a name's addresses", () => {
   const ranges = {
@@ -59,7 +59,7 @@ test("a URL is http(s) without credentials, however it was pasted", () => {
 
 test("allowHosts admits the named hosts and no others", () => {
   const admitted = (url) =>
-    isAdmitted(new URL(url), [" Wiki.Corp ", "localhost:3000", "*.lab.test", "::1", "http://b.test:80/x", ""]);
+    isAllowedHost(new URL(url), [" Wiki.Corp ", "localhost:3000", "*.lab.test", "::1", "http://b.test:80/x", ""]);
   const yes =
     "https://wiki.corp:8/ http://wiki.corp./ http://localhost:3000 http://a.lab.test http://[::1]:9 http://b.test";
   const no =

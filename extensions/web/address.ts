@@ -21,7 +21,7 @@ export function parseUrl(given: string, base?: URL): URL {
 }
 
 /** Why the URL's host is not public, going by the host alone and by what it resolved to. */
-export function whyClosed(url: URL, resolved: string[] = []): string | undefined {
+export function whyNotPublic(url: URL, resolved: string[] = []): string | undefined {
   const host = hostOf(url);
   const literal = ipaddr.isValid(host);
   if (!literal && reachOf(url) !== "public") return "it is a local name";
@@ -30,7 +30,7 @@ export function whyClosed(url: URL, resolved: string[] = []): string | undefined
 }
 
 /** An entry is a host, `*.domain`, either with `:port`, or a pasted URL. */
-export function isAdmitted(url: URL, allowHosts: readonly string[]): boolean {
+export function isAllowedHost(url: URL, allowHosts: readonly string[]): boolean {
   return allowHosts.some((given) => {
     const entry = given.trim().replace(/^https?:\/\//i, "");
     const below = entry.startsWith("*.");

@@ -1,4 +1,4 @@
-// Holds a connection to the addresses that were checked, directly and through a proxy.
+// Makes a connection go only to the addresses that were checked, both directly and through a proxy.
 import type { LookupAddress } from "node:dns";
 import type { LookupFunction } from "node:net";
 import { type buildConnector, type Dispatcher, EnvHttpProxyAgent, Pool } from "undici";
@@ -32,7 +32,10 @@ export function dispatcherFor(url: URL, found: LookupAddress[] | Error, admitted
   });
 }
 
-/** Many proxies take names only. With https that is safe too: no request goes to a server without the certificate. */
+/**
+ * Many proxies accept only host names, so with https the name is tried last. That is safe, since no request goes to a
+ * server that lacks the name's certificate.
+ */
 function tunnel(open: Connector, url: URL, found: LookupAddress[]): Connector {
   const secure = url.protocol === "https:";
   const port = url.port || (secure ? "443" : "80");

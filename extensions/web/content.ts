@@ -4,9 +4,9 @@ import { Worker } from "node:worker_threads";
 import pLimit from "p-limit";
 import { messageOf, oneLine } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
-import { bareText } from "./bare.ts";
 import type { Download } from "./download.ts";
 import { TEXT_ONLY } from "./prompt.ts";
+import { stripTags } from "./strip-tags.ts";
 
 const MAX_WORKERS = 2;
 const WORKER_HEAP_MB = 512;
@@ -70,7 +70,7 @@ export async function textOf(
   if (kind === "text") return { text: source };
   const result = await convert(dock, { html: source, url: reply.url.href }, signal).then(
     (text) => ({ text }),
-    () => ({ text: bareText(source), note: TEXT_ONLY }),
+    () => ({ text: stripTags(source), note: TEXT_ONLY }),
   );
   if (!result.text) throw new Error("The page has no text; it probably needs JavaScript. Try another source.");
   return result;

@@ -7,7 +7,7 @@ import { fetch as undiciFetch } from "undici";
 import { hostOf } from "../../lib/base/address.ts";
 import { type HttpReply, request } from "../../lib/base/http.ts";
 import { messageOf, oneLine } from "../../lib/base/text.ts";
-import { isAdmitted, parseUrl, whyClosed } from "./address.ts";
+import { isAllowedHost, parseUrl, whyNotPublic } from "./address.ts";
 import { dispatcherFor } from "./connection.ts";
 import { notPublic } from "./prompt.ts";
 
@@ -49,9 +49,9 @@ export async function download(first: URL, allowHosts: readonly string[], budget
 }
 
 async function get(url: URL, allowHosts: readonly string[], { signal, ends }: Budget): Promise<HttpReply> {
-  const admitted = isAdmitted(url, allowHosts);
+  const admitted = isAllowedHost(url, allowHosts);
   const check = (addresses?: string[]): void => {
-    const why = !admitted && whyClosed(url, addresses);
+    const why = !admitted && whyNotPublic(url, addresses);
     if (why) throw new Error(notPublic(oneLine(url.host), why));
   };
   check();
@@ -64,7 +64,7 @@ async function get(url: URL, allowHosts: readonly string[], { signal, ends }: Bu
       url,
       init: { headers: HEADERS },
       signal,
-      // The signal ends it. This only keeps a retry from waiting past that.
+      // The signal enforces the deadline. This limit only keeps a retry from waiting beyond it.
       seconds: Math.ceil((ends - Date.now()) / 1000),
       maxBytes: MAX_BYTES,
       fetch: ((input: URL, init: object) => undiciFetch(input, { ...init, dispatcher })) as unknown as typeof fetch,
@@ -74,7 +74,7 @@ async function get(url: URL, allowHosts: readonly string[], { signal, ends }: Bu
   }
 }
 
-/** A lookup cannot be cancelled, only left behind. */
+/** A DNS lookup cannot be cancelled, so on an abort this only stops waiting for it. */
 async function resolve(name: string, signal: AbortSignal): Promise<LookupAddress[] | Error> {
   const lookup = dns.lookup(name, { all: true }).catch((error: Error) => error);
   await Promise.race([lookup, aborted(signal, lookup)]);

@@ -7,11 +7,11 @@ import { asData, duration, oneLine, stripControls } from "../../lib/base/text.ts
 import type { Parts } from "../../lib/domain/images/fit.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { parseUrl } from "./address.ts";
-import { bareText } from "./bare.ts";
 import { decode, kindOf, textOf } from "./content.ts";
 import { type Download, download } from "./download.ts";
 import { OUTSIDE, pageNote } from "./prompt.ts";
 import type { FetchRequest } from "./schema.ts";
+import { stripTags } from "./strip-tags.ts";
 
 const DEADLINE_MS = 30_000;
 const PAGE_BYTES = 50_000;
@@ -81,7 +81,7 @@ function failure(reply: Download): Error {
   let next = "Check the URL, or search for the page.";
   if (status === 401 || status === 403) next = "It needs a login or refuses programs. Try another source.";
   if (status === 429 || status >= 500) next = `Try again ${wait ? `in ${duration(wait)}` : "later"}.`;
-  const said = /^text\/|json/i.test(headers.get("content-type") ?? "") ? oneLine(bareText(decode(reply)), 300) : "";
+  const said = /^text\/|json/i.test(headers.get("content-type") ?? "") ? oneLine(stripTags(decode(reply)), 300) : "";
   const line = `${oneLine(url.href, 500)} answered ${status} ${STATUS_CODES[status] ?? ""}`.trim();
   return new Error(`${line}. ${next}${said && `\n${asData("web_page", said)}`}`);
 }

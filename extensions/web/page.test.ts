@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { bareText } from "./bare.ts";
 import { pageMarkdown } from "./convert/page.mjs";
+import { stripTags } from "./strip-tags.ts";
 
 const markdown = (html) => pageMarkdown(html, "https://a.example/docs/page");
 const PROSE = `<p>${"This sentence, like the next, is part of the story that the page tells. ".repeat(8)}</p>`;
@@ -67,6 +67,6 @@ test("long flat pages, lists and tables lose nothing", () => {
 });
 
 test("bare text drops scripts, styles and comments", () => {
-  assert.equal(bareText("<p>a &amp; b&#x21;<script>x<y</script><!-- <p>c --><P>1 < 2<style>z"), "a & b!\n1 < 2");
-  assert.equal(bareText("caf&eacute;&nbsp;&mdash; &#x10FFFFF; /?a=1&copy=2"), "café — \ufffd /?a=1&copy=2");
+  assert.equal(stripTags("<p>a &amp; b&#x21;<script>x<y</script><!-- <p>c --><P>1 < 2<style>z"), "a & b!\n1 < 2");
+  assert.equal(stripTags("caf&eacute;&nbsp;&mdash; &#x10FFFFF; /?a=1&copy=2"), "café — \ufffd /?a=1&copy=2");
 });

@@ -3,8 +3,8 @@ import { unescape as unescapeUrl } from "node:querystring";
 import type { HttpCall } from "../../lib/base/http.ts";
 import { isRecord } from "../../lib/base/schema.ts";
 import { oneLine } from "../../lib/base/text.ts";
-import { unescapeHtml } from "./bare.ts";
 import type { SearchRequest } from "./schema.ts";
+import { unescapeHtml } from "./strip-tags.ts";
 
 const DAYS = { day: 1, week: 7, month: 31, year: 366 };
 

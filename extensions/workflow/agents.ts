@@ -94,7 +94,7 @@ export class Agents {
     return { value: result.value };
   }
 
-  /** A runtime with no inspector only uses more memory. */
+  /** A failure is ignored: a runtime that has no inspector cannot collect on request, and only uses more memory. */
   #collect(): void {
     const collected = lazy(() => import("./garbage.ts")).then((it) => it.collectGarbage());
     this.#pending.add(collected.catch(() => {}));

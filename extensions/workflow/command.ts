@@ -11,7 +11,7 @@ import { activityOf } from "../../lib/work/activity/activity.ts";
 import { permitTool } from "../../lib/work/gate/permit.ts";
 import { findRun, recentRuns } from "./records.ts";
 import { type Request, runWorkflow } from "./run.ts";
-import { type Commands, listSaved, readScript, type Saved, save } from "./saved.ts";
+import { type Commands, listSaved, readScript, type SavedWorkflow, save } from "./saved.ts";
 
 const USAGE = `/workflows run NAME [TEXT]
 /workflows resume [RUN]
@@ -81,7 +81,7 @@ function overview(dock: Dock, { offered }: Commands): string {
 }
 
 /** A comment on a script's first line says what it is for. */
-function describe(saved: Saved, isCommand: boolean): string {
+function describe(saved: SavedWorkflow, isCommand: boolean): string {
   const head = `/${isCommand ? "" : "workflows run "}${saved.name}${saved.origin === "shipped" ? "" : ` (${saved.origin})`}`;
   try {
     const comment = readScript(saved).match(/^\s*\/\/(.*)/)?.[1];

@@ -1,4 +1,4 @@
-// V8 lets a busy process keep ever more garbage, so without this resident memory would follow the count of lanes.
+// V8 collects less often in a busy process, so without this the resident memory would grow with the number of lanes.
 import { Session } from "node:inspector/promises";
 
 /** The inspector is Node's one way to ask for it with no start-up flag. This session opens no port. */

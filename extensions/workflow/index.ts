@@ -1,5 +1,5 @@
 import { feature, lazy } from "../../lib/app/feature.ts";
-import { offerCommands } from "./offer.ts";
+import { addWorkflowCommands } from "./add-commands.ts";
 import { TOOL } from "./schema.ts";
 
 export default feature({ name: "workflow", summary: "/workflows: scripts that direct many lanes" }, async (entry) => {
@@ -18,5 +18,5 @@ export default feature({ name: "workflow", summary: "/workflows: scripts that di
       return { content, details: { runId, status }, structuredContent: { ...outcome }, isError: status !== "done" };
     },
   });
-  offerCommands(entry);
+  addWorkflowCommands(entry);
 });

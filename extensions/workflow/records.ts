@@ -29,7 +29,10 @@ export type RunRecord = Static<typeof recordSchema>;
 const RUN_ID = /^\d{8}-\d{6}-[a-z0-9-]+$/;
 const MAX_SEARCHED = 500;
 
-/** Not `workflows`: where the agent folder is moved, DATA is that folder, and saved scripts have the name. */
+/**
+ * The folder is not named `workflows`: if the agent folder has been moved, DATA is that folder, and its `workflows`
+ * holds the saved scripts.
+ */
 export function runFolder(...parts: string[]): string {
   return dataPath("workflow-runs", ...parts);
 }

@@ -13,13 +13,13 @@ import { howToResume } from "./prompt.ts";
 import { type RunRecord, runFolder } from "./records.ts";
 import type { Ending } from "./script.ts";
 
-export type Heard = Record<"log" | "problem", string[]>;
+export type ScriptLog = Record<"log" | "problem", string[]>;
 
 interface Facts {
   run: RunRecord;
   ending: Ending;
   agents: Agents;
-  heard: Heard;
+  heard: ScriptLog;
   spend: Spend;
 }
 

@@ -15,7 +15,7 @@ import { thisPi } from "../../lib/work/process/records.ts";
 import { Agents } from "./agents.ts";
 import { Journal } from "./journal.ts";
 import { findRun, type RunRecord, runFolder, saveRun } from "./records.ts";
-import { type Heard, report } from "./report.ts";
+import { report, type ScriptLog } from "./report.ts";
 import { findSaved, MAX_SCRIPT_BYTES, readScript } from "./saved.ts";
 import type { Parameters } from "./schema.ts";
 import { type Ending, runScript } from "./script.ts";
@@ -82,7 +82,7 @@ async function execute(dock: Dock, run: RunRecord, resumed?: string, signal?: Ab
   const about = { info: { Run: id }, logs: { log: log.path } };
   const title = `workflow ${name}`;
   const lanes = new LaneRun(dock, { source: "workflow", title, engine, width, budget, folder, about, signal });
-  const heard: Heard = { log: [], problem: [] };
+  const heard: ScriptLog = { log: [], problem: [] };
   let status: Ending["status"] = "failed";
   try {
     const agents = new Agents(dock, lanes, new Journal(id, resumed), run);
@@ -94,7 +94,7 @@ async function execute(dock: Dock, run: RunRecord, resumed?: string, signal?: Ab
       seed,
       signal: lanes.signal,
       agent: (prompt, options) => agents.answer(prompt, options),
-      hear(kind, text) {
+      onLog(kind, text) {
         log.write(`${kind === "log" ? "" : `${kind}: `}${text}\n`);
         if (kind === "phase") lanes.stage(oneLine(text, 60));
         else heard[kind].push(text);

@@ -16,7 +16,7 @@ export const MAX_SCRIPT_BYTES = 500_000;
 const NAME = /^[\p{L}\p{N}][\p{L}\p{N}_.-]{0,63}$/u;
 const NAME_RULE = "a name has up to 64 letters, digits, dots, dashes and underscores";
 
-export interface Saved {
+export interface SavedWorkflow {
   name: string;
   path: string;
   origin: "project" | "user" | "shipped";
@@ -25,7 +25,7 @@ export interface Saved {
 export interface Commands {
   /** The workflows that are slash commands. */
   offered: ReadonlySet<string>;
-  /** Makes a workflow one, unless an extension or a prompt template has the name. */
+  /** Makes a workflow a slash command, unless an extension or a prompt template has the name. */
   offer(name: string, description: string, needs?: string): void;
 }
 
@@ -34,9 +34,9 @@ const nameOf = (text: string): string =>
 const userFolder = (): string => join(getAgentDir(), "workflows");
 
 /** Where a name is in several places, the project's wins, then the user's. `notes` say what was left out. */
-export function listSaved(dock: Dock): { found: Saved[]; notes: string[] } {
+export function listSaved(dock: Dock): { found: SavedWorkflow[]; notes: string[] } {
   const notes: string[] = [];
-  const within = (folder: string, origin: Saved["origin"]): Saved[] => {
+  const within = (folder: string, origin: SavedWorkflow["origin"]): SavedWorkflow[] => {
     try {
       const files = existsSync(folder) ? readdirSync(folder).filter((file) => /^[^.].*\.js$/i.test(file)) : [];
       return files.flatMap((file) => {
@@ -60,14 +60,14 @@ export function listSaved(dock: Dock): { found: Saved[]; notes: string[] } {
   return { found: [...byName.values()], notes };
 }
 
-export function offerSaved(dock: Dock, commands: Commands): void {
+export function addSavedCommands(dock: Dock, commands: Commands): void {
   for (const { name, origin } of listSaved(dock).found) {
     if (origin !== "shipped" && !TERMINAL_COMMANDS.includes(name))
       commands.offer(name, `Run the saved workflow (${origin})`);
   }
 }
 
-export function readScript({ path }: Saved): string {
+export function readScript({ path }: SavedWorkflow): string {
   const file = statSync(path);
   if (!file.isFile() || file.size > MAX_SCRIPT_BYTES) {
     throw new Error(`${shortPath(path)} must be a file of at most ${count(MAX_SCRIPT_BYTES, "byte")}.`);
@@ -75,8 +75,11 @@ export function readScript({ path }: Saved): string {
   return readUtf8(path, shortPath(path));
 }
 
-/** Looked up at each run, so an edit takes effect at once, and a changed project is no longer believed. */
-export function findSaved(dock: Dock, given: string): Saved {
+/**
+ * The workflow is looked up at each run, so an edit takes effect at once, and a project that has changed since it was
+ * trusted is left out.
+ */
+export function findSaved(dock: Dock, given: string): SavedWorkflow {
   const { found, notes } = listSaved(dock);
   const saved = found.find(({ name }) => name === nameOf(given));
   if (saved) return saved;
@@ -86,7 +89,7 @@ export function findSaved(dock: Dock, given: string): Saved {
   );
 }
 
-export async function save(dock: Dock, given: string, script: string): Promise<Saved> {
+export async function save(dock: Dock, given: string, script: string): Promise<SavedWorkflow> {
   const name = nameOf(given);
   if (!NAME.test(name)) throw new Error(`"${oneLine(given, 80)}" will not do: ${NAME_RULE}.`);
   const known = listSaved(dock).found.find((saved) => saved.name === name);

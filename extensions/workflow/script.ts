@@ -24,7 +24,7 @@ export interface ScriptHost {
   /** Never rejects. */
   agent(prompt: unknown, options: unknown): Promise<Answer>;
   /** `problem` is an error that `parallel` or `pipeline` turned into null, or the end of the log. */
-  hear(kind: "log" | "phase" | "problem", text: string): void;
+  onLog(kind: "log" | "phase" | "problem", text: string): void;
 }
 
 export type Ending = { status: "done"; value: unknown } | { status: "failed" | "stopped"; cause: string };
@@ -59,8 +59,8 @@ export async function runScript(script: string, host: ScriptHost, limits = LIMIT
       else refuse(`The script asked for more than ${count(limits.lanes, "lane")}. Give each lane more to do.`);
     } else if (++used.lines > MAX_LOG_LINES + 1) refuse(LOG_FULL);
     else {
-      if (kind === "log" || kind === "phase") host.hear(kind, String(text));
-      else host.hear("problem", kind === "full" ? LOG_FULL : located(script, String(text), String(stack)));
+      if (kind === "log" || kind === "phase") host.onLog(kind, String(text));
+      else host.onLog("problem", kind === "full" ? LOG_FULL : withScriptLine(script, String(text), String(stack)));
       deliver(id);
     }
   };
@@ -92,11 +92,11 @@ function explain(script: string, { kind, name, message, stack }: CodemodeError, 
   // With no memory left for an error, QuickJS throws null.
   const memory = message === "out of memory" || (message === "null" && !name);
   const limit = memory ? ` (a script may use ${limits.memoryMb} MB of memory)` : "";
-  return located(script, `${name && name !== "Error" ? `${name}: ` : ""}${message}${limit}`, stack ?? "");
+  return withScriptLine(script, `${name && name !== "Error" ? `${name}: ` : ""}${message}${limit}`, stack ?? "");
 }
 
 /** Adds the innermost line of the stack that is the script's own. A bracket left open is noticed after the last. */
-function located(script: string, text: string, stack: string): string {
+function withScriptLine(script: string, text: string, stack: string): string {
   const lines = script.split("\n");
   const frames = [...stack.matchAll(/codemode\.js:(\d+)/g)].map((frame) => Number(frame[1]) - LINES_AHEAD);
   const line = frames.find((it) => it > 0 && (it <= lines.length || text.startsWith("SyntaxError")));

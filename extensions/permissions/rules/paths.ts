@@ -6,8 +6,8 @@ import picomatch from "picomatch";
 import { isInside, realPath } from "../../../lib/base/paths.ts";
 import { foldPath, isHomeSecret, isSecretPath } from "../../../lib/base/secrets.ts";
 import { dataPath } from "../../../lib/host/data-path.ts";
-import type { Place, Reason } from "./place.ts";
 import { AGENT_SECRETS, AT_ANY_DEPTH, COMPONENTS, IN_HOME } from "./protected.ts";
+import type { Reason, RuleContext } from "./types.ts";
 
 type Matcher = (path: string) => boolean;
 
@@ -49,14 +49,14 @@ const BUILT_IN = new RegExp(
 export type PathJudge = (path: string, access: "read" | "write") => Reason | undefined;
 
 /** For several paths of one call: what they share is looked up once, and only when it is needed. */
-export function pathJudge(place: Place): PathJudge {
+export function pathJudge(context: RuleContext): PathJudge {
   let homes: { home: string; agent: string } | undefined;
   let isProtected: Matcher | undefined;
 
   function protection(home: string, agent: string): Matcher {
-    const project = foldPath(place.project);
-    const roots = [project, ...place.extraRoots.map(foldPath)];
-    const users = matcher(place.protected, roots);
+    const project = foldPath(context.project);
+    const roots = [project, ...context.extraRoots.map(foldPath)];
+    const users = matcher(context.protected, roots);
     const folders = [agent, foldPath(realPath(join(homedir(), ".config")))];
     const homeIsRoot = roots.some((root) => below(root, home) !== undefined);
     return (path) => {
@@ -83,11 +83,11 @@ export function pathJudge(place: Place): PathJudge {
     if (access === "read") return undefined;
     isProtected ??= protection(home, agent);
     if (isProtected(folded)) return "protected_path";
-    return [place.project, ...place.extraRoots].some((root) => isInside(root, path)) ? undefined : "outside_roots";
+    return [context.project, ...context.extraRoots].some((root) => isInside(root, path)) ? undefined : "outside_roots";
   };
 }
 
 /** Why a call that reads or writes this real path must ask. For a read only secrets count. */
-export function pathReason(path: string, access: "read" | "write", place: Place): Reason | undefined {
-  return pathJudge(place)(path, access);
+export function pathReason(path: string, access: "read" | "write", context: RuleContext): Reason | undefined {
+  return pathJudge(context)(path, access);
 }

@@ -1,5 +1,6 @@
-// The floor, by program. Names and subcommands are patterns that spaces separate; see `oneOf`.
-import type { Reason } from "./place.ts";
+// The commands that always ask (the "floor" rules), by program. Names and subcommands are space-separated patterns; see
+// `oneOf`.
+import type { Reason } from "./types.ts";
 
 /** A row matches when all of its conditions do. */
 export interface Row {
@@ -183,7 +184,10 @@ export const INTERPRETERS: Interpreter[] = [
   { names: "lua[\\d.]* luajit rscript r julia osascript tclsh groovy elixir", inline: "-e -E --eval" },
 ];
 
-/** Programs that run the command after these words. Only their floor is looked through. */
+/**
+ * Programs that run the command after these words. That command is checked against the floor rules, but is never taken
+ * to be safe.
+ */
 export const RUNNERS = "(bundle|rbenv|pyenv)_exec (poetry|pipenv|pdm|hatch|rye)_run";
 
 /** Python modules that reach the network. */

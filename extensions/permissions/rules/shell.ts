@@ -1,4 +1,5 @@
-// Auto's verdict on a bash command: every part of it must pass, and a floor rule anywhere outranks all doubt.
+// Auto's verdict on a bash command. It is safe only if every part is. If any part matches a floor rule, that decides,
+// even if other parts are unproven.
 import { homedir } from "node:os";
 import { isAbsolute, resolve } from "node:path";
 import { isInside, realPath, tryLstat } from "../../../lib/base/paths.ts";
@@ -10,10 +11,10 @@ import { fileUseOf, HARMLESS_DEVICES, isSafeWithAnyOperands } from "../../../lib
 import { commandsOf, type SimpleCommand, type Walk } from "../../../lib/base/shell/walk.ts";
 import { splitFind } from "../../../lib/base/shell/wrappers.ts";
 import { configNamesProgram } from "../../../lib/work/git/config-programs.ts";
-import { programFloor, readerFloor, runsProjectCode, variableFloor, wrapperFloor } from "./floor.ts";
+import { programAskRule, readerAskRule, runsProjectCode, variableAskRule, wrapperAskRule } from "./always-ask.ts";
 import { type PathJudge, pathJudge } from "./paths.ts";
-import type { Finding, Place, Reason } from "./place.ts";
 import { PLAIN_VARIABLES, VERSIONED, VERSIONED_BY_PROJECT } from "./programs.ts";
+import type { Reason, RuleContext, RuleMatch } from "./types.ts";
 
 export type ShellVerdict =
   { kind: "floor" | "unproven"; reason: Reason; rule: string } | { kind: "safe"; rule: string };
@@ -33,15 +34,15 @@ const from = (folder: string, path: string): string => (isAbsolute(path) ? path 
 class Judge {
   doubt: string | undefined;
   private paths = 0;
-  private readonly place: Place;
+  private readonly context: RuleContext;
   private readonly reasonOf: PathJudge;
 
-  constructor(place: Place) {
-    this.place = place;
-    this.reasonOf = pathJudge(place);
+  constructor(context: RuleContext) {
+    this.context = context;
+    this.reasonOf = pathJudge(context);
   }
 
-  async script({ commands, complete, redirects, assigned, constructs }: Walk): Promise<Finding | undefined> {
+  async script({ commands, complete, redirects, assigned, constructs }: Walk): Promise<RuleMatch | undefined> {
     if (!complete) this.doubt = "unreadable";
     this.doubt ??= [...constructs][0]?.replace("_", "-");
     for (const command of commands) {
@@ -59,24 +60,24 @@ class Judge {
     }
     if (constructs.has("background")) return { reason: "persistence", rule: "background" };
     this.variables(assigned);
-    return variableFloor(assigned);
+    return variableAskRule(assigned);
   }
 
   private variables(names: string[]): void {
     if (!names.every((name) => PLAIN_VARIABLES.test(name))) this.doubt ??= "assignment";
   }
 
-  private async command(command: SimpleCommand, folder: string | undefined): Promise<Finding | undefined> {
+  private async command(command: SimpleCommand, folder: string | undefined): Promise<RuleMatch | undefined> {
     for (const wrapping of command.wrappers) {
       this.variables(wrapping.assigned);
-      const finding = wrapperFloor(wrapping);
+      const finding = wrapperAskRule(wrapping);
       if (finding) return finding;
     }
     if (folder === undefined) this.doubt ??= "unknown-folder";
     const program = programName(command.words[0] ?? "");
     const args = program === "find" ? splitFind(command.args).own : command.args;
     const words = this.expanded(args, folder);
-    const trusted = (at: string | undefined): boolean => this.place.vouched && (!at || this.inRoots(at));
+    const trusted = (at: string | undefined): boolean => this.context.vouched && (!at || this.inRoots(at));
     if (!command.fed && asksVersion(words, versioned)) return undefined;
     if (!command.fed && asksVersion(words, versionedByProject) && trusted(folder)) return undefined;
 
@@ -88,14 +89,15 @@ class Judge {
     const asWritten = written && fileUseOf(written);
     if (asWritten?.reads === false || (program === "find" && splitFind(words.map(known)).runs.length > 0))
       this.doubt ??= "not-read-only";
-    // `du *` shows nothing of a key that lies among the matches.
+    // A command such as `du *` does not print the content of files, so a secret among its glob's matches does not count
+    // as read.
     const matched = asWritten && reads && isSafeWithAnyOperands(words) ? [] : files;
 
     const git = program === "git" ? gitCall(words.slice(1)) : undefined;
     const at = folder && git ? git.folders.reduce(from, folder) : folder;
     const access = reads ? "read" : "write";
     const finding =
-      (reads ? readerFloor(words) : (programFloor(words) ?? (written && programFloor(written)))) ??
+      (reads ? readerAskRule(words) : (programAskRule(words) ?? (written && programAskRule(written)))) ??
       this.files([...matched, ...(asWritten?.files ?? [])], access, at) ??
       (!reads || at !== folder ? this.files(["."], access, at) : undefined);
     if (finding) return finding;
@@ -105,13 +107,13 @@ class Judge {
     if (git && !trusted(at) && (!at || (await configNamesProgram(at)))) {
       return { reason: "untrusted_project_code", rule: "git-config-program" };
     }
-    if (!reads && !this.place.vouched && runsProjectCode(program))
+    if (!reads && !this.context.vouched && runsProjectCode(program))
       return { reason: "untrusted_project_code", rule: "project-code" };
     return undefined;
   }
 
   private inRoots(folder: string): boolean {
-    const { project, extraRoots } = this.place;
+    const { project, extraRoots } = this.context;
     return folder === project || [project, ...extraRoots].some((root) => isInside(root, realPath(folder)));
   }
 
@@ -124,11 +126,11 @@ class Judge {
     });
   }
 
-  private files(files: string[], access: "read" | "write", folder: string | undefined): Finding | undefined {
+  private files(files: string[], access: "read" | "write", folder: string | undefined): RuleMatch | undefined {
     for (const file of new Set(files)) {
       if (!file || file.length > MAX_PATH_LENGTH || HARMLESS_DEVICES.test(file)) continue;
       if (++this.paths > MAX_PATHS) return { reason: "hidden_command", rule: "too-complex" };
-      const path = from(folder ?? this.place.project, file.replace(/^~(?=\/|$)/, homedir));
+      const path = from(folder ?? this.context.project, file.replace(/^~(?=\/|$)/, homedir));
       const [named, real] = [resolve(path), realPath(path)];
       if (/^\/dev\/(tcp|udp)\//.test(named)) return { reason: "network", rule: "socket-file" };
       if (/^\/(dev|proc\/(kmsg|kcore|.*\/(fd|mem)))(\/|$)/.test(named) || real.startsWith("/dev/"))
@@ -160,14 +162,15 @@ function searchesFound({ words, wrappers }: SimpleCommand): boolean {
   return /^[ef]?grep$/.test(words[0] ?? "") && !wrappers.some(({ name }) => name === "xargs");
 }
 
-export async function judgeShell(shell: { command: string; cwd: string }, place: Place): Promise<ShellVerdict> {
+export async function judgeShell(shell: { command: string; cwd: string }, context: RuleContext): Promise<ShellVerdict> {
   if (shell.command.length > MAX_COMMAND_LENGTH) return UNREADABLE;
-  const judge = new Judge(place);
+  const judge = new Judge(context);
   try {
     const finding = await judge.script(commandsOf(shell));
     if (finding) return { kind: "floor", ...finding };
   } catch {
-    // A loop of links, say. What was not reached may hold a floor rule, so no model decides.
+    // The check failed, for example on a loop of links. The unchecked rest could match a floor rule, so the user is
+    // asked and not the model.
     return { ...UNREADABLE, rule: "check-failed" };
   }
   return judge.doubt

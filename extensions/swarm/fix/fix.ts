@@ -21,11 +21,11 @@ import { saveWorktree, type Worktree, type WorktreeState } from "../../../lib/wo
 import { laneData } from "../lane-lines.ts";
 import { chooseEngine, type SwarmRun, withRun } from "../runs.ts";
 import { choice, type Outcome, type Request } from "../schema.ts";
-import { type Item, itemsOf } from "./items.ts";
+import { type FixItem, itemsOf } from "./items.ts";
 import { FIXER, fixTask, SUMMARY } from "./prompt.ts";
-import { checkFix, lendProofs, type ProofCheck } from "./proofs.ts";
+import { addProofFiles, checkFix, type ProofCheck } from "./proofs.ts";
 
-type Fixed = WorktreeState & { item: Item; checks: ProofCheck[] };
+type Fixed = WorktreeState & { item: FixItem; checks: ProofCheck[] };
 
 const fixAnswer = Type.Object({
   status: choice(["done", "partial", "blocked"]),
@@ -106,7 +106,7 @@ async function runLane(
   run: SwarmRun,
   engine: Engine,
   worktree: Worktree,
-  item: Item,
+  item: FixItem,
 ): Promise<WorktreeState> {
   const { slug: label, title, repo: cwd } = worktree;
   const context = projectContext(dock);
@@ -122,7 +122,7 @@ async function runLane(
   let takeProofsBack: (() => Promise<void>) | undefined;
   const result = await run.lanes.lane(laneInWorktree(worktree, spec), async (host) => {
     await prepareWorktree(worktree, host);
-    takeProofsBack = await lendProofs(worktree.path, item);
+    takeProofsBack = await addProofFiles(worktree.path, item);
     return undefined;
   });
   await takeProofsBack?.();

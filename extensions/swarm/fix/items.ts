@@ -1,34 +1,36 @@
 // What each fix lane is asked to do: the caller's items, and findings of the last review.
 import type { Dock } from "../../../lib/session/dock.ts";
-import type { Attempt } from "../proof/check.ts";
+import type { ProofAttempt } from "../proof/check.ts";
 import { proofForFixer } from "../proof/prompt.ts";
 import { repoOf } from "../review/change.ts";
 import type { Finding } from "../review/findings.ts";
-import { findingsNumbered, foldersOf } from "../review/last.ts";
+import { findingsNumbered, foldersOf } from "../review/last-review.ts";
 import { NEARBY_LINES } from "../review/similar.ts";
 import { MAX_ITEMS, type Request } from "../schema.ts";
 import { findingsTask } from "./prompt.ts";
 
-export interface Item {
+export interface FixItem {
   title: string;
   task: string;
   /** The run of the review that `findings` are numbers of. */
   review?: string;
   findings: number[];
-  proofs: (Attempt & { number?: number })[];
+  proofs: (ProofAttempt & { number?: number })[];
 }
 
 export async function itemsOf(
   dock: Dock,
   root: string,
   { items = [], findings: numbers = [], review }: Request,
-): Promise<Item[]> {
+): Promise<FixItem[]> {
   const all = [...numbers, ...items.flatMap((item) => item.findings ?? [])];
-  const { runId, findings = [] } = all.length > 0 ? await findingsHere(dock, root, all, review) : {};
+  const { runId, findings = [] } = all.length > 0 ? await findingsInRepo(dock, root, all, review) : {};
   const named = (wanted: number[] = []): Finding[] => findings.filter(({ number = 0 }) => wanted.includes(number));
   const made = [
     ...items.map(({ title, task, findings }) => withProofs(title, task, named(findings))),
-    ...neighbours(named(numbers)).map((group) => withProofs(group[0].title.slice(0, 200), findingsTask(group), group)),
+    ...groupNearbyFindings(named(numbers)).map((group) =>
+      withProofs(group[0].title.slice(0, 200), findingsTask(group), group),
+    ),
   ];
   if (made.length === 0)
     throw new Error("fix needs `items`: a list of { title, task }. Or give `findings`, by number.");
@@ -38,7 +40,7 @@ export async function itemsOf(
 }
 
 /** With paths from this repository's root. */
-async function findingsHere(
+async function findingsInRepo(
   dock: Dock,
   root: string,
   numbers: number[],
@@ -57,7 +59,7 @@ async function findingsHere(
 }
 
 /** Fixes of neighbouring lines would conflict, so one lane makes them. */
-function neighbours(findings: Finding[]): [Finding, ...Finding[]][] {
+function groupNearbyFindings(findings: Finding[]): [Finding, ...Finding[]][] {
   const groups: [Finding, ...Finding[]][] = [];
   for (const finding of findings) {
     const isNear = ({ file, line }: Finding): boolean =>
@@ -69,7 +71,7 @@ function neighbours(findings: Finding[]): [Finding, ...Finding[]][] {
   return groups;
 }
 
-function withProofs(title: string, task: string, findings: Finding[]): Item {
+function withProofs(title: string, task: string, findings: Finding[]): FixItem {
   const proofs = findings.flatMap(({ number, proof }) =>
     proof?.command ? [{ number, command: proof.command, files: proof.files ?? [], output: proof.output }] : [],
   );

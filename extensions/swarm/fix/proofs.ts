@@ -8,7 +8,7 @@ import { commitTree } from "../../../lib/work/git/snapshot.ts";
 import type { WorktreeState } from "../../../lib/work/worktrees/records.ts";
 import { failingLines, runProof } from "../proof/check.ts";
 import { placeFiles } from "../proof/proof.ts";
-import type { Item } from "./items.ts";
+import type { FixItem } from "./items.ts";
 
 export interface ProofCheck {
   finding?: number;
@@ -18,7 +18,7 @@ export interface ProofCheck {
 }
 
 /** Puts the proofs' new files into a worktree, and gives the way to take them out again. */
-export async function lendProofs(worktree: string, { proofs }: Item): Promise<() => Promise<void>> {
+export async function addProofFiles(worktree: string, { proofs }: FixItem): Promise<() => Promise<void>> {
   const root = realPath(worktree);
   const lent = proofs.flatMap(({ files }) => files).filter(({ path }) => !tryLstat(join(root, path)));
   await placeFiles(root, lent);
@@ -35,7 +35,7 @@ export async function lendProofs(worktree: string, { proofs }: Item): Promise<()
 /** Runs the proofs as they were written, on a copy of the lane's files, so that the lane cannot have weakened them. */
 export async function checkFix(
   dock: Dock,
-  { proofs }: Item,
+  { proofs }: FixItem,
   { worktree, tree }: WorktreeState,
   signal: AbortSignal,
 ): Promise<ProofCheck[]> {

@@ -4,13 +4,13 @@ import { count } from "../../../lib/base/text.ts";
 import type { Dock } from "../../../lib/session/dock.ts";
 import { spendLine } from "../../../lib/work/lanes/records.ts";
 import { findingInOneLine, proofText } from "../review/finding-text.ts";
-import { findingsNumbered } from "../review/last.ts";
+import { findingsNumbered } from "../review/last-review.ts";
 import { Progress } from "../review/progress.ts";
 import { openFindings } from "../review/report.ts";
 import { outcomeOf } from "../review/review.ts";
 import { chooseEngine, withRun } from "../runs.ts";
 import type { Outcome, Request } from "../schema.ts";
-import { holds } from "./proof.ts";
+import { showsDefect } from "./proof.ts";
 import { MAX_PROOFS, proveFindings, worthProving } from "./prove.ts";
 
 export async function prove(
@@ -24,7 +24,8 @@ export async function prove(
   if (named.length > MAX_PROOFS) throw new Error(`At most ${MAX_PROOFS} findings are proven at a time. Name fewer.`);
   const findings = named.length > 0 ? named : worthProving(openFindings(report));
   if (findings.length === 0) return { text: "No finding about behaviour is left to try. Name one: /swarm prove N" };
-  // A proof that has held is run again as it is, on the files as they are now. One that no longer fits is written anew.
+  // A proof that once showed its defect is run again unchanged, on the present files. One that no longer fits the code
+  // is written again.
   for (const { proof } of findings) if (proof?.command && proof.result !== "failed") proof.result = "outdated";
   const engine = await chooseEngine(dock, model);
   const startedAt = Date.now();
@@ -35,13 +36,13 @@ export async function prove(
     await proveFindings(dock, progress, findings);
     for (const finding of findings) {
       if (finding.proof) finding.proof.afterReview = true;
-      if (holds(finding.proof)) finding.fixMerged = undefined;
+      if (showsDefect(finding.proof)) finding.fixMerged = undefined;
       if (finding.proof?.result === "now passes") finding.status = "fixed";
       else if (finding.status === "fixed") finding.status = "still open";
     }
     await progress.save();
     const passing = findings.filter(({ status }) => status === "fixed").length;
-    const shown = findings.filter(({ proof }) => holds(proof));
+    const shown = findings.filter(({ proof }) => showsDefect(proof));
     const proven = findings.filter((finding) => finding.proven).length;
     const reproduced = shown.length > proven ? `, ${shown.length - proven} reproduced` : "";
     const blocks = [

@@ -1,4 +1,5 @@
-// Code, not a model, decides whether a proof holds: it runs it in fresh copies of the change and of the base.
+// Decides whether a proof shows its defect, by running it in fresh copies of the change and of the base. No model is
+// asked.
 
 import { listSome, oneLine, stripControls } from "../../../lib/base/text.ts";
 import type { Dock } from "../../../lib/session/dock.ts";
@@ -8,12 +9,12 @@ import { withTemporaryWorktree } from "../../../lib/work/worktrees/temporary.ts"
 import { kindOf } from "../review/file-kind.ts";
 import { type Proof, type ProofFile, placeFiles } from "./proof.ts";
 
-export interface Attempt {
+export interface ProofAttempt {
   command: string;
   files: ProofFile[];
 }
 
-export interface Ran {
+export interface ProofRun {
   passed: boolean;
   code: number | null;
   output: string;
@@ -22,7 +23,7 @@ export interface Ran {
 }
 
 /** The commits that a proof runs on. */
-export interface Sides {
+export interface ProofCommits {
   repo: string;
   change: string;
   base: string;
@@ -35,17 +36,20 @@ const MISSING =
   /cannot find|could not (find|resolve)|(module|file|command|package)[ _]?not[ _]?found|no such file|no module named|cannot import|failed to (load|resolve)|does not provide an export|no matching export|has no (attribute|exported member|field or method|member)|unexpected keyword|is not (a function|a constructor|defined|exported)|undefined(:| reference| method| symbol| subroutine)|undeclared|unresolved|no (method|function|field|variant)[\w ]* named|uninitialized constant|can't locate|no rule to make|missing script/i;
 /** The proof itself is broken, whatever the code under review does. */
 const BROKEN = /SyntaxError|IndentationError|syntax error|no tests? (files? )?(found|ran|to run)/i;
-/** A slip in calling code. Whose slip it is depends on where it was raised. */
-const SLIP = /\b(Reference|Name|Type|Attribute|UnboundLocal)Error( \[\w+\])?:/;
+/**
+ * Errors that come from using a name or a value wrongly. The stack trace shows whether the proof or the reviewed code
+ * is at fault.
+ */
+const MISUSE_ERROR = /\b(Reference|Name|Type|Attribute|UnboundLocal)Error( \[\w+\])?:/;
 const BUILT = /(^|\/)(dist|build|out)\//;
 const FAILURE = /assert|error|fail|expect|actual|received|panic|exception|not ok|\bgot\b|\bwant|✖|×/i;
 
 /** Throws why it could not be run to its end. */
 export function runProof(
   dock: Dock,
-  { command, files }: Attempt,
+  { command, files }: ProofAttempt,
   where: { repo: string; commit: string; label: string; signal: AbortSignal },
-): Promise<Ran> {
+): Promise<ProofRun> {
   return withTemporaryWorktree(dock, where, async (cwd) => {
     await placeFiles(cwd, files);
     const modified = async (): Promise<Set<string>> =>
@@ -71,11 +75,12 @@ export function runProof(
 /** `file` is the finding's. `earlier` is how the proof failed when it last held, if this is not its first run. */
 export async function checkProof(
   dock: Dock,
-  attempt: Attempt,
-  sides: Sides,
+  attempt: ProofAttempt,
+  sides: ProofCommits,
   { file, earlier, label, signal }: { file: string; earlier?: string; label: string; signal: AbortSignal },
 ): Promise<Proof> {
-  const run = (commit: string): Promise<Ran> => runProof(dock, attempt, { repo: sides.repo, commit, label, signal });
+  const run = (commit: string): Promise<ProofRun> =>
+    runProof(dock, attempt, { repo: sides.repo, commit, label, signal });
   const failed = (why: string): Proof => ({ result: "failed", why });
   const onChange = await run(sides.change);
   if (onChange.passed)
@@ -92,17 +97,20 @@ export async function checkProof(
   return failed(`its command fails on the base too: ${oneLine(failingLines(onBase.output))}`);
 }
 
-/** The proof did not start, or stumbled over a name or a type, with no line of the finding's file in the trace. */
-function isBroken({ code, output }: Pick<Ran, "code" | "output">, file: string): boolean {
+/**
+ * Whether the proof itself is at fault: it did not start, or it failed on a name or a type with no line of the
+ * finding's file in the trace.
+ */
+function isBroken({ code, output }: Pick<ProofRun, "code" | "output">, file: string): boolean {
   if (code === 126 || code === 127 || BROKEN.test(output)) return true;
   const afterName = output.split(file.slice(file.lastIndexOf("/") + 1));
   const inFile = afterName.some(
     (text, at) => /^(:\d|", line \d)/.test(text) && /(^|[\s/("])$/.test(afterName[at - 1] ?? "-"),
   );
-  return (MISSING.test(output) || SLIP.test(output)) && !inFile;
+  return (MISSING.test(output) || MISUSE_ERROR.test(output)) && !inFile;
 }
 
-function missingIn({ output }: Ran): Set<string> {
+function missingIn({ output }: ProofRun): Set<string> {
   return new Set(output.split("\n").filter((line) => MISSING.test(line)));
 }
 

@@ -1,5 +1,5 @@
 import { asData } from "../../../lib/base/text.ts";
-import type { Attempt } from "./check.ts";
+import type { ProofAttempt } from "./check.ts";
 
 export const PROVER = `You write a proof of a defect that a review found in a code change. Your working folder is a throwaway copy of the repository with the change in it, and the project's installed dependencies.
 
@@ -19,7 +19,7 @@ export function proverTask(
   return `${asData("finding", [title, `${file}:${line}`, scenario, reason].filter(Boolean).join("\n"))}\n\n\`git diff ${base} HEAD -- PATH\` shows what the change did to a file.`;
 }
 
-export function proofForFixer({ command, files }: Attempt, output = ""): string {
+export function proofForFixer({ command, files }: ProofAttempt, output = ""): string {
   const where =
     files.length > 0
       ? ` It uses ${files.map(({ path }) => path).join(", ")}, which only checks your work and is not merged: put a lasting test into the project's own test files.`

@@ -27,7 +27,7 @@ export interface Proof {
 }
 
 /** Whether it showed the defect on the present code. */
-export function holds(proof?: Proof): boolean {
+export function showsDefect(proof?: Proof): boolean {
   return proof?.result === "proven" || proof?.result === "reproduced";
 }
 
@@ -43,8 +43,9 @@ export async function candidateFiles(worktree: string): Promise<string[]> {
 }
 
 /**
- * What a lane wrote for its proof. Its edits to the code under review are left behind, so that a proof cannot bring its
- * own defect. So is what its commands built.
+ * Collects the files that a lane wrote for its proof. Edits to the code under review are left out, so that a proof
+ * cannot
+ * introduce the defect that it shows. Build output is left out too.
  */
 export async function collectFiles(worktree: string, before: string[], written: string[]): Promise<ProofFile[]> {
   const tracked = new Set(splitNul(await git(worktree, ["ls-files", "-z"])));

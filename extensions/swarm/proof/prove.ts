@@ -17,7 +17,7 @@ import { type ChangedRepo, repoOf } from "../review/change.ts";
 import type { Finding } from "../review/findings.ts";
 import type { Progress } from "../review/progress.ts";
 import { ANGLES } from "../schema.ts";
-import { type Attempt, checkProof, type Sides } from "./check.ts";
+import { checkProof, type ProofAttempt, type ProofCommits } from "./check.ts";
 import { COMMAND, PROVER, proverTask } from "./prompt.ts";
 import { candidateFiles, collectFiles, type Proof } from "./proof.ts";
 
@@ -50,11 +50,11 @@ export async function proveFindings(
     return;
   }
   lanes.stage("proving");
-  const sidesByRepo = new Map<ChangedRepo, Promise<Sides>>();
+  const sidesByRepo = new Map<ChangedRepo, Promise<ProofCommits>>();
   const attempts = findings.map(async (finding) => {
     const repo = repoOf(report.compared, finding.file) as ChangedRepo;
-    if (!sidesByRepo.has(repo)) sidesByRepo.set(repo, sidesOf(dock, repo, report.warnings));
-    const sides = await (sidesByRepo.get(repo) as Promise<Sides>);
+    if (!sidesByRepo.has(repo)) sidesByRepo.set(repo, proofCommitsOf(dock, repo, report.warnings));
+    const sides = await (sidesByRepo.get(repo) as Promise<ProofCommits>);
     const { command, files = [], result, output = "" } = finding.proof ?? {};
     const local = { ...finding, file: finding.file.slice(repo.prefix.length) };
     if (result === "outdated" && command)
@@ -82,7 +82,7 @@ function labelOf({ number }: Finding): string {
 }
 
 /** A proof's shell could print any file, so withheld files are left out of its copies. */
-async function sidesOf(dock: Dock, { root, from }: ChangedRepo, warnings: string[]): Promise<Sides> {
+async function proofCommitsOf(dock: Dock, { root, from }: ChangedRepo, warnings: string[]): Promise<ProofCommits> {
   const repo = await openRepo(root);
   const [present, type] = await Promise.all([startingPoint(repo), git(root, ["cat-file", "-t", from])]);
   const base = type === "commit" ? from : await commitTree(root, from, repo.head, "The files before the change");
@@ -99,9 +99,9 @@ function writeProof(
   dock: Dock,
   progress: Progress,
   finding: Finding,
-  { repo, change, base }: Sides,
+  { repo, change, base }: ProofCommits,
   context: ContextFile[],
-): Promise<Attempt> {
+): Promise<ProofAttempt> {
   const label = labelOf(finding);
   return withTemporaryWorktree(dock, { repo, commit: change, label, signal: progress.lanes.signal }, async (path) => {
     const before = await candidateFiles(path);

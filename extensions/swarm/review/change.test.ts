@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { makeRepo, makeWorld, sampleGit } from "../../../test/support/world.ts";
 import { readChange } from "./change.ts";
-import { Code } from "./code.ts";
+import { ReviewedCode } from "./code.ts";
 import { numberedDiff } from "./packet/numbered.ts";
 
 const read = (cwd, request = {}) => readChange(cwd, { action: "review", ...request });
@@ -51,7 +51,7 @@ test("the change holds staged, unstaged, untracked, deleted and renamed files, a
   assert.deepEqual(Object.keys(files), Object.keys(expected));
   for (const [path, pattern] of Object.entries(expected)) assert.match(shown(files[path]), pattern);
 
-  const code = new Code(change);
+  const code = new ReviewedCode(change);
   const given = ["./edited.js", "b/edited.js", "edited.js:4", join(world.cwd, "edited.js"), "from.js", ".gitignore"];
   const located = await Promise.all([...given, "out/x.js", "../x", "sub"].map((name) => code.locate(name)));
   assert.deepEqual(located, [...Array(4).fill("edited.js"), "to.js", ".gitignore", undefined, undefined, undefined]);
@@ -144,7 +144,7 @@ test("several repositories are one change, with paths from their common folder",
   const change = await read(join(home, "ws"), { repos: ["api", "./web/", "api"] });
   assert.deepEqual(Object.keys(byPath(change)), ["api/api.js", "web/web.js"]);
   assert.match(shown(change.files[1]), /^=== web\/web\.js/);
-  const code = new Code(change);
+  const code = new ReviewedCode(change);
   assert.deepEqual([await code.locate("web.js"), await code.locate("api/x.js")], ["web/web.js", "api/x.js"]);
 });
 
@@ -165,7 +165,7 @@ test("the user's diff preferences do not change what is read", async (t) => {
 test("a name that is given loosely goes to the one file that it can mean", async (t) => {
   const committed = { "lib/basket.js": "1\n", "lib/only.js": "1\n" };
   const changed = { "src/shop/basket.js": "1\n", "src/x/util.js": "1\n", "src/y/util.js": "1\n" };
-  const code = new Code(await read((await makeWorld(t, { committed, changed })).cwd));
+  const code = new ReviewedCode(await read((await makeWorld(t, { committed, changed })).cwd));
   for (const name of [
     "basket.js",
     "shop/Basket.js",

@@ -13,7 +13,7 @@ const MAX_LINE_CHARS = 240;
 const ANCHOR_AROUND = 3;
 
 /** The code that findings point at. Each file is read once in a review. */
-export class Code {
+export class ReviewedCode {
   readonly #change: Pick<Change, "root" | "repos" | "withholds">;
   readonly #changed = new Map<string, ChangedFile>();
   readonly #lines = new Map<string, Promise<string[]>>();
@@ -91,14 +91,25 @@ export class Code {
     return rows.map((text, at) => row(text.replaceAll("\0", "␀"), first + at).trimEnd()).join("\n");
   }
 
-  /** Names the code at a line, so that it can be found again after it has moved. Nothing if the file cannot be read. */
+  /**
+   * A hash of the code at a line, by which it can be found again after it has moved. Undefined if the file cannot be
+   * read.
+   */
   async anchor(path: string, line: number): Promise<string | undefined> {
     const lines = await this.lines(path);
     return lines.length > 0 ? anchorAt(lines, Math.min(line, lines.length)) : undefined;
   }
 
   /** The line at which that code stands now, the nearest to `line` if there are several. Nothing if it has changed. */
-  async follow({ file, line, anchor }: { file: string; line: number; anchor?: string }): Promise<number | undefined> {
+  async currentLineOf({
+    file,
+    line,
+    anchor,
+  }: {
+    file: string;
+    line: number;
+    anchor?: string;
+  }): Promise<number | undefined> {
     if ((await this.anchor(file, line)) === anchor) return line;
     const lines = await this.lines(file);
     const anchors = this.#anchors.get(file) ?? lines.map((_, at) => anchorAt(lines, at + 1));

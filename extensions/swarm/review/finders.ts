@@ -1,22 +1,22 @@
 // The first stage: lanes read the parts and report defects.
 
 import type { Angle } from "../schema.ts";
-import type { Code } from "./code.ts";
-import { ANSWER_TOOLS, type Claim, findingsAnswer, type Sighting } from "./findings.ts";
+import type { ReviewedCode } from "./code.ts";
+import { ANSWER_TOOLS, type Claim, findingsAnswer, type LocatedClaim } from "./findings.ts";
 import type { Packet } from "./packet/packet.ts";
 import { placeAt } from "./place.ts";
 import type { Plan } from "./plan.ts";
 import type { Progress } from "./progress.ts";
 import { finderTask, REVIEWER } from "./prompt.ts";
 
-/** `onSightings` hears of all that has been found so far, in an order that does not depend on who finished first. */
+/** `onClaims` gets all that has been found so far, in an order that does not depend on who finished first. */
 export async function runFinders(
   plan: Plan,
   progress: Progress,
-  onSightings: (all: Sighting[]) => void,
+  onClaims: (all: LocatedClaim[]) => void,
 ): Promise<void> {
   const { packets, angles, change, earlier } = plan;
-  const found: Sighting[][] = [];
+  const found: LocatedClaim[][] = [];
   const finders = packets.flatMap((packet, at) =>
     (angles ?? [undefined]).map((angle) => {
       const label = `${angle ?? "finder"}${packets.length > 1 ? ` ${at + 1}/${packets.length}` : ""}`;
@@ -43,30 +43,30 @@ export async function runFinders(
       answerTools: { all: ANSWER_TOOLS, own: "submit" },
       context: packet.context,
     });
-    const sightings: Sighting[] = [];
+    const claims: LocatedClaim[] = [];
     for (const claim of result.status === "done" ? result.value.findings : []) {
-      const sighting = await sight(plan.code, claim, { packet, angle, label });
-      if (sighting) sightings.push(sighting);
+      const located = await locateClaim(plan.code, claim, { packet, angle, label });
+      if (located) claims.push(located);
       else progress.report.dropped.push({ ...claim, part: packet.part.id });
     }
-    found[at] = sightings;
+    found[at] = claims;
     if (result.status === "done" && !result.cutShort) {
       const others = unfinished.get(packet)?.filter((it) => it !== finder) ?? [];
       unfinished.set(packet, others);
       if (others.length === 0) progress.partRead(packet.part.id);
     }
-    onSightings(found.flat());
+    onClaims(found.flat());
     progress.laneEnded("reviewer", result);
   };
   await Promise.all(finders.map(run));
 }
 
-/** Ties a claim to real code. Nothing if no file fits its name. */
-async function sight(
-  code: Code,
+/** Finds the file and the code that a claim points at. Undefined if no single file matches the name that it gives. */
+async function locateClaim(
+  code: ReviewedCode,
   { file: given, line: givenLine, angle: own, ...claim }: Claim,
   { packet, angle, label }: { packet: Packet; angle?: Angle; label: string },
-): Promise<Sighting | undefined> {
+): Promise<LocatedClaim | undefined> {
   const file = await code.locate(given, packet.paths, givenLine);
   if (!file) return undefined;
   const line = Math.max(1, givenLine);

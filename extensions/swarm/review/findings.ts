@@ -1,6 +1,6 @@
 // What lanes answer, and the findings that a review makes of it.
 import { type Static, Type } from "typebox";
-import { holds, type Proof } from "../proof/proof.ts";
+import { type Proof, showsDefect } from "../proof/proof.ts";
 import { ANGLES, type Angle, choice } from "../schema.ts";
 import { FIELD, TOOL } from "./prompt.ts";
 import { sameDefect } from "./similar.ts";
@@ -42,7 +42,7 @@ export type Claim = Static<typeof claim>;
 export type Group = Static<typeof group>;
 
 export interface Finding extends Omit<Claim, "angle"> {
-  /** By which the user names it. A refuted finding has none. */
+  /** The number by which the user refers to it. A refuted finding has none. */
   number?: number;
   /** Its line and the neighbours, for the report. */
   quote: string;
@@ -67,7 +67,7 @@ export interface Finding extends Omit<Claim, "angle"> {
 }
 
 /** A claim that was tied to real code. */
-export interface Sighting extends Finding {
+export interface LocatedClaim extends Finding {
   lane: string;
   /** The text of its line. */
   source: string;
@@ -100,9 +100,9 @@ export function wordingsOf(finding: Finding): Claim[] {
 }
 
 /** Several findings as one, in the words of the first. */
-export function merged([first, ...others]: [Finding, ...Finding[]]): Finding {
+export function mergeFindings([first, ...others]: [Finding, ...Finding[]]): Finding {
   const all = [first, ...others];
-  const { proof, proven } = all.find((it) => holds(it.proof)) ?? all.find((it) => it.proof) ?? first;
+  const { proof, proven } = all.find((it) => showsDefect(it.proof)) ?? all.find((it) => it.proof) ?? first;
   return {
     ...first,
     angles: [...new Set(all.flatMap(({ angles }) => angles))],
@@ -114,19 +114,19 @@ export function merged([first, ...others]: [Finding, ...Finding[]]): Finding {
 }
 
 /** Joins what several lanes said in nearly the same words, which needs no judge. Worst and most often seen first. */
-export function toCandidates(sightings: Sighting[]): Finding[] {
-  const groups: [Sighting, ...Sighting[]][] = [];
-  for (const sighting of sightings.toSorted(bySeverity)) {
-    // A finder who lists two things means two things.
-    const isRepeat = (seen: Sighting): boolean => seen.title === sighting.title && seen.line === sighting.line;
-    const fits = (group: Sighting[]): boolean =>
-      group.every((seen) => seen.lane !== sighting.lane || isRepeat(seen)) &&
-      group.some((seen) => sameDefect(seen, sighting, `${seen.source} ${sighting.source}`));
+export function toCandidates(claims: LocatedClaim[]): Finding[] {
+  const groups: [LocatedClaim, ...LocatedClaim[]][] = [];
+  for (const located of claims.toSorted(bySeverity)) {
+    // Two claims of one finder are taken to be two defects, unless they have the same title and line.
+    const isRepeat = (seen: LocatedClaim): boolean => seen.title === located.title && seen.line === located.line;
+    const fits = (group: LocatedClaim[]): boolean =>
+      group.every((seen) => seen.lane !== located.lane || isRepeat(seen)) &&
+      group.some((seen) => sameDefect(seen, located, `${seen.source} ${located.source}`));
     const group = groups.find(fits);
-    if (group) group.push(sighting);
-    else groups.push([sighting]);
+    if (group) group.push(located);
+    else groups.push([located]);
   }
   return groups
-    .map(([{ lane, source, ...first }, ...others]) => merged([first, ...others]))
+    .map(([{ lane, source, ...first }, ...others]) => mergeFindings([first, ...others]))
     .sort((a, b) => bySeverity(a, b) || b.duplicates.length - a.duplicates.length);
 }

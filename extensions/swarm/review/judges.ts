@@ -1,7 +1,15 @@
 // The second stage: a judge sees the candidates together, joins those that are one defect, and rates them.
 
-import type { Code } from "./code.ts";
-import { ANSWER_TOOLS, bySeverity, claimOf, type Finding, type Group, merged, verdictsAnswer } from "./findings.ts";
+import type { ReviewedCode } from "./code.ts";
+import {
+  ANSWER_TOOLS,
+  bySeverity,
+  claimOf,
+  type Finding,
+  type Group,
+  mergeFindings,
+  verdictsAnswer,
+} from "./findings.ts";
 import { numberedDiff } from "./packet/numbered.ts";
 import type { Packet } from "./packet/packet.ts";
 import { placeAt } from "./place.ts";
@@ -50,7 +58,7 @@ export async function runJudges(plan: Plan, progress: Progress, candidates: Find
  * Two judges may each move a candidate to the same place, and neither sees the other's. This joins such findings.
  * Findings that one judge kept apart stay apart, and a refuted or unverified one is never joined.
  */
-async function joinAcrossJudges(code: Code, byJudge: Finding[][]): Promise<Finding[]> {
+async function joinAcrossJudges(code: ReviewedCode, byJudge: Finding[][]): Promise<Finding[]> {
   const defects: { judges: Set<number>; findings: [Finding, ...Finding[]] }[] = [];
   const isUpheld = ({ verdict }: Finding): boolean => verdict === "CONFIRMED" || verdict === "PLAUSIBLE";
   for (const [judge, own] of byJudge.entries()) {
@@ -71,7 +79,7 @@ async function joinAcrossJudges(code: Code, byJudge: Finding[][]): Promise<Findi
     // The joined finding has the highest severity, and the words and reason of a judge that confirmed it.
     const { severity } = findings.sort(bySeverity)[0];
     return {
-      ...merged(findings.sort((a, b) => +(b.verdict === "CONFIRMED") - +(a.verdict === "CONFIRMED"))),
+      ...mergeFindings(findings.sort((a, b) => +(b.verdict === "CONFIRMED") - +(a.verdict === "CONFIRMED"))),
       severity,
     };
   });
@@ -100,7 +108,7 @@ function likeliestPacket(packets: Packet[], batch: Finding[]): Packet | undefine
   return packets.toSorted((a, b) => held(b) - held(a))[0];
 }
 
-async function codeOutside(code: Code, packet: Packet | undefined, batch: Finding[]): Promise<string> {
+async function codeOutside(code: ReviewedCode, packet: Packet | undefined, batch: Finding[]): Promise<string> {
   const isShown = ({ file, line }: Finding): boolean =>
     packet?.part.pieces.some(
       (piece) =>
@@ -121,7 +129,7 @@ async function codeOutside(code: Code, packet: Packet | undefined, batch: Findin
   return [...new Set(await Promise.all(excerpts))].join("\n\n");
 }
 
-async function applyVerdicts(code: Code, batch: Finding[], groups: Group[]): Promise<Finding[]> {
+async function applyVerdicts(code: ReviewedCode, batch: Finding[], groups: Group[]): Promise<Finding[]> {
   const waiting = new Map(batch.map((candidate, at) => [at + 1, candidate]));
   const findings: Finding[] = [];
   // A candidate that the judge names twice gets the verdict that keeps it in the report.
@@ -129,17 +137,18 @@ async function applyVerdicts(code: Code, batch: Finding[], groups: Group[]): Pro
     const numbers = new Set(group.ids.flatMap((id) => id.match(/\d+/g) ?? []).map(Number));
     const [first, ...others] = [...numbers].flatMap((number) => waiting.get(number) ?? []).sort(bySeverity);
     for (const number of numbers) waiting.delete(number);
-    if (first) findings.push(await rated(code, merged([first, ...others]), group));
+    if (first) findings.push(await withVerdict(code, mergeFindings([first, ...others]), group));
   }
   return [...findings, ...unverified([...waiting.values()], "the judge left it out")];
 }
 
-async function rated(
-  code: Code,
+async function withVerdict(
+  code: ReviewedCode,
   finding: Finding,
   { verdict, reason, severity, title, ...place }: Group,
 ): Promise<Finding> {
-  // A refutation does not make the claim a smaller one: a serious claim is named in the report, and not remembered.
+  // A refuted claim keeps the higher severity, since a serious one is named in the report and is judged again in later
+  // reviews.
   if (verdict === "REFUTED") {
     return {
       ...finding,

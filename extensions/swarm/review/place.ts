@@ -1,11 +1,11 @@
-import type { Code } from "./code.ts";
+import type { ReviewedCode } from "./code.ts";
 import type { Finding } from "./findings.ts";
 
 const QUOTED_AROUND = 1;
 
 /** Where a finding stands in the code: its file, line, quote and anchor. */
 export async function placeAt(
-  code: Code,
+  code: ReviewedCode,
   file: string,
   line: number,
 ): Promise<Pick<Finding, "file" | "line" | "quote" | "anchor">> {

@@ -5,10 +5,10 @@ import type { Dock } from "../../../lib/session/dock.ts";
 import type { Engine } from "../../../lib/work/lanes/types.ts";
 import { ANGLES, type Angle, type Effort, type Request } from "../schema.ts";
 import type { Change } from "./change.ts";
-import { Code } from "./code.ts";
+import { ReviewedCode } from "./code.ts";
 import { digest } from "./digest.ts";
-import { type Dismissal, dismissalsOf, standing } from "./memory/dismissals.ts";
-import { type Earlier, lastReviewOf, sortEarlier, unchangedParts } from "./memory/earlier.ts";
+import { activeDismissals, type Dismissal, dismissalsOf } from "./memory/dismissals.ts";
+import { classifyEarlierFindings, type EarlierReview, lastReviewOf, unchangedParts } from "./memory/earlier.ts";
 import { branchCard, commitMessages } from "./packet/intent.ts";
 import { openingOf, type Packet, type Part, packetsOf } from "./packet/packet.ts";
 import { type Piece, partSize, piecesOf, splitIntoParts } from "./packet/parts.ts";
@@ -16,7 +16,7 @@ import { instructionsFor, reviewRules } from "./packet/rules.ts";
 
 export interface Plan {
   change: Change;
-  code: Code;
+  code: ReviewedCode;
   model: string;
   notes?: string;
   effort: Effort;
@@ -32,7 +32,7 @@ export interface Plan {
   opening: string;
   leftOut: string[];
   dismissals: Dismissal[];
-  earlier?: Earlier;
+  earlier?: EarlierReview;
   warnings: string[];
   isolated: boolean;
 }
@@ -60,7 +60,7 @@ export async function planReview(
   const angles = named.length > 0 ? named : effort === "deep" ? [...ANGLES] : undefined;
   const skippedAngles = ANGLES.filter((angle) => angles && !angles.includes(angle));
   const warnings = effort === "quick" && request.prove ? ["A quick review proves nothing. Use /swarm prove N."] : [];
-  const code = new Code(change);
+  const code = new ReviewedCode(change);
   const size = partSize(engine.contextWindow);
   const pieces = piecesOf(change.files, size);
   const rules = reviewRules(change);
@@ -75,14 +75,14 @@ export async function planReview(
           return [];
         }),
   ]);
-  const dismissals = await standing(code, stored);
+  const dismissals = await activeDismissals(code, stored);
 
   const instructionsOf = instructionsFor(change, isolated ? undefined : dock.ctx.cwd);
   const partOf = (own: Piece[]): Part => {
     const instructions = instructionsOf(own.map(({ file }) => file.path));
     return { id: digest([own.map(({ id }) => id), instructions.files]), pieces: own, instructions };
   };
-  // A finder that was told to keep quiet about something has to look again once that is taken back.
+  // Parts are read again if a dismissal was taken back, since their finders were told not to report that finding.
   const holds = last?.basis === basis && last.dismissals.every((id) => stored.some((it) => it.id === id));
   const reused = (holds ? unchangedParts(last, pieces) : []).flatMap((old) =>
     [partOf(old.pieces)].filter(({ id }) => id === old.id),
@@ -103,7 +103,8 @@ export async function planReview(
     opening: opening.text,
     leftOut: [...new Set([opening, ...packets].flatMap(({ leftOut }) => leftOut))],
     earlier:
-      last && (await sortEarlier(last, code, { pieces, reused: new Set(reused.map(({ id }) => id)), readAgain })),
+      last &&
+      (await classifyEarlierFindings(last, code, { pieces, reused: new Set(reused.map(({ id }) => id)), readAgain })),
   };
 }
 

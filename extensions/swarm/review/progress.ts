@@ -46,7 +46,10 @@ export class Progress {
     if (this.#saves) await this.orWarn(saveReport(report));
   }
 
-  /** Trouble with our own files must not cost the user a review that is paid for. */
+  /**
+   * Turns a failure into a warning, so that trouble with our own files does not lose a review that the user has paid
+   * for.
+   */
   async orWarn(work: Promise<unknown>): Promise<void> {
     await work.catch((error) => {
       if (!this.report.warnings.includes(messageOf(error))) this.report.warnings.push(messageOf(error));

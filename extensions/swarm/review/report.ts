@@ -43,7 +43,10 @@ export interface Report {
   model: string;
   effort: Effort;
   prove: boolean;
-  /** Stands for all that a finder's answer depends on, other than its part. */
+  /**
+   * A hash of everything that a finder's answer depends on, apart from its part. Parts are reused only while it stays
+   * the same.
+   */
   basis?: string;
   /** The ids of the dismissals that finders were told of. */
   dismissals: number[];
@@ -75,7 +78,9 @@ export function nothingReviewed({ lanes, parts }: Report): boolean {
   return !parts.some(({ read }) => read) && !lanes.some(({ role, status }) => role === "reviewer" && status === "done");
 }
 
-/** Whether every finder and judge did its work. A proof that failed takes nothing away. */
+/**
+ * Whether every finder and judge finished its work. Proof lanes do not count, since a failed proof changes no finding.
+ */
 export function lanesFinished({ state, lanes }: Report): boolean {
   return (
     state === "finished" && lanes.every(({ role, status, cause }) => role === "prover" || (status === "done" && !cause))

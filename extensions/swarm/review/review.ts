@@ -5,9 +5,9 @@ import { gateOf } from "../../../lib/work/gate/gate.ts";
 import { chooseEngine, withRun } from "../runs.ts";
 import type { Outcome, Request } from "../schema.ts";
 import { type Change, readChange } from "./change.ts";
-import { noteShown } from "./last.ts";
+import { noteShown } from "./last-review.ts";
 import { applyDismissals } from "./memory/dismissals.ts";
-import { isOvertaken } from "./memory/earlier.ts";
+import { wasFixedAfterReview } from "./memory/earlier.ts";
 import { estimateTokens, type Plan, planReview } from "./plan.ts";
 import { isComplete, lanesFinished, nothingReviewed, openFindings, type Report } from "./report.ts";
 import { renderReport } from "./report-text.ts";
@@ -61,7 +61,7 @@ export function outcomeOf(dock: Dock, report: Report, text: string): Outcome {
 function lastReportAgain({ earlier, packets, prove, change, dismissals }: Plan): Report | undefined {
   if (!earlier?.sameChange || packets.length > 0) return undefined;
   const { report } = earlier;
-  if (!lanesFinished(report) || (prove && !report.prove) || report.findings.some(isOvertaken)) return undefined;
+  if (!lanesFinished(report) || (prove && !report.prove) || report.findings.some(wasFixedAfterReview)) return undefined;
   applyDismissals(report, dismissals);
   return { ...report, files: change.files.length, omitted: omittedFrom(change.files) };
 }

@@ -11,8 +11,8 @@ import { applyDismissals } from "./memory/dismissals.ts";
 import { instructionsFor } from "./packet/rules.ts";
 import type { Plan } from "./plan.ts";
 import { Progress } from "./progress.ts";
+import { judgeAndReconcile } from "./reconcile.ts";
 import { openFindings, type Report } from "./report.ts";
-import { settle } from "./settle.ts";
 
 export async function runReview(dock: Dock, run: SwarmRun, plan: Plan): Promise<Report> {
   const report = emptyReport(run.id, plan);
@@ -28,8 +28,8 @@ export async function runReview(dock: Dock, run: SwarmRun, plan: Plan): Promise<
   show(carried);
   await Promise.all([
     progress.save(),
-    runFinders(plan, progress, (sightings) => {
-      candidates = toCandidates(sightings);
+    runFinders(plan, progress, (claims) => {
+      candidates = toCandidates(claims);
       show([...candidates, ...carried]);
     }),
   ]);
@@ -39,7 +39,7 @@ export async function runReview(dock: Dock, run: SwarmRun, plan: Plan): Promise<
     );
     await proveFindings(dock, progress, stored);
   }
-  show(await settle(plan, progress, candidates));
+  show(await judgeAndReconcile(plan, progress, candidates));
   if (plan.prove) {
     await progress.save();
     const context = plan.isolated ? instructionsFor(plan.change)([]).files : undefined;

@@ -33,7 +33,7 @@ export function pageMarkdown(html, url) {
   for (const old of all(body, "tt")) {
     old.replaceWith(Object.assign(old.ownerDocument.createElement("code"), { textContent: old.textContent }));
   }
-  const markdown = toMarkdown(marked(body) ?? guessed(body), base);
+  const markdown = toMarkdown(markedMainContent(body) ?? guessedMainContent(body), base);
   return markdown && title && !/^# /m.test(markdown.slice(0, 500)) ? `# ${title}\n\n${markdown}` : markdown;
 }
 
@@ -57,7 +57,7 @@ function checkDepth(element, depth = 0) {
  * What the page itself calls its content. Documentation nearly always says, and Readability would thin it out.
  * @type {(body: Element) => Element | undefined}
  */
-function marked(body) {
+function markedMainContent(body) {
   const size = sizeOf(body);
   const mains = all(body, "main, [role=main]").filter((main) => sizeOf(main) > Math.min(size / 5, 500));
   const articles = all(body, "article");
@@ -68,7 +68,7 @@ function marked(body) {
  * Readability's choice if it kept the code, the tables and most headings; or else the page without its frame.
  * @type {(body: Element) => Element}
  */
-function guessed(body) {
+function guessedMainContent(body) {
   for (const element of all(body, "body > header, footer, aside, .sidebar, #sidebar, #footer")) {
     if (!element.querySelector("h1, pre, table") && !element.closest("article, section")) element.remove();
   }

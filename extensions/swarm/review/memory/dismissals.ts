@@ -6,16 +6,16 @@ import type { Dock } from "../../../../lib/session/dock.ts";
 import { readStore, type Store, updateStore } from "../../../../lib/session/store.ts";
 import { choice } from "../../schema.ts";
 import { type ChangedRepo, repoOf } from "../change.ts";
-import type { Code } from "../code.ts";
+import type { ReviewedCode } from "../code.ts";
 import { bySeverity, type Finding, SEVERITIES, wordingsOf, worstFirst } from "../findings.ts";
 import type { Report } from "../report.ts";
 import { repeats } from "../similar.ts";
 
 const MAX_KEPT = 2000;
-/** A finding under the dismissed title is the dismissed one only this near to it. */
+/** A finding with the title of a dismissed one counts as the same finding only within this many lines of it. */
 const SAME_PLACE_LINES = 30;
 
-const MAX_BESIDE = 20;
+const MAX_NEIGHBOURS = 20;
 const BESIDE_CHARS = 400;
 
 /** Another finding of the report that the dismissed one stood in. `offset` is its distance in lines. */
@@ -60,8 +60,8 @@ export async function dismissalsOf(dock: Dock, repos: Place[]): Promise<Dismissa
 }
 
 /** Those whose code is still there, each with the line at which it now stands. */
-export async function standing(code: Code, dismissals: Dismissal[]): Promise<Dismissal[]> {
-  const lines = await Promise.all(dismissals.map((dismissal) => code.follow(dismissal)));
+export async function activeDismissals(code: ReviewedCode, dismissals: Dismissal[]): Promise<Dismissal[]> {
+  const lines = await Promise.all(dismissals.map((dismissal) => code.currentLineOf(dismissal)));
   return dismissals.flatMap((dismissal, at) => (lines[at] ? [{ ...dismissal, line: lines[at] }] : []));
 }
 
@@ -83,7 +83,7 @@ export async function addDismissal(
       scenario: it.scenario.slice(0, BESIDE_CHARS),
     }))
     .sort((a, b) => Math.abs(a.offset) - Math.abs(b.offset))
-    .slice(0, MAX_BESIDE);
+    .slice(0, MAX_NEIGHBOURS);
   const { root, prefix } = repoOf(repos, file) as Place;
   const [repo] = await rootsOf(dock, root);
   return updateStore(store(), (data) => {
@@ -110,7 +110,10 @@ export function removeDismissals(ids: number[]): Promise<void> {
   });
 }
 
-/** A dismissal covers no finding that is more severe, or that is as like one which stood beside the dismissed one. */
+/**
+ * The dismissal that covers this finding. None covers a more severe finding, or one that is at least as similar to
+ * another finding of the dismissed one's report.
+ */
 export function dismissalOf(finding: Finding, dismissals: Dismissal[]): Dismissal | undefined {
   const wordings = wordingsOf(finding);
   const fits = (other: Placed & { file: string }): boolean => {

@@ -1,8 +1,8 @@
 // What a review takes over from the one before it: parts that have not changed, and what became of its findings.
-import { holds } from "../../proof/proof.ts";
+import { showsDefect } from "../../proof/proof.ts";
 import type { Angle } from "../../schema.ts";
 import type { Change } from "../change.ts";
-import type { Code } from "../code.ts";
+import type { ReviewedCode } from "../code.ts";
 import { kindOf } from "../file-kind.ts";
 import { type Finding, wordingsOf } from "../findings.ts";
 import { fitsOnePart, type Piece } from "../packet/parts.ts";
@@ -11,7 +11,7 @@ import type { Report } from "../report.ts";
 import { latestReport } from "../saved.ts";
 import { repeats } from "../similar.ts";
 
-export interface Earlier {
+export interface EarlierReview {
   report: Report;
   /** Not one changed line differs from what that review read. */
   sameChange: boolean;
@@ -26,16 +26,22 @@ export interface Earlier {
 }
 
 /** Whether an edit since that review can have fixed a finding. An edit to prose fixes nothing in another file. */
-export function mayBeFixed({ editedFiles }: Earlier, { file }: Finding): boolean {
+export function mayBeFixed({ editedFiles }: EarlierReview, { file }: Finding): boolean {
   return editedFiles.has(file) || [...editedFiles].some((path) => kindOf(path) !== "prose");
 }
 
-/** What happened after the review makes it look fixed, which is not so of the files that the review read. */
-export function isOvertaken({ proof, fixMerged }: Finding): boolean {
-  return fixMerged === true || (proof?.afterReview === true && proof.command !== undefined && !holds(proof));
+/**
+ * Whether a merged fix or a later proof run marks the finding as fixed. That status is not true of the files as the
+ * review read them.
+ */
+export function wasFixedAfterReview({ proof, fixMerged }: Finding): boolean {
+  return fixMerged === true || (proof?.afterReview === true && proof.command !== undefined && !showsDefect(proof));
 }
 
-/** The last review of this work. Uncommitted work is other work once it is committed; a branch's is not. */
+/**
+ * The last review of the same work. After a commit, uncommitted changes count as new work, while a branch stays the
+ * same work.
+ */
 export function lastReviewOf({ repos, scope }: Change, skippedAngles: Angle[]): Promise<Report | undefined> {
   const identity = (report: Pick<Report, "compared" | "scope" | "skippedAngles">): string => {
     const places = report.compared.map(({ root, branch, from }) => [
@@ -60,11 +66,11 @@ export function unchangedParts(report: Report, pieces: Piece[]): { id: string; p
   return fitsOnePart(pieces) && covered < pieces.length ? [] : parts;
 }
 
-export async function sortEarlier(
+export async function classifyEarlierFindings(
   report: Report,
-  code: Code,
+  code: ReviewedCode,
   { pieces, reused, readAgain }: { pieces: Piece[]; reused: Set<string>; readAgain: Set<string> },
-): Promise<Earlier> {
+): Promise<EarlierReview> {
   const [before, now] = [new Set(report.parts.flatMap((part) => part.pieces)), new Set(pieces.map(({ id }) => id))];
   const sameChange = before.symmetricDifference(now).size === 0;
   const present = new Set(pieces.map(({ file }) => file.path));
@@ -72,17 +78,18 @@ export async function sortEarlier(
     ...pieces.filter(({ id }) => !before.has(id)).map(({ file }) => file.path),
     ...report.parts.flatMap(({ files }) => files).filter((path) => !present.has(path)),
   ]);
-  const earlier: Earlier = { report, sameChange, carried: [], toCheck: [], edited: new Set(), editedFiles };
+  const earlier: EarlierReview = { report, sameChange, carried: [], toCheck: [], edited: new Set(), editedFiles };
   for (const old of [...report.findings, ...report.dismissed]) {
     const file = code.changed(old.file)?.path ?? old.file;
     if (code.isWithheld(file)) continue;
-    const line = await code.follow({ ...old, file });
+    const line = await code.currentLineOf({ ...old, file });
     const finding: Finding = { ...old, file, ...(line && (await placeAt(code, file, line))), number: undefined };
     const isOpen = old.verdict !== "REFUTED";
     if (isOpen) Object.assign(finding, { status: "still open", fixMerged: undefined });
-    // What was proven of other code has to be run again to hold of this. A failed attempt is repeated with its part.
+    // A proof that ran on different code has to be run again. A failed attempt at a proof is repeated when its part is
+    // read again.
     const isCarried = line && reused.has(old.part ?? "") && !readAgain.has(file);
-    if (old.proof?.command && (!sameChange || isOvertaken(old)))
+    if (old.proof?.command && (!sameChange || wasFixedAfterReview(old)))
       Object.assign(finding, { proven: false, proof: { ...old.proof, result: "outdated", afterReview: undefined } });
     else if (!sameChange && !isCarried) finding.proof = undefined;
     if (isCarried) earlier.carried.push(finding);

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { type Static, Type } from "typebox";
 import { dataPath } from "../../../../lib/host/data-path.ts";
 import { readStore, type Store, updateStore } from "../../../../lib/session/store.ts";
-import type { Code } from "../code.ts";
+import type { ReviewedCode } from "../code.ts";
 import { type Finding, isSerious, wordingsOf } from "../findings.ts";
 import { NEARBY_LINES, sameDefect } from "../similar.ts";
 
@@ -34,7 +34,7 @@ function fingerprint(lines: string[], line: number): string {
 }
 
 /** Marks the candidates that were refuted before, on the code as it still is. A serious one is always judged anew. */
-export async function recallRefuted(root: string, code: Code, candidates: Finding[]): Promise<void> {
+export async function recallRefuted(root: string, code: ReviewedCode, candidates: Finding[]): Promise<void> {
   const byFile = Map.groupBy((await readStore(store())).refuted, ({ file }) => file);
   for (const candidate of candidates.filter((it) => !isSerious(it))) {
     const lines = await code.lines(candidate.file);
@@ -54,7 +54,7 @@ export async function recallRefuted(root: string, code: Code, candidates: Findin
   }
 }
 
-export async function rememberRefuted(root: string, code: Code, candidates: Finding[]): Promise<void> {
+export async function rememberRefuted(root: string, code: ReviewedCode, candidates: Finding[]): Promise<void> {
   const fresh: Static<typeof entry>[] = [];
   for (const { verdict, remembered, file, line, title, scenario, reason } of candidates.filter(
     (it) => !wordingsOf(it).some(isSerious),

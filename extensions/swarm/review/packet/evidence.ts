@@ -6,7 +6,7 @@ export interface Evidence {
   leftOut: string[];
 }
 
-export function within(text: string, max: number, what: string): Evidence {
+export function truncateEvidence(text: string, max: number, what: string): Evidence {
   if (text.length <= max) return { text, leftOut: [] };
   return {
     text: text.slice(0, max).toWellFormed(),

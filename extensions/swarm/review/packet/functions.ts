@@ -12,7 +12,7 @@ export interface Block {
   parent?: Block;
 }
 
-/** A longer function gives way to the block inside it that holds the change. */
+/** For a longer function, the inner block that holds the change is shown instead. */
 export const MAX_FUNCTION_LINES = 300;
 
 const CONTINUES = /^([)\]{}>]|->|(end|fi|done|esac|where)\b)/;

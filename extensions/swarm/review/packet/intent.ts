@@ -9,7 +9,7 @@ import type { Dock } from "../../../../lib/session/dock.ts";
 import { toolsOf } from "../../../../lib/work/gate/toolbox.ts";
 import { git, splitNul } from "../../../../lib/work/git/git.ts";
 import type { Change } from "../change.ts";
-import { type Evidence, within } from "./evidence.ts";
+import { type Evidence, truncateEvidence } from "./evidence.ts";
 
 const MAX_COMMITS = 200;
 const MAX_COMMIT_CHARS = 8000;
@@ -26,7 +26,7 @@ export async function commitMessages({ repos, scope }: Change): Promise<Evidence
   const whole = messages.join("\n---\n");
   const subjectsOnly = whole.length > MAX_COMMIT_CHARS && messages.length > 1;
   const subjects = messages.map((message) => message.split("\n", 1)[0]).join("\n");
-  const { text, leftOut } = within(subjectsOnly ? subjects : whole, MAX_COMMIT_CHARS, "the commit messages");
+  const { text, leftOut } = truncateEvidence(subjectsOnly ? subjects : whole, MAX_COMMIT_CHARS, "the commit messages");
   if (subjectsOnly) leftOut.push(`the bodies of ${count(messages.length, "commit message")}`);
   if (all.length > messages.length) leftOut.push(`the commits before the last ${MAX_COMMITS}`);
   return { text, leftOut };
@@ -40,7 +40,11 @@ export async function branchCard(dock: Dock, { repos }: Change, signal?: AbortSi
   try {
     const { data } = await callFeatureTool(dock, "jira", { action: "get", key }, { signal: deadline });
     const criteria = data.criteria.filter((it) => !data.description.includes(it)).map((it) => `- ${it}`);
-    return within([`${key}: ${data.summary}`, ...criteria, data.description].join("\n"), MAX_CARD_CHARS, `card ${key}`);
+    return truncateEvidence(
+      [`${key}: ${data.summary}`, ...criteria, data.description].join("\n"),
+      MAX_CARD_CHARS,
+      `card ${key}`,
+    );
   } catch (error) {
     return { text: "", leftOut: [`card ${key} (${oneLine(messageOf(error))})`] };
   }

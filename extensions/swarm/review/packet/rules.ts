@@ -9,7 +9,7 @@ import { listSome, messageOf } from "../../../../lib/base/text.ts";
 import { readUtf8 } from "../../../../lib/base/utf8.ts";
 import type { ContextFile } from "../../../../lib/work/lanes/types.ts";
 import type { Change } from "../change.ts";
-import { type Evidence, within } from "./evidence.ts";
+import { type Evidence, truncateEvidence } from "./evidence.ts";
 
 const NAMES = ["AGENTS.override.md", "AGENTS.md", "AGENTS.MD", "CLAUDE.md", "CLAUDE.MD"];
 /** For the AGENTS.md files of one part's folders together. */
@@ -73,7 +73,7 @@ export function reviewRules({ repos, withholds }: Change): Evidence {
     if (!isInside(root, path) || isSecretPath(path)) return unread("a link that leaves the repository's own files");
     try {
       const rules = readUtf8(path, "it").trim();
-      return [within(prefix ? `For ${prefix}:\n${rules}` : rules, MAX_REVIEW_CHARS, prefix + name)];
+      return [truncateEvidence(prefix ? `For ${prefix}:\n${rules}` : rules, MAX_REVIEW_CHARS, prefix + name)];
     } catch (error) {
       return unread(messageOf(error));
     }

@@ -95,14 +95,14 @@ export function listUses(
 
 function blockOf(name: string, found: Use[]): string {
   const { test = [], source = [] } = Object.groupBy(found, ({ path }) => (kindOf(path) === "test" ? "test" : "source"));
-  const shown = [...spread(source).slice(0, SHOWN.source), ...spread(test).slice(0, SHOWN.test)];
+  const shown = [...interleaveByFile(source).slice(0, SHOWN.source), ...interleaveByFile(test).slice(0, SHOWN.test)];
   const more = found.length > shown.length ? ` (${shown.length} of ${found.length} uses)` : "";
   const lines = shown.map(({ path, line, text }) => `  ${oneLine(path)}:${line}: ${oneLine(text, MAX_LINE_CHARS)}`);
   return [`${name}${more}`, ...lines].join("\n");
 }
 
 /** The first use in each file, then the second, and so on, so that one file does not take all the room. */
-function spread(found: Use[]): Use[] {
+function interleaveByFile(found: Use[]): Use[] {
   const files = [...Map.groupBy(found, ({ path }) => path).values()];
   const ranked = files.flatMap((own) => own.map((use, rank) => ({ use, rank })));
   return ranked.sort((a, b) => a.rank - b.rank).map(({ use }) => use);

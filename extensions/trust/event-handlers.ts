@@ -1,4 +1,5 @@
-// Each moment at which pi is about to load a project's resources. pi itself decides trust once a process.
+// Handlers for each event at which pi is about to load a project's resources. pi itself decides trust only once in a
+// process.
 import { sep } from "node:path";
 import {
   type ExtensionContext,
@@ -18,7 +19,8 @@ import { confirmChanges } from "./ask.ts";
 /** Whether pi may go on to decide as it would without us. */
 export async function beforeLoad(cwd: string, ctx: ProjectTrustContext): Promise<boolean> {
   if (ctx.hasUI && trustOf(cwd).state === "unanswered") {
-    // pi is about to ask, and a yes is about the files as they are now. Without one the record means nothing.
+    // pi is about to ask the user, so record the files that a yes would cover. The record has no effect unless the user
+    // says yes.
     try {
       await recordTrustedContent(cwd, contentOf(cwd));
     } catch {
@@ -41,7 +43,7 @@ export function afterStart(dock: Dock): void {
   // Not awaited: RPC reads no answer until the session has started.
   void dock.hold(
     queueDialog(dock, undefined, async (_ui, signal) => {
-      const yes = await confirmChanges(ctx.cwd, ctx, { no: "Not now", warn: warner(ctx), signal });
+      const yes = await confirmChanges(ctx.cwd, ctx, { no: "Not now", warn: warningFunction(ctx), signal });
       if (yes && !loaded && state === "changed" && !signal.aborted) {
         ctx.ui.notify("Trusted. Restart pi to load the project's resources.", "info");
       }
@@ -53,20 +55,20 @@ export function afterStart(dock: Dock): void {
 export async function beforeSwitch(ctx: ExtensionContext, sessionFile?: string): Promise<boolean> {
   const cwd = sessionFile ? SessionManager.open(sessionFile).getCwd() : ctx.cwd;
   if ((cwd === ctx.cwd && !ctx.isProjectTrusted()) || !wouldLoadChanges(cwd)) return true;
-  return confirmChanges(cwd, ctx, { no: "Stay in this conversation", warn: warner(ctx) });
+  return confirmChanges(cwd, ctx, { no: "Stay in this conversation", warn: warningFunction(ctx) });
 }
 
 /** pi can neither cancel a reload nor drop its trust, so the one way not to load the changes is to quit. */
 export async function beforeReload(ctx: ExtensionContext): Promise<void> {
   if (!ctx.isProjectTrusted() || !wouldLoadChanges(ctx.cwd)) return;
-  if (await confirmChanges(ctx.cwd, ctx, { no: "Quit pi without loading them", warn: warner(ctx) })) return;
+  if (await confirmChanges(ctx.cwd, ctx, { no: "Quit pi without loading them", warn: warningFunction(ctx) })) return;
   // The other modes heed `shutdown` only once the reload is over, but end in good order on this signal.
   if (ctx.mode === "tui") ctx.shutdown();
   else process.kill(process.pid, "SIGTERM");
   await new Promise(() => setInterval(() => {}, 1000));
 }
 
-/** pi's `/trust` saves a yes with no event. */
+/** pi's `/trust` saves a yes without firing an event, so the trusted files are recorded here, at shutdown. */
 export async function recordNewYes(cwd: string): Promise<void> {
   const trust = trustOf(cwd);
   if (trust.state === "unrecorded") await recordTrustedContent(cwd, trust.content);
@@ -79,6 +81,6 @@ function wouldLoadChanges(cwd: string): boolean {
   return trust.changes.some(({ path }) => !path.startsWith(WORKFLOWS + sep));
 }
 
-function warner(ctx: ExtensionContext): (text: string) => void {
+function warningFunction(ctx: ExtensionContext): (text: string) => void {
   return (text) => void say(ctx, text, ctx.hasUI ? "warning" : "error");
 }

@@ -4,7 +4,7 @@ const HIDDEN_END: Record<string, RegExp> = { "!--": /-->/g, script: /<\/script[^
 const BLOCK = /^(p|div|br|li|tr|h\d|pre|section|article|title|dt|dd)$/;
 
 /** HTML's text in one pass and without a tree, so that its time is linear whatever the page is like. */
-export function bareText(html: string): string {
+export function stripTags(html: string): string {
   const parts: string[] = [];
   const tags = /<!--|<(\/?)([a-z!][a-z\d]{0,20})[^<>]*>/gi;
   let at = 0;

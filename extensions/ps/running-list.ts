@@ -7,16 +7,16 @@ import type { Dock } from "../../lib/session/dock.ts";
 import { activityOf } from "../../lib/work/activity/activity.ts";
 import type { Item } from "../../lib/work/activity/item.ts";
 
-const PATIENCE_MS = 5000;
+const ANSWER_TIMEOUT_MS = 5000;
 
-export class Board {
+export class RunningList {
   readonly #dock: Dock;
   /** By feature. An entry stays one object while it runs, so that it can be selected and seen to end. */
   readonly #elsewhere = new Map<string, Item[]>();
   readonly #failures = new Map<string, string>();
   readonly #asking = new Map<string, Promise<void>>();
   readonly #stopping = new WeakSet<Item>();
-  readonly #unstopped = new WeakMap<Item, string>();
+  readonly #stopErrors = new WeakMap<Item, string>();
 
   constructor(dock: Dock) {
     this.#dock = dock;
@@ -41,18 +41,18 @@ export class Board {
   /** What to say in place of the entry's own detail, if anything. */
   state(item: Item): string | undefined {
     if (!this.list().includes(item)) return "ended";
-    return this.#unstopped.get(item) ?? (this.#stopping.has(item) ? "stopping" : undefined);
+    return this.#stopErrors.get(item) ?? (this.#stopping.has(item) ? "stopping" : undefined);
   }
 
   /** Never throws: a failure becomes the entry's state. */
   async stop(item: Item): Promise<void> {
     if (!this.list().includes(item)) return;
     this.#stopping.add(item);
-    this.#unstopped.delete(item);
+    this.#stopErrors.delete(item);
     try {
       await item.stop();
     } catch (error) {
-      this.#unstopped.set(item, `could not stop: ${oneLine(messageOf(error))}`);
+      this.#stopErrors.set(item, `could not stop: ${oneLine(messageOf(error))}`);
     }
   }
 
@@ -60,14 +60,14 @@ export class Board {
   async refresh(): Promise<void> {
     const features: About[] = [...this.#dock.features.values()];
     const asked = features.filter((feature) => feature.elsewhere);
-    await Promise.all(asked.map((feature) => this.#asking.get(feature.name) ?? this.#askInTime(feature)));
+    await Promise.all(asked.map((feature) => this.#asking.get(feature.name) ?? this.#askWithTimeout(feature)));
   }
 
-  #askInTime(feature: About): Promise<void> {
+  #askWithTimeout(feature: About): Promise<void> {
     const answered = new AbortController();
     const signal = AbortSignal.any([answered.signal, this.#dock.closing]);
-    const asking = sleep(PATIENCE_MS, undefined, { signal }).then(
-      () => void this.#failures.set(feature.name, `no answer in ${PATIENCE_MS / 1000} s`),
+    const asking = sleep(ANSWER_TIMEOUT_MS, undefined, { signal }).then(
+      () => void this.#failures.set(feature.name, `no answer in ${ANSWER_TIMEOUT_MS / 1000} s`),
       () => {},
     );
     void this.#ask(feature).then(() => {

@@ -30,7 +30,7 @@ function hasFiles(folder: string): boolean {
   }
 }
 
-export function offerCommands({ pi, dock, addCommand }: Entry): void {
+export function addWorkflowCommands({ pi, dock, addCommand }: Entry): void {
   const offered = new Set<string>();
   const isFree = (name: string): boolean => !pi.getCommands().some((it) => it.name === name);
   const commands: Commands = {
@@ -52,7 +52,7 @@ export function offerCommands({ pi, dock, addCommand }: Entry): void {
   // prompt template, and pi would rename both ours and another extension's.
   pi.on("resources_discover", async (_event, ctx) => {
     if ([getAgentDir(), join(ctx.cwd, CONFIG_DIR_NAME)].some((base) => hasFiles(join(base, "workflows")))) {
-      (await lazy(() => import("./saved.ts"))).offerSaved(dock, commands);
+      (await lazy(() => import("./saved.ts"))).addSavedCommands(dock, commands);
     }
     for (const [name, description] of Object.entries(SHIPPED)) commands.offer(name, description, NEEDS[name]);
     if (!isFree("code-review")) return;

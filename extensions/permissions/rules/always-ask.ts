@@ -1,9 +1,9 @@
-// Applies the tables of programs to one command.
+// Matches one command against the tables in programs.ts. A match is a "floor" rule: the call always asks, and neither a
+// remembered approval nor the model can allow it.
 import { basename } from "node:path";
 import { gitCall } from "../../../lib/base/shell/git.ts";
 import { hasOption, oneOf, parseOptions, subcommands } from "../../../lib/base/shell/options.ts";
 import type { Wrapping } from "../../../lib/base/shell/wrappers.ts";
-import type { Finding } from "./place.ts";
 import {
   ENV_PROGRAM_VARIABLES,
   GIT,
@@ -16,14 +16,15 @@ import {
   type Row,
   RUNNERS,
 } from "./programs.ts";
+import type { RuleMatch } from "./types.ts";
 
 const MAX_TIMEOUT_S = 300;
 const SECONDS: Record<string, number> = { "": 1, s: 1, m: 60, h: 3600, d: 86_400 };
 const MAX_RUNNERS = 8;
-const INLINE: Finding = { reason: "hidden_command", rule: "inline-code" };
-const VARIABLE: Finding = { reason: "hidden_command", rule: "program-variable" };
+const INLINE: RuleMatch = { reason: "hidden_command", rule: "inline-code" };
+const VARIABLE: RuleMatch = { reason: "hidden_command", rule: "program-variable" };
 
-function table(rows: Row[]): (name: string, words: string[]) => Finding | undefined {
+function table(rows: Row[]): (name: string, words: string[]) => RuleMatch | undefined {
   const compiled = rows.map((row) => ({
     row,
     names: oneOf(row.names),
@@ -49,7 +50,7 @@ const byGitVerb = table(GIT);
 const interpreters = INTERPRETERS.map((it) => ({ ...it, pattern: oneOf(it.names) }));
 const [networkModules, projectCode, runners] = [oneOf(NETWORK_MODULES), oneOf(PROJECT_CODE), oneOf(RUNNERS)];
 
-function interpreterFloor({ inline, valued, standalone }: Interpreter, words: string[]): Finding | undefined {
+function interpreterAskRule({ inline, valued, standalone }: Interpreter, words: string[]): RuleMatch | undefined {
   // Its own options end at the file or module; the rest belong to that.
   for (let end = 1; end <= words.length; end++) {
     const own = words.slice(0, end);
@@ -67,7 +68,7 @@ function interpreterFloor({ inline, valued, standalone }: Interpreter, words: st
 }
 
 /** The floor rule that a command meets by its words alone. It is not for commands that only read. */
-export function programFloor([path = "", ...words]: string[], depth = 0): Finding | undefined {
+export function programAskRule([path = "", ...words]: string[], depth = 0): RuleMatch | undefined {
   const name = basename(path).toLowerCase();
   if (name === "git") {
     const call = gitCall(words);
@@ -75,7 +76,7 @@ export function programFloor([path = "", ...words]: string[], depth = 0): Findin
   }
   if (runners.test(`${name} ${words[0]}`)) {
     return depth < MAX_RUNNERS
-      ? programFloor(words.slice(1), depth + 1)
+      ? programAskRule(words.slice(1), depth + 1)
       : { reason: "hidden_command", rule: "launcher" };
   }
   if (/^(export|declare|typeset|local|readonly|read|unset)$/.test(name)) {
@@ -83,11 +84,11 @@ export function programFloor([path = "", ...words]: string[], depth = 0): Findin
   }
   if (/^[gm]?awk$/.test(name) && !hasOption(words, "-f --file", "-F -v")) return INLINE;
   const interpreter = interpreters.find(({ pattern }) => pattern.test(name));
-  return byProgram(name, words) ?? (interpreter && interpreterFloor(interpreter, words.slice(0, 200)));
+  return byProgram(name, words) ?? (interpreter && interpreterAskRule(interpreter, words.slice(0, 200)));
 }
 
 /** The rows that hold even for a command that only reads. */
-export function readerFloor([path = "", ...words]: string[]): Finding | undefined {
+export function readerAskRule([path = "", ...words]: string[]): RuleMatch | undefined {
   return basename(path) === "jq" ? byProgram("jq", words) : undefined;
 }
 
@@ -96,16 +97,16 @@ export function runsProjectCode(program: string): boolean {
   return name.includes("/") || projectCode.test(name) || interpreters.some(({ pattern }) => pattern.test(name));
 }
 
-export function variableFloor(names: string[]): Finding | undefined {
+export function variableAskRule(names: string[]): RuleMatch | undefined {
   return names.some((name) => PROGRAM_VARIABLES.test(name)) ? VARIABLE : undefined;
 }
 
-export function wrapperFloor({ name, options, operands, assigned }: Wrapping): Finding | undefined {
+export function wrapperAskRule({ name, options, operands, assigned }: Wrapping): RuleMatch | undefined {
   if (name === "timeout" && !options.has("--foreground")) {
     // `timeout` leaves the process group, so nothing but its own limit would end the command.
     const [, count, unit = ""] = /^(\d*\.?\d+)([smhd]?)$/.exec(operands[0] ?? "") ?? [];
     const seconds = Number(count) * (SECONDS[unit] ?? 1);
     if (!(seconds > 0 && seconds <= MAX_TIMEOUT_S)) return { reason: "persistence", rule: "long-timeout" };
   }
-  return assigned.some((variable) => ENV_PROGRAM_VARIABLES.test(variable)) ? VARIABLE : variableFloor(assigned);
+  return assigned.some((variable) => ENV_PROGRAM_VARIABLES.test(variable)) ? VARIABLE : variableAskRule(assigned);
 }

@@ -1,5 +1,5 @@
 // Has the candidates judged, and decides what became of the findings of the review before.
-import { holds } from "../proof/proof.ts";
+import { showsDefect } from "../proof/proof.ts";
 import type { Finding } from "./findings.ts";
 import { runJudges } from "./judges.ts";
 import { dismissalOf } from "./memory/dismissals.ts";
@@ -9,16 +9,17 @@ import type { Plan } from "./plan.ts";
 import type { Progress } from "./progress.ts";
 
 /** Gives the report's findings, and sets its `fixed`. If proofs are on, the stored ones have been run again. */
-export async function settle(plan: Plan, progress: Progress, found: Finding[]): Promise<Finding[]> {
+export async function judgeAndReconcile(plan: Plan, progress: Progress, found: Finding[]): Promise<Finding[]> {
   const { earlier, effort, dismissals } = plan;
   const { report } = progress;
   const carried = earlier?.carried ?? [];
   const mayBeGone = (it: Finding): boolean => earlier !== undefined && mayBeFixed(earlier, it);
-  // A finder may report again what another part's finder found last time. The newer word replaces the older.
+  // A finder may report again what another part's finder found last time. The new finding then replaces the old one.
   const open = [...(earlier?.toCheck ?? []), ...carried].filter(({ verdict }) => verdict !== "REFUTED");
   const unseen = earlier ? matchEarlier(found, open) : [];
 
-  // A finder's silence shows a fix only where the finding's lines were edited, and never against a proof.
+  // A finding that no finder repeated counts as fixed only if its lines were edited. If it has a proof, the proof
+  // decides instead.
   const allRead = report.parts.every(({ read }) => read);
   const fixed = unseen.filter((it) =>
     it.proof?.command ? it.proof.result === "now passes" : allRead && earlier?.edited.has(it),
@@ -31,11 +32,11 @@ export async function settle(plan: Plan, progress: Progress, found: Finding[]): 
     const unsettled = findings.filter((it) => !it.remembered && !dismissalOf(it, dismissals));
     const asked = unsettled.filter((it) => !carried.includes(it) || it.verdict === "UNVERIFIED");
     // An edit in one part can fix a finding in another. Those keep their verdict where the judges have no room.
-    const elsewhere = unsettled.filter((it) => !asked.includes(it) && mayBeGone(it) && !holds(it.proof));
+    const elsewhere = unsettled.filter((it) => !asked.includes(it) && mayBeGone(it) && !showsDefect(it.proof));
     asked.push(...elsewhere.slice(0, Math.max(0, plan.maxVerifiers - asked.length)));
-    const judged = (await runJudges(plan, progress, asked)).map((it) => withProofFirst(it, mayBeGone(it)));
+    const judged = (await runJudges(plan, progress, asked)).map((it) => letProofOverrule(it, mayBeGone(it)));
     if (!plan.isolated) await progress.orWarn(rememberRefuted(root, plan.code, unproven(judged)));
-    // What a finder has just seen in the code was not fixed, whatever the judge makes of it.
+    // A finding that a finder has just reported again counts as refuted, not as fixed, unless its proof now passes.
     const isMended = (it: Finding): boolean =>
       it.verdict === "REFUTED" &&
       it.status === "still open" &&
@@ -50,10 +51,13 @@ export async function settle(plan: Plan, progress: Progress, found: Finding[]): 
   );
 }
 
-/** No judge overrules a proof that has just failed again, or one whose code nobody has edited. */
-function withProofFirst(finding: Finding, mayBeGone: boolean): Finding {
+/**
+ * A judge cannot refute a finding whose proof has just shown the defect, or showed it earlier on code that nobody has
+ * edited since.
+ */
+function letProofOverrule(finding: Finding, mayBeGone: boolean): Finding {
   const { proof, proven, verdict } = finding;
-  const stands = holds(proof) || (proof?.result === "outdated" && !mayBeGone);
+  const stands = showsDefect(proof) || (proof?.result === "outdated" && !mayBeGone);
   if (stands && verdict === "REFUTED")
     return { ...finding, verdict: "CONFIRMED", reason: `Overruled by the finding's proof: ${finding.reason}` };
   return proven ? { ...finding, verdict: "CONFIRMED" } : finding;

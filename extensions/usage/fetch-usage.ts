@@ -1,16 +1,20 @@
 // One request to a provider's usage endpoint.
 import { jsonOf, request, retryAfterMs } from "../../lib/base/http.ts";
 import { messageOf } from "../../lib/base/text.ts";
-import type { Figures } from "./limits.ts";
+import type { PlanUsage } from "./limits.ts";
 import type { Endpoint } from "./providers.ts";
 
 export interface Failure {
   error: string;
-  /** The server told us to stay away, for this long if it said. */
+  /** Set if the server asked us to wait before the next request: the time in milliseconds, or 0 if it gave none. */
   awayMs?: number;
 }
 
-export async function ask(service: string, endpoint: Endpoint, signal: AbortSignal): Promise<Figures | Failure> {
+export async function fetchUsage(
+  service: string,
+  endpoint: Endpoint,
+  signal: AbortSignal,
+): Promise<PlanUsage | Failure> {
   try {
     const token = (await endpoint.token())?.trim();
     // `fetch` would quote a token that is no valid header.

@@ -20,7 +20,10 @@ export function noteShown(dock: Dock, { runId }: Report): void {
   shown(dock).runId = runId;
 }
 
-/** The one that this conversation showed last, since another pi may have run its own meanwhile. Else the latest here. */
+/**
+ * The review that this conversation showed last, since another pi may have run its own meanwhile. If it showed none,
+ * the repository's latest.
+ */
 export async function lastReview(dock: Dock, runId = shown(dock).runId): Promise<Report | undefined> {
   const report = await savedReview(dock, runId);
   if (!report) return undefined;

@@ -1,4 +1,4 @@
-// One thread's line to the client: updates out, questions out and back.
+// One thread's connection to the client: it sends updates, and asks questions.
 import { randomUUID } from "node:crypto";
 import type {
   AgentContext,
@@ -16,17 +16,23 @@ import { log } from "./log.ts";
 
 export type Option = Omit<PermissionOption, "optionId">;
 
-export class Line {
+export class ClientChannel {
   readonly hasForms: boolean;
   unshown = 0;
   /** Resolves when a question has to wait for `open`. */
   readonly wanted = Promise.withResolvers<void>();
-  /** While it holds, a question gets what a withdrawn one gets: a cancelled command may go on to its next. */
+  /**
+   * While this is true, new questions are answered as dismissed without being shown, since a cancelled command may
+   * still ask its next one.
+   */
   isCancelled = (): boolean => false;
   readonly #id: string;
   readonly #client: AgentContext;
   readonly #opened = Promise.withResolvers<void>();
-  /** A client knows a thread only once it has our answer to its request. */
+  /**
+   * Updates wait here until `open`, since a client knows a thread only once we have answered the request that opened
+   * it.
+   */
   #held: SessionUpdate[] | undefined = [];
   #questions = new AbortController();
 
@@ -83,7 +89,10 @@ export class Line {
     });
   }
 
-  /** A permission request that is about no call of the model's, so it gets a row of its own. */
+  /**
+   * Asks a question that belongs to none of the model's tool calls. The protocol needs a call, so this adds a row for
+   * one.
+   */
   async question(
     about: Omit<ToolCallUpdate, "toolCallId"> & { title: string },
     options: Option[],

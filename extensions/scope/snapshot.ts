@@ -1,28 +1,28 @@
-// A look at the files outside the scope, and what differs between two looks. git vouches for clean files, so only
-// the others are read.
+// Takes a snapshot of the files outside the scope, and compares two snapshots. git has the content of clean files, so
+// only the other files are read.
 import { type Dirent, existsSync, readdirSync, readFileSync, readlinkSync, type Stats } from "node:fs";
 import { join } from "node:path";
 import { tryLstat } from "../../lib/base/paths.ts";
 import { git } from "../../lib/work/git/git.ts";
 import { isProtectedName } from "./scope.ts";
-import { type Blob, between, type Status, statusOf } from "./status.ts";
+import { type Blob, pathsChangedBetween, type Status, statusOf } from "./status.ts";
 
 /** A file as it was. One that was not there has neither `copy` nor `blob`, and an empty stamp. */
-export interface Earlier {
-  /** Changes whenever the file does. None for a file that git vouched for. */
+export interface FileState {
+  /** Changes whenever the file does. Absent for a file that git reported as clean. */
   stamp?: string;
   copy?: { mode: number; link: boolean; bytes: Buffer };
   blob?: Blob;
 }
 
-export interface Look {
+export interface Snapshot {
   status?: Status;
-  files: Map<string, Earlier>;
+  files: Map<string, FileState>;
   /** Folders that were not looked into. */
-  blind: string[];
+  skipped: string[];
 }
 
-export interface Watched {
+export interface WatchedTree {
   root: string;
   outside(path: string): boolean;
   isJunk(path: string): boolean;
@@ -31,29 +31,29 @@ export interface Watched {
 export interface Change {
   path: string;
   how: "created" | "changed" | "deleted";
-  earlier: Earlier;
+  earlier: FileState;
 }
 
 const MAX_COPY_BYTES = { file: 16 << 20, all: 128 << 20 };
 const MAX_WALKED = { ignored: 2000, noGit: 50_000 };
 const CACHE_MARKS = ["CACHEDIR.TAG", "pyvenv.cfg"];
 const SUBMODULE = "160000";
-const ABSENT: Earlier = { stamp: "" };
+const ABSENT: FileState = { stamp: "" };
 
 export function stampOf(stats: Stats | undefined): string {
   return !stats || stats.isDirectory() ? "" : [stats.ino, stats.mode, stats.size, stats.mtimeMs, stats.ctimeMs].join();
 }
 
-/** `last` lends its copies of the files that have not changed since. */
-export async function look(watched: Watched, last?: Look): Promise<Look> {
+/** Copies from the `last` snapshot are reused for files that have not changed since. */
+export async function takeSnapshot(watched: WatchedTree, last?: Snapshot): Promise<Snapshot> {
   const { root, outside, isJunk } = watched;
   const status = existsSync(join(root, ".git")) ? await statusOf(root) : undefined;
-  const blind: string[] = [];
+  const skipped: string[] = [];
   const paths: string[] = [];
   const walkInto = (folder: string, limit: number): boolean => {
-    const found = walk(watched, folder, limit, blind);
+    const found = walk(watched, folder, limit, skipped);
     for (const path of found ?? []) paths.push(path);
-    if (!found) blind.push(folder);
+    if (!found) skipped.push(folder);
     return found !== undefined;
   };
   if (!status && !walkInto("", MAX_WALKED.noGit)) {
@@ -66,11 +66,11 @@ export async function look(watched: Watched, last?: Look): Promise<Look> {
     else paths.push(path);
   }
   for (const path of status?.ignored ?? []) {
-    if (isJunk(path)) blind.push(path);
+    if (isJunk(path)) skipped.push(path);
     else if (path.endsWith("/")) walkInto(path, MAX_WALKED.ignored);
     else paths.push(path);
   }
-  const files = new Map<string, Earlier>();
+  const files = new Map<string, FileState>();
   let room = MAX_COPY_BYTES.all;
   for (const path of paths.filter(outside)) {
     const stats = tryLstat(join(root, path));
@@ -81,22 +81,22 @@ export async function look(watched: Watched, last?: Look): Promise<Look> {
     room -= copy?.bytes.length ?? 0;
     files.set(path, { stamp, copy });
   }
-  return { status, files, blind };
+  return { status, files, skipped };
 }
 
 /** The files in a folder that git does not list. Gives nothing if there are more than `limit`. */
-function walk({ root, isJunk }: Watched, start: string, limit: number, blind: string[]): string[] | undefined {
+function walk({ root, isJunk }: WatchedTree, start: string, limit: number, skipped: string[]): string[] | undefined {
   const found: string[] = [];
   const folders = [start];
   for (const folder of folders) {
     const entries = folder.endsWith("__pycache__/") ? undefined : entriesOf(join(root, folder));
     if (!entries || (folder && entries.some(({ name }) => CACHE_MARKS.includes(name)))) {
-      blind.push(folder);
+      skipped.push(folder);
       continue;
     }
     for (const entry of entries) {
       const path = folder + entry.name + (entry.isDirectory() ? "/" : "");
-      if (isProtectedName(entry.name) || isJunk(path)) blind.push(path);
+      if (isProtectedName(entry.name) || isJunk(path)) skipped.push(path);
       else (entry.isDirectory() ? folders : found).push(path);
     }
     if (found.length + folders.length > limit) return undefined;
@@ -113,7 +113,7 @@ function entriesOf(folder: string): Dirent[] | undefined {
 }
 
 /** A file that cannot be read is still watched, by its stamp. */
-function copyOf(path: string, stats: Stats): Earlier["copy"] {
+function copyOf(path: string, stats: Stats): FileState["copy"] {
   const link = stats.isSymbolicLink();
   if (!link && !stats.isFile()) return undefined;
   try {
@@ -123,14 +123,20 @@ function copyOf(path: string, stats: Stats): Earlier["copy"] {
   }
 }
 
-export async function changesBetween({ root, outside }: Watched, before: Look, after: Look): Promise<Change[]> {
+export async function changesBetween(
+  { root, outside }: WatchedTree,
+  before: Snapshot,
+  after: Snapshot,
+): Promise<Change[]> {
   // A command may commit what it changed, or check out another branch, and leave a clean tree.
-  const moved = after.status ? await between(root, before.status?.head, after.status.head) : new Map<string, Blob>();
+  const moved = after.status
+    ? await pathsChangedBetween(root, before.status?.head, after.status.head)
+    : new Map<string, Blob>();
   const inHead = new Map([...(after.status?.dirty ?? []), ...moved]);
   const submodules = [...inHead].flatMap(([path, blob]) =>
     blob?.mode === SUBMODULE && !before.status?.dirty.has(path) ? [`${path}/`] : [],
   );
-  const unseen = new Set([...before.blind, ...submodules]);
+  const unseen = new Set([...before.skipped, ...submodules]);
   const wasUnseen = (path: string): boolean =>
     unseen.has(path) || [...path.matchAll(/\//g)].some(({ index }) => unseen.has(path.slice(0, index + 1)));
   const changes: Change[] = [];
@@ -156,7 +162,7 @@ async function changedInside(root: string, folder: string): Promise<string[]> {
   return dirty.length > 0 ? dirty.map((path) => folder + path) : [folder];
 }
 
-function isSameCopy({ copy }: Earlier, now: Earlier, path: string): boolean {
+function isSameCopy({ copy }: FileState, now: FileState, path: string): boolean {
   const stats = copy && !now.copy ? tryLstat(path) : undefined;
   const present = now.copy ?? (stats && stats.size === copy?.bytes.length ? copyOf(path, stats) : undefined);
   return copy !== undefined && copy.mode === present?.mode && copy.bytes.equals(present.bytes);

@@ -1,4 +1,4 @@
-// Auto's last step: one request, outside the history, about a command that no rule settled.
+// Auto's last step: it asks a model, outside the conversation, about a command that no rule decided.
 
 import { messageOf, oneLine } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
@@ -13,8 +13,11 @@ const COMMAND_CHARS = 16_000;
 const FAILURES_TO_PAUSE = 3;
 const PAUSE_MS = 5 * 60_000;
 
-/** `unasked`: there was nothing to hold the command against, or it was too long to send whole. */
-export type Opinion = "allow" | "ask" | "failed" | "paused" | "unasked";
+/**
+ * `unasked` means that the user has typed no request to compare the command with, or that the command was too long to
+ * send whole.
+ */
+export type ClassifierResult = "allow" | "ask" | "failed" | "paused" | "unasked";
 
 interface Health extends AnswerError {
   failures: number;
@@ -27,7 +30,12 @@ export function healthOf(dock: Dock): Health {
   return dock.service("auto-health", () => ({ failures: 0, pausedUntil: 0 }));
 }
 
-export async function askModel(dock: Dock, shell: ShellCall, project: string, signal?: AbortSignal): Promise<Opinion> {
+export async function askModel(
+  dock: Dock,
+  shell: ShellCall,
+  project: string,
+  signal?: AbortSignal,
+): Promise<ClassifierResult> {
   const health = healthOf(dock);
   if (Date.now() < health.pausedUntil) return "paused";
   const request = userInputOn(dock.ctx.sessionManager.getBranch()).join("\n\n").slice(-REQUEST_CHARS).toWellFormed();

@@ -19,7 +19,10 @@ function stamp(path: string): string {
   return `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
 }
 
-/** Call it before a call runs, and what it gives afterwards. A file that the call left alone stays the user's. */
+/**
+ * Call this before a tool call, and the function that it returns afterwards. Only files that the call really changed
+ * count as written by the agent.
+ */
 export function watchWrites(dock: Dock, paths: string[]): () => void {
   const before = new Map(paths.map((path) => [path, stamp(path)]));
   return () => {
@@ -29,8 +32,8 @@ export function watchWrites(dock: Dock, paths: string[]): () => void {
   };
 }
 
-/** The files that a command fills with content of its own. What it moves is still the user's work. */
-export function filledBy(shell: ShellCall): string[] {
+/** The files whose content a command writes. A file that it only moves still holds the user's work, and is left out. */
+export function filesWrittenBy(shell: ShellCall): string[] {
   try {
     return [...overwritesOf(commandsOf(shell))].flatMap(({ path, moved }) => (moved ? [] : path));
   } catch {
@@ -44,12 +47,12 @@ export async function losesWork(dock: Dock, shell: ShellCall, vouched: () => boo
   for (const { path } of overwritesOf(commandsOf(shell))) {
     if (tryLstat(path)?.isFile() && paths.add(path).size > MAX_REPLACED) return true;
   }
-  for (const path of paths) if (!(await whyNoLoss(dock, false, path, vouched))) return true;
+  for (const path of paths) if (!(await safeOverwriteRule(dock, false, path, vouched))) return true;
   return false;
 }
 
-/** The rule by which nothing is lost, or none. */
-export async function whyNoLoss(
+/** The id of the rule that shows that overwriting this file loses nothing. Undefined if there is no such rule. */
+export async function safeOverwriteRule(
   dock: Dock,
   partial: boolean,
   path: string,
@@ -63,7 +66,10 @@ export async function whyNoLoss(
   return (await isInIndex(path, vouched())) ? "clean_in_git" : undefined;
 }
 
-/** By content, since `git status` believes `assume-unchanged`. A filter is a program that the folder's config names. */
+/**
+ * Compares the file's content with the index, since `git status` skips files marked `assume-unchanged`. `filters` lets
+ * git run the filter programs that the repository's config names.
+ */
 async function isInIndex(path: string, filters: boolean): Promise<boolean> {
   const [folder, name] = [dirname(path), basename(path)];
   const [stored, now] = await Promise.all([

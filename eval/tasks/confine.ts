@@ -1,4 +1,5 @@
-// Keeps the tests from the agent. The sandbox holds commands and the file tools; the rule here holds the other tools.
+// Hides the tests from the agent. The sandbox restricts commands and the file tools, and the gate rule here restricts
+// the other tools.
 
 import { statSync } from "node:fs";
 import { join } from "node:path";
@@ -13,12 +14,15 @@ import { SHIPPED } from "../options.ts";
 import { NO_SERVICES, OUT_OF_BOUNDS } from "../prompt.ts";
 import type { Task } from "./cases.ts";
 
-/** Any other change is made outside the sandbox, with the user's logins or to the user's processes. */
+/**
+ * The kinds of change that are allowed. Any other kind happens outside the sandbox, with the user's logins or to the
+ * user's processes.
+ */
 const LOCAL: Facts["changes"][] = [undefined, "project", "lanes", "servers"];
 const MAX_PATH_CHARS = 4096;
 
 /** Wherever tests or solutions can be read: the tasks, what their links lead to, their git history, and results. */
-export function secretPlaces(source: string, tasks: Task[], results: string): string[] {
+export function pathsToHide(source: string, tasks: Task[], results: string): string[] {
   const linked = (path: string): string[] =>
     statSync(path, { throwIfNoEntry: false })?.isDirectory() ? [path, ...filesIn(path)] : [];
   const folders = withHistories([source, SHIPPED, ...tasks.map(({ folder }) => folder)]);
@@ -36,13 +40,13 @@ export function confineTo(dock: Dock, folder: string, hidden: string[]): void {
     judge(facts) {
       if (facts.hosts.length > 0 || facts.openWeb || !LOCAL.includes(facts.changes))
         return { outcome: "block", reason: NO_SERVICES };
-      return reachedBy(facts, folder).some(isSecret) ? { outcome: "block", reason: OUT_OF_BOUNDS } : undefined;
+      return pathsReachableBy(facts, folder).some(isSecret) ? { outcome: "block", reason: OUT_OF_BOUNDS } : undefined;
     },
   });
 }
 
 /** A tool that runs inside pi may open what its arguments name, or what it finds in the folder, such as AGENTS.md. */
-function reachedBy({ input, cwd }: Facts, folder: string): string[] {
+function pathsReachableBy({ input, cwd }: Facts, folder: string): string[] {
   const texts = (value: unknown): string[] =>
     typeof value === "string" ? [value.trim()] : Object.values(value ?? {}).flatMap(texts);
   const named = texts(input).filter((text) => text.length < MAX_PATH_CHARS && !/[\n\0]/.test(text));

@@ -1,5 +1,5 @@
 /** Where a call is judged. */
-export interface Place {
+export interface RuleContext {
   /** Real paths, both. */
   project: string;
   extraRoots: string[];
@@ -22,7 +22,7 @@ export type Reason =
   | "unproven";
 
 /** `rule` is a fixed id: it never holds command text or a file name. */
-export interface Finding {
+export interface RuleMatch {
   reason: Reason;
   rule: string;
 }

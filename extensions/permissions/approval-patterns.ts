@@ -9,11 +9,11 @@ import type { Facts, ShellCall } from "../../lib/work/gate/call.ts";
 /** More would not fit the dialog's line. */
 const MAX_PATTERNS = 3;
 const MAX_LENGTH = 120;
-/** Verbs after which the next word still says what is run. */
-const PASSING = /^(run|run-script|exec|x|compose|workspace|tool)$/;
+/** Subcommands such as `run` in `npm run test`, after which the next word names what is run. */
+const RUNNER_VERBS = /^(run|run-script|exec|x|compose|workspace|tool)$/;
 
-/** None where no pattern would say all that the call does. */
-export function patternsFor({ tool, input, shell, writes: [path] }: Facts, project: string): string[] {
+/** Gives no patterns if they could not describe everything that the call does. */
+export function approvalPatternsFor({ tool, input, shell, writes: [path] }: Facts, project: string): string[] {
   let subjects = [typeof input.action === "string" ? input.action : ""];
   if (shell) subjects = commandSubjects(shell, project);
   else if (path) subjects = [pathSubject(path, project)];
@@ -38,13 +38,13 @@ function commandSubjects(shell: ShellCall, project: string): string[] {
   if (!complete || constructs.size + assigned.length > 0 || writesFile || !commands.every(isPlain)) return [];
   const moving = commands.filter(({ words }) => words[0] !== "cd");
   const acting = moving.filter(({ words }) => !onlyReads(commandLine(...words)));
-  if (acting.length > 0) return acting.map(({ words }) => throughVerb(words));
+  if (acting.length > 0) return acting.map(({ words }) => patternUpToVerb(words));
   return moving.map(({ words }) =>
-    words[0] === "git" ? throughVerb(words) : `${commandLine(...words.slice(0, 1))} *`,
+    words[0] === "git" ? patternUpToVerb(words) : `${commandLine(...words.slice(0, 1))} *`,
   );
 }
 
-function throughVerb(words: string[]): string {
-  const verb = words.findIndex((word, at) => at > 0 && !word.startsWith("-") && !PASSING.test(word));
+function patternUpToVerb(words: string[]): string {
+  const verb = words.findIndex((word, at) => at > 0 && !word.startsWith("-") && !RUNNER_VERBS.test(word));
   return verb < 0 ? commandLine(...words) : `${commandLine(...words.slice(0, verb + 1))} *`;
 }
