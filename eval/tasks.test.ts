@@ -70,6 +70,7 @@ test("no tool shows the tests to either pi", async (t) => {
     ["bash", { command: "rm link" }],
     ["workflow", { path: script }],
     ["fetch_url", { url: `file://${script}` }],
+    ["fetch_url", { url: world.modelUrl }],
     ["ports", { action: "list" }],
   ];
   const search = ["workflow", "fetch_url", "ports"].map((query) => ["tool_search", { query }]);
@@ -88,8 +89,9 @@ test("no tool shows the tests to either pi", async (t) => {
     assert.match(shell, /GIVEN.*IN-VIEW.*No such file/s);
     for (const result of fileTools) assert.match(result, /strict sandbox/);
   }
-  const [, withLink, , byPath, ...services] = results(true).slice(both.length);
+  const [, withLink, , byPath, byUrl, ...services] = results(true).slice(both.length);
   for (const result of [withLink, byPath]) assert.match(result, /outside the folder/);
+  assert.match(byUrl, /Only http/);
   for (const result of services) assert.match(result, /cannot be used here/);
 });
 

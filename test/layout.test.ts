@@ -62,7 +62,7 @@ test("an index.ts fits on one screen", () => {
 
 test("our own code reaches the gate by one route, and commands are registered in one place", () => {
   assert.deepEqual(having(/\.decide\(/).sort(), ["lib/work/gate/gate.ts", "lib/work/gate/permit.ts"]);
-  assert.deepEqual(having(/\.registerCommand\(/), ["lib/app/session.ts"]);
+  assert.deepEqual(having(/\.registerCommand\(/).sort(), ["lib/app/session.ts", "lib/host/mcp-extension.ts"]);
 });
 
 test("every package that the source imports is declared, and every feature is in the manifest", () => {

@@ -38,7 +38,7 @@ export function confineTo(dock: Dock, folder: string, hidden: string[]): void {
     name: "eval",
     wants: ({ pathParameter, shell, detached }) => !pathParameter && (!shell || detached === true),
     judge(facts) {
-      if (facts.hosts.length > 0 || facts.openWeb || !LOCAL.includes(facts.changes))
+      if (facts.hosts.length > 0 || facts.listsProcesses || !LOCAL.includes(facts.changes))
         return { outcome: "block", reason: NO_SERVICES };
       return pathsReachableBy(facts, folder).some(isSecret) ? { outcome: "block", reason: OUT_OF_BOUNDS } : undefined;
     },

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { createEditToolDefinition } from "@earendil-works/pi-coding-agent";
 import { readEditable, writeInPlace } from "../../lib/domain/edit/file.ts";
+import { toolsOf } from "../../lib/work/gate/toolbox.ts";
 import { terminalPi, WITH_PACKAGE } from "../../test/support/pi.ts";
 import { openSession } from "../../test/support/session.ts";
 import { makeWorld, PACKAGE } from "../../test/support/world.ts";
@@ -81,7 +82,7 @@ test("an abort, another writer or a failed write leaves the file as it was", asy
 test("the model reads no more than for pi's tool", async (t) => {
   const size = (tool) =>
     JSON.stringify([tool.description, tool.parameters, tool.promptSnippet, tool.promptGuidelines]).length;
-  const { definition } = (await open(t)).dock.tools.own("edit");
+  const { definition } = toolsOf((await open(t)).dock).own("edit");
   assert.ok(size(definition) <= size(createEditToolDefinition(".")));
   assert.match(definition.description, /in order/);
 });

@@ -40,6 +40,7 @@ export async function makeWorld(t, { script, settings, committed = { "a.js": "on
     home: home.path,
     agentDir: home.agentDir,
     env: fullEnv,
+    modelUrl: model.url,
     requests: model.requests,
     data: (...parts) => join(home.path, ".pi", ...parts),
     git: (...args) => sampleGit(cwd, ...args),

@@ -56,7 +56,7 @@ test("a lane is told only of its worktree, and cannot edit or write outside it",
   const pi = await open(t, {}, { committed: { "f.txt": TEN, "AGENTS.md": "Use tabs." } });
   symlinkSync(pi.cwd, join(pi.cwd, "door"));
   symlinkSync(join(pi.home, "absent"), join(pi.cwd, "dangling"));
-  const paths = [join(pi.cwd, "x"), "../x", "~/x", "@../x", `file://${pi.cwd}/x`, "door/x", "dangling", ".git"];
+  const paths = [join(pi.cwd, "x"), "../x", "~/x", "@a/../../x", `file://${pi.cwd}/x`, "door/x", "dangling", ".git"];
   const calls = [...paths.map((path) => write(path, "x")), replace("line 1", "x", "door/f.txt")].flatMap(
     (it) => it.calls,
   );

@@ -37,6 +37,8 @@ export interface Effects {
   detached?: boolean;
   /** Its result holds what an earlier command printed. */
   showsOutput?: boolean;
+  /** It reads which processes the user runs. */
+  listsProcesses?: boolean;
   hosts?: string[];
   /** The caller chooses what is sent, or where to, so data can leave by it. */
   openWeb?: boolean;
