@@ -11,11 +11,11 @@ export interface GitCommand {
 }
 
 export interface StartOptions {
-  input?: string;
+  input?: string | Buffer;
   signal?: AbortSignal;
   /** Stops git after this much output, and gives that as a success. */
   firstBytes?: number;
-  /** `latin1` keeps every byte of the output. */
+  /** `latin1` keeps every byte of the output, as a byte string (lib/base/byte-string.ts). */
   encoding?: "utf8" | "latin1";
 }
 
