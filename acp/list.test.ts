@@ -1,7 +1,17 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { appendFileSync, existsSync, mkdirSync, renameSync, rmSync, symlinkSync, utimesSync } from "node:fs";
+import {
+  appendFileSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  utimesSync,
+} from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { SessionManager } from "@earendil-works/pi-coding-agent";
@@ -127,4 +137,20 @@ test("an untyped thread is found without a file, until it has one or is forgotte
   const renamed = join(sessionDirOf(cwd), "mine.jsonl");
   renameSync(file, renamed);
   assert.deepEqual(await findSaved(id), { file: renamed, cwd });
+});
+
+test("a damaged index hides no thread, and is kept when a new one is written", async (t) => {
+  const { cwd, data } = await makeWorld(t, { committed: null });
+  const { id, file } = save(cwd, "whole");
+  for (const damage of ['{"untyped":[{"id', "\0\0\0", '{"folders":3}']) {
+    writeFiles(data("acp"), { "threads.json": damage });
+    assert.deepEqual(await findSaved(id), { file, cwd });
+    assert.deepEqual(titles(await listThreads({})), ["whole"]);
+    await rememberEmptyThread("blank", cwd);
+    assert.deepEqual(await findSaved("blank"), { cwd });
+    assert.ok(readdirSync(data("acp")).some((name) => readFileSync(data("acp", name), "utf8") === damage));
+  }
+  writeFiles(data("acp"), { "threads.json": '{"version":2}' });
+  await assert.rejects(rememberEmptyThread("blank", cwd));
+  assert.equal(readFileSync(data("acp", "threads.json"), "utf8"), '{"version":2}');
 });

@@ -25,7 +25,7 @@ const SCHEMA = Type.Object({
 
 function threadStore(): Store<typeof SCHEMA> {
   const path = dataPath("acp", "threads.json");
-  return { path, version: 1, schema: SCHEMA, empty: () => ({ untyped: [], folders: [] }) };
+  return { path, version: 1, schema: SCHEMA, isIndex: true, empty: () => ({ untyped: [], folders: [] }) };
 }
 
 /** The folder in which `pi`, started in `cwd`, keeps its sessions. It is not created. */

@@ -23,6 +23,9 @@ const KINDS = [
 
 export default async function edit(): Promise<Figure[]> {
   const cwd = mkdtempSync(join(tmpdir(), "drydock-edit-"));
+  // The lock is kept in DATA, which must not be the real one.
+  const outerAgentDir = process.env.PI_CODING_AGENT_DIR;
+  process.env.PI_CODING_AGENT_DIR = join(cwd, "data");
   const builtIn = createEditTool(cwd);
   type Run = (request: EditRequest) => Promise<unknown>;
   const ours: Run = (request) => runEdit(request, cwd);
@@ -54,6 +57,8 @@ export default async function edit(): Promise<Figure[]> {
     const [small = 0, large = 0] = (await alternate(3, ...repetitive)).map(median);
     return [...figures, ratio("One repetitive line, 10 MB against 1 MB", large, small, "ms", GROWTH_LIMIT)];
   } finally {
+    if (outerAgentDir === undefined) delete process.env.PI_CODING_AGENT_DIR;
+    else process.env.PI_CODING_AGENT_DIR = outerAgentDir;
     rmSync(cwd, { recursive: true });
   }
 }

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { createEditToolDefinition } from "@earendil-works/pi-coding-agent";
-import { readEditable, writeInPlace } from "../../lib/domain/edit/file.ts";
 import { toolsOf } from "../../lib/work/gate/toolbox.ts";
 import { terminalPi, WITH_PACKAGE } from "../../test/support/pi.ts";
 import { openSession } from "../../test/support/session.ts";
@@ -59,24 +59,30 @@ test("what cannot be edited is refused by name", async (t) => {
   }
 });
 
-test("an abort, another writer or a failed write leaves the file as it was", async (t) => {
+test("an abort leaves the file as it was", async (t) => {
   const world = await makeWorld(t, { committed: null });
-  const path = join(world.cwd, "a.js");
   await assert.rejects(runEdit(change("a.js"), world.cwd, AbortSignal.abort()), /aborted/);
   assert.equal(world.read("a.js"), "one\n");
-  const stale = await readEditable(path);
-  world.write({ "a.js": "theirs\n" });
-  await assert.rejects(writeInPlace(stale, Buffer.from("ours")), /Another program/);
-  assert.equal(world.read("a.js"), "theirs\n");
-  // A file size limit fails a write part-way, as a full disk does: once while growing, once while overwriting.
-  const script = `import * as file from ${JSON.stringify(join(PACKAGE, "lib/domain/edit/file.ts"))};
-    await file.writeInPlace(await file.readEditable(process.argv[1]), Buffer.alloc(9000, "n")).catch((e) => console.log(e.message));`;
-  for (const old of ["o".repeat(100), "o".repeat(9000)]) {
-    world.write({ "a.js": old });
-    const words = ["-c", 'ulimit -f 4; exec "$@"', "sh", process.execPath, "--input-type=module", "-e", script, path];
-    assert.match(execFileSync("sh", words, { encoding: "utf8" }), /EFBIG.*free space/);
-    assert.equal(world.read("a.js"), old);
-  }
+});
+
+test("two pis that edit different lines of one file lose no edit", async (t) => {
+  const lines = (word) => ["a", "b"].flatMap((who) => Array.from({ length: 150 }, (_, n) => `${word} ${who}${n};\n`));
+  const world = await makeWorld(t, { committed: null, changed: { shared: lines("old").join("") } });
+  const script = `import { runEdit } from ${JSON.stringify(join(import.meta.dirname, "run.ts"))};
+    process.stdin.once("data", async () => {
+      for (let n = 0; n < 150; n++) {
+        const line = process.argv[1] + n + ";";
+        await runEdit({ path: "shared", edits: [{ oldText: "old " + line, newText: "edited " + line }] }, process.cwd());
+      }
+      process.exit();
+    });
+    console.log("ready");`;
+  const options = { cwd: world.cwd, stdio: ["pipe", "pipe", "inherit"] };
+  const pis = ["a", "b"].map((who) => spawn(process.execPath, ["--input-type=module", "-e", script, who], options));
+  await Promise.all(pis.map((pi) => once(pi.stdout, "data")));
+  for (const pi of pis) pi.stdin.write("go");
+  await Promise.all(pis.map((pi) => once(pi, "exit")));
+  assert.equal(world.read("shared"), lines("edited").join(""));
 });
 
 test("the model reads no more than for pi's tool", async (t) => {

@@ -1,9 +1,11 @@
 import { type AgentToolResult, type EditToolDetails, withFileMutationQueue } from "@earendil-works/pi-coding-agent";
 import { count, messageOf } from "../../lib/base/text.ts";
 import { detailsOf } from "../../lib/domain/edit/details.ts";
-import { readEditable, writeInPlace } from "../../lib/domain/edit/file.ts";
+import { readEditable } from "../../lib/domain/edit/file.ts";
 import { planEdits } from "../../lib/domain/edit/plan.ts";
 import { existingToolPath } from "../../lib/host/tool-paths.ts";
+import { rewriteFile } from "../../lib/work/files/one-file.ts";
+import { describeRecovery, failureOf, type Recovery } from "../../lib/work/files/outcome.ts";
 import type { EditRequest } from "./arguments.ts";
 
 export async function runEdit(
@@ -11,21 +13,25 @@ export async function runEdit(
   cwd: string,
   signal?: AbortSignal,
 ): Promise<AgentToolResult<EditToolDetails>> {
+  const recoveries: string[] = [];
+  const onRecovery = (recovery: Recovery): void => void recoveries.push(describeRecovery(recovery));
   try {
     const absolute = existingToolPath(path, cwd);
     return await withFileMutationQueue(absolute, async () => {
-      const file = await readEditable(absolute);
-      const plan = planEdits(file.bytes, edits);
-      const details = detailsOf(path, plan);
-      // Once the write has begun it is finished, and reported as done.
-      if (signal?.aborted) throw new Error("The call was aborted.");
-      await writeInPlace(file, plan.after);
-      const text = [`Applied ${count(edits.length, "edit")} to ${path}.`, ...plan.notes].join("\n");
+      const { plan, details } = await rewriteFile(absolute, { signal, onRecovery }, async () => {
+        const { bytes, stats } = await readEditable(absolute);
+        const plan = planEdits(bytes, edits);
+        const details = detailsOf(path, plan);
+        // Once the write has begun it is finished, and reported as done.
+        if (signal?.aborted) throw new Error("The call was aborted.");
+        return { before: bytes, stats, after: plan.after, plan, details };
+      });
+      const text = [`Applied ${count(edits.length, "edit")} to ${path}.`, ...plan.notes, ...recoveries].join("\n");
       return { content: [{ type: "text", text }], details };
     });
   } catch (error) {
-    const outcome = (error as { damaged?: boolean }).damaged ? "was not edited correctly" : "was not changed";
-    throw new Error(`${path} ${outcome}. ${messageOf(error)}`, { cause: error });
+    const outcome = failureOf(error) === "unfinished" ? "was not edited" : "was not changed";
+    throw new Error([`${path} ${outcome}. ${messageOf(error)}`, ...recoveries].join("\n"), { cause: error });
   }
 }
 

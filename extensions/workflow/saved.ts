@@ -1,10 +1,11 @@
 // Workflows that have a name: the project's, the user's, and ours.
 import { existsSync, readdirSync, statSync } from "node:fs";
-import { mkdir, writeFile } from "node:fs/promises";
+import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import { shortPath } from "../../lib/base/paths.ts";
+import { writeWholeFile } from "../../lib/base/replace-file.ts";
 import { count, listSome, messageOf, oneLine } from "../../lib/base/text.ts";
 import { readUtf8 } from "../../lib/base/utf8.ts";
 import { TERMINAL_COMMANDS } from "../../lib/host/commands.ts";
@@ -99,6 +100,6 @@ export async function save(dock: Dock, given: string, script: string): Promise<S
   }
   const path = join(userFolder(), `${name}.js`);
   await mkdir(userFolder(), { recursive: true });
-  await writeFile(path, script, { flag: "wx" });
+  writeWholeFile(path, script, { exclusive: true });
   return { name, path, origin: "user" };
 }

@@ -1,8 +1,9 @@
 // The format of pi's session files. We read them here because pi's own reader parses every line of every file.
-import { createReadStream, mkdirSync, writeFileSync } from "node:fs";
+import { createReadStream, mkdirSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { dirname } from "node:path";
 import { parseSkillBlock, type SessionEntry, type SessionManager } from "@earendil-works/pi-coding-agent";
+import { writeWholeFile } from "../base/replace-file.ts";
 import { isRecord } from "../base/schema.ts";
 import { oneLine } from "../base/text.ts";
 
@@ -26,7 +27,7 @@ export function writeSessionFile(manager: SessionManager, entries: SessionEntry[
   if (!file) throw new Error("This session is not saved. Start pi without --no-session.");
   const lines = [manager.getHeader(), ...entries].map((entry) => `${JSON.stringify(entry)}\n`);
   mkdirSync(dirname(file), { recursive: true });
-  writeFileSync(file, lines.join(""), { flag: "wx", mode: 0o600 });
+  writeWholeFile(file, lines.join(""), { exclusive: true });
   return file;
 }
 

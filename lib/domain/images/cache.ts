@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { mkdir, readdir, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
-import writeFileAtomic from "write-file-atomic";
+import { writeWholeFile } from "../../base/replace-file.ts";
 
 const KEPT_MS = 24 * 60 * 60 * 1000;
 
@@ -28,6 +28,6 @@ export async function sweepCache(): Promise<string[]> {
 export async function saveImage(bytes: Buffer, extension: string): Promise<string> {
   await sweepCache();
   const path = cachePath(`${createHash("sha256").update(bytes).digest("hex").slice(0, 16)}.${extension}`);
-  await writeFileAtomic(path, bytes, { mode: 0o600, fsync: false });
+  writeWholeFile(path, bytes, { flush: false });
   return path;
 }

@@ -102,17 +102,22 @@ export function restore(journal: Journal, step: FileStep): void {
   const [writing, written] = [copyPath(journal, step, "writing"), copyPath(journal, step, "written")];
   const old = [writing, written].find(statOf);
   if (!old) return;
-  const [target, now] = [fsPath(root, step.path), look(root, step.path)];
-  const isOurs = (): boolean =>
-    old === written
-      ? isSame(now, step.to)
-      : now.kind === "file" && isMixOf(target, old, copyPath(journal, step, "new"));
-  if (isSame(now, step.from)) {
-    // There is nothing to take back.
-  } else if (isOurs()) {
+  const target = fsPath(root, step.path);
+  const isOurs = (): boolean => {
+    const now = look(root, step.path);
+    if (old === written) return isSame(now, step.to);
+    return now.kind === "file" && isMixOf(target, old, copyPath(journal, step, "new"));
+  };
+  const writeBack = (file: number): boolean => {
+    // Checked again now that the file is open, since a save may have given its name to another file.
+    if (!isOurs()) return false;
     renameSync(old, writing);
-    withFile(target, constants.O_RDWR, (file) => copyInto(file, writing, step.from));
-  } else if (isReachable(root, step.stage)) {
+    copyInto(file, writing, step.from);
+    return true;
+  };
+  const restored =
+    isSame(look(root, step.path), step.from) || (isOurs() && withFile(target, constants.O_RDWR, writeBack));
+  if (!restored && isReachable(root, step.stage)) {
     const copy = fsPath(root, keptName(journal, step, "old"));
     rmSync(copy, { force: true });
     copyNewFile(old, copy);

@@ -100,7 +100,7 @@ function stageOverwrite(journal: Journal, step: FileStep, wanted: Wanted & { kin
 }
 
 /** Stages each step, and settles which are written in place. It yields after each, so that the caller can pause. */
-export function* stageSteps(journal: Journal, wanted: Map<ByteString, Wanted>): Generator<void> {
+export function* stageSteps(journal: Journal, wanted: Map<ByteString, Wanted>, inPlace: boolean): Generator<void> {
   // The steps of each file that the plan changes, under one name or several.
   const namesOfFile = new Map<string, FileStep[]>();
   for (const step of fileSteps(journal)) {
@@ -114,7 +114,7 @@ export function* stageSteps(journal: Journal, wanted: Map<ByteString, Wanted>): 
     for (const step of steps) {
       const to = wanted.get(step.path) as Wanted;
       if (to.kind !== "file" || step.from.kind !== "file") stageSwap(journal, step, to);
-      else if ((stayOneFile && needsOverwrite(journal, step)) || !stageSwap(journal, step, to)) {
+      else if (inPlace || (stayOneFile && needsOverwrite(journal, step)) || !stageSwap(journal, step, to)) {
         stageOverwrite(journal, step, to);
       }
       yield;

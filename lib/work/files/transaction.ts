@@ -44,19 +44,28 @@ export interface Transaction extends LockOptions {
   record?: (applied: Applied) => unknown;
 }
 
+interface Attempt extends Omit<Transaction, "plan" | "onRecovery"> {
+  /** The caller has found that no rename will do. */
+  inPlace?: boolean;
+}
+
 export function changeFiles(transaction: Transaction): Promise<Applied> {
-  return withTreeLock(transaction.root, transaction, async () => {
-    const kept: Kept[] = [];
-    for (let plans = 1; ; plans++) {
-      try {
-        return await applyUnderLock(transaction, await transaction.plan(), kept);
-      } catch (error) {
-        if (failureOf(error) === "changed" && plans < MAX_PLANS) continue;
-        if (kept.length > 0 && error instanceof Error) error.message += ` ${describeKept(kept)}`;
-        throw error;
-      }
+  const attempt = async (kept: Kept[]): Promise<Applied> => applyUnderLock(transaction, await transaction.plan(), kept);
+  return withTreeLock(transaction.root, transaction, () => replanning(attempt));
+}
+
+/** Runs `attempt` again while it finds that a file has changed since its plan. */
+export async function replanning<T>(attempt: (kept: Kept[]) => Promise<T>): Promise<T> {
+  const kept: Kept[] = [];
+  for (let plans = 1; ; plans++) {
+    try {
+      return await attempt(kept);
+    } catch (error) {
+      if (failureOf(error) === "changed" && plans < MAX_PLANS) continue;
+      if (kept.length > 0 && error instanceof Error) error.message += ` ${describeKept(kept)}`;
+      throw error;
     }
-  });
+  }
 }
 
 function foldersInUse(cwd: string): string[] {
@@ -70,7 +79,7 @@ function foldersInUse(cwd: string): string[] {
 
 /** One try, for a caller that holds the lock. Copies that it has to keep are added to `kept`, also if it throws. */
 export async function applyUnderLock(
-  { root: givenRoot, cwd, label, record, signal }: Omit<Transaction, "plan" | "onRecovery">,
+  { root: givenRoot, cwd, label, record, signal, inPlace = false }: Attempt,
   plan: Change[],
   kept: Kept[],
 ): Promise<Applied> {
@@ -85,7 +94,7 @@ export async function applyUnderLock(
   try {
     // It is saved before staging, so that the stages of a killed pi are found, and again with what staging settled.
     saveJournal(journal);
-    await paced(stageSteps(journal, wanted), signal);
+    await paced(stageSteps(journal, wanted, inPlace), signal);
     saveJournal(journal);
     setPhase(journal, "applying");
     await paced(takeSteps(journal), signal);
