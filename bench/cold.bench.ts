@@ -5,7 +5,7 @@ import { type Home, makeRepo } from "../scripts/scripted/home.ts";
 import { alternate, type Figure, median, ratio } from "./support/figure.ts";
 import { type Cost, measurePi, withHomes } from "./support/pi.ts";
 
-const ROUNDS = 15;
+const ROUNDS = 31;
 
 export default function cold(): Promise<Figure[]> {
   return withHomes(
@@ -23,8 +23,8 @@ export default function cold(): Promise<Figure[]> {
       const [withUs = [], without = []] = await alternate(ROUNDS, turn(ours), turn(stock));
       const both = (of: (cost: Cost) => number): [number, number] => [median(withUs.map(of)), median(without.map(of))];
       return [
-        ratio("Time, spawn to first reply", ...both((cost) => cost.ms), "ms", 3.5),
-        ratio("CPU", ...both((cost) => cost.cpuMs), "ms", 3.5),
+        ratio("Time, spawn to first reply", ...both((cost) => cost.ms), "ms", 3),
+        ratio("CPU", ...both((cost) => cost.cpuMs), "ms", 3),
       ];
     },
   );

@@ -4,7 +4,7 @@ import { type Home, makeRepo } from "../scripts/scripted/home.ts";
 import { alternate, excess, type Figure, median, ratio } from "./support/figure.ts";
 import { type Cost, measurePi, withHomes } from "./support/pi.ts";
 
-const ROUNDS = 31;
+const ROUNDS = 61;
 
 export default function idle(): Promise<Figure[]> {
   return withHomes(
@@ -15,7 +15,7 @@ export default function idle(): Promise<Figure[]> {
       const [withUs = [], without = []] = await alternate(ROUNDS, turn(ours), turn(stock));
       const both = (of: (cost: Cost) => number): [number, number] => [median(withUs.map(of)), median(without.map(of))];
       return [
-        ratio("CPU, spawn to first reply", ...both((cost) => cost.cpuMs), "ms", 1.25),
+        ratio("CPU, spawn to first reply", ...both((cost) => cost.cpuMs), "ms", 1.2),
         excess("Added memory", ...both((cost) => cost.memoryMb), "MB", 15),
         excess("Added to the first request", ...both((cost) => Number(cost.stdout)), "bytes", 3000),
       ];

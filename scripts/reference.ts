@@ -1,4 +1,5 @@
-// Writes docs/reference.md from what the features really register. With --check it only compares.
+// Writes the JSON declarations, and then docs/reference.md from what the features really register. With --check it
+// only compares.
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import {
@@ -7,11 +8,11 @@ import {
   SessionManager,
   type ToolInfo,
 } from "@earendil-works/pi-coding-agent";
-import { describeSchema, type JsonSchema } from "../lib/base/schema.ts";
+import { describeSchema } from "../lib/base/describe-schema.ts";
+import type { JsonSchema } from "../lib/base/schema.ts";
 import { type SettingNode, settingsSchema } from "../lib/session/settings/schema.ts";
+import { declarations } from "./declarations.ts";
 import { makeHome, PACKAGE } from "./scripted/home.ts";
-
-const PAGE = join(PACKAGE, "docs", "reference.md");
 
 function table(head: string[], rows: string[][]): string {
   const line = (cells: string[]): string => `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`;
@@ -76,12 +77,16 @@ async function render(cwd: string, agentDir: string): Promise<string> {
   ].join("\n\n")}\n`;
 }
 
+function keep(path: string, text: string): void {
+  if (!process.argv.includes("--check")) writeFileSync(join(PACKAGE, path), text);
+  else if (readFileSync(join(PACKAGE, path), "utf8") !== text) {
+    console.error(`${path} is out of date. Run \`npm run docs\` and commit it.`);
+    process.exitCode = 1;
+  }
+}
+
+for (const [path, text] of await declarations()) keep(path, text);
 const home = makeHome("http://127.0.0.1:9/v1");
 process.env.HOME = home.path;
 process.env.PI_CODING_AGENT_DIR = home.agentDir;
-const page = await render(home.path, home.agentDir).finally(home.remove);
-if (!process.argv.includes("--check")) writeFileSync(PAGE, page);
-else if (readFileSync(PAGE, "utf8") !== page) {
-  console.error("docs/reference.md is out of date. Run `npm run docs` and commit it.");
-  process.exitCode = 1;
-}
+keep("docs/reference.md", await render(home.path, home.agentDir).finally(home.remove));

@@ -1,4 +1,5 @@
 import { type Static, Type } from "typebox";
+import { DESCRIPTION } from "./prompt.ts";
 
 const option = Type.Object({ label: Type.String(), description: Type.Optional(Type.String()) });
 const question = Type.Object({
@@ -22,24 +23,12 @@ export interface Outcome {
   answers: Answer[];
 }
 
-/** Folds the older one-question call, lists sent as JSON text and bare labels. Validation names what is still wrong. */
-export function prepareArguments(args: unknown): Static<typeof parameters> {
-  const call = Object(args);
-  const given = call.questions ?? (call.question === undefined ? undefined : call);
-  const questions = listOf(given).map((one) => {
-    const { question, options, allow_multiple, multiSelect } = Object(one);
-    const many = allow_multiple ?? multiSelect;
-    const labelled = listOf(options).map((it) => (typeof it === "string" ? { label: it } : it));
-    return { question, options: labelled, ...(many == null ? {} : { allow_multiple: many }) };
-  });
-  return { questions } as Static<typeof parameters>;
-}
+const TOOL = {
+  name: "ask_user",
+  description: DESCRIPTION,
+  parameters,
+  annotations: { readOnlyHint: true, destructiveHint: false, openWorldHint: false },
+} as const;
 
-function listOf(value: unknown): unknown[] {
-  if (typeof value !== "string") return [value ?? []].flat();
-  try {
-    return [JSON.parse(value)].flat();
-  } catch (error) {
-    throw new Error(`Expected a list, but got text that is not valid JSON: ${value.slice(0, 80)}`, { cause: error });
-  }
-}
+/** index.ts reads this from declaration.json, which `npm run docs` writes. */
+export const DECLARATION = { TOOL };

@@ -1,8 +1,9 @@
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import { feature, lazy } from "../../lib/app/feature.ts";
-import { DESCRIPTION, GUIDELINE, SNIPPET } from "./prompt.ts";
-import { type Details, JOB_MESSAGE, outputSchema, parameters } from "./schema.ts";
+import declaration from "./declaration.json" with { type: "json" };
+import type { DECLARATION, Details } from "./schema.ts";
 
+const { TOOL, JOB_MESSAGE } = declaration as unknown as typeof DECLARATION;
 const about = { name: "bash", summary: "bash: long commands go on in the background" };
 
 export default feature(about, async ({ pi, dock, drawn, addTool }) => {
@@ -12,14 +13,7 @@ export default feature(about, async ({ pi, dock, drawn, addTool }) => {
   // Kept, because pi's loader takes a tenth of a short command's time to find a module again.
   const tool = () => dock.service("bash", () => lazy(() => import("./tool.ts")));
   addTool({
-    name: "bash",
-    description: DESCRIPTION,
-    promptSnippet: SNIPPET,
-    promptGuidelines: [GUIDELINE],
-    parameters,
-    outputSchema,
-    constrainedSampling: { type: "json_schema", strict: "prefer" },
-    annotations: { readOnlyHint: false, destructiveHint: true, openWorldHint: true },
+    ...TOOL,
     ...view?.renderers,
     async execute(id, request, signal, onUpdate, ctx) {
       return (await tool()).runBash(dock, { id, request, signal, onUpdate, ctx });

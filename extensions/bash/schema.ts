@@ -1,5 +1,5 @@
 import { type Static, Type } from "typebox";
-import { PARAMETER } from "./prompt.ts";
+import { DESCRIPTION, GUIDELINE, PARAMETER, SNIPPET } from "./prompt.ts";
 
 export const JOB_MESSAGE = "drydock-job";
 
@@ -36,3 +36,17 @@ export interface JobDetails {
   failed: boolean;
   output: string;
 }
+
+const TOOL = {
+  name: "bash",
+  description: DESCRIPTION,
+  promptSnippet: SNIPPET,
+  promptGuidelines: [GUIDELINE] as string[],
+  parameters,
+  outputSchema,
+  constrainedSampling: { type: "json_schema", strict: "prefer" },
+  annotations: { readOnlyHint: false, destructiveHint: true, openWorldHint: true },
+} as const;
+
+/** index.ts reads this from declaration.json, which `npm run docs` writes. */
+export const DECLARATION = { TOOL, JOB_MESSAGE };

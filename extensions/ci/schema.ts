@@ -50,3 +50,6 @@ export const TOOL = {
   executionMode: "sequential",
   annotations: { readOnlyHint: false, destructiveHint: false, openWorldHint: true },
 } as const satisfies Fulfils<"ci", Request, Static<typeof outputSchema>>;
+
+/** index.ts reads this from declaration.json, which `npm run docs` writes. */
+export const DECLARATION = { TOOL };

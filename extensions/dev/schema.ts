@@ -28,3 +28,6 @@ export const TOOL = {
   executionMode: "sequential",
   annotations: { readOnlyHint: false, destructiveHint: true, openWorldHint: true },
 } as const satisfies Fulfils<"dev", Request, undefined>;
+
+/** index.ts reads this from declaration.json, which `npm run docs` writes. */
+export const DECLARATION = { TOOL };

@@ -1,14 +1,5 @@
 // The one shape that the model is shown, and the folding into it of the shapes that models send.
-import { Type } from "typebox";
 import type { Edit } from "../../lib/domain/edit/plan.ts";
-import { NEW_TEXT, OLD_TEXT, PATH } from "./prompt.ts";
-
-export const parameters = Type.Object({
-  path: Type.String({ description: PATH }),
-  edits: Type.Array(
-    Type.Object({ oldText: Type.String({ description: OLD_TEXT }), newText: Type.String({ description: NEW_TEXT }) }),
-  ),
-});
 
 export interface EditRequest {
   path: string;

@@ -1,22 +1,16 @@
 import { feature, lazy } from "../../lib/app/feature.ts";
-import { normalizeArguments, parameters } from "./arguments.ts";
-import { DESCRIPTION, GUIDELINES, SNIPPET } from "./prompt.ts";
+import { normalizeArguments } from "./arguments.ts";
+import declaration from "./declaration.json" with { type: "json" };
+import type { DECLARATION } from "./schema.ts";
 
+const { TOOL } = declaration as unknown as typeof DECLARATION;
 const about = { name: "edit", summary: "edit: ordered edits that keep every other byte" };
 
 export default feature(about, async ({ drawn, addTool }) => {
   if (/^\s*(1|true|yes)\s*$/i.test(process.env.PI_EDIT_SAFE_DISABLE ?? "")) return;
   const view = drawn ? await lazy(() => import("./render.ts")) : undefined;
   addTool({
-    name: "edit",
-    description: DESCRIPTION,
-    promptSnippet: SNIPPET,
-    promptGuidelines: GUIDELINES,
-    parameters,
-    constrainedSampling: { type: "json_schema", strict: "prefer" },
-    // Run side by side, a later read, write or command of the same message would overtake the edit.
-    executionMode: "sequential",
-    annotations: { readOnlyHint: false, destructiveHint: true, openWorldHint: false },
+    ...TOOL,
     prepareArguments: normalizeArguments,
     renderShell: "self",
     ...view?.renderers,

@@ -2,7 +2,8 @@
 import { createEditToolDefinition, type EditToolDetails, type ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { lazy } from "../../lib/base/lazy.ts";
 import { stripControls } from "../../lib/base/text.ts";
-import { normalizeArguments, type parameters } from "./arguments.ts";
+import { normalizeArguments } from "./arguments.ts";
+import type { parameters } from "./schema.ts";
 
 type Tool = ToolDefinition<typeof parameters, EditToolDetails | undefined>;
 type Renderers = Required<Pick<Tool, "renderCall" | "renderResult">>;

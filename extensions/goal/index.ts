@@ -1,19 +1,33 @@
 import { feature, lazy } from "../../lib/app/feature.ts";
-import type { Goal } from "../../lib/domain/goal.ts";
+import declaration from "./declaration.json" with { type: "json" };
 import type { Driver } from "./driver.ts";
-import { CREATE_GOAL, GET_GOAL, UPDATE_GOAL } from "./schema.ts";
+import type { Creation, DECLARATION, Update } from "./schema.ts";
 
+const { CREATE_GOAL, GET_GOAL, UPDATE_GOAL } = declaration as unknown as typeof DECLARATION;
 const about = { name: "goal", summary: "/goal: works unattended until an objective is met" };
 const tools = () => lazy(() => import("./tools.ts"));
+// The check passes the gate by itself, as a bash call, when it is about to run.
+const shared = {
+  effects: () => ({}),
+  drawing: {
+    words: (it: Partial<Creation & Update>) => [it.objective, it.steps && "steps", it.status, it.reason],
+    tags: ["output", "findings"],
+  },
+};
 
 export default feature(about, ({ pi, dock, addTool, addCommand }) => {
   let loaded: Promise<Driver> | undefined;
   const driver = (): Promise<Driver> =>
     (loaded ??= lazy(() => import("./driver.ts")).then((it) => new it.Driver(dock)));
-  addTool({ ...CREATE_GOAL, execute: async (_id, request) => (await tools()).createGoal(await driver(), request) });
-  addTool({ ...GET_GOAL, execute: async () => (await tools()).getGoal(await driver()) });
+  addTool({
+    ...CREATE_GOAL,
+    ...shared,
+    execute: async (_id, request) => (await tools()).createGoal(await driver(), request),
+  });
+  addTool({ ...GET_GOAL, ...shared, execute: async () => (await tools()).getGoal(await driver()) });
   addTool({
     ...UPDATE_GOAL,
+    ...shared,
     execute: async (_id, request, signal, onUpdate) =>
       (await tools()).updateGoal(await driver(), request, { signal, onUpdate }),
   });
@@ -22,13 +36,11 @@ export default feature(about, ({ pi, dock, addTool, addCommand }) => {
     completions: ["pause", "resume", "clear", "check", "budget"],
     handler: async (args, ctx) => (await lazy(() => import("./command.ts"))).goalCommand(await driver(), args, ctx),
   });
-  let reopened = false;
-  pi.on("session_start", ({ reason }) => {
-    reopened = reason !== "reload";
-  });
-  const open = async (goal: Goal | null): Promise<void> => {
-    if (goal || loaded) (await driver()).open(reopened);
-    reopened = false;
+  const start = { reopened: false };
+  pi.on("session_start", ({ reason }) => void Object.assign(start, { reopened: reason !== "reload" }));
+  const open = async (goal: unknown): Promise<void> => {
+    if (goal || loaded) (await driver()).open(start.reopened);
+    start.reopened = false;
   };
   // Only for its replays: the store writes the entries, because use changes without one.
   dock.state("goal", () => null, open);

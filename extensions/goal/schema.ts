@@ -49,10 +49,7 @@ const shared = {
   exposure: "deferred",
   when: WHEN,
   outputSchema,
-  // The check passes the gate by itself, as a bash call, when it is about to run.
-  effects: () => ({}),
 } as const;
-const tags = ["output", "findings"];
 
 export const CREATE_GOAL = {
   name: "create_goal",
@@ -60,7 +57,6 @@ export const CREATE_GOAL = {
   description: DESCRIPTIONS.create,
   parameters: createParameters,
   annotations: { readOnlyHint: false, destructiveHint: false, openWorldHint: false },
-  drawing: { words: (it: Partial<Creation>) => [it.objective], tags },
 } as const satisfies Fulfils<"create_goal", Creation, Static<typeof outputSchema>>;
 
 export const GET_GOAL = {
@@ -69,7 +65,6 @@ export const GET_GOAL = {
   description: DESCRIPTIONS.get,
   parameters: Type.Object({}),
   annotations: { readOnlyHint: true, openWorldHint: false },
-  drawing: { words: () => [], tags },
 } as const;
 
 export const UPDATE_GOAL = {
@@ -80,5 +75,7 @@ export const UPDATE_GOAL = {
   // The check must see the edits that the same message made before it.
   executionMode: "sequential",
   annotations: { readOnlyHint: false, destructiveHint: true, openWorldHint: true },
-  drawing: { words: (it: Partial<Update>) => [it.steps && "steps", it.status, it.reason], tags },
 } as const satisfies Fulfils<"update_goal", Update, Static<typeof outputSchema>>;
+
+/** index.ts reads this from declaration.json, which `npm run docs` writes. */
+export const DECLARATION = { CREATE_GOAL, GET_GOAL, UPDATE_GOAL };

@@ -1,8 +1,9 @@
 import { feature, lazy } from "../../lib/app/feature.ts";
 import type { TicketMessage } from "../../lib/contracts/ticket.ts";
-import { WHEN } from "./prompt.ts";
-import { TOOL } from "./schema.ts";
+import declaration from "./declaration.json" with { type: "json" };
+import type { DECLARATION } from "./schema.ts";
 
+const { TOOL, WHEN } = declaration as unknown as typeof DECLARATION;
 const actions = () => lazy(() => import("./actions.ts"));
 
 export default feature(

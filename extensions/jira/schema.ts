@@ -1,6 +1,6 @@
 import { type Static, Type } from "typebox";
 import type { Fulfils } from "../../lib/contracts/by-name.ts";
-import { DESCRIPTION, FIELDS } from "./prompt.ts";
+import { DESCRIPTION, FIELDS, WHEN } from "./prompt.ts";
 
 const ACTIONS = ["get", "search", "comment", "create", "transition"] as const;
 
@@ -41,3 +41,6 @@ export const TOOL = {
   exposure: "deferred",
   annotations: { readOnlyHint: false, destructiveHint: false, openWorldHint: true },
 } as const satisfies Fulfils<"jira", Request, Static<typeof outputSchema>>;
+
+/** index.ts reads this from declaration.json, which `npm run docs` writes. */
+export const DECLARATION = { TOOL, WHEN };

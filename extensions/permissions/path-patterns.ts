@@ -3,7 +3,8 @@ import { homedir } from "node:os";
 import { isAbsolute, relative, resolve, sep } from "node:path";
 import picomatch from "picomatch";
 import { isInside, realPath, realPathOrSelf } from "../../lib/base/paths.ts";
-import { inCheckout, projectOf } from "../../lib/work/sandbox/project.ts";
+import { inCheckout } from "../../lib/work/sandbox/lane-folders.ts";
+import { projectOf } from "../../lib/work/sandbox/project.ts";
 import { normalizeLookalikes } from "./patterns.ts";
 
 /** Takes an absolute path, and follows no link in it. */

@@ -1,6 +1,8 @@
 import { feature, lazy } from "../../lib/app/feature.ts";
-import { TOOL } from "./schema.ts";
+import declaration from "./declaration.json" with { type: "json" };
+import type { DECLARATION } from "./schema.ts";
 
+const { TOOL } = declaration as unknown as typeof DECLARATION;
 const about = { name: "ports", summary: "/ports: who listens on which port" };
 const actions = () => lazy(() => import("./actions.ts"));
 

@@ -17,3 +17,6 @@ export const TOOL = {
   exposure: "deferred",
   annotations: { readOnlyHint: false, destructiveHint: true, openWorldHint: false },
 } as const;
+
+/** index.ts reads this from declaration.json, which `npm run docs` writes. */
+export const DECLARATION = { TOOL };

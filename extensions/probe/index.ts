@@ -1,5 +1,10 @@
 import { feature, lazy } from "../../lib/app/feature.ts";
-import { TOOL, words } from "./schema.ts";
+import declaration from "./declaration.json" with { type: "json" };
+import type { DECLARATION } from "./schema.ts";
+
+const { TOOL } = declaration as unknown as typeof DECLARATION;
+const stepCount = (steps: unknown): unknown =>
+  Array.isArray(steps) && steps.length && `${steps.length} step${steps.length > 1 ? "s" : ""}`;
 
 export default feature(
   {
@@ -10,7 +15,7 @@ export default feature(
   ({ dock, addTool, addCommand }) => {
     addTool({
       ...TOOL,
-      drawing: { words, tags: ["page"] },
+      drawing: { words: (it) => [it.action, it.env, it.route, it.viewport, stepCount(it.steps)], tags: ["page"] },
       effects: async (request, cwd) => (await lazy(() => import("./effects.ts"))).effectsOf(request, cwd),
       execute: async (_id, request, signal, _onUpdate, ctx) =>
         (await lazy(() => import("./actions.ts"))).runProbeTool(dock, request, ctx, signal),

@@ -46,11 +46,6 @@ const outputSchema = Type.Object({
 export type Request = Static<typeof parameters>;
 export type Step = Static<typeof step>;
 
-export function words({ action, env, route, viewport, steps }: Partial<Request>): unknown[] {
-  const n = Array.isArray(steps) ? steps.length : 0;
-  return [action, env, route, viewport, n > 0 && `${n} ${n === 1 ? "step" : "steps"}`];
-}
-
 export const TOOL = {
   name: "probe",
   description: DESCRIPTION,
@@ -63,3 +58,6 @@ export const TOOL = {
   executionMode: "sequential",
   annotations: { readOnlyHint: false, destructiveHint: true, openWorldHint: true },
 } as const satisfies Fulfils<"probe", Request, Static<typeof outputSchema>>;
+
+/** index.ts reads this from declaration.json, which `npm run docs` writes. */
+export const DECLARATION = { TOOL };

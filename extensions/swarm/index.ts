@@ -1,6 +1,8 @@
 import { feature, lazy } from "../../lib/app/feature.ts";
-import { MESSAGE_TYPE, TOOL } from "./schema.ts";
+import declaration from "./declaration.json" with { type: "json" };
+import type { DECLARATION } from "./schema.ts";
 
+const { TOOL, MESSAGE_TYPE } = declaration as unknown as typeof DECLARATION;
 const actions = () => lazy(() => import("./actions.ts"));
 
 export default feature(

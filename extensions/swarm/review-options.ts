@@ -1,7 +1,8 @@
 // What /swarm review accepts: options, and notes that stay text.
 import { Value } from "typebox/value";
 import { parseArguments, type Syntax } from "../../lib/base/arguments.ts";
-import { coerceToSchema, describeSchema, type JsonSchema } from "../../lib/base/schema.ts";
+import { describeSchema } from "../../lib/base/describe-schema.ts";
+import { coerceToSchema, type JsonSchema } from "../../lib/base/schema.ts";
 import { oneLine } from "../../lib/base/text.ts";
 import { parameters, type Request } from "./schema.ts";
 

@@ -102,3 +102,6 @@ export const TOOL = {
   executionMode: "sequential",
   annotations: { readOnlyHint: false, destructiveHint: true, openWorldHint: false },
 } as const satisfies Fulfils<"swarm", Request, Static<typeof outputSchema>>;
+
+/** index.ts reads this from declaration.json, which `npm run docs` writes. */
+export const DECLARATION = { TOOL, MESSAGE_TYPE };

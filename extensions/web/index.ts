@@ -1,7 +1,8 @@
 import { feature, lazy } from "../../lib/app/feature.ts";
-import { OUTSIDE } from "./prompt.ts";
-import { FETCH_URL, WEB_SEARCH } from "./schema.ts";
+import declaration from "./declaration.json" with { type: "json" };
+import type { DECLARATION } from "./schema.ts";
 
+const { WEB_SEARCH, FETCH_URL, OUTSIDE } = declaration as unknown as typeof DECLARATION;
 const effects = () => lazy(() => import("./effects.ts"));
 const frame = { tags: ["web_page", "search_results"], warning: OUTSIDE };
 

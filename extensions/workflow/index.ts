@@ -1,7 +1,9 @@
 import { feature, lazy } from "../../lib/app/feature.ts";
 import { addWorkflowCommands } from "./add-commands.ts";
-import { TOOL } from "./schema.ts";
+import declaration from "./declaration.json" with { type: "json" };
+import type { DECLARATION } from "./schema.ts";
 
+const { TOOL } = declaration as unknown as typeof DECLARATION;
 export default feature({ name: "workflow", summary: "/workflows: scripts that direct many lanes" }, async (entry) => {
   const { pi, dock, drawn, addTool } = entry;
   const view = drawn ? await lazy(() => import("./render.ts")) : undefined;

@@ -29,3 +29,6 @@ export const TOOL = {
   executionMode: "sequential",
   annotations: { readOnlyHint: false, destructiveHint: true, openWorldHint: true },
 } as const;
+
+/** index.ts reads this from declaration.json, which `npm run docs` writes. */
+export const DECLARATION = { TOOL };

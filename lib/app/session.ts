@@ -6,8 +6,7 @@ import { lazy } from "../base/lazy.ts";
 import { dataPath } from "../host/data-path.ts";
 import { takeOldPiWarning } from "../host/version.ts";
 import { Dock } from "../session/dock.ts";
-import { loadSettings } from "../session/settings/load.ts";
-import { editorOf } from "../ui/editor.ts";
+import { settingsFiles } from "../session/settings/files.ts";
 import { gateOf } from "../work/gate/gate.ts";
 import { toolsOf } from "../work/gate/toolbox.ts";
 import { modelCallsOf } from "../work/models/calls.ts";
@@ -37,7 +36,7 @@ export async function startApp(first: ExtensionAPI, channel: string): Promise<Ap
     pi,
     dock,
     drawn: view !== undefined,
-    inEditor: editorOf(dock) !== undefined,
+    inEditor: dock.find("editor") !== undefined,
     addTool: ({ drawing, ...tool }) =>
       tools.add(pi, { ...(drawing && view?.toolRenderers(tool.name, drawing.words, drawing)), ...tool } as typeof tool),
     addCommand: (name, command) => addCommand(dock, pi, name, command),
@@ -58,14 +57,17 @@ function startsTerminal(): boolean {
 }
 
 async function takeSettings(dock: Dock, ctx: ExtensionContext): Promise<void> {
-  if (dock.ignoresSettingsFiles) return;
-  const read = await loadSettings(ctx).catch((error) => {
+  // pi's own copy of the settings will not do: it is empty for a file with a mistake.
+  const files = dock.ignoresSettingsFiles ? [] : settingsFiles(ctx.cwd, ctx.isProjectTrusted());
+  if (files.length === 0) return;
+  try {
+    const read = (await lazy(() => import("../session/settings/read.ts"))).readSettings(files);
+    dock.settings = read.settings;
+    dock.problems.push(...read.problems);
+    dock.guardFaults.push(...read.guardFaults);
+  } catch (error) {
     dock.guardFaults.push(`The settings could not be read: ${error}`);
-  });
-  if (!read) return;
-  dock.settings = read.settings;
-  dock.problems.push(...read.problems);
-  dock.guardFaults.push(...read.guardFaults);
+  }
 }
 
 function warn(ctx: ExtensionContext, notices: string[]): void {

@@ -1,6 +1,7 @@
 // One session's lifetime, and the registry of what its features share. It builds nothing: lib/app/session.ts does.
 import type { CustomEntry, ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
-import { defaultSettings, type Settings } from "./settings/schema.ts";
+import defaults from "./settings/defaults.json" with { type: "json" };
+import type { Settings } from "./settings/schema.ts";
 
 /** Something a feature lacks on this machine, and how the user gets it. */
 export interface Need {
@@ -31,7 +32,7 @@ export class Dock {
   /** Why a guard that the user may have asked for is not in force. While there is one, every changing call asks. */
   readonly guardFaults: string[] = [];
   /** The defaults until `session_start`, whose first handler is ours. */
-  settings: Settings = defaultSettings();
+  settings = structuredClone(defaults) as Settings;
   /** Set by the evaluation, whose results must not depend on the user's settings. */
   ignoresSettingsFiles = false;
   readonly #services = new Map<string, unknown>();

@@ -1,6 +1,7 @@
 // What one settings file says: the values that it gives, and what is wrong in it.
 import { Value } from "typebox/value";
-import { coerceToSchema, describeSchema, isRecord } from "../../base/schema.ts";
+import { describeSchema } from "../../base/describe-schema.ts";
+import { coerceToSchema, isRecord } from "../../base/schema.ts";
 import { messageOf, oneLine } from "../../base/text.ts";
 import { decodeUtf8 } from "../../base/utf8.ts";
 import { OUR_NAME, type SettingsFile, searchableText } from "./files.ts";

@@ -6,9 +6,10 @@ import { gitCall } from "../../base/shell/git.ts";
 import type { GitCommand } from "../process/git.ts";
 import { findBackend } from "../sandbox/backend.ts";
 import { wrapInSandbox } from "../sandbox/confine.ts";
+import { mainCheckoutOf } from "../sandbox/lane-folders.ts";
 import { planOf } from "../sandbox/plan.ts";
 import type { SandboxState } from "../sandbox/policy.ts";
-import { type GitFolders, gitFoldersOf, mainCheckoutOf, projectOf } from "../sandbox/project.ts";
+import { type GitFolders, gitFoldersOf, projectOf } from "../sandbox/project.ts";
 import { type GitConfigEntry, pathSetting, readGitConfig } from "./read-config.ts";
 import { startsNoProgram } from "./starts-no-program.ts";
 

@@ -2,12 +2,11 @@
 import { resolve } from "node:path";
 import { lazy } from "../../base/lazy.ts";
 import { oneLine } from "../../base/text.ts";
-import { type GitResult, type StartOptions, startGit } from "../process/git.ts";
+import { type GitResult, type StartOptions, startGit, UNSET_REPO_ENV } from "../process/git.ts";
+import { enclosingLaneRoot } from "../sandbox/lane-folders.ts";
 import type { SandboxState } from "../sandbox/policy.ts";
-import { enclosingLaneRoot } from "../sandbox/project.ts";
 import { strictestSandbox } from "../sandbox/state.ts";
 import type * as Confining from "./confine.ts";
-import { UNSET_REPO_ENV } from "./read-config.ts";
 
 export type { GitResult };
 

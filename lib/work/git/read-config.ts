@@ -1,7 +1,8 @@
 // git's configuration as it is outside any sandbox. Listing it starts no program.
+
 import { homedir } from "node:os";
 import { resolve } from "node:path";
-import { startGit } from "../process/git.ts";
+import { startGit, UNSET_REPO_ENV } from "../process/git.ts";
 
 export interface GitConfigEntry {
   /** `system`, `global`, `local`, `worktree` or `command`. */
@@ -11,9 +12,6 @@ export interface GitConfigEntry {
   key: string;
   value: string;
 }
-
-/** Set when pi is started from a git hook; they would point every call at that repository. */
-export const UNSET_REPO_ENV = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
 
 /**
  * All entries in git's order, so the last one for a key wins. Empty if git cannot read its configuration, in which case

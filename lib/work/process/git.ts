@@ -25,6 +25,9 @@ export interface GitResult {
   stderr: string;
 }
 
+/** Set when pi is started from a git hook; they would point every call at that repository. */
+export const UNSET_REPO_ENV = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
+
 const MAX_OUTPUT = 128 << 20;
 const MAX_ERROR_CHARS = 1 << 20;
 const TIMEOUT_MINUTES = 10;

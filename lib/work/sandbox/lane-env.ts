@@ -1,7 +1,8 @@
 // pi may have been started with the checkout's virtual environment active. A lane must use its own copy of that.
 import { delimiter, isAbsolute, join, relative } from "node:path";
 import { isInside, realPath, tryLstat } from "../../base/paths.ts";
-import { mainCheckoutOf, projectOf } from "./project.ts";
+import { mainCheckoutOf } from "./lane-folders.ts";
+import { projectOf } from "./project.ts";
 
 const PATH_LISTS = ["PATH", "VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT", "PYTHONPATH", "NODE_PATH", "BUNDLE_GEMFILE"];
 

@@ -7,9 +7,10 @@ import { isInside, realPath } from "../../base/paths.ts";
 import { dataPath } from "../../host/data-path.ts";
 import type { Dock } from "../../session/dock.ts";
 import { type GitConfigEntry, pathSetting, readGitConfig } from "../git/read-config.ts";
+import { mainCheckoutOf, worktreesFolder } from "./lane-folders.ts";
 import { serviceSockets, toolchains } from "./places.ts";
 import { accessTo, layersOf, type Mode, type Policy } from "./policy.ts";
-import { gitFoldersOf, mainCheckoutOf, projectOf, temporaryFolders, worktreesFolder } from "./project.ts";
+import { gitFoldersOf, projectOf, temporaryFolders } from "./project.ts";
 import { sandboxOf } from "./state.ts";
 
 export interface Plan {

@@ -9,7 +9,7 @@ import { commitTree, snapshot } from "../git/snapshot.ts";
 import { checkOutWorktree, resetWorktree } from "../git/worktree.ts";
 import type { LaneHost, LaneSpec } from "../lanes/types.ts";
 import { thisPi } from "../process/records.ts";
-import { worktreesFolder } from "../sandbox/project.ts";
+import { worktreesFolder } from "../sandbox/lane-folders.ts";
 import { addDependencies } from "./dependencies.ts";
 import { laneTree } from "./lane-tree.ts";
 import { saveWorktree, type Worktree, worktreesOf } from "./records.ts";

@@ -9,7 +9,7 @@ import { git, tryGit } from "../git/git.ts";
 import { checkOutWorktree } from "../git/worktree.ts";
 import { thisPi } from "../process/records.ts";
 import { type Identity, identify } from "../process/tree.mjs";
-import { worktreesFolder } from "../sandbox/project.ts";
+import { worktreesFolder } from "../sandbox/lane-folders.ts";
 import { withWorktreeLock } from "./create.ts";
 import { addDependencies } from "./dependencies.ts";
 import { removeFolder } from "./remove.ts";

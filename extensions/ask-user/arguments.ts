@@ -1,0 +1,24 @@
+import type { Static } from "typebox";
+import type { parameters } from "./schema.ts";
+
+/** Folds the older one-question call, lists sent as JSON text and bare labels. Validation names what is still wrong. */
+export function prepareArguments(args: unknown): Static<typeof parameters> {
+  const call = Object(args);
+  const given = call.questions ?? (call.question === undefined ? undefined : call);
+  const questions = listOf(given).map((one) => {
+    const { question, options, allow_multiple, multiSelect } = Object(one);
+    const many = allow_multiple ?? multiSelect;
+    const labelled = listOf(options).map((it) => (typeof it === "string" ? { label: it } : it));
+    return { question, options: labelled, ...(many == null ? {} : { allow_multiple: many }) };
+  });
+  return { questions } as Static<typeof parameters>;
+}
+
+function listOf(value: unknown): unknown[] {
+  if (typeof value !== "string") return [value ?? []].flat();
+  try {
+    return [JSON.parse(value)].flat();
+  } catch (error) {
+    throw new Error(`Expected a list, but got text that is not valid JSON: ${value.slice(0, 80)}`, { cause: error });
+  }
+}
