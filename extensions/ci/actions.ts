@@ -5,11 +5,11 @@ import { openGitHub, possibleHosts, post } from "../../lib/domain/github/api.ts"
 import type { Gh } from "../../lib/domain/github/gh.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import type { Effects } from "../../lib/work/gate/call.ts";
-import { explain } from "./failures.ts";
+import { answerWithFailures } from "./failures.ts";
 import { NEXT } from "./prompt.ts";
 import { type Run, recentRuns, rerunsOf } from "./runs.ts";
 import type { Request } from "./schema.ts";
-import { type Look, look, placeOf, reportOf, type Subject } from "./status.ts";
+import { type CiStatus, describeTarget, fetchStatus, reportOf, type Subject } from "./status.ts";
 import { currentRef } from "./target.ts";
 import { answer, statusRows } from "./text.ts";
 import { startWait } from "./wait.ts";
@@ -33,43 +33,44 @@ export async function runCiTool(
 async function answerFor(dock: Dock, { action, runId }: Request, cwd: string, signal?: AbortSignal): Promise<CiAnswer> {
   const gh = await openGitHub(dock, cwd, signal);
   const subject = runId ?? (await currentRef(gh.cwd));
-  return ACTIONS[action](gh, await look(gh, subject), subject);
+  return ACTIONS[action](gh, await fetchStatus(gh, subject), subject);
 }
 
-async function earlierRuns(gh: Gh, seen: Look, subject: Subject, only?: "failure"): Promise<Run[]> {
+async function earlierRuns(gh: Gh, seen: CiStatus, subject: Subject, only?: "failure"): Promise<Run[]> {
   if (typeof subject === "number" || !seen.branch) return [];
   return (await recentRuns(gh, seen.branch, only)).filter(({ id }) => !seen.runs.some((run) => run.id === id));
 }
 
-async function status(gh: Gh, seen: Look, subject: Subject): Promise<CiAnswer> {
+async function status(gh: Gh, seen: CiStatus, subject: Subject): Promise<CiAnswer> {
   const report = reportOf(seen, await earlierRuns(gh, seen, subject));
   const quiet = report.state === "never_started" && seen.runs.length === 0 && seen.workflows;
   const next = seen.runs.some(isFailed) ? NEXT.failed : report.state === "pending" ? NEXT.pending : "";
   return answer(report, statusRows(report, seen.runs.length), quiet ? NEXT.justPushed : next);
 }
 
-async function logs(gh: Gh, seen: Look, subject: Subject): Promise<CiAnswer> {
+async function logs(gh: Gh, seen: CiStatus, subject: Subject): Promise<CiAnswer> {
   const report = reportOf(seen);
-  if (seen.state === "failed") return explain(gh, report, seen.runs.find(isFailed));
+  if (seen.state === "failed") return answerWithFailures(gh, report, seen.runs.find(isFailed));
   const earlier = (await earlierRuns(gh, seen, subject, "failure")).find(isFailed);
   if (!earlier) return answer(report, [], "There is no failed run, so there are no errors to show.");
   const note = `The latest failed run, ${earlier.id}, is an earlier one, of ${earlier.commit.slice(0, 7)}.`;
-  return explain(gh, { ...reportOf(seen, [earlier]), notes: [...report.notes, note] }, earlier);
+  return answerWithFailures(gh, { ...reportOf(seen, [earlier]), notes: [...report.notes, note] }, earlier);
 }
 
-async function wait(gh: Gh, seen: Look, subject: Subject): Promise<CiAnswer> {
+async function wait(gh: Gh, seen: CiStatus, subject: Subject): Promise<CiAnswer> {
   const report = reportOf(seen);
   if (report.state === "not_pushed") return answer(report, [], "No wait was started.");
   const waitId = startWait(gh, subject, seen);
-  const summary = `Waiting for CI on ${placeOf(seen)} (${waitId}).`;
+  const summary = `Waiting for CI on ${describeTarget(seen)} (${waitId}).`;
   return answer({ ...report, state: "pending", summary, waitId }, [], NEXT.waiting);
 }
 
-async function rerun(gh: Gh, seen: Look): Promise<CiAnswer> {
+async function rerun(gh: Gh, seen: CiStatus): Promise<CiAnswer> {
   const failed = seen.runs.filter(isFailed);
   if (failed.length === 0) throw new Error(`There is no failed run to rerun. ${reportOf(seen).summary}`);
   const done: number[] = [];
   const notes: string[] = [];
+  const errors: unknown[] = [];
   for (const run of failed) {
     try {
       if (!run.finished) throw new Error("It is still going, and GitHub reruns jobs only after their run has ended.");
@@ -78,10 +79,11 @@ async function rerun(gh: Gh, seen: Look): Promise<CiAnswer> {
       Object.assign(run, { state: "pending", detail: "rerun requested" });
       done.push(run.id);
     } catch (error) {
+      errors.push(error);
       notes.push(`Run ${run.id}: ${messageOf(error)}`);
     }
   }
-  if (done.length === 0) throw new Error(notes.join("\n"));
+  if (done.length === 0) throw new Error(notes.join("\n"), { cause: errors[0] });
   const state = [...seen.runs, ...seen.checks].some((it) => it.state === "failed") ? "failed" : "pending";
   const report = reportOf({ ...seen, state, notes: [...seen.notes, ...notes] });
   return answer({ ...report, summary: `Rerunning the failed jobs of run ${done.join(", ")}.` }, [], NEXT.pending);

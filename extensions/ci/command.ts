@@ -1,22 +1,23 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import { callFeatureTool } from "../../lib/app/other-features.ts";
-import { messageOf } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { turnLimitOf } from "../../lib/session/turn-limit.ts";
 import { noteCommand } from "../../lib/session/user-input.ts";
 import { setStatus } from "../../lib/ui/footer.ts";
-import { say } from "../../lib/ui/presenter.ts";
+import { showError } from "../../lib/ui/presenter.ts";
 import { toolsOf } from "../../lib/work/gate/toolbox.ts";
 import { investigate } from "./prompt.ts";
 
 /** The terminal takes no input while a handler runs, so there the work goes on behind it. */
-export async function ci(dock: Dock, notes: string, ctx: ExtensionCommandContext): Promise<void> {
-  const work = dock.hold(start(dock, notes, ctx));
-  if (ctx.mode !== "tui" && (await work)) await ctx.waitForIdle();
+export async function ciCommand(dock: Dock, notes: string, ctx: ExtensionCommandContext): Promise<void> {
+  const work = dock.hold(startInvestigation(dock, notes));
+  if (ctx.mode === "tui") return void work.catch((error) => showError(dock, error));
+  await work;
+  await ctx.waitForIdle();
 }
 
 /** Reads the status first, so that a missing gh, login or remote costs no model turn. */
-async function start(dock: Dock, notes: string, ctx: ExtensionCommandContext): Promise<boolean> {
+async function startInvestigation(dock: Dock, notes: string): Promise<void> {
   try {
     setStatus(dock, "ci", "asking GitHub");
     const { text, details } = await callFeatureTool(dock, "ci", { action: "status" }, { signal: dock.closing });
@@ -25,10 +26,6 @@ async function start(dock: Dock, notes: string, ctx: ExtensionCommandContext): P
     noteCommand(dock, `/ci ${notes}`.trim());
     const message = { customType: "drydock-ci", content: investigate(text, notes), details, display: true };
     dock.pi.sendMessage(message, { triggerTurn: true, deliverAs: "followUp" });
-    return true;
-  } catch (error) {
-    if (!dock.closing.aborted) await say(ctx, messageOf(error), "error");
-    return false;
   } finally {
     setStatus(dock, "ci", undefined);
   }

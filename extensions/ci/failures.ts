@@ -30,7 +30,7 @@ interface Annotation {
 }
 
 /** Adds the errors of `run`, if there is one, to a report. */
-export async function explain(gh: Gh, given: CiReport, run: Run | undefined): Promise<CiAnswer> {
+export async function answerWithFailures(gh: Gh, given: CiReport, run: Run | undefined): Promise<CiAnswer> {
   const report = { ...given, notes: [...given.notes], failures: [] as CiFailure[] };
   const rows = failedRows(report);
   if (!run) return answer(report, rows);
@@ -100,7 +100,7 @@ function annotationLines(all: Annotation[], maxBytes: number): string[] {
   return shown.length < lines.length ? [...shown, `[${count(lines.length - shown.length, "annotation")} cut]`] : shown;
 }
 
-/** Scans the log as it arrives. Only a whole one gets its name. */
+/** Scans the log as it arrives. It is written to a temporary file, and renamed to `path` only when complete. */
 async function saveLog(gh: Gh, jobId: number, path: string): Promise<Scan> {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   const partial = `${path}.${randomUUID()}.log`;

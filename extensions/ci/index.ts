@@ -23,7 +23,7 @@ export default feature(
     });
     addCommand("ci", {
       description: "Find out why this branch's CI fails, then fix it",
-      handler: async (args, ctx) => (await lazy(() => import("./command.ts"))).ci(dock, args.trim(), ctx),
+      handler: async (args, ctx) => (await lazy(() => import("./command.ts"))).ciCommand(dock, args.trim(), ctx),
     });
   },
 );

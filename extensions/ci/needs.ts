@@ -11,7 +11,7 @@ export async function needs(dock: Dock): Promise<Need[]> {
   const gh = await openGitHub(dock, cwd).catch((): Gh => ({ dock, cwd }));
   const host = gh.host && gh.host !== "github.com" ? ` --hostname ${gh.host}` : "";
   try {
-    // The sink drops the token.
+    // gh prints the token, and the sink discards it.
     const args = ["auth", "token", ...(gh.host ? ["--hostname", gh.host] : [])];
     await runGh(gh, { args, seconds: 5, sink: () => () => {} });
     return [];

@@ -9,9 +9,15 @@ import { AS_DATA } from "./prompt.ts";
 
 const MAX_JOBS = 3;
 
-type Verdict = Pick<CiReport, "state" | "summary"> & { failures?: Pick<CiFailure, "job" | "step">[] };
+type ResultDetails = Pick<CiReport, "state" | "summary"> & { failures?: Pick<CiFailure, "job" | "step">[] };
 
-function draw(verdict: Partial<Verdict> | undefined, text: string, expanded: boolean, theme: Theme, pad = 0): Text {
+function draw(
+  verdict: Partial<ResultDetails> | undefined,
+  text: string,
+  expanded: boolean,
+  theme: Theme,
+  pad = 0,
+): Text {
   if (expanded || !verdict?.summary) {
     return new Text(theme.fg("toolOutput", stripDataFrame(text, { tags: ["ci"], warning: AS_DATA })), pad, 0);
   }
@@ -32,9 +38,9 @@ export const renderers = {
     theme: Theme,
   ): Component {
     const text = content.map((part) => (part.type === "text" ? part.text : "")).join("\n");
-    return draw(details as Verdict | undefined, text, expanded, theme);
+    return draw(details as ResultDetails | undefined, text, expanded, theme);
   },
 };
 
-export const renderMessage: MessageRenderer<Verdict> = ({ content, details }, { expanded, outputPad }, theme) =>
+export const renderMessage: MessageRenderer<ResultDetails> = ({ content, details }, { expanded, outputPad }, theme) =>
   draw(details, String(content), expanded, theme, outputPad);

@@ -9,8 +9,8 @@ const MAX_RAW_LINE = 4000;
 const [FIRST_HITS, LAST_HITS] = [12, 6];
 const [FAILED_STEPS, OTHER_STEPS] = [8, 3];
 
-/** A cheap first look. Every line that the patterns below can match has one of these. */
-const WORTH_A_LOOK =
+/** A cheap first filter. Every line that the patterns below can match has one of these. */
+const MAY_BE_RELEVANT =
   /err|fail|fatal|panic|exception|traceback|assert|not ok|not found|no such|no space|denied|killed|fault|undefined ref|timed out|out of mem|[✖✕✗×●]|##\[|Post job|E {3}|\.go:\d/i;
 const HARMLESS =
   /^\s*(✓|✔|√|ok \d|PASS\b|--- PASS|=== RUN|# Subtest|\[command\]|(npm )?warn(ing)?\b|##\[(warning|debug))|\bPASSED\b|\.\.\. ok$/i;
@@ -49,7 +49,7 @@ export interface Scan {
 }
 
 /** A line as a terminal would leave it, without its timestamp and colours. */
-export function clean(raw: string): string {
+export function cleanLine(raw: string): string {
   const line = raw.replace(/^\uFEFF?(\d{4}-\d\d-\d\dT[\d:.]+Z ?)?/, "").trimEnd();
   return stripControls(line.slice(line.lastIndexOf("\r") + 1)).trimEnd();
 }
@@ -72,7 +72,7 @@ export class Scanner {
   readonly #recent: string[] = Array(BEFORE + 1).fill("");
   #steps: Step[] = [];
   #step: Step = { marker: [], strong: [], weak: [] };
-  /** What the step's hits say, digits aside, so that one message repeated does not crowd out the rest. */
+  /** The texts of the step's hits with their digits masked, so that one message repeated does not crowd out the rest. */
   #said = new Set<string>();
   #open: Hit[] = [];
   #inCommand = false;
@@ -98,8 +98,8 @@ export class Scanner {
       for (const hit of this.#open) hit.lines.push(raw);
       if (this.#count - (this.#open[0]?.at ?? 0) >= AFTER) this.#open.shift();
     }
-    if (!WORTH_A_LOOK.test(raw)) return;
-    const line = clean(raw);
+    if (!MAY_BE_RELEVANT.test(raw)) return;
+    const line = cleanLine(raw);
     if (line.startsWith("##[group]Run ") || line === "Post job cleanup.") {
       this.#closeStep();
       this.#inCommand = line.startsWith("#");

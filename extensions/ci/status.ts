@@ -1,16 +1,16 @@
-// One look at CI, and its verdict.
+// Fetches the runs and checks of a commit, and sums them up as one state.
 
 import { count, listSome, oneLine } from "../../lib/base/text.ts";
 import type { CiCheck, CiReport, CiState } from "../../lib/contracts/ci.ts";
 import type { Gh } from "../../lib/domain/github/gh.ts";
 import { commitRuns, oneRun, otherChecks, type Run } from "./runs.ts";
-import { hasWorkflows, locate, type Target } from "./target.ts";
+import { findPushedCommit, hasWorkflows, type Target } from "./target.ts";
 
 /** A branch or commit, as `currentRef` gives it, or a run's id. */
 export type Subject = string | number;
 
-export interface Look extends Target {
-  /** Of `commit`, whatever has been committed since. */
+export interface CiStatus extends Target {
+  /** The state of `commit`, even if there are later local commits. */
   state: CiState;
   runs: Run[];
   checks: CiCheck[];
@@ -18,13 +18,13 @@ export interface Look extends Target {
   workflows: boolean;
 }
 
-export async function look(gh: Gh, subject: Subject): Promise<Look> {
+export async function fetchStatus(gh: Gh, subject: Subject): Promise<CiStatus> {
   const empty = { runs: [], checks: [], notes: [], workflows: true, unpushed: 0 };
   if (typeof subject === "number") {
     const run = await oneRun(gh, subject);
     return { ...empty, state: run.state, runs: [run], commit: run.commit, branch: run.branch };
   }
-  const target = await locate(gh, subject);
+  const target = await findPushedCommit(gh, subject);
   // A detached commit can be on GitHub with no branch here that holds it, as a pull request's is.
   const commit = target.commit ?? (target.branch ? undefined : subject);
   const runs = commit ? await commitRuns(gh, commit, target.branch) : [];
@@ -33,24 +33,24 @@ export async function look(gh: Gh, subject: Subject): Promise<Look> {
   const checks = await otherChecks(gh, commit, notes);
   const workflows = runs.length > 0 || (await hasWorkflows(gh.cwd, commit));
   if (runs.length === 0 && checks.length > 0 && workflows) notes.push("No workflow has run for this commit.");
-  return { ...target, commit, state: verdict([...runs, ...checks]), runs, checks, notes, workflows };
+  return { ...target, commit, state: overallState([...runs, ...checks]), runs, checks, notes, workflows };
 }
 
-function verdict(all: CiCheck[]): CiState {
+function overallState(all: CiCheck[]): CiState {
   const any = (state: CiState): boolean => all.some((it) => it.state === state);
   if (any("failed")) return "failed";
   if (any("pending")) return "pending";
   return any("passed") && !all.some(({ detail }) => detail === "needs approval") ? "passed" : "never_started";
 }
 
-export function placeOf({ commit, branch }: Target): string {
+export function describeTarget({ commit, branch }: Target): string {
   return [commit?.slice(0, 7), branch && oneLine(branch, 80)].filter(Boolean).join(" on ");
 }
 
-function summarise(seen: Look): string {
+function summarise(seen: CiStatus): string {
   const all = [...seen.runs, ...seen.checks];
   const names = (state: CiState): string[] => all.filter((it) => it.state === state).map(({ name }) => name);
-  const place = placeOf(seen);
+  const place = describeTarget(seen);
   switch (seen.state) {
     case "not_pushed":
       return `Not pushed: ${place || "this commit"} is not on GitHub, so CI has not seen it. Push it first.`;
@@ -65,7 +65,7 @@ function summarise(seen: Look): string {
   }
 }
 
-function whyNotStarted({ workflows }: Look, all: CiCheck[]): string {
+function whyNotStarted({ workflows }: CiStatus, all: CiCheck[]): string {
   if (all.some(({ detail }) => detail === "needs approval")) return "a maintainer must approve the run on GitHub.";
   if (all.length > 0) return "everything was skipped.";
   if (!workflows) return "it has no workflows in .github/workflows, and no other service has reported.";
@@ -73,7 +73,7 @@ function whyNotStarted({ workflows }: Look, all: CiCheck[]): string {
 }
 
 /** A pass for an older commit must not read as a pass for the local one. */
-export function reportOf(seen: Look, earlier: Run[] = []): CiReport {
+export function reportOf(seen: CiStatus, earlier: Run[] = []): CiReport {
   const { commit, branch, checks, notes, unpushed } = seen;
   const runs = [...seen.runs, ...earlier].map(({ id, name, state, detail, url, commit }) => {
     return { id, name, state, detail, url, commit };

@@ -22,19 +22,26 @@ export async function currentRef(root: string): Promise<string> {
   return (await tryGit(root, ["symbolic-ref", "--quiet", "HEAD"])).stdout.trim() || head;
 }
 
-export async function locate(gh: Gh, ref: string): Promise<Target> {
+export async function findPushedCommit(gh: Gh, ref: string): Promise<Target> {
   if (!ref.startsWith("refs/heads/")) {
     const holders = await git(gh.cwd, ["for-each-ref", "--count=1", "--contains", ref, "refs/remotes"]);
     return { commit: holders ? ref : undefined, unpushed: 0 };
   }
   const branch = ref.slice("refs/heads/".length);
-  const pushed = (await tracked(gh.cwd, ref, branch)) ?? { branch, commit: await tipOnGitHub(gh, branch) };
+  const pushed = (await fromRemoteTrackingRef(gh.cwd, ref, branch)) ?? {
+    branch,
+    commit: await tipOnGitHub(gh, branch),
+  };
   if (!pushed.commit) return { branch, unpushed: 0 };
   const ahead = await tryGit(gh.cwd, ["rev-list", "--count", `${pushed.commit}..${ref}`, "--"]);
   return { ...pushed, unpushed: Number(ahead.stdout) };
 }
 
-async function tracked(root: string, ref: string, branch: string): Promise<Omit<Target, "unpushed"> | undefined> {
+async function fromRemoteTrackingRef(
+  root: string,
+  ref: string,
+  branch: string,
+): Promise<Omit<Target, "unpushed"> | undefined> {
   const format = "--format=%(push:remotename)%00%(upstream)%00%(upstream:remoteref)";
   const [remote, upstream = "", merge = ""] = (await git(root, ["for-each-ref", format, ref])).split("\0");
   for (const name of [remote, "origin"].filter(Boolean)) {

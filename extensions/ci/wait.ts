@@ -10,9 +10,9 @@ import type { Gh } from "../../lib/domain/github/gh.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { activityOf } from "../../lib/work/activity/activity.ts";
 import type { Item } from "../../lib/work/activity/item.ts";
-import { explain } from "./failures.ts";
+import { answerWithFailures } from "./failures.ts";
 import { NEXT } from "./prompt.ts";
-import { type Look, look, placeOf, reportOf, type Subject } from "./status.ts";
+import { type CiStatus, describeTarget, fetchStatus, reportOf, type Subject } from "./status.ts";
 import { answer, failedRows, statusRows } from "./text.ts";
 
 const PACE = {
@@ -53,7 +53,7 @@ async function takeResult(dock: Dock, waitId: string, signal: AbortSignal): Prom
 }
 
 /** Gives the activity's id. Asking twice for the same thing gives the same wait, so it wakes the agent once. */
-export function startWait({ dock, cwd, host }: Gh, subject: Subject, first: Look): string | undefined {
+export function startWait({ dock, cwd, host }: Gh, subject: Subject, first: CiStatus): string | undefined {
   const [waits, activity, key] = [waitsOf(dock), activityOf(dock), `${cwd}\0${subject}`];
   if (waits.open.has(key)) return waits.open.get(key)?.id;
   const stopped = new AbortController();
@@ -61,23 +61,23 @@ export function startWait({ dock, cwd, host }: Gh, subject: Subject, first: Look
     kind: "wait",
     source: "ci",
     id: `ci-${++waits.started}`,
-    title: `CI ${placeOf(first)}`,
+    title: `CI ${describeTarget(first)}`,
     detail: "",
     stop: (why) => stopped.abort(new Error(why ? `It was stopped: ${why}.` : "The user stopped it.")),
   });
   waits.open.set(key, item);
   const signal = AbortSignal.any([stopped.signal, dock.closing]);
   let latest = first;
-  const onLook = (seen: Look): void => {
+  const onStatus = (seen: CiStatus): void => {
     latest = seen;
     const all = [...seen.runs, ...seen.checks];
-    item.title = `CI ${placeOf(seen)}`;
+    item.title = `CI ${describeTarget(seen)}`;
     item.detail =
       all.length > 0 ? `${all.filter((it) => it.state !== "pending").length}/${all.length} done` : "no run yet";
     item.info = { Folder: shortPath(cwd), ...Object.fromEntries(seen.runs.map((run) => [run.id, run.url])) };
   };
-  const ended = watch({ dock, cwd, host, signal }, subject, first, onLook).catch((error): CiAnswer => {
-    const summary = `The wait for CI on ${placeOf(latest)} ended with no verdict. ${messageOf(signal.reason ?? error)}`;
+  const ended = pollUntilDone({ dock, cwd, host, signal }, subject, first, onStatus).catch((error): CiAnswer => {
+    const summary = `The wait for CI on ${describeTarget(latest)} ended with no verdict. ${messageOf(signal.reason ?? error)}`;
     return answer({ ...reportOf(latest), state: "unknown", summary }, [], signal.aborted ? NEXT.stopped : "");
   });
   waits.answers.set(item.id, ended);
@@ -91,42 +91,47 @@ export function startWait({ dock, cwd, host }: Gh, subject: Subject, first: Look
   return item.id;
 }
 
-async function watch(gh: Gh, subject: Subject, first: Look, onLook: (seen: Look) => void): Promise<CiAnswer> {
+async function pollUntilDone(
+  gh: Gh,
+  subject: Subject,
+  first: CiStatus,
+  onStatus: (seen: CiStatus) => void,
+): Promise<CiAnswer> {
   const { pace } = waitsOf(gh.dock);
   const deadline = Date.now() + pace.limitMs;
   let [seen, since, pause, confirmed] = [first, Date.now(), pace.firstPauseMs, false];
-  onLook(seen);
+  onStatus(seen);
   // Lets the caller ask for the result before even an immediate one comes.
   await sleep(0);
   while (seen.state !== "failed") {
     const grace = seen.workflows ? pace.firstRunMs : pace.firstCheckMs;
-    const unheard = seen.runs.length === 0 && (seen.workflows || seen.checks.length === 0);
-    const settled = seen.state !== "pending" && !(unheard && Date.now() - since < grace);
+    const nothingReported = seen.runs.length === 0 && (seen.workflows || seen.checks.length === 0);
+    const settled = seen.state !== "pending" && !(nothingReported && Date.now() - since < grace);
     if (settled && confirmed) return answer(reportOf(seen), statusRows(reportOf(seen), seen.runs.length));
     if (Date.now() > deadline) throw new Error(`It was still pending after ${duration(pace.limitMs)}, the limit.`);
     await sleep(settled ? pace.firstPauseMs : pause, undefined, { signal: gh.signal });
-    const next = await patiently(gh, deadline, () => look(gh, subject));
-    // One run can end before the next appears, so a quiet state counts only when a second look agrees.
-    confirmed = outline(next) === outline(seen);
+    const next = await retryThroughOutage(gh, deadline, () => fetchStatus(gh, subject));
+    // One run can end before the next appears, so a finished state counts only when two polls in a row agree.
+    confirmed = statusFingerprint(next) === statusFingerprint(seen);
     if (next.commit === seen.commit) pause = Math.min(pause * 1.5, pace.longestPauseMs);
     else [since, pause] = [Date.now(), pace.firstPauseMs];
     seen = next;
-    onLook(seen);
+    onStatus(seen);
   }
   const report = reportOf(seen);
   const run = seen.runs.find(({ state }) => state === "failed");
-  return explain(gh, report, run).catch((error) => {
+  return answerWithFailures(gh, report, run).catch((error) => {
     gh.signal?.throwIfAborted();
     return answer(report, failedRows(report), `Its errors could not be read. ${messageOf(error)}`);
   });
 }
 
-function outline({ commit, runs, checks }: Look): string {
+function statusFingerprint({ commit, runs, checks }: CiStatus): string {
   return JSON.stringify([commit, ...[...runs, ...checks].map(({ name, state }) => `${name} ${state}`).sort()]);
 }
 
-/** Sits out an outage or a rate limit. Other faults need the user. */
-async function patiently(gh: Gh, deadline: number, ask: () => Promise<Look>): Promise<Look> {
+/** Waits and tries again during an outage or a rate limit. Any other fault is thrown, because the user must fix it. */
+async function retryThroughOutage(gh: Gh, deadline: number, ask: () => Promise<CiStatus>): Promise<CiStatus> {
   const { pace } = waitsOf(gh.dock);
   for (let lost = 0; ; ) {
     try {

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { errorsSince } from "../../lib/domain/dev/errors.ts";
 import { logPosition } from "../../lib/domain/dev/log.ts";
-import { allServers, amend, runningServers } from "../../lib/domain/dev/servers.ts";
+import { allServers, runningServers, updateServer } from "../../lib/domain/dev/servers.ts";
 import { stopServer } from "../../lib/domain/dev/stop.ts";
 import { activityOf } from "../../lib/work/activity/activity.ts";
 import { toolsOf } from "../../lib/work/gate/toolbox.ts";
@@ -28,7 +28,7 @@ test("a server outlives the real pi, and a later one restarts and stops it", asy
     (await elsewhere()).map(({ id, detail }) => [id, detail]),
     [["web", url]],
   );
-  assert.deepEqual(await toolsOf(pi.dock).own("dev").runs({ action: "restart" }, pi.cwd), {
+  assert.deepEqual((await toolsOf(pi.dock).own("dev").effects({ action: "restart" }, pi.cwd)).runs, {
     command: SERVE,
     cwd: pi.cwd,
   });
@@ -137,11 +137,11 @@ test("a reused pid is never signalled, and a week-old log expires", async (t) =>
   await pi.dev("start", { name: "old", command: "echo bye" });
   const pid = Number(await get(urlIn(await pi.dev("start", web))));
   const [old, live] = await allServers();
-  await amend(old, { keeper: { pid: live.keeper.pid, start: "0" }, startedAt: 0 });
+  await updateServer(old, { keeper: { pid: live.keeper.pid, start: "0" }, startedAt: 0 });
   assert.match((await pi.dev("stop", { name: "old" })).text, /not running/);
   assert.ok(alive(pid));
   for (const path of [old.log, `${old.log}.json`, live.log]) utimesSync(path, 0, 0);
-  await amend(live, { startedAt: 0 });
+  await updateServer(live, { startedAt: 0 });
   assert.deepEqual([existsSync(old.log), existsSync(live.log), (await allServers()).length], [false, true, 1]);
 });
 

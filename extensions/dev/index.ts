@@ -7,7 +7,7 @@ export default feature(
   {
     name: "dev",
     summary: "dev: servers that outlive pi, and their logs",
-    elsewhere: async (dock) => (await lazy(() => import("./items.ts"))).elsewhere(dock),
+    elsewhere: async (dock) => (await lazy(() => import("./items.ts"))).serversStartedElsewhere(dock),
   },
   ({ dock, addTool }) =>
     addTool({

@@ -1,12 +1,11 @@
 // Servers as entries of `/ps`.
 
 import { shortPath } from "../../lib/base/paths.ts";
-import { messageOf } from "../../lib/base/text.ts";
 import { allServers, howEnded, type Server } from "../../lib/domain/dev/servers.ts";
 import { stopServer } from "../../lib/domain/dev/stop.ts";
 import { addressOf, urlOf } from "../../lib/domain/dev/url.ts";
 import type { Dock } from "../../lib/session/dock.ts";
-import { say } from "../../lib/ui/presenter.ts";
+import { say, showError } from "../../lib/ui/presenter.ts";
 import { activityOf } from "../../lib/work/activity/activity.ts";
 import type { Item } from "../../lib/work/activity/item.ts";
 import { isRunning } from "../../lib/work/process/detached.ts";
@@ -27,7 +26,7 @@ function itemFor(dock: Dock, server: Server, url = NO_URL): Item {
     stop: () => {
       stopServer(server).then(
         () => untrack(dock, server),
-        (error) => (dock.closing.aborted ? undefined : say(dock.ctx, messageOf(error), "error")),
+        (error) => showError(dock, error),
       );
     },
   };
@@ -82,7 +81,7 @@ export function showUrl(dock: Dock, server: Server, url: string): void {
 }
 
 /** The live servers that this conversation did not start. */
-export async function elsewhere(dock: Dock): Promise<Item[]> {
+export async function serversStartedElsewhere(dock: Dock): Promise<Item[]> {
   const others = (await allServers()).filter((it) => !tracked(dock).has(it.log) && isRunning(it));
   return Promise.all(others.map(async (server) => itemFor(dock, server, await urlOf(server))));
 }

@@ -3,7 +3,7 @@ import { DEFAULT_MAX_BYTES, truncateTail } from "@earendil-works/pi-coding-agent
 import { asData, count } from "../../lib/base/text.ts";
 import { foldErrors, type LoggedError } from "../../lib/domain/dev/errors.ts";
 import { type Log, MAX_LINES, readLog } from "../../lib/domain/dev/log.ts";
-import { amend, howEnded, type Server } from "../../lib/domain/dev/servers.ts";
+import { howEnded, type Server, updateServer } from "../../lib/domain/dev/servers.ts";
 import { isRunning, statusOf } from "../../lib/work/process/detached.ts";
 import type { Request } from "./schema.ts";
 
@@ -11,7 +11,7 @@ const LINES = { usual: 100, most: 2000 };
 const ERROR_LINES = 40;
 const GREP_MS = 1000;
 
-interface Shown {
+interface LogExcerpt {
   summary: string;
   text: string;
 }
@@ -21,8 +21,8 @@ export async function logs(server: Server, { errorsOnly, grep, lines }: Request)
   const searching = errorsOnly || grep;
   const log = await readLog(server, searching ? MAX_LINES : limit);
   const { summary, text } = errorsOnly ? errors(log, server.seen, limit, grep) : tail(log, limit, grep);
-  // A filtered look has not shown every error.
-  if (errorsOnly && !grep && log.position !== server.seen) await amend(server, { seen: log.position });
+  // With `grep` not every error was shown, so the errors are not marked as seen.
+  if (errorsOnly && !grep && log.position !== server.seen) await updateServer(server, { seen: log.position });
   const { logFailure } = statusOf(server);
   return [
     `${server.name} ${isRunning(server) ? "is running" : howEnded(server)}. ${summary} Log: ${server.log}`,
@@ -35,7 +35,7 @@ export async function logs(server: Server, { errorsOnly, grep, lines }: Request)
     .join("\n");
 }
 
-function tail(log: Log, limit: number, grep?: string): Shown {
+function tail(log: Log, limit: number, grep?: string): LogExcerpt {
   const all = log.lines.map(({ text }) => text);
   const hits = matches(all, grep);
   const found = all.filter((_, at) => hits[at]);
@@ -45,7 +45,7 @@ function tail(log: Log, limit: number, grep?: string): Shown {
   return { summary: `Last ${count(outputLines, "line")}${among}.`, text: content };
 }
 
-function errors(log: Log, seen: number, limit: number, grep?: string): Shown {
+function errors(log: Log, seen: number, limit: number, grep?: string): LogExcerpt {
   const all = foldErrors(log.lines);
   const hits = matches(
     all.map(({ lines }) => lines.join("\n")),
@@ -57,7 +57,7 @@ function errors(log: Log, seen: number, limit: number, grep?: string): Shown {
   const shown: string[] = [];
   let [lines, bytes] = [0, 0];
   for (const error of found.toReversed()) {
-    const block = present(error, seen);
+    const block = errorLines(error, seen);
     lines += block.length;
     bytes += Buffer.byteLength(block.join("\n"));
     if (shown.length > 0 && (lines > limit || bytes > DEFAULT_MAX_BYTES)) break;
@@ -73,7 +73,7 @@ function errors(log: Log, seen: number, limit: number, grep?: string): Shown {
 }
 
 /** A long stack keeps both ends: Node names the error at the top, Python at the bottom. */
-function present({ lines, positions }: LoggedError, seen: number): string[] {
+function errorLines({ lines, positions }: LoggedError, seen: number): string[] {
   const fresh = positions.filter((at) => at > seen).length;
   const age = fresh === positions.length ? "NEW" : fresh > 0 ? `AGAIN, ${fresh} new` : "seen before";
   const label = `[${age}${positions.length > 1 ? `, ${positions.length} times` : ""}]`;
@@ -101,7 +101,9 @@ function matches(texts: string[], grep = ""): boolean[] {
   if (!pattern) return texts.map((text) => text.toLowerCase().includes(grep.toLowerCase()));
   try {
     return runInNewContext("run()", { run: () => texts.map((text) => pattern.test(text)) }, { timeout: GREP_MS });
-  } catch {
-    throw new Error(`\`grep\` did not finish in ${GREP_MS / 1000} s. Use a simpler pattern, without nested repeats.`);
+  } catch (error) {
+    throw new Error(`\`grep\` did not finish in ${GREP_MS / 1000} s. Use a simpler pattern, without nested repeats.`, {
+      cause: error,
+    });
   }
 }

@@ -36,7 +36,7 @@ async function targetOf(request: Request, here: string): Promise<Target> {
   return { name, folder, worktree, near, server: choices.find((list) => list.length === 1)?.[0] };
 }
 
-function unknown({ name, worktree, near }: Target): Error {
+function unknownServerError({ name, worktree, near }: Target): Error {
   if (near.length === 0) return new Error(`No server is known in ${worktree}. Start one with a \`command\`.`);
   const names = listSome(near.map((it) => (it.worktree === worktree ? it.name : `${it.name} (cwd ${it.worktree})`)));
   return new Error(`${name ? `No server is named "${name}" in ${worktree}` : "Give a `name`"}. Known: ${names}.`);
@@ -44,7 +44,7 @@ function unknown({ name, worktree, near }: Target): Error {
 
 export async function findServer(request: Request, here: string): Promise<Server> {
   const target = await targetOf(request, here);
-  if (!target.server) throw unknown(target);
+  if (!target.server) throw unknownServerError(target);
   return target.server;
 }
 
@@ -69,7 +69,9 @@ export async function planStart(request: Request, here: string): Promise<{ plan:
   const target = await targetOf(request, here);
   const plan = planFor(request, here, target);
   if (plan) return { plan, earlier: target.server };
-  throw request.action === "start" ? new Error("start needs a `command`, such as `npm run dev`.") : unknown(target);
+  throw request.action === "start"
+    ? new Error("start needs a `command`, such as `npm run dev`.")
+    : unknownServerError(target);
 }
 
 export async function effectsOf(request: Request, here: string): Promise<Effects> {

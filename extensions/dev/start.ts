@@ -28,7 +28,7 @@ import { PORT_TAKEN, STILL_STARTING } from "./prompt.ts";
 import type { Request } from "./schema.ts";
 
 const POLL_MS = 100;
-/** How long a port that the server has not named must wait for a better one: with none expected, and with one. */
+/** After the server opens a port that it has not printed, how long to wait for a better one. Longer if a port was expected. */
 const SETTLE_MS = { any: 500, unexpected: 3000 };
 const LAST_LINES = 40;
 const IN_USE = /EADDRINUSE|\bin use\b|already allocated/i;
@@ -50,7 +50,7 @@ export async function start(dock: Dock, request: Request, here: string, signal?:
   const { server, fresh } = await launch(dock, plan, confined?.command ?? bare);
   if (earlier && fresh) untrack(dock, earlier);
   if (fresh) track(dock, server);
-  const address = await waitFor(dock, server, signal);
+  const address = await waitUntilListening(dock, server, signal);
   confined?.sweep();
   const cutOff = fresh && confined?.network === false ? [UNREACHABLE] : [];
   if (address && cutOff.length === 0) showUrl(dock, server, address.url);
@@ -109,7 +109,7 @@ async function launch(dock: Dock, plan: Plan, command: Command): Promise<{ serve
 }
 
 /** Waits until the server listens or ends, the time is up, or the call is cancelled. */
-async function waitFor(dock: Dock, server: Server, signal?: AbortSignal): Promise<Address | undefined> {
+async function waitUntilListening(dock: Dock, server: Server, signal?: AbortSignal): Promise<Address | undefined> {
   let deadline = Date.now() + dock.settings.dev.startSeconds * 1000;
   while (isRunning(server)) {
     const address = await addressOf(server);

@@ -18,7 +18,7 @@ export async function audit(dock: Dock, goal: Goal, signal?: AbortSignal): Promi
   const engine = piEngine(await resolveModel(dock.ctx));
   const folder = dataPath("goal", goal.id);
   await mkdir(folder, { recursive: true, mode: 0o700 });
-  // Housekeeping must not cost the verdict.
+  // A failure to delete old logs must not fail the audit.
   await expireLogs(dataPath("goal")).catch(() => {});
   const prompt = `${asData("objective", goal.objective)}\n${asData("claimed_steps", goal.steps.map(stepLine).join("\n"))}`;
   const run = new LaneRun(dock, { source: "goal", title: "goal audit", engine, width: 1, folder, signal });

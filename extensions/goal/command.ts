@@ -1,5 +1,5 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
-import { asksForHelp, messageOf, oneLine } from "../../lib/base/text.ts";
+import { asksForHelp, oneLine } from "../../lib/base/text.ts";
 import type { Goal, GoalStatus } from "../../lib/domain/goal.ts";
 import { noteCommand } from "../../lib/session/user-input.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
@@ -11,7 +11,7 @@ import { resolveModel } from "../../lib/work/models/resolve.ts";
 import { AS_OBJECTIVE, parseGoal, parseTokens, USAGE } from "./arguments.ts";
 import type { Driver } from "./driver.ts";
 import { checkedText } from "./store.ts";
-import { bothForms, report } from "./view.ts";
+import { compactAndExact, describeGoal } from "./view.ts";
 
 const NONE = "There is no goal. Set one with /goal OBJECTIVE.";
 const UNFINISHED: GoalStatus[] = ["active", "paused", "blocked", "budgetLimited"];
@@ -24,17 +24,13 @@ const NEXT: Record<GoalStatus, string> = {
 };
 
 export async function goalCommand(driver: Driver, args: string, ctx: ExtensionCommandContext): Promise<void> {
-  try {
-    const answer = await act(driver, args.trim());
-    if (answer) await say(ctx, answer);
-    // With no UI pi exits when the command returns.
-    if (!ctx.hasUI) await ctx.waitForIdle();
-  } catch (error) {
-    await say(ctx, messageOf(error), "error");
-  }
+  const answer = await runSubcommand(driver, args.trim());
+  if (answer) await say(ctx, answer);
+  // With no UI pi exits when the command returns.
+  if (!ctx.hasUI) await ctx.waitForIdle();
 }
 
-async function act(driver: Driver, text: string): Promise<string | undefined> {
+async function runSubcommand(driver: Driver, text: string): Promise<string | undefined> {
   const { store, dock } = driver;
   const need = (word: string, statuses: GoalStatus[]): Goal => {
     const { goal } = store;
@@ -48,7 +44,7 @@ async function act(driver: Driver, text: string): Promise<string | undefined> {
   switch (text.toLowerCase()) {
     case "":
     case "status":
-      return store.goal ? report(store.goal) : NONE;
+      return store.goal ? describeGoal(store.goal) : NONE;
     // As objectives these would start the very work that the user wants ended.
     case "stop":
     case "cancel":
@@ -56,7 +52,7 @@ async function act(driver: Driver, text: string): Promise<string | undefined> {
     case "pause":
       need("pause", ["active"]);
       store.change({ status: "paused" });
-      driver.setAside();
+      driver.tellModelToStop();
       return `Goal paused. ${NEXT.paused}`;
     case "resume":
       await resolveModel(dock.ctx);
@@ -67,7 +63,7 @@ async function act(driver: Driver, text: string): Promise<string | undefined> {
     case "clear":
       if (!store.goal) return NONE;
       store.set(null);
-      driver.setAside();
+      driver.tellModelToStop();
       return "Goal cleared.";
   }
   if (/^check(\s|$)/i.test(text)) {
@@ -82,7 +78,7 @@ async function act(driver: Driver, text: string): Promise<string | undefined> {
     const tokenBudget = parseTokens(text.slice("budget".length).trim());
     const freed = status === "budgetLimited" && tokenBudget > tokens;
     store.change({ tokenBudget, ...(freed && { status: "paused", reason: undefined, wrappingUp: undefined }) });
-    return `Budget: ${bothForms(tokenBudget)} tokens, with ${bothForms(tokens)} used.${freed ? ` ${NEXT.paused}` : ""}`;
+    return `Budget: ${compactAndExact(tokenBudget)} tokens, with ${compactAndExact(tokens)} used.${freed ? ` ${NEXT.paused}` : ""}`;
   }
   return start(driver, text);
 }

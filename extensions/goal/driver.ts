@@ -1,4 +1,4 @@
-// Keeps the agent at an active goal, and stops it for each reason there is to stop.
+// Keeps the agent working on an active goal, and pauses or blocks the goal when it should not go on.
 
 import { setTimeout as sleep } from "node:timers/promises";
 import type { BoundaryResult, BoundaryState, SessionEntry } from "@earendil-works/pi-coding-agent";
@@ -13,13 +13,13 @@ import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { editorOf } from "../../lib/ui/editor.ts";
 import { say } from "../../lib/ui/presenter.ts";
 import { type Activity, activityOf } from "../../lib/work/activity/activity.ts";
-import { type Hidden, note, reminder, shapeContext } from "./messages.ts";
+import { type HiddenMessage, hiddenNote, reminder, withCurrentReminder } from "./messages.ts";
+import { isRepeating, makesNoCalls } from "./no-progress.ts";
 import { SET_ASIDE, WRAP_UP } from "./prompt.ts";
-import { isIdling, isRepeating } from "./spin.ts";
 import { GoalStore } from "./store.ts";
-import { bothForms, useLine } from "./view.ts";
+import { compactAndExact, usageLine } from "./view.ts";
 
-/** Work can end, and pi can turn idle, with no event. Looking costs no request. */
+/** Work can end, and pi can turn idle, with no event. So both are polled, which costs no model request. */
 const LOOK_MS = 250;
 const WRAP_UP_TURNS = 10;
 
@@ -27,36 +27,36 @@ export class Driver {
   readonly dock: Dock;
   readonly store: GoalStore;
   readonly #activity: Activity;
-  #watch: NodeJS.Timeout | undefined;
+  #idleTimer: NodeJS.Timeout | undefined;
   #wrapUpTurns = 0;
   #worked = false;
-  /** `/compact` aborts the run before it says what it is. This holds from an abort to the event loop's next turn. */
+  /** True from an abort until the event loop's next turn. `/compact` aborts the run first, and reports itself in that time. */
   #justAborted = false;
 
   constructor(dock: Dock) {
     this.dock = dock;
     this.store = new GoalStore(dock);
-    // Made first, so that the inbox has had its say at each boundary before we have ours.
+    // Made first, so that the inbox's handlers run before ours at the end of each turn and run.
     this.#activity = activityOf(dock);
     this.#activity.onEscape(() => this.#pauseIfActive(editorOf(dock) ? "you cancelled" : "you pressed Esc"));
     const { pi } = dock;
-    pi.on("context", ({ messages }) => ({ messages: shapeContext(messages, this.#branch) }));
+    pi.on("context", ({ messages }) => ({ messages: withCurrentReminder(messages, this.#branch) }));
     pi.on("agent_start", () => {
-      clearInterval(this.#watch);
+      clearInterval(this.#idleTimer);
       this.store.startClock();
       this.#worked ||= this.#isActive;
     });
     pi.on("turn_end", (event) => this.#afterTurn(event));
     pi.on("agent_before_settle", (event) => this.#beforeSettle(event));
-    pi.on("agent_settled", ({ aborted }) => this.#settled(aborted));
-    pi.on("session_before_compact", () => this.#takeBackPause());
+    pi.on("agent_settled", ({ aborted }) => this.#afterRun(aborted));
+    pi.on("session_before_compact", () => this.#resumeAfterCompaction());
     pi.on("session_compact_failed", ({ reason, aborted }) => {
-      if (!aborted) this.#takeBackPause();
+      if (!aborted) this.#resumeAfterCompaction();
       else if (reason === "manual") this.#pauseIfActive("the compaction was cancelled");
     });
     provideService(dock, "goal-control", this.#controlForFeatures());
     dock.closing.addEventListener("abort", () => {
-      clearInterval(this.#watch);
+      clearInterval(this.#idleTimer);
       if (this.#worked && !dock.ctx.hasUI && this.store.goal?.status !== "complete") process.exitCode ||= 1;
     });
   }
@@ -71,7 +71,7 @@ export class Driver {
 
   /** A branch was opened. Nothing starts unless the user says so. */
   open(reopened: boolean): void {
-    clearInterval(this.#watch);
+    clearInterval(this.#idleTimer);
     this.store.open();
     // Only a crash or `/tree` leaves this behind, and the run that it stood for is over.
     this.store.change({ wrappingUp: undefined });
@@ -90,7 +90,7 @@ export class Driver {
   }
 
   /** Sets a goal. An idle agent starts on it a moment later, so that a caller can add the steps first. */
-  begin(goal: Goal): void {
+  setGoal(goal: Goal): void {
     this.#worked = true;
     this.store.set(goal);
     this.#continueWhenFree();
@@ -98,8 +98,8 @@ export class Driver {
 
   /** Sets a goal for the user, and starts at once. */
   start(goal: Goal): void {
-    this.begin(goal);
-    this.#brief(goal, true);
+    this.setGoal(goal);
+    this.#sendStartReminder(goal, true);
   }
 
   resume(): void {
@@ -107,12 +107,12 @@ export class Driver {
     this.store.change({ status: "active", reason: undefined });
     this.#continueWhenFree();
     const { goal } = this.store;
-    if (goal) this.#brief(goal, !this.#activity.pending);
+    if (goal) this.#sendStartReminder(goal, !this.#activity.pending);
   }
 
   /** Tells a model in mid-run that the user no longer wants the goal worked on. */
-  setAside(): void {
-    if (!this.dock.ctx.isIdle()) this.dock.pi.sendMessage(note(SET_ASIDE), { triggerTurn: false });
+  tellModelToStop(): void {
+    if (!this.dock.ctx.isIdle()) this.dock.pi.sendMessage(hiddenNote(SET_ASIDE), { triggerTurn: false });
   }
 
   halt(status: "paused" | "blocked", reason: string): void {
@@ -135,7 +135,7 @@ export class Driver {
     };
   }
 
-  #brief(goal: Goal, wake: boolean): void {
+  #sendStartReminder(goal: Goal, wake: boolean): void {
     turnLimitOf(this.dock).restart();
     this.dock.pi.sendMessage(reminder(goal, "start"), { triggerTurn: wake && this.dock.ctx.isIdle() });
   }
@@ -165,15 +165,15 @@ export class Driver {
   async #beforeSettle(event: BoundaryState): Promise<BoundaryResult | undefined> {
     if (event.outcome !== "completed" || event.continue || !this.#isActive) return undefined;
     const { ctx } = this.dock;
-    // With no UI, settling is exiting. The inbox has waited for jobs, which leaves lanes.
+    // With no UI, pi exits when the run settles. The inbox has already waited for jobs, so only lanes are waited for here.
     const lanesRun = (): boolean => this.#activity.list().some(({ kind }) => kind === "run" || kind === "lane");
     while (!ctx.hasUI && this.#isActive && lanesRun()) await sleep(LOOK_MS);
     if (!this.#isActive || ctx.hasPendingMessages() || (ctx.hasUI && this.#activity.pending)) return undefined;
-    const next = this.#next();
+    const next = this.#nextMessage();
     return next && { entries: [...event.entries, { type: "custom_message", ...next }], continue: true };
   }
 
-  #settled(aborted: boolean): void {
+  #afterRun(aborted: boolean): void {
     if (this.dock.closing.aborted) return;
     this.store.change({ wrappingUp: undefined });
     if (!this.#isActive) return;
@@ -182,13 +182,13 @@ export class Driver {
     );
     const last = answers.at(-1);
     if (turnLimitOf(this.dock).stopped) this.halt("paused", "--max-turns was reached");
-    else if (aborted || last?.stopReason === "aborted") this.#interrupted();
+    else if (aborted || last?.stopReason === "aborted") this.#pauseAfterAbort();
     else if (last?.stopReason === "error")
       this.halt("paused", `the model failed: ${oneLine(last.errorMessage ?? "", 500)}`);
     else this.#continueWhenFree();
   }
 
-  #interrupted(): void {
+  #pauseAfterAbort(): void {
     this.halt("paused", "the run was interrupted");
     this.#justAborted = true;
     setImmediate(() => {
@@ -196,8 +196,8 @@ export class Driver {
     });
   }
 
-  /** A user who compacts in mid-run wants room, and no pause. */
-  #takeBackPause(): void {
+  /** `/compact` in mid-run aborts the run, which paused the goal. This undoes that pause. */
+  #resumeAfterCompaction(): void {
     if (!this.#justAborted || this.dock.closing.aborted) return;
     this.#justAborted = false;
     this.store.change({ status: "active", reason: undefined });
@@ -205,36 +205,36 @@ export class Driver {
     this.#continueWhenFree();
   }
 
-  /** Most pending work wakes the agent by itself, which ends this watch. The rest must not leave the goal asleep. */
+  /** Continues the goal once the agent is idle and nothing is pending. If a result wakes the agent first, the timer is cleared. */
   #continueWhenFree(): void {
-    clearInterval(this.#watch);
-    this.#watch = setInterval(() => {
+    clearInterval(this.#idleTimer);
+    this.#idleTimer = setInterval(() => {
       const { ctx, pi } = this.dock;
       if (!ctx.isIdle() || this.#activity.pending) return;
-      clearInterval(this.#watch);
-      const next = this.#next();
+      clearInterval(this.#idleTimer);
+      const next = this.#nextMessage();
       if (next) pi.sendMessage(next, { triggerTurn: true });
     }, LOOK_MS);
   }
 
   /** The message that continues the goal, unless it has to stop here. */
-  #next(): Hidden | undefined {
+  #nextMessage(): HiddenMessage | undefined {
     const { goal } = this.store;
     if (goal?.status !== "active") return undefined;
-    if (isIdling(this.#branch)) this.halt("blocked", "two continuations in a row ended without a tool call");
+    if (makesNoCalls(this.#branch)) this.halt("blocked", "two continuations in a row ended without a tool call");
     else if (!turnLimitOf(this.dock).mayContinue()) this.halt("paused", "--max-turns was reached");
     else return this.#enforceBudget() ?? reminder(goal, "continue");
     return undefined;
   }
 
   /** At the budget, ends the active goal and gives the one message that says so. */
-  #enforceBudget(): Hidden | undefined {
+  #enforceBudget(): HiddenMessage | undefined {
     const { goal } = this.store;
     if (!goal?.tokenBudget || goal.tokens < goal.tokenBudget) return undefined;
     this.#wrapUpTurns = 0;
     this.store.change({ status: "budgetLimited", wrappingUp: true });
-    const text = `The goal reached its budget of ${bothForms(goal.tokenBudget)} tokens. Raise it with /goal budget TOKENS.`;
-    void say(this.dock.ctx, `${text}\n${useLine(goal)}`, "warning");
-    return note(WRAP_UP);
+    const text = `The goal reached its budget of ${compactAndExact(goal.tokenBudget)} tokens. Raise it with /goal budget TOKENS.`;
+    void say(this.dock.ctx, `${text}\n${usageLine(goal)}`, "warning");
+    return hiddenNote(WRAP_UP);
   }
 }

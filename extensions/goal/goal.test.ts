@@ -282,7 +282,10 @@ test("a fork takes the goal as it stood, a yes resumes it, and the old conversat
   assert.match(await pi.prompt("/goal"), /complete.*\[ \] second thing\nBudget: none/s);
   const shown = pi.events.slice(from).filter((it) => (it.widgetKey ?? it.statusKey) === "drydock-goal");
   assert.deepEqual(
-    shown.slice(0, 2).map((it) => `${it.method} ${it.statusText ?? it.widgetLines}`),
+    shown
+      .slice(0, 2)
+      .map((it) => `${it.method} ${it.statusText ?? it.widgetLines}`)
+      .sort(),
     ["setStatus undefined", "setWidget undefined"],
   );
 });

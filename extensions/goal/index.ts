@@ -1,7 +1,7 @@
 import { feature, lazy } from "../../lib/app/feature.ts";
 import declaration from "./declaration.json" with { type: "json" };
 import type { Driver } from "./driver.ts";
-import type { Creation, DECLARATION, Update } from "./schema.ts";
+import type { CreateRequest, DECLARATION, UpdateRequest } from "./schema.ts";
 
 const { CREATE_GOAL, GET_GOAL, UPDATE_GOAL } = declaration as unknown as typeof DECLARATION;
 const about = { name: "goal", summary: "/goal: works unattended until an objective is met" };
@@ -10,7 +10,7 @@ const tools = () => lazy(() => import("./tools.ts"));
 const shared = {
   effects: () => ({}),
   drawing: {
-    words: (it: Partial<Creation & Update>) => [it.objective, it.steps && "steps", it.status, it.reason],
+    words: (it: Partial<CreateRequest & UpdateRequest>) => [it.objective, it.steps && "steps", it.status, it.reason],
     tags: ["output", "findings"],
   },
 };
@@ -42,6 +42,6 @@ export default feature(about, ({ pi, dock, addTool, addCommand }) => {
     if (goal || loaded) (await driver()).open(start.reopened);
     start.reopened = false;
   };
-  // Only for its replays: the store writes the entries, because use changes without one.
+  // This only tells us when a branch is opened. GoalStore writes the entries itself, since tokens and time change between them.
   dock.state("goal", () => null, open);
 });

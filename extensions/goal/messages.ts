@@ -4,7 +4,7 @@ import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { asData } from "../../lib/base/text.ts";
 import { type Goal, goalOn, isGoalEntry } from "../../lib/domain/goal.ts";
 import { HOW_TO_WORK, LEADS, MARKER } from "./prompt.ts";
-import { bothForms, stepLine } from "./view.ts";
+import { compactAndExact, stepLine } from "./view.ts";
 
 export const REMINDER = "drydock-goal";
 
@@ -13,32 +13,32 @@ export interface ReminderDetails {
   kind: keyof typeof LEADS;
 }
 
-export interface Hidden {
+export interface HiddenMessage {
   customType: string;
   content: string;
   display: false;
   details?: ReminderDetails;
 }
 
-export function note(content: string): Hidden {
+export function hiddenNote(content: string): HiddenMessage {
   return { customType: "drydock-goal-note", content, display: false };
 }
 
-export function reminder(goal: Goal, kind: ReminderDetails["kind"]): Hidden {
+export function reminder(goal: Goal, kind: ReminderDetails["kind"]): HiddenMessage {
   const { id, objective, status, steps, check, tokenBudget, tokens } = goal;
   const parts = [
     LEADS[kind],
     asData("objective", objective),
     steps.length > 0 && asData("steps", steps.map(stepLine).join("\n")),
     check && asData("check", check),
-    tokenBudget && `Tokens: ${bothForms(tokens)} of ${bothForms(tokenBudget)}`,
+    tokenBudget && `Tokens: ${compactAndExact(tokens)} of ${compactAndExact(tokenBudget)}`,
     status === "active" ? HOW_TO_WORK : `Status: ${status}`,
   ];
   return { customType: REMINDER, content: parts.filter(Boolean).join("\n"), display: false, details: { id, kind } };
 }
 
 /** Shrinks all reminders but the latest, and brings the goal back where compaction has taken it. */
-export function shapeContext(messages: AgentMessage[], branch: SessionEntry[]): AgentMessage[] {
+export function withCurrentReminder(messages: AgentMessage[], branch: SessionEntry[]): AgentMessage[] {
   const goal = goalOn(branch);
   const isReminder = (it: AgentMessage): boolean => it.role === "custom" && it.customType === REMINDER;
   const isOfGoal = (it: AgentMessage): boolean =>

@@ -15,7 +15,7 @@ const createParameters = Type.Object({
   check: Type.Optional(Type.String({ description: FIELDS.check })),
 });
 
-/** Closed, so that a try at changing the check or the budget is refused and not silently dropped. */
+/** Unknown keys are refused, so that an attempt to change the check or the budget is not silently dropped. */
 const updateParameters = Type.Object(
   {
     status: Type.Optional(Type.Unsafe<"complete" | "blocked">({ type: "string", enum: ["complete", "blocked"] })),
@@ -42,8 +42,8 @@ const outputSchema = Type.Object({
   ]),
 });
 
-export type Creation = Static<typeof createParameters>;
-export type Update = Static<typeof updateParameters>;
+export type CreateRequest = Static<typeof createParameters>;
+export type UpdateRequest = Static<typeof updateParameters>;
 
 const shared = {
   exposure: "deferred",
@@ -57,7 +57,7 @@ export const CREATE_GOAL = {
   description: DESCRIPTIONS.create,
   parameters: createParameters,
   annotations: { readOnlyHint: false, destructiveHint: false, openWorldHint: false },
-} as const satisfies Fulfils<"create_goal", Creation, Static<typeof outputSchema>>;
+} as const satisfies Fulfils<"create_goal", CreateRequest, Static<typeof outputSchema>>;
 
 export const GET_GOAL = {
   name: "get_goal",
@@ -75,7 +75,7 @@ export const UPDATE_GOAL = {
   // The check must see the edits that the same message made before it.
   executionMode: "sequential",
   annotations: { readOnlyHint: false, destructiveHint: true, openWorldHint: true },
-} as const satisfies Fulfils<"update_goal", Update, Static<typeof outputSchema>>;
+} as const satisfies Fulfils<"update_goal", UpdateRequest, Static<typeof outputSchema>>;
 
 /** index.ts reads this from declaration.json, which `npm run docs` writes. */
 export const DECLARATION = { CREATE_GOAL, GET_GOAL, UPDATE_GOAL };

@@ -34,8 +34,8 @@ export function newGoal(objective: string, terms: Pick<Goal, "check" | "tokenBud
 export class GoalStore {
   readonly #dock: Dock;
   readonly #view: GoalView;
-  /** The active time of a branch that was just opened. The clock stands until the next entry. */
-  #stoodAt: number | undefined;
+  /** The active time of a branch that was just opened. It does not advance until the next entry is written. */
+  #frozenActiveMs: number | undefined;
 
   constructor(dock: Dock) {
     this.#dock = dock;
@@ -48,21 +48,21 @@ export class GoalStore {
     const entry = branch.findLast(isGoalEntry);
     if (!goal || !entry?.data?.value || !isCounting(goal)) return goal;
     const running = entry.data.value.activeMs + Math.max(0, Date.now() - Date.parse(entry.timestamp));
-    return { ...goal, activeMs: this.#stoodAt ?? running };
+    return { ...goal, activeMs: this.#frozenActiveMs ?? running };
   }
 
   open(): void {
-    this.#stoodAt = goalOn(this.#dock.ctx.sessionManager.getBranch())?.activeMs;
+    this.#frozenActiveMs = goalOn(this.#dock.ctx.sessionManager.getBranch())?.activeMs;
     this.#announce();
   }
 
   /** Marks where work went on after a reopening, or the time in between would count. */
   startClock(): void {
-    if (this.#stoodAt !== undefined && this.goal?.status === "active") this.set(this.goal);
+    if (this.#frozenActiveMs !== undefined && this.goal?.status === "active") this.set(this.goal);
   }
 
   set(goal: Goal | null): void {
-    this.#stoodAt = undefined;
+    this.#frozenActiveMs = undefined;
     this.#dock.pi.appendEntry(GOAL_ENTRY, { version: 1, value: goal } satisfies GoalData);
     this.#announce();
   }

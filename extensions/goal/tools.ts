@@ -6,9 +6,9 @@ import { type Goal, goalOwnerOf } from "../../lib/domain/goal.ts";
 import { say } from "../../lib/ui/presenter.ts";
 import type { Driver } from "./driver.ts";
 import { CHANGED, FINAL, HOW_TO_WORK, NO_GOAL, NOTHING_GIVEN, UNFINISHED } from "./prompt.ts";
-import type { Creation, Update } from "./schema.ts";
+import type { CreateRequest, UpdateRequest } from "./schema.ts";
 import { checkedText, newGoal } from "./store.ts";
-import { report, useLine } from "./view.ts";
+import { describeGoal, usageLine } from "./view.ts";
 
 type Details = { id?: string };
 type Answer = AgentToolResult<Details>;
@@ -23,17 +23,17 @@ function answer({ store: { goal } }: Driver, describe: (goal: Goal) => string): 
 }
 
 export function getGoal(driver: Driver): Answer {
-  return answer(driver, report);
+  return answer(driver, describeGoal);
 }
 
-export function createGoal(driver: Driver, { objective, token_budget: tokenBudget, check }: Creation): Answer {
+export function createGoal(driver: Driver, { objective, token_budget: tokenBudget, check }: CreateRequest): Answer {
   const { goal } = driver.store;
   if (goal && goal.status !== "complete") throw new Error(UNFINISHED);
-  driver.begin(newGoal(objective, { tokenBudget, check: check?.trim() ? checkedText("check", check) : undefined }));
-  return answer(driver, (created) => `${report(created)}\n\n${HOW_TO_WORK}`);
+  driver.setGoal(newGoal(objective, { tokenBudget, check: check?.trim() ? checkedText("check", check) : undefined }));
+  return answer(driver, (created) => `${describeGoal(created)}\n\n${HOW_TO_WORK}`);
 }
 
-export async function updateGoal(driver: Driver, update: Update, call: Call): Promise<Answer> {
+export async function updateGoal(driver: Driver, update: UpdateRequest, call: Call): Promise<Answer> {
   const { store } = driver;
   const { status, steps } = update;
   const reason = update.reason?.trim() || undefined;
@@ -51,7 +51,7 @@ export async function updateGoal(driver: Driver, update: Update, call: Call): Pr
   }
   return answer(driver, (now) => {
     const done = now.steps.filter((step) => step.done).length;
-    return `Goal ${now.status}.${now.steps.length > 0 ? ` Steps done: ${done}/${now.steps.length}.` : ""} ${useLine(now)}`;
+    return `Goal ${now.status}.${now.steps.length > 0 ? ` Steps done: ${done}/${now.steps.length}.` : ""} ${usageLine(now)}`;
   });
 }
 
@@ -75,5 +75,5 @@ async function complete(
   if (now.status === "complete") return;
   store.set({ ...now, status: "complete", reason, wrappingUp: undefined });
   // The terminal shows the call's result, which says the same.
-  if (dock.ctx.mode !== "tui" && !goalOwnerOf(dock).owned) await say(dock.ctx, `Goal complete. ${useLine(now)}`);
+  if (dock.ctx.mode !== "tui" && !goalOwnerOf(dock).owned) await say(dock.ctx, `Goal complete. ${usageLine(now)}`);
 }

@@ -7,7 +7,7 @@ import { setStatus } from "../../lib/ui/footer.ts";
 const WIDGET = "drydock-goal";
 const STEP_ROWS = 5;
 
-export function bothForms(n: number): string {
+export function compactAndExact(n: number): string {
   return n < 1000 ? String(n) : `${compactNumber(n)} (${n.toLocaleString("en-US")})`;
 }
 
@@ -15,19 +15,19 @@ export function stepLine({ text, done }: Step): string {
   return `[${done ? "x" : " "}] ${text}`;
 }
 
-export function useLine({ tokens, activeMs }: Goal): string {
-  return `Tokens: ${bothForms(tokens)} · Active time: ${duration(activeMs)}`;
+export function usageLine({ tokens, activeMs }: Goal): string {
+  return `Tokens: ${compactAndExact(tokens)} · Active time: ${duration(activeMs)}`;
 }
 
-export function report(goal: Goal): string {
+export function describeGoal(goal: Goal): string {
   const { objective, status, reason, steps, check, tokenBudget } = goal;
   return [
     `Goal: ${objective}`,
     `Status: ${status}${reason ? ` (${reason})` : ""}`,
     ...(steps.length > 0 ? ["Steps:", ...steps.map(stepLine)] : ["Steps: none"]),
     ...(check ? [`Check: ${check}`] : []),
-    `Budget: ${tokenBudget ? bothForms(tokenBudget) : "none"}`,
-    useLine(goal),
+    `Budget: ${tokenBudget ? compactAndExact(tokenBudget) : "none"}`,
+    usageLine(goal),
   ].join("\n");
 }
 

@@ -82,7 +82,7 @@ async function answer(
       // A comment sent with the transition is dropped unless its screen has a place for one.
       if (body) {
         await jira.write(`/issue/${key}/comment`, { body }).catch((error) => {
-          throw new Error(`${what}, but the comment failed. ${messageOf(error)}`);
+          throw new Error(`${what}, but the comment failed. ${messageOf(error)}`, { cause: error });
         });
       }
       const { content, data } = done(key, body ? `${what}, and commented` : what);

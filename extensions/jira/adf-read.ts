@@ -10,7 +10,7 @@ const INLINE = /^(text|hardBreak|mention|emoji|date|status|placeholder|mediaInli
 const WRAPS: Record<string, string> = { code: "`", strong: "**", em: "*", strike: "~~" };
 
 const attr = ({ attrs }: AdfNode, name: string): string => String(attrs?.[name] ?? "");
-const hang = (lead: string, text: string, width = lead.length): string =>
+const hangingIndent = (lead: string, text: string, width = lead.length): string =>
   lead + text.replace(/\n(?=.)/g, `\n${" ".repeat(width)}`);
 const quote = (text: string): string => text.replace(/^/gm, "> ");
 const isList = ({ type }: AdfNode): boolean => type.endsWith("List");
@@ -50,7 +50,7 @@ export function adfToMarkdown(doc: AdfNode, nameMedia: NameMedia): string {
       (node.content ?? []).map((item, at) => line(render(item, depth + 1), item, at)).join("\n");
     switch (node.type) {
       case "text":
-        return marked(node);
+        return textWithMarks(node);
       case "hardBreak":
         return "\n";
       case "paragraph":
@@ -67,17 +67,17 @@ export function adfToMarkdown(doc: AdfNode, nameMedia: NameMedia): string {
       case "bodiedRule":
         return `--- ${inner()}`.trim();
       case "bulletList":
-        return items((text) => hang("- ", text));
+        return items((text) => hangingIndent("- ", text));
       case "orderedList":
-        return items((text, _item, at) => hang(`${Number(node.attrs?.order ?? 1) + at}. `, text));
+        return items((text, _item, at) => hangingIndent(`${Number(node.attrs?.order ?? 1) + at}. `, text));
       case "taskList":
       case "decisionList":
-        return items((text, item) => (isList(item) ? hang("  ", text) : text));
+        return items((text, item) => (isList(item) ? hangingIndent("  ", text) : text));
       case "taskItem":
       case "blockTaskItem":
-        return hang(attr(node, "state") === "DONE" ? "[x] " : "[ ] ", inner("\n"), 2);
+        return hangingIndent(attr(node, "state") === "DONE" ? "[x] " : "[ ] ", inner("\n"), 2);
       case "decisionItem":
-        return hang(attr(node, "state") === "UNDECIDED" ? "Undecided: " : "Decision: ", inner("\n"), 2);
+        return hangingIndent(attr(node, "state") === "UNDECIDED" ? "Undecided: " : "Decision: ", inner("\n"), 2);
       case "listItem":
       case "mediaSingle":
       case "mediaGroup":
@@ -120,7 +120,7 @@ export function adfToMarkdown(doc: AdfNode, nameMedia: NameMedia): string {
   return render(doc, 0).trim();
 }
 
-function marked({ text = "", marks = [] }: AdfNode): string {
+function textWithMarks({ text = "", marks = [] }: AdfNode): string {
   const core = text.trim();
   if (!core) return text;
   let shown = core;

@@ -31,16 +31,17 @@ const tokenizer: Parameters<Marked["use"]>[0]["tokenizer"] = {
   },
 };
 const markdown = new Marked({ breaks: true, tokenizer });
-// Matching emphasis takes quadratic time, so a text with a heap of such signs keeps them as they are.
-const unemphatic = new Marked({ breaks: true, tokenizer: { ...tokenizer, emStrong: none, del: none } });
-const isHeap = (part: string): boolean => (part.match(/(?<![\p{L}\p{N}])[*_~](?=\S)/gu)?.length ?? 0) > MAX_EMPHASIS;
+// Matching emphasis takes quadratic time, so a text with very many such signs keeps them as they are.
+const markdownWithoutEmphasis = new Marked({ breaks: true, tokenizer: { ...tokenizer, emStrong: none, del: none } });
+const hasTooManyEmphasisSigns = (part: string): boolean =>
+  (part.match(/(?<![\p{L}\p{N}])[*_~](?=\S)/gu)?.length ?? 0) > MAX_EMPHASIS;
 
 export function markdownToAdf(source: string): AdfNode {
   if (source.length > MAX_CHARACTERS) {
     throw new Error(`The text has ${source.length} characters, and Jira takes ${MAX_CHARACTERS}. Shorten or split it.`);
   }
   if (TOO_DEEP.test(source)) throw new Error(`The text is nested more than ${MAX_DEPTH} deep. Flatten it.`);
-  const reader = source.split(/\n\r?\n/).some(isHeap) ? unemphatic : markdown;
+  const reader = source.split(/\n\r?\n/).some(hasTooManyEmphasisSigns) ? markdownWithoutEmphasis : markdown;
   return { type: "doc", version: 1, content: blocks(reader.lexer(source.replace(/^\ufeff/, "")), "doc") };
 }
 

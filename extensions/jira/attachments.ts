@@ -9,7 +9,7 @@ const LIMITS = { image: { files: 20, bytes: 20 << 20 }, text: { files: 10, bytes
 const MAX_LOOKUPS = 40;
 const TEXT_NAME = /\.(txt|log|md|csv|tsv|json|ya?ml|xml|sql|diff|patch|feature|ini|toml)$/i;
 
-export interface Fetched {
+export interface FetchedAttachment {
   attachment: Attachment;
   kind?: keyof typeof LIMITS;
   bytes?: Buffer;
@@ -17,7 +17,7 @@ export interface Fetched {
   note?: string;
 }
 
-function kindOf({ mimeType = "", filename }: Attachment): Fetched["kind"] {
+function kindOf({ mimeType = "", filename }: Attachment): FetchedAttachment["kind"] {
   if (/^text\/|[/+](json|xml|yaml)\b/.test(mimeType) || TEXT_NAME.test(filename)) return "text";
   return mimeType.startsWith("image/") || /\.(png|jpe?g|gif|webp|bmp)$/i.test(filename) ? "image" : undefined;
 }
@@ -29,12 +29,12 @@ export function labelOf(attachment: Attachment, all: Attachment[]): string {
 }
 
 /** Downloads all at once, in the order given until a limit is reached. One that fails gets a note and fails no other. */
-export function fetchAttachments(jira: Jira, attachments: Attachment[]): Promise<Fetched[]> {
+export function fetchAttachments(jira: Jira, attachments: Attachment[]): Promise<FetchedAttachment[]> {
   const taken = { image: 0, text: 0 };
-  const fetchOne = async (attachment: Attachment): Promise<Fetched> => {
+  const fetchOne = async (attachment: Attachment): Promise<FetchedAttachment> => {
     const kind = kindOf(attachment);
     if (!kind) return { attachment };
-    const left = (note: string): Fetched => ({ attachment, kind, note });
+    const left = (note: string): FetchedAttachment => ({ attachment, kind, note });
     const { files, bytes } = LIMITS[kind];
     if (isSecretPath(attachment.filename)) return left("its name suggests secrets");
     if (attachment.size > bytes) return left(`over ${formatSize(bytes)}`);
@@ -50,7 +50,7 @@ export function fetchAttachments(jira: Jira, attachments: Attachment[]): Promise
 }
 
 /** Documents name an attachment by a media id that its record lacks. Jira's rendered HTML may pair the two. */
-export function pairsIn(html: string, attachments: Attachment[]): Map<string, Attachment> {
+export function mediaIdsInHtml(html: string, attachments: Attachment[]): Map<string, Attachment> {
   const pairs = new Map<string, Attachment>();
   for (const [tag] of html.matchAll(/<[^<>]+>/g)) {
     const media = tag.match(/data-media-services-id="([^"]+)"/)?.[1];
@@ -61,8 +61,12 @@ export function pairsIn(html: string, attachments: Attachment[]): Map<string, At
   return pairs;
 }
 
-/** Adds the pairs that only asking tells. Where that fails, the text says that the place is unmatched. */
-export async function askPairs(jira: Jira, attachments: Attachment[], pairs: Map<string, Attachment>): Promise<void> {
+/** Asks Jira for the media ids that the HTML did not give. Where that fails, the card's text shows an unmatched attachment. */
+export async function fetchMediaIds(
+  jira: Jira,
+  attachments: Attachment[],
+  pairs: Map<string, Attachment>,
+): Promise<void> {
   const known = new Set(pairs.values());
   const unknown = attachments.filter((it) => !known.has(it)).slice(0, MAX_LOOKUPS);
   await Promise.allSettled(

@@ -10,7 +10,7 @@ import { askSecret } from "../../lib/ui/secret-input.ts";
 import { toolsOf } from "../../lib/work/gate/toolbox.ts";
 import { nameOf } from "./card.ts";
 import { Jira } from "./client.ts";
-import { parseSite, readSaved, saveLogin, toLogin } from "./login.ts";
+import { parseSite, readLoginFile, saveLogin, toLogin } from "./login.ts";
 import type { Person } from "./types.ts";
 
 export async function authenticate(dock: Dock, ctx: ExtensionContext): Promise<string> {
@@ -19,7 +19,7 @@ export async function authenticate(dock: Dock, ctx: ExtensionContext): Promise<s
     throw new Error(`/jira auth needs pi's screen. Run it there, or write ${shape} to ${dataPath("jira.json")}.`);
   }
   // A file that cannot be read is never overwritten, which is better known before a token is typed.
-  readSaved();
+  readLoginFile();
   const login = await queueDialog(dock, undefined, async (ui, signal) => {
     const site = await ui.input("Jira site, or any card's URL", "acme.atlassian.net", { signal });
     if (site === undefined) return undefined;
@@ -32,7 +32,7 @@ export async function authenticate(dock: Dock, ctx: ExtensionContext): Promise<s
   });
   if (!login) return "Cancelled. Nothing was saved.";
   const me = await new Jira(dock, login).read<Person>("/myself", ["accountId", "name"]).catch((error) => {
-    throw new Error(`Nothing was saved. ${messageOf(error)}`);
+    throw new Error(`Nothing was saved. ${messageOf(error)}`, { cause: error });
   });
   const path = await saveLogin(login);
   if (toolsOf(dock).own("jira")) toolsOf(dock).declare("jira");

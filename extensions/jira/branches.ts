@@ -13,7 +13,7 @@ import { sandboxOf } from "../../lib/work/sandbox/state.ts";
 export interface Branched {
   /** A line for each repository that was tried. */
   report: string[];
-  /** Where only the agent's own bash may run git. */
+  /** The repositories in which we may not run git, so that the agent must make the branch with bash. */
   left: string[];
 }
 

@@ -45,9 +45,9 @@ export async function getCard(
   const description = stripControls(card.read(fields.description));
   const filled = filledFields(card);
   const url = jira.urlOf(key);
-  const whole = stripControls(describe(card, url, description, filled));
+  const whole = stripControls(cardText(card, url, description, filled));
   const text = whole.slice(0, MAX_CHARACTERS).toWellFormed();
-  const rest = whole.length > text.length ? `\n${cutShort(await saved(asked, whole))}` : "";
+  const rest = whole.length > text.length ? `\n${cutShort(await saveToTempFile(asked, whole))}` : "";
   const [summary, status] = [oneLine(fields.summary ?? "", 400), oneLine(fields.status?.name ?? "")];
   const comments = card.comments.map(({ body }) => card.read(body));
   const urls = urlsIn([description, ...filled.map(([, value]) => value), ...comments].join("\n"));
@@ -89,7 +89,7 @@ function filledFields({ issue: { fields = {}, names = {} }, read }: Card): [name
   });
 }
 
-function describe(card: Card, url: string, description: string, filled: [string, string][]): string {
+function cardText(card: Card, url: string, description: string, filled: [string, string][]): string {
   const { issue, comments, older, files, read } = card;
   const { issuetype, priority, assignee, labels, parent, subtasks, issuelinks } = issue.fields ?? {};
   const facts = {
@@ -137,7 +137,7 @@ function describe(card: Card, url: string, description: string, filled: [string,
   return [head.filter(Boolean).join("\n"), ...body].join("\n\n");
 }
 
-async function saved(key: string, text: string): Promise<string> {
+async function saveToTempFile(key: string, text: string): Promise<string> {
   const path = join(await mkdtemp(join(tmpdir(), "drydock-jira-")), `${key}.md`);
   await writePrivate(path, text);
   return path;

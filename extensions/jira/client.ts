@@ -102,7 +102,7 @@ export class Jira {
     if (unsure) route.gateway ??= this.#findGateway();
     const { gateway } = route;
     const reply = await this.#send(this.#api(root, path), true, options);
-    // Jira may take a token that it does not know for no token, and hide the card as it would from anyone.
+    // Jira may treat an unknown token as an anonymous request, and answer as if the card did not exist.
     const hidden = unsure && [400, 403, 404].includes(reply.status) && !isRefused(reply);
     const verdict = hidden ? await this.#send(this.#api(root, "/myself"), true, {}) : reply;
     if (!isRefused(verdict)) {
@@ -120,7 +120,7 @@ export class Jira {
     return last;
   }
 
-  /** A site that does not tell its id has no gateway, and its own refusal stands. */
+  /** Gives nothing if the site does not tell its cloud id. The site's own refusal of the token is then reported. */
   async #findGateway(): Promise<string | undefined> {
     const call = { service: "Jira", url: `${this.site}/_edge/tenant_info`, signal: this.#closing, seconds: 10 };
     const cloudId = await request(call).then(

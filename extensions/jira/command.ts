@@ -1,6 +1,6 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import { isInside, realPath } from "../../lib/base/paths.ts";
-import { asData, asksForHelp, listSome, messageOf, oneLine, slugify } from "../../lib/base/text.ts";
+import { asData, asksForHelp, listSome, oneLine, slugify } from "../../lib/base/text.ts";
 import type { TicketMessage } from "../../lib/contracts/ticket.ts";
 import { keysInBranch, parseKey } from "../../lib/domain/card.ts";
 import { describeRatings, verifyCriteria } from "../../lib/domain/criteria/verify.ts";
@@ -8,7 +8,7 @@ import type { Dock } from "../../lib/session/dock.ts";
 import { turnLimitOf } from "../../lib/session/turn-limit.ts";
 import { noteCommand } from "../../lib/session/user-input.ts";
 import { setStatus } from "../../lib/ui/footer.ts";
-import { printOut, say } from "../../lib/ui/presenter.ts";
+import { printOut, say, showError } from "../../lib/ui/presenter.ts";
 import { activityOf } from "../../lib/work/activity/activity.ts";
 import { permitTool } from "../../lib/work/gate/permit.ts";
 import { toolsOf } from "../../lib/work/gate/toolbox.ts";
@@ -22,7 +22,7 @@ import { getCard, type ShownCard } from "./card.ts";
 import { Jira } from "./client.ts";
 import { isNotFound } from "./errors.ts";
 import { readLogin } from "./login.ts";
-import { BROUGHT, startWork } from "./prompt.ts";
+import { CARD_LEAD, startWork } from "./prompt.ts";
 
 const USAGE = `/jira KEY: bring the card into the conversation
 /jira start KEY: also branch and list its requirements
@@ -41,12 +41,10 @@ export async function jiraCommand(dock: Dock, args: string, ctx: ExtensionComman
     if (!given) throw new Error("Name the card: /jira start ABC-123");
     const key = keyOf(jira, given);
     if (word === "start") return start(dock, ctx, jira, key);
-    const { text } = await bring(dock, ctx, jira, key);
+    const { text } = await addCardToConversation(dock, ctx, jira, key);
     if (ctx.mode === "print") await printOut(text);
   };
-  const work = dock.hold(
-    run().catch((error) => (dock.closing.aborted ? undefined : say(ctx, messageOf(error), "error"))),
-  );
+  const work = dock.hold(run().catch((error) => showError(dock, error)));
   // The terminal reads no further input while a command's handler runs, and a lane or a fetch can take minutes.
   if (ctx.mode !== "tui" || (word !== "verify" && word !== "start")) await work;
   if (ctx.mode !== "tui" && word === "start") await ctx.waitForIdle();
@@ -57,12 +55,17 @@ async function readCard(...[dock, ctx, jira, key, options]: Parameters<typeof ge
   return getCard(dock, ctx, jira, key, options);
 }
 
-async function bring(dock: Dock, ctx: ExtensionCommandContext, jira: Jira, key: string): Promise<ShownCard> {
+async function addCardToConversation(
+  dock: Dock,
+  ctx: ExtensionCommandContext,
+  jira: Jira,
+  key: string,
+): Promise<ShownCard> {
   setStatus(dock, "jira", `${key}…`, "jira…");
   const card = await readCard(dock, ctx, jira, key).finally(() => setStatus(dock, "jira", undefined));
   dock.closing.throwIfAborted();
   if (toolsOf(dock).own("jira")) toolsOf(dock).declare("jira");
-  const content = [{ type: "text" as const, text: BROUGHT }, ...card.content];
+  const content = [{ type: "text" as const, text: CARD_LEAD }, ...card.content];
   const message: TicketMessage = { customType: "jira-card", details: { text: card.text }, display: true };
   dock.pi.sendMessage({ ...message, content }, { triggerTurn: false });
   return card;
@@ -73,7 +76,7 @@ async function start(dock: Dock, ctx: ExtensionCommandContext, jira: Jira, key: 
   // Files must not change under an agent that is at work.
   await ctx.waitForIdle();
   // A card that was moved answers with its new key.
-  const card = (await bring(dock, ctx, jira, key)).data;
+  const card = (await addCardToConversation(dock, ctx, jira, key)).data;
   const name = parseKey(card.key) ?? key;
   const branch = /[a-z0-9]/i.test(card.summary) ? `${name}-${slugify(card.summary)}` : name;
   noteCommand(dock, `/jira start ${key}`);

@@ -2,7 +2,7 @@
 import { equalsIgnoringCase } from "../../lib/base/schema.ts";
 import { oneLine } from "../../lib/base/text.ts";
 import type { Jira } from "./client.ts";
-import { fillFields, listed, richText } from "./fields.ts";
+import { fillFields, listNames, richText } from "./fields.ts";
 import type { Request } from "./schema.ts";
 import type { FieldMeta, Issue, IssueType } from "./types.ts";
 
@@ -11,7 +11,7 @@ const MAX_ENTRIES = 2000;
 /** Cloud and Data Center each have their own names for a page's list. */
 const LISTS = ["issueTypes", "createMetaIssueType", "fields", "results", "values"];
 
-/** `parent` is a checked key. Gives the new card's. */
+/** `parent` must be a valid key. Gives the new card's key. */
 export async function create(jira: Jira, request: Request & { summary: string }): Promise<string> {
   const { parent, body } = request;
   const project = (request.project?.trim() || parent?.replace(/-\d+$/, ""))?.toUpperCase();
@@ -55,7 +55,7 @@ function pickType(types: IssueType[], project: string, asked: string | undefined
   if (type) return type;
   if (types.length === 0) throw new Error(`This account may create nothing in ${project}. Check the project key.`);
   const cause = asked ? `${project} has no type "${oneLine(asked)}"` : "create needs `type`";
-  throw new Error(`${cause}. The types are: ${listed(types.map(({ name }) => name))}.`);
+  throw new Error(`${cause}. The types are: ${listNames(types.map(({ name }) => name))}.`);
 }
 
 async function allPages<T>(jira: Jira, path: string): Promise<T[]> {

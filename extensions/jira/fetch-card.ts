@@ -2,7 +2,7 @@
 import pLimit from "p-limit";
 import { isRecord } from "../../lib/base/schema.ts";
 import { adfToMarkdown } from "./adf-read.ts";
-import { askPairs, type Fetched, fetchAttachments, labelOf, pairsIn } from "./attachments.ts";
+import { type FetchedAttachment, fetchAttachments, fetchMediaIds, labelOf, mediaIdsInHtml } from "./attachments.ts";
 import type { Jira } from "./client.ts";
 import type { AdfNode, Attachment, Comment, Issue, RichText } from "./types.ts";
 import { wikiToMarkdown } from "./wiki.ts";
@@ -15,7 +15,7 @@ export interface Card {
   comments: Comment[];
   /** How many older comments were not fetched. */
   older: number;
-  files: Fetched[];
+  files: FetchedAttachment[];
   /** As Markdown, with each attachment's label in its place. */
   read(text: RichText): string;
 }
@@ -36,7 +36,7 @@ export async function fetchCard(jira: Jira, key: string, { download = true } = {
   ]);
   const all = issue.fields?.attachment ?? [];
   const htmlOf = (comments: Comment[]): string => comments.map(({ renderedBody }) => renderedBody).join("");
-  const pairs = pairsIn(Object.values(issue.renderedFields ?? {}).join("") + htmlOf(first.comments), all);
+  const pairs = mediaIdsInHtml(Object.values(issue.renderedFields ?? {}).join("") + htmlOf(first.comments), all);
   const placed = new Set<Attachment>();
   let unmatched = false;
   const label = (attachment: Attachment): string => {
@@ -64,9 +64,9 @@ export async function fetchCard(jira: Jira, key: string, { download = true } = {
   const [comments, files] = await Promise.all([
     allComments(jira, key, first.comments, Math.min(total, MAX_COMMENTS)),
     download ? fetchAttachments(jira, [...new Set([...placed, ...all])]) : all.map((attachment) => ({ attachment })),
-    jira.cloud && (unmatched || total > first.comments.length) && askPairs(jira, all, pairs),
+    jira.cloud && (unmatched || total > first.comments.length) && fetchMediaIds(jira, all, pairs),
   ]);
-  for (const [id, attachment] of pairsIn(htmlOf(comments), all)) pairs.set(id, attachment);
+  for (const [id, attachment] of mediaIdsInHtml(htmlOf(comments), all)) pairs.set(id, attachment);
   files.sort((a, b) => all.indexOf(a.attachment) - all.indexOf(b.attachment));
   return { issue, comments, older: Math.max(total - comments.length, 0), files, read };
 }
@@ -76,7 +76,7 @@ function commentPage(jira: Jira, key: string, startAt: number): Promise<Page> {
   return jira.read<Page>(`/issue/${key}/comment?${query}`, ["comments"]);
 }
 
-/** The first page shows how many the server gives at a time. A later one that is shorter is filled up. */
+/** The first page shows how many the server gives at a time. If a later page is shorter, the rest of it is asked for again. */
 async function allComments(jira: Jira, key: string, first: Comment[], wanted: number): Promise<Comment[]> {
   const step = first.length;
   const stretch = async (from: number): Promise<Comment[]> => {

@@ -11,14 +11,14 @@ export function richText(jira: Jira, markdown: string): RichText {
   return jira.cloud ? doc : adfToWiki(doc);
 }
 
-export const listed = (names: string[]): string =>
+export const listNames = (names: string[]): string =>
   listSome(
     names.map((name) => oneLine(name)),
     50,
   );
 
 const choicesOf = ({ allowedValues = [] }: FieldMeta): string =>
-  listed(allowedValues.map(({ name, value, id }) => name ?? value ?? String(id)));
+  listNames(allowedValues.map(({ name, value, id }) => name ?? value ?? String(id)));
 
 /** Adds `given` to `set`. Throws, before anything is sent, for an unknown field or value and for each missing one. */
 export function fillFields(
@@ -33,7 +33,7 @@ export function fillFields(
     const field =
       matches.find((it) => equalsIgnoringCase(it.fieldId, name)) ?? (matches.length === 1 ? matches[0] : undefined);
     if (!field) {
-      const known = listed((matches[0] ? matches : screen).map((it) => `${it.name} (${it.fieldId})`)) || "none";
+      const known = listNames((matches[0] ? matches : screen).map((it) => `${it.name} (${it.fieldId})`)) || "none";
       throw new Error(`"${oneLine(name)}" names no single field that can be set here. The fields are: ${known}.`);
     }
     if (value === null || value === "") continue;

@@ -40,7 +40,7 @@ export function parseSite(given: string, cloud: boolean): string {
   return cloud ? origin : origin + url.pathname.replace(PAGES, "").replace(/\/+$/, "");
 }
 
-export function toLogin(given: ReturnType<typeof readSaved>): Login {
+export function toLogin(given: ReturnType<typeof readLoginFile>): Login {
   const [email, token = ""] = [given.email?.trim() || undefined, given.token?.trim()];
   const site = parseSite(given.site ?? "", email !== undefined);
   // fetch would quote a header that it cannot send.
@@ -49,24 +49,24 @@ export function toLogin(given: ReturnType<typeof readSaved>): Login {
   return { site, email, token };
 }
 
-export function readSaved(): { site?: string | null; email?: string | null; token?: string | null } {
+export function readLoginFile(): { site?: string | null; email?: string | null; token?: string | null } {
   return readStoreSync({ path: path(), version: 1, schema, empty: () => ({}) });
 }
 
 export function readLogin(): Login {
-  const saved = readSaved();
+  const saved = readLoginFile();
   if (Object.keys(saved).length === 0) throw new Error("Jira is not set up. Type /jira auth in pi to set it up.");
   try {
     return toLogin(saved);
   } catch (error) {
-    throw new Error(`${path()}: ${messageOf(error)} Mend the file, or run /jira auth.`);
+    throw new Error(`${path()}: ${messageOf(error)} Mend the file, or run /jira auth.`, { cause: error });
   }
 }
 
 /** Keeps other keys. Not `updateStore`, because this file has no `version`. */
 export async function saveLogin(login: Login): Promise<string> {
   await mkdir(dataPath(), { recursive: true, mode: 0o700 });
-  await writePrivate(path(), `${JSON.stringify({ ...readSaved(), ...login }, null, 2)}\n`);
+  await writePrivate(path(), `${JSON.stringify({ ...readLoginFile(), ...login }, null, 2)}\n`);
   return path();
 }
 

@@ -1,7 +1,7 @@
 import { equalsIgnoringCase } from "../../lib/base/schema.ts";
 import { oneLine } from "../../lib/base/text.ts";
 import type { Jira } from "./client.ts";
-import { fillFields, listed } from "./fields.ts";
+import { fillFields, listNames } from "./fields.ts";
 import type { FieldMeta, Issue } from "./types.ts";
 
 interface Transition {
@@ -30,11 +30,11 @@ export async function transition(
     among.find(({ name }) => equalsIgnoringCase(name, wanted));
   const chosen = byStatus.length === 1 ? byStatus[0] : byName(byStatus[0] ? byStatus : transitions);
   if (!chosen && byStatus[0]) {
-    const names = listed(byStatus.map(({ name }) => name));
+    const names = listNames(byStatus.map(({ name }) => name));
     throw new Error(`Several transitions lead to ${oneLine(wanted)}. Give one as \`status\`: ${names}.`);
   }
   if (!chosen) {
-    const open = listed([...new Set(transitions.map(({ to }) => to.name))]) || "no status, for this account";
+    const open = listNames([...new Set(transitions.map(({ to }) => to.name))]) || "no status, for this account";
     throw new Error(`${key} cannot move from ${now} to "${oneLine(wanted)}". It can move to: ${open}.`);
   }
   // A field that the card has filled already need not be given again, so Jira's own values are asked for.

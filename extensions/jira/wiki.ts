@@ -16,7 +16,7 @@ export function adfToWiki(node: AdfNode, bullets = ""): string {
   const unbroken = (): string => inner("").replaceAll("\n", " \\\\ ");
   switch (node.type) {
     case "text":
-      return marked(node);
+      return textWithMarks(node);
     case "hardBreak":
       return "\n";
     case "paragraph":
@@ -62,7 +62,7 @@ function escaped(text: string): string {
   return text.replace(MARKUP, "\0$&").replaceAll("\\", "&#92;").replaceAll("\0", "\\");
 }
 
-function marked({ text = "", marks = [] }: AdfNode): string {
+function textWithMarks({ text = "", marks = [] }: AdfNode): string {
   const core = text.trim();
   if (marks.length === 0 || !core) return escaped(text);
   const href = marks.find(({ type }) => type === "link")?.attrs?.href as string | undefined;

@@ -1,36 +1,32 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { asData, messageOf, oneLine } from "../../lib/base/text.ts";
+import { asData, oneLine } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { say } from "../../lib/ui/presenter.ts";
 import { permitTool } from "../../lib/work/gate/permit.ts";
 import { kill } from "./kill.ts";
-import { matching, nobody, table } from "./list.ts";
+import { findListeners, noListenerMessage, table } from "./list.ts";
 import type { Request } from "./schema.ts";
 
 export async function runPortsAction(dock: Dock, request: Request, signal?: AbortSignal): Promise<string> {
   if (request.action === "kill") return kill(dock, request, signal);
-  const found = await matching(request);
-  return found.length > 0 ? asData("ports", await table(found)) : nobody(request);
+  const found = await findListeners(request);
+  return found.length > 0 ? asData("ports", await table(found)) : noListenerMessage(request);
 }
 
 export async function runCommand(dock: Dock, args: string, ctx: ExtensionContext): Promise<void> {
-  try {
-    const [whole, verb = "list", digits] =
-      args
-        .trim()
-        .toLowerCase()
-        .match(/^(list|kill)?\s*:?(\d+)?$/) ?? [];
-    const port = digits === undefined ? undefined : Number(digits);
-    if (whole === undefined || port === 0 || Number(port) > 65535 || (verb === "kill" && !port)) {
-      throw new Error(
-        `"${oneLine(args, 40)}" names no port from 1 to 65535. Use /ports, /ports PORT or /ports kill PORT.`,
-      );
-    }
-    await permitTool(dock, "ports", { action: verb, port }, { typed: true });
-    if (verb === "kill") return await say(ctx, await kill(dock, { port }));
-    const found = await matching({ port });
-    await say(ctx, found.length > 0 ? await table(found) : nobody({ port }));
-  } catch (error) {
-    await say(ctx, messageOf(error), "error");
+  const [whole, verb = "list", digits] =
+    args
+      .trim()
+      .toLowerCase()
+      .match(/^(list|kill)?\s*:?(\d+)?$/) ?? [];
+  const port = digits === undefined ? undefined : Number(digits);
+  if (whole === undefined || port === 0 || Number(port) > 65535 || (verb === "kill" && !port)) {
+    throw new Error(
+      `"${oneLine(args, 40)}" names no port from 1 to 65535. Use /ports, /ports PORT or /ports kill PORT.`,
+    );
   }
+  await permitTool(dock, "ports", { action: verb, port }, { typed: true });
+  if (verb === "kill") return say(ctx, await kill(dock, { port }));
+  const found = await findListeners({ port });
+  await say(ctx, found.length > 0 ? await table(found) : noListenerMessage({ port }));
 }

@@ -7,7 +7,7 @@ import type { Dock } from "../../lib/session/dock.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { supervisorOf } from "../../lib/work/process/supervisor.ts";
 import { isAlive, type ProcessInfo, processes, withDescendants } from "../../lib/work/process/tree.mjs";
-import { type Filter, matching, nobody, serversByPid } from "./list.ts";
+import { type Filter, findListeners, noListenerMessage, serversByPid } from "./list.ts";
 import { DECLINED, NO_UI, NOT_ANSWERED } from "./prompt.ts";
 
 const GRACE_MS = 2000;
@@ -18,7 +18,7 @@ type Target = ProcessInfo & { listener: Listener };
 
 export async function kill(dock: Dock, filter: Filter, signal?: AbortSignal): Promise<string> {
   if (!filter.port && !filter.pid) throw new Error("kill needs a `port` or a `pid`.");
-  const found = await matching(filter);
+  const found = await findListeners(filter);
   const all = processes();
   const targets = all.flatMap((info) => {
     const listener = found.find(({ pid }) => pid === info.pid);
@@ -26,50 +26,50 @@ export async function kill(dock: Dock, filter: Filter, signal?: AbortSignal): Pr
   });
   const hidden = found.find(({ pid }) => pid === undefined);
   if (hidden) throw new Error(`Port ${hidden.port} is held by ${describeOwner(hidden)}. Use another port.`);
-  if (targets.length === 0) throw new Error(`${nobody(filter)} Nothing was ended.`);
+  if (targets.length === 0) throw new Error(`${noListenerMessage(filter)} Nothing was ended.`);
 
   const descendants = new Set(withDescendants(({ parent }) => parent === process.pid, all).map(({ pid }) => pid));
-  const spared = untouchable(all, descendants);
-  const vital = targets.find(({ pid }) => spared.has(pid));
-  if (vital) {
+  const protectedIds = protectedPids(all, descendants);
+  const protectedTarget = targets.find(({ pid }) => protectedIds.has(pid));
+  if (protectedTarget) {
     throw new Error(
-      `${describeOwner(vital.listener)} is pi, or a process that pi runs under or with. It is never ended.`,
+      `${describeOwner(protectedTarget.listener)} is pi, or a process that pi runs under or with. It is never ended.`,
     );
   }
   const servers = await serversByPid();
   const supervisor = supervisorOf(dock);
   const ours = ({ pid, session, group }: ProcessInfo): boolean =>
     servers.has(pid) || [pid, session, group].some((id) => descendants.has(id) || supervisor.owns(id));
-  const strangers = targets.filter((target) => !ours(target));
-  if (strangers.length > 0) await confirm(dock, strangers, signal);
+  const foreign = targets.filter((target) => !ours(target));
+  if (foreign.length > 0) await confirmKill(dock, foreign, signal);
 
   const stopped = [...new Set(targets.flatMap(({ pid }) => servers.get(pid) ?? []))];
   for (const server of stopped) await stopServer(server);
-  // By start time too: an id may have been reused while the dialog was open.
-  const doomed = withDescendants((it) => targets.some(({ pid, start }) => it.pid === pid && it.start === start));
-  await end(doomed.filter(({ pid }) => !spared.has(pid)));
+  // The start time is compared too, because a process id may have been reused while the dialog was open.
+  const toEnd = withDescendants((it) => targets.some(({ pid, start }) => it.pid === pid && it.start === start));
+  await terminate(toEnd.filter(({ pid }) => !protectedIds.has(pid)));
 
   const ports = [...new Set(found.map(({ port }) => port))];
-  const heir = (await matching({})).find(({ port }) => ports.includes(port));
+  const newOwner = (await findListeners({})).find(({ port }) => ports.includes(port));
   return [
     `Ended ${listSome(targets.map(({ listener }) => describeOwner(listener)))}.`,
     ...stopped.map(({ name }) => `That stopped the dev server ${name}.`),
-    heir ? `Port ${heir.port} is now held by ${describeOwner(heir)}.` : `Port ${ports.join(", ")} is free.`,
+    newOwner ? `Port ${newOwner.port} is now held by ${describeOwner(newOwner)}.` : `Port ${ports.join(", ")} is free.`,
   ].join(" ");
 }
 
 /** pi, its ancestors, and the members of its group that it did not start. */
-function untouchable(all: ProcessInfo[], descendants: Set<number>): Set<number> {
+function protectedPids(all: ProcessInfo[], descendants: Set<number>): Set<number> {
   const byPid = new Map(all.map((info) => [info.pid, info]));
-  const spared = new Set([process.pid]);
-  for (const pid of spared) spared.add(byPid.get(pid)?.parent ?? 1);
+  const protectedIds = new Set([process.pid]);
+  for (const pid of protectedIds) protectedIds.add(byPid.get(pid)?.parent ?? 1);
   const own = byPid.get(process.pid)?.group;
-  for (const { pid, group } of all) if (group === own && !descendants.has(pid)) spared.add(pid);
-  return spared;
+  for (const { pid, group } of all) if (group === own && !descendants.has(pid)) protectedIds.add(pid);
+  return protectedIds;
 }
 
-async function confirm(dock: Dock, strangers: Target[], signal?: AbortSignal): Promise<void> {
-  const owners = strangers.map(({ listener }) => `port ${listener.port}: ${describeOwner(listener)}`);
+async function confirmKill(dock: Dock, foreign: Target[], signal?: AbortSignal): Promise<void> {
+  const owners = foreign.map(({ listener }) => `port ${listener.port}: ${describeOwner(listener)}`);
   if (!dock.ctx.hasUI) throw new Error(`The process on ${listSome(owners, 3)} ${NO_UI}`);
   const title = `End a process that pi did not start?\n${listSome(owners, 3)}`;
   const choice = await queueDialog(dock, signal, (ui, signal) =>
@@ -79,17 +79,17 @@ async function confirm(dock: Dock, strangers: Target[], signal?: AbortSignal): P
 }
 
 /** TERM, then KILL, each by its id. Never by group: that may hold the user's shell, or pi. */
-async function end(doomed: ProcessInfo[]): Promise<void> {
+async function terminate(toEnd: ProcessInfo[]): Promise<void> {
   for (const name of ["SIGTERM", "SIGKILL"]) {
-    for (const { pid } of doomed.filter(isAlive)) {
+    for (const { pid } of toEnd.filter(isAlive)) {
       try {
         process.kill(pid, name);
       } catch {
         // It ended first, or is another user's, which is reported below.
       }
     }
-    for (const deadline = Date.now() + GRACE_MS; doomed.some(isAlive) && Date.now() < deadline; ) await sleep(25);
+    for (const deadline = Date.now() + GRACE_MS; toEnd.some(isAlive) && Date.now() < deadline; ) await sleep(25);
   }
-  const left = doomed.find(isAlive);
+  const left = toEnd.find(isAlive);
   if (left) throw new Error(`Process ${left.pid} could not be ended. It may be another user's; use another port.`);
 }

@@ -12,11 +12,11 @@ export interface Filter {
   pid?: number;
 }
 
-export async function matching({ port, pid }: Filter): Promise<Listener[]> {
+export async function findListeners({ port, pid }: Filter): Promise<Listener[]> {
   return (await listeners(pid ? [pid] : undefined)).filter((it) => !port || it.port === port);
 }
 
-export function nobody({ port, pid }: Filter): string {
+export function noListenerMessage({ port, pid }: Filter): string {
   const where = port ? `port ${port}` : "any TCP port";
   return pid ? `Process ${pid} does not listen on ${where}.` : `Nothing listens on ${where}.`;
 }

@@ -6,11 +6,11 @@ import { asData, count, messageOf, oneLine } from "../../lib/base/text.ts";
 import type { BrowserOutput } from "../../lib/contracts/browser.ts";
 import { fitImage } from "../../lib/domain/images/fit.ts";
 import type { Dock } from "../../lib/session/dock.ts";
-import { keep } from "./captures.ts";
+import { saveCapture } from "./captures.ts";
 import { ENVS, projectAt } from "./config.ts";
 import { describeConfig } from "./describe.ts";
 import type { Problem } from "./record.ts";
-import { fold, inFull, present, shorten, tally, total } from "./report.ts";
+import { countByKind, fitProblems, groupSimilar, inFull, shorten, total } from "./report.ts";
 import type { Request } from "./schema.ts";
 import { checkSteps, viewportOf } from "./steps.ts";
 import { bothTargets, targetOf } from "./target.ts";
@@ -20,7 +20,7 @@ const TEXT_BYTES = 5600;
 const MAX_STRUCTURED = 100;
 
 /** A result as it is put together. */
-class Answer {
+class ResultBuilder {
   readonly #content: (TextContent | ImageContent)[] = [];
   readonly #dock: Dock;
   readonly #ctx: ExtensionContext;
@@ -37,17 +37,17 @@ class Answer {
   }
 
   async show(name: string, bytes: Buffer): Promise<string> {
-    const path = await keep(name, bytes);
+    const path = await saveCapture(name, bytes);
     this.#content.push(...(await fitImage(this.#dock, this.#ctx, { bytes, name, path })));
     return path;
   }
 
   async page(label: string, seen: Visit, ...more: (string | false)[]): Promise<void> {
     const { url, status, problems, notes, failures, png } = seen;
-    const heading = `${label && `${label}: `}${oneLine(url, 400)} (status ${status ?? "unknown"}): ${tally(problems)}.`;
+    const heading = `${label && `${label}: `}${oneLine(url, 400)} (status ${status ?? "unknown"}): ${countByKind(problems)}.`;
     this.say(heading, ...failures, ...notes, ...more);
     this.#failed ||= failures.length > 0;
-    const errors = fold(problems)
+    const errors = groupSimilar(problems)
       .slice(0, MAX_STRUCTURED)
       .map(({ kind, text, count }) => ({ kind, text: shorten(text), count }));
     const screenshot = png && (await this.show(`${label || "page"}.png`, png));
@@ -57,7 +57,7 @@ class Answer {
   /** Writes the problems out, and gives the line that names the file. */
   async file(sections: [heading: string, problems: Problem[]][]): Promise<string> {
     const blocks = sections.flatMap(([heading, problems]) => [`# ${heading}`, ...problems.map(inFull)]);
-    this.data.file = await keep("errors.txt", `${blocks.join("\n\n")}\n`);
+    this.data.file = await saveCapture("errors.txt", `${blocks.join("\n\n")}\n`);
     return `In full: ${this.data.file}`;
   }
 
@@ -74,7 +74,7 @@ export async function runProbeTool(
   ctx: ExtensionContext,
   cancel?: AbortSignal,
 ): Promise<AgentToolResult<undefined>> {
-  const answer = new Answer(dock, ctx);
+  const answer = new ResultBuilder(dock, ctx);
   const project = await projectAt(ctx.cwd);
   if (request.action === "config") {
     answer.say(await describeConfig(dock, project, ctx.cwd));
@@ -88,14 +88,14 @@ export async function runProbeTool(
     const visits: Visit[] = [];
     for (const target of targets) {
       const seen = await visit(dock, target, request, size, signal).catch((error) => {
-        throw new Error(`${target.env}: ${messageOf(error)}`);
+        throw new Error(`${target.env}: ${messageOf(error)}`, { cause: error });
       });
       visits.push(seen);
     }
     await parity(answer, visits as [Visit, Visit]);
   } else {
     const seen = await visit(dock, await targetOf(project, ctx.cwd, request.route, request.env), request, size, signal);
-    const { text, whole } = present(fold(seen.problems), TEXT_BYTES);
+    const { text, whole } = fitProblems(groupSimilar(seen.problems), TEXT_BYTES);
     await answer.page(
       "",
       seen,
@@ -106,7 +106,7 @@ export async function runProbeTool(
   return answer.result();
 }
 
-async function parity(answer: Answer, [local, staging]: [Visit, Visit]): Promise<void> {
+async function parity(answer: ResultBuilder, [local, staging]: [Visit, Visit]): Promise<void> {
   const { comparePictures, onlyIn } = await lazy(() => import("./compare.ts"));
   await answer.page("local", local);
   await answer.page("staging", staging);
@@ -118,8 +118,8 @@ async function parity(answer: Answer, [local, staging]: [Visit, Visit]): Promise
   );
   answer.data.difference = { share, picture: await answer.show("difference.png", png) };
   const sides = [onlyIn(local, staging), onlyIn(staging, local)].map((own, at) => {
-    const { text } = present(fold(own), TEXT_BYTES / 2);
-    return `Only on ${ENVS[at]}: ${tally(own)}.${text && `\n${asData("page", text)}`}`;
+    const { text } = fitProblems(groupSimilar(own), TEXT_BYTES / 2);
+    return `Only on ${ENVS[at]}: ${countByKind(own)}.${text && `\n${asData("page", text)}`}`;
   });
   const sections = [local, staging].map(({ url, problems }): [string, Problem[]] => [url, problems]);
   answer.say(...sides, local.problems.length + staging.problems.length > 0 && (await answer.file(sections)));

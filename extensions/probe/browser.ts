@@ -1,4 +1,4 @@
-// Starting the browser, and keeping it warm between calls.
+// Starting the browser, and keeping it open between calls.
 import type { Browser } from "playwright-core";
 import { lazy } from "../../lib/base/lazy.ts";
 import { messageOf, oneLine } from "../../lib/base/text.ts";
@@ -31,7 +31,7 @@ export async function launch(dock: Dock, { visible = false } = {}): Promise<Brow
       chromiumSandbox,
       args: QUIET,
       timeout: LAUNCH_MS,
-      // The signals are pi's.
+      // pi handles these signals itself.
       handleSIGINT: false,
       handleSIGTERM: false,
       handleSIGHUP: false,
@@ -46,17 +46,20 @@ export async function launch(dock: Dock, { visible = false } = {}): Promise<Brow
       if (visible && /X ?server|\$DISPLAY/i.test(message)) {
         throw new Error(
           "There is no display to open a browser on. Run /probe login on a desktop, or use /probe setup.",
+          { cause: error },
         );
       }
       const cause = message.match(/\[err\] (.+)/)?.[1] ?? message.split("\n")[0] ?? "";
-      throw new Error(`The browser ${executablePath} did not start: ${oneLine(cause, 300)}. ${BROWSER_FIX}`);
+      throw new Error(`The browser ${executablePath} did not start: ${oneLine(cause, 300)}. ${BROWSER_FIX}`, {
+        cause: error,
+      });
     });
-  if (process.platform !== "win32") await tether(browser);
+  if (process.platform !== "win32") await killWhenPiEnds(browser);
   return browser;
 }
 
 /** A browser that hangs would not notice its pipe closing. */
-async function tether(browser: Browser): Promise<void> {
+async function killWhenPiEnds(browser: Browser): Promise<void> {
   const session = await browser.newBrowserCDPSession();
   const { processInfo } = await session.send("SystemInfo.getProcessInfo");
   const pid = processInfo.find(({ type }) => type === "browser")?.id;
@@ -70,7 +73,7 @@ async function tether(browser: Browser): Promise<void> {
   });
 }
 
-class WarmBrowser {
+class SharedBrowser {
   readonly #dock: Dock;
   #browser: Promise<Browser> | undefined;
   #users = 0;
@@ -113,5 +116,5 @@ class WarmBrowser {
 }
 
 export function withBrowser<T>(dock: Dock, work: (browser: Browser) => Promise<T>): Promise<T> {
-  return dock.service("probe-browser", () => new WarmBrowser(dock)).use(work);
+  return dock.service("probe-browser", () => new SharedBrowser(dock)).use(work);
 }

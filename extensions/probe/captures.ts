@@ -6,7 +6,7 @@ import { dataPath } from "../../lib/host/data-path.ts";
 
 const KEEP = { ms: 24 * 60 * 60_000, files: 500 };
 
-export async function keep(name: string, content: string | Buffer): Promise<string> {
+export async function saveCapture(name: string, content: string | Buffer): Promise<string> {
   const folder = dataPath("drydock", "probe-captures");
   await mkdir(folder, { recursive: true, mode: 0o700 });
   const newestFirst = (await readdir(folder)).filter((it) => /^\d{13}-/.test(it)).sort((a, b) => (a < b ? 1 : -1));

@@ -9,8 +9,7 @@ import { permit } from "../../lib/work/gate/permit.ts";
 import { launch } from "./browser.ts";
 import { ENVS, type Project, projectAt } from "./config.ts";
 import { describeConfig } from "./describe.ts";
-import { causeOf, whyNotLoaded } from "./failures.ts";
-import { masker, secretsOf } from "./mask.ts";
+import { maskedError, whyNotLoaded } from "./failures.ts";
 import { openSession } from "./sessions.ts";
 import { setUp } from "./setup.ts";
 import { targetOf } from "./target.ts";
@@ -18,25 +17,19 @@ import { targetOf } from "./target.ts";
 const USAGE = "Usage: /probe, /probe setup, or /probe login [local|staging|URL]";
 const ANSWER_MS = 45_000;
 
-export async function command(dock: Dock, args: string, ctx: ExtensionContext): Promise<void> {
+export async function probeCommand(dock: Dock, args: string, ctx: ExtensionContext): Promise<void> {
   const [first = "", where = "", ...extra] = args.trim().split(/\s+/);
   const verb = first.toLowerCase();
-  try {
-    if (asksForHelp(args)) return await say(ctx, USAGE);
-    const known = verb === "login" ? extra.length === 0 : ["", "setup", "config"].includes(verb) && !where;
-    if (!known) throw new Error(`/probe does not know "${oneLine(args, 60)}". ${USAGE}`);
-    const project = await projectAt(ctx.cwd);
-    if (verb === "config" || (!verb && (project.entry || !ctx.hasUI))) {
-      return await say(ctx, `${await describeConfig(dock, project, ctx.cwd)}\n${USAGE}`);
-    }
-    if (!ctx.hasUI) throw new Error(`/probe ${verb} asks questions. Run it in pi's terminal.`);
-    const outcome = await dock.hold(
-      verb === "login" ? signIn(dock, project, ctx.cwd, where) : setUp(dock, project, ctx),
-    );
-    if (!dock.closing.aborted) await say(ctx, outcome);
-  } catch (error) {
-    if (!dock.closing.aborted) await say(ctx, causeOf(error), "error");
+  if (asksForHelp(args)) return say(ctx, USAGE);
+  const known = verb === "login" ? extra.length === 0 : ["", "setup", "config"].includes(verb) && !where;
+  if (!known) throw new Error(`/probe does not know "${oneLine(args, 60)}". ${USAGE}`);
+  const project = await projectAt(ctx.cwd);
+  if (verb === "config" || (!verb && (project.entry || !ctx.hasUI))) {
+    return say(ctx, `${await describeConfig(dock, project, ctx.cwd)}\n${USAGE}`);
   }
+  if (!ctx.hasUI) throw new Error(`/probe ${verb} asks questions. Run it in pi's terminal.`);
+  const outcome = await dock.hold(verb === "login" ? signIn(dock, project, ctx.cwd, where) : setUp(dock, project, ctx));
+  if (!dock.closing.aborted) await say(ctx, outcome);
 }
 
 /** Lets the user sign in by hand, and keeps the cookies and storage that result. */
@@ -54,7 +47,7 @@ async function signIn(dock: Dock, project: Project, cwd: string, where: string):
     const closed = new AbortController();
     page.on("close", () => closed.abort());
     await page.goto(target.url.href, { waitUntil: "commit", timeout: ANSWER_MS }).catch((error) => {
-      throw new Error(masker(secretsOf(project))(whyNotLoaded(error, target.url, ANSWER_MS)));
+      throw new Error(whyNotLoaded(error, target.url, ANSWER_MS), { cause: error });
     });
     const question = `Sign in to ${target.url.origin} in the browser window, then answer Yes or close its tab.`;
     const done = await queueDialog(dock, closed.signal, (ui, signal) => ui.confirm("Signed in?", question, { signal }));
@@ -62,6 +55,8 @@ async function signIn(dock: Dock, project: Project, cwd: string, where: string):
     if (!done && !closed.signal.aborted) return "Nothing was saved.";
     await save();
     return `Saved the login for ${target.url.origin}.`;
+  } catch (error) {
+    throw maskedError(project, error);
   } finally {
     await browser.close();
   }

@@ -35,13 +35,13 @@ export function comparePictures(first: Buffer, second: Buffer): Difference {
 }
 
 /** Hosts, queries, ids and stacks differ between two builds of one app, so only the rest of the first line counts. */
-function gist({ kind, text }: Problem): string {
+function comparisonKey({ kind, text }: Problem): string {
   const [line = ""] = text.split("\n", 1);
   const status = line.match(/ answered \d+$/)?.[0];
   return `${kind} ${status} ${line.replace(/https?:\/\/[^/\s]+|\?\S+/g, "").replace(/\d+/g, "0")}`;
 }
 
 export function onlyIn(side: Visit, other: Visit): Problem[] {
-  const known = new Set(other.problems.map(gist));
-  return side.problems.filter((problem) => !known.has(gist(problem)));
+  const known = new Set(other.problems.map(comparisonKey));
+  return side.problems.filter((problem) => !known.has(comparisonKey(problem)));
 }

@@ -13,9 +13,9 @@ import { writeFiles } from "../../test/support/world.ts";
 import { comparePictures } from "./compare.ts";
 import { projectAt } from "./config.ts";
 import { candidates } from "./find-browser.ts";
-import { fold, present } from "./report.ts";
+import { fitProblems, groupSimilar } from "./report.ts";
 import { merge } from "./sessions.ts";
-import { below } from "./target.ts";
+import { urlUnderBase } from "./target.ts";
 
 const login = { userSelector: "#u", passwordSelector: "#p", user: "ada", password: "hunter2-secret" };
 
@@ -36,11 +36,13 @@ test("the longest whole-folder prefix wins, in worktrees too", async (t) => {
 
 test("a route stays below its base", async () => {
   const base = new URL("https://shop.test/app/");
-  const paths = ["cart", "/cart?a=1", "/app/cart", "/apple", ""].map((route) => below(base, route).href.slice(17));
+  const paths = ["cart", "/cart?a=1", "/app/cart", "/apple", ""].map((route) =>
+    urlUnderBase(base, route).href.slice(17),
+  );
   assert.deepEqual(paths, ["/app/cart", "/app/cart?a=1", "/app/cart", "/app/apple", "/app/"]);
   const route = fc.string({ unit: fc.constantFrom(..."/\\@.:a#?\t") });
   await fc.assert(
-    fc.property(route, (it) => below(new URL("https://shop.test"), it).host === "shop.test"),
+    fc.property(route, (it) => urlUnderBase(new URL("https://shop.test"), it).host === "shop.test"),
     { seed: 1 },
   );
 });
@@ -175,7 +177,7 @@ test("the text keeps to its bytes, and shows every kind", async () => {
   const kind = fc.constantFrom("exception", "request", "server", "console");
   const problem = fc.record({ kind, text: fc.string({ minLength: 100, maxLength: 900 }), count: fc.constant(1) });
   const holds = (problems) => {
-    const { text } = present(fold(problems), 5000);
+    const { text } = fitProblems(groupSimilar(problems), 5000);
     return (
       Buffer.byteLength(text) < 5020 && problems.every((it) => new RegExp(`^\\[[a-z ]*${it.kind}`, "m").test(text))
     );

@@ -58,7 +58,7 @@ export async function projectAt(cwd: string): Promise<Project> {
   const matches = Object.entries(projects).flatMap(([folder, entry]) => {
     const real = realPath(toolPath(folder.trim(), dataPath()));
     const place = [realPath(cwd), main].find((it) => isInside(real, it));
-    // The two places differ in length, so the longest prefix is the one that leaves the least.
+    // The two places differ in length, so the best match is the one with the shortest remaining path.
     return place ? [{ folder, entry, left: relative(real, place).length }] : [];
   });
   return matches.sort((a, b) => a.left - b.left)[0] ?? { folder: main };

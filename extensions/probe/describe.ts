@@ -5,7 +5,7 @@ import { findBrowser } from "./find-browser.ts";
 import { MASK, masker } from "./mask.ts";
 import { baseOf } from "./target.ts";
 
-/** The settings in force, for the model and the user. It names what it shows, so a key that we do not know stays out. */
+/** The settings in force, for the model and the user. Only known keys are shown, since another may hold a secret. */
 export async function describeConfig(dock: Dock, project: Project, cwd: string): Promise<string> {
   const lines = [
     `Project: ${project.folder}${project.entry ? "" : " (no entry yet; /probe makes one)"}`,

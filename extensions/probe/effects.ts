@@ -8,13 +8,17 @@ import { bothTargets, type Target, targetOf } from "./target.ts";
 export async function effectsOf(request: Request, cwd: string): Promise<Effects> {
   if (request.action === "config") return {};
   const given = httpUrl(request.route ?? "");
-  // A broken probe.json vouches for nothing. The call itself says what is wrong with it.
+  // If probe.json cannot be read, no host counts as configured. The call itself then reports the error.
   const targets = await targetsOf(request, cwd).catch((): Target[] => []);
   const urls = [...targets.map(({ url }) => url), ...(given ? [given] : [])];
-  // Another machine of a private network trusts whoever can reach it, so even a look may change it, unless the user has named it.
-  const isStranger = given && reachOf(given) === "private" && targets[0]?.env === undefined;
-  const acts = (request.steps ?? []).length > 0;
-  return { hosts: [...new Set(urls.map(hostOf))], openWeb: true, changes: acts || isStranger ? "service" : undefined };
+  // A machine on a private network may act on any request, so loading its page counts as a change unless it is in probe.json.
+  const isUnknownPrivateHost = given && reachOf(given) === "private" && targets[0]?.env === undefined;
+  const hasSteps = (request.steps ?? []).length > 0;
+  return {
+    hosts: [...new Set(urls.map(hostOf))],
+    openWeb: true,
+    changes: hasSteps || isUnknownPrivateHost ? "service" : undefined,
+  };
 }
 
 async function targetsOf({ action, route, env }: Request, cwd: string): Promise<Target[]> {

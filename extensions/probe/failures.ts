@@ -1,10 +1,18 @@
 // The browser's errors in our words, each with the next step.
-import { messageOf, oneLine } from "../../lib/base/text.ts";
+
+import { messageOf, oneLine, stripControls } from "../../lib/base/text.ts";
+import type { Project } from "./config.ts";
+import { masker, secretsOf } from "./mask.ts";
 import { NEXT } from "./prompt.ts";
 
 /** Playwright's message without the method's name and the call log. */
-export function causeOf(error: unknown): string {
+export function playwrightMessage(error: unknown): string {
   return (messageOf(error).split("\nCall log:")[0] as string).replace(/^\w+\.\w+: (Error: )?/, "").trim();
+}
+
+/** For an error that leaves the browser's code. It has no `cause`, because Playwright's call log quotes typed passwords. */
+export function maskedError(project: Project, error: unknown): Error {
+  return new Error(masker(secretsOf(project))(stripControls(playwrightMessage(error))));
 }
 
 export function isTimeout(error: unknown): boolean {
@@ -12,7 +20,7 @@ export function isTimeout(error: unknown): boolean {
 }
 
 export function whyNotLoaded(error: unknown, url: URL, ms: number): string {
-  const cause = causeOf(error);
+  const cause = playwrightMessage(error);
   const code = cause.match(/\bERR_\w+/)?.[0] ?? "";
   if (code === "ERR_CONNECTION_REFUSED") return `${url.origin} refused the connection. ${NEXT.refused}`;
   if (code.startsWith("ERR_CERT")) return `${url.origin} has a bad certificate (${code}). ${NEXT.certificate}`;

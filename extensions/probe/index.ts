@@ -23,7 +23,7 @@ export default feature(
     addCommand("probe", {
       description: "Set up the browser probe, or sign in for it: [setup|login [local|staging|URL]]",
       completions: ["setup", "login", "login local", "login staging"],
-      handler: async (args, ctx) => (await lazy(() => import("./command.ts"))).command(dock, args, ctx),
+      handler: async (args, ctx) => (await lazy(() => import("./command.ts"))).probeCommand(dock, args, ctx),
     });
   },
 );

@@ -1,6 +1,6 @@
 // Collecting what goes wrong in a page.
 import type { ConsoleMessage, Page, Request, Response } from "playwright-core";
-import { within } from "./within.ts";
+import { valueWithin } from "./value-within.ts";
 
 export type Kind = "exception" | "request" | "server" | "console";
 
@@ -25,7 +25,7 @@ const TEXTUAL = /^$|^text\/|json|xml|javascript|urlencoded/;
 const THROWN = "drydock.thrown ";
 
 /** Playwright reports a thrown plain object as just "Object", so the page itself says what was in it. */
-export const TELL_THROWN = `(() => {
+export const REPORT_THROWN_OBJECTS = `(() => {
   const debug = console.debug;
   const tell = (thrown) => {
     if (thrown?.constructor !== Object) return;
@@ -103,7 +103,7 @@ export class Recorder {
   async take(): Promise<{ problems: Problem[]; dropped: number }> {
     const { problems, bodies, dropped } = this.#kept;
     this.#kept = { problems: new Map(), bodies: [], chars: 0, dropped: 0 };
-    await within(BODY.ms, Promise.all(bodies));
+    await valueWithin(BODY.ms, Promise.all(bodies));
     return { problems: [...problems.values()].map((it) => ({ ...it })), dropped };
   }
 
@@ -141,7 +141,7 @@ async function bodyOf(response: Response): Promise<string> {
   if (!TEXTUAL.test(type) || Number(length) > BODY.bytes) return `[${type}, ${length ?? "unknown"} bytes]`;
   const body = await response.text();
   if (response.request().failure()?.errorText === EMPTY_ERROR) return "";
-  // It drops that of a script or a style sheet unread.
+  // The browser discards the body of a failed script or style sheet.
   if (!body && !["fetch", "xhr"].includes(response.request().resourceType())) return NO_BODY;
   return body.length > MAX_CHARS ? `${body.slice(0, MAX_CHARS)}… [cut: it has ${body.length} characters]` : body;
 }

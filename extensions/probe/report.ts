@@ -14,19 +14,19 @@ const ITEM = { chars: 700, lines: 8 };
 const FRAME = /^\s+at /;
 const ID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|\d+/gi;
 
-export interface Folded extends Problem {
+export interface ProblemGroup extends Problem {
   /** It stands for others that differ from it in numbers. */
   varies?: boolean;
 }
 
 /** What two problems share if they differ only in ids and counters. Statuses and places still tell them apart. */
-function shapeOf({ kind, text }: Problem): string {
+function similarityKey({ kind, text }: Problem): string {
   const kept = kind === "request" ? text.match(/ answered \d+/)?.[0] : text.match(/^\s+at .*/m)?.[0];
   return `${kind} ${kept} ${text.replace(ID, "0")}`;
 }
 
-export function fold(problems: Problem[]): Folded[] {
-  return [...Map.groupBy(problems, shapeOf).values()]
+export function groupSimilar(problems: Problem[]): ProblemGroup[] {
+  return [...Map.groupBy(problems, similarityKey).values()]
     .map((alike) => ({ ...(alike[0] as Problem), count: total(alike), varies: alike.length > 1 }))
     .sort((a, b) => ORDER.indexOf(a.kind) - ORDER.indexOf(b.kind));
 }
@@ -35,7 +35,7 @@ export function total(problems: Problem[]): number {
   return problems.reduce((sum, problem) => sum + problem.count, 0);
 }
 
-export function tally(problems: Problem[]): string {
+export function countByKind(problems: Problem[]): string {
   const counts = ORDER.flatMap((kind) => {
     const found = total(problems.filter((problem) => problem.kind === kind));
     return found > 0 ? count(found, KINDS[kind]) : [];
@@ -43,7 +43,7 @@ export function tally(problems: Problem[]): string {
   return counts.join(", ") || "no errors";
 }
 
-export function inFull({ kind, text, count: times, varies }: Folded): string {
+export function inFull({ kind, text, count: times, varies }: ProblemGroup): string {
   const repeats = times > 1 ? `, ${count(times, "time")}${varies ? " with other numbers" : ""}` : "";
   return `[${KINDS[kind]}${repeats}] ${text}`;
 }
@@ -58,11 +58,11 @@ export function shorten(text: string): string {
 }
 
 /** As many as fit in `bytes`. The kinds take turns, so that a flood of one does not hide the others. */
-export function present(problems: Folded[], bytes: number): { text: string; whole: boolean } {
+export function fitProblems(problems: ProblemGroup[], bytes: number): { text: string; whole: boolean } {
   const turns = [...Map.groupBy(problems, ({ kind }) => kind).values()]
     .flatMap((alike) => alike.map((problem, turn) => ({ problem, turn })))
     .sort((a, b) => a.turn - b.turn);
-  const shown = new Map<Folded, string>();
+  const shown = new Map<ProblemGroup, string>();
   let left = bytes;
   for (const { problem } of turns) {
     const text = shorten(inFull(problem));

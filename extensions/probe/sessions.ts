@@ -32,7 +32,7 @@ export interface Session {
 export async function openSession(browser: Browser, target: Target, options: BrowserContextOptions): Promise<Session> {
   const { project, url, ignoreHttpsErrors, credentials } = target;
   const key = createHash("sha256").update(`${project.folder}\0${url.origin}`).digest("hex").slice(0, 24);
-  // The gate knows a file of this name for a secret.
+  // The gate treats a file of this name as a secret.
   const path = dataPath("drydock", "probe-sessions", key, "credentials.json");
   const store = { path, version: 1, schema, empty: (): State => ({ cookies: [], origins: [] }) };
   const { cookies, origins } = await readStore(store);

@@ -1,9 +1,9 @@
 // When a page is done: no request in flight, no change to the document, and no timer about to fire.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Frame, Page, Request } from "playwright-core";
-import { within } from "./within.ts";
+import { valueWithin } from "./value-within.ts";
 
-/** It leaves a second of the promised five for the capture. */
+/** The manual promises a capture within five seconds, and this leaves one of them for the screenshot. */
 const SETTLE_MS = 4000;
 /** Timers and changes count for this long. Later ones are clocks, polls and animations. */
 const WATCH_MS = 2000;
@@ -75,7 +75,7 @@ export async function watchActivity(page: Page): Promise<Settle> {
       // It fails while a frame goes to another document.
       const answers = ownFrames(page).map((frame) => frame.evaluate(question).catch(() => true));
       const asked = Promise.all(answers).then((all) => all.includes(true));
-      if ((await within(left(), asked)) === false && isQuiet()) break;
+      if ((await valueWithin(left(), asked)) === false && isQuiet()) break;
     }
     return [...open].map((request) => request.url());
   };

@@ -24,7 +24,7 @@ function answered<T>(answer: T | undefined): T {
 
 export async function setUp(dock: Dock, project: Project, ctx: ExtensionContext): Promise<string> {
   const entry = await queueDialog(dock, undefined, (_ui, signal) =>
-    interview(ctx, structuredClone(project.entry ?? {}), signal).catch((error) => {
+    askForEntry(ctx, structuredClone(project.entry ?? {}), signal).catch((error) => {
       if (error !== CANCELLED) throw error;
     }),
   );
@@ -33,7 +33,7 @@ export async function setUp(dock: Dock, project: Project, ctx: ExtensionContext)
   return `Saved.\n${await describeConfig(dock, await projectAt(ctx.cwd), ctx.cwd)}`;
 }
 
-async function interview(ctx: ExtensionContext, entry: Entry, signal: AbortSignal): Promise<Entry> {
+async function askForEntry(ctx: ExtensionContext, entry: Entry, signal: AbortSignal): Promise<Entry> {
   /** `fault` says what is wrong with an answer, which is then asked for again. */
   async function ask(what: string, now?: string, unset = "", fault = (_: string): string => ""): Promise<string> {
     const hint = now ? `Enter keeps ${masker([])(now)}, - clears` : unset && `Enter for ${unset}`;

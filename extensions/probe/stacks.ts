@@ -2,7 +2,7 @@
 import { AnyMap, originalPositionFor, type TraceMap } from "@jridgewell/trace-mapping";
 import type { BrowserContext, Response } from "playwright-core";
 import type { Problem } from "./record.ts";
-import { within } from "./within.ts";
+import { valueWithin } from "./value-within.ts";
 
 const FRAME = /^(\s+at (?:.{0,300}? \(|async )?)(https?:\/\/\S+):(\d+):(\d+)(?=\)?$)/gm;
 const MAX_SCRIPTS = 30;
@@ -20,7 +20,7 @@ export async function mapStacks(
   // A frame whose map is missing or broken stays as the browser gave it.
   const load = async (url: string): Promise<unknown> =>
     maps.set(url, await mapOf(scripts.get(url) as Response, context).catch(() => undefined));
-  await within(MAP_MS, Promise.all(own.map(load)));
+  await valueWithin(MAP_MS, Promise.all(own.map(load)));
   const place = (frame: string, lead: string, url: string, line: string, column: string): string => {
     const map = maps.get(url);
     if (!map || Number(line) < 1 || Number(column) < 1) return frame;

@@ -1,8 +1,8 @@
 // What a call does in the page: steps, the wait and the picture.
 import type { Locator, Page } from "playwright-core";
 import { listSome, oneLine } from "../../lib/base/text.ts";
-import { causeOf, isTimeout } from "./failures.ts";
-import { visible } from "./login.ts";
+import { isTimeout, playwrightMessage } from "./failures.ts";
+import { firstVisible } from "./login.ts";
 import { SCROLLS_INSIDE } from "./prompt.ts";
 import type { Request, Step } from "./schema.ts";
 import type { Settle } from "./settle.ts";
@@ -38,28 +38,30 @@ export function checkSteps(steps: Step[] = []): void {
 }
 
 /** Says what could not be done, if anything. The page is captured either way, since it shows why. */
-export async function perform(
+export async function performSteps(
   page: Page,
   { steps = [], waitFor }: Request,
   settle: Settle,
 ): Promise<string | undefined> {
   for (const [at, { action, selector, value = "" }] of steps.entries()) {
-    const element = selector?.trim() ? visible(page, selector) : undefined;
+    const element = selector?.trim() ? firstVisible(page, selector) : undefined;
     try {
       if (action === "press") await (element ?? page.keyboard).press(value);
       else if (element) await (action === "fill" ? fill(element, value) : element.click());
     } catch (error) {
       const absent = isTimeout(error) && (await element?.count()) === 0;
       const stuck = absent ? "nothing visible matches" : "it is disabled, covered or still moving";
-      const cause = isTimeout(error) ? stuck : oneLine(causeOf(error));
+      const cause = isTimeout(error) ? stuck : oneLine(playwrightMessage(error));
       return `Step ${at + 1} (${action} ${oneLine(selector ?? value, 100)}) failed: ${cause}. Later steps were not done.`;
     }
   }
   if (waitFor?.trim()) {
     try {
-      await visible(page, waitFor).waitFor({ timeout: WAIT_MS });
+      await firstVisible(page, waitFor).waitFor({ timeout: WAIT_MS });
     } catch (error) {
-      const cause = isTimeout(error) ? `nothing visible matched in ${WAIT_MS / 1000} s` : oneLine(causeOf(error));
+      const cause = isTimeout(error)
+        ? `nothing visible matched in ${WAIT_MS / 1000} s`
+        : oneLine(playwrightMessage(error));
       return `waitFor ${oneLine(waitFor, 100)} failed: ${cause}.`;
     }
   }
@@ -82,26 +84,30 @@ const HAS_SCROLLING_PANE = `document.documentElement.scrollHeight <= innerHeight
   [...document.querySelectorAll("body, body *")].some((it) => it.clientHeight > innerHeight / 2 &&
     it.scrollHeight > it.clientHeight + 1 && /auto|scroll/.test(getComputedStyle(it).overflowY))`;
 
-export interface Shot {
+export interface Screenshot {
   png: Buffer;
   note?: string;
   failure?: string;
 }
 
-export async function shoot(page: Page, { selector, fullPage }: Request, { width }: Size): Promise<Shot> {
+export async function takeScreenshot(
+  page: Page,
+  { selector, fullPage }: Request,
+  { width }: Size,
+): Promise<Screenshot> {
   // Playwright would wait for a font that never arrives.
   await page.evaluate(`document.fonts.status === "loading" && window.stop()`);
   const options = { animations: "disabled", timeout: SHOT_MS } as const;
   let failure: string | undefined;
   if (selector?.trim()) {
-    const element = visible(page, selector);
+    const element = firstVisible(page, selector);
     try {
       if ((await element.count()) === 0) throw new Error("nothing visible matches");
       const { height = 0 } = (await element.boundingBox()) ?? {};
       if (height > MAX_HEIGHT) throw new Error(`it is over ${MAX_HEIGHT} pixels tall`);
       return { png: await element.screenshot({ ...options, timeout: STEP_MS }) };
     } catch (error) {
-      failure = `selector ${oneLine(selector, 100)} failed: ${oneLine(causeOf(error))}. The picture is of the page.`;
+      failure = `selector ${oneLine(selector, 100)} failed: ${oneLine(playwrightMessage(error))}. The picture is of the page.`;
     }
   }
   if (!fullPage) return { png: await page.screenshot(options), failure };

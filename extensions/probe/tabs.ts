@@ -1,12 +1,12 @@
 // A new tab for each visit. Opening one takes as long as loading a page, so the next is opened in advance.
 import type { Browser, Page } from "playwright-core";
 import type { Dock } from "../../lib/session/dock.ts";
-import { Recorder, TELL_THROWN } from "./record.ts";
+import { REPORT_THROWN_OBJECTS, Recorder } from "./record.ts";
 import { openSession, type Session } from "./sessions.ts";
 import { type Settle, watchActivity } from "./settle.ts";
 import { type Size, STEP_MS } from "./steps.ts";
 import type { Target } from "./target.ts";
-import { within } from "./within.ts";
+import { valueWithin } from "./value-within.ts";
 
 const CLOSE_MS = 5000;
 
@@ -37,7 +37,7 @@ class Tabs {
     return this.#open(target, size);
   }
 
-  /** Closes the tab, and bets that the next visit will be like this one. */
+  /** Closes the tab, and opens a spare one with the same settings for the next visit. */
   giveBack(tab: BlankTab, target: Target, size: Size): void {
     void close(tab);
     // If it cannot be opened, the next visit tries for itself and reports why.
@@ -49,7 +49,7 @@ class Tabs {
     try {
       const page = await session.context.newPage();
       page.setDefaultTimeout(STEP_MS);
-      await page.addInitScript(TELL_THROWN);
+      await page.addInitScript(REPORT_THROWN_OBJECTS);
       return { ...session, page, recorder: new Recorder(page), settle: await watchActivity(page) };
     } catch (error) {
       await close(session);
@@ -61,11 +61,11 @@ class Tabs {
 /** While it waited, the system may have ended it, or another pi may have logged in. */
 async function isUsable({ page, isCurrent }: BlankTab): Promise<boolean> {
   const checks = Promise.all([page.evaluate("true"), isCurrent()]).then((all) => all.every(Boolean));
-  return (await within(CLOSE_MS, checks).catch(() => false)) === true;
+  return (await valueWithin(CLOSE_MS, checks).catch(() => false)) === true;
 }
 
 async function close(session?: Session): Promise<void> {
-  if (session) await within(CLOSE_MS, session.context.close()).catch(() => {});
+  if (session) await valueWithin(CLOSE_MS, session.context.close()).catch(() => {});
 }
 
 export function tabsOf(dock: Dock, browser: Browser): Tabs {

@@ -43,7 +43,7 @@ export async function baseOf(project: Project, env: Env, cwd: string): Promise<U
 }
 
 /** A path goes below the base's own, unless it spells that out. It can never name another host. */
-export function below(base: URL, route: string): URL {
+export function urlUnderBase(base: URL, route: string): URL {
   if (!route) return base;
   const prefix = base.pathname.replace(/\/$/, "");
   const path = route.startsWith("/") ? route : `/${route}`;
@@ -52,7 +52,7 @@ export function below(base: URL, route: string): URL {
 }
 
 /** The address without a user and password, and those apart: its own, else its base's. */
-function split(url: URL, base = url): Pick<Target, "url" | "credentials"> {
+function splitCredentials(url: URL, base = url): Pick<Target, "url" | "credentials"> {
   const { username, password, origin } = url.username ? url : base;
   return {
     url: Object.assign(new URL(url), { username: "", password: "" }),
@@ -66,7 +66,7 @@ export async function targetOf(project: Project, cwd: string, given = "", env: E
   const route = given.trim() || environmentOf(project, env).route?.trim() || "";
   const at = (url: URL, name: Env, base: URL): Target => {
     const { login, ignoreHttpsErrors } = environmentOf(project, name);
-    return { ...split(url, base), env: name, base, login, ignoreHttpsErrors, project, cwd };
+    return { ...splitCredentials(url, base), env: name, base, login, ignoreHttpsErrors, project, cwd };
   };
   const full = httpUrl(route);
   if (full) {
@@ -74,13 +74,13 @@ export async function targetOf(project: Project, cwd: string, given = "", env: E
       const base = await baseOf(project, name, cwd);
       if (base?.origin === full.origin) return at(full, name, base);
     }
-    return { ...split(full), project, cwd };
+    return { ...splitCredentials(full), project, cwd };
   }
   if (/^[a-z][\w+.-]*:|^[\d.]+:\d/i.test(route)) {
     throw new Error(`"${oneLine(route, 100)}" is no route. Give a path such as /cart, or a full http(s):// URL.`);
   }
   const base = await baseOf(project, env, cwd);
-  if (base) return at(below(base, route), env, base);
+  if (base) return at(urlUnderBase(base, route), env, base);
   if (env === "staging") throw new Error(`This project has no staging URL. ${NEXT.noStaging}`);
   throw new Error(`This project has no local URL, and no dev server listens in this worktree. ${NEXT.noLocal}`);
 }

@@ -8,18 +8,18 @@ import { runningServers } from "../../lib/domain/dev/servers.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { withBrowser } from "./browser.ts";
 import type { Login } from "./config.ts";
-import { causeOf, isTimeout, whyNotLoaded } from "./failures.ts";
-import { showsForm, submitForm, visible } from "./login.ts";
+import { isTimeout, maskedError, playwrightMessage, whyNotLoaded } from "./failures.ts";
+import { firstVisible, showsForm, submitForm } from "./login.ts";
 import { masker, secretsOf } from "./mask.ts";
 import { NEXT, SIGN_IN } from "./prompt.ts";
 import { EMPTY_ERROR, type Problem } from "./record.ts";
-import { fold, present } from "./report.ts";
+import { fitProblems, groupSimilar } from "./report.ts";
 import type { Request } from "./schema.ts";
 import { mapStacks } from "./stacks.ts";
-import { perform, type Size, shoot } from "./steps.ts";
+import { performSteps, type Size, takeScreenshot } from "./steps.ts";
 import { type BlankTab, tabsOf } from "./tabs.ts";
 import type { Target } from "./target.ts";
-import { within } from "./within.ts";
+import { valueWithin } from "./value-within.ts";
 
 export interface Visit {
   url: string;
@@ -55,16 +55,17 @@ export function visit(dock: Dock, target: Target, request: Request, size: Size, 
       const tab = await taking;
       tab.page.on("crash", () => reject(new Error(`The page ${target.url.href} crashed. ${NEXT.crashed}`)));
       signal.throwIfAborted();
-      return look({ ...tab, target }, request, size);
+      return loadAndCapture({ ...tab, target }, request, size);
     };
     try {
-      const seen = await within(CALL_MS, Promise.race([broken, work()]));
+      const seen = await valueWithin(CALL_MS, Promise.race([broken, work()]));
       if (!seen) throw new Error(`${target.url.href} was not captured in ${CALL_MS / 1000} s. ${NEXT.frozen}`);
       return seen;
     } catch (error) {
+      // None of these keeps its cause, which may quote a password.
       if (signal.aborted) throw new Error("Stopped.");
       if (!browser.isConnected()) throw new Error(`The browser quit during the call. ${NEXT.browserGone}`);
-      throw new Error(masker(secretsOf(target.project))(stripControls(causeOf(error))));
+      throw maskedError(target.project, error);
     } finally {
       signal.removeEventListener("abort", stop);
       // The answer does not wait for it. A tab that never opened has been reported above.
@@ -76,7 +77,7 @@ export function visit(dock: Dock, target: Target, request: Request, size: Size, 
   });
 }
 
-async function look(tab: Tab, request: Request, size: Size): Promise<Visit> {
+async function loadAndCapture(tab: Tab, request: Request, size: Size): Promise<Visit> {
   const { page, recorder, target } = tab;
   const { login } = target;
   const isLocal = target.env ? target.env === "local" : reachOf(target.url) === "own";
@@ -88,10 +89,10 @@ async function look(tab: Tab, request: Request, size: Size): Promise<Visit> {
     positions = servers.map(logPosition);
     notes = [`Logged in as ${login.user}.`, ...(await load(tab))];
     if (!isFormItself && (await showsForm(page, login))) await failLogin(tab, "the form came back after it");
-  } else if (page.url() !== target.url.href && (await visible(page, "input[type=password]").count()) > 0) {
+  } else if (page.url() !== target.url.href && (await firstVisible(page, "input[type=password]").count()) > 0) {
     notes.push(`This looks like a login page. ${SIGN_IN}`);
   }
-  const failure = await perform(page, request, tab.settle);
+  const failure = await performSteps(page, request, tab.settle);
   await checkAlive(tab);
   for (const [at, server] of servers.entries()) {
     const from = positions[at] as number;
@@ -103,12 +104,12 @@ async function look(tab: Tab, request: Request, size: Size): Promise<Visit> {
   if (dropped > 0) notes.push(`${count(dropped, "further error")} went unrecorded.`);
   const [url, status] = [page.url(), recorder.status];
   const [shot, mapped, tokens] = await Promise.all([
-    request.action === "errors" ? undefined : shoot(page, request, size),
+    request.action === "errors" ? undefined : takeScreenshot(page, request, size),
     mapStacks(problems, recorder.scripts, tab.context),
     tab.tokens(),
   ]);
   const saving = tab.save().then(() => "", messageOf);
-  const unsaved = (await within(SAVE_MS, saving)) ?? "it took too long";
+  const unsaved = (await valueWithin(SAVE_MS, saving)) ?? "it took too long";
   if (unsaved) notes.push(`Cookies and storage were not saved: ${oneLine(unsaved)}`);
   const mask = masker([...secretsOf(target.project), ...tokens]);
   const clean = (text: string): string => mask(stripControls(text));
@@ -130,8 +131,8 @@ async function load(tab: Tab): Promise<string[]> {
   try {
     await page.goto(target.url.href, { waitUntil: "commit", timeout: ANSWER_MS });
   } catch (error) {
-    if (!causeOf(error).includes(EMPTY_ERROR)) {
-      throw new Error(whyNotLoaded(error, target.url, ANSWER_MS));
+    if (!playwrightMessage(error).includes(EMPTY_ERROR)) {
+      throw new Error(whyNotLoaded(error, target.url, ANSWER_MS), { cause: error });
     }
   }
   const notes: string[] = [];
@@ -146,16 +147,17 @@ async function load(tab: Tab): Promise<string[]> {
 
 async function checkAlive({ page, target }: Tab): Promise<void> {
   const answered = page.evaluate("true").catch(() => true);
-  if (!(await within(FROZEN_MS, answered))) throw new Error(`The page ${target.url.href} is frozen. ${NEXT.frozen}`);
+  if (!(await valueWithin(FROZEN_MS, answered)))
+    throw new Error(`The page ${target.url.href} is frozen. ${NEXT.frozen}`);
 }
 
-/** Tells whether the page that was asked for is the form's own, which may show it to anyone. */
+/** Logs in. Gives true if the requested page is the login page itself, which may show the form even after a login. */
 async function logIn(tab: Tab, login: Login): Promise<boolean> {
   const { page, target, recorder } = tab;
   const formUrl = page.url();
   await recorder.take();
   await submitForm(page, target, login);
-  const gone = visible(page, login.passwordSelector).waitFor({ state: "hidden", timeout: LOGIN_MS });
+  const gone = firstVisible(page, login.passwordSelector).waitFor({ state: "hidden", timeout: LOGIN_MS });
   const refused = page.waitForResponse((it) => [401, 403].includes(it.status()) && it.request().method() === "POST", {
     timeout: LOGIN_MS,
   });
@@ -172,6 +174,6 @@ async function logIn(tab: Tab, login: Login): Promise<boolean> {
 async function failLogin({ recorder, target, tokens }: Tab, cause: string): Promise<never> {
   const mask = masker([...secretsOf(target.project), ...(await tokens())]);
   const problems = (await recorder.take()).problems.map((problem) => ({ ...problem, text: mask(problem.text) }));
-  const seen = problems.length > 0 ? `\n${asData("page", present(fold(problems), 2000).text)}` : "";
+  const seen = problems.length > 0 ? `\n${asData("page", fitProblems(groupSimilar(problems), 2000).text)}` : "";
   throw new Error(`The login as ${target.login?.user} at ${target.url.origin} failed: ${cause}. ${NEXT.login}${seen}`);
 }

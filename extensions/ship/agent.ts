@@ -14,7 +14,7 @@ import { briefing } from "./prompt.ts";
 import { titleOf } from "./report.ts";
 import type { Run } from "./run.ts";
 
-/** pi can turn idle with no event, as after a compaction. Looking costs no request. */
+/** pi can turn idle with no event, as after a compaction. So it is polled, which costs no model request. */
 const LOOK_MS = 100;
 
 export function goalOf(dock: Dock): Goal | undefined {
@@ -26,7 +26,7 @@ export function goalControlOf(dock: Dock): GoalControl | undefined {
 }
 
 /** Files must not change under an agent that is at work, such as on a prompt that the user typed meanwhile. */
-export async function agentIdle({ dock, signal }: Run): Promise<void> {
+export async function waitForIdleAgent({ dock, signal }: Run): Promise<void> {
   signal.throwIfAborted();
   while (!dock.ctx.isIdle()) await sleep(LOOK_MS, undefined, { signal });
 }
@@ -34,7 +34,7 @@ export async function agentIdle({ dock, signal }: Run): Promise<void> {
 /** Waits until the agent is idle and `isOver`. A stop of the journey stops the agent. */
 export async function whileModelWorks(run: Run, start: () => unknown, isOver: () => boolean): Promise<void> {
   const { dock, signal } = run;
-  await agentIdle(run);
+  await waitForIdleAgent(run);
   run.view.show("model");
   try {
     await start();
@@ -50,7 +50,7 @@ export async function whileModelWorks(run: Run, start: () => unknown, isOver: ()
 }
 
 /** One run of the model, with the jobs that it starts and the runs that they wake. */
-export async function ask(run: Run, instruction: string): Promise<void> {
+export async function runModel(run: Run, instruction: string): Promise<void> {
   const { dock } = run;
   if (!turnLimitOf(dock).mayContinue()) throw new Error("--max-turns was reached.");
   const activity = activityOf(dock);
@@ -60,7 +60,7 @@ export async function ask(run: Run, instruction: string): Promise<void> {
     dock.pi.on("agent_settled", (event) => {
       aborted = event.aborted;
     }),
-    // `/compact` aborts the run before it says what it is. Its user wants room, and no stop.
+    // `/compact` first aborts the run, and only then reports itself. That abort must not stop the journey.
     dock.pi.on("session_compact", ({ reason }) => {
       compacted ||= reason === "manual";
     }),
@@ -78,27 +78,27 @@ export async function ask(run: Run, instruction: string): Promise<void> {
     for (const unlisten of listeners) unlisten();
   });
   if (turnLimitOf(dock).stopped) throw new Error("--max-turns was reached.");
-  if (aborted && compacted) return ask(run, instruction);
+  if (aborted && compacted) return runModel(run, instruction);
   if (aborted) throw new Error("You stopped it.");
   if (failure !== undefined) throw new Error(`The model failed: ${oneLine(failure, 500)}`);
 }
 
-/** Has the model mend what a stage found, unless it has had `limit` tries. */
-export async function repair(run: Run, stage: StageName, limit: number, instruction: string): Promise<boolean> {
+/** Has the model fix what a stage found. Gives false, and does nothing, once the stage has had `limit` tries. */
+export async function tryRepair(run: Run, stage: StageName, limit: number, instruction: string): Promise<boolean> {
   const { root, repairs, forgiven } = run.journey;
   const made = repairs[stage] ?? 0;
   if (made - (forgiven?.[stage] ?? 0) >= limit) return false;
   const before = await snapshot(root);
-  // Counted first: what a try that is cut short has changed goes out too.
+  // The try is counted before it runs, because its changes are shipped even if it is interrupted.
   await run.save({ repairs: { ...repairs, [stage]: made + 1 } });
-  await ask(run, instruction).catch(async (error) => {
+  await runModel(run, instruction).catch(async (error) => {
     if (before === (await snapshot(root))) await run.save({ repairs });
     throw error;
   });
   return true;
 }
 
-/** Stops the journey at a stage that the model could not mend. Resuming is the user's word for as many tries again. */
+/** Stops the journey at a stage that the model could not mend. After a resume the stage gets the same number of tries again. */
 export async function giveUp(run: Run, stage: StageName, what: string, detail: string): Promise<never> {
   const { repairs, forgiven } = run.journey;
   await run.save({ forgiven: { ...forgiven, [stage]: repairs[stage] } });

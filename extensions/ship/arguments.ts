@@ -3,7 +3,7 @@ import { type Option, parseArguments, type Syntax } from "../../lib/base/argumen
 import { count, oneLine } from "../../lib/base/text.ts";
 import { keysIn, parseKey } from "../../lib/domain/card.ts";
 
-/** With what we add, it must fit in a goal. */
+/** The description, with the text that we add to it, must fit in a goal's objective. */
 const MAX_DESCRIPTION = 4000;
 const ACTIONS = ["status", "stop", "resume", "help"] as const;
 /** Options stand first or last, so a description can speak of `--yes` without giving it. */

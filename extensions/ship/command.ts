@@ -1,13 +1,13 @@
 import { randomUUID } from "node:crypto";
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
-import { messageOf, oneLine } from "../../lib/base/text.ts";
+import { oneLine } from "../../lib/base/text.ts";
 import { parseKey } from "../../lib/domain/card.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { turnLimitOf } from "../../lib/session/turn-limit.ts";
 import { noteCommand } from "../../lib/session/user-input.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { editorOf } from "../../lib/ui/editor.ts";
-import { say } from "../../lib/ui/presenter.ts";
+import { say, showError } from "../../lib/ui/presenter.ts";
 import { activityOf } from "../../lib/work/activity/activity.ts";
 import { gateOf } from "../../lib/work/gate/gate.ts";
 import { repoRoot } from "../../lib/work/git/repo.ts";
@@ -15,26 +15,26 @@ import { resolveModel } from "../../lib/work/models/resolve.ts";
 import { goalControlOf, goalOf } from "./agent.ts";
 import { parseShip, type Request, USAGE } from "./arguments.ts";
 import type { Journey } from "./journey.ts";
-import { travel } from "./machine.ts";
 import { isShipped, summary, titleOf } from "./report.ts";
 import { shipRule } from "./rule.ts";
 import { Run, type State } from "./run.ts";
+import { runStages } from "./run-stages.ts";
 import { readSaved, runsElsewhere } from "./saved.ts";
 
 const NONE = "Nothing has been shipped here yet. Start with /ship KEY, /ship DESCRIPTION or /ship.";
 
-interface Slot {
+interface CurrentRun {
   run?: Run;
-  /** From the command to the end of its run. */
+  /** Set from the moment that the command is typed until its run has ended. */
   busy?: Promise<void>;
 }
 
-function slotOf(dock: Dock): Slot {
+function currentRunOf(dock: Dock): CurrentRun {
   return dock.service("ship", () => {
-    const slot: Slot = {};
+    const slot: CurrentRun = {};
     gateOf(dock).addRule(shipRule(() => slot.run));
     dock.pi.on("session_tree", () => slot.run?.stop("You moved to another part of the conversation."));
-    // For the time that the model is idle and waits for a job of its own.
+    // Esc must also stop the journey while the model is idle and waits for one of its jobs.
     activityOf(dock).onEscape(() => {
       slot.run?.stop("You stopped it.");
       return slot.run !== undefined;
@@ -44,29 +44,23 @@ function slotOf(dock: Dock): Slot {
 }
 
 export async function shipCommand(dock: Dock, state: State, args: string, ctx: ExtensionCommandContext): Promise<void> {
-  const slot = slotOf(dock);
-  const complain = async (error: unknown): Promise<void> =>
-    dock.closing.aborted ? undefined : say(ctx, messageOf(error), "error");
-  try {
-    const request = parseShip(args);
-    if (request.action === "help") return await say(ctx, USAGE);
-    if (request.action === "status") return await say(ctx, await status(dock, state, slot));
-    if (request.action === "stop") return await stop(dock, state, slot);
-    if (slot.busy) throw new Error("/ship is running. See /ship status, or use /ship stop.");
-    slot.busy = dock.hold(
-      ship(dock, state, slot, request, args)
-        .catch(complain)
-        .finally(() => Object.assign(slot, { run: undefined, busy: undefined })),
-    );
-    // When the command returns, pi with no UI exits and an editor hides its Stop button. A terminal must read on.
-    if (!ctx.hasUI || editorOf(dock)) await slot.busy;
-  } catch (error) {
-    await complain(error);
-  }
+  const slot = currentRunOf(dock);
+  const request = parseShip(args);
+  if (request.action === "help") return say(ctx, USAGE);
+  if (request.action === "status") return say(ctx, await status(dock, state, slot));
+  if (request.action === "stop") return stop(dock, state, slot);
+  if (slot.busy) throw new Error("/ship is running. See /ship status, or use /ship stop.");
+  slot.busy = dock.hold(
+    startOrResume(dock, state, slot, request, args)
+      .catch((error) => showError(dock, error))
+      .finally(() => Object.assign(slot, { run: undefined, busy: undefined })),
+  );
+  // When the command returns, pi with no UI exits and an editor hides its Stop button. The terminal, though, takes no input until it returns.
+  if (!ctx.hasUI || editorOf(dock)) await slot.busy;
 }
 
-/** The conversation's journey, unless DATA has a later word on it or only DATA has an unfinished one. */
-async function latest(dock: Dock, state: State): Promise<{ root: string; journey?: Journey; otherPi?: number }> {
+/** The journey saved in DATA. The conversation's own wins if it is another, unfinished one and no other pi runs. */
+async function latestJourney(dock: Dock, state: State): Promise<{ root: string; journey?: Journey; otherPi?: number }> {
   const root = await repoRoot(dock.ctx.cwd);
   const saved = await readSaved(root);
   const own = state.value?.root === root ? state.value : undefined;
@@ -74,30 +68,37 @@ async function latest(dock: Dock, state: State): Promise<{ root: string; journey
   return { root, otherPi: saved.otherPi, journey: isOwn ? own : (saved.journey ?? own) };
 }
 
-async function status(dock: Dock, state: State, { run }: Slot): Promise<string> {
+async function status(dock: Dock, state: State, { run }: CurrentRun): Promise<string> {
   if (run) return summary({ ...run.journey, spent: run.spent }, true);
-  const { journey, otherPi } = await latest(dock, state);
+  const { journey, otherPi } = await latestJourney(dock, state);
   if (!journey) return NONE;
   return otherPi ? `${summary(journey, true)}\nIt runs in another pi, process ${otherPi}.` : summary(journey);
 }
 
-async function stop(dock: Dock, state: State, { run, busy }: Slot): Promise<void> {
+async function stop(dock: Dock, state: State, { run, busy }: CurrentRun): Promise<void> {
   run?.stop("You stopped it.");
   if (run) return busy;
-  const { otherPi } = await latest(dock, state);
+  const { otherPi } = await latestJourney(dock, state);
   if (otherPi) throw new Error(runsElsewhere(otherPi));
   return say(dock.ctx, "/ship is not running.");
 }
 
-async function ship(dock: Dock, state: State, slot: Slot, request: Request, typed: string): Promise<void> {
-  const [{ root, journey: old, otherPi }] = await Promise.all([latest(dock, state), resolveModel(dock.ctx)]);
+async function startOrResume(
+  dock: Dock,
+  state: State,
+  slot: CurrentRun,
+  request: Request,
+  typed: string,
+): Promise<void> {
+  const [{ root, journey: old, otherPi }] = await Promise.all([latestJourney(dock, state), resolveModel(dock.ctx)]);
   if (otherPi) throw new Error(runsElsewhere(otherPi));
   const { action, key, description, check, yes } = request;
   let journey = old;
   if (action === "resume") {
-    if (!old?.stage) return say(dock.ctx, old ? summary(old) : NONE, old ? "info" : "error");
+    if (!old) throw new Error(NONE);
+    if (!old.stage) return say(dock.ctx, summary(old));
   } else if (!old?.stage || !isSameWork(old, request)) {
-    if (old?.stage && !(await setAside(dock, old, yes))) return;
+    if (old?.stage && !(await confirmReplacing(dock, old, yes))) return;
     const blank = { repairs: {}, outcomes: {}, spent: { tokens: 0, cost: 0 } };
     journey = { id: randomUUID(), root, stage: "card", key, description, ...blank };
   }
@@ -106,7 +107,7 @@ async function ship(dock: Dock, state: State, slot: Slot, request: Request, type
   slot.run = run;
   noteCommand(dock, `/ship ${typed}`.trim());
   turnLimitOf(dock).restart();
-  await travel(run);
+  await runStages(run);
   if (dock.closing.aborted) return;
   await activityOf(dock).deliver({ type: "ship", text: summary(run.journey) });
   if (!dock.ctx.hasUI && !isShipped(run.journey)) process.exitCode = run.journey.stage ? 1 : 2;
@@ -120,9 +121,9 @@ function isSameWork(old: Journey, { key, description }: Request): boolean {
 }
 
 /** Whether a new journey may take the place of an unfinished one. Its branch and files stay. */
-async function setAside(dock: Dock, old: Journey, yes: boolean): Promise<boolean> {
+async function confirmReplacing(dock: Dock, old: Journey, yes: boolean): Promise<boolean> {
   const what = `${titleOf(old) ?? oneLine(old.branch ?? "")} stopped at ${old.stage}`;
-  // One that has no branch yet has done nothing.
+  // A journey that has no branch yet has changed nothing, so it is replaced without asking.
   if (old.branch && !yes) {
     if (!dock.ctx.hasUI) throw new Error(`${what}. Go on with /ship resume, or add --yes to start anew.`);
     const detail = `${what}. Its branch stays, but /ship resume will no longer find it.`;

@@ -63,7 +63,7 @@ export interface Journey {
   root: string;
   /** The stage that runs next. None when the journey is over. */
   stage?: StageName;
-  /** Why it does not run. A pi that was killed leaves none. */
+  /** Why it stopped. This is missing if pi was killed. */
   stopped?: string;
   /** The card's key or URL, as typed. */
   key?: string;
@@ -89,14 +89,14 @@ export interface Journey {
   /** The user has agreed to pushing this branch and opening its pull request. */
   approved?: boolean;
   pushed?: string;
-  /** `digest` is of the text that we wrote last. Any other text is somebody's own. */
+  /** `digest` is of the text that we wrote last. If the text differs, somebody has edited it, and we leave it alone. */
   pr?: { number: number; url: string; digest?: string };
   /** How often each stage has had the model mend what it found. */
   repairs: Partial<Record<StageName, number>>;
-  /** Those that no longer count towards the stage's limit. */
+  /** How many of those repairs were made before a resume, and so no longer count towards the stage's limit. */
   forgiven?: Partial<Record<StageName, number>>;
   outcomes: Partial<Record<StageName, Outcome>>;
-  /** Up to the moment of saving. */
+  /** What the journey had spent when it was saved. */
   spent: { tokens: number; cost: number };
 }
 

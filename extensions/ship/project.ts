@@ -37,7 +37,7 @@ function textOf(path: string): string | undefined {
   return existsSync(path) ? new TextDecoder().decode(readFileSync(path)) : undefined;
 }
 
-function script(folder: string, root: string, name: string): string | undefined {
+function packageScript(folder: string, root: string, name: string): string | undefined {
   const path = join(folder, "package.json");
   const text = existsSync(path) ? readUtf8(path) : "{}";
   let body: unknown;
@@ -53,7 +53,7 @@ function script(folder: string, root: string, name: string): string | undefined 
 }
 
 /** A command for pi's folder: that folder's own, else the repository's. */
-function nearest(cwd: string, root: string, find: (folder: string) => string | undefined): string | undefined {
+function nearestCommand(cwd: string, root: string, find: (folder: string) => string | undefined): string | undefined {
   const own = find(cwd);
   if (own || realPath(cwd) === root) return own;
   const outer = find(root);
@@ -65,13 +65,13 @@ export function testCommand(cwd: string, root: string): string | undefined {
     const text = textOf(join(folder, file));
     return text !== undefined && holds.test(text);
   };
-  return nearest(
+  return nearestCommand(
     cwd,
     root,
-    (it) => script(it, root, "test") ?? TESTS.find(([file, , holds]) => has(it, file, holds))?.[1],
+    (it) => packageScript(it, root, "test") ?? TESTS.find(([file, , holds]) => has(it, file, holds))?.[1],
   );
 }
 
 export function devCommand(cwd: string, root: string): string | undefined {
-  return nearest(cwd, root, (folder) => script(folder, root, "dev"));
+  return nearestCommand(cwd, root, (folder) => packageScript(folder, root, "dev"));
 }

@@ -32,14 +32,14 @@ export async function forkPoint({ root, base }: Journey): Promise<string> {
   return (await mergeBase(root, base)).commit;
 }
 
-/** Of the branch's own commits, oldest first. */
-export async function subjectsOf(journey: Journey): Promise<string[]> {
+/** The subjects of the branch's own commits, oldest first. */
+export async function commitSubjects(journey: Journey): Promise<string[]> {
   const log = ["log", "-z", "--reverse", "--no-show-signature", "--encoding=UTF-8", "--format=%s"];
   return splitNul(await git(journey.root, [...log, `${await forkPoint(journey)}..HEAD`, "--"]));
 }
 
 /** Secret and junk files that a commit since `since` adds or changes, even if a later one removes them. */
-export async function straysSince({ dock, journey }: Run, since: string[]): Promise<string[]> {
+export async function secretsAndJunkSince({ dock, journey }: Run, since: string[]): Promise<string[]> {
   const { root, strays = {} } = journey;
   const log = ["log", "-z", "--format=", "--no-show-signature", "--name-only", "--no-renames", "--diff-filter=d"];
   const paths = [...new Set(splitNul(await git(root, [...log, "HEAD", "--not", ...since, "--"])))];
@@ -48,12 +48,12 @@ export async function straysSince({ dock, journey }: Run, since: string[]): Prom
   return [...new Set([...paths.filter(isSecretPath), ...junk])].filter((path) => !isAmong(accepted, path));
 }
 
-/** `permit` for a command that publishes the work. The first of a journey has the user confirm. */
-export async function approve(run: Run, command: string, heading: string): Promise<Permit> {
+/** `permit` for a command that publishes the work. The first such command of a journey asks the user to confirm. */
+export async function permitPublishing(run: Run, command: string, heading: string): Promise<Permit> {
   const { journey } = run;
   if (journey.approved) return permit(run, command);
   const [subjects, stat] = await Promise.all([
-    subjectsOf(journey),
+    commitSubjects(journey),
     diffStat(journey.root, await forkPoint(journey), "HEAD"),
   ]);
   const open = openItems(journey).length;

@@ -25,11 +25,11 @@ function stageLines({ outcomes }: Journey, stages: readonly StageName[], withNot
   });
 }
 
-export function progress({ stage }: Journey, spent: Journey["spent"]): string {
+export function progressLine({ stage }: Journey, spent: Journey["spent"]): string {
   return `${stage} ${STAGES.indexOf(stage ?? "comment") + 1}/${STAGES.length} · ${spendLine(spent)}`;
 }
 
-export function named({ file, line, severity, title }: Finding): string {
+export function describeFinding({ file, line, severity, title }: Finding): string {
   return `${codeSpan(`${file}:${line}`)} ${oneLine(title)} (${severity})`;
 }
 
@@ -65,11 +65,11 @@ export function summary(journey: Journey, running = false): string {
     .join("\n\n");
 }
 
-export function markOf({ id }: Journey): string {
+export function pullRequestMarker({ id }: Journey): string {
   return `<!-- pi-drydock ship ${id} -->`;
 }
 
-export function pullText(journey: Journey, subjects: string[]): string {
+export function pullRequestBody(journey: Journey, subjects: string[]): string {
   const { card, description, ratings, review, unreviewed = [], outcomes } = journey;
   const open = openItems(journey);
   const rated = ratings && describeRatings(ratings);
@@ -81,11 +81,11 @@ export function pullText(journey: Journey, subjects: string[]): string {
     `## Commits\n\n${bullets(subjects)}`,
     `## Acceptance criteria\n\n${cut ?? `Not rated: ${outcomes.verify?.text}.`}`,
     `## Review\n\n${outcomes.review?.skipped ? "Skipped: " : ""}${outcomes.review?.text}.`,
-    review?.fixed.length && bullets(review.fixed.map((it) => `Fixed: ${named(it)}`)),
+    review?.fixed.length && bullets(review.fixed.map((it) => `Fixed: ${describeFinding(it)}`)),
     unreviewed.length > 0 && `Changed after the last review: ${listSome(unreviewed.map(codeSpan), MAX_LISTED)}.`,
     `## Checks\n\n${bullets(stageLines(journey, ["test", "look"]))}`,
     `## Left open\n\n${open.length > 0 ? bullets(open) : "Nothing."}`,
-    `Opened by /ship. The ratings and the review are a model's.\n${markOf(journey)}`,
+    `Opened by /ship. The ratings and the review are a model's.\n${pullRequestMarker(journey)}`,
   ];
   // A name in a card or a finding must not notify whoever has it on GitHub.
   return sections

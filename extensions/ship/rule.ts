@@ -1,4 +1,4 @@
-// While a journey runs, commits, pushes and pull requests are /ship's own business, and Jira is the user's.
+// While a journey runs, the model may not commit, push or open a pull request, and each of its writes to Jira asks the user.
 import { existsSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { isInside, realPath } from "../../lib/base/paths.ts";
@@ -15,7 +15,7 @@ const COMMITTING = /(?<![\w-])(commit|merge|pull|cherry-pick|revert|am|rebase|up
 /** These set a branch, which may be the default one, to another commit. */
 const MOVING =
   /^(branch (.* )?(-[a-z]*[fMC]|--force)|checkout (.* )?-B|switch (.* )?(-C|--force-create)|fetch .*:(?!refs\/remotes\/)[\w/-]+( |$))/;
-/** git takes it for a transport that it lacks, and names it in its error. */
+/** A made-up transport. A push to it fails, and git's error shows this name as the reason. */
 const NOWHERE = "refused-while-ship-runs::";
 const GH_WRITE = /(^| )(pr (create|new|merge|ready)|repo (sync|create)|release create)( |$)/;
 
@@ -31,13 +31,13 @@ async function judge(root: string, { changes, shell }: Facts): Promise<Verdict |
   if (changes === "tracker") return { outcome: "ask", reason: JIRA_WRITE };
   if (!shell) return undefined;
   const { commands, complete } = commandsOf(shell);
-  const reasons = await Promise.all(commands.map((command) => refusalOf(root, command)));
-  const reason = reasons.find(Boolean) ?? (complete ? undefined : refusalIn(shell.command));
-  return reason ? { outcome: "block", reason } : { outcome: "run", decided: () => noPushing(root) };
+  const reasons = await Promise.all(commands.map((command) => reasonToBlockCommand(root, command)));
+  const reason = reasons.find(Boolean) ?? (complete ? undefined : reasonToBlockText(shell.command));
+  return reason ? { outcome: "block", reason } : { outcome: "run", decided: () => termsThatBlockPushes(root) };
 }
 
 /** The gate cannot see into a script such as `npm run release`, so git itself is told that our remotes take no push. */
-async function noPushing(root: string): Promise<Terms> {
+async function termsThatBlockPushes(root: string): Promise<Terms> {
   const { stdout } = await tryGit(root, ["config", "-z", "--get-regexp", String.raw`^remote\..*\.(push)?url$`]);
   const settings = splitNul(stdout).map((field) => field.split("\n"));
   const fetched = settings.filter(([key]) => key?.endsWith(".url")).map(([, url]) => url);
@@ -53,12 +53,12 @@ async function noPushing(root: string): Promise<Terms> {
   return { env };
 }
 
-/** For what cannot be read as commands, the words alone count. */
-function refusalIn(text: string): string | undefined {
+/** For text that cannot be parsed as commands: it is blocked if it has a word such as `push` or `commit`. */
+function reasonToBlockText(text: string): string | undefined {
   return PUSHING.test(text) ? NO_PUBLISHING : COMMITTING.test(text) ? NO_COMMIT : undefined;
 }
 
-async function refusalOf(root: string, { words, args, cwd }: SimpleCommand): Promise<string | undefined> {
+async function reasonToBlockCommand(root: string, { words, args, cwd }: SimpleCommand): Promise<string | undefined> {
   const program = basename(words[0] ?? "");
   if (program === "gh") return GH_WRITE.test(words.join(" ")) || writesByApi(words) ? NO_PUBLISHING : undefined;
   if (program !== "git") return undefined;
@@ -77,7 +77,7 @@ async function refusalOf(root: string, { words, args, cwd }: SimpleCommand): Pro
   const inline = globals.flatMap(({ value = "" }) => (/^alias\./i.test(value) ? [value] : []));
   const inner = /^(subtree|lfs)$/.test(verb.text) ? words[at + 1] : "";
   const moves = MOVING.test(words.slice(at).join(" "));
-  const refusal = moves ? NO_COMMIT : refusalIn([verb.text, inner, alias, ...inline].join(" "));
+  const refusal = moves ? NO_COMMIT : reasonToBlockText([verb.text, inner, alias, ...inline].join(" "));
   // A scratch repository elsewhere, as for a test, may have commits.
   return refusal === NO_COMMIT && folder && !(await sharesBranches(root, folder)) ? undefined : refusal;
 }

@@ -1,4 +1,4 @@
-// One stretch of a journey, from /ship or /ship resume to its end or a stop: what every stage works with.
+// One run of a journey, from /ship or /ship resume until it ends or stops. Every stage is given this object.
 
 import { callFeatureTool, type FeatureAnswer } from "../../lib/app/other-features.ts";
 import type { InputOf, ToolName } from "../../lib/contracts/by-name.ts";
@@ -9,7 +9,7 @@ import { toolsOf } from "../../lib/work/gate/toolbox.ts";
 import { addUsage, noSpend, tokensOf, usageOf } from "../../lib/work/models/spend.ts";
 import { type Journey, workingCopy } from "./journey.ts";
 import { writeSaved, writeSpend } from "./saved.ts";
-import { View } from "./view.ts";
+import { ProgressView } from "./view.ts";
 
 export type State = BranchState<Journey | null>;
 
@@ -24,7 +24,7 @@ export class Run {
   /** `--yes` was given, this time. */
   readonly yes: boolean;
   readonly signal: AbortSignal;
-  readonly view: View;
+  readonly view: ProgressView;
   /** How often files have changed between the tests and the commit. */
   retests = 0;
   readonly #state: State;
@@ -35,7 +35,7 @@ export class Run {
     this.journey = workingCopy(journey);
     this.yes = yes;
     this.signal = AbortSignal.any([this.#stop.signal, dock.closing]);
-    this.view = new View(this);
+    this.view = new ProgressView(this);
     this.#state = state;
   }
 
@@ -43,7 +43,7 @@ export class Run {
     this.#stop.abort(new Error(why));
   }
 
-  /** What the last entry holds, and what the conversation has spent since unless the journey stood still. */
+  /** The last saved spend, plus what the conversation has spent since then if the journey was running. */
   get spent(): Journey["spent"] {
     const [last, since] = [this.#state.value, noSpend()];
     if (last?.id !== this.journey.id || last.stopped) return this.journey.spent;
@@ -55,7 +55,7 @@ export class Run {
     return here.tokens < this.journey.spent.tokens ? this.journey.spent : here;
   }
 
-  /** A stage can run for hours with no save, and a kill must not lose its spend. Gives what ends the watch. */
+  /** A stage can run for hours with no save, and a kill must not lose its spend. Gives the function that stops the timer. */
   watchSpend(): () => void {
     let written = this.spent.tokens;
     const timer = setInterval(() => {
@@ -97,7 +97,7 @@ export class Run {
   }
 
   /** Why the feature with this tool cannot be used, if it cannot. */
-  async lacks(feature: string): Promise<string | undefined> {
+  async whyUnavailable(feature: string): Promise<string | undefined> {
     if (!toolsOf(this.dock).own(feature)) return `the ${feature} feature is off`;
     const [need] = (await this.dock.features.get(feature)?.needs?.(this.dock)) ?? [];
     return need && `it needs ${need.what}`;

@@ -1,4 +1,4 @@
-// Commands that /ship runs itself. They go the way of the model's: through the gate, under its terms, in the sandbox.
+// Commands that /ship runs itself. Like the model's, they pass the gate, keep to its terms and run in the sandbox.
 
 import { truncateTail } from "@earendil-works/pi-coding-agent";
 import { commandLine } from "../../lib/base/shell/quote.ts";
@@ -24,13 +24,13 @@ export function execute({ dock, signal }: Run, permit: Permit): Promise<Outcome>
   return runPermitted(dock, permit, signal);
 }
 
-/** Runs git, and throws its words if it fails. */
+/** Runs git, and throws its output if it fails. */
 export async function runGit(run: Run, ...args: string[]): Promise<void> {
   const { text, isError } = await execute(run, await permit(run, commandLine("git", ...args)));
-  if (isError) throw new Error(`git ${args[0]} failed:\n${ending(text)}`);
+  if (isError) throw new Error(`git ${args[0]} failed:\n${outputTail(text)}`);
 }
 
 /** The end of a command's output, for the screen. */
-export function ending(output: string): string {
+export function outputTail(output: string): string {
   return truncateTail(stripUrlCredentials(stripControls(output).trim()), { maxLines: 12, maxBytes: 1500 }).content;
 }

@@ -4,12 +4,12 @@ import type { Dock } from "../../lib/session/dock.ts";
 import { activityOf } from "../../lib/work/activity/activity.ts";
 import type { Item } from "../../lib/work/activity/item.ts";
 import type { Journey } from "./journey.ts";
-import { progress } from "./report.ts";
+import { progressLine } from "./report.ts";
 
 const WIDGET = "drydock-ship";
 const REDRAW_MS = 1000;
 
-interface Shown {
+interface ShownRun {
   dock: Dock;
   journey: Journey;
   spent: Journey["spent"];
@@ -20,13 +20,13 @@ interface Shown {
  * While code works, the line is an activity, which Esc and /ps can stop. While the model works it is a widget of its
  * own, because a goal does not go on as long as an activity is listed.
  */
-export class View {
-  readonly #run: Shown;
+export class ProgressView {
+  readonly #run: ShownRun;
   #item: Item | undefined;
   #timer: NodeJS.Timeout | undefined;
   #widget = "";
 
-  constructor(run: Shown) {
+  constructor(run: ShownRun) {
     this.#run = run;
   }
 
@@ -52,7 +52,7 @@ export class View {
   }
 
   #line(): string {
-    return progress(this.#run.journey, this.#run.spent);
+    return progressLine(this.#run.journey, this.#run.spent);
   }
 
   #draw(): void {

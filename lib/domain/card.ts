@@ -1,7 +1,7 @@
 // Finds the key of a Jira card in text, a URL or a branch name.
 
 const KEY = /^[A-Z][A-Z0-9_]{0,49}-\d{1,12}$/;
-/** Written like keys, and far more often something else. */
+/** Names of standards, such as UTF-8, which look like keys. */
 const STANDARDS = /^(UTF|SHA|ISO|RFC|CVE|CWE|AES|RSA|TLS|HTTP|GPT|PEP|IEEE)-/;
 
 /** A key on its own, in any letter case and with stray spaces, or a card's URL. */

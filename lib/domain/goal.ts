@@ -28,7 +28,7 @@ export interface Goal {
   /** Input plus output, without the cache. */
   tokens: number;
   activeMs: number;
-  /** Set from reaching the budget to the end of that run, whose use still counts. */
+  /** Set from reaching the budget to the end of that run, whose tokens and time still count. */
   wrappingUp?: boolean;
 }
 
@@ -49,7 +49,7 @@ export function isCounting(goal: Goal): boolean {
 }
 
 /**
- * The branch's goal. An entry holds the use up to its own moment, and what the branch has spent since is added here,
+ * The branch's goal. An entry holds the tokens and time up to when it was written, and what the branch has spent since is added here,
  * so no turn has to write one. To carry a goal to another conversation, store this value and not the entry's.
  */
 export function goalOn(branch: SessionEntry[]): Goal | undefined {

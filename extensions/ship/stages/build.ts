@@ -1,7 +1,7 @@
 import { count, oneLine } from "../../../lib/base/text.ts";
 import { goalOwnerOf } from "../../../lib/domain/goal.ts";
 import { toolsOf } from "../../../lib/work/gate/toolbox.ts";
-import { ask, giveUp, goalControlOf, goalOf, repair, whileModelWorks } from "../agent.ts";
+import { giveUp, goalControlOf, goalOf, runModel, tryRepair, whileModelWorks } from "../agent.ts";
 import { changedSince } from "../changes.ts";
 import { isNewWork, type Result, skipped } from "../journey.ts";
 import { testCommand } from "../project.ts";
@@ -29,13 +29,13 @@ export async function build(run: Run): Promise<Result> {
   );
   const whole = task + withCriteria(card?.criteria ?? []);
   const hasGoals = toolsOf(dock).own("create_goal") && toolsOf(dock).own("update_goal");
-  if (!hasGoals) await ask(run, whole);
+  if (!hasGoals) await runModel(run, whole);
   const text = hasGoals
     ? await reachGoal(run, task)
     : "one run of the model; the goal was skipped, as that feature is off";
   // The goal's check passes on untouched files too.
   while ((await changedSince(run, await forkPoint(journey))).length === 0) {
-    if (!(await repair(run, "build", MAX_REPAIRS, `${NOTHING_CHANGED}\n${whole}`)))
+    if (!(await tryRepair(run, "build", MAX_REPAIRS, `${NOTHING_CHANGED}\n${whole}`)))
       return giveUp(run, "build", `Nothing differs from ${journey.base}`, "The model's last answer may say why.");
   }
   return { text };

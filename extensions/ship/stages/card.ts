@@ -12,18 +12,18 @@ const MAX_KEPT_CHARS = 8000;
 
 export async function card(run: Run): Promise<Result> {
   const { key, description, root } = run.journey;
-  const keys = key ? [key] : await guesses(root, description);
+  const keys = key ? [key] : await possibleKeys(root, description);
   if (keys.length === 0) return skipped(description ? "the work was described in words" : "the branch names no card");
-  const lack = await run.lacks("jira");
-  if (lack && key && !description)
-    throw new Error(`The card cannot be read: ${lack}. Use /jira auth, or describe the work in words.`);
-  if (lack) return skipped(lack);
-  if (key) return bring(run, key);
+  const unavailable = await run.whyUnavailable("jira");
+  if (unavailable && key && !description)
+    throw new Error(`The card cannot be read: ${unavailable}. Use /jira auth, or describe the work in words.`);
+  if (unavailable) return skipped(unavailable);
+  if (key) return fetchAndShowCard(run, key);
   // Only Jira can tell `app-12` from `node-22`, and the work does not depend on it.
   let failure = "";
   for (const guess of keys) {
     try {
-      return await bring(run, guess);
+      return await fetchAndShowCard(run, guess);
     } catch (error) {
       if (isRejection(error)) throw error;
       failure ||= messageOf(error);
@@ -33,12 +33,12 @@ export async function card(run: Run): Promise<Result> {
 }
 
 /** A description's first word may be a key in lower case. */
-async function guesses(root: string, description?: string): Promise<string[]> {
+async function possibleKeys(root: string, description?: string): Promise<string[]> {
   if (!description) return keysInBranch(await git(root, ["branch", "--show-current"]));
   return keysIn(description.match(/^\w+-\d+(?=[:,]?\s)/)?.[0].toUpperCase() ?? "");
 }
 
-async function bring(run: Run, key: string): Promise<Result> {
+async function fetchAndShowCard(run: Run, key: string): Promise<Result> {
   const { data, content, text } = await run.tool("jira", { action: "get", key });
   const shown: TicketMessage = { customType: "jira-card", details: { text }, display: true };
   run.dock.pi.sendMessage(

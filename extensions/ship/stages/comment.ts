@@ -6,8 +6,8 @@ export async function comment(run: Run): Promise<Result> {
   const { card, pr } = run.journey;
   if (!card) return skipped("there is no card");
   if (!pr) return skipped("there is no pull request");
-  const lack = await run.lacks("jira");
-  if (lack) return skipped(lack);
+  const unavailable = await run.whyUnavailable("jira");
+  if (unavailable) return skipped(unavailable);
   const { key } = card;
   // pi may have been killed after it sent the comment, so the card is checked for the link first.
   const { data } = await run.tool("jira", { action: "get", key });

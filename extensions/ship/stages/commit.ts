@@ -10,14 +10,14 @@ import type { Outcome } from "../../../lib/work/gate/rule.ts";
 import { git } from "../../../lib/work/git/git.ts";
 import { snapshot } from "../../../lib/work/git/snapshot.ts";
 import { mayRunGit } from "../../../lib/work/git/unconfined.ts";
-import { giveUp, repair } from "../agent.ts";
+import { giveUp, tryRepair } from "../agent.ts";
 import { changedSince } from "../changes.ts";
 import type { Result } from "../journey.ts";
 import { commitRefused, LATER_COMMIT } from "../prompt.ts";
-import { subjectsOf } from "../remote.ts";
+import { commitSubjects } from "../remote.ts";
 import { titleOf } from "../report.ts";
 import type { Run } from "../run.ts";
-import { ending, execute, permit, runGit } from "../shell.ts";
+import { execute, outputTail, permit, runGit } from "../shell.ts";
 
 const MAX_REPAIRS = 2;
 const MAX_RETESTS = 3;
@@ -27,7 +27,7 @@ export async function commit(run: Run): Promise<Result> {
   const { dock, journey, signal } = run;
   const { root } = journey;
   if ((await unstagedFiles(root, signal)).length > 0) await runGit(run, "add", "--all");
-  const staged = await withoutStrays(run);
+  const staged = await unstageSecretsAndJunk(run);
   const untested = await changedSince(run, journey.tested ?? "HEAD");
   if (untested.length > 0) {
     if (++run.retests <= MAX_RETESTS) return { back: "test" };
@@ -36,17 +36,17 @@ export async function commit(run: Run): Promise<Result> {
     );
   }
   if (staged) {
-    const guidance = (await subjectsOf(journey)).length > 0 ? LATER_COMMIT : titleOf(journey);
+    const guidance = (await commitSubjects(journey)).length > 0 ? LATER_COMMIT : titleOf(journey);
     const message = await writeMessage(dock, staged, { writer: await commitModel(dock), guidance, signal });
-    const { text, isError } = await make(run, staged, message);
+    const { text, isError } = await runCommit(run, staged, message);
     if (isError) {
-      const tried = await repair(run, "commit", MAX_REPAIRS, commitRefused(text));
+      const tried = await tryRepair(run, "commit", MAX_REPAIRS, commitRefused(text));
       // A hook that formats has changed the files itself.
       if (tried && journey.tested !== (await snapshot(root))) return { back: "test" };
-      return giveUp(run, "commit", "git refuses the commit", ending(text));
+      return giveUp(run, "commit", "git refuses the commit", outputTail(text));
     }
   }
-  const commits = (await subjectsOf(journey)).length;
+  const commits = (await commitSubjects(journey)).length;
   const left = Object.keys(journey.strays ?? {}).filter((path) => !journey.strays?.[path]);
   const note = left.length > 0 ? `; left out as secret or junk: ${listPaths(left)}` : "";
   if (commits === 0) throw new Error(`There is nothing to commit${note}.`);
@@ -54,7 +54,7 @@ export async function commit(run: Run): Promise<Result> {
 }
 
 /** A secret or junk file goes in only if the user says so in a dialog. `--yes` does not say so. */
-async function withoutStrays(run: Run): Promise<Staged | undefined> {
+async function unstageSecretsAndJunk(run: Run): Promise<Staged | undefined> {
   const { dock, journey, signal } = run;
   const read = (): Promise<Staged | undefined> => readStaged(journey.root, dock.settings.scope.junk, signal);
   const staged = await read();
@@ -78,7 +78,7 @@ async function withoutStrays(run: Run): Promise<Staged | undefined> {
   return read();
 }
 
-async function make(run: Run, staged: Staged, message: string): Promise<Outcome> {
+async function runCommit(run: Run, staged: Staged, message: string): Promise<Outcome> {
   const { dock, journey } = run;
   const allowed = await permit(run, commandLine("git", "commit", "--quiet", `--message=${message}`));
   const now = await positionOf(staged.root);

@@ -7,7 +7,7 @@ import { runningServers } from "../../../lib/domain/dev/servers.ts";
 import { stopServer } from "../../../lib/domain/dev/stop.ts";
 import { dataPath } from "../../../lib/host/data-path.ts";
 import { toolsOf } from "../../../lib/work/gate/toolbox.ts";
-import { ask, repair } from "../agent.ts";
+import { runModel, tryRepair } from "../agent.ts";
 import { type Result, skipped } from "../journey.ts";
 import { devCommand } from "../project.ts";
 import { LOOK, pageErrors } from "../prompt.ts";
@@ -27,8 +27,8 @@ export async function look(run: Run): Promise<Result> {
   if (!running && !command && !existsSync(dataPath("probe.json")))
     return skipped(script ? "the dev feature is off" : "the project has no dev server");
   try {
-    const lack = await run.lacks("probe");
-    if (lack) return skipped(lack);
+    const unavailable = await run.whyUnavailable("probe");
+    if (unavailable) return skipped(unavailable);
     try {
       if (command) await run.tool("dev", { action: "start", name: SERVER, command });
       await run.tryTool("probe", { action: "errors" });
@@ -36,14 +36,14 @@ export async function look(run: Run): Promise<Result> {
       if (isRejection(error)) throw error;
       return skipped("no page could be loaded", oneLine(messageOf(error)));
     }
-    return await inspect(run);
+    return await checkPages(run);
   } finally {
     // By name, so that one which a killed pi left is stopped too.
     await Promise.all((await runningServers(journey.root)).filter(({ name }) => name === SERVER).map(stopServer));
   }
 }
 
-async function inspect(run: Run): Promise<Result> {
+async function checkPages(run: Run): Promise<Result> {
   const routes = run.journey.routes ?? (await routesLookedAt(run));
   await run.save({ routes });
   for (;;) {
@@ -54,7 +54,7 @@ async function inspect(run: Run): Promise<Result> {
       if (isError && found.length === 0) found.push(text);
       errors.push(...found.map((it) => `Page ${route || "/"}: ${oneLine(it, 600)}`));
     }
-    if (errors.length === 0 || !(await repair(run, "look", MAX_REPAIRS, pageErrors(errors)))) {
+    if (errors.length === 0 || !(await tryRepair(run, "look", MAX_REPAIRS, pageErrors(errors)))) {
       const pages = listSome(routes.map((route) => route || "/"));
       return { text: `${count(errors.length, "browser error")} on ${pages}`, open: errors };
     }
@@ -68,7 +68,7 @@ async function routesLookedAt(run: Run): Promise<string[]> {
   const unlisten = onSuccessfulCall(run.dock, "probe", ({ action, env, route = "" }) => {
     if (env !== "staging" && action !== "config") routes.add(pathOf(route.trim()));
   });
-  await ask(run, LOOK).finally(unlisten);
+  await runModel(run, LOOK).finally(unlisten);
   return routes.size > 0 ? [...routes].slice(0, MAX_PAGES) : [""];
 }
 

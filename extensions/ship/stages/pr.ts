@@ -8,8 +8,8 @@ import type { Gh } from "../../../lib/domain/github/gh.ts";
 import { git } from "../../../lib/work/git/git.ts";
 import { sandboxOf } from "../../../lib/work/sandbox/state.ts";
 import { type Journey, type Result, skipped } from "../journey.ts";
-import { approve, pushRemote, subjectsOf, withoutRemote } from "../remote.ts";
-import { markOf, pullText, titleOf } from "../report.ts";
+import { commitSubjects, permitPublishing, pushRemote, withoutRemote } from "../remote.ts";
+import { pullRequestBody, pullRequestMarker, titleOf } from "../report.ts";
 import type { Run } from "../run.ts";
 import { digest } from "../saved.ts";
 import { permit } from "../shell.ts";
@@ -34,7 +34,7 @@ export async function pr(run: Run): Promise<Result> {
     throw new Error("The strict sandbox has no network, so GitHub is not asked. Change it with /sandbox.");
   }
   try {
-    return await settle(run, await openGitHub(dock, journey.root, run.signal));
+    return await openOrUpdatePullRequest(run, await openGitHub(dock, journey.root, run.signal));
   } catch (error) {
     const lack = NOT_SET_UP[faultOf(error) ?? ""];
     if (lack && !journey.pr) return skipped(lack);
@@ -42,27 +42,31 @@ export async function pr(run: Run): Promise<Result> {
   }
 }
 
-async function settle(run: Run, gh: Gh): Promise<Result> {
+async function openOrUpdatePullRequest(run: Run, gh: Gh): Promise<Result> {
   const { journey } = run;
   const { root, branch = "", base = "" } = journey;
   const owner = await ownerOf(journey);
   const pulls = await list<Pull>(gh, `pulls?state=all&head=${owner ?? "{owner}"}:${encodeURIComponent(branch)}`);
   const isOurs = ({ number, body }: Pull): boolean =>
-    number === journey.pr?.number || !!body?.includes(markOf(journey));
+    number === journey.pr?.number || !!body?.includes(pullRequestMarker(journey));
   let pull = pulls.find(({ state }) => state === "open") ?? pulls.find(isOurs);
   if (pull && pull.state !== "open")
     throw new Error(`${pull.html_url} was closed or merged. /ship opens no second one.`);
   if (!pull && journey.pr) throw new Error(`GitHub no longer lists ${journey.pr.url}. /ship opens no second one.`);
-  const subjects = await subjectsOf(journey);
-  const body = pullText(journey, subjects);
+  const subjects = await commitSubjects(journey);
+  const body = pullRequestBody(journey, subjects);
   if (!pull) {
     const title = titleOf(journey) ?? oneLine(subjects[0] ?? branch, 120);
-    await approve(run, commandLine("gh", "pr", "create", "--draft", "--title", title), "Open a draft pull request?");
+    await permitPublishing(
+      run,
+      commandLine("gh", "pr", "create", "--draft", "--title", title),
+      "Open a draft pull request?",
+    );
     const head = owner ? `${owner}:${branch}` : branch;
     const fields = { title, body, head, base: await withoutRemote(root, base), draft: true };
     pull = await send<Pull>(gh, "POST", "pulls", fields).catch((error) => {
       throw faultOf(error) === "refused"
-        ? new Error(`${messageOf(error)} If you open it yourself, /ship takes it up.`)
+        ? new Error(`${messageOf(error)} If you open it yourself, /ship takes it up.`, { cause: error })
         : error;
     });
   } else if (pull.body !== body && digest(pull.body ?? "") === journey.pr?.digest) {

@@ -5,9 +5,9 @@ import { queueDialog } from "../../../lib/ui/dialogs.ts";
 import { git, revParse } from "../../../lib/work/git/git.ts";
 import { mayRunGit } from "../../../lib/work/git/unconfined.ts";
 import { type Result, skipped } from "../journey.ts";
-import { approve, forkPoint, pushRemote, straysSince } from "../remote.ts";
+import { forkPoint, permitPublishing, pushRemote, secretsAndJunkSince } from "../remote.ts";
 import type { Run } from "../run.ts";
-import { ending, execute } from "../shell.ts";
+import { execute, outputTail } from "../shell.ts";
 
 export async function push(run: Run): Promise<Result> {
   const { dock, journey } = run;
@@ -17,17 +17,21 @@ export async function push(run: Run): Promise<Result> {
   const head = await git(root, ["rev-parse", "HEAD"]);
   const there = await revParse(root, `refs/remotes/${remote}/${branch}`);
   if (there !== head) {
-    await refuseStrays(run, [await forkPoint(journey), ...(there ? [there] : [])]);
+    await confirmSecretsAndJunk(run, [await forkPoint(journey), ...(there ? [there] : [])]);
     // The sandbox keeps git's config read-only. The refspec is spelled out, so no setting can force or widen the push.
     const track = (await mayRunGit(dock, root)) ? ["--set-upstream"] : [];
     const ref = `refs/heads/${branch}`;
     const command = commandLine("git", "push", "--no-follow-tags", ...track, "--", remote, `${ref}:${ref}`);
-    const allowed = await approve(run, command, `Push to ${oneLine(remote, 30)} and open a draft pull request?`);
+    const allowed = await permitPublishing(
+      run,
+      command,
+      `Push to ${oneLine(remote, 30)} and open a draft pull request?`,
+    );
     if (head !== (await revParse(root, ref))) return { back: "test" };
     const { text, isError } = await execute(run, allowed);
     if (isError)
       throw new Error(
-        `git push failed:\n${ending(text)}\n/ship never forces a push. Mend the cause, or push it yourself.`,
+        `git push failed:\n${outputTail(text)}\n/ship never forces a push. Mend the cause, or push it yourself.`,
       );
   }
   await run.save({ pushed: head });
@@ -35,9 +39,9 @@ export async function push(run: Run): Promise<Result> {
 }
 
 /** Commits that we did not make, or that a hook added to, may hold what we would have left out. */
-async function refuseStrays(run: Run, since: string[]): Promise<void> {
+async function confirmSecretsAndJunk(run: Run, since: string[]): Promise<void> {
   const { dock, journey } = run;
-  const strays = await straysSince(run, since);
+  const strays = await secretsAndJunkSince(run, since);
   if (strays.length === 0) return;
   const what = `The branch's commits hold what looks like secrets or junk: ${listPaths(strays, 5)}.`;
   const agreed =

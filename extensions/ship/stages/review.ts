@@ -7,7 +7,7 @@ import { snapshot } from "../../../lib/work/git/snapshot.ts";
 import { type Result, type Review, type SavedLane, skipped } from "../journey.ts";
 import { fixTask, reviewNotes } from "../prompt.ts";
 import { isRejection } from "../refusals.ts";
-import { named, titleOf } from "../report.ts";
+import { describeFinding, titleOf } from "../report.ts";
 import { type Run, SOURCE } from "../run.ts";
 
 const MAX_ROUNDS = 3;
@@ -27,8 +27,8 @@ export async function review(run: Run): Promise<Result> {
     } catch (error) {
       if (isRejection(error)) throw error;
       // This is checked only after a failure, because a review can run without some of what the swarm lists as missing.
-      const lack = state.rounds === 0 && (await run.lacks("swarm"));
-      if (lack) return skipped(lack, oneLine(messageOf(error)));
+      const unavailable = state.rounds === 0 && (await run.whyUnavailable("swarm"));
+      if (unavailable) return skipped(unavailable, oneLine(messageOf(error)));
       throw error;
     }
   }
@@ -43,7 +43,7 @@ export async function review(run: Run): Promise<Result> {
 async function reviewOnce(run: Run, state: Review, tree: string): Promise<void> {
   const { journey } = run;
   const task = [titleOf(journey), ...(journey.card?.criteria ?? [])].filter(Boolean).join("\n");
-  const notes = reviewNotes(task, state.fixed.map(named)).slice(0, 20_000);
+  const notes = reviewNotes(task, state.fixed.map(describeFinding)).slice(0, 20_000);
   // Only what a judge has confirmed is fixed, and a quick review has no judge.
   const effort = run.dock.settings.swarm.effort === "deep" ? "deep" : "normal";
   const change: SwarmInput = state.tree
@@ -56,9 +56,9 @@ async function reviewOnce(run: Run, state: Review, tree: string): Promise<void> 
   for (const finding of findings) {
     // If the review reports a finding again, its earlier fix did not work, and it no longer counts as fixed.
     state.fixed = state.fixed.filter(({ file, title }) => file !== finding.file || title !== finding.title);
-    if (finding.verdict !== "CONFIRMED") state.open.push(`Unconfirmed finding: ${named(finding)}`);
+    if (finding.verdict !== "CONFIRMED") state.open.push(`Unconfirmed finding: ${describeFinding(finding)}`);
     // No review would follow a fix in the last round.
-    else if (state.rounds === MAX_ROUNDS) state.open.push(`Confirmed finding: ${named(finding)}`);
+    else if (state.rounds === MAX_ROUNDS) state.open.push(`Confirmed finding: ${describeFinding(finding)}`);
     else state.pending.push(finding);
   }
   await run.save();
@@ -79,7 +79,7 @@ async function fixPending(run: Run, state: Review): Promise<void> {
   const fixedFiles = saved.filter(({ slug }) => merged.some((it) => it.slug === slug)).map(({ file }) => file);
   for (const finding of state.pending) {
     if (fixedFiles.includes(finding.file)) state.fixed.push(finding);
-    else state.open.push(`Confirmed finding, which no lane fixed: ${named(finding)}`);
+    else state.open.push(`Confirmed finding, which no lane fixed: ${describeFinding(finding)}`);
   }
   Object.assign(state, { pending: [], lanes: undefined });
   await run.save();
@@ -92,7 +92,7 @@ async function fixInLanes(run: Run, { pending, runId }: Review): Promise<SavedLa
   const titleFor = (file: string): string => `Fix ${file.slice(-150)}`;
   const items = byFile.map(([file, findings]): NonNullable<SwarmInput["items"]>[number] => ({
     title: titleFor(file),
-    task: fixTask(findings.map((it) => `${named(it)}\n${it.scenario}`)),
+    task: fixTask(findings.map((it) => `${describeFinding(it)}\n${it.scenario}`)),
     findings: findings.flatMap(({ number }) => number ?? []),
   }));
   const { data, isError, text } = await run.tryTool("swarm", {

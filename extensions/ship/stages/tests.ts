@@ -3,13 +3,13 @@
 import { commandLine } from "../../../lib/base/shell/quote.ts";
 import { codeSpan } from "../../../lib/base/text.ts";
 import { diffStat, snapshot } from "../../../lib/work/git/snapshot.ts";
-import { agentIdle, giveUp, repair } from "../agent.ts";
+import { giveUp, tryRepair, waitForIdleAgent } from "../agent.ts";
 import { changedSince } from "../changes.ts";
 import { type Result, skipped } from "../journey.ts";
 import { testCommand } from "../project.ts";
 import { testsFailed } from "../prompt.ts";
 import type { Run } from "../run.ts";
-import { ending, execute, permit } from "../shell.ts";
+import { execute, outputTail, permit } from "../shell.ts";
 
 const MAX_REPAIRS = 3;
 
@@ -22,11 +22,11 @@ export async function test(run: Run): Promise<Result> {
     let { text, isError } = await execute(run, await permit(run, check));
     // Somebody edited while they ran. Only once more, since it may be the tests themselves that write.
     if ((await changedSince(run, before)).length > 0) {
-      await agentIdle(run);
+      await waitForIdleAgent(run);
       ({ text, isError } = await execute(run, await permit(run, check)));
     }
-    if (isError && (await repair(run, "test", MAX_REPAIRS, testsFailed(check, text)))) return { back: "test" };
-    if (isError) return giveUp(run, "test", "The tests still fail", ending(text));
+    if (isError && (await tryRepair(run, "test", MAX_REPAIRS, testsFailed(check, text)))) return { back: "test" };
+    if (isError) return giveUp(run, "test", "The tests still fail", outputTail(text));
   }
   const [tested, reviewed] = [await snapshot(journey.root), journey.review?.tree];
   await run.save({ tested, unreviewed: reviewed ? (await diffStat(journey.root, reviewed, tested)).files : [] });

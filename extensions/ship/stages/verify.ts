@@ -1,7 +1,7 @@
 import { count, oneLine } from "../../../lib/base/text.ts";
 import { describeRatings, verifyCriteria } from "../../../lib/domain/criteria/verify.ts";
 import { snapshot } from "../../../lib/work/git/snapshot.ts";
-import { repair } from "../agent.ts";
+import { tryRepair } from "../agent.ts";
 import { type Result, skipped } from "../journey.ts";
 import { unmet } from "../prompt.ts";
 import type { Run } from "../run.ts";
@@ -21,7 +21,7 @@ export async function verify(run: Run): Promise<Result> {
   const { ratings = [] } = journey;
   const gaps = ratings.filter(({ rating }) => rating !== "covered");
   // A model that changes nothing has said why, and asking again would get the same answer.
-  if (gaps.length > 0 && (await repair(run, "verify", MAX_REPAIRS, unmet(describeRatings(gaps))))) {
+  if (gaps.length > 0 && (await tryRepair(run, "verify", MAX_REPAIRS, unmet(describeRatings(gaps))))) {
     if (tree !== (await snapshot(root))) return { back: "test" };
   }
   return {

@@ -52,7 +52,7 @@ export async function verifyCriteria(dock: Dock, asked: Verification): Promise<R
   const engine = piEngine(await resolveModel(dock.ctx));
   const folder = dataPath("verify", randomUUID());
   await mkdir(folder, { recursive: true, mode: 0o700 });
-  // Housekeeping must not cost the ratings.
+  // A failure to delete old logs must not fail the rating.
   await expireLogs(dataPath("verify")).catch(() => {});
   const changed = await committedFiles(cwd);
   const prompt = [
@@ -75,7 +75,9 @@ export async function verifyCriteria(dock: Dock, asked: Verification): Promise<R
   // A lane that answers out of order but quotes each criterion must not have its ratings swapped.
   const quoted = criteria.map((text) => ratings.find(({ criterion }) => criterion.trim() === text));
   const ordered = criteria.length > 0 && quoted.every((it) => it !== undefined) ? quoted : ratings;
-  return Promise.all(ordered.map((it, at) => checked(cwd, { ...it, criterion: criteria[at] ?? it.criterion })));
+  return Promise.all(
+    ordered.map((it, at) => withCheckedEvidence(cwd, { ...it, criterion: criteria[at] ?? it.criterion })),
+  );
 }
 
 /** The tally, then each criterion, as Markdown. */
@@ -98,8 +100,8 @@ async function committedFiles(cwd: string): Promise<string[]> {
   return (await Promise.all(roots.map((root) => inRepo(root).catch(() => [])))).flat();
 }
 
-/** Drops evidence that points nowhere. Nothing counts as covered on the lane's word alone. */
-async function checked(cwd: string, { criterion, rating, evidence: cited, note }: Answer): Promise<Rating> {
+/** Drops evidence whose file or line does not exist. A criterion with no evidence left is at most partial. */
+async function withCheckedEvidence(cwd: string, { criterion, rating, evidence: cited, note }: Answer): Promise<Rating> {
   const evidence: string[] = [];
   const unfound: string[] = [];
   for (const { file, line } of cited) {

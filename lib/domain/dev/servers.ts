@@ -12,7 +12,7 @@ const KEEP_MS = 7 * 24 * 60 * 60_000;
 
 const serverSchema = Type.Object({
   name: Type.String(),
-  /** With `name`, its key. */
+  /** `worktree` and `name` together identify a server. */
   worktree: Type.String(),
   /** The worktree of the pi that started it. */
   origin: Type.String(),
@@ -24,7 +24,7 @@ const serverSchema = Type.Object({
   keeper: identitySchema,
   /** Each run has its own log, so this also tells runs apart. */
   log: Type.String(),
-  /** The log position of the last look at its errors. */
+  /** The log position up to which its errors have been shown. */
   seen: Type.Number(),
   stopped: Type.Optional(Type.Boolean()),
 });
@@ -55,7 +55,7 @@ export async function updateServers<T>(change: (servers: Server[]) => T | Promis
   });
 }
 
-export function amend(server: Server, fields: Partial<Server>): Promise<unknown> {
+export function updateServer(server: Server, fields: Partial<Server>): Promise<unknown> {
   return updateServers((servers) => Object.assign(servers.find(({ log }) => log === server.log) ?? {}, fields));
 }
 

@@ -27,7 +27,7 @@ export async function addressOf(server: Server): Promise<Address | undefined> {
     own.push(...(await listeners()).filter((it) => it.port === server.port && engine(it)));
   }
   if (own.length === 0) return undefined;
-  // A log that was removed takes only the printed URL with it.
+  // If the log was removed, the address is chosen from the open ports alone.
   const log = await readLog(server).catch(() => undefined);
   return chooseAddress(own, log?.lines.map(({ text }) => text) ?? [], server.port);
 }

@@ -4,7 +4,7 @@ import { count } from "../../base/text.ts";
 import type { Dock } from "../../session/dock.ts";
 import { git, tryGit } from "../../work/git/git.ts";
 import { repoRoot } from "../../work/git/repo.ts";
-import { faultOf, type GhError, ghError } from "./faults.ts";
+import { faultOf, ghError } from "./faults.ts";
 import { type Gh, type GhCall, runGh } from "./gh.ts";
 
 const PAGE_SIZE = 100;
@@ -54,8 +54,8 @@ function parse<T>(text: string): T {
   try {
     // A current gh spells the escape character out, which would leave colour codes behind as text.
     return JSON.parse(text.replace(/\^\[\[[\d;]*[A-Za-z]/g, ""));
-  } catch {
-    throw ghError("unreachable", "the reply was not JSON");
+  } catch (cause) {
+    throw Object.assign(ghError("unreachable", "the reply was not JSON"), { cause });
   }
 }
 
@@ -82,7 +82,7 @@ export async function page<T>(gh: Gh, path: string, key?: string): Promise<{ ite
   return { items, more: /rel="next"/.test(headers.get("link") ?? "") };
 }
 
-/** A whole list. One past the limit throws, since part of it could look like a pass. */
+/** Every page of a list. A list over the limit throws, since a partial list of runs could hide a failure. */
 export async function list<T>(gh: Gh, path: string, key?: string): Promise<T[]> {
   const all: T[] = [];
   const first = `${path}${path.includes("?") ? "&" : "?"}per_page=${PAGE_SIZE}`;
@@ -98,7 +98,7 @@ export async function list<T>(gh: Gh, path: string, key?: string): Promise<T[]> 
 export async function download(gh: Gh, path: string, call: Omit<GhCall, "args">): Promise<void> {
   const args = apiArgs(gh, path);
   await runGh(gh, { ...call, args: [...args, "--allow-escape-sequences"] }).catch((error) => {
-    if (!(error as Partial<GhError>).detail?.includes("unknown flag")) throw error;
+    if (faultOf(error) !== "unknown-flag") throw error;
     return runGh(gh, { ...call, args });
   });
 }

@@ -9,17 +9,19 @@ export type Fault =
   | "not-found"
   | "gone"
   | "rate-limit"
-  /** No whole answer, or a server error. It may pass by itself. */
+  /** No complete answer, or a server error. Trying again later may work. */
   | "unreachable"
   /** The same for a write, which may have been carried out. */
   | "unconfirmed"
+  /** This gh is too old for a flag that it was given. */
+  | "unknown-flag"
   | "refused";
 
 export interface GhError extends Error {
   fault: Fault;
   /** What gh said, on one line and without credentials. May be empty. */
   detail: string;
-  /** How long GitHub asked us to stay away. */
+  /** How long GitHub asked us to wait before the next request. */
   retryAfterMs?: number;
 }
 
@@ -36,6 +38,7 @@ const FIXES: Record<Fault, string> = {
   "rate-limit": "GitHub's rate limit is reached.",
   unreachable: "GitHub gave no usable answer. Check the network and https://www.githubstatus.com, then try again.",
   unconfirmed: "GitHub did not confirm the change. It may have been made all the same: look before you repeat it.",
+  "unknown-flag": "This gh is too old. Update it from https://cli.github.com.",
   refused: "gh could not do it.",
 };
 
@@ -59,6 +62,7 @@ export function faultOf(error: unknown): Fault | undefined {
 export function diagnose(code: number, stderr: string, status = Number(stderr.match(/HTTP (\d{3})/)?.[1])): Fault {
   // gh's words for a remote on another host also mention `gh auth login`.
   if (NO_REMOTE.test(stderr)) return "no-remote";
+  if (/^unknown flag/m.test(stderr)) return "unknown-flag";
   if (code === EXIT_NO_LOGIN || /no oauth token/i.test(stderr)) return "no-login";
   if (status === 429 || /rate limit/i.test(stderr)) return "rate-limit";
   if (status >= 400 && status < 500) return BY_STATUS[status] ?? "refused";

@@ -41,7 +41,7 @@ export interface GhCall {
   seconds?: number;
   /** Default: 20 MB. */
   maxBytes?: number;
-  /** Called before each attempt. What it gives takes the output, which is then not kept. */
+  /** Called before each attempt. The function that it returns receives the output, and `stdout` stays empty. */
   sink?: () => (chunk: Buffer) => void;
 }
 
@@ -62,7 +62,8 @@ export async function runGh(gh: Gh, call: GhCall): Promise<GhReply> {
     cancelled.throwIfAborted();
     if (!("fault" in outcome)) return { outcome, retry: false };
     const error = signal.aborted ? ghError("unreachable", `no answer within ${duration(timeoutMs)}`) : outcome;
-    if (error.fault === "unreachable" && call.writes) throw ghError("unconfirmed", error.detail);
+    if (error.fault === "unreachable" && call.writes)
+      throw Object.assign(ghError("unconfirmed", error.detail), { cause: error });
     const retry = error.fault === "unreachable" || error.fault === "rate-limit";
     return { outcome: error, retry, retryAfterMs: error.retryAfterMs };
   });
@@ -74,7 +75,7 @@ async function runOnce({ dock, cwd, signal }: Gh, program: string, call: GhCall)
   const { args, input, maxBytes = 20 << 20 } = call;
   const kept: Buffer[] = [];
   const take = call.sink?.() ?? ((chunk: Buffer): unknown => kept.push(chunk));
-  const head = new Head(args[0] === "api" && args.includes("--include"));
+  const head = new ResponseHead(args[0] === "api" && args.includes("--include"));
   const broken = new AbortController();
   let [stderr, size] = ["", 0];
   const running = await supervisorOf(dock).start({
@@ -113,7 +114,7 @@ function pauseAskedIn(headers: Headers): number | undefined {
 }
 
 /** The status line and headers that `gh api --include` prints before the body. */
-class Head {
+class ResponseHead {
   readonly headers = new Headers();
   status: number | undefined;
   #pending: Buffer | undefined;

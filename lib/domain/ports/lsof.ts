@@ -10,8 +10,9 @@ function run(program: string, args: string[]): Promise<string> {
   return new Promise((resolve, reject) => {
     execFile(program, args, { env, timeout: TIMEOUT_MS, maxBuffer: 64 << 20 }, (error, stdout, stderr) => {
       if (!error || (error.code === 1 && stderr === "")) resolve(stdout);
-      else if (error.code === "ENOENT") reject(new Error(`${program} is not installed. Install it to list ports.`));
-      else reject(new Error(`${program} could not list ports: ${oneLine(stderr || error.message)}`));
+      else if (error.code === "ENOENT")
+        reject(new Error(`${program} is not installed. Install it to list ports.`, { cause: error }));
+      else reject(new Error(`${program} could not list ports: ${oneLine(stderr || error.message)}`, { cause: error }));
     });
   });
 }

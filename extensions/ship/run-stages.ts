@@ -4,11 +4,11 @@ import { oneLine } from "../../lib/base/text.ts";
 import { listPaths } from "../../lib/domain/commit/staged.ts";
 import { git, revParse } from "../../lib/work/git/git.ts";
 import { snapshot } from "../../lib/work/git/snapshot.ts";
-import { agentIdle } from "./agent.ts";
+import { waitForIdleAgent } from "./agent.ts";
 import { changedSince, isAmong } from "./changes.ts";
 import { type Result, STAGES, type StageName } from "./journey.ts";
 import { describeStop } from "./refusals.ts";
-import { progress } from "./report.ts";
+import { progressLine } from "./report.ts";
 import type { Run } from "./run.ts";
 import { branch } from "./stages/branch.ts";
 import { build } from "./stages/build.ts";
@@ -23,7 +23,7 @@ import { review } from "./stages/review.ts";
 import { test } from "./stages/tests.ts";
 import { verify } from "./stages/verify.ts";
 
-const WORK: Record<StageName, (run: Run) => Promise<Result>> = {
+const STAGE_FUNCTIONS: Record<StageName, (run: Run) => Promise<Result>> = {
   card,
   branch,
   build,
@@ -38,18 +38,18 @@ const WORK: Record<StageName, (run: Run) => Promise<Result>> = {
   comment,
 };
 
-export async function travel(run: Run): Promise<void> {
+export async function runStages(run: Run): Promise<void> {
   const { dock, journey, signal } = run;
   await run.save({ stopped: undefined });
   const unwatch = run.watchSpend();
   try {
     if (await changedSinceTests(run)) await goBack(run, "test");
     for (let { stage } = journey; stage; stage = journey.stage) {
-      await agentIdle(run);
-      await stayOnBranch(run);
+      await waitForIdleAgent(run);
+      await requireJourneyBranch(run);
       run.view.show("code");
-      if (!dock.ctx.hasUI) console.error(`ship: ${progress(journey, run.spent)}`);
-      const result = await WORK[stage](run);
+      if (!dock.ctx.hasUI) console.error(`ship: ${progressLine(journey, run.spent)}`);
+      const result = await STAGE_FUNCTIONS[stage](run);
       signal.throwIfAborted();
       if ("back" in result) await goBack(run, result.back);
       else
@@ -68,7 +68,7 @@ export async function travel(run: Run): Promise<void> {
   }
 }
 
-/** What the stages said of the earlier files no longer holds. What has left the machine still does. */
+/** Drops the outcomes from `stage` up to the commit, which were about older files. Those from the push on stay. */
 function goBack(run: Run, stage: StageName): Promise<void> {
   const outcomes = { ...run.journey.outcomes };
   for (const stale of STAGES.slice(STAGES.indexOf(stage), STAGES.indexOf("push"))) delete outcomes[stale];
@@ -84,17 +84,17 @@ async function noteLateChanges(run: Run): Promise<void> {
   await run.save();
 }
 
-async function stayOnBranch({ journey: { root, branch: expected, stage } }: Run): Promise<void> {
+async function requireJourneyBranch({ journey: { root, branch: expected, stage } }: Run): Promise<void> {
   if (stage === "card" || stage === "branch") return;
   const now = await git(root, ["branch", "--show-current"]);
   if (now === expected) return;
   throw new Error(`The work is on ${expected}, but ${oneLine(now) || "a detached HEAD"} is checked out. Switch back.`);
 }
 
-/** What was done by hand while the journey stood still is tested before it goes out. */
+/** Whether the user changed files or commits while the journey was stopped. They are then tested before the push. */
 async function changedSinceTests(run: Run): Promise<boolean> {
   const { root, stage = "card", tested, pushed } = run.journey;
   if (STAGES.indexOf(stage) <= STAGES.indexOf("test")) return false;
-  await stayOnBranch(run);
+  await requireJourneyBranch(run);
   return tested !== (await snapshot(root)) || (pushed !== undefined && pushed !== (await revParse(root, "HEAD")));
 }
