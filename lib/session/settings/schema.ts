@@ -103,6 +103,15 @@ export const settingsSchema = Type.Object({
       ],
     }),
   }),
+  undo: Type.Object({
+    enabled: Type.Boolean({
+      default: true,
+      description: "Take a checkpoint of each run that changes files.",
+      ...USER_ONLY,
+    }),
+    keepDays: amount(14, 365, "How long the contents of checkpoints are kept.", USER_ONLY),
+    maxMb: amount(1024, 1_048_576, "Size of all checkpoints above which the oldest contents are dropped.", USER_ONLY),
+  }),
   crunch: Type.Object({
     timeoutSeconds: amount(30, 600, "How long a review waits for its explanation before a plain summary stands in."),
   }),

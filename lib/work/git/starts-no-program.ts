@@ -3,11 +3,12 @@ import { gitCall } from "../../base/shell/git.ts";
 
 const ALWAYS = new Set(
   `version init config rev-parse rev-list merge-base for-each-ref symbolic-ref update-ref check-ref-format check-attr
-  ls-tree stripspace`.split(/\s+/),
+  check-ignore ls-tree stripspace`.split(/\s+/),
 );
 /** By the verb and its words. The other forms of these verbs compare, check out, sign, fetch or open an editor. */
 const FORMS = [
-  /^ls-files( (-z|-v|--(others|ignored|exclude-standard|directory|stage|unmerged)))*$/,
+  /^ls-files( (-z|-v|--(others|ignored|exclude-standard|directory|stage|unmerged|debug)))*$/,
+  /^cat-file --batch(-check --buffer)?$/,
   /^branch (--show-current$|--quiet -D )/,
   /^remote( --verbose$| get-url |$)/,
   /^commit-tree --no-gpg-sign /,

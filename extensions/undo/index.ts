@@ -1,0 +1,21 @@
+import { feature, lazy } from "../../lib/app/feature.ts";
+
+const about = { name: "undo", summary: "/undo, /redo, /diff: a checkpoint for each run that changes files" };
+
+export default feature(about, ({ pi, dock, addRule }) => {
+  let prompt = { text: "" };
+  pi.on("before_agent_start", (event) => {
+    prompt = { text: event.prompt };
+  });
+  addRule({
+    name: "undo",
+    wants: ({ writes, shell, changes, done }) =>
+      dock.settings.undo.enabled &&
+      !done &&
+      (writes.length > 0 || shell !== undefined || changes === "project" || changes === "unknown"),
+    async judge(facts) {
+      const code = dock.service("undo-rule", () => lazy(() => import("../../lib/work/checkpoints/record.ts")));
+      return (await code).recordCall(dock, facts, prompt);
+    },
+  });
+});

@@ -1,0 +1,28 @@
+// Tells the agent's work from the user's, by the record. With the undo feature off, nothing is known to be the agent's.
+import type { ByteString } from "../../base/byte-string.ts";
+import type { Dock } from "../../session/dock.ts";
+import { diskPath, readRegular, sha256Of } from "./contents.ts";
+import { partsIn, stepsOf } from "./entries.ts";
+import type { Step } from "./overlap.ts";
+
+/** From every branch of the conversation, since the files stay when it goes back. */
+function allSteps(dock: Dock, ofRuns: boolean): Step[] {
+  const parts = partsIn(dock.ctx.sessionManager.getEntries()).filter(({ run }) => run || !ofRuns);
+  return parts.flatMap((part) => stepsOf(part) ?? []);
+}
+
+/** The absolute paths that the agent's calls have changed. A call counts once its `Terms.after` has run. */
+export function touchedPaths(dock: Dock): Set<ByteString> {
+  return new Set(allSteps(dock, true).map(({ path }) => path));
+}
+
+/**
+ * Whether the file holds just what a call of the agent, or one of our features, left there. The user's earlier work may
+ * be part of that. What changed while a job ran in the background does not count.
+ */
+export function isOwnContent(dock: Dock, path: ByteString): boolean {
+  const made = allSteps(dock, false).filter((step) => step.path === path && !step.background);
+  const bytes = made.length > 0 ? readRegular(diskPath(path)) : undefined;
+  const sha256 = bytes && sha256Of(bytes);
+  return made.some(({ after }) => after.kind === "file" && after.sha256 === sha256);
+}

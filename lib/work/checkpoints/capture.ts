@@ -1,0 +1,90 @@
+// Takes the contents of what a walk found, and turns that into changes.
+import { holdBytes, holdFile, MODE_BITS, readRegular } from "./contents.ts";
+import { MAX_COPY, MAX_FILE_BYTES } from "./limits.ts";
+import { type Fresh, hasStamp, type InGit, type Node, pacer, type Sighting, type Stamp } from "./nodes.ts";
+import { indexStamp, isBlobOf } from "./repository.ts";
+import { ABSENT, isSameState } from "./state.ts";
+import type { State } from "./types.ts";
+
+function isVouchedByIndex({ stats, tracked }: Fresh): boolean {
+  return tracked?.stamp !== undefined && tracked.stamp === indexStamp(stats);
+}
+
+/** Whether the files that git does not have would fit in one copy. */
+export function fitsOneCopy(fresh: Fresh[]): boolean {
+  const copied = fresh.filter((it) => it.stats.isFile() && !it.tracked && !it.node.ignored);
+  const sizes = copied.map(({ stats }) => stats.size).filter((size) => size <= MAX_FILE_BYTES);
+  return sizes.length <= MAX_COPY.files && sizes.reduce((sum, size) => sum + size, 0) <= MAX_COPY.bytes;
+}
+
+/** Sets each node's state. Where not all can be copied, ignored files and then the largest are left out. */
+export async function capture(fresh: Fresh[], holdsIgnored: boolean): Promise<void> {
+  const room = { ...MAX_COPY };
+  const stateOf = (it: Fresh): State | InGit => {
+    const { node, stats, earlier, tracked } = it;
+    const { size } = stats;
+    const mode = stats.mode & MODE_BITS;
+    if (node.children) return { kind: "folder", mode };
+    if (stats.isDirectory() || node.path.endsWith("/.git")) return node.state;
+    if (!stats.isFile() || size > MAX_FILE_BYTES) return holdFile(node.path, stats);
+    if (node.ignored && !holdsIgnored) return { kind: "unheld", why: "ignored" };
+    const blob = earlier?.state.kind === "blob" ? earlier.state : tracked;
+    const inGit = blob && ({ kind: "blob", mode, id: blob.id, size, repository: blob.repository } as const);
+    if (inGit && isVouchedByIndex(it)) return inGit;
+    const fits = room.files > 0 && room.bytes >= size;
+    const bytes = fits || inGit ? readRegular(node.disk) : undefined;
+    if (bytes && inGit && isBlobOf(inGit.id, bytes)) return inGit;
+    if (!fits) return { kind: "unheld", why: node.ignored ? "ignored" : "too-many" };
+    room.files -= 1;
+    room.bytes -= size;
+    return bytes ? holdBytes(bytes, mode) : { kind: "unheld", why: "unreadable" };
+  };
+  const pace = pacer();
+  for (const it of fresh.toSorted((a, b) => +a.node.ignored - +b.node.ignored || a.stats.size - b.stats.size)) {
+    it.node.state = stateOf(it);
+    const pause = pace();
+    if (pause) await pause;
+  }
+}
+
+function isUnchanged(earlier: Node, node: Node): boolean {
+  const [a, b] = [earlier.state, node.state];
+  if (a.kind === "unheld" || b.kind === "unheld") return hasStamp(earlier, node);
+  if (a.kind === "blob" || b.kind === "blob") return a.kind === "blob" && b.kind === "blob" && a.mode === b.mode;
+  return isSameState(a, b);
+}
+
+/** What a rename keeps. */
+function identityOf({ ino, size, mtimeMs }: Stamp): string {
+  return `${ino} ${size} ${mtimeMs}`;
+}
+
+/** `since` is when the last look ended. */
+export function sightingsOf(fresh: Fresh[], gone: Node[], since: number): Sighting[] {
+  const changed = fresh.filter(({ node, earlier }) => !earlier || !isUnchanged(earlier, node));
+  const left = new Map<Node, Sighting>(
+    gone.map((node) => [node, { path: node.path, before: node.state, after: ABSENT, ignored: node.ignored }]),
+  );
+  const arrivals = changed.map(({ node, earlier, stats }) => {
+    const sighting = { path: node.path, before: earlier?.state ?? ABSENT, after: node.state, ignored: node.ignored };
+    if (earlier) left.set(earlier, sighting);
+    return { node, earlier, stats, sighting };
+  });
+  const origins = new Map([...left].map(([node, sighting]) => [identityOf(node), sighting]));
+  const inodes = new Map([...left].map(([node, sighting]) => [node.ino, sighting]));
+  for (const { node, earlier, stats, sighting } of arrivals) {
+    if (node.state.kind !== "file" || node.ignored || earlier?.ino === node.ino) continue;
+    const origin = origins.get(identityOf(node));
+    // An ignored file that was moved into view is held now, so the move can be taken back.
+    if (origin && (origin.ignored || origin.before.kind === "unheld")) {
+      Object.assign(origin, { before: node.state, ignored: false });
+      continue;
+    }
+    const isOlder = stats.birthtimeMs > 0 && stats.birthtimeMs < since && stats.nlink === 1;
+    const source = inodes.get(node.ino);
+    if (isOlder && (!source || source.ignored || source.before.kind === "unheld")) {
+      sighting.after = { kind: "unheld", why: "moved-in" };
+    }
+  }
+  return [...new Set([...left.values(), ...arrivals.map(({ sighting }) => sighting)])];
+}

@@ -1,0 +1,88 @@
+// The checkpoints of a conversation, and which of them are undone. That is kept in DATA and not on the branch: the
+// files stay as they are when the conversation goes elsewhere or forks.
+import type { SessionEntry } from "@earendil-works/pi-coding-agent";
+import { Type } from "typebox";
+import type { Dock } from "../../session/dock.ts";
+import { readStoreSync, type Store, updateStore } from "../../session/store.ts";
+import { addContent, storePath } from "./contents.ts";
+import { appendPart, type Part, packSteps, partsIn, type Run, recorderOf, stepsOf } from "./entries.ts";
+import type { Step } from "./overlap.ts";
+import { isCovered, netChanges, now } from "./state.ts";
+import type { Checkpoint, PathChange } from "./types.ts";
+
+export { netChanges };
+
+const schema = Type.Object({
+  checkpoints: Type.Record(Type.String(), Type.Object({ time: Type.Number(), written: Type.String() })),
+});
+/** A mark outlasts every content that its checkpoint needs. */
+const MARK_MS = 400 * 86_400_000;
+
+function marks(): Store<typeof schema> {
+  return { path: storePath("undone.json"), version: 1, schema, empty: () => ({ checkpoints: {} }) };
+}
+
+function withoutTimes(steps: Step[]): PathChange[] {
+  return steps.map(({ from: _from, to: _to, ...change }) => change);
+}
+
+/**
+ * Oldest first, the undone ones too. `entries` is the present branch, unless you give others, such as those that
+ * `/tree` is about to leave; a run that they cut through then has only its changes among them. A checkpoint may have no
+ * `changes`, and only `uncovered`, `refs` or `gaps`.
+ */
+export function checkpointsOf(dock: Dock, entries: SessionEntry[] = dock.ctx.sessionManager.getBranch()): Checkpoint[] {
+  const parts = partsIn(entries).filter((part): part is Part & { run: Run } => part.run !== undefined);
+  const undone = parts.length > 0 ? readStoreSync(marks()).checkpoints : {};
+  const checkpoints = [...Map.groupBy(parts, ({ run }) => run.id).values()].map((own): Checkpoint => {
+    const { run, time } = own[0] as Part & { run: Run };
+    const lists = own.map(stepsOf);
+    const all = netChanges(withoutTimes(lists.flatMap((steps) => steps ?? []).sort((a, b) => a.to - b.to)));
+    const mark = undone[run.id];
+    const written = mark && stepsOf({ steps: mark.written });
+    return {
+      ...run,
+      time,
+      changes: all.filter(isCovered),
+      uncovered: all.filter((change) => !isCovered(change)),
+      refs: own.flatMap(({ refs }) => refs),
+      gaps: own.flatMap(({ gaps }) => gaps),
+      ...((lists.includes(undefined) || (mark && !written)) && { expired: true }),
+      ...(mark && { undone: { time: mark.time, written: withoutTimes(written ?? []) } }),
+    };
+  });
+  return checkpoints.filter(
+    (it) => it.expired || [it.changes, it.uncovered, it.refs, it.gaps].some((list) => list.length),
+  );
+}
+
+/**
+ * Call it right after a feature has changed files outside any call, as `/scope undo` does. They then count as our own
+ * contents, and a background job is not taken to have made them.
+ */
+export function noteOwnChanges(dock: Dock, written: PathChange[]): void {
+  const to = now();
+  const steps = written.map((change) => ({ ...change, from: to - 0.001, to }));
+  for (const step of steps) recorderOf(dock).overlaps.add(step);
+  if (steps.length > 0) appendPart(dock, { time: to, steps: packSteps(steps), refs: [], gaps: [] });
+}
+
+/** `written` is what the undo did, from what it found to what it left. Add its contents first, for `/redo` to use. */
+export async function markUndone(dock: Dock, ids: string[], written: PathChange[]): Promise<void> {
+  // What the agent changes next must not join a checkpoint that is undone.
+  recorderOf(dock).current = undefined;
+  noteOwnChanges(dock, written);
+  const mark = { time: now(), written: addContent(Buffer.from(JSON.stringify(written))) };
+  await updateStore(marks(), ({ checkpoints }) => {
+    for (const [id, { time }] of Object.entries(checkpoints)) if (mark.time - time > MARK_MS) delete checkpoints[id];
+    for (const id of ids) checkpoints[id] = mark;
+  });
+}
+
+/** `written` is what the redo did. */
+export async function markRedone(dock: Dock, ids: string[], written: PathChange[]): Promise<void> {
+  noteOwnChanges(dock, written);
+  await updateStore(marks(), ({ checkpoints }) => {
+    for (const id of ids) delete checkpoints[id];
+  });
+}
