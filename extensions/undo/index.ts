@@ -5,7 +5,7 @@ const about = { name: "undo", summary: "/undo, /redo, /diff: a checkpoint for ea
 export default feature(about, ({ pi, dock, addRule }) => {
   let prompt = { text: "" };
   pi.on("before_agent_start", (event) => {
-    prompt = { text: event.prompt };
+    prompt = { text: "prompt" in event ? event.prompt : "(went on without a prompt)" };
   });
   addRule({
     name: "undo",

@@ -5,7 +5,7 @@ import { messageOf, oneLine } from "../../base/text.ts";
 import type { Dock } from "../../session/dock.ts";
 import type { Facts } from "../gate/call.ts";
 import type { Verdict } from "../gate/rule.ts";
-import { enclosingLaneRoot } from "../sandbox/project.ts";
+import { enclosingLaneRoot } from "../sandbox/lane-folders.ts";
 import { appendPart, packSteps, type Recorder, recorderOf } from "./entries.ts";
 import { now } from "./state.ts";
 import type { Gap } from "./types.ts";
