@@ -5,7 +5,7 @@ import { readEditable } from "../../lib/domain/edit/file.ts";
 import { planEdits } from "../../lib/domain/edit/plan.ts";
 import { existingToolPath } from "../../lib/host/tool-paths.ts";
 import { rewriteFile } from "../../lib/work/files/one-file.ts";
-import { describeRecovery, failureOf, type Recovery } from "../../lib/work/files/outcome.ts";
+import { describeKept, describeRecovery, failureOf, type Recovery } from "../../lib/work/files/outcome.ts";
 import type { EditRequest } from "./arguments.ts";
 
 export async function runEdit(
@@ -13,12 +13,12 @@ export async function runEdit(
   cwd: string,
   signal?: AbortSignal,
 ): Promise<AgentToolResult<EditToolDetails>> {
-  const recoveries: string[] = [];
-  const onRecovery = (recovery: Recovery): void => void recoveries.push(describeRecovery(recovery));
+  const notices: string[] = [];
+  const onRecovery = (recovery: Recovery): void => void notices.push(describeRecovery(recovery));
   try {
     const absolute = existingToolPath(path, cwd);
     return await withFileMutationQueue(absolute, async () => {
-      const { plan, details } = await rewriteFile(absolute, { signal, onRecovery }, async () => {
+      const { plan, details, kept } = await rewriteFile(absolute, { signal, onRecovery }, async () => {
         const { bytes, stats } = await readEditable(absolute);
         const plan = planEdits(bytes, edits);
         const details = detailsOf(path, plan);
@@ -26,12 +26,13 @@ export async function runEdit(
         if (signal?.aborted) throw new Error("The call was aborted.");
         return { before: bytes, stats, after: plan.after, plan, details };
       });
-      const text = [`Applied ${count(edits.length, "edit")} to ${path}.`, ...plan.notes, ...recoveries].join("\n");
+      if (kept.length > 0) notices.push(describeKept(kept));
+      const text = [`Applied ${count(edits.length, "edit")} to ${path}.`, ...plan.notes, ...notices].join("\n");
       return { content: [{ type: "text", text }], details };
     });
   } catch (error) {
     const outcome = failureOf(error) === "unfinished" ? "was not edited" : "was not changed";
-    throw new Error([`${path} ${outcome}. ${messageOf(error)}`, ...recoveries].join("\n"), { cause: error });
+    throw new Error([`${path} ${outcome}. ${messageOf(error)}`, ...notices].join("\n"), { cause: error });
   }
 }
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
-import { readFileSync, statSync, writeFileSync } from "node:fs";
+import { readFileSync, readlinkSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { promisify } from "node:util";
@@ -65,4 +65,12 @@ test("DATA is ~/.pi, or the agent folder when that was moved", async (t) => {
   assert.equal(dataPath("x"), join(home, ".pi", "x"));
   process.env.PI_CODING_AGENT_DIR = join(home, "moved");
   assert.equal(dataPath("x"), join(home, "moved", "x"));
+});
+
+test("a store that is a symbolic link stays one", async (t) => {
+  const target = await counter(t, '{"n":1}');
+  const store = { ...target, path: `${target.path}.link` };
+  symlinkSync(target.path, store.path);
+  await updateStore(store, (data) => data.n++);
+  assert.deepEqual([readlinkSync(store.path), (await readStore(target)).n], [target.path, 2]);
 });

@@ -4,7 +4,6 @@ import { mkdirSync, readdirSync, readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import type { ByteString } from "../../base/byte-string.ts";
 import { codeOf, writeWholeFile } from "../../base/replace-file.ts";
-import { messageOf } from "../../base/text.ts";
 import { dataPath } from "../../host/data-path.ts";
 import type { Found } from "./state.ts";
 
@@ -76,8 +75,8 @@ export function setPhase(journal: Journal, phase: Phase): void {
   journal.phase = phase;
 }
 
-/** The journals of all working trees, whether or not their pi still runs. */
-export function openJournals(): Journal[] {
+/** The journals whose root `overlaps` accepts, whether or not their pi still runs. */
+export function openJournals(overlaps: (root: string) => boolean): Journal[] {
   let names: string[];
   try {
     names = readdirSync(journalsFolder());
@@ -87,17 +86,26 @@ export function openJournals(): Journal[] {
   }
   return names.flatMap((name) => {
     const [, id, phase] = /^(\w+)\.(idle|applying|done)$/.exec(name) ?? [];
-    if (!id) return [];
-    const path = join(journalsFolder(), name);
-    try {
-      const { version, ...saved } = JSON.parse(readFileSync(path, "utf8"));
-      if (version !== VERSION) throw new Error(`it has format ${version} and this release knows ${VERSION}`);
-      return [{ ...saved, id, phase }];
-    } catch (cause) {
-      // A transaction in another working tree has just moved on.
-      if (codeOf(cause) === "ENOENT") return [];
-      const fix = `Update pi-drydock, or move it away. Files that it set aside are in folders named .drydock-${id}.`;
-      throw new Error(`The journal ${path} cannot be read: ${messageOf(cause)}. ${fix}`, { cause });
-    }
+    return (id && readJournal({ id, phase: phase as Phase }, overlaps)) || [];
   });
+}
+
+function readJournal(name: Pick<Journal, "id" | "phase">, overlaps: (root: string) => boolean): Journal | undefined {
+  const path = journalPath(name);
+  let saved: Journal & { version: number };
+  try {
+    saved = JSON.parse(readFileSync(path, "utf8"));
+    if (!overlaps(saved.root)) return undefined;
+  } catch (cause) {
+    // A transaction in another working tree has just moved on.
+    if (codeOf(cause) === "ENOENT") return undefined;
+    if ((cause as NodeJS.ErrnoException).syscall) throw cause;
+    // Its working tree is unknown, so left in place it would stop every change everywhere.
+    renameSync(path, `${path}.damaged`);
+    const where = `Files that it moved away are in folders named .drydock-${name.id}. Check those, then try again.`;
+    throw new Error(`The journal of an unfinished change was damaged, and is now ${path}.damaged. ${where}`, { cause });
+  }
+  if (saved.version !== VERSION)
+    throw new Error(`${path} is an unfinished change of a newer release. Update pi-drydock.`);
+  return { ...saved, ...name };
 }

@@ -25,14 +25,14 @@ export async function rewriteFile<T extends Rewrite>(
   path: string,
   options: LockOptions,
   plan: () => Promise<T>,
-): Promise<T> {
+): Promise<T & { kept: Kept[] }> {
   const real = realPath(path);
-  const rewrite = (): Promise<T> =>
+  const rewrite = (): Promise<T & { kept: Kept[] }> =>
     replanning(async (kept) => {
       removeLeftovers(dirname(real));
       const planned = await plan();
       if (planned.stats.nlink > 1 || !replaceByRename(real, planned)) await writeInPlace(real, planned, kept);
-      return planned;
+      return { ...planned, kept };
     });
   try {
     return await withTreeLock(real, options, rewrite);

@@ -28,9 +28,10 @@ export async function paced(work: Iterable<void>, signal?: AbortSignal): Promise
 function setFolder(root: string, { path, mode }: Omit<FolderStep, "action">, present: boolean): boolean {
   const folder = fsPath(root, path);
   if (!isReachable(root, path)) return false;
+  if ((statOf(folder)?.isDirectory() ?? false) === present) return true;
   try {
     if (!present) rmdirSync(folder);
-    else if (!statOf(folder)?.isDirectory()) {
+    else {
       mkdirSync(folder);
       if (mode !== undefined) chmodSync(folder, (mode & MODE_BITS) | 0o700);
     }
@@ -73,8 +74,9 @@ export async function close(journal: Journal): Promise<Kept[]> {
   for (const path of journal.phase === "done" ? journal.prune : []) {
     try {
       setFolder(journal.root, { path }, false);
-    } catch {
-      // An empty folder that cannot be removed, such as a mount point, does no harm.
+    } catch (error) {
+      // An empty folder that may not be removed, such as a mount point, does no harm.
+      if (!["EBUSY", "EACCES", "EPERM", "EROFS"].includes(codeOf(error))) throw error;
     }
   }
   const kept = keptFiles(journal);

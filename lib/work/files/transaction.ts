@@ -102,7 +102,6 @@ export async function applyUnderLock(
     recording = true;
     await record?.({ changed: changes.filter(({ from, to }) => from.kind !== "folder" || to.kind !== "absent"), kept });
   } catch (cause) {
-    if (recording) setPhase(journal, "applying");
     kept.push(...(await closeOrExplain(journal, messageOf(cause))));
     if (recording || signal?.aborted || failureOf(cause)) throw cause;
     const reason = messageOf((cause as Error).cause ?? cause);

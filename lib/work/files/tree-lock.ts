@@ -4,7 +4,7 @@ import { isInside, realPath } from "../../base/paths.ts";
 import { adviceFor, codeOf } from "../../base/replace-file.ts";
 import { messageOf } from "../../base/text.ts";
 import { dataPath } from "../../host/data-path.ts";
-import { type Journal, journalPath, openJournals } from "./journal.ts";
+import { type Journal, journalPath, openJournals, setPhase } from "./journal.ts";
 import { type Kept, type Recovery, writeError } from "./outcome.ts";
 import { close } from "./steps.ts";
 
@@ -14,13 +14,14 @@ export interface LockOptions {
   signal?: AbortSignal;
 }
 
-/** Closes a journal, or says that it stays open. `before` is what went wrong first, if anything did. */
-export async function closeOrExplain(journal: Journal, before = ""): Promise<Kept[]> {
+/** Closes a journal, or says that it stays open. With `before`, which says what went wrong, even a done one is taken back. */
+export async function closeOrExplain(journal: Journal, before?: string): Promise<Kept[]> {
   try {
+    if (before !== undefined && journal.phase === "done") setPhase(journal, "applying");
     return await close(journal);
   } catch (cause) {
     const message = [
-      `${before} The ${journal.label} in ${journal.root} is left half done (${messageOf(cause)}).`,
+      `${before ?? ""} The ${journal.label} in ${journal.root} is left half done (${messageOf(cause)}).`,
       `No content is lost, and the next change there settles it from ${journalPath(journal)}.`,
       adviceFor(cause),
     ];
@@ -49,7 +50,7 @@ export async function withTreeLock<T>(path: string, options: LockOptions, work: 
   let wider: Journal | undefined;
   try {
     // A running transaction holds its lock, so these belong to none.
-    const left = openJournals().filter(({ root }) => isInside(root, real) || isInside(real, root));
+    const left = openJournals((root) => isInside(root, real) || isInside(real, root));
     wider = left.find(({ root }) => !isInside(real, root));
     if (!wider) {
       for (const journal of left) {
