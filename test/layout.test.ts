@@ -61,7 +61,10 @@ test("an index.ts fits on one screen", () => {
 });
 
 test("our own code reaches the gate by one route, and commands are registered in one place", () => {
-  assert.deepEqual(having(/\.decide\(/).sort(), ["lib/work/gate/gate.ts", "lib/work/gate/permit.ts"]);
+  assert.deepEqual(
+    having(/\.decide\(/).sort(),
+    ["gate", "passes", "permit"].map((name) => `lib/work/gate/${name}.ts`),
+  );
   assert.deepEqual(having(/\.registerCommand\(/).sort(), ["lib/app/session.ts", "lib/host/mcp-extension.ts"]);
 });
 

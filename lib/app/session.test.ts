@@ -71,3 +71,10 @@ test("our headers reach the conversation's requests and the lanes'", async (t) =
   await pi.tool("swarm", { action: "review", angles: ["reuse"] });
   for (const role of ["main", "finder"]) assert.equal(asked(pi, role)[0].headers["x-ours"], "scripted");
 });
+
+test("a call of a deferred tool that is not loaded yet is told how to load it", async (t) => {
+  const script = ({ turn }) => (turn === 0 ? call("ports", { action: "list" }) : "ok");
+  const pi = await openSession(t, { script });
+  await pi.session.prompt("go");
+  assert.match(pi.results()[0].text, /tool_search/);
+});

@@ -17,7 +17,7 @@ import type { App, CommandSpec, Entry } from "./entry.ts";
 export async function startApp(first: ExtensionAPI, channel: string): Promise<App> {
   const dock = new Dock(first);
   const [tools, gate, models] = [toolsOf(dock), gateOf(dock), modelCallsOf(dock)];
-  tools.beforeRun = (input, signal) => gate.confirm(input, signal);
+  tools.beforeRun = async (input, signal) => gate.passes?.confirm(input, signal);
   first.on("session_start", (_event, ctx) => {
     liveSandboxes().add(sandboxOf(dock));
     return takeSettings(dock, ctx);

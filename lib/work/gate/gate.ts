@@ -1,26 +1,18 @@
-// The only `tool_call` handler. It loads with every pi, so the judging itself is in judge.ts.
-
-import type { ExtensionAPI, ToolResultEvent, ToolResultEventResult } from "@earendil-works/pi-coding-agent";
+// The only `tool_call` handler. It loads with every pi, so the work itself is in passes.ts.
+import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { lazy } from "../../base/lazy.ts";
 import type { Dock } from "../../session/dock.ts";
-import type { Call, Facts, LaneOrigin } from "./call.ts";
+import type { Call, LaneOrigin } from "./call.ts";
+import type { Passes } from "./passes.ts";
 import type { Answer, Outcome, Rule, Terms, Withholds } from "./rule.ts";
-import { toolsOf } from "./toolbox.ts";
-
-interface Pass {
-  call: Call;
-  /** The input as it was approved. */
-  approved: string;
-  terms: Terms[];
-}
 
 export class Gate {
   /** The features that guard at present: see guard.ts. */
   readonly guards = new Set<string>();
   readonly #dock: Dock;
-  readonly #rules: Rule[] = [];
-  /** By input object, which pi hands to every step of a call. Call ids repeat across lanes. */
-  readonly #passes = new WeakMap<object, Pass>();
+  readonly rules: Rule[] = [];
+  /** Nothing before the first call. */
+  passes: Passes | undefined;
 
   constructor(dock: Dock) {
     this.#dock = dock;
@@ -29,7 +21,7 @@ export class Gate {
 
   /** The rule holds for the conversation, its codemode scripts and all lanes. */
   addRule(rule: Rule): void {
-    this.#rules.push(rule);
+    this.rules.push(rule);
   }
 
   /** Puts a session's calls through the gate: the conversation's, or a lane's. */
@@ -39,81 +31,29 @@ export class Gate {
       const answer = await this.decide({ id, tool, input, cwd: ctx.cwd, lane, parent }, ctx.signal);
       return answer.allowed ? undefined : { block: true, reason: answer.reason, terminate: answer.terminate };
     });
-    pi.on("tool_result", (event) => this.#annotate(event, fromScripts));
+    pi.on("tool_result", (event) => this.passes?.annotate(event, fromScripts));
   }
 
   /** Asks the rules, and the user where a rule wants that. Our own code comes here through permit.ts. */
   async decide(call: Call, signal?: AbortSignal): Promise<Answer> {
-    const { factsOf } = await this.#dock.service("facts", () => lazy(() => import("./facts.ts")));
-    let facts: Facts;
-    try {
-      facts = await factsOf(this.#dock, call);
-    } catch (error) {
-      return { allowed: false, kind: "blocked", reason: error instanceof Error ? error.message : String(error) };
-    }
-    const rules = this.#rules.filter((rule) => (!call.again || rule.rechecks) && (rule.wants?.(facts) ?? true));
-    const hasOwnSay = this.#dock.guardFaults.length > 0 || call.question || (call.lane && !call.again);
-    if (rules.length === 0 && !hasOwnSay) return { allowed: true };
-    const { judge, pin } = await this.#dock.service("judge", () => lazy(() => import("./judge.ts")));
-    const { decision, terms } = await judge(this.#dock, rules, call, facts, signal);
-    if (!decision.allowed) return decision;
-    this.#passes.set(call.input, { call, approved: JSON.stringify(call.input), terms });
-    if (this.guards.size > 0 && !call.lane && !call.effects && !toolsOf(this.#dock).own(call.tool)) pin(call.input);
-    return decision;
-  }
-
-  /** Our tools call this first: a later `tool_call` handler may have changed what was approved. Throws a refusal. */
-  async confirm(input: object, signal?: AbortSignal): Promise<void> {
-    const pass = this.#passes.get(input);
-    if (!pass || pass.approved === JSON.stringify(input)) return;
-    this.#passes.delete(input);
-    const answer = await this.decide(pass.call, signal);
-    if (!answer.allowed) throw new Error(answer.reason);
+    const { Passes } = await this.#dock.service("passes", () => lazy(() => import("./passes.ts")));
+    this.passes ??= new Passes(this.#dock, this);
+    return this.passes.decide(call, signal);
   }
 
   /** For paths that are known only after git has answered. Ask it of each one before its text goes to a model. */
   async withholds(): Promise<Withholds> {
-    const tests = await Promise.all(this.#rules.map((rule) => rule.withholds?.()));
+    const tests = await Promise.all(this.rules.map((rule) => rule.withholds?.()));
     return (path) => tests.reduce<string | undefined>((why, test) => why ?? test?.(path), undefined);
   }
 
   termsOf(input: object): Terms[] {
-    return this.#passes.get(input)?.terms ?? [];
+    return this.passes?.termsOf(input) ?? [];
   }
 
   /** What the rules have to say once the call, or its job, has ended. */
   async notesOn(input: object, outcome: Outcome): Promise<string[]> {
-    const notes: string[] = [];
-    for (const terms of this.termsOf(input)) {
-      try {
-        notes.push((await terms.after?.(outcome)) ?? "");
-      } catch (error) {
-        notes.push(`A check after this call failed: ${error}`);
-      }
-    }
-    return notes.filter(Boolean);
-  }
-
-  /** A script may drop its calls' results, so their notes also go on the script's own. */
-  async #annotate(
-    event: ToolResultEvent,
-    fromScripts: Map<string, string[]>,
-  ): Promise<ToolResultEventResult | undefined> {
-    const { toolCallId: id, parentToolCallId: parent, isError, structuredContent } = event;
-    if (!this.#passes.has(event.input) && !fromScripts.has(id)) return undefined;
-    const redactors = this.termsOf(event.input).flatMap(({ redact }) => redact ?? []);
-    const content = event.content.map((part) =>
-      part.type === "text" ? { ...part, text: redactors.reduce((text, redact) => redact(text), part.text) } : part,
-    );
-    const text = content.map((part) => (part.type === "text" ? part.text : "")).join("\n");
-    const inner = (fromScripts.get(id) ?? []).filter((note) => !text.includes(note));
-    const notes = [...new Set([...inner, ...(await this.notesOn(event.input, { text, isError }))])];
-    fromScripts.delete(id);
-    if (notes.length + redactors.length === 0) return undefined;
-    if (notes.length > 0) content.push({ type: "text", text: notes.join("\n") });
-    if (parent) fromScripts.set(parent, [...(fromScripts.get(parent) ?? []), ...notes]);
-    // The structured result and the details hold the same text, unredacted.
-    return redactors.length > 0 ? { content, details: {} } : { content, structuredContent };
+    return this.passes?.notesOn(input, outcome) ?? [];
   }
 }
 

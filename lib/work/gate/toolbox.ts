@@ -68,9 +68,13 @@ export class Toolbox {
       await this.beforeRun(input as object, signal);
       return definition.execute(id, input, signal, ...rest);
     };
+    const directCallError: ToolDefinition["directCallError"] = (name, { declared }) =>
+      this.#section && this.own(name)?.when && !declared.some((it) => it.name === name)
+        ? `Load ${name} with ${SEARCH}, then call it again.`
+        : undefined;
     const register = (): void => {
       const sequential = this.#sequential && !definition.annotations?.readOnlyHint;
-      pi.registerTool({ ...definition, execute, ...(sequential && { executionMode: "sequential" }) });
+      pi.registerTool({ ...definition, execute, directCallError, ...(sequential && { executionMode: "sequential" }) });
     };
     const tool = { ...traits, definition, register };
     this.#tools.set(definition.name, tool);
