@@ -61,7 +61,7 @@ test("a thread streams, goes on in the terminal, and loads with its history in i
   await assert.rejects(editor.load(thread.sessionId), /folder .* is gone/);
 });
 
-test("threads run at once and share nothing; an untyped one leaves no file and reopens", async (t) => {
+test("threads run at once and share nothing; an untyped one leaves no file and reopens [quick]", async (t) => {
   const both = Promise.withResolvers();
   const world = await makeWorld(t, { settings: APPROVING });
   world.script = async ({ turn, last }) => {

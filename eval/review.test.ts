@@ -56,7 +56,7 @@ async function withCases(t, script, files = CASES) {
   return Object.assign(world, { cases });
 }
 
-test("a model of known accuracy gets exactly its precision, recall and F1 in every arm", async (t) => {
+test("a model of known accuracy gets exactly its precision, recall and F1 in every arm [quick]", async (t) => {
   const world = await withCases(t, known);
   writeFiles(world.agentDir, { "AGENTS.md": "USERS-OWN-RULE" });
   const { arms, report, markdown, folder } = await runEval(world, "review", world.cases);

@@ -29,7 +29,7 @@ test("the declaration stays under 750 bytes", () => {
   assert.ok(JSON.stringify(declared).length < 750);
 });
 
-test("plain dialogs take one pick, several picks with text, and text alone", async (t) => {
+test("plain dialogs take one pick, several picks with text, and text alone [quick]", async (t) => {
   const many = ["Tests", "Types", "Lint", "Types", "Other", "e2e", "Done"];
   const pi = await session(t, ["Redis", ...many, "Other", undefined, "Other", " ", "Other", "2\nlines"]);
   const { text } = await pi.tool("ask_user", { questions: [STORE, CHECKS, NAME] });

@@ -14,7 +14,7 @@ const HELD = { command: "echo early; until [ -e go ]; do sleep 0.02; done; echo 
 const resultsIn = ({ messages }) => messages.filter(({ text }) => text.startsWith("Background job-"));
 const jobs = (pi) => activityOf(pi.dock).list();
 
-test("a short command returns as pi's does, with its settings and environment and no stdin, and leaves no log", async (t) => {
+test("a short command returns as pi's does, with its settings and environment and no stdin, and leaves no log [quick]", async (t) => {
   const pi = await open(t, { settings: { shellCommandPrefix: "GREETING=hi" }, changed: { "a b/c": "" } });
   const command = 'cat; echo $GREETING $PI_MODEL; basename "$PWD" >&2';
   assert.equal((await pi.tool("bash", { command, working_dir: " a b " })).text, "hi model\na b\n");

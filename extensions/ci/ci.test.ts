@@ -173,7 +173,7 @@ for (const gh of ["debian", "current"]) {
   });
 }
 
-test("passed, failed, pending, never started and not pushed are different answers", async (t) => {
+test("passed, failed, pending, never started and not pushed are different answers [quick]", async (t) => {
   const pi = await open(t);
   const expect = async (state, pattern) => {
     const { data, text } = await pi.ci("status");

@@ -29,7 +29,7 @@ async function open(t, options = {}) {
   return s;
 }
 
-test("commits exactly what is staged, as edited, outside the conversation", async (t) => {
+test("commits exactly what is staged, as edited, outside the conversation [quick]", async (t) => {
   const s = await open(t, { changed: { "a.js": "two\n", "loose.js": "loose\n" } });
   assert.match(await s.command("/commit"), /Nothing is staged/);
   s.git("add", "a.js");

@@ -102,7 +102,7 @@ test("extension messages, summaries and edits of kept turns come along; records 
   );
 });
 
-test("a bad cut is refused with the next step", async (t) => {
+test("a bad cut is refused with the next step [quick]", async (t) => {
   const branch = branchOf(["user", "work", "user"]);
   for (const [words, said] of [
     ["0", /no turn 0: this branch has 2 turns/],

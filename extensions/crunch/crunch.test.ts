@@ -123,7 +123,7 @@ for (const tool of ["ours", "pi's"]) {
   });
 }
 
-test("another package's unknown arguments are reviewed as they are", async (t) => {
+test("another package's unknown arguments are reviewed as they are [quick]", async (t) => {
   const pi = await crunching(t, TOOLS.another);
   const { titles } = await pi.run([["edit", { path: "a.txt", patch: "new" }]], "Approve");
   assert.match(titles[0], /"patch": "new"/);

@@ -45,7 +45,7 @@ test("a server outlives the real pi, and a later one restarts and stops it", asy
   assert.deepEqual([alive(second), activityOf(pi.dock).list()], [false, []]);
 });
 
-test("two checkouts each run a name, and two starts of one name give one server", async (t) => {
+test("two checkouts each run a name, and two starts of one name give one server [quick]", async (t) => {
   const pi = await devSession(t);
   const other = join(pi.home, "other");
   pi.git("worktree", "add", "-q", other);

@@ -16,7 +16,7 @@ const CASES = JSON.parse(fs.readFileSync(join(PACKAGE, "test/cases/edit.json"), 
 const open = (t, options = {}) => openSession(t, { features: ["edit"], committed: null, ...options });
 const change = (path, oldText = "one", newText = "two") => ({ path, edits: [{ oldText, newText }] });
 
-test("every case gives its bytes", async (t) => {
+test("every case gives its bytes [quick]", async (t) => {
   const pi = await open(t);
   for (const { name, before_b64 } of CASES) fs.writeFileSync(join(pi.cwd, name), before_b64, "base64");
   const results = await pi.callTools(

@@ -27,7 +27,7 @@ function wrapGit(s, line = "") {
   return () => readFileSync(log, "utf8").split("\n").filter(Boolean);
 }
 
-test("the model gets the branch, its distance, the changes and the last commits", async (t) => {
+test("the model gets the branch, its distance, the changes and the last commits [quick]", async (t) => {
   const s = await open(t, { committed: { "a.js": "1", "gone.js": "1" } });
   const commit = (subject) => s.git("commit", "--allow-empty", "-m", subject);
   commit("Theirs");

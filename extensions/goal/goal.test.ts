@@ -37,7 +37,7 @@ async function open(t, options) {
   return Object.assign(s, { branch, goal, ends, told, run });
 }
 
-test("a goal is continued until it completes, which is final; only the latest reminder is whole", async (t) => {
+test("a goal is continued until it completes, which is final; only the latest reminder is whole [quick]", async (t) => {
   const plan = call("update_goal", { steps: STEPS });
   const s = await open(t, {
     script: inTurn("a", plan, plan, "b", DONE, DONE, call("update_goal", { status: "blocked" })),

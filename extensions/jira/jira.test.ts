@@ -21,7 +21,7 @@ function failed(result, pattern) {
   assert.match(result.text, pattern);
 }
 
-test("get gives the whole card, compactly and as data", async (t) => {
+test("get gives the whole card, compactly and as data [quick]", async (t) => {
   const fields = {
     assignee: { displayName: "Ada" },
     parent: other(2, "Reports"),

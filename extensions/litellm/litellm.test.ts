@@ -21,7 +21,7 @@ async function behindProxy(t, { provider = {}, settings, ...options } = {}) {
   return world;
 }
 
-test("the conversation, its lanes, nested calls and compaction all carry the conversation's id", async (t) => {
+test("the conversation, its lanes, nested calls and compaction all carry the conversation's id [quick]", async (t) => {
   const settings = { compaction: { keepRecentTokens: 1 } };
   const provider = { headers: { "x-team": "blue" } };
   const world = await behindProxy(t, { ...DIRTY, script: reviewers(), settings, provider });

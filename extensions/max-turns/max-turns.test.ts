@@ -16,7 +16,7 @@ async function limited(t, max, options) {
   return pi;
 }
 
-test("the last turn's calls finish, no further request is sent, and each prompt has its own turns", async (t) => {
+test("the last turn's calls finish, no further request is sent, and each prompt has its own turns [quick]", async (t) => {
   const pi = await limited(t, " 2 ", { script: endless });
   assert.match(await pi.command("go"), WHY);
   assert.equal(pi.requests.length, 2);

@@ -11,7 +11,7 @@ import { cacheImage } from "./pasted.ts";
 
 const GIF = Buffer.from("R0lGODlhAQABAIAAAP8AAAAAACwAAAAAAQABAAACAkQBADs=", "base64");
 
-test("placeholders become images once each, in the message's order, with a preview entry below it", async (t) => {
+test("placeholders become images once each, in the message's order, with a preview entry below it [quick]", async (t) => {
   const pi = await openSession(t, { world: await seeingWorld(t), features: ["paste"] });
   assert.deepEqual([await cacheImage(png(5, 1), "clipboard"), await cacheImage(GIF, "dot.gif")], ["001", "002"]);
   await pi.session.prompt("[Image#002] against [Image#001], see [Image#002], not `[Image#009]`");

@@ -22,7 +22,7 @@ test("the default asks nothing, records nothing and shows nothing", async (t) =>
   assert.match(await pi.command("/auto-log"), /No decisions yet/);
 });
 
-test("ask lets reading run and questions the rest, and a secret even when read", async (t) => {
+test("ask lets reading run and questions the rest, and a secret even when read [quick]", async (t) => {
   const pi = await open(t, { mode: "ask" }, { changed: { ".env": "KEY=1", plain: "KEY=2" } });
   symlinkSync("plain", join(pi.cwd, ".env.local"));
   symlinkSync(".env", join(pi.cwd, "innocent"));

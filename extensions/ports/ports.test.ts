@@ -20,7 +20,7 @@ async function stranger(pi) {
   return { pid, port: await portOf(pid) };
 }
 
-test("a dev server is listed with its command and folder, and ended without a question", async (t) => {
+test("a dev server is listed with its command and folder, and ended without a question [quick]", async (t) => {
   const pi = await devSession(t);
   const url = urlIn(await pi.dev("start", { name: "web", command: SERVE }));
   const [{ port }, pid] = [new URL(url), await get(url)];

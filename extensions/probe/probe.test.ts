@@ -20,7 +20,7 @@ const entry = { local: { url: local.url }, staging: { url: staging.url } };
 const LATE = "<script>setTimeout(() => { throw new Error('late') }, 700)</script>";
 const fileIn = ({ text }) => readFileSync(text.match(/In full: (.*)/)[1], "utf8");
 
-test("the running dev server is local, and a broken page tells all: body, mapped stack and server log", async (t) => {
+test("the running dev server is local, and a broken page tells all: body, mapped stack and server log [quick]", async (t) => {
   const world = await probeWorld(t, { committed: appFiles() });
   installApp(world.cwd);
   const pi = await devSession(t, { world, features: ["dev", "probe"] });

@@ -126,7 +126,7 @@ test("print mode lists as text, and a feature that cannot be asked fails the com
   assert.deepEqual([code, stderr.trim()], [1, "Could not list sample: store unreadable"]);
 });
 
-test("plain dialogs open an entry, page its log, and report a stop that fails", async (t) => {
+test("plain dialogs open an entry, page its log, and report a stop that fails [quick]", async (t) => {
   const pi = await openSession(t, { features: ["ps"] });
   assert.equal(await pi.command("/ps"), "Nothing is running.");
   assert.match(await pi.command("/ps aux"), /takes no arguments/);

@@ -12,7 +12,7 @@ const using = ({ session }) => `${session.model.id}:${session.thinkingLevel}`;
 const put = (world, content) => putStore(world, "repo-model", content);
 const repos = (world) => stored(world, "repo-model").repos;
 
-test("a model set in a worktree holds in the whole repository and nowhere else, and pi's default stays", async (t) => {
+test("a model set in a worktree holds in the whole repository and nowhere else, and pi's default stays [quick]", async (t) => {
   const world = await makeWorld(t, { folder: "my project", committed: { "src/a.js": "1" } });
   const settings = () => readFileSync(join(world.agentDir, "settings.json"), "utf8");
   const before = settings();

@@ -5,7 +5,7 @@ import { SessionManager } from "@earendil-works/pi-coding-agent";
 import { rpcPi, WITH_PACKAGE } from "../../test/support/pi.ts";
 import { makeWorld } from "../../test/support/world.ts";
 
-test("switches by name, first message or id within this folder, and lists several matches", async (t) => {
+test("switches by name, first message or id within this folder, and lists several matches [quick]", async (t) => {
   const world = await makeWorld(t);
   const folder = join(world.home, "sessions");
   const saved = (content, name, cwd = world.cwd) => {

@@ -63,7 +63,7 @@ for (const [mode, inProject] of Object.entries({ workspace: true, "read-only": f
   }
 }
 
-test("strict hides home from commands and file tools, but not the project, toolchains or a job's log", async (t) => {
+test("strict hides home from commands and file tools, but not the project, toolchains or a job's log [quick]", async (t) => {
   const pi = await open(t, "strict");
   writeFiles(pi.home, { secret: "hush", "dots/git": "[user]\nname = Dot", ".cargo/credentials.toml": "hush" });
   writeFiles(pi.home, { ".cargo/bin/tool": "tool" });

@@ -23,7 +23,7 @@ async function scoped(t, options) {
   return Object.assign(pi, { run: async (command) => named(await pi.tool("bash", { command })) });
 }
 
-test("globs mean what they do in a shell, and a folder brings its files", async (t) => {
+test("globs mean what they do in a shell, and a folder brings its files [quick]", async (t) => {
   const { cwd } = await makeWorld(t, { committed: { ...committed, "app/[id]/page.js": "" } });
   for (const [globs, inside, outside] of [
     [["./src/"], "src/.x/y", "src2/a"],

@@ -19,7 +19,7 @@ function changing(path) {
   return (step) => (step === 0 ? write(path, `${++times}\n`) : "Done.");
 }
 
-test("a description becomes the branch, the goal and the pull request, and Jira is not asked", async (t) => {
+test("a description becomes the branch, the goal and the pull request, and Jira is not asked [quick]", async (t) => {
   const pi = await shipSession(t);
   pi.write({ "draft.md": "mine\n" });
   const words = 'Give 10% off for "SAVE10", as @sample\'s $(note) says';

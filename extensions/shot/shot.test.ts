@@ -20,7 +20,7 @@ function take(world, files) {
   }
 }
 
-test("/shot sends the latest screenshots by time, oldest first, and shows names and ages", async (t) => {
+test("/shot sends the latest screenshots by time, oldest first, and shows names and ages [quick]", async (t) => {
   const world = await seeingWorld(t, { env });
   take(world, { "z.png": png(1, 1), "m\u202fPM.PNG": png(2, 1), "a.jpg": png(3, 1), ".half.png": "", "notes.txt": "" });
   const pi = await openSession(t, { world, features: ["shot"] });

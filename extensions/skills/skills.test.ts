@@ -29,7 +29,7 @@ function choose(pi, ...picks) {
   return pi.command("/skills");
 }
 
-test("a disabled skill is in no request of a run, and /skill:name still runs it", async (t) => {
+test("a disabled skill is in no request of a run, and /skill:name still runs it [quick]", async (t) => {
   const world = await withSkills(t);
   const pi = await open(t, world);
   assert.match(await choose(pi, "beta", "Save"), /^Skills in ~\/project: 2 of 3 on, ~\d+ tokens\.$/);

@@ -38,7 +38,7 @@ test("an answer that comes in one piece is timed from the request, and an empty 
   assert.equal(speed.end({ content: text(90), usage: { output: 100 } }, 2000)[0], "50 tok/s, 100 tok, first 2.00s");
 });
 
-test("the last figures stay through a failed request, and off hides them", async (t) => {
+test("the last figures stay through a failed request, and off hides them [quick]", async (t) => {
   const pi = await open(t);
   await pi.session.prompt("hello");
   pi.world.script = () => ({ status: 400 });

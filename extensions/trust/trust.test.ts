@@ -24,7 +24,7 @@ async function trusted(t, changed = {}, options = {}) {
   return world;
 }
 
-test("each resource counts, also one that the settings name, and other files do not", async (t) => {
+test("each resource counts, also one that the settings name, and other files do not [quick]", async (t) => {
   const settings = { extensions: ["../tools/x.ts"], packages: ["npm:other", { source: ".." }] };
   const world = await trusted(
     t,

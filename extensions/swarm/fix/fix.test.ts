@@ -13,7 +13,7 @@ const bash = (command) => call("bash", { command });
 const lane = (pi, slug, ...parts) => join(`${pi.cwd}-swarm`, slug, ...parts);
 const open = (t, steps, more = {}) => openSession(t, { committed: { "f.txt": TEN }, script: fixers(steps), ...more });
 
-test("lanes start from the present files, and the user's index and files stay untouched until merge", async (t) => {
+test("lanes start from the present files, and the user's index and files stay untouched until merge [quick]", async (t) => {
   const steps = { "Fix the café": [replace("line 5", "five")], Two: [replace("draft", "final", "né w.txt")] };
   const pi = await open(t, steps, { folder: "my projét" });
   pi.write({ "f.txt": TEN.replace("line 0", "staged") });

@@ -12,7 +12,7 @@ import { ANGLES } from "../schema.ts";
 const one = { action: "review", angles: ["correctness"], fresh: true };
 const deep = { action: "review", effort: "deep", prove: false };
 
-test("/swarm review is one finder and one judge, with no turn of the main model, and its report joins the conversation", async (t) => {
+test("/swarm review is one finder and one judge, with no turn of the main model, and its report joins the conversation [quick]", async (t) => {
   const script = reviewers(
     {
       correctness: [

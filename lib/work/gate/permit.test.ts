@@ -11,7 +11,7 @@ import { refusalOf } from "./refusal.ts";
 const permissions = (settings) => ({ settings: { drydock: { permissions: settings } } });
 const refusal = (promise) => promise.then(() => assert.fail("it was allowed"), refusalOf);
 
-test("a deny pattern holds for every command that spells out such a call", async (t) => {
+test("a deny pattern holds for every command that spells out such a call [quick]", async (t) => {
   const deny = ["swarm", "ports", "workflow", "create_goal", "bash(git commit *)"];
   const pi = await openSession(t, permissions({ deny }));
   makeRepo(pi.cwd, { "a.js": "1\n" }, { "a.js": "2\n" });
