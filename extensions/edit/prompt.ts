@@ -10,4 +10,4 @@ export const GUIDELINES = [
 
 export const PATH = "The file, relative or absolute";
 export const OLD_TEXT = "Exact text to replace, unique in the file after the earlier edits";
-export const NEW_TEXT = "Its replacement, inserted as given";
+export const NEW_TEXT = "Its replacement";

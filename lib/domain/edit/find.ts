@@ -23,6 +23,8 @@ export interface Found {
   spans: Span[];
   /** The name of the loosest normalization that was needed. Undefined for an exact match. */
   normalization?: string;
+  /** Set if it matched only with a tab read as this many spaces. */
+  tabWidth?: number;
 }
 
 /**
@@ -53,13 +55,15 @@ export function findMatches(escaped: string, oldText: string): Found {
     if (spans.length > 0) return { spans, normalization: normalization.name };
   }
   if (!view.text.includes("\t") && !view.needle.includes("\t")) return { spans };
-  for (const normalization of tabWidths(view.text, view.needle).map(tabsAs)) {
+  for (const tabWidth of tabWidths(view.text, view.needle)) {
+    const normalization = tabsAs(tabWidth);
     const next = normalizeView(view, normalization);
     spans = spansInFile(next, looseSpans(next));
     if (spans.length > 0)
       return {
         spans: spans.map((span) => includeTrailingSpaces(file, oldText, span)),
         normalization: normalization.name,
+        tabWidth,
       };
   }
   return { spans };

@@ -31,3 +31,10 @@ function indentStep(text: string): number | undefined {
   const times = (width: number): number => steps.filter((step) => step === width).length;
   return [4, 2, 8, 3].filter((width) => times(width) > 0).sort((a, b) => times(b) - times(a))[0];
 }
+
+/** The same depth of indentation, made of tabs or of spaces. Spaces that do not fill a tab stay. */
+export function indentWith(kind: "tabs" | "spaces", indent: string, tabWidth: number): string {
+  const step = " ".repeat(tabWidth);
+  const spaces = indent.replaceAll("\t", step);
+  return kind === "spaces" ? spaces : spaces.replaceAll(step, "\t");
+}

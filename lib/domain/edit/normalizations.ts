@@ -20,6 +20,11 @@ function asciiPunctuation(text: string): string {
     .replace(/[\u00a0\u2000-\u200a\u202f\u205f\u3000]/g, " ");
 }
 
+/** One spelling for all the characters that some normalization treats as equal. It is for comparing only. */
+export function loosest(text: string): string {
+  return asciiPunctuation(text.normalize("NFKD"));
+}
+
 export const LINE_ENDINGS: Normalization = { name: "line endings", pattern: /\r\n?/g, rewrite: () => "\n" };
 
 /** In order. Each applies on top of those before it. */

@@ -36,6 +36,63 @@ test("bytes outside the span never change, under any reading", async () => {
   );
 });
 
+const edited = (file, oldText, newText) => planEdits(Buffer.from(file), [{ oldText, newText }]).after.toString();
+
+test("after a loose match, what oldText and newText share keeps the file's bytes", async () => {
+  // Each pair is the file's spelling and the model's.
+  const word = fc.constantFrom(
+    ["couldn’t", "couldn't"],
+    ["a–b", "a-b"],
+    ["“q”", '"q"'],
+    ["1\u00a0kg", "1 kg"],
+    ["cafe\u0301", "café"],
+    ["ﬁn…", "fin..."],
+    ["한".normalize("NFD"), "한"],
+    ["plain", "plain"],
+  );
+  const line = fc.record({
+    depth: fc.nat(2),
+    words: fc.array(word, { maxLength: 3 }),
+    end: fc.constantFrom("\n", "\r\n", "  \n", "\t\r\n"),
+    change: fc.constantFrom("none", "none", "word", "delete", "insert"),
+  });
+  await fc.assert(
+    fc.property(fc.array(line, { minLength: 1, maxLength: 6 }), (lines) => {
+      const text = (side, changed) => {
+        const rows = lines.map(({ depth, words, end, change }, n) => {
+          const indent = (side ? "    " : "\t").repeat(depth);
+          const row = (name) => `${indent}${name}${n} ${words.map((it) => it[side]).join(" ")};${side ? "\n" : end}`;
+          if (!changed || change === "none") return row("old");
+          return { word: row("new"), delete: "", insert: `${row("old")}${indent}extra\n` }[change];
+        });
+        return `start\n${rows.join("")}stop`;
+      };
+      // A changed line next to a deleted or inserted one has no single counterpart.
+      fc.pre(lines.every(({ change }, n) => change === "none" || (lines[n + 1]?.change ?? "none") === "none"));
+      fc.pre(lines.some(({ change }) => change !== "none"));
+      assert.equal(edited(text(0, false), text(1, false), text(1, true)), text(0, true));
+    }),
+    RUNS,
+  );
+});
+
+test("the file's spelling follows a line that is moved, copied, indented or reworded, and a real change is made", () => {
+  const [real, quoted] = ["say('We couldn’t save it');", "say('We couldn't save it');"];
+  for (const change of [
+    (it) => `${it}\nb();`,
+    (it) => `a();\nc();\n${it}`,
+    (it) => `${it}\n${it}\na();\nc();`,
+    (it) => `try {\n  ${it}\n  a();\n}`,
+    (it) => it.replace("save it", "load them"),
+    (it) => it.replace("could", "would"),
+    () => "say('We');",
+  ]) {
+    assert.equal(edited(`${real}\na();\nc();`, `${quoted}\na();\nc();`, change(quoted)), change(real));
+  }
+  assert.equal(edited("a – b  \nc’", "a - b \nc'", "a — b\nc'"), "a — b\nc’");
+  assert.equal(edited("if a:\n\tb\n", "if a:\n    b", "if a:\n    if c:\n        b"), "if a:\n\tif c:\n\t\tb\n");
+});
+
 test("the search finds every occurrence, overlapping ones too", async () => {
   await fc.assert(
     fc.property(joined("a", "b", "a".repeat(20)), joined("a", "b", "a".repeat(20)), (text, start) => {

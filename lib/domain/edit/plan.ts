@@ -1,8 +1,9 @@
 // What a list of edits does to a file's bytes. Nothing here reads or writes.
 import { asData, count, listSome, messageOf } from "../../base/text.ts";
 import { asWindows1252, type Decoded, decode, displayText, encode } from "./encoding.ts";
-import { findMatches, MAX_MATCHES, type Span } from "./find.ts";
-import { indentKind } from "./indentation.ts";
+import { type Found, findMatches, MAX_MATCHES, type Span } from "./find.ts";
+import { indentKind, indentWith } from "./indentation.ts";
+import { keepSpelling, type Piece } from "./keep-spelling.ts";
 import { endingAt, lineCounter } from "./lines.ts";
 import { excerpt, nearestTextHint } from "./nearest.ts";
 
@@ -59,48 +60,68 @@ function replacement({ bom, escaped, encoding }: Decoded, edit: Edit): Span & { 
   // pi's `read` may show the BOM, so a model may copy it. The file keeps its own.
   const copiedBom = edit.oldText.startsWith("\ufeff") && (bom !== "" || !escaped.includes("\ufeff"));
   const oldText = copiedBom ? edit.oldText.slice(1) : edit.oldText;
-  const { span, normalization } = locate(escaped, oldText);
+  const { span, normalization, tabWidth } = locate(escaped, oldText);
   let { start, end } = span;
   let text = copiedBom || (bom && start === 0) ? edit.newText.replace(/^\ufeff/, "") : edit.newText;
   if (!text.isWellFormed()) throw new Error("newText has half of a surrogate pair. Send whole characters.");
-  if (text.includes("\ufffd") && !escaped.slice(start, end).isWellFormed()) {
-    const real = asData("file", excerpt(displayText(escaped), span, oldText));
-    throw new Error(
-      `newText has U+FFFD, which would destroy a byte that is not UTF-8. Leave that character out of the edit, or write it as it reads in Windows-1252:\n${real}`,
-    );
-  }
   // A CRLF is one line ending, and is never split.
   if (escaped[start] === "\n" && escaped[start - 1] === "\r") start--;
   if (escaped[end] === "\n" && escaped[end - 1] === "\r") {
     end--;
     text = text.replace(/\r$/, "");
   }
-  text = text.replace(/\r?\n/g, endingAt(escaped, start));
+  const [matched, ending] = [escaped.slice(start, end), endingAt(escaped, start)];
+  const withEnding = (it: string): string => it.replace(/\r?\n/g, ending);
+  const midLine = start > 0 && !/[\r\n]/.test(escaped.charAt(start - 1));
+  const kindOf = (it: string): ReturnType<typeof indentKind> => indentKind(midLine ? `.${it}` : it);
+  const pieces = withEnding(oldText) === matched ? [{ text, kept: false }] : keepSpelling(matched, oldText, text);
+  const fresh = pieces.filter(({ kept }) => !kept);
+  if (!matched.isWellFormed() && fresh.some((piece) => piece.text.includes("\ufffd"))) {
+    const real = asData("file", excerpt(displayText(escaped), span, oldText));
+    throw new Error(
+      `newText has U+FFFD, which would destroy a byte that is not UTF-8. Leave that character out of the edit, or write it as it reads in Windows-1252:\n${real}`,
+    );
+  }
   const remarks = normalization
     ? [`Not an exact match: found at line ${lineCounter(escaped)(start)} by overlooking ${normalization}.`]
     : [];
-  const midLine = start > 0 && !/[\r\n]/.test(escaped.charAt(start - 1));
-  const given = indentKind(midLine ? `.${text}` : text);
-  const usual = given && indentKind(escaped);
-  if (usual && usual !== given) remarks.push(`Warning: newText is indented with ${given}, but the file with ${usual}.`);
-  if (encoding !== "utf-8" && /\P{ASCII}/u.test(text)) {
+  // The lines that are kept have the file's indentation, so the new ones must have it too.
+  const kind = kindOf(matched);
+  if (tabWidth && kind && kind !== kindOf(oldText)) reindent(pieces, midLine, (it) => indentWith(kind, it, tabWidth));
+  if (encoding !== "utf-8" && fresh.some((piece) => /\P{ASCII}/u.test(piece.text))) {
     remarks.push(
       `The file is not valid UTF-8. newText was written as ${encoding === "mixed" ? "UTF-8" : "Windows-1252"}.`,
     );
-    if (encoding === "windows-1252") text = asWindows1252(text.normalize("NFC"));
   }
+  for (const piece of fresh) {
+    piece.text = withEnding(encoding === "windows-1252" ? asWindows1252(piece.text.normalize("NFC")) : piece.text);
+  }
+  text = pieces.map((piece) => piece.text).join("");
+  const given = kindOf(text);
+  const usual = given && indentKind(escaped);
+  if (usual && usual !== given) remarks.push(`Warning: newText is indented with ${given}, but the file with ${usual}.`);
   return { start, end, text, remarks };
 }
 
-function locate(escaped: string, oldText: string): { span: Span; normalization?: string } {
+/** Converts the indentation in the pieces that are not kept. */
+function reindent(pieces: Piece[], midLine: boolean, convert: (indent: string) => string): void {
+  let atLineStart = !midLine;
+  for (const piece of pieces) {
+    const indents = atLineStart ? /(?<=^|\n)[ \t]+/g : /(?<=\n)[ \t]+/g;
+    if (!piece.kept) piece.text = piece.text.replace(indents, convert);
+    atLineStart = /[\r\n]$/.test(piece.text);
+  }
+}
+
+function locate(escaped: string, oldText: string): Omit<Found, "spans"> & { span: Span } {
   if (oldText === "")
     throw new Error("oldText is empty. To insert, give a line beside the place and repeat it in newText.");
   if (!oldText.isWellFormed()) throw new Error("oldText has half of a surrogate pair. Send whole characters.");
-  const { spans, normalization } = findMatches(escaped, oldText);
+  const { spans, normalization, tabWidth } = findMatches(escaped, oldText);
   const [span] = spans;
   if (!span)
     throw new Error(`oldText was not found. Copy it from the file. ${nearestTextHint(displayText(escaped), oldText)}`);
-  if (spans.length === 1) return { span, normalization };
+  if (spans.length === 1) return { span, normalization, tabWidth };
   const lineAt = lineCounter(escaped);
   const lines = [...new Set(spans.map(({ start }) => String(lineAt(start))))];
   const places = spans.length > MAX_MATCHES ? `over ${count(MAX_MATCHES, "place")}` : count(spans.length, "place");
