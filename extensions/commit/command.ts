@@ -101,7 +101,10 @@ async function commit(dock: Dock, staged: Staged, writer: CommitModel, guidance:
   // The message is saved before git runs the hooks, so that it survives if pi is killed while they run.
   await keepMessage(staged, message, guidance);
   const outcome = await commitOnScreen(dock, staged, message);
-  if (outcome.kind === "stopped") return { text: `${CANCELLED.text} ${kept}` };
+  if (outcome.kind === "stopped") {
+    const text = `${CANCELLED.text} ${kept}`;
+    return outcome.warning ? { text: `${text}\n${outcome.warning}`, level: "warning" } : { text };
+  }
   if (outcome.kind === "failed") {
     throw new Error(`git did not commit:\n${outcome.output || "A hook failed and printed nothing."}\n${kept}`);
   }

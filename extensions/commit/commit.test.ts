@@ -4,10 +4,13 @@ import { chmodSync, existsSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { messageIn } from "../../lib/domain/commit/answer.ts";
+import { commitStaged } from "../../lib/domain/commit/commit.ts";
 import { commitSetting } from "../../lib/domain/commit/setting.ts";
+import { readStaged } from "../../lib/domain/commit/staged.ts";
+import { startShell } from "../../lib/work/process/shell.ts";
 import { printPi, rpcPi, terminalPi } from "../../test/support/pi.ts";
 import { openSession } from "../../test/support/session.ts";
-import { alive, makeWorld, pidIn, until, writeFiles } from "../../test/support/world.ts";
+import { alive, makeRepo, makeWorld, pidIn, until, writeFiles } from "../../test/support/world.ts";
 
 const agree = ({ kind, body }) => (kind === "editor" ? body : true);
 
@@ -300,4 +303,72 @@ test("in the terminal: Esc stops the model and a hook, and a signer can ask for 
   pi.type("opensesame\r");
   await step(/Committed \w+ Change a/);
   assert.match(world.git("cat-file", "commit", "HEAD"), /BEGIN SSH SIGNATURE/);
+});
+
+test("a new folder with its own .git is refused, staged or not, unless it is a submodule", async (t) => {
+  const s = await open(t);
+  makeRepo(join(s.cwd, "web"), { "index.js": "web\n" });
+  assert.match(await s.command("/commit-all"), /^web has its own \.git/);
+  assert.equal(s.staged(), "");
+  s.git("add", "--all");
+  assert.match(await s.command("/commit"), /^web is staged as a pointer/);
+  assert.deepEqual([s.log(), s.requests], ["Start", []]);
+  s.git("reset", "--", "web");
+  s.write({ ".gitmodules": '[submodule "w"]\npath = web\nurl = ./web\n' });
+  assert.match(await s.command("/commit-all"), /^Committed/);
+});
+
+/** Like lint-staged: it hides a change, and on INT alone it prints, takes a while, and puts the change back. */
+function hidingHook(world) {
+  world.write({ "notes.txt": "unstaged\n" });
+  world.git("add", "a.js");
+  const restore = "sleep 1.5; echo restoring; sleep 0.2; echo more; mv .git/hidden notes.txt; exit 1";
+  world.hook(
+    "pre-commit",
+    `trap '${restore}' INT; mv notes.txt .git/hidden; sh -c 'echo $PPID > .git/hook; exec sleep 600'`,
+  );
+  return () => pidIn(join(world.cwd, ".git/hook"));
+}
+
+test("a stopped commit waits for its hook to put back what it hid", async (t) => {
+  const world = await repository(t);
+  const started = hidingHook(world);
+  const stop = new AbortController();
+  const outcome = commitStaged(await readStaged(world.cwd, []), "x", { signal: stop.signal });
+  const hook = await started();
+  stop.abort();
+  assert.deepEqual(await outcome, { kind: "stopped", warning: undefined });
+  assert.deepEqual([world.read("notes.txt"), alive(hook), world.log()], ["unstaged\n", false, "Start"]);
+});
+
+test("so does a stopped command that is committing, also if the conversation ends meanwhile", async (t) => {
+  const s = await open(t);
+  const started = hidingHook(s.world);
+  const shell = await startShell(s.dock, "git commit -m x; touch next", { cwd: s.cwd, onOutput() {} });
+  await started();
+  await Promise.all([shell.stop(), s.close()]);
+  assert.deepEqual([s.read("notes.txt"), s.log(), existsSync(join(s.cwd, "next"))], ["unstaged\n", "Start", false]);
+});
+
+test("a hook that ignores the stop is ended after its time, with a warning", async (t) => {
+  const world = await repository(t);
+  world.git("add", "a.js");
+  world.hook("pre-commit", "trap '' INT TERM; echo $$ > .git/hook; sleep 600");
+  const stop = new AbortController();
+  const outcome = commitStaged(await readStaged(world.cwd, []), "x", { signal: stop.signal });
+  const hook = await pidIn(join(world.cwd, ".git/hook"));
+  stop.abort();
+  assert.match((await outcome).warning, /git stash list/);
+  assert.deepEqual([alive(hook), world.log()], [false, "Start"]);
+});
+
+test("when pi is killed, the hook cleans up and no commit is made", async (t) => {
+  const world = await repository(t);
+  const started = hidingHook(world);
+  const pi = rpcPi(world, { answer: ({ prefill }) => ({ value: prefill, confirmed: true }) });
+  pi.post("/commit");
+  const hook = await started();
+  await pi.kill();
+  await until(() => !alive(hook));
+  assert.deepEqual([world.read("notes.txt"), world.log()], ["unstaged\n", "Start"]);
 });

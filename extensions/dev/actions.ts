@@ -17,9 +17,9 @@ export async function runDevAction(dock: Dock, request: Request, here: string, s
   const server = await findServer(request, here);
   if (request.action === "logs") return logs(server, request);
   if (!isRunning(server)) return `${server.name} is not running: it ${howEnded(server)}.`;
-  await stopServer(server);
+  const warning = await stopServer(server);
   untrack(dock, server);
-  return `Stopped ${server.name}.`;
+  return warning ?? `Stopped ${server.name}.`;
 }
 
 async function list(worktree: string): Promise<string> {

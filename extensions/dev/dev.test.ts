@@ -162,3 +162,20 @@ test("zero and empty text count as left out, as some models fill every field", a
   await pi.dev("start", { ...web, ...blanks });
   assert.match((await pi.dev("logs", { ...blanks, name: "", command: "" })).text, /Last 1 line.*Local: http/s);
 });
+
+test("a server gets time to save, behind a wrapper that dies at once, and one that is killed is named", async (t) => {
+  const pi = await devSession(t);
+  const save = `process.once("SIGTERM", () => setTimeout(() => { fs.writeFileSync("data", "saved"); process.exit(); }, 2500))`;
+  const serve = (handler) => `node -e '${handler}; require("./server.cjs")'; echo done`;
+  await pi.dev("start", { name: "web", command: serve(save) });
+  assert.equal((await pi.dev("stop")).text, "Stopped web.");
+  assert.equal(pi.read("data"), "saved");
+  await pi.dev("restart", { command: serve(`process.on("SIGTERM", () => {})`) });
+  assert.match((await pi.dev("restart", web)).text, /is listening.*web did not end within 10 s.*killed/s);
+});
+
+test("a failed start shows the error that came through a slow filter", async (t) => {
+  const pi = await devSession(t);
+  const command = `exec > >(while read -r line; do sleep 0.01; echo "$line"; done) 2>&1; seq 50; echo no database; exit 3`;
+  assert.match((await pi.dev("start", { command })).text, /exited with code 3.*50\nno database/s);
+});

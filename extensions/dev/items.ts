@@ -25,7 +25,10 @@ function itemFor(dock: Dock, server: Server, url = NO_URL): Item {
     logs: { output: server.log },
     stop: () => {
       stopServer(server).then(
-        () => untrack(dock, server),
+        (warning) => {
+          untrack(dock, server);
+          return warning && !dock.closing.aborted ? say(dock.ctx, warning, "warning") : undefined;
+        },
         (error) => showError(dock, error),
       );
     },

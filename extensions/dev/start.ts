@@ -46,7 +46,8 @@ export async function start(dock: Dock, request: Request, here: string, signal?:
   const confined = await sandboxed(dock, bare);
   // Before the stop, so that a restart onto a taken port leaves the server running.
   if (plan.port) await checkFree(plan.port, earlier);
-  if (earlier && request.action === "restart") await stopServer(earlier);
+  const warning = earlier && request.action === "restart" ? await stopServer(earlier) : undefined;
+  const killed = warning ? [`Before the restart, ${warning}`] : [];
   const { server, fresh } = await launch(dock, plan, confined?.command ?? bare);
   if (earlier && fresh) untrack(dock, earlier);
   if (fresh) track(dock, server);
@@ -58,11 +59,13 @@ export async function start(dock: Dock, request: Request, here: string, signal?:
   const output = (await readLog(server, LAST_LINES)).lines.map(({ text }) => text);
   const taken = await takenPorts(server, output);
   const last = output.some(Boolean) ? `Its last output:\n${asData("log", output.join("\n"))}` : "It printed nothing.";
-  if (!isRunning(server)) throw new Error([`${server.name} ${howEnded(server)}.`, ...taken, last].join("\n"));
+  if (!isRunning(server))
+    throw new Error([`${server.name} ${howEnded(server)}.`, ...killed, ...taken, last].join("\n"));
   if (!address) {
     const waited = signal?.aborted ? "yet" : `after ${dock.settings.dev.startSeconds} s`;
     return [
       `${server.name} is still starting: no port is open ${waited}. ${STILL_STARTING}`,
+      ...killed,
       ...cutOff,
       ...taken,
       last,
@@ -70,7 +73,13 @@ export async function start(dock: Dock, request: Request, here: string, signal?:
   }
   const moved = server.port && server.port !== address.port ? `, not on port ${server.port}` : "";
   const state = fresh ? "is listening" : "was already running";
-  return [`${server.name} ${state} at ${address.url}${moved}`, ...cutOff, ...taken, `Log: ${server.log}`].join("\n");
+  return [
+    `${server.name} ${state} at ${address.url}${moved}`,
+    ...killed,
+    ...cutOff,
+    ...taken,
+    `Log: ${server.log}`,
+  ].join("\n");
 }
 
 async function checkFree(port: number, earlier?: Server): Promise<void> {

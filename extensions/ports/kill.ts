@@ -1,16 +1,22 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { listSome } from "../../lib/base/text.ts";
-import { stopServer } from "../../lib/domain/dev/stop.ts";
+import { killedWarning, stopServer } from "../../lib/domain/dev/stop.ts";
 import type { Listener } from "../../lib/domain/ports/listener.ts";
 import { describeOwner } from "../../lib/domain/ports/listeners.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { supervisorOf } from "../../lib/work/process/supervisor.ts";
-import { isAlive, type ProcessInfo, processes, withDescendants } from "../../lib/work/process/tree.mjs";
+import {
+  isAlive,
+  type ProcessInfo,
+  processes,
+  SERVER_GRACE_MS,
+  withDescendants,
+} from "../../lib/work/process/tree.mjs";
 import { type Filter, findListeners, noListenerMessage, serversByPid } from "./list.ts";
 import { DECLINED, NO_UI, NOT_ANSWERED } from "./prompt.ts";
 
-const GRACE_MS = 2000;
+const KILL_WAIT_MS = 2000;
 const KEEP = "Keep it running";
 const END = "End it";
 
@@ -44,16 +50,18 @@ export async function kill(dock: Dock, filter: Filter, signal?: AbortSignal): Pr
   if (foreign.length > 0) await confirmKill(dock, foreign, signal);
 
   const stopped = [...new Set(targets.flatMap(({ pid }) => servers.get(pid) ?? []))];
-  for (const server of stopped) await stopServer(server);
+  const warnings = await Promise.all(stopped.map(stopServer));
   // The start time is compared too, because a process id may have been reused while the dialog was open.
   const toEnd = withDescendants((it) => targets.some(({ pid, start }) => it.pid === pid && it.start === start));
-  await terminate(toEnd.filter(({ pid }) => !protectedIds.has(pid)));
+  const killed = await terminate(toEnd.filter(({ pid }) => !protectedIds.has(pid)));
+  if (killed.length > 0) warnings.push(killedWarning(`Process ${listSome(killed.map(({ pid }) => String(pid)))}`));
 
   const ports = [...new Set(found.map(({ port }) => port))];
   const newOwner = (await findListeners({})).find(({ port }) => ports.includes(port));
   return [
     `Ended ${listSome(targets.map(({ listener }) => describeOwner(listener)))}.`,
     ...stopped.map(({ name }) => `That stopped the dev server ${name}.`),
+    ...warnings.filter((warning) => warning !== undefined),
     newOwner ? `Port ${newOwner.port} is now held by ${describeOwner(newOwner)}.` : `Port ${ports.join(", ")} is free.`,
   ].join(" ");
 }
@@ -78,18 +86,23 @@ async function confirmKill(dock: Dock, foreign: Target[], signal?: AbortSignal):
   if (choice !== END) throw new Error(choice === KEEP ? DECLINED : NOT_ANSWERED);
 }
 
-/** TERM, then KILL, each by its id. Never by group: that may hold the user's shell, or pi. */
-async function terminate(toEnd: ProcessInfo[]): Promise<void> {
-  for (const name of ["SIGTERM", "SIGKILL"]) {
-    for (const { pid } of toEnd.filter(isAlive)) {
-      try {
-        process.kill(pid, name);
-      } catch {
-        // It ended first, or is another user's, which is reported below.
-      }
-    }
-    for (const deadline = Date.now() + GRACE_MS; toEnd.some(isAlive) && Date.now() < deadline; ) await sleep(25);
-  }
-  const left = toEnd.find(isAlive);
+/** TERM, then KILL. Gives the processes that needed KILL. */
+async function terminate(toEnd: ProcessInfo[]): Promise<ProcessInfo[]> {
+  const stubborn = await signalAndWait(toEnd, "SIGTERM", SERVER_GRACE_MS);
+  const [left] = await signalAndWait(stubborn, "SIGKILL", KILL_WAIT_MS);
   if (left) throw new Error(`Process ${left.pid} could not be ended. It may be another user's; use another port.`);
+  return stubborn;
+}
+
+/** Signals each by its id, never by group: that may hold the user's shell, or pi. Gives those that are still alive. */
+async function signalAndWait(toEnd: ProcessInfo[], name: NodeJS.Signals, ms: number): Promise<ProcessInfo[]> {
+  for (const { pid } of toEnd.filter(isAlive)) {
+    try {
+      process.kill(pid, name);
+    } catch {
+      // It ended first, or is another user's, which the caller reports.
+    }
+  }
+  for (const deadline = Date.now() + ms; toEnd.some(isAlive) && Date.now() < deadline; ) await sleep(25);
+  return toEnd.filter(isAlive);
 }

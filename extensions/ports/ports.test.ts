@@ -76,3 +76,15 @@ test("pi and its ancestors are never ended", async (t) => {
   assert.match((await pi.tool("ports", { action: "kill", port })).text, /never ended/);
   assert.match(await rpcPi(pi.world).prompt(`/ports kill ${port}`), /never ended/);
 });
+
+test("a listener gets time to save, and one that is killed is named", async (t) => {
+  const pi = await devSession(t);
+  const end = async (onTerm) => {
+    const command = `exec node -e 'process.on("SIGTERM", () => { ${onTerm} }); require("./server.cjs")'`;
+    const { pid } = await startShell(pi.dock, command, { cwd: pi.cwd, onOutput() {} });
+    return (await pi.tool("ports", { action: "kill", port: await portOf(pid) })).text;
+  };
+  assert.doesNotMatch(await end(`setTimeout(() => process.exit(fs.writeFileSync("data", "saved")), 2500)`), /killed/);
+  assert.equal(pi.read("data"), "saved");
+  assert.match(await end(""), /was killed/);
+});

@@ -6,6 +6,7 @@ import { count, listSome, messageOf, oneLine } from "../../../lib/base/text.ts";
 import { runningServers } from "../../../lib/domain/dev/servers.ts";
 import { stopServer } from "../../../lib/domain/dev/stop.ts";
 import { dataPath } from "../../../lib/host/data-path.ts";
+import { say } from "../../../lib/ui/presenter.ts";
 import { toolsOf } from "../../../lib/work/gate/toolbox.ts";
 import { runModel, tryRepair } from "../agent.ts";
 import { type Result, skipped } from "../journey.ts";
@@ -39,7 +40,10 @@ export async function look(run: Run): Promise<Result> {
     return await checkPages(run);
   } finally {
     // By name, so that one which a killed pi left is stopped too.
-    await Promise.all((await runningServers(journey.root)).filter(({ name }) => name === SERVER).map(stopServer));
+    for (const server of (await runningServers(journey.root)).filter(({ name }) => name === SERVER)) {
+      const warning = await stopServer(server);
+      if (warning && !dock.closing.aborted) await say(dock.ctx, warning, "warning");
+    }
   }
 }
 

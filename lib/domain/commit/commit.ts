@@ -6,17 +6,19 @@ import { truncateTail } from "@earendil-works/pi-coding-agent";
 import { duration, stripControls } from "../../base/text.ts";
 import { type GitOptions, git, prepareGit, RAN_CONFINED, revParse, tryGit } from "../../work/git/git.ts";
 import { runForeground } from "../../work/process/foreground.ts";
+import { HOOK_GRACE_MS } from "../../work/process/tree.mjs";
 import { positionOf, type Staged } from "./staged.ts";
 
 const TIMEOUT_MS = 30 * 60_000;
 const SHOWN = { maxLines: 60, maxBytes: 8000 };
 const NO_GPG_TTY = "If GnuPG must ask for a passphrase here, run `export GPG_TTY=$(tty)` before you start pi.";
+const HOOK_UNFINISHED = `A hook did not end within ${HOOK_GRACE_MS / 1000} s of being interrupted. If unstaged changes are missing, look in \`git stash list\`.`;
 
 /** `output` is the end of what git and the hooks printed. */
 export type Outcome =
   | { kind: "committed"; id: string; subject: string; output: string }
   | { kind: "failed"; output: string }
-  | { kind: "stopped" }
+  | { kind: "stopped"; warning?: string }
   | { kind: "moved"; what: string };
 
 /** Whether git will sign, and so may ask for a passphrase on the terminal. */
@@ -58,13 +60,14 @@ export async function commitStaged(
     const tail = truncateTail(stripControls(ran.output).trim(), SHOWN);
     const late = deadline.aborted && `git did not finish within ${duration(TIMEOUT_MS)}.`;
     const noPrompt = ran.code !== 0 && /\bgpg\b/.test(tail.content) && !process.env.GPG_TTY && NO_GPG_TTY;
-    const output = [tail.truncated && "[earlier output is cut]", tail.content, late, noPrompt, confined]
+    const warning = ran.hookUnfinished ? HOOK_UNFINISHED : undefined;
+    const output = [tail.truncated && "[earlier output is cut]", tail.content, late, warning, noPrompt, confined]
       .filter(Boolean)
       .join("\n");
     // If git was stopped during a post-commit hook, the commit has already been made.
     const interrupted = ran.code === null || signal.aborted;
     if (ran.code !== 0 && !(interrupted && (await revParse(root, "HEAD")) !== staged.head)) {
-      return signal.aborted ? { kind: "stopped" } : { kind: "failed", output };
+      return signal.aborted ? { kind: "stopped", warning } : { kind: "failed", output };
     }
     const made = await git(root, ["log", "-1", "--no-show-signature", "--encoding=UTF-8", "--format=%h%n%s"]);
     const [id = "", subject = ""] = made.split("\n");

@@ -1,8 +1,10 @@
 import { git, splitNul } from "../../work/git/git.ts";
+import { NESTED_REPOSITORY_ADVICE, notSubmodules } from "./nested-repositories.ts";
 import { dependencyFolders, listPaths, refuseConflicts } from "./staged.ts";
 
 /**
- * The files that `stageAll` would stage. Conflicts and `node_modules` are refused here, before the index has changed.
+ * The files that `stageAll` would stage. Conflicts, `node_modules` and nested repositories are refused here, before the
+ * index has changed.
  */
 export async function unstagedFiles(root: string, signal?: AbortSignal): Promise<string[]> {
   // `git add` would mark a conflict as resolved, markers and all.
@@ -14,6 +16,14 @@ export async function unstagedFiles(root: string, signal?: AbortSignal): Promise
   const folders = dependencyFolders(added);
   if (folders.length > 0)
     throw new Error(`${listPaths(folders)} is not ignored. Add it to .gitignore; nothing was staged.`);
+  // git lists an untracked repository as one folder, and all else as files.
+  const repositories = added.filter((path) => path.endsWith("/")).map((path) => path.slice(0, -1));
+  const nested = await notSubmodules(root, repositories);
+  if (nested.length > 0) {
+    throw new Error(
+      `${listPaths(nested)} has its own .git, so git would commit a pointer and none of its files. Nothing was staged. ${NESTED_REPOSITORY_ADVICE}`,
+    );
+  }
   return [...changed, ...added];
 }
 

@@ -5,6 +5,7 @@ import { isSecretPath } from "../../base/secrets.ts";
 import { count, listSome, oneLine } from "../../base/text.ts";
 import { git, revParse, splitNul } from "../../work/git/git.ts";
 import { junkAmong, junkFinder } from "../junk.ts";
+import { NESTED_REPOSITORY_ADVICE, notSubmodules } from "./nested-repositories.ts";
 
 /** Every file is listed to the model, so their number needs a limit. */
 const MAX_FILES = 10_000;
@@ -27,6 +28,8 @@ export interface StagedFile {
   lines?: { added: number; removed: number };
   /** Whether its old or new name is that of a secret file. Its text must then not reach a model. */
   secret: boolean;
+  /** It becomes a pointer to a commit of another repository. */
+  newPointer: boolean;
 }
 
 /** All that decides which commit `git commit` makes. */
@@ -86,7 +89,7 @@ export async function positionOf(root: string): Promise<Position> {
   return { head, mergeHead, branch, tree };
 }
 
-/** Gives nothing when there is nothing to commit. Refuses conflicts and `node_modules`. */
+/** Gives nothing when there is nothing to commit. Refuses conflicts, `node_modules` and nested repositories. */
 export async function readStaged(
   root: string,
   junkPatterns: readonly string[],
@@ -105,6 +108,14 @@ export async function readStaged(
   if (folders.length > 0) {
     throw new Error(
       `${listPaths(folders)} is staged. Unstage it with \`git reset -- FOLDER\`, and add it to .gitignore.`,
+    );
+  }
+  const pointers = files.filter(({ newPointer }) => newPointer).map(({ path }) => path);
+  // A merge brings what another commit already has.
+  const nested = position.mergeHead ? [] : await notSubmodules(root, pointers, position.tree);
+  if (nested.length > 0) {
+    throw new Error(
+      `${listPaths(nested)} is staged as a pointer to its own repository, with none of its files. Unstage it with \`git reset -- FOLDER\`. ${NESTED_REPOSITORY_ADVICE}`,
     );
   }
   if (files.length > MAX_FILES) {
@@ -126,7 +137,8 @@ function parseFiles(output: string): StagedFile[] {
     const status = part.charAt(part.lastIndexOf(" ") + 1);
     const from = status === "R" ? next() : undefined;
     const path = next();
-    files.push({ status, path, from, secret: isSecretPath(path) || isSecretPath(from ?? "") });
+    const newPointer = /^:(?!160000)\d+ 160000 /.test(part);
+    files.push({ status, path, from, newPointer, secret: isSecretPath(path) || isSecretPath(from ?? "") });
   }
   for (const file of files) {
     const [added, removed] = part.split("\t");

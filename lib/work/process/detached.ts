@@ -6,7 +6,7 @@ import { dirname } from "node:path";
 import { finished } from "node:stream/promises";
 import { fileURLToPath } from "node:url";
 import type { Dock } from "../../session/dock.ts";
-import { endTrees, type Identity, identify, isAlive, withDescendants } from "./tree.mjs";
+import { endTrees, type Identity, identify, isAlive, SERVER_GRACE_MS, withDescendants } from "./tree.mjs";
 
 export const DETACHED_LOG_CAP = 16 << 20;
 
@@ -88,11 +88,13 @@ export function pidsOf(detached: Detached): number[] {
     : [];
 }
 
-/** Ends the whole tree: TERM, then KILL. */
-export async function stopDetached(detached: Detached): Promise<void> {
+/** Ends the whole tree: TERM, then KILL after `SERVER_GRACE_MS`. */
+export async function stopDetached(detached: Detached): Promise<{ killed: boolean }> {
   const pids = pidsOf(detached);
   if (pids.includes(process.pid)) throw new Error("This pi runs inside that server. Stop it from another pi.");
-  if (pids.length > 0) await endTrees([detached.keeper.pid]);
+  if (pids.length === 0) return { killed: false };
+  const { killed } = await endTrees([detached.keeper.pid], SERVER_GRACE_MS);
+  return { killed: killed.some((pid) => pid !== detached.keeper.pid) };
 }
 
 export function removeLog({ log }: Detached): void {

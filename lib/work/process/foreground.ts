@@ -3,47 +3,70 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import type { Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
-import { endTrees } from "./tree.mjs";
+import { drain } from "./drain.mjs";
+import { Lifeline } from "./lifeline.ts";
+import { endTrees, HOOK_GRACE_MS } from "./tree.mjs";
 
 const KEPT_CHARS = 64 << 10;
-/** Something that it left running may hold its pipes open for ever. */
-const DRAIN_MS = 250;
+/** Passes the output on, and reads on if pi dies. A broken pipe would end a hook in the middle of its clean-up. */
+const RELAY = "trap '' PIPE; cat; exec cat >/dev/null";
 
 export interface Foreground {
   cwd: string;
   env: NodeJS.ProcessEnv;
-  /** Ends it and all that it started. */
+  /** Ends it and all that it started. So does pi's death. */
   signal: AbortSignal;
   /** The caller has let go of the terminal. Otherwise the program has none, so it cannot fight pi for the keys. */
   terminal?: boolean;
 }
 
-/** Gives the exit code, null after a signal, and the end of its output. */
+export interface ForegroundResult {
+  /** Null after a signal. */
+  code: number | null;
+  /** The end of its output. */
+  output: string;
+  /** It was stopped, and a git hook did not finish its clean-up in time. */
+  hookUnfinished?: boolean;
+}
+
 export async function runForeground(
   program: string,
   args: string[],
   { cwd, env, signal, terminal }: Foreground,
-): Promise<{ code: number | null; output: string }> {
+): Promise<ForegroundResult> {
   if (signal.aborted) return { code: null, output: "" };
-  const child = spawn(program, args, { cwd, env, detached: !terminal, stdio: ["ignore", "pipe", "pipe"] });
-  const pipes = [child.stdout, child.stderr] as Socket[];
+  const lifeline = new Lifeline();
+  lifeline.open();
+  const relay = spawn("/bin/sh", ["-c", RELAY], { cwd: "/", detached: true, stdio: ["pipe", "pipe", "ignore"] });
+  const relayEnded = once(relay, "close");
+  const child = spawn(program, args, { cwd, env, detached: !terminal, stdio: ["ignore", relay.stdin, relay.stdin] });
+  relay.stdin.destroy();
+  const leaders = child.pid ? [child.pid] : [];
+  for (const pid of leaders) lifeline.add(pid);
   let output = "";
   let shown = terminal;
-  for (const pipe of pipes) {
-    pipe.setEncoding("utf8").on("data", (text: string) => {
-      output = (output + text).slice(-KEPT_CHARS);
-      if (shown) process.stdout.write(text);
-    });
-  }
-  let ending: Promise<void> | undefined;
+  relay.stdout.setEncoding("utf8").on("data", (text: string) => {
+    output = (output + text).slice(-KEPT_CHARS);
+    if (shown) process.stdout.write(text);
+  });
+  let ending: ReturnType<typeof endTrees> | undefined;
   const end = (): void => {
-    if (child.pid) ending = endTrees([child.pid]);
+    ending = endTrees(leaders);
   };
   signal.addEventListener("abort", end);
-  const closed = new Promise((done) => child.once("close", done));
-  const [code] = await once(child, "exit").finally(() => signal.removeEventListener("abort", end));
-  await Promise.all([ending, Promise.race([closed, sleep(DRAIN_MS)])]);
-  shown = false;
-  for (const pipe of pipes) if (!pipe.destroyed) pipe.unref();
-  return { code, output };
+  try {
+    const [code] = await once(child, "exit").finally(() => signal.removeEventListener("abort", end));
+    // Ctrl+C on the terminal ends git before we can look for its hook. The hook is done when it lets go of the output.
+    const outlived =
+      terminal && code === null && Promise.race([relayEnded, sleep(HOOK_GRACE_MS, true, { ref: false })]);
+    const hookUnfinished = (await ending)?.hookUnfinished || (await outlived) === true;
+    await drain([relay.stdout]);
+    return { code, output, hookUnfinished };
+  } finally {
+    shown = false;
+    for (const pid of leaders) lifeline.remove(pid);
+    lifeline.close();
+    relay.unref();
+    if (!relay.stdout.destroyed) (relay.stdout as Socket).unref();
+  }
 }

@@ -5,12 +5,12 @@ import { renameSync, statSync, writeFileSync } from "node:fs";
 import { constants } from "node:os";
 import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
+import { drain } from "./drain.mjs";
 import { CappedLog } from "./log.mjs";
-import { endTrees, identify, isAlive, processes } from "./tree.mjs";
+import { endTrees, identify, isAlive, processes, SERVER_GRACE_MS } from "./tree.mjs";
 
 /** @import { KeeperInput, Status } from "./detached.ts" */
 
-const DRAIN_MS = 200;
 const POLL_MS = 1000;
 
 const {
@@ -61,7 +61,11 @@ function leftovers() {
 
 // These signals go to the whole group. The keeper ignores them so that it can log the command's last output, and exits
 // after the command.
-for (const name of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(name, () => {});
+let stopping = false;
+for (const name of ["SIGINT", "SIGHUP"]) process.on(name, () => {});
+process.on("SIGTERM", () => {
+  stopping = true;
+});
 
 log.write("");
 const child = spawn(program, args, { cwd, env, stdio: ["pipe", "pipe", "pipe"] });
@@ -70,7 +74,6 @@ child.stderr.on("data", appendToLog);
 status.command = child.pid === undefined ? undefined : identify(child.pid);
 save();
 
-const drained = new Promise((resolve) => child.once("close", resolve));
 /** @type {number} */
 const code = await new Promise((resolve) => {
   child.once("exit", (code, signal) => resolve(code ?? 128 + constants.signals[signal ?? "SIGKILL"]));
@@ -80,10 +83,13 @@ const code = await new Promise((resolve) => {
   });
 });
 // `server &` exits with 0 and leaves the server running, which is fine. After a failure the leftovers are ended,
-// because they would only hold the port.
-if (code !== 0) await endTrees(leftovers());
+// because they would only hold the port. During a stop they have had their TERM, and a second one could end their saving.
+if (code !== 0 && !stopping) {
+  await drain([child.stdout, child.stderr]);
+  await endTrees(leftovers(), SERVER_GRACE_MS);
+}
 for (let wait = 20; leftovers().length > 0; wait = Math.min(wait * 2, POLL_MS)) await sleep(wait);
-await Promise.race([drained, sleep(DRAIN_MS)]);
+await drain([child.stdout, child.stderr]);
 status.code = code;
 save();
 process.exit(0);

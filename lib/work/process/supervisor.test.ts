@@ -9,7 +9,7 @@ import { CappedLog, CUT_MARK } from "./log.mjs";
 import { endOrphans } from "./records.ts";
 import { startShell } from "./shell.ts";
 import { supervisorOf } from "./supervisor.ts";
-import { fromPs, identify } from "./tree.mjs";
+import { fromPs, identify, processes } from "./tree.mjs";
 
 async function start(pi, command, signal) {
   const chunks = [];
@@ -40,8 +40,17 @@ test("exit does not wait for a child that holds the pipes, and that child ends w
   assert.equal(await shell.exit, 0);
   const pid = await pidIn(join(pi.cwd, "pid"));
   assert.ok(alive(pid));
+  assert.match(shell.output(), /tick\n\n\[.*still printing/);
   await pi.close();
   assert.equal(alive(pid), false);
+});
+
+test("output that flows through a filter after the exit is read to its end", async (t) => {
+  const pi = await openSession(t);
+  const filter = `while read -r line; do [ $((\${#line} % 2)) = 0 ] && sleep 0.005; echo "$line"; done`;
+  const shell = await start(pi, `exec > >(${filter}) 2>&1; seq 600; echo failed >&2; exit 1`);
+  assert.equal(await shell.exit, 1);
+  assert.deepEqual(shell.output().split("\n").slice(599), ["600", "failed", ""]);
 });
 
 test("a program that cannot start is named", async (t) => {
@@ -67,6 +76,7 @@ test("a record whose pid now belongs to another process is never signalled", asy
 test("ps, which macOS relies on, gives this process with its parent and a steady start time", () => {
   const [found] = fromPs(process.pid);
   assert.equal(found.parent, process.ppid);
+  assert.equal(found.name, processes(process.pid)[0].name);
   assert.match(found.start, /\d\d:\d\d:\d\d \d{4}$/);
 });
 

@@ -3,6 +3,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { constants } from "node:os";
 import type { Dock } from "../../session/dock.ts";
+import { drain, MAX_DRAIN_MS } from "./drain.mjs";
 import { Lifeline } from "./lifeline.ts";
 import { endTrees } from "./tree.mjs";
 
@@ -30,8 +31,7 @@ export interface Running {
   stop(): Promise<void>;
 }
 
-/** How long to keep reading after exit when something the process started still holds its pipes. */
-const DRAIN_MS = 100;
+const STILL_PRINTING = `\n[The command has exited. Something that it started was still printing ${MAX_DRAIN_MS / 1000} s later, and the rest is not shown.]\n`;
 const SWEEP_MS = 1000;
 /** The longest single argument that Linux accepts. */
 const MAX_ARGUMENT_BYTES = 128 * 1024 - 1;
@@ -41,6 +41,8 @@ export class Supervisor {
   readonly #lifeline = new Lifeline();
   /** Groups that still have a process, also when their leader has exited. */
   readonly #groups = new Set<number>();
+  /** A group is ended once: a second round of signals would cut short the time that the first one gave it. */
+  readonly #endings = new Map<number, Promise<unknown>>();
   #sweep: NodeJS.Timeout | undefined;
 
   constructor(dock: Dock) {
@@ -76,7 +78,7 @@ export class Supervisor {
       return stopping;
     };
     signal?.addEventListener("abort", stop);
-    const exit = collect(child, onOutput).then(async (code) => {
+    const exit = collect(child, onOutput, () => !this.#endings.has(pid) && !stopping).then(async (code) => {
       signal?.removeEventListener("abort", stop);
       await stopping;
       this.#forgetEmptyGroups();
@@ -90,7 +92,13 @@ export class Supervisor {
   }
 
   async #end(groups: number[]): Promise<void> {
-    if (groups.length > 0) await endTrees(groups);
+    const fresh = groups.filter((group) => !this.#endings.has(group));
+    if (fresh.length > 0) {
+      const ending = endTrees(fresh);
+      for (const group of fresh) this.#endings.set(group, ending);
+    }
+    await Promise.all(groups.map((group) => this.#endings.get(group)));
+    for (const group of fresh) this.#endings.delete(group);
     this.#forgetEmptyGroups();
   }
 
@@ -109,24 +117,17 @@ export class Supervisor {
   }
 }
 
-/** Passes output on until the process has exited. What its children print later is read and dropped. */
-function collect(child: ChildProcess, onOutput: Launch["onOutput"]): Promise<number> {
+/** Passes output on until the process has exited and its pipes are drained. What comes later is read and dropped. */
+async function collect(child: ChildProcess, onOutput: Launch["onOutput"], isWanted: () => boolean): Promise<number> {
   let open = true;
   for (const stream of ["stdout", "stderr"] as const) {
     child[stream]?.on("data", (chunk: Buffer) => open && onOutput(chunk, stream));
   }
-  return new Promise((resolve) => {
-    child.once("exit", (code, signal) => {
-      const finish = (): void => {
-        open = false;
-        clearTimeout(timer);
-        resolve(code ?? 128 + constants.signals[signal as NodeJS.Signals]);
-      };
-      // The immediate lets one more round of reads through if the timer fired late on a busy event loop.
-      const timer = setTimeout(() => setImmediate(finish), DRAIN_MS);
-      child.once("close", finish);
-    });
-  });
+  const [code, signal] = await once(child, "exit");
+  const pipes = [child.stdout, child.stderr].filter((pipe) => pipe !== null);
+  if ((await drain(pipes, isWanted)) === "flowing") onOutput(Buffer.from(STILL_PRINTING), "stderr");
+  open = false;
+  return code ?? 128 + constants.signals[signal as NodeJS.Signals];
 }
 
 export function supervisorOf(dock: Dock): Supervisor {

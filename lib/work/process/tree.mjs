@@ -1,12 +1,17 @@
 // Finding and ending process trees. Plain JavaScript, because the reaper runs it without pi's TypeScript loader.
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
+import { basename } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 
 /** @typedef {{ pid: number, start: string }} Identity A pid alone may be reused; with its start time it is not. */
-/** @typedef {Identity & { parent: number, group: number, session: number }} ProcessInfo */
+/** @typedef {Identity & { parent: number, group: number, session: number, name: string }} ProcessInfo */
 
 const GRACE_MS = 1000;
+/** For a server, which may have data to save. */
+export const SERVER_GRACE_MS = 10_000;
+/** For a git hook, which may have to put back changes that it hid, as lint-staged does. */
+export const HOOK_GRACE_MS = 10_000;
 const POLL_MS = 20;
 
 /**
@@ -22,7 +27,8 @@ export function processes(only) {
       const stat = readFileSync(`/proc/${pid}/stat`, "latin1");
       const [state, parent, group, session, ...rest] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
       if (state === "Z") return [];
-      return [{ pid, parent: Number(parent), group: Number(group), session: Number(session), start: `${rest[15]}` }];
+      const [name, start] = [stat.slice(stat.indexOf("(") + 1, stat.lastIndexOf(")")), `${rest[15]}`];
+      return [{ pid, parent: Number(parent), group: Number(group), session: Number(session), start, name }];
     } catch {
       return [];
     }
@@ -35,17 +41,18 @@ export function processes(only) {
  * @returns {ProcessInfo[]}
  */
 export function fromPs(only) {
-  const table = execFileSync("ps", ["-A", "-o", "pid=,ppid=,pgid=,stat=,lstart="], {
+  const table = execFileSync("ps", ["-A", "-o", "pid=,ppid=,pgid=,stat=,lstart=,comm="], {
     encoding: "utf8",
     env: { PATH: process.env.PATH, LC_ALL: "C", TZ: "UTC" },
   });
-  return [...table.matchAll(/^\s*(\d+)\s+(\d+)\s+(\d+)\s+[^Z\s]\S*\s+(.*\S)/gm)]
-    .map(([, pid, parent, group, start]) => ({
+  return [...table.matchAll(/^\s*(\d+)\s+(\d+)\s+(\d+)\s+[^Z\s]\S*\s+(.*?:\d\d \d{4}) *(.*)/gm)]
+    .map(([, pid, parent, group, start, program]) => ({
       pid: Number(pid),
       parent: Number(parent),
       group: Number(group),
       session: Number(group),
       start: `${start}`,
+      name: basename(`${program}`.trim()),
     }))
     .filter(({ pid }) => only === undefined || pid === only);
 }
@@ -107,25 +114,59 @@ function signal(pid, name) {
 }
 
 /**
- * Ends the leaders and everything they started, even in other groups: TERM, then KILL after a second.
+ * A group is signalled as one, so that a shell cannot start its next command between two signals.
+ * @param {ProcessInfo[]} members
  * @param {number[]} leaders
- * @returns {Promise<void>}
+ * @param {NodeJS.Signals} name
+ * @returns {void}
  */
-export async function endTrees(leaders) {
-  let left = treeMembers(leaders, []);
-  // A group is signalled as one, so that a shell cannot start its next command between two signals.
-  const signalAll = (/** @type {NodeJS.Signals} */ name) => {
-    const leading = new Set(
-      left.filter((it) => it.pid === it.group || leaders.includes(it.group)).map((it) => it.group),
-    );
-    for (const group of leading) signal(-group, name);
-    for (const { pid, group } of left) if (!leading.has(group)) signal(pid, name);
-  };
-  for (const name of /** @type {const} */ (["SIGTERM", "SIGKILL"])) {
-    signalAll(name);
-    for (const deadline = Date.now() + GRACE_MS; left.length > 0 && Date.now() < deadline; ) {
-      await sleep(POLL_MS);
-      left = treeMembers(leaders, left);
-    }
+function signalAll(members, leaders, name) {
+  const leading = new Set(
+    members.filter((it) => it.pid === it.group || leaders.includes(it.group)).map((it) => it.group),
+  );
+  for (const group of leading) signal(-group, name);
+  for (const { pid, group } of members) if (!leading.has(group)) signal(pid, name);
+}
+
+/**
+ * Waits until the trees are gone or the time is up, and gives what is left of them.
+ * @param {ProcessInfo[]} members
+ * @param {number[]} leaders
+ * @param {number} ms
+ * @returns {Promise<ProcessInfo[]>}
+ */
+async function waitForEnd(members, leaders, ms) {
+  let left = members;
+  for (const deadline = Date.now() + ms; left.length > 0 && Date.now() < deadline; ) {
+    await sleep(POLL_MS);
+    left = treeMembers(leaders, left);
   }
+  return left;
+}
+
+/**
+ * Ends the leaders and everything they started, even in other groups: TERM, then KILL after `graceMs`.
+ *
+ * Hooks clean up on Ctrl+C and not on TERM. So while git runs a program, the tree gets INT first, and that program gets
+ * `HOOK_GRACE_MS` to end by itself.
+ * @param {number[]} leaders
+ * @param {number} graceMs
+ * @returns {Promise<{ killed: number[], hookUnfinished: boolean }>} `killed` has the processes that needed KILL.
+ */
+export async function endTrees(leaders, graceMs = GRACE_MS) {
+  let left = treeMembers(leaders, []);
+  const gits = new Set(left.filter(({ name }) => name === "git").map(({ pid }) => pid));
+  let hooks = withDescendants(({ parent }) => gits.has(parent), left);
+  if (hooks.length > 0) {
+    signalAll(left, leaders, "SIGINT");
+    // A shell's background command ignores INT, and git must not go on to commit while we wait.
+    for (const it of left) if (!hooks.includes(it)) signal(it.pid, "SIGTERM");
+    hooks = await waitForEnd(hooks, [], HOOK_GRACE_MS);
+    left = treeMembers(leaders, [...left, ...hooks]);
+  }
+  signalAll(left, leaders, "SIGTERM");
+  left = await waitForEnd(left, leaders, graceMs);
+  signalAll(left, leaders, "SIGKILL");
+  await waitForEnd(left, leaders, GRACE_MS);
+  return { killed: left.map(({ pid }) => pid), hookUnfinished: hooks.length > 0 };
 }
