@@ -6,8 +6,13 @@ import type { DECLARATION } from "./schema.ts";
 const { TOOL } = declaration as unknown as typeof DECLARATION;
 const about = { name: "edit", summary: "edit: ordered edits that keep every other byte" };
 
-export default feature(about, async ({ drawn, addTool }) => {
+export default feature(about, async ({ dock, drawn, addTool, addRule }) => {
   if (/^\s*(1|true|yes)\s*$/i.test(process.env.PI_EDIT_SAFE_DISABLE ?? "")) return;
+  addRule({
+    name: "unseen-work",
+    wants: ({ tool, entries }) => tool === "write" && entries !== undefined,
+    judge: async (facts) => (await lazy(() => import("./unseen/rule.ts"))).judgeWrite(dock, facts),
+  });
   const view = drawn ? await lazy(() => import("./render.ts")) : undefined;
   addTool({
     ...TOOL,

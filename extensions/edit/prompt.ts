@@ -11,3 +11,14 @@ export const GUIDELINES = [
 export const PATH = "The file, relative or absolute";
 export const OLD_TEXT = "Exact text to replace, unique in the file after the earlier edits";
 export const NEW_TEXT = "Its replacement";
+
+/** Without `lines`, the file was saved after the model read it. */
+export function readItFirst(path: string, lines?: { first: number; last: number }): string {
+  const span = lines && (lines.first === lines.last ? `line ${lines.first}` : `lines ${lines.first} to ${lines.last}`);
+  const why = span ? `has uncommitted work that you have not seen, at ${span}` : "has changed since you read it";
+  return `Not written: ${path} ${why}. Read it, then write it in a later message and keep what should stay. Or use edit.`;
+}
+
+export function cannotBeRead(path: string, why: string): string {
+  return `This would replace ${path}, whose content git does not have and the model cannot read: ${why}. To keep that content, move the file to another name first.`;
+}

@@ -1,11 +1,10 @@
 // Whether replacing a file would lose something that git cannot bring back.
-import { basename, dirname } from "node:path";
 import { tryLstat } from "../../lib/base/paths.ts";
 import { overwritesOf } from "../../lib/base/shell/overwrites.ts";
 import { commandsOf } from "../../lib/base/shell/walk.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import type { ShellCall } from "../../lib/work/gate/call.ts";
-import { tryGit } from "../../lib/work/git/git.ts";
+import { isInIndex } from "../../lib/work/git/in-index.ts";
 
 /** Each costs two runs of git, so a command that replaces more files asks. */
 const MAX_REPLACED = 100;
@@ -64,17 +63,4 @@ export async function safeOverwriteRule(
   if (partial) return "targeted_edit";
   if (writtenByAgent(dock).get(path) === stamp(path)) return "written_by_agent";
   return (await isInIndex(path, vouched())) ? "clean_in_git" : undefined;
-}
-
-/**
- * Compares the file's content with the index, since `git status` skips files marked `assume-unchanged`. `filters` lets
- * git run the filter programs that the repository's config names.
- */
-async function isInIndex(path: string, filters: boolean): Promise<boolean> {
-  const [folder, name] = [dirname(path), basename(path)];
-  const [stored, now] = await Promise.all([
-    tryGit(folder, ["rev-parse", "--quiet", "--verify", `:0:./${name}`]),
-    tryGit(folder, ["hash-object", ...(filters ? [] : ["--no-filters"]), "--", name]),
-  ]);
-  return stored.code === 0 && stored.stdout === now.stdout;
 }

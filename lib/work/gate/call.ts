@@ -1,4 +1,5 @@
 // A call as the gate sees it: who makes it, and what it will do.
+import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 
 export interface ShellCall {
   command: string;
@@ -65,6 +66,8 @@ export interface Call {
   input: Record<string, unknown>;
   cwd: string;
   lane?: LaneOrigin;
+  /** For a model's call: the entries of its conversation or lane, up to now. */
+  entries?(): SessionEntry[];
   /** The id of the call whose script made this one. */
   parent?: string;
   /** The feature whose code makes the call. None: a model does. */

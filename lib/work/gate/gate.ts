@@ -28,7 +28,8 @@ export class Gate {
   watch(pi: ExtensionAPI, lane?: LaneOrigin): void {
     const fromScripts = new Map<string, string[]>();
     pi.on("tool_call", async ({ toolCallId: id, toolName: tool, input, parentToolCallId: parent }, ctx) => {
-      const answer = await this.decide({ id, tool, input, cwd: ctx.cwd, lane, parent }, ctx.signal);
+      const entries: Call["entries"] = () => ctx.sessionManager.getBranch();
+      const answer = await this.decide({ id, tool, input, cwd: ctx.cwd, lane, parent, entries }, ctx.signal);
       return answer.allowed ? undefined : { block: true, reason: answer.reason, terminate: answer.terminate };
     });
     pi.on("tool_result", (event) => this.passes?.annotate(event, fromScripts));

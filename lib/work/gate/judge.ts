@@ -26,7 +26,7 @@ export async function judge(
     const verdicts = await verdictsOf(inOrder, facts, signal);
     if (call.question) verdicts.unshift(askOf(call.question));
     const decision = await combine(dock, facts, verdicts, signal);
-    if (!decision) continue;
+    if (!decision || (decision.allowed && verdicts.some((verdict) => verdict.changedMeanwhile?.()))) continue;
     const terms = await Promise.all(verdicts.map((verdict) => verdict.decided?.(decision)));
     if (decision.allowed && !call.done) fixPath(facts);
     return { decision, terms: terms.filter((it) => it !== undefined) };

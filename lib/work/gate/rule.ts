@@ -20,6 +20,8 @@ export interface Rule {
 export type Withholds = (path: string) => string | undefined;
 
 export type Verdict = (Run | Block | Ask) & {
+  /** Whether what the rule judged has changed since. A call that was allowed meanwhile is then judged again. */
+  changedMeanwhile?(): boolean;
   /** Hears how the gate decided. For a call that will run it may set terms. */
   decided?(decision: Decision): Terms | undefined | Promise<Terms | undefined>;
 };
