@@ -1,8 +1,9 @@
 // /ship from a card to green checks: the real pi, git, gh and Chromium against the stand-ins.
 import assert from "node:assert/strict";
-import { existsSync, globSync, symlinkSync } from "node:fs";
-import { basename, delimiter, join } from "node:path";
+import { existsSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
+import which from "which";
 import { runningServers } from "../lib/domain/dev/servers.ts";
 import { showJourney } from "../scripts/demo/journey.ts";
 import { printPi, rpcPi, terminalPi } from "./support/pi.ts";
@@ -119,10 +120,8 @@ test("in print mode an end with a point left open has status 2, and bad input st
 
 test("the demo's journey ends well without gh and a browser on PATH, and says what it skipped", async (t) => {
   const { home } = await makeWorld(t);
-  const programs = process.env.PATH.split(delimiter).flatMap((folder) => globSync(join(folder, "*")));
-  for (const [name, [first]] of Map.groupBy(programs, (path) => basename(path))) {
-    if (!/^(gh$|chromium|google-chrome|microsoft-edge)/.test(name)) symlinkSync(first, join(home, name));
-  }
+  const needed = ["node", "npm", "git", "git-upload-pack", "git-receive-pack", "sh", "bash", "env", "ps", "cat", "cp"];
+  for (const name of needed) symlinkSync(which.sync(name), join(home, name));
   const lines = [];
   assert.equal(await showJourney(home, (line) => lines.push(line)), true, lines.join("\n"));
   // These two are found wherever PATH points.

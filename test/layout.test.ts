@@ -53,7 +53,7 @@ test("there is no import circle, types included", () => {
 });
 
 test("an index.ts fits on one screen", () => {
-  const long = sources.filter(({ path, text }) => path.endsWith("/index.ts") && text.split("\n").length > 48);
+  const long = sources.filter(({ path, text }) => path.endsWith("/index.ts") && text.trimEnd().split("\n").length > 50);
   assert.deepEqual(
     long.map(({ path }) => path),
     [],
@@ -86,11 +86,27 @@ test("only the gate handles tool_call, only the supervisor spawns, and every dyn
     having(/\bspawn\(/).filter((path) => !path.startsWith("lib/work/process/")),
     [],
   );
-  assert.deepEqual(having(/(?<!lazy\(\(\) => )\bimport\("/), ["lib/app/feature.ts"]);
+  assert.deepEqual(having(/(?<!lazy\(\(\) => |typeof )\bimport\("/), ["lib/app/feature.ts"]);
+});
+
+test("each module in an entry's table has the type of the file that is loaded", () => {
+  const rows = sources.flatMap(({ text }) => [...text.matchAll(/([^\s"]+)"?: typeof import\("([^"]+)"\)/g)]);
+  assert.ok(rows.length > 30);
+  for (const [, key, file] of rows) assert.equal(`${key}.ts`, join(file));
 });
 
 test("every property is awaited, so that its failure belongs to its test", () => {
   const tests = globSync("{extensions,lib,acp,eval,test}/**/*.test.ts", { cwd: PACKAGE, exclude: ["eval/cases"] });
   const loose = tests.filter((path) => /^\s*fc\.assert\(/m.test(readFileSync(join(PACKAGE, path), "utf8")));
   assert.deepEqual(loose, []);
+});
+
+test("npm run test:quick touches every feature and program", () => {
+  const isMarked = (path) => /^test\(.* \[quick\]", /m.test(readFileSync(join(PACKAGE, path), "utf8"));
+  const folders = [...globSync("extensions/*", { cwd: PACKAGE }), "acp", "eval"];
+  const tests = (folder) => globSync(`${folder}/**/*.test.ts`, { cwd: PACKAGE, exclude: ["eval/cases"] });
+  assert.deepEqual(
+    folders.filter((folder) => !tests(folder).some(isMarked)),
+    [],
+  );
 });

@@ -1,18 +1,19 @@
-import { feature, lazy } from "../../lib/app/feature.ts";
+import { feature, loader } from "../../lib/app/feature.ts";
 import { prepareArguments } from "./arguments.ts";
 import declaration from "./declaration.json" with { type: "json" };
 import type { DECLARATION } from "./schema.ts";
 
+const load = loader<{ ask: typeof import("./ask.ts"); render: typeof import("./render.ts") }>(import.meta.url);
 const { TOOL } = declaration as unknown as typeof DECLARATION;
 const about = { name: "ask-user", summary: "ask_user: the model's questions, in one form" };
 
 export default feature(about, async ({ dock, drawn, addTool }) => {
-  const view = drawn ? await lazy(() => import("./render.ts")) : undefined;
+  const view = drawn ? await load("render") : undefined;
   addTool({
     ...TOOL,
     prepareArguments,
     ...view?.renderers,
-    execute: async (_id, { questions }, signal) => (await lazy(() => import("./ask.ts"))).ask(dock, questions, signal),
+    execute: async (_id, { questions }, signal) => (await load("ask")).ask(dock, questions, signal),
     effects: () => ({}),
   });
 });

@@ -1,9 +1,9 @@
-import { feature, lazy } from "../../lib/app/feature.ts";
-import type * as Commands from "./commands.ts";
+import { feature, loader } from "../../lib/app/feature.ts";
 import type { Crunch, Switches } from "./crunch.ts";
 
-const commands = (): Promise<typeof Commands> => lazy(() => import("./commands.ts"));
-
+const load = loader<{ commands: typeof import("./commands.ts"); crunch: typeof import("./crunch.ts") }>(
+  import.meta.url,
+);
 const about = { name: "crunch", guards: true, summary: "/crunch: review each change before it is written" };
 
 export default feature(about, ({ pi, dock, addCommand }) => {
@@ -14,7 +14,7 @@ export default feature(about, ({ pi, dock, addCommand }) => {
       "crunch",
       () => false,
       async (on) => {
-        if (on && dock.ctx.hasUI) crunch ??= new (await lazy(() => import("./crunch.ts"))).Crunch(dock, switches);
+        if (on && dock.ctx.hasUI) crunch ??= new (await load("crunch")).Crunch(dock, switches);
         await crunch?.turn(on);
       },
     ),
@@ -23,10 +23,10 @@ export default feature(about, ({ pi, dock, addCommand }) => {
   addCommand("crunch", {
     description: "Review each edit and write before it is made: on | off",
     completions: ["on", "off"],
-    handler: async (args, ctx) => (await commands()).crunchCommand(switches, args, ctx),
+    handler: async (args, ctx) => (await load("commands")).crunchCommand(switches, args, ctx),
   });
   addCommand("crunch-model", {
     description: "Choose the model that explains changes: current | provider/model",
-    handler: async (args, ctx) => (await commands()).modelCommand(dock, switches, args, ctx),
+    handler: async (args, ctx) => (await load("commands")).modelCommand(dock, switches, args, ctx),
   });
 });

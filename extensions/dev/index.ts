@@ -1,21 +1,26 @@
-import { feature, lazy } from "../../lib/app/feature.ts";
+import { feature, loader } from "../../lib/app/feature.ts";
 import declaration from "./declaration.json" with { type: "json" };
 import type { DECLARATION } from "./schema.ts";
 
+const load = loader<{
+  actions: typeof import("./actions.ts");
+  items: typeof import("./items.ts");
+  plan: typeof import("./plan.ts");
+}>(import.meta.url);
 const { TOOL } = declaration as unknown as typeof DECLARATION;
 export default feature(
   {
     name: "dev",
     summary: "dev: servers that outlive pi, and their logs",
-    elsewhere: async (dock) => (await lazy(() => import("./items.ts"))).serversStartedElsewhere(dock),
+    elsewhere: async (dock) => (await load("items")).serversStartedElsewhere(dock),
   },
   ({ dock, addTool }) =>
     addTool({
       ...TOOL,
       drawing: { words: (it) => [it.action, it.name, it.command, it.grep], tags: ["log", "servers"] },
-      effects: async (request, cwd) => (await lazy(() => import("./plan.ts"))).effectsOf(request, cwd),
+      effects: async (request, cwd) => (await load("plan")).effectsOf(request, cwd),
       async execute(_id, request, signal, _onUpdate, ctx) {
-        const text = await (await lazy(() => import("./actions.ts"))).runDevAction(dock, request, ctx.cwd, signal);
+        const text = await (await load("actions")).runDevAction(dock, request, ctx.cwd, signal);
         return { content: [{ type: "text", text }], details: undefined };
       },
     }),

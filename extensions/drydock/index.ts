@@ -1,11 +1,12 @@
-import { feature, lazy } from "../../lib/app/feature.ts";
+import { feature, loader } from "../../lib/app/feature.ts";
 
+const load = loader<{ overview: typeof import("./overview.ts") }>(import.meta.url);
 const about = { name: "drydock", summary: "/drydock: this overview" };
 
 export default feature(about, ({ dock, addCommand }) => {
   addCommand("drydock", {
     description: "Show pi-drydock's version, features, and what they still need",
     bare: true,
-    handler: async (_args, ctx) => (await lazy(() => import("./overview.ts"))).showOverview(dock, ctx),
+    handler: async (_args, ctx) => (await load("overview")).showOverview(dock, ctx),
   });
 });

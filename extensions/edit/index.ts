@@ -1,8 +1,14 @@
-import { feature, lazy } from "../../lib/app/feature.ts";
+import { feature, loader } from "../../lib/app/feature.ts";
 import { normalizeArguments } from "./arguments.ts";
 import declaration from "./declaration.json" with { type: "json" };
 import type { DECLARATION } from "./schema.ts";
 
+const load = loader<{
+  "../../lib/work/gate/pi-tools": typeof import("../../lib/work/gate/pi-tools.ts");
+  render: typeof import("./render.ts");
+  run: typeof import("./run.ts");
+  "unseen/rule": typeof import("./unseen/rule.ts");
+}>(import.meta.url);
 const { TOOL } = declaration as unknown as typeof DECLARATION;
 const about = { name: "edit", summary: "edit: ordered edits that keep every other byte" };
 
@@ -11,17 +17,15 @@ export default feature(about, async ({ dock, drawn, addTool, addRule }) => {
   addRule({
     name: "unseen-work",
     wants: ({ tool, entries }) => tool === "write" && entries !== undefined,
-    judge: async (facts) => (await lazy(() => import("./unseen/rule.ts"))).judgeWrite(dock, facts),
+    judge: async (facts) => (await load("unseen/rule")).judgeWrite(dock, facts),
   });
-  const view = drawn ? await lazy(() => import("./render.ts")) : undefined;
+  const view = drawn ? await load("render") : undefined;
   addTool({
     ...TOOL,
     prepareArguments: normalizeArguments,
     renderShell: "self",
     ...view?.renderers,
-    execute: async (_id, request, signal, _onUpdate, ctx) =>
-      (await lazy(() => import("./run.ts"))).runEdit(request, ctx.cwd, signal),
-    effects: async (request, cwd) =>
-      (await lazy(() => import("../../lib/work/gate/pi-tools.ts"))).PI_TOOLS.edit(request, cwd),
+    execute: async (_id, request, signal, _onUpdate, ctx) => (await load("run")).runEdit(request, ctx.cwd, signal),
+    effects: async (request, cwd) => (await load("../../lib/work/gate/pi-tools")).PI_TOOLS.edit(request, cwd),
   });
 });

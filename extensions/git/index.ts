@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { parseArgs } from "@earendil-works/pi-coding-agent";
-import { feature, lazy } from "../../lib/app/feature.ts";
+import { feature, loader } from "../../lib/app/feature.ts";
 
+const load = loader<{ status: typeof import("./status.ts") }>(import.meta.url);
 const FLAG = "no-git-context";
 
 function inRepository(folder: string): boolean {
@@ -25,6 +26,6 @@ export default feature(about, ({ pi, dock }) => {
   });
   pi.on("before_agent_start", async (_event, ctx) => {
     if (off || !dock.settings.git.enabled || !inRepository(ctx.cwd)) return undefined;
-    return (await lazy(() => import("./status.ts"))).statusMessageIfChanged(dock, ctx);
+    return (await load("status")).statusMessageIfChanged(dock, ctx);
   });
 });

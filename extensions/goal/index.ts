@@ -1,11 +1,15 @@
-import { feature, lazy } from "../../lib/app/feature.ts";
+import { feature, loader } from "../../lib/app/feature.ts";
 import declaration from "./declaration.json" with { type: "json" };
 import type { Driver } from "./driver.ts";
 import type { CreateRequest, DECLARATION, UpdateRequest } from "./schema.ts";
 
+const load = loader<{
+  command: typeof import("./command.ts");
+  driver: typeof import("./driver.ts");
+  tools: typeof import("./tools.ts");
+}>(import.meta.url);
 const { CREATE_GOAL, GET_GOAL, UPDATE_GOAL } = declaration as unknown as typeof DECLARATION;
 const about = { name: "goal", summary: "/goal: works unattended until an objective is met" };
-const tools = () => lazy(() => import("./tools.ts"));
 // The check passes the gate by itself, as a bash call, when it is about to run.
 const shared = {
   effects: () => ({}),
@@ -17,24 +21,23 @@ const shared = {
 
 export default feature(about, ({ pi, dock, addTool, addCommand }) => {
   let loaded: Promise<Driver> | undefined;
-  const driver = (): Promise<Driver> =>
-    (loaded ??= lazy(() => import("./driver.ts")).then((it) => new it.Driver(dock)));
+  const driver = (): Promise<Driver> => (loaded ??= load("driver").then((it) => new it.Driver(dock)));
   addTool({
     ...CREATE_GOAL,
     ...shared,
-    execute: async (_id, request) => (await tools()).createGoal(await driver(), request),
+    execute: async (_id, request) => (await load("tools")).createGoal(await driver(), request),
   });
-  addTool({ ...GET_GOAL, ...shared, execute: async () => (await tools()).getGoal(await driver()) });
+  addTool({ ...GET_GOAL, ...shared, execute: async () => (await load("tools")).getGoal(await driver()) });
   addTool({
     ...UPDATE_GOAL,
     ...shared,
     execute: async (_id, request, signal, onUpdate) =>
-      (await tools()).updateGoal(await driver(), request, { signal, onUpdate }),
+      (await load("tools")).updateGoal(await driver(), request, { signal, onUpdate }),
   });
   addCommand("goal", {
     description: "Work until an objective is met: OBJECTIVE, pause, resume, clear, check COMMAND, budget TOKENS",
     completions: ["pause", "resume", "clear", "check", "budget"],
-    handler: async (args, ctx) => (await lazy(() => import("./command.ts"))).goalCommand(await driver(), args, ctx),
+    handler: async (args, ctx) => (await load("command")).goalCommand(await driver(), args, ctx),
   });
   const start = { reopened: false };
   pi.on("session_start", ({ reason }) => void Object.assign(start, { reopened: reason !== "reload" }));

@@ -1,28 +1,32 @@
-import { feature, lazy } from "../../lib/app/feature.ts";
+import { feature, loader } from "../../lib/app/feature.ts";
 import type { Need } from "../../lib/session/dock.ts";
-import type * as Commands from "./commands.ts";
 
+const load = loader<{
+  attach: typeof import("./attach.ts");
+  clipboard: typeof import("./clipboard.ts");
+  commands: typeof import("./commands.ts");
+  terminal: typeof import("./terminal.ts");
+}>(import.meta.url);
 const about = {
   name: "paste",
   summary: "Ctrl+V attaches images; /images, /image-cache-clear",
-  needs: async (): Promise<Need[]> => (await lazy(() => import("./clipboard.ts"))).needs(),
+  needs: async (): Promise<Need[]> => (await load("clipboard")).needs(),
 };
 
 export default feature(about, async ({ pi, dock, drawn, addCommand }) => {
-  const commands = (): Promise<typeof Commands> => lazy(() => import("./commands.ts"));
   addCommand("images", {
     description: "List the pasted images of the last 24 hours",
     bare: true,
-    handler: async (_args, ctx) => (await commands()).list(ctx),
+    handler: async (_args, ctx) => (await load("commands")).list(ctx),
   });
   addCommand("image-cache-clear", {
     description: "Delete all pasted images",
     bare: true,
-    handler: async (_args, ctx) => (await commands()).clear(ctx),
+    handler: async (_args, ctx) => (await load("commands")).clear(ctx),
   });
   pi.on("input", async (event, ctx) => {
     if (!event.text.includes("[Image#")) return;
-    return (await lazy(() => import("./attach.ts"))).attach(dock, event, ctx);
+    return (await load("attach")).attach(dock, event, ctx);
   });
-  if (drawn) (await lazy(() => import("./terminal.ts"))).register(pi, dock);
+  if (drawn) (await load("terminal")).register(pi, dock);
 });

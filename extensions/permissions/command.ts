@@ -1,13 +1,15 @@
-import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
-import { stripControls } from "../../lib/base/text.ts";
+import type { ExtensionCommandContext, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { count, oneLine, stripControls } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { editorOf } from "../../lib/ui/editor.ts";
 import { say } from "../../lib/ui/presenter.ts";
 import { type ApprovalScope, approvalsOf, changeApprovals } from "./approvals.ts";
+import { decisionsOn } from "./log.ts";
 import { aboutAuto, readMode, unknownModeMessage } from "./modes.ts";
 import type { Mode, Permissions } from "./state.ts";
 
+const LATEST = 20;
 const MEANING: Record<Mode, string> = {
   ask: "every call that is not harmless asks",
   auto: "rules and a model decide what asks",
@@ -57,4 +59,17 @@ async function overview(dock: Dock, own: Permissions, ctx: ExtensionCommandConte
     if (!row) return;
     await changeApprovals(dock, own, row.span, (patterns) => patterns.filter((it) => it !== row.pattern));
   }
+}
+
+export function showLog(ctx: ExtensionContext): Promise<void> {
+  const all = decisionsOn(ctx);
+  if (all.length === 0) return say(ctx, "No decisions yet. They are recorded in the modes ask and auto.");
+  const totals = (key: "outcome" | "decider"): string =>
+    [...Map.groupBy(all, (it) => it[key])].map(([name, some]) => `${name} ${some.length}`).join(", ");
+  const rows = all.slice(-LATEST).map(({ tool, outcome, decider, reason, rule, ms }) => {
+    const why = rule === reason ? reason : `${reason} (${rule})`;
+    return `${outcome.padEnd(8)}${oneLine(tool, 20).padEnd(8)} ${decider.padEnd(11)}${why} ${Math.round(ms)} ms`;
+  });
+  const head = `${count(all.length, "decision")}: ${totals("outcome")}. Decided by: ${totals("decider")}.`;
+  return say(ctx, [head, ...rows].join("\n"));
 }

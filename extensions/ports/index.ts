@@ -1,10 +1,10 @@
-import { feature, lazy } from "../../lib/app/feature.ts";
+import { feature, loader } from "../../lib/app/feature.ts";
 import declaration from "./declaration.json" with { type: "json" };
 import type { DECLARATION } from "./schema.ts";
 
+const load = loader<{ actions: typeof import("./actions.ts") }>(import.meta.url);
 const { TOOL } = declaration as unknown as typeof DECLARATION;
 const about = { name: "ports", summary: "/ports: who listens on which port" };
-const actions = () => lazy(() => import("./actions.ts"));
 
 export default feature(about, ({ dock, addTool, addCommand }) => {
   addTool({
@@ -12,12 +12,12 @@ export default feature(about, ({ dock, addTool, addCommand }) => {
     drawing: { words: (it) => [it.action, it.port, it.pid && `pid ${it.pid}`], tags: ["ports"] },
     effects: ({ action }) => (action === "kill" ? { changes: "processes" } : { listsProcesses: true }),
     async execute(_id, request, signal) {
-      const text = await (await actions()).runPortsAction(dock, request, signal);
+      const text = await (await load("actions")).runPortsAction(dock, request, signal);
       return { content: [{ type: "text", text }], details: undefined };
     },
   });
   addCommand("ports", {
     description: "Show who listens on which port: /ports [PORT], /ports kill PORT",
-    handler: async (args, ctx) => (await actions()).runCommand(dock, args, ctx),
+    handler: async (args, ctx) => (await load("actions")).runCommand(dock, args, ctx),
   });
 });

@@ -1,11 +1,12 @@
-import { feature, lazy } from "../../lib/app/feature.ts";
+import { feature, loader } from "../../lib/app/feature.ts";
 
+const load = loader<{ command: typeof import("./command.ts") }>(import.meta.url);
 const about = { name: "ps", summary: "/ps: running jobs, dev servers and lanes, with logs" };
 
 export default feature(about, ({ dock, addCommand }) => {
   addCommand("ps", {
     description: "List running jobs, dev servers and lanes; read their logs or stop them",
     bare: true,
-    handler: async (_args, ctx) => (await lazy(() => import("./command.ts"))).runCommand(dock, ctx),
+    handler: async (_args, ctx) => (await load("command")).runCommand(dock, ctx),
   });
 });

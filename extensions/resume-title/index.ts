@@ -1,10 +1,11 @@
-import { feature, lazy } from "../../lib/app/feature.ts";
+import { feature, loader } from "../../lib/app/feature.ts";
 
+const load = loader<{ command: typeof import("./command.ts") }>(import.meta.url);
 const about = { name: "resume-title", summary: "/resume-title: opens a session by name" };
 
 export default feature(about, ({ dock, addCommand }) => {
   addCommand("resume-title", {
     description: "Switch to this folder's session with this name or first message: TEXT",
-    handler: async (args, ctx) => (await lazy(() => import("./command.ts"))).resumeTitle(dock, args, ctx),
+    handler: async (args, ctx) => (await load("command")).resumeTitle(dock, args, ctx),
   });
 });

@@ -1,6 +1,7 @@
-import { feature, lazy } from "../../lib/app/feature.ts";
+import { feature, loader } from "../../lib/app/feature.ts";
 import type { Journey } from "./journey.ts";
 
+const load = loader<{ command: typeof import("./command.ts") }>(import.meta.url);
 const about = { name: "ship", summary: "/ship: from a card to a draft pull request with green checks" };
 
 export default feature(about, ({ pi, dock, addCommand }) => {
@@ -13,6 +14,6 @@ export default feature(about, ({ pi, dock, addCommand }) => {
   addCommand("ship", {
     description: "Take work to a green pull request: [KEY or description] [--yes], status, stop, resume",
     completions: ["status", "stop", "resume"],
-    handler: async (args, ctx) => (await lazy(() => import("./command.ts"))).shipCommand(dock, state, args, ctx),
+    handler: async (args, ctx) => (await load("command")).shipCommand(dock, state, args, ctx),
   });
 });

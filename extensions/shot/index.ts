@@ -1,10 +1,11 @@
-import { feature, lazy } from "../../lib/app/feature.ts";
+import { feature, loader } from "../../lib/app/feature.ts";
 
+const load = loader<{ command: typeof import("./command.ts") }>(import.meta.url);
 const about = { name: "shot", summary: "/shot: sends your latest screenshots" };
 
 export default feature(about, ({ dock, addCommand }) => {
   addCommand("shot", {
     description: "Send a message with your latest screenshots: /shot [n] [message]",
-    handler: async (args, ctx) => (await lazy(() => import("./command.ts"))).shot(dock, args, ctx),
+    handler: async (args, ctx) => (await load("command")).shot(dock, args, ctx),
   });
 });

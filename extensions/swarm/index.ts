@@ -1,25 +1,31 @@
-import { feature, lazy } from "../../lib/app/feature.ts";
+import { feature, loader } from "../../lib/app/feature.ts";
 import declaration from "./declaration.json" with { type: "json" };
 import type { DECLARATION } from "./schema.ts";
 
+const load = loader<{
+  actions: typeof import("./actions.ts");
+  arguments: typeof import("./arguments.ts");
+  command: typeof import("./command.ts");
+  needs: typeof import("./needs.ts");
+  render: typeof import("./render.ts");
+}>(import.meta.url);
 const { TOOL, MESSAGE_TYPE } = declaration as unknown as typeof DECLARATION;
-const actions = () => lazy(() => import("./actions.ts"));
 
 export default feature(
   {
     name: "swarm",
     summary: "/swarm: review by parallel lanes, fixes in worktrees",
-    needs: async (dock) => (await lazy(() => import("./needs.ts"))).needs(dock),
+    needs: async (dock) => (await load("needs")).needs(dock),
   },
   async ({ pi, dock, drawn, addTool, addCommand }) => {
-    const view = drawn ? await lazy(() => import("./render.ts")) : undefined;
+    const view = drawn ? await load("render") : undefined;
     if (view) pi.registerMessageRenderer(MESSAGE_TYPE, view.renderMessage);
     addTool({
       ...TOOL,
       ...view?.renderers,
-      effects: async (request, cwd) => (await actions()).effectsOf(request, cwd),
+      effects: async (request, cwd) => (await load("actions")).effectsOf(request, cwd),
       async execute(_id, request, signal) {
-        const { failed, ...data } = await (await actions()).runSwarmAction(dock, request, signal);
+        const { failed, ...data } = await (await load("actions")).runSwarmAction(dock, request, signal);
         const { text, ...details } = data;
         return { content: [{ type: "text", text }], details, structuredContent: data, isError: failed };
       },
@@ -27,8 +33,8 @@ export default feature(
     addCommand("swarm", {
       description:
         "Review a change and fix it in worktrees: review, prove, dismiss, fix, diff, merge, status, kill, clean",
-      completions: async (typed) => (await lazy(() => import("./arguments.ts"))).complete(typed),
-      handler: async (args, ctx) => (await lazy(() => import("./command.ts"))).runCommand(dock, args, ctx),
+      completions: async (typed) => (await load("arguments")).complete(typed),
+      handler: async (args, ctx) => (await load("command")).runCommand(dock, args, ctx),
     });
   },
 );

@@ -1,13 +1,12 @@
-import { feature, lazy } from "../../lib/app/feature.ts";
-import type * as Handlers from "./event-handlers.ts";
+import { feature, loader } from "../../lib/app/feature.ts";
 
+const load = loader<{ "event-handlers": typeof import("./event-handlers.ts") }>(import.meta.url);
 const about = { name: "trust", guards: true, summary: "asks again when a trusted project has changed" };
 
 export default feature(about, ({ pi, dock, inEditor }) => {
-  const handlers = (): Promise<typeof Handlers> => lazy(() => import("./event-handlers.ts"));
   pi.on("project_trust", async ({ cwd }, ctx) => {
     try {
-      return { trusted: (await (await handlers()).beforeLoad(cwd, ctx)) ? "undecided" : "no" };
+      return { trusted: (await (await load("event-handlers")).beforeLoad(cwd, ctx)) ? "undecided" : "no" };
     } catch (error) {
       // Thrown on, it would let pi's saved yes stand.
       dock.problems.push(`The project is not trusted, because checking it failed: ${error}`);
@@ -16,14 +15,16 @@ export default feature(about, ({ pi, dock, inEditor }) => {
   });
   pi.on("session_start", async (_event, ctx) => {
     // An editor's thread asks by itself, since it can load the project after a yes.
-    if (ctx.hasUI && !inEditor) (await handlers()).afterStart(dock);
+    if (ctx.hasUI && !inEditor) (await load("event-handlers")).afterStart(dock);
   });
   pi.on("session_before_switch", async ({ targetSessionFile }, ctx) => ({
-    cancel: !(await (await handlers()).beforeSwitch(ctx, targetSessionFile)),
+    cancel: !(await (await load("event-handlers")).beforeSwitch(ctx, targetSessionFile)),
   }));
-  pi.on("session_before_fork", async (_event, ctx) => ({ cancel: !(await (await handlers()).beforeSwitch(ctx)) }));
+  pi.on("session_before_fork", async (_event, ctx) => ({
+    cancel: !(await (await load("event-handlers")).beforeSwitch(ctx)),
+  }));
   pi.on("session_shutdown", async ({ reason }, ctx) => {
-    if (reason === "reload") await (await handlers()).beforeReload(ctx);
-    else if (ctx.hasUI) await (await handlers()).recordNewYes(ctx.cwd);
+    if (reason === "reload") await (await load("event-handlers")).beforeReload(ctx);
+    else if (ctx.hasUI) await (await load("event-handlers")).recordNewYes(ctx.cwd);
   });
 });

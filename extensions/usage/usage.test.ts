@@ -28,7 +28,7 @@ function age(pi, minutes) {
   writeFileSync(path, JSON.stringify(JSON.parse(readFileSync(path, "utf8"), older)));
 }
 
-test("/usage shows each limit with its share, quota and reset, and only Refresh asks again", async (t) => {
+test("/usage shows each limit with its share, quota and reset, and only Refresh asks again [quick]", async (t) => {
   const pi = await open(t, { logins: ["codex", "copilot"], env: { GH_TOKEN: "unused" } });
   const shown = await pi.usage("Close");
   assert.match(shown, /Codex \(plus\)\n {2}wk {2}60% left, resets in 3d \dh \(.+\)\n {2}5h {2}88% left, resets in 2h/);

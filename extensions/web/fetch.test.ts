@@ -24,7 +24,7 @@ async function refused(s, url, pattern, more) {
   assert.ok(result.isError);
 }
 
-test("pages, text, JSON, PDF and images are read, in their own encodings", async (t) => {
+test("pages, text, JSON, PDF and images are read, in their own encodings [quick]", async (t) => {
   const web = await site(t, {
     "/old": to("/docs/new"),
     "/docs/new": [Buffer.from('<meta charset="latin1"><main><h1>Café</h1><a href="b">B</a></main>', "latin1")],

@@ -3,10 +3,10 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { CONFIG_DIR_NAME, getAgentDir } from "@earendil-works/pi-coding-agent";
 import type { Entry } from "../../lib/app/entry.ts";
-import { lazy } from "../../lib/app/feature.ts";
+import { loader } from "../../lib/app/feature.ts";
 import type { Commands } from "./saved.ts";
 
-const command = () => lazy(() => import("./command.ts"));
+const load = loader<{ command: typeof import("./command.ts"); saved: typeof import("./saved.ts") }>(import.meta.url);
 
 /** Named here so that starting pi reads no script. */
 const SHIPPED = {
@@ -40,25 +40,25 @@ export function addWorkflowCommands({ pi, dock, addCommand }: Entry): void {
       offered.add(name);
       addCommand(name, {
         description,
-        handler: async (typed) => (await command()).runCommand(dock, name, typed, needs),
+        handler: async (typed) => (await load("command")).runCommand(dock, name, typed, needs),
       });
     },
   };
   addCommand("workflows", {
     description: "List workflows and recent runs: run, resume, save",
-    handler: async (typed, ctx) => (await command()).workflows(dock, commands, typed, ctx),
+    handler: async (typed, ctx) => (await load("command")).workflows(dock, commands, typed, ctx),
   });
   // By now the project's trust is settled, and other commands have their names. They keep them: ours would hide a
   // prompt template, and pi would rename both ours and another extension's.
   pi.on("resources_discover", async (_event, ctx) => {
     if ([getAgentDir(), join(ctx.cwd, CONFIG_DIR_NAME)].some((base) => hasFiles(join(base, "workflows")))) {
-      (await lazy(() => import("./saved.ts"))).addSavedCommands(dock, commands);
+      (await load("saved")).addSavedCommands(dock, commands);
     }
     for (const [name, description] of Object.entries(SHIPPED)) commands.offer(name, description, NEEDS[name]);
     if (!isFree("code-review")) return;
     addCommand("code-review", {
       description: "Review the current change with the swarm",
-      handler: async (typed, ctx) => (await command()).codeReview(dock, typed, ctx),
+      handler: async (typed, ctx) => (await load("command")).codeReview(dock, typed, ctx),
     });
   });
 }

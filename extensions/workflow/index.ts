@@ -1,12 +1,13 @@
-import { feature, lazy } from "../../lib/app/feature.ts";
+import { feature, loader } from "../../lib/app/feature.ts";
 import { addWorkflowCommands } from "./add-commands.ts";
 import declaration from "./declaration.json" with { type: "json" };
 import type { DECLARATION } from "./schema.ts";
 
+const load = loader<{ render: typeof import("./render.ts"); run: typeof import("./run.ts") }>(import.meta.url);
 const { TOOL } = declaration as unknown as typeof DECLARATION;
 export default feature({ name: "workflow", summary: "/workflows: scripts that direct many lanes" }, async (entry) => {
   const { pi, dock, drawn, addTool } = entry;
-  const view = drawn ? await lazy(() => import("./render.ts")) : undefined;
+  const view = drawn ? await load("render") : undefined;
   if (view) pi.registerMessageRenderer("drydock-workflow", view.renderMessage);
   addTool({
     ...TOOL,
@@ -14,7 +15,7 @@ export default feature({ name: "workflow", summary: "/workflows: scripts that di
     // A script changes nothing itself: each call of a lane comes through the gate, and so does making worktrees.
     effects: () => ({}),
     async execute(_id, request, signal) {
-      const outcome = await (await lazy(() => import("./run.ts"))).runWorkflow(dock, request, signal);
+      const outcome = await (await load("run")).runWorkflow(dock, request, signal);
       const { text, runId, status } = outcome;
       const content = [{ type: "text" as const, text }];
       return { content, details: { runId, status }, structuredContent: { ...outcome }, isError: status !== "done" };

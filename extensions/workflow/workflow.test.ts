@@ -12,7 +12,7 @@ import { call, until } from "../../test/support/world.ts";
 
 const echo = ({ first }) => (first.startsWith("bad") ? { status: 400, text: "no such thing" } : `re ${first}`);
 
-test("results come in order, and a failed lane or stage loses no other", async (t) => {
+test("results come in order, and a failed lane or stage loses no other [quick]", async (t) => {
   const flow = await openFlow(t, echo);
   const { result, text, details } = await flow.run(
     `log("go", { n: 1 });

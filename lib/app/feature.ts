@@ -11,6 +11,19 @@ let queue: App["lazy"];
 /** `lazy` of lib/base, for an index.ts. It works once the feature has started to register. */
 export const lazy: App["lazy"] = (load) => queue(load);
 
+/**
+ * Loads a feature's modules when they are first needed. `Modules` has each one's type under its path from `base`,
+ * without `.ts`. An index.ts has no `import()` of its own, because pi's compiler adds a helper to each file that has one,
+ * and those helpers cost a tenth of a cold start.
+ */
+export function loader<Modules>(
+  base: string,
+): <Path extends keyof Modules & string>(path: Path) => Promise<Modules[Path]> {
+  // Kept, because pi's loader takes a tenth of a short command's time to find a module again.
+  const loaded: { [Path in keyof Modules]?: Promise<Modules[Path]> } = {};
+  return (path) => (loaded[path] ??= queue(() => import(new URL(`${path}.ts`, base).href)));
+}
+
 async function startApp(pi: ExtensionAPI): Promise<App> {
   // Kept, so that two sessions which open at once do not import it twice.
   session ??= import("./session.ts");

@@ -30,7 +30,10 @@ export type SwarmInput = {
   since?: string;
   /** For code only: the run whose findings are meant. Default: the last review. */
   review?: string;
-  /** For code only: the feature that asks for a fix. Its lanes keep this name, so that it can find them again. */
+  /**
+   * For code only: the feature that asks. A fix's lanes keep this name, so that it can find them again. A review takes
+   * the task from `notes` alone, and looks up no card by the branch's name.
+   */
   requestedBy?: string;
 };
 

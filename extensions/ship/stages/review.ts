@@ -49,7 +49,7 @@ async function reviewOnce(run: Run, state: Review, tree: string): Promise<void> 
   const change: SwarmInput = state.tree
     ? { action: "review", since: state.tree }
     : { action: "review", scope: "branch", base: journey.base };
-  const { data } = await run.tool("swarm", { ...change, notes, effort, prove: true });
+  const { data } = await run.tool("swarm", { ...change, notes, effort, prove: true, requestedBy: SOURCE });
   const { findings = [], complete, runId } = data;
   Object.assign(state, { tree, runId, rounds: state.rounds + 1 });
   if (!complete) state.open.push(`Review round ${state.rounds} was incomplete, so it may have missed something.`);

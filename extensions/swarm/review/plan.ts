@@ -90,7 +90,8 @@ export async function planReview(
   const taken = new Set(reused.flatMap((part) => part.pieces));
   const toRead = splitIntoParts(pieces.filter((piece) => !taken.has(piece))).map(partOf);
 
-  const card = isolated || toRead.length === 0 ? { text: "", leftOut: [] } : await branchCard(dock, change, signal);
+  const wantsCard = !isolated && !request.requestedBy && toRead.length > 0;
+  const card = wantsCard ? await branchCard(dock, change, signal) : { text: "", leftOut: [] };
   const opening = openingOf(change, { commits, card, notes, rules });
   const packets = await packetsOf(change, toRead, { opening: opening.text, dismissed: dismissals, size }, signal);
   const readAgain = new Set(packets.flatMap(({ paths }) => [...paths]));
