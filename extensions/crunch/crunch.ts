@@ -41,7 +41,7 @@ export class Crunch {
     gateOf(dock).addRule({
       name: "crunch",
       slow: true,
-      wants: ({ writes, done }) => switches.on.value && writes.length > 0 && !done,
+      wants: ({ writes, done, restores }) => switches.on.value && writes.length > 0 && !done && !restores,
       judge: (facts, signal) => this.#judge(facts, signal),
     });
   }

@@ -13,8 +13,8 @@ export default feature(about, ({ dock, addCommand, addRule }) => {
   addRule({
     name: "scope",
     rechecks: true,
-    wants: ({ harmless, again, writes, shell }) =>
-      state.value ? !harmless : !again && (writes.length > 0 || /\bgit\b/.test(shell?.command ?? "")),
+    wants: ({ harmless, again, writes, shell, restores }) =>
+      !restores && (state.value ? !harmless : !again && (writes.length > 0 || /\bgit\b/.test(shell?.command ?? ""))),
     async judge(facts, signal) {
       const { judge } = await dock.service("scope-rule", () => lazy(() => import("./rule.ts")));
       return judge(dock, state.value, facts, signal);

@@ -31,6 +31,8 @@ export interface Effects {
   writes?: string[];
   /** It changes some passages of the file, and does not replace it. */
   partial?: boolean;
+  /** It takes recorded changes back for the user. That is no work of the agent's, to scope, review or record. */
+  restores?: boolean;
   /** The parameter that holds its one path. The gate sets it to the path that was judged. */
   pathParameter?: string;
   runs?: ShellCall;
