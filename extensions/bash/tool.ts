@@ -135,7 +135,7 @@ function sendToBackground(dock: Dock, job: Job, request: Request): void {
       const result = jobEnded(job, ending);
       job.output.closeLogs();
       const outcome = { text: result.text, isError: ending.code !== 0 };
-      const notes = dock.closing.aborted ? [] : await gateOf(dock).notesOn(request, outcome);
+      const notes = await gateOf(dock).notesOn(request, outcome);
       result.text = [result.text, ...notes].join("\n");
       item.detail = ending.stopped ?? `exit code ${ending.code}`;
       activity.finish(item, result);

@@ -9,10 +9,11 @@ export default feature(about, ({ pi, dock, addRule }) => {
   });
   addRule({
     name: "undo",
-    wants: ({ writes, shell, changes, done }) =>
+    // A command that the user spelt out, such as /commit, is no work of the agent's.
+    wants: ({ writes, shell, changes, done, typed }) =>
       dock.settings.undo.enabled &&
       !done &&
-      (writes.length > 0 || shell !== undefined || changes === "project" || changes === "unknown"),
+      (writes.length > 0 || (shell !== undefined && !typed) || changes === "project" || changes === "unknown"),
     async judge(facts) {
       const code = dock.service("undo-rule", () => lazy(() => import("../../lib/work/checkpoints/record.ts")));
       return (await code).recordCall(dock, facts, prompt);

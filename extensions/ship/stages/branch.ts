@@ -50,12 +50,13 @@ async function forNewWork(run: Run, known: string): Promise<{ text: string; base
     await runGit(run, "switch", "--no-overwrite-ignore", ...(exists ? [name] : ["--no-track", "-c", name, known]));
     return { text: exists ? "" : `, from ${known} as last fetched` };
   }
-  await permit(run, `git fetch && ${commandLine("git", "switch", "--no-track", "-c", name)}`);
+  const { notesOn } = await permit(run, `git fetch && ${commandLine("git", "switch", "--no-track", "-c", name)}`);
   const { how, base, leftBehind } = await startBranch(root, name, {
     isSame,
     signal: run.signal,
     sandbox: sandboxOf(run.dock),
   });
+  await notesOn({ text: "", isError: false });
   const left = leftBehind > 0 ? `; ${count(leftBehind, "commit")} stayed on the previous branch` : "";
   return how === "created" ? { text: `, from ${base}${left}`, base } : { text: `, which was there${left}` };
 }

@@ -89,6 +89,7 @@ async function runCommit(run: Run, staged: Staged, message: string): Promise<Out
     dock.ctx.mode === "tui" && (await signsCommits(staged.root)) && (await mayRunGit(dock, staged.root));
   if (!needsTerminal) return execute(run, allowed);
   const outcome = await commitOnScreen(dock, staged, message);
+  await allowed.notesOn({ text: "", isError: outcome.kind === "failed" });
   if (outcome.kind === "stopped") throw new Error(`You stopped it. ${outcome.warning ?? ""}`.trim());
   if (outcome.kind === "moved") throw new Error(`${outcome.what} meanwhile.`);
   return { text: outcome.output, isError: outcome.kind === "failed" };

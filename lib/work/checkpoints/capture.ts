@@ -1,4 +1,5 @@
 // Takes the contents of what a walk found, and turns that into changes.
+import { CONFIG_DIR_NAME } from "@earendil-works/pi-coding-agent";
 import { holdBytes, holdFile, MODE_BITS, readRegular } from "./contents.ts";
 import { MAX_COPY, MAX_FILE_BYTES } from "./limits.ts";
 import { type Fresh, hasStamp, type InGit, type Node, pacer, type Sighting, type Stamp } from "./nodes.ts";
@@ -41,7 +42,10 @@ export async function capture(fresh: Fresh[], holdsIgnored: boolean): Promise<vo
   };
   const pace = pacer();
   for (const it of fresh.toSorted((a, b) => +a.node.ignored - +b.node.ignored || a.stats.size - b.stats.size)) {
-    it.node.state = stateOf(it);
+    const state = stateOf(it);
+    it.node.state = state;
+    // There may be room at the next look.
+    if (state.kind === "unheld" && state.why === "not-stored") it.node.recent = true;
     const pause = pace();
     if (pause) await pause;
   }
@@ -54,14 +58,20 @@ function isUnchanged(earlier: Node, node: Node): boolean {
   return isSameState(a, b);
 }
 
+/** The sandbox makes an empty `.pi` in order to protect it. */
+function isPlaceholder({ path, children }: Node): boolean {
+  return children?.size === 0 && path.endsWith(`/${CONFIG_DIR_NAME}`);
+}
+
 /** What a rename keeps. */
 function identityOf({ ino, size, mtimeMs }: Stamp): string {
   return `${ino} ${size} ${mtimeMs}`;
 }
 
-/** `since` is when the last look ended. */
-export function sightingsOf(fresh: Fresh[], gone: Node[], since: number): Sighting[] {
-  const changed = fresh.filter(({ node, earlier }) => !earlier || !isUnchanged(earlier, node));
+/** A file that appears, and was made before the time that `since` gives, has come from elsewhere. */
+export function sightingsOf(fresh: Fresh[], gone: Node[], since: () => number): Sighting[] {
+  let madeSince: number | undefined;
+  const changed = fresh.filter(({ node, earlier }) => (earlier ? !isUnchanged(earlier, node) : !isPlaceholder(node)));
   const left = new Map<Node, Sighting>(
     gone.map((node) => [node, { path: node.path, before: node.state, after: ABSENT, ignored: node.ignored }]),
   );
@@ -80,7 +90,8 @@ export function sightingsOf(fresh: Fresh[], gone: Node[], since: number): Sighti
       Object.assign(origin, { before: node.state, ignored: false });
       continue;
     }
-    const isOlder = stats.birthtimeMs > 0 && stats.birthtimeMs < since && stats.nlink === 1;
+    madeSince ??= since();
+    const isOlder = stats.birthtimeMs > 0 && stats.birthtimeMs < madeSince && stats.nlink === 1;
     const source = inodes.get(node.ino);
     if (isOlder && (!source || source.ignored || source.before.kind === "unheld")) {
       sighting.after = { kind: "unheld", why: "moved-in" };

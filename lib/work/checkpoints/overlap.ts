@@ -16,7 +16,11 @@ export class Overlaps {
     const known = this.#steps.get(step.path) ?? [];
     const parts: Step[] = [];
     let rest = step;
-    for (const other of known.filter(({ from, to }) => to > step.from && from < step.to)) {
+    // A file tool covers an ignored file, even where a command's look saw its change first.
+    const rivals = known.filter(
+      ({ from, to, ignored }) => to > step.from && from < step.to && (step.ignored || !ignored),
+    );
+    for (const other of rivals) {
       const leadsUp = other.from > rest.from && !isSameState(rest.before, other.before);
       if (leadsUp) parts.push({ ...rest, after: other.before, to: other.from });
       rest = { ...rest, before: other.after, from: other.to };

@@ -1,5 +1,6 @@
 // Adds what a call changed to the checkpoint of its run.
 import { randomUUID } from "node:crypto";
+import { lazy } from "../../base/lazy.ts";
 import { isInside } from "../../base/paths.ts";
 import { messageOf, oneLine } from "../../base/text.ts";
 import type { Dock } from "../../session/dock.ts";
@@ -32,7 +33,8 @@ export function recordCall(dock: Dock, facts: Facts, prompt: Prompt): Verdict | 
       let begun: Current | undefined;
       return {
         async after(outcome) {
-          const { spans, gaps } = await watch.after(outcome);
+          const { spans, gaps: all } = await watch.after(outcome);
+          const gaps = all.length > 0 && (await onlyReads(facts)) ? [] : all;
           // A job that ends later adds to the newest run, so that the checkpoints stay in the order of their changes.
           begun = begun ? (recorderOf(dock).current ?? begin()) : begin();
           save(dock, begun, spans, gaps);
@@ -41,6 +43,13 @@ export function recordCall(dock: Dock, facts: Facts, prompt: Prompt): Verdict | 
       };
     },
   };
+}
+
+/** A command that we could not watch takes no checkpoint if it is known to change nothing. */
+async function onlyReads({ shell, changes }: Facts): Promise<boolean> {
+  return (
+    shell !== undefined && !changes && (await lazy(() => import("../../base/shell/reads.ts"))).onlyReads(shell.command)
+  );
 }
 
 function writesInProject(writeRoot: string | undefined, root: string): boolean {

@@ -65,7 +65,7 @@ export async function movesBetween(repository: Repository, before: Refs, after: 
 
 /** Only the reflog tells a push from a fetch. Without one, it counts as a push. */
 async function wasPushed(repository: Repository, ref: string): Promise<boolean> {
-  const [, reason] = (await ask(repository, "rev-list", "--walk-reflogs", "-1", "--format=%gs", ref, "--")).split("\n");
+  const reason = await ask(repository, "log", "--walk-reflogs", "-1", "--no-show-signature", "--format=%gs", ref, "--");
   return !reason || reason === "update by push";
 }
 

@@ -58,28 +58,29 @@ export class Repository {
     const listing = await git(this.root, ["ls-files", "-z", "-v", "--stage", "--debug"], OPTIONS);
     const entries = [...`${listing}\n`.matchAll(ENTRY)];
     const [sizes, converted] = await Promise.all([
-      this.#sizes(entries.map((entry) => entry[3] ?? "")),
+      // A submodule's commit is not here, and a partial clone lacks what a sparse checkout leaves out.
+      this.#sizes(entries.map(([, tag, mode, id = ""]) => (mode?.startsWith("100") && tag !== "S" ? id : ""))),
       this.#converted(entries.map((entry) => entry[5] ?? "")),
     ]);
     const tracked = new Map<string, Tracked>();
-    for (const [at, [, tag, mode, id = "", , path = "", ...numbers]] of entries.entries()) {
+    for (const [at, [, tag, , id = "", , path = "", ...numbers]] of entries.entries()) {
       const [cs = 0, cns = 0, ms = 0, mns = 0, size = -1] = numbers.map(Number);
       const times = { ctimeMs: cs * 1e3 + cns / 1e6, mtimeMs: ms * 1e3 + mns / 1e6, size };
       // A file that changed in the instant in which git read it keeps its stamp. Converting line ends changes the size.
       const settled = Math.max(times.ctimeMs, times.mtimeMs) < written;
       const plain = tag === "H" && settled && size === sizes[at] && !converted.has(path);
-      const hasBlob = mode?.startsWith("100") && !Number.isNaN(sizes[at]);
+      const hasBlob = !Number.isNaN(sizes[at]);
       tracked.set(this.prefix + path, { id: hasBlob ? id : "", stamp: plain ? indexStamp(times) : undefined });
     }
     return tracked;
   }
 
-  /** NaN for an object that is missing. */
+  /** NaN for an object that is missing, and for an empty id. */
   async #sizes(ids: string[]): Promise<number[]> {
-    const input = ids.map((id) => `${id}\n`).join("");
+    const input = ids.map((id) => id && `${id}\n`).join("");
     const { stdout } = await tryGit(this.root, ["cat-file", "--batch-check", "--buffer"], { ...OPTIONS, input });
-    const lines = stdout.split("\n");
-    return ids.map((_, at) => Number(lines[at]?.split(" ")[2]));
+    const lines = stdout.split("\n").values();
+    return ids.map((id) => Number(id ? lines.next().value?.split(" ")[2] : undefined));
   }
 
   async #converted(paths: string[]): Promise<Set<string>> {
@@ -107,7 +108,7 @@ export class Repository {
     }
     for (const { input } of batches) {
       // Not run in the work tree: the call may have removed a submodule's.
-      const { stdout } = await tryGit(this.folders.common, ["--git-dir=.", "cat-file", "--batch"], {
+      const { stdout } = await tryGit(this.folders.common, ["--git-dir=.", "--work-tree=.", "cat-file", "--batch"], {
         ...OPTIONS,
         input,
       });

@@ -6,9 +6,9 @@ import { isInside, realPath } from "../../base/paths.ts";
 import { messageOf } from "../../base/text.ts";
 import { heldChanges } from "./blobs.ts";
 import { capture, fitsOneCopy, sightingsOf } from "./capture.ts";
-import { diskPath, statAt } from "./contents.ts";
+import { diskPath, renewContent, statAt } from "./contents.ts";
 import { MAX_COPY, MAX_WATCHED } from "./limits.ts";
-import { type Fresh, type Node, nodesFrom, type Sighting, stampOf } from "./nodes.ts";
+import { type Node, nodesFrom, type Sighting, stampOf } from "./nodes.ts";
 import { movesBetween, type Refs, readRefs } from "./refs.ts";
 import type { Repository } from "./repository.ts";
 import { now } from "./state.ts";
@@ -40,22 +40,39 @@ async function recordOf({ sightings, refs, gaps }: Found): Promise<CallRecord> {
   }
 }
 
+/** Well within the hour for which the store keeps any content. */
+const RENEW_MS = 600_000;
+/** A file's time of birth may lag the clock by this much. */
+const CLOCK_STEP_MS = 25;
+/** When one of these changes, so may what is tracked and what is ignored. */
+const RULES = /\/\.git(ignore)?$/;
+
+function gapOnly(gap: Gap): Found {
+  return { sightings: [], refs: [], gaps: [gap] };
+}
+
 export class Tree {
   readonly #root: string;
   readonly #excluded: Set<string>;
+  readonly #runBegan: () => number;
+  readonly #isHome: boolean;
   readonly #refs = new Map<string, Refs>();
   #table: Table | undefined;
-  /** Set for good, so that a folder past the bound is walked only once. */
-  #refused: Gap | undefined;
+  #rulesChanged = false;
+  /** A folder past the bound is walked again only if it gains or loses its `.git`. */
+  #tooBig: { inGit: boolean } | undefined;
   #holdsIgnored = false;
   #began = { at: 0, onClock: 0 };
+  #renewed = Date.now();
   #last: Look | undefined;
   #queue: Promise<unknown> = Promise.resolve();
 
-  constructor(root: string, excluded: string[]) {
+  /** A file that is moved in counts as the agent's if it was made after the time that `runBegan` gives. */
+  constructor(root: string, excluded: string[], runBegan: () => number = Date.now) {
     this.#root = root;
     this.#excluded = new Set(excluded.map((path) => toByteString(realPath(path))));
-    if (isInside(root, realPath(homedir()))) this.#refused = { why: "home" };
+    this.#runBegan = runBegan;
+    this.#isHome = isInside(root, realPath(homedir()));
   }
 
   /** It never throws. `holdsIgnored` has small ignored files copied too, from now on. */
@@ -63,9 +80,9 @@ export class Tree {
     const looked = this.#queue.then(async () => {
       const last = this.#began;
       this.#began = { at: now(), onClock: Date.now() };
-      const found = await this.#find(holdsIgnored, last.onClock).catch((error): Found => {
+      const found = await this.#find(holdsIgnored, last.onClock).catch((error) => {
         this.#table = undefined;
-        return { sightings: [], refs: [], gaps: [{ why: "failed", message: messageOf(error) }] };
+        return gapOnly({ why: "failed", message: messageOf(error) });
       });
       let record: Promise<CallRecord> | undefined;
       const look: Look = { from: last.at, to: now(), record: () => (record ??= recordOf(found)) };
@@ -82,47 +99,69 @@ export class Tree {
     return this.#table ? nodesFrom(this.#table.top).filter(({ state }) => state.kind === "unheld") : [];
   }
 
-  async #find(holdsIgnored: boolean, since: number): Promise<Found> {
-    const refuse = (gap: Gap): Found => {
-      [this.#refused, this.#table] = [gap, undefined];
-      return { sightings: [], refs: [], gaps: [gap] };
-    };
-    if (this.#refused) return refuse(this.#refused);
-    const isFirst = !this.#table;
-    const table = this.#table ?? this.#emptyTable();
-    const walk = new Walk(table);
-    await (isFirst ? walk.list() : walk.compare());
-    if (walk.overflow || (isFirst && !table.top.repository && !fitsOneCopy(walk.fresh)))
-      return refuse({ why: "too-big" });
-    table.limit = Math.max(table.limit, MAX_WATCHED);
-    this.#table = table;
-    await capture(walk.fresh, this.#holdsIgnored || holdsIgnored);
-    if (holdsIgnored && !this.#holdsIgnored) await capture(this.#ignoredFiles(), true);
+  async #find(holdsIgnored: boolean, lastLook: number): Promise<Found> {
+    if (this.#isHome) return gapOnly({ why: "home" });
+    const inGit = Boolean(statAt(`${this.#root}/.git`));
+    if (this.#tooBig?.inGit === inGit) return gapOnly({ why: "too-big" });
+    const old = this.#table;
+    const startsHolding = holdsIgnored && !this.#holdsIgnored;
     this.#holdsIgnored ||= holdsIgnored;
-    const refs: Found["refs"] = [];
-    for (const repository of table.repositories) {
-      const before = this.#refs.get(repository.root);
-      const after = await readRefs(repository, before);
-      this.#refs.set(repository.root, after);
-      if (before && before !== after) refs.push([repository, before, after]);
-    }
-    if (!isFirst) return { sightings: sightingsOf(walk.fresh, walk.gone, since - 25), refs, gaps: [] };
-    // A first look falls within a call only after an earlier one has failed.
-    return { sightings: [], refs, gaps: [{ why: "failed", message: "The files could not be read before the call." }] };
+    // A new table is made before the old one is compared, so that no change falls between the two.
+    const table = old && !this.#rulesChanged && !startsHolding ? old : await this.#list(inGit);
+    const sightings = old && (await this.#compare(old, lastLook));
+    this.#table = old === table && !sightings ? undefined : table;
+    this.#tooBig = this.#table ? undefined : { inGit };
+    this.#rulesChanged = old === table && (sightings ?? []).some(({ path }) => RULES.test(path));
+    const refs = await this.#movedRefs();
+    if (sightings) return { sightings, refs, gaps: [] };
+    if (old || !table) return gapOnly({ why: "too-big" });
+    // A first look falls within a call only if the one before the call gave nothing.
+    return gapOnly({ why: "failed", message: "The files could not be read before the call." });
   }
 
-  #ignoredFiles(): Fresh[] {
-    return this.unheld().flatMap((node) => {
-      const stats = node.ignored && statAt(node.disk);
-      return stats ? [{ node, stats }] : [];
-    });
-  }
-
-  #emptyTable(): Table {
+  /** Gives nothing past the bound. */
+  async #list(inGit: boolean): Promise<Table | undefined> {
     const path = toByteString(this.#root);
     const stamp = stampOf(lstatSync(this.#root));
     const top: Node = { path, disk: diskPath(path), state: { kind: "folder", mode: 0 }, ignored: false, ...stamp };
-    const limit = statAt(`${this.#root}/.git`) ? MAX_WATCHED : MAX_COPY.files * 2;
-    return { top, excluded: this.#excluded, repositories: [], size: 0, ignoredSize: 0, limit };
+    const limit = inGit ? MAX_WATCHED : MAX_COPY.files * 2;
+    const table = { top, excluded: this.#excluded, repositories: [], size: 0, ignoredSize: 0, limit };
+    const walk = new Walk(table);
+    await walk.list();
+    if (walk.overflow || (!top.repository && !fitsOneCopy(walk.fresh))) return undefined;
+    await capture(walk.fresh, this.#holdsIgnored);
+    table.limit = MAX_WATCHED;
+    return table;
+  }
+
+  /** Gives nothing past the bound. */
+  async #compare(table: Table, lastLook: number): Promise<Sighting[] | undefined> {
+    this.#renewCopies(table);
+    const walk = new Walk(table);
+    await walk.compare();
+    if (walk.overflow) return undefined;
+    await capture(walk.fresh, this.#holdsIgnored);
+    return sightingsOf(walk.fresh, walk.gone, () => Math.min(lastLook, this.#runBegan()) - CLOCK_STEP_MS);
+  }
+
+  /** Keeps the table's copies from expiring in a long conversation, and has those that did taken again. */
+  #renewCopies({ top }: Table): void {
+    if (Date.now() - this.#renewed < RENEW_MS) return;
+    this.#renewed = Date.now();
+    for (const node of nodesFrom(top)) {
+      if (node.state.kind === "file" && renewContent(node.state.sha256) === undefined) node.recent = true;
+    }
+  }
+
+  async #movedRefs(): Promise<Found["refs"]> {
+    const moved: Found["refs"] = [];
+    for (const repository of this.#table?.repositories ?? []) {
+      const before = this.#refs.get(repository.root);
+      const after = await readRefs(repository, before);
+      this.#refs.set(repository.root, after);
+      // A repository that was removed has no HEAD, and its `.git` is named already.
+      if (before && before !== after && statAt(repository.folders.own)) moved.push([repository, before, after]);
+    }
+    return moved;
   }
 }

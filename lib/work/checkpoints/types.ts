@@ -24,7 +24,7 @@ export type WhyUnheld =
   | "special"
   /** A `.git` folder. */
   | "repository"
-  /** It was moved here from a place that is not watched, so this may be the only copy. */
+  /** It is older than the run and came from a place that is not watched, so this may be the only copy. */
   | "moved-in"
   /** git had the content, and the call removed it from git. */
   | "gone-from-git"

@@ -3,7 +3,7 @@ import { readdirSync, type Stats } from "node:fs";
 import { asByteString, textOf } from "../../base/byte-string.ts";
 import { isInside } from "../../base/paths.ts";
 import { diskPath, MODE_BITS, statAt } from "./contents.ts";
-import { MAX_IGNORED } from "./limits.ts";
+import { MAX_IGNORED, MAX_WATCHED } from "./limits.ts";
 import { type Fresh, hasStamp, type Node, nodesFrom, pacer, stampOf } from "./nodes.ts";
 import { Repository, type Tracked } from "./repository.ts";
 import type { WhyUnheld } from "./types.ts";
@@ -50,6 +50,9 @@ export class Walk {
   readonly #tracked = new Map<string, Fresh["tracked"]>();
   /** The folders that hold a tracked file. */
   readonly #trackedFolders = new Set<string>();
+  /** The ignored folders that this walk has found room for, and the size that the ignored part will come to. */
+  readonly #reservedFolders = new Set<Node>();
+  #reserved = 0;
   #newcomers: Newcomer[] = [];
 
   constructor(table: Table) {
@@ -169,17 +172,18 @@ export class Walk {
     if (!names) return close("unreadable");
     const generated = GENERATED.names.includes(name) || names.some((it) => GENERATED.marks.includes(it));
     if (generated && !this.#isTracked(path)) return close("ignored");
-    if (node.ignored && !parent.ignored && !this.#reserveIgnored(path)) return close("ignored");
+    const isCounted = this.#reservedFolders.has(parent);
+    if (node.ignored && !isCounted && !this.#reserveIgnored(path)) return close("ignored");
+    if (node.ignored) this.#reservedFolders.add(node);
     node.state = { kind: "folder", mode: stats.mode & MODE_BITS };
     node.repository = parent.repository;
     await this.#enter(node, names);
   }
 
-  #reserved = 0;
-
   /** Whether an ignored folder is small enough to look into. */
   #reserveIgnored(top: string): boolean {
-    const room = Math.min(MAX_IGNORED.folder, MAX_IGNORED.total - Math.max(this.#table.ignoredSize, this.#reserved));
+    this.#reserved = Math.max(this.#table.ignoredSize, this.#reserved);
+    const room = Math.min(MAX_IGNORED.folder, MAX_IGNORED.total - this.#reserved);
     const paths = [top];
     for (const path of paths) {
       if (!statAt(diskPath(path))?.isDirectory()) continue;
@@ -204,7 +208,7 @@ export class Walk {
   #learn(repository: Repository, tracked: Map<string, Tracked>, usesBlobs: boolean): void {
     const table = this.#table;
     table.repositories = [...table.repositories.filter(({ root }) => root !== repository.root), repository];
-    table.limit += tracked.size * 2;
+    table.limit = Math.min(MAX_WATCHED, table.limit + tracked.size * 2);
     for (const [path, entry] of tracked) {
       this.#tracked.set(path, usesBlobs && entry.id ? { ...entry, repository } : undefined);
       let folder = path.slice(0, path.lastIndexOf("/"));

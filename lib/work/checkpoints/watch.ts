@@ -99,6 +99,13 @@ function watchFiles(writes: string[]): () => Span {
   };
 }
 
+function lastPromptTime(dock: Dock): number {
+  const entry = dock.ctx.sessionManager
+    .getBranch()
+    .findLast((it) => it.type === "message" && it.message.role === "user");
+  return entry ? Date.parse(entry.timestamp) : Date.now();
+}
+
 interface SharedTree {
   tree: Tree;
   /** By the facts or the outcome that they were taken for. */
@@ -116,7 +123,7 @@ async function watchTree(
   const shared = dock.service<SharedTree>(`checkpoint-tree ${root}`, () => {
     // pi writes these all the time, and they may lie in the project.
     const ours = [dataPath(), getAgentDir(), dock.ctx.sessionManager.getSessionDir()].filter(Boolean);
-    return { tree: new Tree(root, ours), looks: new WeakMap(), holdsIgnored: false };
+    return { tree: new Tree(root, ours, () => lastPromptTime(dock)), looks: new WeakMap(), holdsIgnored: false };
   });
   const { tree, looks } = shared;
   const lookFor = (key: object): Promise<Look> => {
