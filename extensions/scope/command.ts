@@ -1,15 +1,16 @@
-import { relative, resolve } from "node:path";
+import { resolve } from "node:path";
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
-import { realPath, tryLstat } from "../../lib/base/paths.ts";
+import { tryLstat } from "../../lib/base/paths.ts";
 import { asksForHelp, count, listSome, messageOf, oneLine } from "../../lib/base/text.ts";
 import { junkAmong } from "../../lib/domain/junk.ts";
 import type { BranchState, Dock } from "../../lib/session/dock.ts";
-import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { say } from "../../lib/ui/presenter.ts";
+import { revParse } from "../../lib/work/git/git.ts";
 import { forkPoint, type NoBaseError, repoRoot } from "../../lib/work/git/repo.ts";
 import { rootOf, type Scope, scopeOfGlobs } from "./scope.ts";
-import { pathsChangedBetween, statusOf } from "./status.ts";
-import { type OutOfScopeChange, outOfScopeChangesOf, restore, whyNotRestorable } from "./undo.ts";
+import { dirtyPaths, pathsChangedBetween } from "./status.ts";
+import { undo } from "./undo.ts";
+import { isReported, plansOf } from "./undo-plan.ts";
 
 type State = BranchState<Scope | null>;
 
@@ -38,7 +39,7 @@ async function run(dock: Dock, state: State, args: string, ctx: ExtensionCommand
   const scope = state.value;
   const root = rootOf(ctx.cwd);
   const missing = scope?.patterns.map(({ base }) => base).filter((base) => !tryLstat(resolve(root, base))) ?? [];
-  const changes = outOfScopeChangesOf(dock).size;
+  const changes = (await plansOf(dock)).flatMap((plan) => plan.accounts.filter((it) => isReported(plan, it))).length;
   return [
     scope ? `Scope: ${scope.label}` : "No scope is set. /scope GLOB... or /scope branch sets one.",
     missing.length > 0 && `Not there yet: ${oneLine(listSome(missing), 600)}`,
@@ -58,7 +59,7 @@ function globsIn(args: string): string[] {
 
 async function branchScope(dock: Dock, cwd: string): Promise<Scope> {
   const root = await repoRoot(cwd);
-  const { head, dirty } = await statusOf(root);
+  const [head, dirty] = await Promise.all([revParse(root, "HEAD"), dirtyPaths(root)]);
   const left = async (): Promise<string> =>
     (
       await forkPoint(root).catch((cause: NoBaseError) => {
@@ -66,8 +67,8 @@ async function branchScope(dock: Dock, cwd: string): Promise<Scope> {
       })
     ).commit;
   const committed = head ? await pathsChangedBetween(root, await left(), head) : [];
-  const junk = new Set(await junkAmong(root, [...dirty.keys()], dock.settings.scope.junk));
-  const files = [...new Map([...committed, ...dirty]).keys()].filter((path) => !junk.has(path)).sort();
+  const junk = new Set(await junkAmong(root, dirty, dock.settings.scope.junk));
+  const files = [...new Set([...committed, ...dirty])].filter((path) => !junk.has(path)).sort();
   if (files.length === 0)
     throw new Error("This branch has changed no file, so the scope stays as it was. Try /scope GLOB...");
   if (files.length > MAX_BRANCH_FILES) {
@@ -75,31 +76,4 @@ async function branchScope(dock: Dock, cwd: string): Promise<Scope> {
   }
   const label = `this branch's ${count(files.length, "file")} (${oneLine(listSome(files, 20), 1500)})`;
   return { label, short: `branch (${files.length})`, patterns: [], files };
-}
-
-async function undo(dock: Dock, ctx: ExtensionCommandContext): Promise<string> {
-  const changes = outOfScopeChangesOf(dock);
-  const all = [...changes];
-  if (all.length === 0) return "Nothing to undo: no out-of-scope change is on record.";
-  if (!ctx.hasUI) throw new Error("/scope undo asks first, so it needs pi's terminal or RPC mode.");
-  const name = ({ root, path }: OutOfScopeChange): string => oneLine(relative(realPath(ctx.cwd), resolve(root, path)));
-  const offered = all.map(([, change]) => change).filter((change) => !whyNotRestorable(change));
-  if (offered.length > 0) {
-    const lines = offered.map((change) => `${name(change)} (${change.earlier.stamp === "" ? "remove" : "restore"})`);
-    const title = `Undo ${count(offered.length, "out-of-scope change")}?`;
-    const agreed = await queueDialog(dock, undefined, (ui, signal) =>
-      ui.confirm(title, listSome(lines, 12), { signal }),
-    );
-    if (!agreed) return "Nothing was restored.";
-  }
-  // Asked again, since the user may have saved a file while the dialog was open.
-  const kept = new Map(
-    all.flatMap(([, change]) => (whyNotRestorable(change) ? [[change, whyNotRestorable(change)] as const] : [])),
-  );
-  const ready = offered.filter((change) => !kept.has(change));
-  const failed = await restore(ready);
-  for (const [path, change] of all) if (!failed.has(change) && changes.get(path) === change) changes.delete(path);
-  const left = [...kept, ...failed].map(([change, why]) => `${name(change)} (${why})`);
-  const done = `Restored ${count(ready.length - failed.size, "file")}.`;
-  return left.length > 0 ? `${done} Left alone: ${listSome(left)}.` : done;
 }

@@ -1,4 +1,6 @@
 import { asData, count, oneLine } from "../../lib/base/text.ts";
+import { MAX_WATCHED, MAX_WATCHED_WITHOUT_GIT } from "../../lib/work/checkpoints/limits.ts";
+import type { Gap } from "../../lib/work/checkpoints/types.ts";
 
 const MAX_NAMED = 30;
 const ASK = "If the task needs it, ask the user to widen the scope with /scope. Do not try another way.";
@@ -23,6 +25,21 @@ export function outOfScope(path: string, scope: string): string {
 export function changedOutside(files: string[], scope: string, meanwhile: boolean): string {
   const when = meanwhile ? "while this job ran, perhaps by the user" : "during this call";
   return `Out of scope: ${count(files.length, "file")} changed ${when}. The user has limited changes to ${scope}.\n${listed(files)}\nTell the user, who can restore them with /scope undo. Ask before you change more outside the scope.`;
+}
+
+function reasonOf(gap: Gap): string {
+  if (gap.why === "failed") return oneLine(gap.message, 600);
+  return `It has over ${count(MAX_WATCHED_WITHOUT_GIT, "file")} outside git, or ${count(MAX_WATCHED, "file")} in all.`;
+}
+
+export function cannotCompare(root: string, gap: Gap): string {
+  const next =
+    gap.why === "failed" ? "Mend that, or run `/scope off`." : "Run `git init`, ignore the bulk, or run `/scope off`.";
+  return `${root} cannot be compared, so no command runs under a scope. ${reasonOf(gap)} ${next}`;
+}
+
+export function notCompared(gap: Gap): string {
+  return `The work tree could not be compared, so this call may have changed files out of scope. ${reasonOf(gap)}`;
 }
 
 export function staged(files: string[]): string {

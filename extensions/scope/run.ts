@@ -3,10 +3,11 @@ import type { Dock } from "../../lib/session/dock.ts";
 import type { Facts } from "../../lib/work/gate/call.ts";
 import type { Decision, Terms, Verdict } from "../../lib/work/gate/rule.ts";
 import { Commits, shortList } from "./commits.ts";
-import { predictCommit, READING, repoAt, type Step, stagedIn, stepsOf } from "./git-calls.ts";
+import { predictCommit, READING, stepsOf } from "./git-calls.ts";
 import { hooksOf } from "./hooks.ts";
 import { wouldCommit } from "./prompt.ts";
 import { type Scope, scopeTest } from "./scope.ts";
+import { watchStaged } from "./staged.ts";
 import { watchTree } from "./watch.ts";
 
 /**
@@ -34,13 +35,13 @@ export async function judgeRun(
   const decided = async ({ allowed }: Decision): Promise<Terms | undefined> => {
     if (!allowed) return undefined;
     commits.allow(files);
-    const compare = scope && (await watchTree(dock, scope, root, facts, commits));
-    const compareStaged = await watchStaged(steps, commits, scope ? root : undefined);
+    const compare = scope && (await watchTree(dock, scope, root, facts));
+    const compareStaged = await watchStaged(dock, steps, commits, scope ? root : undefined);
     const everyGit = steps.some(({ action }) => action === "commit") && OWN_PATH.test(shell?.command ?? "");
     return {
       env: shell && hooksOf(dock).envFor(commitCheck(commits, mayWrite ? undefined : root, signal), everyGit),
-      async after() {
-        const changed = await compare?.();
+      async after(outcome) {
+        const changed = await compare?.(outcome);
         await compareStaged();
         return [changed, ...commits.takeNotes()].filter(Boolean).join("\n");
       },
@@ -63,23 +64,4 @@ function commitCheck(
   // A background job goes on after Esc ends the run that started it, so an aborted signal must not cancel its question.
   return async (repo, paths) =>
     (only && repo !== only) || commits.mayCommit(repo, paths, signal?.aborted ? undefined : signal);
-}
-
-/** Watches the index of each repository that the command adds in, but for the one that is watched already. */
-async function watchStaged(steps: Step[], commits: Commits, watched?: string): Promise<() => Promise<void>> {
-  const folders = new Set(steps.flatMap(({ action, cwd }) => (action === "add" || action === "stage" ? cwd : [])));
-  const read = async (): Promise<Map<string, Map<string, string>>> => {
-    const indexes = new Map<string, Map<string, string>>();
-    for (const folder of folders) {
-      const repo = folder === watched ? watched : await repoAt(folder);
-      if (repo && repo !== watched && !indexes.has(repo)) indexes.set(repo, await stagedIn(repo));
-    }
-    return indexes;
-  };
-  let before = await read();
-  return async () => {
-    const after = await read();
-    for (const [repo, index] of after) await commits.noteStaged(repo, before.get(repo) ?? new Map(), index);
-    before = after;
-  };
 }

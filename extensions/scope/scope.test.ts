@@ -136,7 +136,8 @@ test("in a submodule only the files outside the scope are named", async (t) => {
   pi.git("commit", "-qm", "sub");
   await pi.command("/scope sub/in");
   assert.deepEqual(await pi.run("echo > sub/in/a; echo > sub/b"), ["sub/b (changed)"]);
-  assert.match(await pi.command("/scope undo"), /sub\/b \(no copy was kept\)/);
+  await pi.command("/scope undo");
+  assert.deepEqual(["sub/in/a", "sub/b"].map(pi.read), ["\n", "b"]);
 });
 
 test("outside git the folder is compared too", async (t) => {

@@ -66,7 +66,7 @@ export function scopeTest({ patterns, files }: Scope, root: string): (path: stri
   };
 }
 
-export function isProtectedName(name: string): boolean {
+function isProtectedName(name: string): boolean {
   return PROTECTED.includes(name.toLowerCase());
 }
 

@@ -1,93 +1,81 @@
-// The out-of-scope changes of this conversation, and taking them back.
-import { chmod, mkdir, mkdtemp, rm, rmdir, symlink, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
-import { realPath, tryLstat } from "../../lib/base/paths.ts";
-import { messageOf } from "../../lib/base/text.ts";
+// `/scope undo`: takes the out-of-scope changes back, in one transaction for each work tree.
+import { relative } from "node:path";
+import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
+import { type ByteString, textOf } from "../../lib/base/byte-string.ts";
+import { realPath } from "../../lib/base/paths.ts";
+import { count, listSome, messageOf, oneLine } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
-import { git } from "../../lib/work/git/git.ts";
-import { type Change, stampOf } from "./snapshot.ts";
+import { queueDialog } from "../../lib/ui/dialogs.ts";
+import { noteOwnChanges } from "../../lib/work/checkpoints/checkpoints.ts";
+import { restore } from "../../lib/work/checkpoints/restore.ts";
+import { planPermitted } from "../../lib/work/checkpoints/restore-permit.ts";
+import { type Account, isRewrite, type Rewrite, type WhyLeft } from "../../lib/work/checkpoints/restore-plan.ts";
+import { now } from "../../lib/work/checkpoints/state.ts";
+import { straysOf } from "./strays.ts";
+import { isReported, type Plan, plansOf } from "./undo-plan.ts";
 
-export interface OutOfScopeChange extends Change {
-  root: string;
-  /** The file's stamp as the command left it. */
-  left: string;
+const WHY_LEFT: Record<WhyLeft, string> = {
+  "changed-since": "changed again since",
+  "no-copy": "no copy was kept",
+  expired: "its copy has expired",
+  "in-the-way": "something else is in its way",
+  "only-copy": "it may be the only copy",
+  "not-allowed": "a rule forbids changing it",
+};
+
+function actionOf({ outcome, to }: Rewrite): string {
+  return outcome === "merged" ? "restore, keeping later changes" : to.kind === "absent" ? "remove" : "restore";
 }
 
-/** By absolute path. */
-export function outOfScopeChangesOf(dock: Dock): Map<string, OutOfScopeChange> {
-  return dock.service("scope-strays", () => new Map<string, OutOfScopeChange>());
-}
-
-export function isUntouchedSince({ root, path, left }: OutOfScopeChange): boolean {
-  return stampOf(tryLstat(join(root, path))) === left;
-}
-
-/** The changed files that nobody has touched since the command that changed them. */
-export function untouchedChanges(dock: Dock): Set<OutOfScopeChange> {
-  return new Set([...outOfScopeChangesOf(dock).values()].filter(isUntouchedSince));
-}
-
-/**
- * If several commands in a row change a file, undo goes back to before the first, provided that the file was still
- * `intact` when this command began.
- */
-export function recordChange(dock: Dock, root: string, change: Change, intact: Set<OutOfScopeChange>): void {
-  const changes = outOfScopeChangesOf(dock);
-  const path = join(root, change.path);
-  const known = changes.get(path);
-  const left = stampOf(tryLstat(path));
-  const earlier = known && (intact.has(known) || known.left === left) ? known.earlier : change.earlier;
-  if (earlier.stamp === "" && left === "") changes.delete(path);
-  else changes.set(path, { ...change, earlier, root, left });
-}
-
-/** Why a file cannot be restored, if so. */
-export function whyNotRestorable(change: OutOfScopeChange): string | undefined {
-  const { stamp, copy, blob } = change.earlier;
-  if (!tryLstat(change.root)) return "its work tree is gone";
-  if (!isUntouchedSince(change)) return "changed again since";
-  return stamp === "" || copy || blob ? undefined : "no copy was kept";
-}
-
-/** Gives the reason for each file that stays as it is. The user's index and commits are not touched. */
-export async function restore(changes: OutOfScopeChange[]): Promise<Map<OutOfScopeChange, string>> {
-  const failed = new Map<OutOfScopeChange, string>();
-  const attempt = async (some: OutOfScopeChange[], step: () => Promise<void>): Promise<void> => {
-    await step().catch((error) => {
-      for (const change of some) failed.set(change, messageOf(error));
-    });
+export async function undo(dock: Dock, ctx: ExtensionCommandContext): Promise<string> {
+  const planned = now();
+  const plans = await plansOf(dock, (restoring) => planPermitted(dock, "scope undo", restoring));
+  const shown = plans.flatMap((plan) => plan.accounts.filter((account) => isReported(plan, account)));
+  if (shown.length === 0) return "Nothing to undo: no out-of-scope change is on record.";
+  if (!ctx.hasUI) throw new Error("/scope undo asks first, so it needs pi's terminal or RPC mode.");
+  const cwd = realPath(ctx.cwd);
+  const name = (path: ByteString): string => oneLine(relative(cwd, textOf(path)));
+  const leftAlone = (accounts: Account[]): string[] => {
+    const left = accounts.flatMap((it) => (it.outcome === "left" ? `${name(it.path)} (${WHY_LEFT[it.why]})` : []));
+    return left.length > 0 ? [`Left alone: ${listSome(left)}.`] : [];
   };
-  // New files go first: one may stand where a folder was.
-  const inOrder = changes.toSorted((a, b) => Number(b.earlier.stamp === "") - Number(a.earlier.stamp === ""));
-  for (const change of inOrder) await attempt([change], () => replace(change));
-  const committed = changes.filter((change) => change.earlier.blob && !failed.has(change));
-  for (const [root, some] of Map.groupBy(committed, ({ root }) => root))
-    await attempt(some, () => checkOut(root, some));
-  return failed;
-}
-
-async function replace({ root, path, earlier: { copy, blob } }: OutOfScopeChange): Promise<void> {
-  const file = join(root, path);
-  if (realPath(dirname(file)) !== dirname(file)) throw new Error("its folder is now a link");
-  if (tryLstat(file)?.isDirectory()) await rmdir(file);
-  if (blob) return;
-  await rm(file, { force: true });
-  if (!copy) return;
-  await mkdir(dirname(file), { recursive: true });
-  if (copy.link) return symlink(copy.bytes, file);
-  await writeFile(file, copy.bytes, { mode: copy.mode });
-  await chmod(file, copy.mode);
-}
-
-async function checkOut(root: string, changes: OutOfScopeChange[]): Promise<void> {
-  const scratch = await mkdtemp(join(tmpdir(), "drydock-"));
-  try {
-    const env = { GIT_INDEX_FILE: join(scratch, "index") };
-    const input = changes.map(({ path, earlier: { blob } }) => `${blob?.mode} ${blob?.id}\t${path}\0`).join("");
-    await git(root, ["update-index", "-z", "--index-info"], { env, input });
-    await git(root, ["checkout-index", "--all", "--force"], { env, writes: [root] });
-  } finally {
-    await rm(scratch, { recursive: true, force: true });
+  const offered = shown.filter(isRewrite).map((rewrite) => `${name(rewrite.path)} (${actionOf(rewrite)})`);
+  if (offered.length > 0) {
+    const title = `Undo ${count(offered.length, "out-of-scope change")}?`;
+    const detail = [listSome(offered, 12), ...leftAlone(shown)].join("\n");
+    const agreed = await queueDialog(dock, undefined, (ui, signal) => ui.confirm(title, detail, { signal }));
+    if (!agreed) return "Nothing was restored.";
   }
+  let accounts: Account[] = [];
+  const notes: string[] = [];
+  const report = (): string =>
+    [`Restored ${count(accounts.filter(isRewrite).length, "file")}.`, ...leftAlone(accounts), ...notes].join(" ");
+  for (const plan of plans) {
+    const done = await carryOut(dock, plan, cwd).catch((cause) => {
+      throw accounts.length > 0 ? new Error(`${report()} ${messageOf(cause)}`, { cause }) : cause;
+    });
+    straysOf(dock).forget(plan.paths, planned);
+    accounts = accounts.concat(done.accounts.filter((account) => isReported(plan, account)));
+    notes.push(...done.notes);
+  }
+  return report();
+}
+
+async function carryOut(dock: Dock, plan: Plan, cwd: string): Promise<{ accounts: Account[]; notes: string[] }> {
+  const { root, changes, staying, accounts: shown, uncovered } = plan;
+  if (!shown.some(isRewrite)) return { accounts: shown, notes: [] };
+  const { accounts, notes } = await restore({
+    root,
+    changes,
+    staying,
+    shown,
+    cwd,
+    label: "scope undo",
+    signal: dock.closing,
+    record(written) {
+      noteOwnChanges(dock, written);
+      straysOf(dock).noteUndo(written);
+    },
+  });
+  return { accounts: [...accounts, ...uncovered], notes };
 }

@@ -1,57 +1,67 @@
-// Compares the work tree before and after a call.
-import { join } from "node:path";
+// Finds the out-of-scope changes of a call in the checkpoints' record.
+import { relative } from "node:path";
+import { textOf } from "../../lib/base/byte-string.ts";
 import { junkFinder } from "../../lib/domain/junk.ts";
 import type { Dock } from "../../lib/session/dock.ts";
+import { netChanges } from "../../lib/work/checkpoints/state.ts";
+import type { PathChange } from "../../lib/work/checkpoints/types.ts";
+import { watchCall } from "../../lib/work/checkpoints/watch.ts";
 import type { Facts } from "../../lib/work/gate/call.ts";
-import { type Commits, shortList, warn } from "./commits.ts";
-import { changedOutside } from "./prompt.ts";
+import type { Outcome } from "../../lib/work/gate/rule.ts";
+import { gitFoldersOf } from "../../lib/work/sandbox/project.ts";
+import { shortList, warn } from "./commits.ts";
+import { cannotCompare, changedOutside, notCompared } from "./prompt.ts";
 import { type Scope, scopeTest } from "./scope.ts";
-import { changesBetween, type Snapshot, takeSnapshot, type WatchedTree } from "./snapshot.ts";
-import { isUntouchedSince, outOfScopeChangesOf, recordChange, untouchedChanges } from "./undo.ts";
+import { type ChangeTests, isFolderChange, straysOf } from "./strays.ts";
 
-/**
- * Takes a first snapshot. Each call of the returned function takes another, and describes what changed since the one
- * before.
- */
+/** Each call of the returned function describes what has changed since the one before. */
 export async function watchTree(
   dock: Dock,
   scope: Scope,
   root: string,
   facts: Facts,
-  commits: Commits,
-): Promise<() => Promise<string>> {
+): Promise<(outcome: Outcome) => Promise<string>> {
+  const watch = await watchCall(dock, facts, { root, thorough: true });
+  if (watch.blind) throw new Error(cannotCompare(root, watch.blind));
+  const tests = changeTests(dock, scope, root);
+  let inBackground = false;
+  return async (outcome) => {
+    const { spans, gaps } = await watch.after(outcome);
+    const strays = netChanges(spans.flatMap((span) => straysOf(dock).add(root, span, tests)));
+    const files = strays
+      .filter((change) => !isFolderChange(change))
+      .map((change) => `${relative(root, textOf(change.path))} (${howOf(change)})`)
+      .sort();
+    const notes = gaps.filter(({ why }) => why !== "outside").map(notCompared);
+    for (const note of notes) warn(dock, facts, note);
+    if (files.length > 0) {
+      notes.push(changedOutside(files, scope.label, inBackground));
+      warn(dock, facts, `Out of scope: ${shortList(files)}. /scope undo restores.`);
+    }
+    inBackground = true;
+    return notes.join("\n");
+  };
+}
+
+function howOf({ before, after }: PathChange): string {
+  return after.kind === "absent" ? "deleted" : before.kind === "absent" ? "created" : "changed";
+}
+
+/** Building and installing write junk and caches wherever the scope is. That is no stray, unless it was moved there. */
+function changeTests(dock: Dock, scope: Scope, root: string): ChangeTests {
   const inScope = scopeTest(scope, root);
   const junkIn = junkFinder(dock.settings.scope.junk);
-  const watched: WatchedTree = {
-    root,
-    outside: (path) => !inScope(join(root, path)),
-    isJunk: (path) => !!junkIn(path),
+  const inGit = gitFoldersOf(root) !== undefined;
+  const isJunk = ({ path, before, after, ignored }: PathChange): boolean => {
+    const isFolder = [before, after].some((it) => it.kind === "folder" || (it.kind === "unheld" && it.folder));
+    return (ignored === true || !inGit) && junkIn(relative(root, textOf(path)) + (isFolder ? "/" : "")) !== undefined;
   };
-  // The last snapshot may be of another work tree. Stamps include inode numbers, so none of its copies is reused by
-  // mistake.
-  const shared = dock.service<{ last?: Snapshot }>("scope-look", () => ({}));
-  const next = async (): Promise<Snapshot> => {
-    shared.last = await takeSnapshot(watched, shared.last);
-    return shared.last;
+  const isOutside = (change: PathChange): boolean => {
+    const { path, after, movedFrom } = change;
+    if (inScope(textOf(path))) return false;
+    if (movedFrom && inScope(textOf(movedFrom))) return true;
+    const isCache = after.kind === "unheld" && after.folder === true && after.why === "ignored" && !movedFrom;
+    return !isCache && !isJunk(change);
   };
-  let before = await next();
-  let intact = untouchedChanges(dock);
-  let inBackground = false;
-  return async () => {
-    const after = await next();
-    const told = (path: string): boolean => {
-      const change = outOfScopeChangesOf(dock).get(join(root, path));
-      return inBackground && change !== undefined && isUntouchedSince(change);
-    };
-    const changes = (await changesBetween(watched, before, after)).filter(({ path }) => !told(path));
-    if (before.status && after.status) await commits.noteStaged(root, before.status.staged, after.status.staged);
-    const files = changes.map(({ path, how }) => `${path} (${how})`);
-    const note = files.length > 0 ? changedOutside(files, scope.label, inBackground) : "";
-    for (const change of changes) recordChange(dock, root, change, intact);
-    if (note) warn(dock, facts, `Out of scope: ${shortList(files)}. /scope undo restores.`);
-    before = after;
-    intact = untouchedChanges(dock);
-    inBackground = true;
-    return note;
-  };
+  return { isOutside, isJunk };
 }

@@ -16,6 +16,14 @@ export function touchedPaths(dock: Dock): Set<ByteString> {
   return new Set(allSteps(dock, true).map(({ path }) => path));
 }
 
+/** Gives the test of whether the agent may have changed a path: itself, or a folder round it that is not looked into. */
+export function touchedTest(dock: Dock): (path: ByteString) => boolean {
+  const steps = allSteps(dock, true);
+  const paths = new Set(steps.map(({ path }) => path));
+  const closed = steps.filter(({ before, after }) => [before, after].some((it) => it.kind === "unheld" && it.folder));
+  return (path) => paths.has(path) || closed.some((folder) => path.startsWith(`${folder.path}/`));
+}
+
 /**
  * Whether the file holds just what a call of the agent, or one of our features, left there. The user's earlier work may
  * be part of that. What changed while a job ran in the background does not count.

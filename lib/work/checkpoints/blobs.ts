@@ -26,8 +26,9 @@ export async function heldChanges(sightings: Sighting[]): Promise<PathChange[]> 
     return copy.kind === "file" ? { ...copy, mode: state.mode } : copy;
   };
   return sightings
-    .map(({ path, before, after, ignored }): PathChange => {
-      return { path, before: stateOf(before), after: stateOf(after), ...(ignored && { ignored }) };
+    .map(({ path, before, after, ignored, movedFrom }): PathChange => {
+      const marks = { ...(ignored && { ignored }), ...(movedFrom && { movedFrom }) };
+      return { path, before: stateOf(before), after: stateOf(after), ...marks };
     })
     .filter(({ before, after }) => !isSameState(before, after));
 }

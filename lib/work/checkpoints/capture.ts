@@ -68,6 +68,11 @@ function identityOf({ ino, size, mtimeMs }: Stamp): string {
   return `${ino} ${size} ${mtimeMs}`;
 }
 
+/** A new file may get the number of one that was just deleted. */
+function inodeOf({ ino, birthtimeMs }: Stamp): string {
+  return `${ino} ${birthtimeMs}`;
+}
+
 /** A file that appears, and was made before the time that `since` gives, has come from elsewhere. */
 export function sightingsOf(fresh: Fresh[], gone: Node[], since: () => number): Sighting[] {
   let madeSince: number | undefined;
@@ -76,24 +81,28 @@ export function sightingsOf(fresh: Fresh[], gone: Node[], since: () => number): 
     gone.map((node) => [node, { path: node.path, before: node.state, after: ABSENT, ignored: node.ignored }]),
   );
   const arrivals = changed.map(({ node, earlier, stats }) => {
-    const sighting = { path: node.path, before: earlier?.state ?? ABSENT, after: node.state, ignored: node.ignored };
+    const { path, state, ignored } = node;
+    const sighting: Sighting = { path, before: earlier?.state ?? ABSENT, after: state, ignored };
     if (earlier) left.set(earlier, sighting);
     return { node, earlier, stats, sighting };
   });
   const origins = new Map([...left].map(([node, sighting]) => [identityOf(node), sighting]));
-  const inodes = new Map([...left].map(([node, sighting]) => [node.ino, sighting]));
+  const inodes = new Map([...left].map(([node, sighting]) => [inodeOf(node), sighting]));
   for (const { node, earlier, stats, sighting } of arrivals) {
-    if (node.state.kind !== "file" || node.ignored || earlier?.ino === node.ino) continue;
+    if (earlier && inodeOf(earlier) === inodeOf(node)) continue;
+    const source = inodes.get(inodeOf(node));
+    sighting.movedFrom = source?.path;
+    if (node.state.kind !== "file") continue;
     const origin = origins.get(identityOf(node));
     // An ignored file that was moved into view is held now, so the move can be taken back.
     if (origin && (origin.ignored || origin.before.kind === "unheld")) {
-      Object.assign(origin, { before: node.state, ignored: false });
+      Object.assign(origin, { before: node.state, ignored: origin.ignored && node.ignored });
       continue;
     }
     madeSince ??= since();
-    const isOlder = stats.birthtimeMs > 0 && stats.birthtimeMs < madeSince && stats.nlink === 1;
-    const source = inodes.get(node.ino);
-    if (isOlder && (!source || source.ignored || source.before.kind === "unheld")) {
+    // Some file systems keep no time of birth.
+    const isOlder = (stats.birthtimeMs || stats.mtimeMs) < madeSince && stats.nlink === 1;
+    if (isOlder && (!source || (source.ignored && !node.ignored) || source.before.kind === "unheld")) {
       sighting.after = { kind: "unheld", why: "moved-in" };
     }
   }

@@ -7,7 +7,7 @@ import type { State } from "./types.ts";
 /** A file whose bytes are those of a blob, and which therefore is not copied until it changes. */
 export type InGit = { kind: "blob"; mode: number; id: string; size: number; repository: Repository };
 
-export type Stamp = Pick<Stats, "ino" | "mode" | "size" | "mtimeMs" | "ctimeMs">;
+export type Stamp = Pick<Stats, "ino" | "mode" | "size" | "mtimeMs" | "ctimeMs" | "birthtimeMs">;
 
 export interface Node extends Stamp {
   path: ByteString;
@@ -28,6 +28,7 @@ export interface Sighting {
   before: State | InGit;
   after: State | InGit;
   ignored: boolean;
+  movedFrom?: ByteString;
 }
 
 /** A thing that is new or has changed, and whose content is still to be taken. */
@@ -45,8 +46,8 @@ function isRecent({ ctimeMs }: Stats, now: number): boolean {
 }
 
 export function stampOf(stats: Stats): Stamp & Pick<Node, "recent"> {
-  const { ino, mode, size, mtimeMs, ctimeMs } = stats;
-  return { ino, mode, size, mtimeMs, ctimeMs, recent: isRecent(stats, Date.now()) };
+  const { ino, mode, size, mtimeMs, ctimeMs, birthtimeMs } = stats;
+  return { ino, mode, size, mtimeMs, ctimeMs, birthtimeMs, recent: isRecent(stats, Date.now()) };
 }
 
 export function hasStamp(a: Stamp, b: Stamp): boolean {

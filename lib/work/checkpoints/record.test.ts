@@ -178,6 +178,27 @@ test("commits, switches, stashes and pushes are named, and hide no change of a f
   assert.deepEqual(pi.rows(pi.all()[0].changes), [["a.txt", "a\n", "2\n"]]);
 });
 
+test("a commit that takes the user's own files gets a note that names them", async (t) => {
+  const pi = await open(t);
+  const named = async (command) => (await pi.tool("bash", { command })).text.match(/<files>\n(.*)\n<\/files>/s)?.[1];
+  pi.user("echo mine > a.txt; echo mine > nötes; echo mine > shared; rm src/b.txt");
+  await pi.run("echo agent >> shared");
+  assert.equal(await named("touch own; git add -A; git commit -qm x"), "a.txt\nnötes\nsrc/b.txt");
+  pi.user("echo again > a.txt");
+  assert.equal(await named("git commit -qa --amend -m y"), "a.txt");
+  pi.user("echo later > later; git add later");
+  assert.equal(await named("git switch -qc topic && git commit -qm z"), "later");
+  for (const command of [
+    "git reset -q HEAD~",
+    "echo 2 > own; git commit -qm own own",
+    "git rm -q --cached a.txt; git commit -qm untrack",
+    "mkdir node_modules; touch node_modules/x; git add node_modules; git commit -qm x",
+    "git switch -qf main; git merge -q topic",
+  ]) {
+    assert.equal(await named(command), undefined, command);
+  }
+});
+
 test("ignored, oversized and moved-in files are named and not covered", async (t) => {
   const pi = await open(t, { changed: { ".env": "1", "data/x": "x", "data/y": "y", "node_modules/p/i.js": "" } });
   pi.user("truncate -s 17M big; echo only > ../download");
@@ -345,7 +366,7 @@ test("another rule shares the looks, with undo on or off, and may have ignored f
     const pi = await open(t, { changed: { ".env": "1\n" }, settings: { drydock: { undo: { enabled } } } });
     const records = [];
     const decided = (facts) => async () => {
-      const watch = await watchCall(pi.dock, facts, { holdIgnored: true });
+      const watch = await watchCall(pi.dock, facts, { thorough: true });
       return { after: async (outcome) => void records.push(await watch.after(outcome)) };
     };
     gateOf(pi.dock).addRule({ name: "other", judge: (facts) => ({ outcome: "run", decided: decided(facts) }) });

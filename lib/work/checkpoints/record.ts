@@ -33,12 +33,16 @@ export function recordCall(dock: Dock, facts: Facts, prompt: Prompt): Verdict | 
       let begun: Current | undefined;
       return {
         async after(outcome) {
-          const { spans, gaps: all } = await watch.after(outcome);
+          const { spans, refs, gaps: all } = await watch.after(outcome);
           const gaps = all.length > 0 && (await onlyReads(facts)) ? [] : all;
+          const inBackground = begun !== undefined;
           // A job that ends later adds to the newest run, so that the checkpoints stay in the order of their changes.
           begun = begun ? (recorderOf(dock).current ?? begin()) : begin();
           save(dock, begun, spans, gaps);
-          return undefined;
+          // A feature that commits has shown the user the files. While a job runs, the user may commit too.
+          const mayBeUsers = inBackground && !/\bcommit\b/.test(facts.shell?.command ?? "");
+          if (refs.length === 0 || facts.source || mayBeUsers) return undefined;
+          return (await lazy(() => import("./commit-note.ts"))).commitNote(dock, refs, root);
         },
       };
     },

@@ -7,7 +7,7 @@ import { messageOf } from "../../base/text.ts";
 import { heldChanges } from "./blobs.ts";
 import { capture, fitsOneCopy, sightingsOf } from "./capture.ts";
 import { diskPath, renewContent, statAt } from "./contents.ts";
-import { MAX_COPY, MAX_WATCHED } from "./limits.ts";
+import { MAX_WATCHED, MAX_WATCHED_WITHOUT_GIT } from "./limits.ts";
 import { type Node, nodesFrom, type Sighting, stampOf } from "./nodes.ts";
 import { movesBetween, type Refs, readRefs } from "./refs.ts";
 import type { Repository } from "./repository.ts";
@@ -22,6 +22,8 @@ export interface Look {
   to: number;
   /** Asked only of looks that fall within a call, so what the user changed is never read out of git. */
   record(): Promise<CallRecord>;
+  /** Why the next look cannot be compared with this one, if so. */
+  blind?: Gap;
   next?: Look;
 }
 
@@ -61,7 +63,7 @@ export class Tree {
   #rulesChanged = false;
   /** A folder past the bound is walked again only if it gains or loses its `.git`. */
   #tooBig: { inGit: boolean } | undefined;
-  #holdsIgnored = false;
+  #isThorough = false;
   #began = { at: 0, onClock: 0 };
   #renewed = Date.now();
   #last: Look | undefined;
@@ -75,17 +77,18 @@ export class Tree {
     this.#isHome = isInside(root, realPath(homedir()));
   }
 
-  /** It never throws. `holdsIgnored` has small ignored files copied too, from now on. */
-  look(holdsIgnored = false): Promise<Look> {
+  /** It never throws. `thorough` holds from now on: see `WatchOptions`. */
+  look(thorough = false): Promise<Look> {
     const looked = this.#queue.then(async () => {
       const last = this.#began;
       this.#began = { at: now(), onClock: Date.now() };
-      const found = await this.#find(holdsIgnored, last.onClock).catch((error) => {
+      const found = await this.#find(thorough, last.onClock).catch((error) => {
         this.#table = undefined;
         return gapOnly({ why: "failed", message: messageOf(error) });
       });
       let record: Promise<CallRecord> | undefined;
       const look: Look = { from: last.at, to: now(), record: () => (record ??= recordOf(found)) };
+      if (!this.#table) look.blind = found.gaps[0] ?? { why: "too-big" };
       if (this.#last) this.#last.next = look;
       this.#last = look;
       return look;
@@ -99,15 +102,15 @@ export class Tree {
     return this.#table ? nodesFrom(this.#table.top).filter(({ state }) => state.kind === "unheld") : [];
   }
 
-  async #find(holdsIgnored: boolean, lastLook: number): Promise<Found> {
-    if (this.#isHome) return gapOnly({ why: "home" });
+  async #find(thorough: boolean, lastLook: number): Promise<Found> {
+    const turnsThorough = thorough && !this.#isThorough;
+    this.#isThorough ||= thorough;
+    if (this.#isHome && !this.#isThorough) return gapOnly({ why: "home" });
     const inGit = Boolean(statAt(`${this.#root}/.git`));
-    if (this.#tooBig?.inGit === inGit) return gapOnly({ why: "too-big" });
+    if (this.#tooBig?.inGit === inGit && !turnsThorough) return gapOnly({ why: "too-big" });
     const old = this.#table;
-    const startsHolding = holdsIgnored && !this.#holdsIgnored;
-    this.#holdsIgnored ||= holdsIgnored;
     // A new table is made before the old one is compared, so that no change falls between the two.
-    const table = old && !this.#rulesChanged && !startsHolding ? old : await this.#list(inGit);
+    const table = old && !this.#rulesChanged && !turnsThorough ? old : await this.#list(inGit);
     const sightings = old && (await this.#compare(old, lastLook));
     this.#table = old === table && !sightings ? undefined : table;
     this.#tooBig = this.#table ? undefined : { inGit };
@@ -124,12 +127,12 @@ export class Tree {
     const path = toByteString(this.#root);
     const stamp = stampOf(lstatSync(this.#root));
     const top: Node = { path, disk: diskPath(path), state: { kind: "folder", mode: 0 }, ignored: false, ...stamp };
-    const limit = inGit ? MAX_WATCHED : MAX_COPY.files * 2;
+    const limit = inGit ? MAX_WATCHED : MAX_WATCHED_WITHOUT_GIT;
     const table = { top, excluded: this.#excluded, repositories: [], size: 0, ignoredSize: 0, limit };
     const walk = new Walk(table);
     await walk.list();
-    if (walk.overflow || (!top.repository && !fitsOneCopy(walk.fresh))) return undefined;
-    await capture(walk.fresh, this.#holdsIgnored);
+    if (walk.overflow || (!top.repository && !this.#isThorough && !fitsOneCopy(walk.fresh))) return undefined;
+    await capture(walk.fresh, this.#isThorough);
     table.limit = MAX_WATCHED;
     return table;
   }
@@ -140,7 +143,7 @@ export class Tree {
     const walk = new Walk(table);
     await walk.compare();
     if (walk.overflow) return undefined;
-    await capture(walk.fresh, this.#holdsIgnored);
+    await capture(walk.fresh, this.#isThorough);
     return sightingsOf(walk.fresh, walk.gone, () => Math.min(lastLook, this.#runBegan()) - CLOCK_STEP_MS);
   }
 

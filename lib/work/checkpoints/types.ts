@@ -4,6 +4,7 @@
 //   record.ts       `recordCall`: the undo feature's use of that, which adds to the run's checkpoint.
 //   checkpoints.ts  `checkpointsOf`, `markUndone`, `markRedone`, `noteOwnChanges`, `netChanges`.
 //   authorship.ts   `touchedPaths`, `isOwnContent`.
+//   commit-note.ts  The note on a commit that takes the user's own work.
 //   contents.ts     `readContent`, `contentPath`, `addContent`, and `holdFile` for what a path holds now.
 //
 // Every state but `Unheld` is also a `Found` of lib/work/files/state.ts. For the writer, a file's `source` is
@@ -46,6 +47,8 @@ export interface PathChange {
   ignored?: true;
   /** It changed while a background job ran, so the user may have changed it instead. */
   background?: true;
+  /** The very file or folder that is here now was at that path, which has a change of its own. */
+  movedFrom?: ByteString;
 }
 
 /** `commit`: HEAD gained commits. `head`: it moved in another way, or to another branch. */

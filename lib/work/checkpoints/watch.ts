@@ -27,6 +27,8 @@ export interface Watch {
    * that pass the same one share one look. It never throws; a failure is a gap.
    */
   after(outcome: Outcome): Promise<CallRecord & { spans: Span[] }>;
+  /** Why this call's changes under the root will not be seen, if so. */
+  blind?: Gap;
   /** The files and folders under the root of which no copy is held at present. */
   unheld(): { path: ByteString; state: Unheld }[];
 }
@@ -34,8 +36,11 @@ export interface Watch {
 export interface WatchOptions {
   /** The real path of the folder to watch round a command. Default: the conversation's project. */
   root?: string;
-  /** Copy ignored files too, within the bounds, so that their changes have states. */
-  holdIgnored?: boolean;
+  /**
+   * Copy ignored files too, within the bounds, so that their changes have states. Also watch the home folder, and a
+   * folder of which only a part fits in the first copy.
+   */
+  thorough?: boolean;
 }
 
 export function projectRoot(dock: Dock): string {
@@ -51,11 +56,12 @@ export async function watchCall(dock: Dock, facts: Facts, options: WatchOptions 
   const root = options.root ?? projectRoot(dock);
   const wide = facts.shell !== undefined || facts.changes !== undefined;
   const files = watchFiles(facts.writes);
-  const tree = wide ? await watchTree(dock, facts, root, options.holdIgnored === true) : undefined;
+  const tree = wide ? await watchTree(dock, facts, root, options.thorough === true) : undefined;
   const folder = facts.shell && realPath(facts.shell.cwd);
   const outside: Gap[] = folder && !isInside(root, folder) ? [{ why: "outside", folder }] : [];
   let background = false;
   return {
+    blind: tree?.blind,
     unheld: () => tree?.unheld() ?? [],
     async after(outcome) {
       const named = files();
@@ -110,33 +116,46 @@ interface SharedTree {
   tree: Tree;
   /** By the facts or the outcome that they were taken for. */
   looks: WeakMap<object, Promise<Look>>;
-  holdsIgnored: boolean;
+  thorough: boolean;
+}
+
+async function sharedTree(dock: Dock, { lane }: Facts, root: string): Promise<SharedTree> {
+  const { Tree } = await dock.service("checkpoint-tree-code", () => lazy(() => import("./tree.ts")));
+  // The table of a lane's worktree is freed with the lane.
+  const owner = lane && root !== projectRoot(dock) ? lane : dock;
+  const owners = dock.service("checkpoint-trees", () => new WeakMap<object, Map<string, SharedTree>>());
+  const trees = owners.get(owner) ?? new Map<string, SharedTree>();
+  // pi writes these all the time, and they may lie in the project.
+  const ours = (): string[] => [dataPath(), getAgentDir(), dock.ctx.sessionManager.getSessionDir()].filter(Boolean);
+  const shared = trees.get(root) ?? {
+    tree: new Tree(root, ours(), () => lastPromptTime(dock)),
+    looks: new WeakMap(),
+    thorough: false,
+  };
+  owners.set(owner, trees.set(root, shared));
+  return shared;
 }
 
 async function watchTree(
   dock: Dock,
   facts: Facts,
   root: string,
-  holdIgnored: boolean,
-): Promise<Pick<Watch, "unheld"> & { after(outcome: Outcome): Promise<Span[]> }> {
-  const { Tree } = await dock.service("checkpoint-tree-code", () => lazy(() => import("./tree.ts")));
-  const shared = dock.service<SharedTree>(`checkpoint-tree ${root}`, () => {
-    // pi writes these all the time, and they may lie in the project.
-    const ours = [dataPath(), getAgentDir(), dock.ctx.sessionManager.getSessionDir()].filter(Boolean);
-    return { tree: new Tree(root, ours, () => lastPromptTime(dock)), looks: new WeakMap(), holdsIgnored: false };
-  });
+  thorough: boolean,
+): Promise<Pick<Watch, "blind" | "unheld"> & { after(outcome: Outcome): Promise<Span[]> }> {
+  const shared = await sharedTree(dock, facts, root);
   const { tree, looks } = shared;
   const lookFor = (key: object): Promise<Look> => {
-    const look = looks.get(key) ?? tree.look(shared.holdsIgnored);
+    const look = looks.get(key) ?? tree.look(shared.thorough);
     looks.set(key, look);
     return look;
   };
-  if (holdIgnored && !shared.holdsIgnored) {
-    shared.holdsIgnored = true;
+  if (thorough && !shared.thorough) {
+    shared.thorough = true;
     looks.delete(facts);
   }
   let last = await lookFor(facts);
   return {
+    blind: last.blind,
     unheld: () => tree.unheld().map(({ path, state }) => ({ path, state: state as Unheld })),
     async after(outcome) {
       const end = await lookFor(outcome);
