@@ -2,20 +2,10 @@
 import type { Theme } from "@earendil-works/pi-coding-agent";
 import { matchesKey, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import { oneLine } from "../../lib/base/text.ts";
-import { Viewport } from "../../lib/ui/viewport.ts";
+import { stepOf, Viewport } from "../../lib/ui/viewport.ts";
 import type { Item } from "../../lib/work/activity/item.ts";
 import { infoOf } from "./describe.ts";
 import { LogPager, type Window } from "./pager.ts";
-
-/** How many rows a key moves by, in the list and in a tab. Home and End are infinite. */
-export function stepOf(data: string, page: number): number {
-  if (matchesKey(data, "up") || matchesKey(data, "k")) return -1;
-  if (matchesKey(data, "down") || matchesKey(data, "j")) return 1;
-  if (matchesKey(data, "pageUp") || matchesKey(data, "b")) return -page;
-  if (matchesKey(data, "pageDown") || matchesKey(data, "space")) return page;
-  if (matchesKey(data, "home") || matchesKey(data, "g")) return -Infinity;
-  return matchesKey(data, "end") || matchesKey(data, "shift+g") ? Infinity : 0;
-}
 
 export class OpenEntry {
   readonly #item: Item;

@@ -9,10 +9,11 @@ import {
 } from "@earendil-works/pi-tui";
 import type { Dock } from "../../lib/session/dock.ts";
 import { selectListOf } from "../../lib/ui/list.ts";
+import { stepOf } from "../../lib/ui/viewport.ts";
 import { activityOf } from "../../lib/work/activity/activity.ts";
 import type { Item } from "../../lib/work/activity/item.ts";
 import { NOTHING, nameOf, statusOf } from "./describe.ts";
-import { OpenEntry, stepOf } from "./entry.ts";
+import { OpenEntry } from "./entry.ts";
 import type { RunningList } from "./running-list.ts";
 
 const REDRAW_MS = 250;

@@ -1,8 +1,10 @@
 import { feature, lazy } from "../../lib/app/feature.ts";
 
 const about = { name: "undo", summary: "/undo, /redo, /diff: a checkpoint for each run that changes files" };
+const commands = () => lazy(() => import("./commands.ts"));
+const navigation = () => lazy(() => import("./navigation.ts"));
 
-export default feature(about, ({ pi, dock, addRule }) => {
+export default feature(about, ({ pi, dock, addCommand, addRule }) => {
   let prompt = { text: "" };
   pi.on("before_agent_start", (event) => {
     prompt = { text: "prompt" in event ? event.prompt : "(went on without a prompt)" };
@@ -10,13 +12,32 @@ export default feature(about, ({ pi, dock, addRule }) => {
   addRule({
     name: "undo",
     // A command that the user spelt out, such as /commit, is no work of the agent's.
-    wants: ({ writes, shell, changes, done, typed }) =>
+    wants: ({ writes, shell, changes, done, typed, restores }) =>
       dock.settings.undo.enabled &&
       !done &&
+      !restores &&
       (writes.length > 0 || (shell !== undefined && !typed) || changes === "project" || changes === "unknown"),
     async judge(facts) {
       const code = dock.service("undo-rule", () => lazy(() => import("../../lib/work/checkpoints/record.ts")));
       return (await code).recordCall(dock, facts, prompt);
     },
+  });
+  addCommand("undo", {
+    description: "Take back the files that the agent's last runs changed: [N | all]",
+    handler: async (args) => (await commands()).takeBackCommand(dock, "undo", args),
+  });
+  addCommand("redo", {
+    description: "Take back the last undos: [N | all]",
+    handler: async (args) => (await commands()).takeBackCommand(dock, "redo", args),
+  });
+  addCommand("diff", {
+    description: "Show what the agent's last runs changed: [N | all]",
+    completions: ["all"],
+    handler: async (args) => (await lazy(() => import("./diff-command.ts"))).diffCommand(dock, args),
+  });
+  pi.on("session_tree", async (event) => (await navigation()).afterTree(dock, event));
+  pi.on("session_before_fork", async (event) => (await navigation()).beforeFork(dock, event));
+  pi.on("session_start", async ({ reason }) => {
+    if (reason === "fork") (await navigation()).tellOfMissingRuns(dock);
   });
 });

@@ -1,4 +1,14 @@
-import { Container, ScrollView } from "@earendil-works/pi-tui";
+import { Container, matchesKey, ScrollView } from "@earendil-works/pi-tui";
+
+/** How many rows a key moves by. Home and End are infinite. */
+export function stepOf(data: string, page: number): number {
+  if (matchesKey(data, "up") || matchesKey(data, "k")) return -1;
+  if (matchesKey(data, "down") || matchesKey(data, "j")) return 1;
+  if (matchesKey(data, "pageUp") || matchesKey(data, "b")) return -page;
+  if (matchesKey(data, "pageDown") || matchesKey(data, "space")) return page;
+  if (matchesKey(data, "home") || matchesKey(data, "g")) return -Infinity;
+  return matchesKey(data, "end") || matchesKey(data, "shift+g") ? Infinity : 0;
+}
 
 /** pi's `ScrollView` for a custom screen. pi lays out only its own views, so the screen gives the rows and the height. */
 export class Viewport extends ScrollView {

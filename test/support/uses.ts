@@ -59,6 +59,12 @@ export const USES = {
     await pi.prompt("/scope src");
     assert.match(await pi.tool("write", { path: "stray.js", content: "x" }), /out of scope/);
   },
+  async undo(pi) {
+    await pi.tool("bash", { command: "echo draft > src/draft.js" });
+    assert.match(await pi.prompt("/diff"), /src\/draft\.js.*\+draft/s);
+    assert.match(await pi.prompt("/undo"), /^Undid .*remove +src\/draft\.js/s);
+    assert.ok(!existsSync(`${pi.world.cwd}/src/draft.js`));
+  },
   async crunch(pi) {
     await pi.prompt("/crunch on");
     await pi.tool("write", { path: "src/tax.js", content: "export const TAX = 20;\n" });

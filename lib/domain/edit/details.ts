@@ -40,7 +40,7 @@ function changesWithContext({ newText, changes }: Plan, mark: string): Change[] 
 }
 
 /** The rows of a patch in the numbered form that pi's `renderDiff` reads. */
-function numberedDiff(hunks: string[], width: number, oldLines: number): Omit<EditToolDetails, "patch"> {
+export function numberedDiff(hunks: string[], width: number, oldLines: number): Omit<EditToolDetails, "patch"> {
   const gap = ` ${" ".repeat(width)} ...`;
   const rows: string[] = [];
   let [oldLine, newLine] = [1, 1];

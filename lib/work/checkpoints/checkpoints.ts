@@ -26,22 +26,59 @@ function withoutTimes(steps: Step[]): PathChange[] {
   return steps.map(({ from: _from, to: _to, ...change }) => change);
 }
 
+type RunPart = Part & { run: Run };
+type Start = Pick<Checkpoint, "id" | "time">;
+
+function runPartsIn(entries: SessionEntry[]): RunPart[] {
+  return partsIn(entries).filter((part): part is RunPart => part.run !== undefined);
+}
+
+function keyOf({ run, time }: RunPart): string {
+  return `${run.id}@${time}`;
+}
+
+/**
+ * Where each part's checkpoint starts, by the part's key. `/tree` can undo only the later calls of a run. While those
+ * are undone they are a checkpoint of their own, whose id is the key of its first part.
+ */
+function startsOf(parts: RunPart[], undone: Record<string, unknown>): Map<string, Start> {
+  const latest = new Map<string, Start>();
+  const starts = new Map<string, Start>();
+  for (const part of parts) {
+    const { run, time } = part;
+    if (!latest.has(run.id)) latest.set(run.id, { id: run.id, time });
+    if (keyOf(part) in undone) latest.set(run.id, { id: keyOf(part), time });
+    starts.set(keyOf(part), latest.get(run.id) as Start);
+  }
+  return starts;
+}
+
 /**
  * Oldest first, the undone ones too. `entries` is the present branch, unless you give others, such as those that
- * `/tree` is about to leave; a run that they cut through then has only its changes among them. A checkpoint may have no
- * `changes`, and only `uncovered`, `refs` or `gaps`.
+ * `/tree` is about to leave; a run that they cut through then has only its changes among them, and `within` must hold
+ * its start. A checkpoint may have no `changes`, and only `uncovered`, `refs` or `gaps`.
  */
-export function checkpointsOf(dock: Dock, entries: SessionEntry[] = dock.ctx.sessionManager.getBranch()): Checkpoint[] {
-  const parts = partsIn(entries).filter((part): part is Part & { run: Run } => part.run !== undefined);
-  const undone = parts.length > 0 ? readStoreSync(marks()).checkpoints : {};
-  const checkpoints = [...Map.groupBy(parts, ({ run }) => run.id).values()].map((own): Checkpoint => {
-    const { run, time } = own[0] as Part & { run: Run };
+export function checkpointsOf(
+  dock: Dock,
+  entries: SessionEntry[] = dock.ctx.sessionManager.getBranch(),
+  within: SessionEntry[] = entries,
+): Checkpoint[] {
+  const parts = runPartsIn(entries);
+  if (parts.length === 0) return [];
+  const undone = readStoreSync(marks()).checkpoints;
+  const starts = startsOf(runPartsIn(within), undone);
+  const startOf = (part: RunPart): Start => starts.get(keyOf(part)) ?? { id: part.run.id, time: part.time };
+  const checkpoints = [...Map.groupBy(parts, (part) => startOf(part).id).values()].map((own): Checkpoint => {
+    const first = own[0] as RunPart;
+    const { run, time } = first;
+    const start = startOf(first);
     const lists = own.map(stepsOf);
     const all = netChanges(withoutTimes(lists.flatMap((steps) => steps ?? []).sort((a, b) => a.to - b.to)));
-    const mark = undone[run.id];
+    const mark = undone[start.id];
     const written = mark && stepsOf({ steps: mark.written });
     return {
       ...run,
+      id: start.time === time ? start.id : keyOf(first),
       time,
       changes: all.filter(isCovered),
       uncovered: all.filter((change) => !isCovered(change)),

@@ -21,7 +21,6 @@ export interface Prompt {
 
 /** The verdict of the undo feature's rule. It lets every call run, whatever becomes of the record. */
 export function recordCall(dock: Dock, facts: Facts, prompt: Prompt): Verdict | undefined {
-  if (facts.restores) return undefined;
   const root = projectRoot(dock);
   if (facts.lane && !writesInProject(facts.lane.writeRoot, root)) return undefined;
   return {

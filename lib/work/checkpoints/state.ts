@@ -30,7 +30,9 @@ export function netChanges(changes: PathChange[]): PathChange[] {
   for (const change of changes) {
     const last = latest.get(change.path);
     const bothUnheld = last?.after.kind === "unheld" && change.before.kind === "unheld";
-    if (last && (bothUnheld || isSameState(last.after, change.before)) && last.ignored === change.ignored) {
+    // What changed while a job ran may be the user's, so it is never joined to what is surely the agent's.
+    const isAlike = last && last.ignored === change.ignored && last.background === change.background;
+    if (isAlike && (bothUnheld || isSameState(last.after, change.before))) {
       Object.assign(last, change, { before: last.before });
     } else {
       const copy = { ...change };
