@@ -28,6 +28,8 @@ const DEBIAN = {
   chromium: ["chromium", "google-chrome"],
   xvfb: ["Xvfb"],
   xclip: ["xclip"],
+  "git-crypt": ["git-crypt"],
+  "git-lfs": ["git-lfs"],
   // The review cases' proofs. Minimal systems have a perl without Test::More and a cc without headers.
   bash: ["bash"],
   python3: ["python3"],

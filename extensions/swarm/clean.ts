@@ -18,7 +18,8 @@ export async function clean(dock: Dock, { force, lanes = [] }: Request, signal?:
     if (reason) kept.set(state, reason);
   }
   const unmerged = [...kept.keys()].filter(({ status }) => status !== "running");
-  let advice = unmerged.length > 0 ? "/swarm merge takes that work; /swarm clean force discards it." : "";
+  let advice =
+    unmerged.length > 0 ? "/swarm merge takes the changes that git sees; /swarm clean force discards all." : "";
   if (force && unmerged.length > 0) {
     const confirmed = await confirmLoss(dock, unmerged, signal);
     if (confirmed) for (const state of unmerged) kept.delete(state);

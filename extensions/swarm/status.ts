@@ -9,6 +9,7 @@ import { git, splitNul } from "../../lib/work/git/git.ts";
 import { repoRoot } from "../../lib/work/git/repo.ts";
 import { endOrphans } from "../../lib/work/process/records.ts";
 import { isAlive } from "../../lib/work/process/tree.mjs";
+import { worktreeFolders, worktreesFolder } from "../../lib/work/sandbox/lane-folders.ts";
 import { laneLine } from "../../lib/work/worktrees/describe.ts";
 import { inspectWorktrees } from "../../lib/work/worktrees/records.ts";
 import { laneData } from "./lane-lines.ts";
@@ -39,7 +40,7 @@ export async function status(dock: Dock): Promise<Outcome> {
   const states = await inspectWorktrees(root);
   const strays = (await worktreePaths(root)).filter((path) => !states.some(({ worktree }) => worktree.path === path));
   if (states.length + strays.length === 0) lines.push("No worktrees.");
-  else lines.push(`Worktrees in ${shortPath(`${root}-swarm`)}:`);
+  else lines.push(`Worktrees in ${shortPath(worktreesFolder(root))}:`);
   lines.push(
     ...states.map((state) => `- ${laneLine(state)}`),
     ...strays.map((path) => `- ${shortPath(path)}: no record of its start, so merge and clean leave it to you`),
@@ -51,7 +52,7 @@ export async function status(dock: Dock): Promise<Outcome> {
 async function worktreePaths(root: string): Promise<string[]> {
   return splitNul(await git(root, ["worktree", "list", "--porcelain", "-z"]))
     .flatMap((line) => (line.startsWith("worktree ") ? [line.slice("worktree ".length)] : []))
-    .filter((path) => isInside(`${root}-swarm`, path));
+    .filter((path) => worktreeFolders(root).some((folder) => isInside(folder, path)));
 }
 
 async function lastReview(root: string): Promise<string[]> {

@@ -1,4 +1,4 @@
-import { lstatSync, readlinkSync, realpathSync, type Stats } from "node:fs";
+import { accessSync, lstatSync, type PathLike, readlinkSync, realpathSync, type Stats, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -52,10 +52,22 @@ export function shortPath(path: string): string {
 }
 
 /** `lstat`, or undefined if it fails, as when the path is missing or a folder on the way is a file. */
-export function tryLstat(path: string): Stats | undefined {
+export function tryLstat(path: PathLike): Stats | undefined {
   try {
     return lstatSync(path, { throwIfNoEntry: false });
   } catch {
     return undefined;
+  }
+}
+
+/** Whether we have this right, such as `R_OK`. For root the mode bits count too, as they do in the sandbox. */
+export function mayAccess(path: PathLike, right: number): boolean {
+  try {
+    accessSync(path, right);
+    if (process.getuid?.() !== 0) return true;
+    const { mode, uid, gid } = statSync(path);
+    return ((mode >> (uid === 0 ? 6 : gid === 0 ? 3 : 0)) & right) === right;
+  } catch {
+    return false;
   }
 }

@@ -1,10 +1,12 @@
+import { dirname } from "node:path";
 import { Type } from "typebox";
 import { shortPath } from "../../../lib/base/paths.ts";
 import { isSecretPath } from "../../../lib/base/secrets.ts";
 import { codeSpan, count, listSome, messageOf, oneLine, slugify } from "../../../lib/base/text.ts";
 import type { Dock } from "../../../lib/session/dock.ts";
+import { describeLeftOut } from "../../../lib/work/git/left-out.ts";
 import { openRepo } from "../../../lib/work/git/repo.ts";
-import { diffStat, snapshot } from "../../../lib/work/git/snapshot.ts";
+import { boundedSnapshot, diffStat } from "../../../lib/work/git/snapshot.ts";
 import { projectContext } from "../../../lib/work/lanes/context.ts";
 import { spendLine } from "../../../lib/work/lanes/records.ts";
 import type { Engine } from "../../../lib/work/lanes/types.ts";
@@ -38,8 +40,9 @@ export async function fix(dock: Dock, request: Request, signal?: AbortSignal): P
   const items = await itemsOf(dock, repo.root, request);
   const engine = await chooseEngine(dock, request.model);
   return withRun(dock, { action: "fix", engine, signal }, async (run) => {
-    const start = await startingPoint(repo);
+    const start = await startingPoint(repo, run.lanes.signal);
     const notes = repo.branch ? [] : ["HEAD is detached. The lanes started from it, and merge works as usual."];
+    if (start.leftOut.length > 0) notes.push(`The lanes did not get ${describeLeftOut(start.leftOut)}.`);
     const secrets = (await diffStat(repo.root, repo.head, start.tree)).files.filter(isSecretPath);
     if (secrets.length > 0) {
       notes.push(
@@ -56,7 +59,9 @@ export async function fix(dock: Dock, request: Request, signal?: AbortSignal): P
       };
       try {
         if (run.lanes.signal.aborted) throw new Error("the run was stopped before it had a worktree");
-        const worktree = await withWorktreeLock(dock, () => addWorktree(start, title, request.requestedBy));
+        const worktree = await withWorktreeLock(dock, () =>
+          addWorktree(start, title, { requestedBy: request.requestedBy, signal: run.lanes.signal }),
+        );
         if (worktree.slug !== slugify(title))
           notes.push(`${slugify(title)} is taken, so its lane is ${worktree.slug}.`);
         running.push(
@@ -71,7 +76,7 @@ export async function fix(dock: Dock, request: Request, signal?: AbortSignal): P
       state.checks = await checkFix(dock, state.item, state, run.lanes.signal);
       await noteFixes(state);
     }
-    const { files } = await diffStat(repo.root, start.tree, await snapshot(repo.root));
+    const { files } = await diffStat(repo.root, start.tree, (await boundedSnapshot(repo.root)).tree);
     if (files.length > 0) {
       notes.push(
         `Warning: the main checkout changed during the run: ${listSome(files)}. If that was not you, check them.`,
@@ -144,7 +149,7 @@ function describe(states: Fixed[], notes: string[], spent: string, logs: string)
     `Fix: ${[count(states.length, "lane"), ...tally].join(", ")}`,
     lanes.join("\n"),
     notes.join("\n"),
-    first && `Worktrees: ${codeSpan(shortPath(`${first.worktree.repo}-swarm`))}\nLogs: ${codeSpan(shortPath(logs))}`,
+    first && `Worktrees: ${codeSpan(shortPath(dirname(first.worktree.path)))}\nLogs: ${codeSpan(shortPath(logs))}`,
     spent,
     changed &&
       "Nothing is merged yet. /swarm diff shows the changes, and /swarm merge applies them to the working tree.",

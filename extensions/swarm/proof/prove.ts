@@ -5,6 +5,7 @@ import { listSome, messageOf } from "../../../lib/base/text.ts";
 import type { Dock } from "../../../lib/session/dock.ts";
 import { gateOf } from "../../../lib/work/gate/gate.ts";
 import { git } from "../../../lib/work/git/git.ts";
+import { describeLeftOut } from "../../../lib/work/git/left-out.ts";
 import { openRepo } from "../../../lib/work/git/repo.ts";
 import { commitTree } from "../../../lib/work/git/snapshot.ts";
 import { withoutWithheld } from "../../../lib/work/git/withheld.ts";
@@ -85,6 +86,7 @@ function labelOf({ number }: Finding): string {
 async function proofCommitsOf(dock: Dock, { root, from }: ChangedRepo, warnings: string[]): Promise<ProofCommits> {
   const repo = await openRepo(root);
   const [present, type] = await Promise.all([startingPoint(repo), git(root, ["cat-file", "-t", from])]);
+  if (present.leftOut.length > 0) warnings.push(`The proofs ran without ${describeLeftOut(present.leftOut)}.`);
   const base = type === "commit" ? from : await commitTree(root, from, repo.head, "The files before the change");
   const { withheld, ...sides } = await withoutWithheld(
     root,

@@ -1,6 +1,7 @@
 // Reads the change under review out of git, without writing anything to the repository.
 
 import { dirname, join, relative } from "node:path";
+import { textOf } from "../../../lib/base/byte-string.ts";
 import { isInside, toolPath } from "../../../lib/base/paths.ts";
 import type { Withholds } from "../../../lib/work/gate/rule.ts";
 import { git, splitNul } from "../../../lib/work/git/git.ts";
@@ -96,9 +97,9 @@ async function changedFiles(
   withholds: Withholds,
   signal?: AbortSignal,
 ): Promise<ChangedFile[]> {
-  const [{ patches, nested }, staged] = await Promise.all([
-    withPresentFiles(root, "names", async (env, nested) => ({
-      nested,
+  const [{ patches, leftOut }, staged] = await Promise.all([
+    withPresentFiles(root, { take: "names", scratchObjects: true, signal }, async ({ env, leftOut }) => ({
+      leftOut,
       patches: await textPatches(root, from, { env, signal }),
     })),
     git(root, ["diff-index", "--cached", "--name-only", "-z", "HEAD", "--"]),
@@ -121,7 +122,10 @@ async function changedFiles(
   const unread =
     (omitted: string) =>
     (path: string): ChangedFile => ({ path: prefix + path, rows: [], omitted });
-  return [...files, ...undone.map(unread("staged, but undone in the file")), ...nested.map(unread(OTHER_REPOSITORY))];
+  const closed = leftOut.map(({ path, why }) =>
+    unread(why === "repository" ? OTHER_REPOSITORY : "unreadable")(textOf(path).replace(/\/$/, "")),
+  );
+  return [...files, ...undone.map(unread("staged, but undone in the file")), ...closed];
 }
 
 /** One NUL byte or a line in .gitattributes makes git call source code binary. Those files are read again, as text. */

@@ -24,10 +24,17 @@ export interface Patch {
 export const BIG_FILE_MB = 4;
 /** Far more than is shown, so that the function around a change is among the rows. */
 const CONTEXT_LINES = 200;
-const CONFIG = ["-c", `core.bigFileThreshold=${BIG_FILE_MB}m`, "--literal-pathspecs"];
+const CONFIG = [
+  "-c",
+  `core.bigFileThreshold=${BIG_FILE_MB}m`,
+  "-c",
+  "diff.autoRefreshIndex=true",
+  "--literal-pathspecs",
+];
 const FORMAT = [
   ...["--no-ext-diff", "--no-textconv", "--no-color", "--no-relative", "--submodule=short", "--ignore-submodules=none"],
   ...["--raw", "-z", "--patch", `--unified=${CONTEXT_LINES}`, "--find-renames", "--diff-algorithm=histogram"],
+  ...["--src-prefix=a/", "--dst-prefix=b/", "-O/dev/null", "--inter-hunk-context=0", "-l1000"],
 ];
 
 /** From a commit to the files that the index in `env` lists. `asText` names files that git takes for binary. */

@@ -1,5 +1,6 @@
 // The one way that we run git, and the one place that decides whether it runs in the sandbox.
 import { resolve } from "node:path";
+import { asByteString, type ByteString } from "../../base/byte-string.ts";
 import { lazy } from "../../base/lazy.ts";
 import { oneLine } from "../../base/text.ts";
 import { type GitResult, type StartOptions, startGit, UNSET_REPO_ENV } from "../process/git.ts";
@@ -19,8 +20,25 @@ export interface GitOptions extends StartOptions {
 }
 
 /** Our bookkeeping runs no hook or file monitor, and its output does not depend on the user's preferences. */
-const CONFIG = ["core.hooksPath=/dev/null", "core.fsmonitor=false", "core.quotePath=false", "core.splitIndex=false"];
-const ENV = { LC_ALL: "C", GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0" };
+const CONFIG = [
+  "core.hooksPath=/dev/null",
+  "core.fsmonitor=false",
+  "core.quotePath=false",
+  "core.splitIndex=false",
+  "core.ignoreStat=false",
+  "core.checkStat=default",
+  "core.trustctime=true",
+];
+const ENV = {
+  LC_ALL: "C",
+  GIT_OPTIONAL_LOCKS: "0",
+  GIT_TERMINAL_PROMPT: "0",
+  GIT_DIFF_OPTS: undefined,
+  GIT_LITERAL_PATHSPECS: undefined,
+  GIT_GLOB_PATHSPECS: undefined,
+  GIT_NOGLOB_PATHSPECS: undefined,
+  GIT_ICASE_PATHSPECS: undefined,
+};
 
 export const RAN_CONFINED = "git ran in the sandbox, which may have stopped a program that it needs. See /sandbox.";
 
@@ -60,6 +78,16 @@ export async function git(cwd: string, args: string[], options?: GitOptions): Pr
 /** The fields of `-z` output. */
 export function splitNul(output: string): string[] {
   return output.split("\0").slice(0, -1);
+}
+
+/** The paths of `-z` output that was read with `encoding: "latin1"`. */
+export function splitPaths(output: string): ByteString[] {
+  return splitNul(output).map(asByteString);
+}
+
+/** Paths as the input of a `-z` command. */
+export function joinPaths(paths: ByteString[]): Buffer {
+  return Buffer.from(paths.map((path) => `${path}\0`).join(""), "latin1");
 }
 
 /** The object that a name stands for, or nothing. The name is never read as an option. */

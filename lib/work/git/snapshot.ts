@@ -3,7 +3,9 @@ import { existsSync } from "node:fs";
 import { cp, mkdir, mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { git, splitNul } from "./git.ts";
+import { asByteString, type ByteString, toByteString } from "../../base/byte-string.ts";
+import { git, joinPaths, splitNul, splitPaths } from "./git.ts";
+import { isUnreadable, type LeftOut, untrackedFiles, withoutBulk } from "./left-out.ts";
 
 const IDENTITY = {
   GIT_AUTHOR_NAME: "pi-drydock",
@@ -12,52 +14,113 @@ const IDENTITY = {
   GIT_COMMITTER_EMAIL: "pi-drydock@localhost",
 };
 
+export interface SnapshotOptions {
+  /** With `names`, new files are only announced to git. `small files` leaves large untracked data out. */
+  take: "names" | "small files" | "all files";
+  /** New objects go into a scratch folder, so that nothing at all is added to the repository. */
+  scratchObjects?: boolean;
+  /** Untracked files and folders to pass over in silence. */
+  without?: string[];
+  /** git settings, as `key=value`. */
+  settings?: string[];
+  signal?: AbortSignal;
+}
+
+export interface PresentFiles {
+  env: NodeJS.ProcessEnv;
+  /** A private folder that is removed afterwards. */
+  scratch: string;
+  leftOut: LeftOut[];
+}
+
+export interface Snapshot {
+  tree: string;
+  leftOut: LeftOut[];
+}
+
 /**
- * Gives `use` the environment of a scratch index that holds every file that is not ignored. With `"names"` new
- * files are only announced to git, and not even an object is added to the repository.
+ * Gives `use` the environment of a scratch index that holds the files that are not ignored. A tracked file that cannot
+ * be read stays as the user's index has it.
  */
 export async function withPresentFiles<T>(
   root: string,
-  depth: "names" | "content",
-  use: (env: NodeJS.ProcessEnv, nestedRepos: string[]) => Promise<T>,
+  options: SnapshotOptions,
+  use: (present: PresentFiles) => Promise<T>,
 ): Promise<T> {
-  const [paths, untracked] = await Promise.all([
-    git(root, ["rev-parse", "--git-path", "index", "--git-path", "objects"]),
-    git(root, ["ls-files", "-z", "--others", "--exclude-standard"]),
-  ]);
+  const paths = await git(root, ["rev-parse", "--git-path", "index", "--git-path", "objects"]);
   const [index, objects] = paths.split("\n").map((path) => resolve(root, path)) as [string, string];
   const scratch = await mkdtemp(join(tmpdir(), "drydock-"));
   try {
     const env: NodeJS.ProcessEnv = { GIT_INDEX_FILE: join(scratch, "index") };
     // git trusts an entry only if it is older than the index file, so the copy must keep its time.
     if (existsSync(index)) await cp(index, join(scratch, "index"), { preserveTimestamps: true });
-    if (depth === "names") {
+    if (options.scratchObjects) {
       env.GIT_OBJECT_DIRECTORY = join(scratch, "objects");
       env.GIT_ALTERNATE_OBJECT_DIRECTORIES = JSON.stringify(objects);
       await mkdir(env.GIT_OBJECT_DIRECTORY);
     }
-    // An untracked repository inside this one is listed as a folder. It is no part of this one's change.
-    const nested = splitNul(untracked).filter((path) => path.endsWith("/"));
-    const pathspec = [".", ...nested.map((path) => `:(exclude,literal)${path}`)];
-    const mode = depth === "names" ? ["--intent-to-add"] : [];
-    await git(root, ["-c", "core.safecrlf=false", "add", "--all", "--sparse", ...mode, "--", ...pathspec], { env });
-    return await use(
-      env,
-      nested.map((path) => path.slice(0, -1)),
-    );
+    return await use({ env, scratch, leftOut: await fillIndex(root, env, options) });
   } finally {
     await rm(scratch, { recursive: true, force: true });
   }
 }
 
+async function fillIndex(root: string, env: NodeJS.ProcessEnv, options: SnapshotOptions): Promise<LeftOut[]> {
+  const { take, settings = [], signal } = options;
+  const config = ["core.safecrlf=false", ...settings].flatMap((setting) => ["-c", setting]);
+  const run = (args: string[], paths?: ByteString[]): Promise<string> =>
+    git(root, [...config, ...args], { env, signal, encoding: "latin1", input: paths && joinPaths(paths) });
+  const without = (options.without ?? []).map((path) => `${toByteString(path)}/`);
+  const isWanted = (path: ByteString): boolean => !without.some((it) => `${path}/`.startsWith(it));
+  const [untracked, touched] = await Promise.all([
+    untrackedFiles(root, config, signal),
+    run(["diff-files", "-z", "--name-only", "--ignore-submodules"]),
+  ]);
+  const unreadable = splitPaths(touched).filter((path) => isUnreadable(root, path));
+  if (unreadable.length > 0) await run(["update-index", "--assume-unchanged", "-z", "--stdin"], unreadable);
+  const leftOut = [
+    ...untracked.leftOut.filter(({ path }) => isWanted(path)),
+    ...unreadable.map((path): LeftOut => ({ path, why: "unreadable" })),
+  ];
+  if (take === "names") {
+    const pathspec = [".", ...untracked.leftOut.map(({ path }) => `:(exclude,literal)${path}`)].map(asByteString);
+    await run(
+      ["add", "--all", "--sparse", "--intent-to-add", "--pathspec-from-file=-", "--pathspec-file-nul"],
+      pathspec,
+    );
+    return leftOut;
+  }
+  const wanted = untracked.files.filter(isWanted);
+  const added = take === "small files" ? await withoutBulk(root, wanted) : { files: wanted, leftOut: [] };
+  await run(["add", "--update", "--sparse"]);
+  if (added.files.length > 0)
+    await run(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], added.files);
+  return [...leftOut, ...added.leftOut];
+}
+
 /** The present files as a tree object. */
 export function snapshot(root: string): Promise<string> {
-  return withPresentFiles(root, "content", (env) => git(root, ["write-tree"], { env }));
+  return withPresentFiles(root, { take: "all files" }, ({ env }) => git(root, ["write-tree"], { env }));
+}
+
+/** The same without large untracked data, which would stay in `.git` and be copied to each lane. */
+export function boundedSnapshot(root: string, options: Omit<SnapshotOptions, "take"> = {}): Promise<Snapshot> {
+  return withPresentFiles(root, { ...options, take: "small files" }, async ({ env, leftOut }) => ({
+    tree: await git(root, ["write-tree"], { env, signal: options.signal }),
+    leftOut,
+  }));
 }
 
 /** A commit that is on no branch, needs no identity of the user's and is never signed. */
-export function commitTree(root: string, tree: string, parent: string, message: string): Promise<string> {
-  return git(root, ["commit-tree", "--no-gpg-sign", "-p", parent, "-m", message, tree], { env: IDENTITY });
+export function commitTree(
+  root: string,
+  tree: string,
+  parent: string | undefined,
+  message: string,
+  env?: NodeJS.ProcessEnv,
+): Promise<string> {
+  const args = ["commit-tree", "--no-gpg-sign", ...(parent ? ["-p", parent] : []), "-m", message, tree];
+  return git(root, args, { env: { ...env, ...IDENTITY } });
 }
 
 export interface DiffStat {

@@ -1,19 +1,35 @@
 // Where lanes' worktrees lie, and which checkout each belongs to.
+import { constants } from "node:fs";
+import { homedir } from "node:os";
 import { dirname, join, resolve, sep } from "node:path";
-import { realPath, tryLstat } from "../../base/paths.ts";
+import { mayAccess, realPath, tryLstat } from "../../base/paths.ts";
 
 const WORKTREES_SUFFIX = "-swarm";
 
-/** The folder beside a checkout that holds its lanes' worktrees. */
+/** Holds the worktrees of a checkout whose parent folder is read-only, under that checkout's whole path. */
+function spareRoot(): string {
+  return join(realPath(homedir()), ".drydock-worktrees");
+}
+
+/** Both places where a checkout's worktrees may be: beside it, and in the home folder. */
+export function worktreeFolders(checkout: string): [beside: string, spare: string] {
+  return [checkout + WORKTREES_SUFFIX, join(spareRoot(), checkout.replace(/^(\w):/, "$1") + WORKTREES_SUFFIX)];
+}
+
+/** The folder in which a checkout's new worktrees are made. */
 export function worktreesFolder(checkout: string): string {
-  return checkout + WORKTREES_SUFFIX;
+  const [beside, spare] = worktreeFolders(checkout);
+  return mayAccess(tryLstat(beside) ? beside : dirname(beside), constants.W_OK | constants.X_OK) ? beside : spare;
 }
 
 /** The checkout that a lane's worktree was made from. Nothing for any other folder. */
 export function mainCheckoutOf(worktree: string): string | undefined {
   const folder = dirname(worktree);
-  const checkout = folder.slice(0, -WORKTREES_SUFFIX.length);
-  return folder === worktreesFolder(checkout) && tryLstat(join(checkout, ".git")) ? checkout : undefined;
+  if (!folder.endsWith(WORKTREES_SUFFIX)) return undefined;
+  const stem = folder.slice(0, -WORKTREES_SUFFIX.length);
+  const spare = spareRoot();
+  const checkout = stem.startsWith(spare + sep) ? stem.slice(spare.length) : stem;
+  return tryLstat(join(checkout, ".git")) ? checkout : undefined;
 }
 
 /** The path in the user's checkout that a path in a lane's worktree is a copy of. Any other path stays as it is. */

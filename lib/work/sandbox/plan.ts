@@ -3,11 +3,11 @@
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { CONFIG_DIR_NAME } from "@earendil-works/pi-coding-agent";
-import { isInside, realPath } from "../../base/paths.ts";
+import { isInside, realPath, tryLstat } from "../../base/paths.ts";
 import { dataPath } from "../../host/data-path.ts";
 import type { Dock } from "../../session/dock.ts";
 import { type GitConfigEntry, pathSetting, readGitConfig } from "../git/read-config.ts";
-import { mainCheckoutOf, worktreesFolder } from "./lane-folders.ts";
+import { mainCheckoutOf, worktreeFolders } from "./lane-folders.ts";
 import { serviceSockets, toolchains } from "./places.ts";
 import { accessTo, layersOf, type Mode, type Policy } from "./policy.ts";
 import { gitFoldersOf, projectOf, temporaryFolders } from "./project.ts";
@@ -57,7 +57,7 @@ export function planOf(request: PlanRequest): Plan {
   if (git?.common.endsWith("/.git")) kept.push(dirname(git.common));
   if (laneRoot) kept.push(dirname(laneRoot));
   const checkout = laneRoot && mainCheckoutOf(projectOf(laneRoot));
-  if (checkout) kept.push(checkout, worktreesFolder(checkout));
+  if (checkout) kept.push(checkout, ...worktreeFolders(checkout).filter(tryLstat));
   const foreign = kept.filter((path) => !writable.includes(path));
   const network = mode !== "strict";
   const policy: Policy = { writable, readable: [], hidden: [], sockets: serviceSockets(network), network };

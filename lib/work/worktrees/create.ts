@@ -1,19 +1,23 @@
-import { existsSync } from "node:fs";
-import { join, relative } from "node:path";
+import { randomUUID } from "node:crypto";
+import { chmod, mkdir, stat } from "node:fs/promises";
+import { dirname, join, relative } from "node:path";
 import pLimit from "p-limit";
+import { codeOf } from "../../base/replace-file.ts";
 import { slugify } from "../../base/text.ts";
 import type { Dock } from "../../session/dock.ts";
 import { git, revParse } from "../git/git.ts";
+import type { LeftOut } from "../git/left-out.ts";
 import type { Repo } from "../git/repo.ts";
-import { commitTree, snapshot } from "../git/snapshot.ts";
+import { boundedSnapshot, commitTree } from "../git/snapshot.ts";
 import { checkOutWorktree, resetWorktree } from "../git/worktree.ts";
 import type { LaneHost, LaneSpec } from "../lanes/types.ts";
 import { thisPi } from "../process/records.ts";
 import { worktreesFolder } from "../sandbox/lane-folders.ts";
 import { addDependencies } from "./dependencies.ts";
-import { laneTree } from "./lane-tree.ts";
+import { laneSnapshot } from "./lane-tree.ts";
 import { saveWorktree, type Worktree, worktreesOf } from "./records.ts";
 import { withPathsMoved } from "./relocate.ts";
+import { removeWorktree } from "./remove.ts";
 import { applySetupSettings } from "./setup.ts";
 import type { SetupContext } from "./setup-context.ts";
 import { fillSubmodules } from "./submodules.ts";
@@ -24,17 +28,17 @@ export interface StartingPoint {
   branch?: string;
   tree: string;
   commit: string;
+  leftOut: LeftOut[];
 }
 
-const MAX_SAME_NAME = 100;
-
-export async function startingPoint({ root, head, branch }: Repo): Promise<StartingPoint> {
-  const tree = await snapshot(root);
+export async function startingPoint({ root, head, branch }: Repo, signal?: AbortSignal): Promise<StartingPoint> {
+  const { tree, leftOut } = await boundedSnapshot(root, { signal });
   const clean = tree === (await revParse(root, `${head}^{tree}`));
   return {
     root,
     branch,
     tree,
+    leftOut,
     commit: clean ? head : await commitTree(root, tree, head, "Uncommitted work, as lanes got it"),
   };
 }
@@ -48,31 +52,66 @@ export function withWorktreeLock<T>(dock: Dock, change: () => Promise<T>): Promi
 
 /**
  * Adds an empty worktree at `<repo>-swarm/<slug>` on `swarm/<slug>`. A name that is taken gets a number. Call it
- * within `withWorktreeLock`.
+ * within `withWorktreeLock`. If it fails, no folder, branch or record is left.
  */
 export async function addWorktree(
   { root, commit, branch: from }: StartingPoint,
   title: string,
-  requestedBy?: string,
+  { requestedBy, signal }: { requestedBy?: string; signal?: AbortSignal } = {},
 ): Promise<Worktree> {
   const recorded = new Set((await worktreesOf(root)).map(({ slug }) => slug));
   const branches = (await git(root, ["for-each-ref", "--format=%(refname)", "refs/heads/swarm"])).split("\n");
   if (branches.includes("refs/heads/swarm")) {
     throw new Error("A branch named swarm is in the way of swarm/<name>. Rename it: `git branch -m swarm NEW`.");
   }
-  for (let n = 1; n <= MAX_SAME_NAME; n++) {
+  for (let n = 1; ; n++) {
     const slug = n === 1 ? slugify(title) : `${slugify(title)}-${n}`;
     const path = join(worktreesFolder(root), slug);
     const branch = `swarm/${slug}`;
     const taken = branches.some((ref) => `${ref}/`.startsWith(`refs/heads/${branch}/`));
-    if (taken || recorded.has(slug) || existsSync(path)) continue;
+    if (taken || recorded.has(slug) || !(await claimFolder(path))) continue;
     const names = { repo: root, slug, path, branch, title, from, requestedBy };
-    const worktree = { ...names, base: commit, status: "running", summary: "", owner: thisPi() };
-    await checkOutWorktree(root, ["--no-track", "-b", branch], path, commit);
-    await saveWorktree(worktree);
-    return worktree;
+    const worktree: Worktree = {
+      ...names,
+      id: randomUUID(),
+      base: commit,
+      status: "running",
+      summary: "",
+      owner: thisPi(),
+    };
+    try {
+      // The record comes before the branch, so that `/swarm clean` finds what a killed pi left.
+      await saveWorktree({ ...worktree, filling: true });
+      await checkOutWorktree(root, ["--no-track", "-b", branch], path, commit, signal);
+      worktree.keepsModes = await keepsModes(join(path, ".git"));
+      await saveWorktree(worktree);
+      return worktree;
+    } catch (error) {
+      await removeWorktree({ worktree }).catch(() => {});
+      throw error;
+    }
   }
-  throw new Error(`${MAX_SAME_NAME} worktrees are already named ${slugify(title)}. Run /swarm clean.`);
+}
+
+/** Makes the folder. False if it is there already, as when another pi has just taken the name. */
+async function claimFolder(path: string): Promise<boolean> {
+  await mkdir(dirname(path), { recursive: true });
+  try {
+    await mkdir(path);
+    return true;
+  } catch (error) {
+    if (codeOf(error) === "EEXIST") return false;
+    throw error;
+  }
+}
+
+/** Tries it on a file of ours: some file systems show every file as executable, or none. */
+async function keepsModes(file: string): Promise<boolean> {
+  const { mode } = await stat(file);
+  await chmod(file, mode ^ 0o100).catch(() => {});
+  const flipped = (await stat(file)).mode !== mode;
+  if (flipped) await chmod(file, mode);
+  return flipped;
 }
 
 /**
@@ -108,11 +147,12 @@ export async function prepareWorktree(worktree: Worktree, host: LaneHost): Promi
   try {
     await applySetupSettings(dock, site, worktree.dependencies);
   } finally {
-    const tree = await laneTree(worktree);
+    worktree.readyAt = Date.now() + 1;
+    const { tree } = await laneSnapshot(worktree);
     if (tree !== (await revParse(path, `${worktree.base}^{tree}`))) {
       worktree.base = await commitTree(path, tree, worktree.base, "Files that the worktree's set-up changed");
       await resetWorktree(path, worktree.base);
-      await saveWorktree(worktree);
     }
+    await saveWorktree(worktree);
   }
 }

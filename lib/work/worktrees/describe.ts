@@ -1,7 +1,8 @@
 import { codeSpan, count, listSome, oneLine } from "../../base/text.ts";
 import type { WorktreeState } from "./records.ts";
 
-export function diffLine({ worktree: { unseen = [] }, tree, trouble, changes }: WorktreeState): string {
+export function diffLine({ worktree, unseen, tree, trouble, changes }: WorktreeState): string {
+  if (worktree.filling) return "not checked out";
   if (!tree) return trouble ? `unreadable: ${oneLine(trouble)}` : "its folder is gone";
   const { files, added, removed } = changes;
   const stat = `${count(files.length, "file")}, +${added} -${removed} (${listSome(files.map(codeSpan), 5)})`;

@@ -35,6 +35,7 @@ export async function finishWorktree(
     const inside = written.filter((path) => isInside(lane.writeRoot, path) && existsSync(path));
     const unseen = inside.map((path) => relative(lane.writeRoot, path)).filter((path) => !seen.has(path));
     worktree.unseen = [...new Set([...unseen, ...(await editsInSubmodules(worktree))])];
+    state.unseen = [...new Set([...worktree.unseen, ...state.unseen])];
   }
   await saveWorktree(worktree);
   return state;

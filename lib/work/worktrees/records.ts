@@ -8,9 +8,12 @@ import { readStore, type Store, updateStore } from "../../session/store.ts";
 import { type DiffStat, diffStat } from "../git/snapshot.ts";
 import { identitySchema } from "../process/records.ts";
 import { isAlive } from "../process/tree.mjs";
-import { laneTree } from "./lane-tree.ts";
+import { laneSnapshot } from "./lane-tree.ts";
+import { unseenIn } from "./unseen.ts";
 
 const recordSchema = Type.Object({
+  /** Tells lanes apart that had the same slug at different times. */
+  id: Type.Optional(Type.String()),
   repo: Type.String(),
   slug: Type.String(),
   path: Type.String(),
@@ -22,6 +25,12 @@ const recordSchema = Type.Object({
   base: Type.String(),
   /** The user's branch when the lane started. None on a detached HEAD. */
   from: Type.Optional(Type.String()),
+  /** Set until the files are checked out. Till then the folder holds nobody's work. */
+  filling: Type.Optional(Type.Boolean()),
+  /** Whether the folder's file system keeps the executable bit. */
+  keepsModes: Type.Optional(Type.Boolean()),
+  /** When the set-up ended. Files that last changed before that are not the lane's. */
+  readyAt: Type.Optional(Type.Number()),
   /** Files that the lane wrote and git does not see, so that no merge carries them. */
   unseen: Type.Optional(Type.Array(Type.String())),
   /** The dependency folders and files that were copied in, from the root. They are never the lane's change. */
@@ -39,7 +48,12 @@ const recordSchema = Type.Object({
   /** Why the gate refused the changes of a lane whose calls it could not see. */
   refusal: Type.Optional(Type.String()),
 });
-const schema = Type.Object({ worktrees: Type.Array(recordSchema) });
+const schema = Type.Object({
+  worktrees: Type.Array(recordSchema),
+  /** The ids of the latest worktrees that were removed after a merge. */
+  mergedAndRemoved: Type.Optional(Type.Array(Type.String())),
+});
+const MAX_REMEMBERED = 2000;
 
 export type Worktree = Static<typeof recordSchema>;
 
@@ -51,6 +65,8 @@ export interface WorktreeState {
   tree?: string;
   changes: DiffStat;
   merged: boolean;
+  /** What the lane made that is not in `tree`, so that no merge carries it. A folder ends in a slash. */
+  unseen: string[];
   /** Why git cannot read the worktree, as after the repository was cloned anew. */
   trouble?: string;
 }
@@ -73,18 +89,30 @@ export function saveWorktree(worktree: Worktree): Promise<void> {
 export function forgetWorktree(worktree: Worktree): Promise<void> {
   return updateStore(store(), (data) => {
     data.worktrees = data.worktrees.filter(({ path }) => path !== worktree.path);
+    if (worktree.id && worktree.mergedTree) {
+      data.mergedAndRemoved = [...(data.mergedAndRemoved ?? []), worktree.id].slice(-MAX_REMEMBERED);
+    }
   });
+}
+
+/** Where a lane's changes are now. Without an id, the lane is taken to be the one that has this path today. */
+export async function whereWorkIs(path: string, id?: string): Promise<"worktree" | "merged" | "nowhere"> {
+  const { worktrees, mergedAndRemoved = [] } = await readStore(store());
+  const worktree = worktrees.find((it) => (id ? it.id === id : it.path === path));
+  if (worktree && existsSync(worktree.path)) return "worktree";
+  return worktree?.mergedTree || (id && mergedAndRemoved.includes(id)) ? "merged" : "nowhere";
 }
 
 /** A worktree as it is now, including what the user changed there after the lane had ended. */
 export async function inspectWorktree(worktree: Worktree): Promise<WorktreeState> {
   const status = worktree.status === "running" && !isAlive(worktree.owner) ? "interrupted" : worktree.status;
-  const unreadable = { worktree, status, changes: { files: [], added: 0, removed: 0 }, merged: false };
-  if (!existsSync(join(worktree.path, ".git"))) return unreadable;
+  const unreadable = { worktree, status, changes: { files: [], added: 0, removed: 0 }, merged: false, unseen: [] };
+  if (worktree.filling || !existsSync(join(worktree.path, ".git"))) return unreadable;
   try {
-    const tree = await laneTree(worktree);
+    const { tree, leftOut } = await laneSnapshot(worktree);
     const changes = await diffStat(worktree.repo, worktree.base, tree);
-    return { worktree, status, tree, changes, merged: tree === worktree.mergedTree };
+    const unseen = await unseenIn(worktree, leftOut, changes.files);
+    return { worktree, status, tree, changes, unseen, merged: tree === worktree.mergedTree };
   } catch (error) {
     return { ...unreadable, trouble: messageOf(error) };
   }

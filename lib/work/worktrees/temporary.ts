@@ -44,8 +44,7 @@ export async function withTemporaryWorktree<T>(
     return realPath(await mkdtemp(join(worktreesFolder(repo), prefixOf(thisPi()))));
   });
   try {
-    // git is not interrupted: killed halfway, it would leave the worktree locked.
-    await withWorktreeLock(dock, () => checkOutWorktree(repo, ["--detach"], path, commit));
+    await withWorktreeLock(dock, () => checkOutWorktree(repo, ["--detach"], path, commit, signal));
     signal.throwIfAborted();
     const site: SetupContext = { repo, path, label, signal, log, progress: () => {} };
     await applySetupSettings(dock, site, await addDependencies(site, await fillSubmodules(site)));

@@ -19,7 +19,15 @@ const CARD_SECONDS = 10;
 /** The messages of the branch's commits, oldest first. Where they do not fit, their subjects. */
 export async function commitMessages({ repos, scope }: Change): Promise<Evidence> {
   if (scope !== "branch") return { text: "", leftOut: [] };
-  const log = ["log", "-z", "--no-merges", "--no-show-signature", "--format=%B", `--max-count=${MAX_COMMITS + 1}`];
+  const log = [
+    "log",
+    "-z",
+    "--no-merges",
+    "--no-show-signature",
+    "--encoding=UTF-8",
+    "--format=%B",
+    `--max-count=${MAX_COMMITS + 1}`,
+  ];
   const logs = await Promise.all(repos.map(({ root, from }) => git(root, [...log, `${from}..HEAD`, "--"])));
   const all = logs.flatMap((output) => splitNul(output).reverse()).map((message) => message.trim());
   const messages = all.slice(-MAX_COMMITS);
