@@ -1,47 +1,71 @@
-import { shortPath } from "../../lib/base/paths.ts";
+import { textOf } from "../../lib/base/byte-string.ts";
 import { codeSpan, count, listSome, messageOf, oneLine } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
+import { describeKept, describeRecovery, failureOf, type Recovery } from "../../lib/work/files/outcome.ts";
+import { withTreeLock } from "../../lib/work/files/tree-lock.ts";
 import { openRepo } from "../../lib/work/git/repo.ts";
 import { diffLine } from "../../lib/work/worktrees/describe.ts";
-import { mergeWorktree } from "../../lib/work/worktrees/merge.ts";
+import { mergeBase, mergeWorktree } from "../../lib/work/worktrees/merge.ts";
 import { inspectWorktrees, type WorktreeState } from "../../lib/work/worktrees/records.ts";
 import { laneData, lanesNamed } from "./lane-lines.ts";
 import { noteFixMerged } from "./review/saved.ts";
 import type { Outcome, Request } from "./schema.ts";
 
 interface Step {
-  status: "merged" | "conflict" | "left out" | "empty";
+  status: "merged" | "conflict" | "left out" | "half done" | "empty";
   text: string;
 }
 
-export async function merge(dock: Dock, { lanes: names = [] }: Request): Promise<Outcome> {
+type MergeOptions = Parameters<typeof mergeWorktree>[2];
+
+export async function merge(dock: Dock, { lanes: names = [] }: Request, signal?: AbortSignal): Promise<Outcome> {
   const { root, branch } = await openRepo(dock.ctx.cwd);
+  const notes: string[] = [];
+  const options = { cwd: dock.ctx.cwd, signal, onRecovery: (it: Recovery) => void notes.push(describeRecovery(it)) };
   const all = await inspectWorktrees(root);
   const named = names.length > 0;
   const chosen = named ? lanesNamed(all, names) : all.filter(({ merged }) => !merged);
+  // Taking the lock settles a merge that was cut short, also if no lane is left to merge.
+  await withTreeLock(root, options, () => {});
   if (chosen.length === 0) {
     const why =
       all.length > 0 ? "every lane is merged. /swarm clean removes them" : "there are no lanes. See /swarm fix";
-    return { text: `Nothing to merge: ${why}.`, lanes: [] };
+    return { text: [...notes, `Nothing to merge: ${why}.`].join("\n\n"), lanes: [] };
   }
   const steps: (Step & { state: WorktreeState })[] = [];
   for (const state of chosen) {
-    const step = await mergeOne(state, named, branch).catch(
-      (error): Step => ({ status: "left out", text: messageOf(error) }),
+    const step = await mergeOne(state, named, branch, options).catch(
+      (error): Step => ({
+        status: failureOf(error) === "unfinished" ? "half done" : "left out",
+        text: messageOf(error),
+      }),
     );
-    if (step.status === "merged" && state.worktree.fixes) await noteFixMerged(state.worktree.fixes);
+    if (step.status === "merged" && state.worktree.fixes) {
+      await noteFixMerged(state.worktree.fixes).catch((error) => {
+        notes.push(`The review may offer the findings of ${state.worktree.slug} again: ${messageOf(error)}`);
+      });
+    }
     steps.push({ ...step, state });
   }
   const merged = steps.filter(({ status }) => status === "merged").length;
   const lines = steps.map(({ state, status, text }) => `- ${state.worktree.slug}: ${status} · ${text}`);
   return {
-    text: `Merged ${merged} of ${count(steps.length, "lane")} into the working tree. Nothing is committed.\n\n${lines.join("\n")}`,
+    text: [
+      `Merged ${merged} of ${count(steps.length, "lane")} into the working tree. Nothing is committed.`,
+      lines.join("\n"),
+      ...notes,
+    ].join("\n\n"),
     failed: merged === 0 && steps.some(({ status }) => status !== "empty"),
     lanes: steps.map(({ state, status }) => ({ ...laneData(state), status })),
   };
 }
 
-async function mergeOne(state: WorktreeState, named: boolean, branch?: string): Promise<Step> {
+async function mergeOne(
+  state: WorktreeState,
+  named: boolean,
+  branch: string | undefined,
+  options: MergeOptions,
+): Promise<Step> {
   const { worktree, status, tree, changes } = state;
   const leftOut = (text: string): Step => ({ status: "left out", text });
   if (status === "running") return leftOut("it is still running");
@@ -52,11 +76,17 @@ async function mergeOne(state: WorktreeState, named: boolean, branch?: string): 
   if (!named && status !== "done" && status !== "partial") return leftOut(`it ended as ${status}. ${byName}`);
   if (!named && worktree.from !== branch)
     return leftOut(`it started on ${worktree.from ?? "a detached HEAD"}. ${byName}`);
-  const conflicts = await mergeWorktree(worktree, tree);
-  if (conflicts.length === 0) return { status: "merged", text: diffLine(state) };
-  const where = codeSpan(shortPath(worktree.path));
+  const { conflicts, changed, kept } = await mergeWorktree(worktree, tree, options);
+  if (!conflicts) {
+    const nothingNew = changed.length === 0 && "your files had these changes already";
+    return { status: "merged", text: [diffLine(state), nothingNew, describeKept(kept)].filter(Boolean).join(" · ") };
+  }
+  const cause = conflicts.length > 0 ? listSome(conflicts.map((path) => codeSpan(textOf(path)))) : "a renamed folder";
+  // Between two trees, because a plain `git diff` in the worktree leaves new files out.
+  const show = codeSpan(`git diff --binary ${(await mergeBase(worktree, tree)).slice(0, 12)} ${tree.slice(0, 12)}`);
+  const unseen = state.unseen.length > 0 ? `, copy ${listSome(state.unseen.map(codeSpan))} from its worktree` : "";
   return {
     status: "conflict",
-    text: `left out whole because of ${listSome(conflicts.map(codeSpan))}. Apply what \`git diff\` shows in ${where} by hand, then: /swarm clean force ${worktree.slug}`,
+    text: `left out whole because of ${cause}. Apply what ${show} shows by hand${unseen}, then: /swarm clean force ${worktree.slug}`,
   };
 }

@@ -3,7 +3,7 @@ import { findProgram } from "../../lib/host/programs.ts";
 import type { Dock, Need } from "../../lib/session/dock.ts";
 import { git } from "../../lib/work/git/git.ts";
 import { CODEX_NEED } from "../../lib/work/lanes/codex-engine.ts";
-import { MERGE_NEEDS_GIT } from "../../lib/work/worktrees/merge.ts";
+import { MERGE_NEEDS_GIT } from "../../lib/work/worktrees/merge-plan.ts";
 import { chooseEngine } from "./runs.ts";
 
 export async function needs(dock: Dock): Promise<Need[]> {

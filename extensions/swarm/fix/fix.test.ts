@@ -246,6 +246,7 @@ test("a merge that cannot finish changes nothing: a failing filter, or edits tha
     pi.git("config", ...`filter.x.${setting}`.split(" "));
   assert.match(await pi.command("/swarm merge"), /Merged 0 of 1.*filter/s);
   assert.deepEqual(["a.txt", "z.bin"].map(pi.read), ["a", "z"]);
+  pi.git("config", "filter.x.smudge", "cat");
   pi.git("update-index", "--skip-worktree", "a.txt");
   pi.write({ "a.txt": "local" });
   assert.match(await pi.command("/swarm merge"), /conflict .*`a\.txt`/);

@@ -1,37 +1,48 @@
-import { oneLine } from "../../base/text.ts";
-import { revParse, splitNul, tryGit } from "../git/git.ts";
-import { commitTree, snapshot } from "../git/snapshot.ts";
-import { applyTree } from "./apply.ts";
+import type { ByteString } from "../../base/byte-string.ts";
+import { failureOf, type Kept, type WriteError } from "../files/outcome.ts";
+import { changeFiles, type Transaction } from "../files/transaction.ts";
+import { revParse } from "../git/git.ts";
+import { type MergePlan, planMerge } from "./merge-plan.ts";
 import { saveWorktree, type Worktree } from "./records.ts";
 
-export const MERGE_NEEDS_GIT = "2.38";
+export interface MergeResult {
+  /** The files that kept the lane out. With any, nothing was changed. */
+  conflicts?: ByteString[];
+  changed: ByteString[];
+  kept: Kept[];
+}
 
-/**
- * Applies a lane's own changes, up to `tree`, to the main work tree, all or nothing. The merge is done in git's
- * object store, so a conflict leaves no trace. Gives the conflicting files.
- */
-export async function mergeWorktree(worktree: Worktree, tree: string): Promise<string[]> {
-  const { repo } = worktree;
-  const [present, base] = await Promise.all([snapshot(repo), mergeBase(worktree, tree)]);
-  const sides = await Promise.all([present, tree].map((side) => commitTree(repo, side, base, "One side of a merge")));
-  const args = ["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ...sides];
-  // git hands a merge driver its three files in the work tree.
-  const merge = await tryGit(repo, args, { writes: [repo] });
-  const [merged, ...conflicts] = splitNul(merge.stdout);
-  if (merge.code > 1 || !merged) {
-    throw new Error(`git could not merge (it must be ${MERGE_NEEDS_GIT} or newer): ${oneLine(merge.stderr)}`);
+/** Applies a lane's own changes, up to `tree`, to the user's files, all or nothing. A conflict leaves no trace. */
+export async function mergeWorktree(
+  worktree: Worktree,
+  tree: string,
+  options: Pick<Transaction, "cwd" | "signal" | "onRecovery">,
+): Promise<MergeResult> {
+  const base = await mergeBase(worktree, tree);
+  let planned: MergePlan = { changes: [] };
+  try {
+    const { changed, kept } = await changeFiles({
+      ...options,
+      root: worktree.repo,
+      label: "merge",
+      plan: async () => {
+        planned = await planMerge({ root: worktree.repo, laneRoot: worktree.path, base, tree, signal: options.signal });
+        return planned.changes;
+      },
+      record: () => planned.conflicts ?? saveWorktree({ ...worktree, mergedTree: tree }),
+    });
+    return { conflicts: planned.conflicts, changed: changed.map(({ path }) => path), kept };
+  } catch (error) {
+    const path = failureOf(error) === "blocked" && (error as WriteError).path;
+    if (path) return { conflicts: [path], changed: [], kept: [] };
+    throw error;
   }
-  if (merge.code === 1) return conflicts.length > 0 ? conflicts : ["a renamed folder"];
-  const inTheWay = await applyTree(repo, present, merged);
-  if (inTheWay.length === 0) await saveWorktree({ ...worktree, mergedTree: tree });
-  return inTheWay;
 }
 
 /**
- * The base of the merge. If the lane was edited since its last merge, only those edits are merged. Otherwise all its
- * work is merged again.
+ * The commit or tree that the lane's changes are taken from. If the lane was edited since its last merge, only those
+ * edits are merged. Otherwise all its work is merged again.
  */
-async function mergeBase({ repo, base, mergedTree }: Worktree, tree: string): Promise<string> {
-  const earlier = mergedTree && mergedTree !== tree && (await revParse(repo, `${mergedTree}^{tree}`));
-  return earlier ? commitTree(repo, earlier, base, "The lane as it was last merged") : base;
+export async function mergeBase({ repo, base, mergedTree }: Worktree, tree: string): Promise<string> {
+  return (mergedTree && mergedTree !== tree && (await revParse(repo, `${mergedTree}^{tree}`))) || base;
 }
