@@ -11,7 +11,7 @@ import type { ContextFile, Engine, LaneResult, LaneSpec } from "../../lib/work/l
 import { resolveModel } from "../../lib/work/models/resolve.ts";
 import { tokensOf } from "../../lib/work/models/spend.ts";
 import { Isolation } from "./isolation.ts";
-import type { Journal } from "./journal.ts";
+import type { Entry, Journal } from "./journal.ts";
 import { readCall } from "./options.ts";
 import { LANE_ROLE } from "./prompt.ts";
 import type { RunRecord } from "./records.ts";
@@ -65,18 +65,18 @@ export class Agents {
     const { label, ...call } = readCall(given, options, this.#project, this.tools);
     const key = this.#journal.keyOf(call);
     const earlier = this.#journal.replay(key);
-    if (earlier) {
+    if (earlier && (await this.isolation.canReplay(earlier))) {
       this.tally.replayed++;
-      if (earlier.worktree) this.isolation.kept.add(earlier.worktree);
       return { value: earlier.value };
     }
     const { model, isolated, ...task } = call;
     const engine = await this.#engine(model);
     const access = task.tools.some((tool) => WRITE_TOOLS.includes(tool)) ? "write" : "read";
     const spec: LaneSpec = { ...task, label, engine, access, role: LANE_ROLE, context: this.#context };
-    const result: LaneResult<unknown> & { worktree?: string } = await (isolated ? this.isolation : this.#lanes).lane(
-      spec,
-    );
+    const result: LaneResult<unknown> & Pick<Entry, "worktree" | "worktreeId"> = await (isolated
+      ? this.isolation
+      : this.#lanes
+    ).lane(spec);
     this.tally[result.status]++;
     if (result.status !== "skipped") {
       this.models.add(engine.name);
@@ -87,7 +87,7 @@ export class Agents {
       return { error: `Lane "${label}" ${result.status}: ${result.cause}`, lane: result.status };
     }
     try {
-      this.#journal.add({ key, value: result.value, worktree: result.worktree });
+      this.#journal.add({ key, value: result.value, worktree: result.worktree, worktreeId: result.worktreeId });
     } catch (error) {
       this.#note(label, `it answered, but a resumed run will ask again: ${messageOf(error)}`);
     }

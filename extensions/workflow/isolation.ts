@@ -4,7 +4,7 @@ import { messageOf, oneLine } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { permit } from "../../lib/work/gate/permit.ts";
 import { refusalOf } from "../../lib/work/gate/refusal.ts";
-import { git } from "../../lib/work/git/git.ts";
+import type { LeftOut } from "../../lib/work/git/left-out.ts";
 import { openRepo } from "../../lib/work/git/repo.ts";
 import type { LaneRun } from "../../lib/work/lanes/run.ts";
 import type { LaneResult, LaneSpec } from "../../lib/work/lanes/types.ts";
@@ -16,13 +16,16 @@ import {
   withWorktreeLock,
 } from "../../lib/work/worktrees/create.ts";
 import { finishWorktree } from "../../lib/work/worktrees/finish.ts";
-import { saveWorktree, type Worktree, type WorktreeState } from "../../lib/work/worktrees/records.ts";
+import { saveWorktree, type Worktree, whereWorkIs } from "../../lib/work/worktrees/records.ts";
 import { reasonToKeep, removeWorktree } from "../../lib/work/worktrees/remove.ts";
+import type { Entry } from "./journal.ts";
 import { WORKTREE_ROLE } from "./prompt.ts";
 
 export class Isolation {
   /** The paths of the worktrees that hold this run's changes. */
   readonly kept = new Set<string>();
+  /** The user's files that lanes did not get, by path. */
+  readonly leftOut = new Map<string, LeftOut>();
   readonly #dock: Dock;
   readonly #lanes: LaneRun;
   #allowed: Promise<void> | undefined;
@@ -33,14 +36,16 @@ export class Isolation {
   }
 
   /** The worktree is made when the lane's turn comes, from the user's files as they are then. */
-  async lane(spec: LaneSpec): Promise<LaneResult<unknown> & { worktree?: string }> {
+  async lane(spec: LaneSpec): Promise<LaneResult<unknown> & Pick<Entry, "worktree" | "worktreeId">> {
     let worktree: Worktree | undefined;
     const result = await this.#lanes.lane(spec, async (host) => {
       this.#allowed ??= this.#askGate();
       await this.#allowed;
       worktree = await withWorktreeLock(this.#dock, async () => {
         host.signal.throwIfAborted();
-        return addWorktree(await startingPoint(await openRepo(this.#dock.ctx.cwd)), spec.label);
+        const start = await startingPoint(await openRepo(this.#dock.ctx.cwd), host.signal);
+        for (const file of start.leftOut) this.leftOut.set(file.path, file);
+        return addWorktree(start, spec.label, { signal: host.signal });
       });
       this.kept.add(worktree.path);
       await prepareWorktree(worktree, host);
@@ -55,10 +60,19 @@ export class Isolation {
     await saveWorktree(Object.assign(worktree, { status: result.status, summary }));
     const { signal } = this.#lanes;
     const state = await finishWorktree(this.#dock, worktree, { gated: true, written: result.written, signal });
-    if (!(await isUntouched(state))) return { ...result, worktree: worktree.path };
+    if (!state.tree || (await reasonToKeep(state)))
+      return { ...result, worktree: worktree.path, worktreeId: worktree.id };
     this.kept.delete(worktree.path);
     await withWorktreeLock(this.#dock, () => removeWorktree(state));
     return result;
+  }
+
+  /** Whether an earlier run's answer still holds: its lane changed nothing, or its changes wait or were merged. */
+  async canReplay({ worktree, worktreeId }: Entry): Promise<boolean> {
+    if (!worktree) return true;
+    const place = await whereWorkIs(worktree, worktreeId);
+    if (place === "worktree") this.kept.add(worktree);
+    return place !== "nowhere";
   }
 
   /** Branches and folders are the one change that a run makes outside its lanes' calls. */
@@ -68,13 +82,4 @@ export class Isolation {
       throw new Error(`no worktree was made: ${refusalOf(cause)?.reason ?? messageOf(cause)}`, { cause });
     });
   }
-}
-
-/** A command may have written ignored files, which no diff shows. The dependencies that we copied do not count. */
-async function isUntouched(state: WorktreeState): Promise<boolean> {
-  if (!state.tree || (await reasonToKeep(state))) return false;
-  const { path, dependencies = [] } = state.worktree;
-  const pathspec = [".", ...dependencies.map((it) => `:(exclude,literal)${it}`)];
-  const ignored = ["ls-files", "--others", "--ignored", "--exclude-standard", "--", ...pathspec];
-  return !(await git(path, ignored, { firstBytes: 4096 }));
 }

@@ -8,6 +8,8 @@ export interface Entry {
   value: unknown;
   /** The path of the worktree that holds the lane's changes. */
   worktree?: string;
+  /** A later lane may get the same path, but not the same id. */
+  worktreeId?: string;
 }
 
 const VERSION = 1;

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { shortPath } from "../../lib/base/paths.ts";
 import { asData, codeSpan, count, fenced, listSome, messageOf, oneLine, stripControls } from "../../lib/base/text.ts";
 import { writePrivate } from "../../lib/session/store.ts";
+import { describeLeftOut } from "../../lib/work/git/left-out.ts";
 import { repoRoot } from "../../lib/work/git/repo.ts";
 import { spendLine } from "../../lib/work/lanes/records.ts";
 import type { Spend } from "../../lib/work/models/spend.ts";
@@ -39,12 +40,14 @@ export async function report({ run, ending, agents, heard, spend }: Facts): Prom
   const logTitle = log.length < heard.log.length ? `Log, last ${log.length} of ${heard.log.length}:` : "Log:";
   const spent = spendLine({ spend, ms: Date.now() - run.startedAt, model: listSome([...agents.models], 3) });
   const unfinished = ending.status !== "done" || agents.failures.size > 0;
+  const leftOut = [...agents.isolation.leftOut.values()];
   const parts = [
     `Workflow ${run.name} ${ending.status}: ${counts.join(", ")}`,
     ending.status === "done" ? await result(run, ending.value) : asData("workflow-error", ending.cause),
     problems.length > 0 && asData("workflow-problems", `Problems:\n${listed(problems, MAX_LISTED)}`),
     log.length > 0 && asData("workflow-log", [logTitle, ...log].join("\n")),
     await worktrees(run, agents.isolation.kept).catch((error) => `See /swarm status: ${messageOf(error)}`),
+    leftOut.length > 0 && `Isolated lanes did not get ${describeLeftOut(leftOut)}.`,
     unfinished && agents.tally.done + agents.tally.replayed > 0 && howToResume(run.id),
     `Run ${run.id}${agents.models.size > 0 ? ` · ${spent}` : ""}`,
   ];
