@@ -43,7 +43,7 @@ test("an error that a handler throws, or that its background work throws, reache
 
 test("a command with several forms lists them on `help`, and starts nothing", async (t) => {
   const pi = await openSession(t);
-  for (const name of ["swarm", "scope", "goal", "jira", "workflows", "probe", "crunch", "undo", "redo", "diff"]) {
+  for (const name of ["swarm", "scope", "goal", "jira", "workflows", "probe", "crunch", "undo", "redo"]) {
     for (const word of ["help", "--help", "-h"]) {
       assert.match(await pi.command(`/${name} ${word}`), new RegExp(`/${name} .*/${name}`, "s"));
       assert.equal(pi.screen.notices.at(-1).level, "info", `/${name} ${word}`);

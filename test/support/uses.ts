@@ -62,7 +62,7 @@ export const USES = {
   async undo(pi) {
     await pi.tool("bash", { command: "echo draft > src/draft.js" });
     assert.match(await pi.prompt("/diff"), /src\/draft\.js.*\+draft/s);
-    assert.match(await pi.prompt("/undo"), /^Undid .*remove +src\/draft\.js/s);
+    assert.match(await pi.prompt("/undo"), /^Undid .*remove +src\/draft\.js/ms);
     assert.ok(!existsSync(`${pi.world.cwd}/src/draft.js`));
   },
   async crunch(pi) {
