@@ -14,8 +14,8 @@ function withEntries(world) {
   const at = (name) => JSON.stringify(join(world.home, name));
   const source = `
     import { existsSync, writeFileSync } from "node:fs";
-    import { activityOf } from "${PACKAGE}/lib/activity/activity.ts";
-    import { feature } from "${PACKAGE}/lib/feature.ts";
+    import { activityOf } from "${PACKAGE}/lib/work/activity/activity.ts";
+    import { feature } from "${PACKAGE}/lib/app/feature.ts";
     const startedAt = Date.now();
     const elsewhere = async () => {
       if (existsSync(${at("broken")})) throw new Error("store unreadable");

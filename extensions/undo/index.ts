@@ -1,8 +1,12 @@
-import { feature, lazy } from "../../lib/app/feature.ts";
+import { feature, loader } from "../../lib/app/feature.ts";
 
+const load = loader<{
+  "../../lib/work/checkpoints/record": typeof import("../../lib/work/checkpoints/record.ts");
+  commands: typeof import("./commands.ts");
+  "diff-command": typeof import("./diff-command.ts");
+  navigation: typeof import("./navigation.ts");
+}>(import.meta.url);
 const about = { name: "undo", summary: "/undo, /redo, /diff: a checkpoint for each run that changes files" };
-const commands = () => lazy(() => import("./commands.ts"));
-const navigation = () => lazy(() => import("./navigation.ts"));
 
 export default feature(about, ({ pi, dock, addCommand, addRule }) => {
   let prompt = { text: "" };
@@ -17,27 +21,24 @@ export default feature(about, ({ pi, dock, addCommand, addRule }) => {
       !done &&
       !restores &&
       (writes.length > 0 || (shell !== undefined && !typed) || changes === "project" || changes === "unknown"),
-    async judge(facts) {
-      const code = dock.service("undo-rule", () => lazy(() => import("../../lib/work/checkpoints/record.ts")));
-      return (await code).recordCall(dock, facts, prompt);
-    },
+    judge: async (facts) => (await load("../../lib/work/checkpoints/record")).recordCall(dock, facts, prompt),
   });
   addCommand("undo", {
     description: "Take back the files that the agent's last runs changed: [N | all]",
-    handler: async (args) => (await commands()).takeBackCommand(dock, "undo", args),
+    handler: async (args) => (await load("commands")).takeBackCommand(dock, "undo", args),
   });
   addCommand("redo", {
     description: "Take back the last undos: [N | all]",
-    handler: async (args) => (await commands()).takeBackCommand(dock, "redo", args),
+    handler: async (args) => (await load("commands")).takeBackCommand(dock, "redo", args),
   });
   addCommand("diff", {
     description: "Show what the agent's last runs changed: [N | all]",
     completions: ["all"],
-    handler: async (args) => (await lazy(() => import("./diff-command.ts"))).diffCommand(dock, args),
+    handler: async (args) => (await load("diff-command")).diffCommand(dock, args),
   });
-  pi.on("session_tree", async (event) => (await navigation()).afterTree(dock, event));
-  pi.on("session_before_fork", async (event) => (await navigation()).beforeFork(dock, event));
+  pi.on("session_tree", async (event) => (await load("navigation")).afterTree(dock, event));
+  pi.on("session_before_fork", async (event) => (await load("navigation")).beforeFork(dock, event));
   pi.on("session_start", async ({ reason }) => {
-    if (reason === "fork") (await navigation()).tellOfMissingRuns(dock);
+    if (reason === "fork") (await load("navigation")).tellOfMissingRuns(dock);
   });
 });
