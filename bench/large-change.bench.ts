@@ -1,29 +1,18 @@
 // How a review's own cost, most of it the packet, grows with the change. The model answers at once, and pi's start is
 // subtracted.
 import { join } from "node:path";
-import { type Files, makeRepo } from "../scripts/scripted/home.ts";
+import { makeRepo } from "../scripts/scripted/home.ts";
 import { call } from "../scripts/scripted/model.ts";
+import { manyFiles } from "./support/change.ts";
 import { alternate, type Figure, median, ratio } from "./support/figure.ts";
 import { type Cost, measurePi, withHomes } from "./support/pi.ts";
-
-/** Each file has a function whose body changes, and which the next file calls, so that there are uses to look up. */
-function files(length: number, word: string): Files {
-  const text = (n: number): string => {
-    const body = Array.from(
-      { length: 12 },
-      (_, row) => `  const step${row} = ${row % 2 ? word : "kept"}(input, ${row});\n`,
-    );
-    return `export function work${n}(input) {\n${body.join("")}}\n\nexport const previous = () => work${n - 1}(0);\n`;
-  };
-  return Object.fromEntries(Array.from({ length }, (_, n) => [`src/${n % 50}/file${n}.js`, text(n)]));
-}
 
 export default function largeChange(): Promise<Figure[]> {
   return withHomes(
     () => call("submit", { findings: [] }),
     async ({ ours }) => {
       const subjects = [0, 200, 2000].map((size) => {
-        const cwd = makeRepo(join(ours.path, `project-${size}`), files(size, "before"), files(size, "after"));
+        const cwd = makeRepo(join(ours.path, `project-${size}`), manyFiles(size, "before"), manyFiles(size, "after"));
         return (): Promise<Cost> => measurePi(ours, cwd, size === 0 ? "/drydock" : "/swarm review --fresh");
       });
       const [start = [], small = [], large = []] = await alternate(5, ...subjects);

@@ -110,3 +110,7 @@ test("npm run test:quick touches every feature and program", () => {
     [],
   );
 });
+
+test("a feature's messages to the model pass the guard for secrets", () => {
+  assert.deepEqual(having(/\.sendMessage\(/).sort(), ["lib/work/activity/inbox.ts", "lib/work/secrets/send.ts"]);
+});

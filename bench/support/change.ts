@@ -68,3 +68,15 @@ export function reviewer(request: ModelRequest): Reply {
 export function checkReport(report: string): void {
   if (!report.includes("Review: 3 confirmed")) throw new Error(`The review failed: ${report}`);
 }
+
+/** Each file has a function whose body changes, and which the next file calls, so that there are uses to look up. */
+export function manyFiles(length: number, word: string): Files {
+  const text = (n: number): string => {
+    const body = Array.from(
+      { length: 12 },
+      (_, row) => `  const step${row} = ${row % 2 ? word : "kept"}(input, ${row});\n`,
+    );
+    return `export function work${n}(input) {\n${body.join("")}}\n\nexport const previous = () => work${n - 1}(0);\n`;
+  };
+  return Object.fromEntries(Array.from({ length }, (_, n) => [`src/${n % 50}/file${n}.js`, text(n)]));
+}

@@ -1,7 +1,7 @@
 // Which files and lines can hold a bug.
 import { kindOf } from "../../extensions/swarm/review/file-kind.ts";
 import { isMachineMade } from "../../extensions/swarm/review/omit.ts";
-import { isSecretPath } from "../../lib/base/secrets.ts";
+import { isSecretPath } from "../../lib/base/secrets/files.ts";
 
 const NON_SOURCE_FOLDER =
   /(^|\/)(\.[^/]+|docs?|man|examples?|bench(es|marks?)?|vendor|third[-_]party|[\w-]+[-_]tests?)\//i;

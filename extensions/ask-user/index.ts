@@ -11,6 +11,7 @@ export default feature(about, async ({ dock, drawn, addTool }) => {
   const view = drawn ? await load("render") : undefined;
   addTool({
     ...TOOL,
+    unmasked: true,
     prepareArguments,
     ...view?.renderers,
     execute: async (_id, { questions }, signal) => (await load("ask")).ask(dock, questions, signal),

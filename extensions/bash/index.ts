@@ -17,6 +17,7 @@ export default feature(about, async ({ pi, dock, drawn, addTool }) => {
   const view = drawn ? await load("render") : undefined;
   addTool({
     ...TOOL,
+    unmasked: true,
     ...view?.renderers,
     async execute(id, request, signal, onUpdate, ctx) {
       return (await load("tool")).runBash(dock, { id, request, signal, onUpdate, ctx });

@@ -6,6 +6,7 @@ import { noteCommand } from "../../lib/session/user-input.ts";
 import { setStatus } from "../../lib/ui/footer.ts";
 import { showError } from "../../lib/ui/presenter.ts";
 import { toolsOf } from "../../lib/work/gate/toolbox.ts";
+import { sendMasked } from "../../lib/work/secrets/send.ts";
 import { investigate } from "./prompt.ts";
 
 /** The terminal takes no input while a handler runs, so there the work goes on behind it. */
@@ -25,7 +26,7 @@ async function startInvestigation(dock: Dock, notes: string): Promise<void> {
     turnLimitOf(dock).restart();
     noteCommand(dock, `/ci ${notes}`.trim());
     const message = { customType: "drydock-ci", content: investigate(text, notes), details, display: true };
-    dock.pi.sendMessage(message, { triggerTurn: true, deliverAs: "followUp" });
+    sendMasked(dock, message, { triggerTurn: true, deliverAs: "followUp" });
   } finally {
     setStatus(dock, "ci", undefined);
   }

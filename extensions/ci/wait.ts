@@ -10,6 +10,7 @@ import type { Gh } from "../../lib/domain/github/gh.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { activityOf } from "../../lib/work/activity/activity.ts";
 import type { Item } from "../../lib/work/activity/item.ts";
+import { secretGuard } from "../../lib/work/secrets/guard.ts";
 import { answerWithFailures } from "./failures.ts";
 import { NEXT } from "./prompt.ts";
 import { type CiStatus, describeTarget, fetchStatus, reportOf, type Subject } from "./status.ts";
@@ -85,7 +86,7 @@ export function startWait({ dock, cwd, host }: Gh, subject: Subject, first: CiSt
     ended.then(({ text, report }) => {
       waits.open.delete(key);
       if (dock.closing.aborted) activity.remove(item);
-      else activity.finish(item, { type: "drydock-ci", text, details: report });
+      else activity.finish(item, secretGuard(dock).maskAll({ type: "drydock-ci", text, details: report }));
     }),
   );
   return item.id;

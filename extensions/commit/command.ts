@@ -55,7 +55,7 @@ export async function commitCommand(
       await stoppable(dock, "Staging…", (signal) => stageAll(root, signal));
       stagedByUs = true;
     }
-    const staged = await readStaged(root, dock.settings.scope.junk, dock.closing);
+    const staged = await readStaged(dock, root, dock.closing);
     if (staged) return commit(dock, staged, writer, guidance);
     const text = what === "all" ? "Nothing to commit." : "Nothing is staged. Use `git add`, or /commit-all.";
     return { text, level: "warning", clean: true };
@@ -131,7 +131,11 @@ async function confirmGitPrograms(dock: Dock, root: string): Promise<boolean> {
 
 async function confirmJunkAndSecrets(dock: Dock, { junk, secrets }: Staged): Promise<boolean | undefined> {
   const lines = [
-    secrets.length > 0 && `Secret (its text goes to no model): ${listPaths(secrets, NAMED)}`,
+    secrets.length > 0 &&
+      `Secret (its text goes to no model): ${listPaths(
+        secrets.map(({ path }) => path),
+        NAMED,
+      )}`,
     junk.length > 0 && `Junk: ${listPaths(junk, NAMED)}`,
   ].filter(Boolean);
   return lines.length === 0 || confirm(dock, "Commit these too?", lines.join("\n"));

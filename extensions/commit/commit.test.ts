@@ -334,7 +334,9 @@ test("a stopped commit waits for its hook to put back what it hid", async (t) =>
   const world = await repository(t);
   const started = hidingHook(world);
   const stop = new AbortController();
-  const outcome = commitStaged(await readStaged(world.cwd, []), "x", { signal: stop.signal });
+  const outcome = commitStaged(await readStaged((await openSession(t, { world })).dock, world.cwd), "x", {
+    signal: stop.signal,
+  });
   const hook = await started();
   stop.abort();
   assert.deepEqual(await outcome, { kind: "stopped", warning: undefined });
@@ -355,7 +357,9 @@ test("a hook that ignores the stop is ended after its time, with a warning", asy
   world.git("add", "a.js");
   world.hook("pre-commit", "trap '' INT TERM; echo $$ > .git/hook; sleep 600");
   const stop = new AbortController();
-  const outcome = commitStaged(await readStaged(world.cwd, []), "x", { signal: stop.signal });
+  const outcome = commitStaged(await readStaged((await openSession(t, { world })).dock, world.cwd), "x", {
+    signal: stop.signal,
+  });
   const hook = await pidIn(join(world.cwd, ".git/hook"));
   stop.abort();
   assert.match((await outcome).warning, /git stash list/);

@@ -4,6 +4,7 @@ import type { ToolCall } from "@earendil-works/pi-ai";
 import { count, listSome, oneLine } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { gateOf } from "../../lib/work/gate/gate.ts";
+import { sendMasked } from "../../lib/work/secrets/send.ts";
 import { reconsider, STOPPED } from "./prompt.ts";
 
 const MAX_LISTED = 8;
@@ -70,6 +71,6 @@ export class Batch {
     if (!stop?.feedback || this.#dock.closing.aborted) return;
     const written = [...this.#states.values()].flatMap(({ path, state }) => (state === "written" ? [path] : []));
     const content = reconsider(stop.path, stop.feedback, [...new Set(written)]);
-    this.#dock.pi.sendMessage({ customType: "crunch", content, display: true }, { triggerTurn: true });
+    sendMasked(this.#dock, { customType: "crunch", content, display: true }, { triggerTurn: true });
   }
 }

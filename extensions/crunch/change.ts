@@ -4,7 +4,7 @@ import { isUtf8 } from "node:buffer";
 import { relative, resolve } from "node:path";
 import { createEditToolDefinition, type ExtensionToolContext } from "@earendil-works/pi-coding-agent";
 import { isInside, realPath, shortPath, tryLstat } from "../../lib/base/paths.ts";
-import { isSecretPath } from "../../lib/base/secrets.ts";
+import { isSecretPath } from "../../lib/base/secrets/files.ts";
 import { count } from "../../lib/base/text.ts";
 import { detailsOf } from "../../lib/domain/edit/details.ts";
 import { readEditable } from "../../lib/domain/edit/file.ts";

@@ -22,6 +22,7 @@ export default feature(about, async ({ dock, drawn, addTool, addRule }) => {
   const view = drawn ? await load("render") : undefined;
   addTool({
     ...TOOL,
+    unmasked: true,
     prepareArguments: normalizeArguments,
     renderShell: "self",
     ...view?.renderers,

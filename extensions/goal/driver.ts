@@ -13,6 +13,8 @@ import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { editorOf } from "../../lib/ui/editor.ts";
 import { say } from "../../lib/ui/presenter.ts";
 import { type Activity, activityOf } from "../../lib/work/activity/activity.ts";
+import { secretGuard } from "../../lib/work/secrets/guard.ts";
+import { sendMasked } from "../../lib/work/secrets/send.ts";
 import { type HiddenMessage, hiddenNote, reminder, withCurrentReminder } from "./messages.ts";
 import { isRepeating, makesNoCalls } from "./no-progress.ts";
 import { SET_ASIDE, WRAP_UP } from "./prompt.ts";
@@ -112,7 +114,7 @@ export class Driver {
 
   /** Tells a model in mid-run that the user no longer wants the goal worked on. */
   tellModelToStop(): void {
-    if (!this.dock.ctx.isIdle()) this.dock.pi.sendMessage(hiddenNote(SET_ASIDE), { triggerTurn: false });
+    if (!this.dock.ctx.isIdle()) sendMasked(this.dock, hiddenNote(SET_ASIDE), { triggerTurn: false });
   }
 
   halt(status: "paused" | "blocked", reason: string): void {
@@ -137,7 +139,7 @@ export class Driver {
 
   #sendStartReminder(goal: Goal, wake: boolean): void {
     turnLimitOf(this.dock).restart();
-    this.dock.pi.sendMessage(reminder(goal, "start"), { triggerTurn: wake && this.dock.ctx.isIdle() });
+    sendMasked(this.dock, reminder(goal, "start"), { triggerTurn: wake && this.dock.ctx.isIdle() });
   }
 
   #pauseIfActive(reason: string): boolean {
@@ -154,7 +156,11 @@ export class Driver {
     if (this.store.goal?.wrappingUp && ++this.#wrapUpTurns >= WRAP_UP_TURNS) ctx.abort();
     if (!this.#isActive) return undefined;
     const wrapUp = this.#enforceBudget();
-    if (wrapUp) return { entries: [...entries, { type: "custom_message", ...wrapUp }], continue: true };
+    if (wrapUp)
+      return {
+        entries: [...entries, { type: "custom_message", ...secretGuard(this.dock).maskAll(wrapUp) }],
+        continue: true,
+      };
     if (!ctx.hasPendingMessages() && isRepeating(this.#branch)) {
       this.halt("blocked", "the model repeated the same calls with the same results");
       ctx.abort();
@@ -169,7 +175,7 @@ export class Driver {
     const lanesRun = (): boolean => this.#activity.list().some(({ kind }) => kind === "run" || kind === "lane");
     while (!ctx.hasUI && this.#isActive && lanesRun()) await sleep(LOOK_MS);
     if (!this.#isActive || ctx.hasPendingMessages() || (ctx.hasUI && this.#activity.pending)) return undefined;
-    const next = this.#nextMessage();
+    const next = secretGuard(this.dock).maskAll(this.#nextMessage());
     return next && { entries: [...event.entries, { type: "custom_message", ...next }], continue: true };
   }
 
@@ -209,11 +215,11 @@ export class Driver {
   #continueWhenFree(): void {
     clearInterval(this.#idleTimer);
     this.#idleTimer = setInterval(() => {
-      const { ctx, pi } = this.dock;
+      const { ctx } = this.dock;
       if (!ctx.isIdle() || this.#activity.pending) return;
       clearInterval(this.#idleTimer);
       const next = this.#nextMessage();
-      if (next) pi.sendMessage(next, { triggerTurn: true });
+      if (next) sendMasked(this.dock, next, { triggerTurn: true });
     }, LOOK_MS);
   }
 

@@ -1,6 +1,6 @@
 // A card's attachments: which is which in its text, and their content.
 import { formatSize } from "@earendil-works/pi-coding-agent";
-import { isSecretPath } from "../../lib/base/secrets.ts";
+import { isSecretPath } from "../../lib/base/secrets/files.ts";
 import { messageOf, oneLine } from "../../lib/base/text.ts";
 import type { Jira } from "./client.ts";
 import type { Attachment } from "./types.ts";

@@ -15,6 +15,7 @@ import { toolsOf } from "../../lib/work/gate/toolbox.ts";
 import { git } from "../../lib/work/git/git.ts";
 import { repositoriesOf } from "../../lib/work/git/workspace.ts";
 import { resolveModel } from "../../lib/work/models/resolve.ts";
+import { sendMasked } from "../../lib/work/secrets/send.ts";
 import { keyOf } from "./actions.ts";
 import { authenticate } from "./auth.ts";
 import { branchAll } from "./branches.ts";
@@ -67,7 +68,7 @@ async function addCardToConversation(
   if (toolsOf(dock).own("jira")) toolsOf(dock).declare("jira");
   const content = [{ type: "text" as const, text: CARD_LEAD }, ...card.content];
   const message: TicketMessage = { customType: "jira-card", details: { text: card.text }, display: true };
-  dock.pi.sendMessage({ ...message, content }, { triggerTurn: false });
+  sendMasked(dock, { ...message, content }, { triggerTurn: false });
   return card;
 }
 
@@ -86,7 +87,7 @@ async function start(dock: Dock, ctx: ExtensionCommandContext, jira: Jira, key: 
   turnLimitOf(dock).restart();
   const list = (tag: string, lines: string[]): string => (lines.length > 0 ? asData(tag, lines.join("\n")) : "");
   const content = startWork(name, branch, list("branches", report), list("repositories", left));
-  dock.pi.sendMessage({ customType: "jira", content, display: false }, { triggerTurn: true, deliverAs: "followUp" });
+  sendMasked(dock, { customType: "jira", content, display: false }, { triggerTurn: true, deliverAs: "followUp" });
 }
 
 async function verify(dock: Dock, ctx: ExtensionCommandContext, jira: Jira, given: string): Promise<void> {

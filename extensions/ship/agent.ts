@@ -9,6 +9,7 @@ import type { Dock } from "../../lib/session/dock.ts";
 import { turnLimitOf } from "../../lib/session/turn-limit.ts";
 import { activityOf } from "../../lib/work/activity/activity.ts";
 import { snapshot } from "../../lib/work/git/snapshot.ts";
+import { sendMasked } from "../../lib/work/secrets/send.ts";
 import type { StageName } from "./journey.ts";
 import { briefing } from "./prompt.ts";
 import { titleOf } from "./report.ts";
@@ -72,7 +73,7 @@ export async function runModel(run: Run, instruction: string): Promise<void> {
   const message = { customType: "drydock-ship", content: briefing(instruction, titleOf(run.journey)), display: false };
   await whileModelWorks(
     run,
-    () => dock.pi.sendMessage(message, { triggerTurn: true }),
+    () => sendMasked(dock, message, { triggerTurn: true }),
     () => aborted || activity.list().every((item) => earlier.has(item) || item.kind === "server"),
   ).finally(() => {
     for (const unlisten of listeners) unlisten();

@@ -1,6 +1,6 @@
 // The branch and where it goes.
 
-import { isSecretPath } from "../../lib/base/secrets.ts";
+import { isSecretPath } from "../../lib/base/secrets/files.ts";
 import { count, listSome } from "../../lib/base/text.ts";
 import { listPaths } from "../../lib/domain/commit/staged.ts";
 import { junkAmong } from "../../lib/domain/junk.ts";

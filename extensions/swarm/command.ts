@@ -10,6 +10,7 @@ import { permitTool } from "../../lib/work/gate/permit.ts";
 import { toolsOf } from "../../lib/work/gate/toolbox.ts";
 import { openRepo } from "../../lib/work/git/repo.ts";
 import { resolveModel } from "../../lib/work/models/resolve.ts";
+import { sendMasked } from "../../lib/work/secrets/send.ts";
 import { lastFixOf, runSwarmAction } from "./actions.ts";
 import { parseSwarm, USAGE } from "./arguments.ts";
 import { dismiss, listDismissals, undismiss } from "./dismiss.ts";
@@ -59,7 +60,7 @@ async function askModelToFix(dock: Dock, notes: string, ctx: ExtensionCommandCon
   noteCommand(dock, `/swarm fix ${notes}`);
   lastFixOf(dock).failed = false;
   const message = { customType: MESSAGE_TYPE, content: chooseFixes(notes), display: false };
-  dock.pi.sendMessage(message, { triggerTurn: true, deliverAs: "followUp" });
+  sendMasked(dock, message, { triggerTurn: true, deliverAs: "followUp" });
   if (ctx.mode === "tui") return;
   await ctx.waitForIdle();
   if (lastFixOf(dock).failed && !ctx.hasUI) process.exitCode = 1;

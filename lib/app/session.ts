@@ -18,6 +18,11 @@ export async function startApp(first: ExtensionAPI, channel: string): Promise<Ap
   const dock = new Dock(first);
   const [tools, gate, models] = [toolsOf(dock), gateOf(dock), modelCallsOf(dock)];
   tools.beforeRun = async (input, signal) => gate.passes?.confirm(input, signal);
+  const results = () => dock.service("tool-results", () => lazy(() => import("../work/secrets/tool-results.ts")));
+  tools.masking =
+    (execute) =>
+    async (...call) =>
+      (await results()).executeMasked(dock, execute, ...call);
   first.on("session_start", (_event, ctx) => {
     liveSandboxes().add(sandboxOf(dock));
     return takeSettings(dock, ctx);

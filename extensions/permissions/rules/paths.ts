@@ -4,7 +4,7 @@ import { join, resolve } from "node:path";
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import picomatch from "picomatch";
 import { isInside, realPath } from "../../../lib/base/paths.ts";
-import { foldPath, isHomeSecret, isSecretPath } from "../../../lib/base/secrets.ts";
+import { foldPath, isHomeSecret, isSecretPath } from "../../../lib/base/secrets/files.ts";
 import { dataPath } from "../../../lib/host/data-path.ts";
 import { AGENT_SECRETS, AT_ANY_DEPTH, COMPONENTS, IN_HOME } from "./protected.ts";
 import type { Reason, RuleContext } from "./types.ts";

@@ -2,6 +2,7 @@ import { count, messageOf, oneLine } from "../../../lib/base/text.ts";
 import type { TicketMessage } from "../../../lib/contracts/ticket.ts";
 import { keysIn, keysInBranch } from "../../../lib/domain/card.ts";
 import { git } from "../../../lib/work/git/git.ts";
+import { sendMasked } from "../../../lib/work/secrets/send.ts";
 import { type Result, skipped } from "../journey.ts";
 import { CARD_LEAD } from "../prompt.ts";
 import { isRejection } from "../refusals.ts";
@@ -41,10 +42,7 @@ async function possibleKeys(root: string, description?: string): Promise<string[
 async function fetchAndShowCard(run: Run, key: string): Promise<Result> {
   const { data, content, text } = await run.tool("jira", { action: "get", key });
   const shown: TicketMessage = { customType: "jira-card", details: { text }, display: true };
-  run.dock.pi.sendMessage(
-    { ...shown, content: [{ type: "text", text: CARD_LEAD }, ...content] },
-    { triggerTurn: false },
-  );
+  sendMasked(run.dock, { ...shown, content: [{ type: "text", text: CARD_LEAD }, ...content] }, { triggerTurn: false });
   const { urls: _urls, ...kept } = data;
   await run.save({ card: { ...kept, description: data.description.slice(0, MAX_KEPT_CHARS).toWellFormed() } });
   return { text: `${data.key} ${oneLine(data.summary, 80)}, ${count(data.criteria.length, "criterion", "criteria")}` };

@@ -56,9 +56,9 @@ export async function commit(run: Run): Promise<Result> {
 /** A secret or junk file goes in only if the user says so in a dialog. `--yes` does not say so. */
 async function unstageSecretsAndJunk(run: Run): Promise<Staged | undefined> {
   const { dock, journey, signal } = run;
-  const read = (): Promise<Staged | undefined> => readStaged(journey.root, dock.settings.scope.junk, signal);
+  const read = (): Promise<Staged | undefined> => readStaged(dock, journey.root, signal);
   const staged = await read();
-  const strays = [...(staged?.secrets ?? []), ...(staged?.junk ?? [])];
+  const strays = [...(staged?.secrets.map(({ path }) => path) ?? []), ...(staged?.junk ?? [])];
   const unseen = strays.filter((path) => !Object.hasOwn(journey.strays ?? {}, path));
   // A dialog names all that it decides about.
   for (let at = 0; at < unseen.length; at += 5) {

@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import { Type } from "typebox";
 import { shortPath } from "../../../lib/base/paths.ts";
-import { isSecretPath } from "../../../lib/base/secrets.ts";
+import { isSecretPath } from "../../../lib/base/secrets/files.ts";
 import { codeSpan, count, listSome, messageOf, oneLine, slugify } from "../../../lib/base/text.ts";
 import type { Dock } from "../../../lib/session/dock.ts";
 import { describeLeftOut } from "../../../lib/work/git/left-out.ts";

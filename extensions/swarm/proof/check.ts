@@ -4,6 +4,7 @@
 import { listSome, oneLine, stripControls } from "../../../lib/base/text.ts";
 import type { Dock } from "../../../lib/session/dock.ts";
 import { git, splitNul } from "../../../lib/work/git/git.ts";
+import { secretGuard } from "../../../lib/work/secrets/guard.ts";
 import { runLaneCommand } from "../../../lib/work/worktrees/lane-command.ts";
 import { withTemporaryWorktree } from "../../../lib/work/worktrees/temporary.ts";
 import { kindOf } from "../review/file-kind.ts";
@@ -64,7 +65,8 @@ export function runProof(
     });
     if (!ran.ran) throw new Error(`it was not run: ${ran.reason}`);
     if (ran.stopped) throw new Error(`it ${ran.stopped}`);
-    const output = stripControls(ran.output).replaceAll(`file://${cwd}/`, "").replaceAll(`${cwd}/`, "");
+    const printed = secretGuard(dock).mask(stripControls(ran.output));
+    const output = printed.replaceAll(`file://${cwd}/`, "").replaceAll(`${cwd}/`, "");
     const edited = [...(await modified()).difference(before)].filter(
       (path) => ["source", "test"].includes(kindOf(path)) && !BUILT.test(path),
     );

@@ -1,8 +1,9 @@
 import { lstat, readFile } from "node:fs/promises";
 import { join, relative, resolve } from "node:path";
-import { foldPath, isSecretFile } from "../../../lib/base/secrets.ts";
+import { foldPath, isSecretFile } from "../../../lib/base/secrets/files.ts";
 import { git, splitNul, tryGit } from "../../../lib/work/git/git.ts";
 import { whyWithheld } from "../../../lib/work/git/withheld.ts";
+import { SecretGuard } from "../../../lib/work/secrets/guard.ts";
 import { type Change, type ChangedFile, repoOf } from "./change.ts";
 import { BIG_FILE_MB } from "./diff.ts";
 import { digest } from "./digest.ts";
@@ -15,13 +16,15 @@ const ANCHOR_AROUND = 3;
 /** The code that findings point at. Each file is read once in a review. */
 export class ReviewedCode {
   readonly #change: Pick<Change, "root" | "repos" | "withholds">;
+  readonly #guard: SecretGuard;
   readonly #changed = new Map<string, ChangedFile>();
   readonly #lines = new Map<string, Promise<string[]>>();
   readonly #anchors = new Map<string, string[]>();
   #tracked: Promise<Set<string>> | undefined;
 
-  constructor(change: Pick<Change, "root" | "repos" | "files" | "withholds">) {
+  constructor(change: Pick<Change, "root" | "repos" | "files" | "withholds">, guard = new SecretGuard([])) {
     this.#change = change;
+    this.#guard = guard;
     for (const file of change.files) if (file.oldPath) this.#changed.set(file.oldPath, file);
     for (const file of change.files) this.#changed.set(file.path, file);
   }
@@ -81,10 +84,11 @@ export class ReviewedCode {
     return lines;
   }
 
-  /** Numbered lines around `line`, which is marked. */
+  /** Numbered lines around `line`, which is marked, with their secrets masked. */
   async excerpt(path: string, line: number, around: number): Promise<string> {
     const first = Math.max(1, line - around);
-    const rows = (await this.lines(path)).slice(first - 1, line + around);
+    const masked = this.#guard.mask((await this.lines(path)).join("\n"));
+    const rows = masked ? masked.split("\n").slice(first - 1, line + around) : [];
     const width = String(first + rows.length - 1).length;
     const row = (text: string, n: number): string =>
       `${n === line ? ">" : " "} ${String(n).padStart(width)} | ${text.slice(0, MAX_LINE_CHARS).toWellFormed()}`;

@@ -2,7 +2,7 @@
 import { closeSync, openSync, readFileSync, readSync } from "node:fs";
 import { join } from "node:path";
 import { tryLstat } from "../../../lib/base/paths.ts";
-import { isSecretFile } from "../../../lib/base/secrets.ts";
+import { isSecretFile } from "../../../lib/base/secrets/files.ts";
 import { git, splitNul } from "../../../lib/work/git/git.ts";
 import { BIG_FILE_MB, changedLines, type Patch } from "./diff.ts";
 import { kindOf } from "./file-kind.ts";

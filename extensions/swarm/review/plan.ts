@@ -3,6 +3,7 @@
 import { messageOf } from "../../../lib/base/text.ts";
 import type { Dock } from "../../../lib/session/dock.ts";
 import type { Engine } from "../../../lib/work/lanes/types.ts";
+import { secretGuard } from "../../../lib/work/secrets/guard.ts";
 import { ANGLES, type Angle, type Effort, type Request } from "../schema.ts";
 import type { Change } from "./change.ts";
 import { ReviewedCode } from "./code.ts";
@@ -55,12 +56,14 @@ export async function planReview(
   options: Options = {},
 ): Promise<Plan> {
   const { isolated = false, signal } = options;
-  const { effort = dock.settings.swarm.effort, notes, fresh } = request;
+  const { effort = dock.settings.swarm.effort, fresh } = request;
+  const guard = secretGuard(dock, ...change.repos.map(({ root }) => root));
+  const notes = request.notes && guard.mask(request.notes);
   const named = ANGLES.filter((angle) => request.angles?.includes(angle));
   const angles = named.length > 0 ? named : effort === "deep" ? [...ANGLES] : undefined;
   const skippedAngles = ANGLES.filter((angle) => angles && !angles.includes(angle));
   const warnings = effort === "quick" && request.prove ? ["A quick review proves nothing. Use /swarm prove N."] : [];
-  const code = new ReviewedCode(change);
+  const code = new ReviewedCode(change, guard);
   const size = partSize(engine.contextWindow);
   const pieces = piecesOf(change.files, size);
   const rules = reviewRules(change);

@@ -1,9 +1,13 @@
 // What the next commit would hold, and what in it should not be there.
+
 import { existsSync, readFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { isSecretPath } from "../../base/secrets.ts";
+import { isSecretPath } from "../../base/secrets/files.ts";
 import { count, listSome, oneLine } from "../../base/text.ts";
+import type { Dock } from "../../session/dock.ts";
 import { git, revParse, splitNul } from "../../work/git/git.ts";
+import { secretGuard } from "../../work/secrets/guard.ts";
+import { type HeldFile, secretsBetween } from "../../work/secrets/in-commits.ts";
 import { junkAmong, junkFinder } from "../junk.ts";
 import { NESTED_REPOSITORY_ADVICE, notSubmodules } from "./nested-repositories.ts";
 
@@ -49,8 +53,8 @@ export interface Staged extends Position {
   files: StagedFile[];
   /** Junk files. A junk folder is listed once, in place of the files in it. */
   junk: string[];
-  /** Secret files that the commit adds or changes. */
-  secrets: string[];
+  /** The files in which the commit would publish a secret. */
+  secrets: HeldFile[];
   /** The message that git has ready for a merge, revert or cherry-pick. */
   prepared?: string;
 }
@@ -90,11 +94,8 @@ export async function positionOf(root: string): Promise<Position> {
 }
 
 /** Gives nothing when there is nothing to commit. Refuses conflicts, `node_modules` and nested repositories. */
-export async function readStaged(
-  root: string,
-  junkPatterns: readonly string[],
-  signal?: AbortSignal,
-): Promise<Staged | undefined> {
+export async function readStaged(dock: Dock, root: string, signal?: AbortSignal): Promise<Staged | undefined> {
+  const junkPatterns = dock.settings.scope.junk;
   const position = await positionOf(root);
   const base = position.head ?? (await git(root, ["hash-object", "-t", "tree", "--stdin"]));
   const files = parseFiles(
@@ -123,7 +124,10 @@ export async function readStaged(
   }
   const junkIn = junkFinder(junkPatterns);
   const junk = [...new Set((await junkAmong(root, paths, junkPatterns)).map((path) => junkIn(path) ?? path))];
-  const secrets = present.filter(({ secret }) => secret).map(({ path }) => path);
+  const secretsSince = (commit: string): Promise<HeldFile[]> =>
+    secretsBetween(secretGuard(dock, root), root, { base: commit, tree: position.tree }, signal);
+  const newToMerged = position.mergeHead ? await secretsSince(position.mergeHead) : undefined;
+  const secrets = (await secretsSince(base)).filter(({ path }) => newToMerged?.some((it) => it.path === path) ?? true);
   return { ...position, root, base, files, junk, secrets, prepared: await preparedMessage(root) };
 }
 

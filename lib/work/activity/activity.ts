@@ -2,6 +2,7 @@
 
 import type { Dock } from "../../session/dock.ts";
 import { printOut } from "../../ui/presenter.ts";
+import { sendMasked } from "../secrets/send.ts";
 import { Inbox } from "./inbox.ts";
 import type { Item, Result } from "./item.ts";
 import { ActivityView } from "./view.ts";
@@ -96,7 +97,7 @@ export class Activity {
 
   /** Adds a result to the conversation without starting a turn. In mid-turn pi appends it when the turn ends. */
   async deliver({ type, text, details }: Result): Promise<void> {
-    this.#dock.pi.sendMessage({ customType: type, content: text, details, display: true }, { triggerTurn: false });
+    sendMasked(this.#dock, { customType: type, content: text, details, display: true }, { triggerTurn: false });
     if (this.#dock.ctx.mode === "print") await printOut(text);
   }
 }

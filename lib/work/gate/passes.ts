@@ -1,6 +1,7 @@
 // Follows each call from the rules' decision to its result. It loads at the first call, and judge.ts only when a rule wants one.
 import type { ToolResultEvent, ToolResultEventResult } from "@earendil-works/pi-coding-agent";
 import { lazy } from "../../base/lazy.ts";
+import { MASK } from "../../base/secrets/found.ts";
 import { messageOf } from "../../base/text.ts";
 import type { Dock } from "../../session/dock.ts";
 import type { Call, Facts } from "./call.ts";
@@ -26,6 +27,16 @@ export class Passes {
   /** By input object, which pi hands to every step of a call. Call ids repeat across lanes. */
   readonly #passes = new WeakMap<object, Pass>();
 
+  /** It is part of the gate, so no choice of features turns it off. */
+  readonly #secrets: Rule = {
+    name: "secrets",
+    wants: ({ lane, harmless, input }) => (harmless ? lane !== undefined : JSON.stringify(input).includes(MASK)),
+    judge: async (facts) => {
+      const code = this.#dock.service("secrets-rule", () => lazy(() => import("../secrets/rule.ts")));
+      return (await code).judgeSecrets(this.#dock, facts);
+    },
+  };
+
   constructor(dock: Dock, state: GateState) {
     this.#dock = dock;
     this.#state = state;
@@ -39,7 +50,9 @@ export class Passes {
     } catch (error) {
       return { allowed: false, kind: "blocked", reason: messageOf(error) };
     }
-    const rules = this.#state.rules.filter((rule) => (!call.again || rule.rechecks) && (rule.wants?.(facts) ?? true));
+    const rules = [...this.#state.rules, this.#secrets].filter(
+      (rule) => (!call.again || rule.rechecks) && (rule.wants?.(facts) ?? true),
+    );
     const hasOwnSay = this.#dock.guardFaults.length > 0 || call.question || (call.lane && !call.again);
     if (rules.length === 0 && !hasOwnSay) return { allowed: true };
     const { judge, pin } = await this.#dock.service("judge", () => lazy(() => import("./judge.ts")));

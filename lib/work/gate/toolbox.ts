@@ -13,7 +13,12 @@ export interface ToolTraits<Input> {
   inLanes?: boolean;
 }
 
-export type ToolSpec<P extends TSchema, D> = Omit<ToolDefinition<P, D>, "label"> & ToolTraits<Static<P>>;
+export interface ToolSpec<P extends TSchema, D> extends Omit<ToolDefinition<P, D>, "label">, ToolTraits<Static<P>> {
+  /** Its result skips the guard for secrets, as those of pi's own tools do. */
+  unmasked?: true;
+}
+
+type Execute = ToolDefinition["execute"];
 
 export interface OwnTool extends ToolTraits<Record<string, unknown>> {
   definition: ToolDefinition;
@@ -27,6 +32,8 @@ const SECTION_LEAD = `Load these tools with ${SEARCH} when you need them:`;
 export class Toolbox {
   /** The gate's last look at a call. It throws to refuse. */
   beforeRun: (input: object, signal?: AbortSignal) => Promise<void> = async () => {};
+  /** Makes a tool's result pass the guard for secrets. */
+  masking: (execute: Execute) => Execute = (execute) => execute;
   readonly #dock: Dock;
   readonly #tools = new Map<string, OwnTool>();
   #section = "";
@@ -40,12 +47,13 @@ export class Toolbox {
   }
 
   /** Registration waits for `session_start`: two factories that register one name would stop pi. */
-  add<P extends TSchema, D>(pi: ExtensionAPI, { effects, when, inLanes, ...given }: ToolSpec<P, D>): void {
+  add<P extends TSchema, D>(pi: ExtensionAPI, { effects, when, inLanes, unmasked, ...given }: ToolSpec<P, D>): void {
     // A model that has only just found a tool makes more slips in its arguments.
     const mend = given.exposure === "deferred" && {
       prepareArguments: (it: unknown) => coerceToSchema(given.parameters as JsonSchema, it),
     };
     const definition = { label: given.name, ...mend, ...given } as unknown as ToolDefinition;
+    if (!unmasked) definition.execute = this.masking(definition.execute);
     const tool = this.#enrol(pi, definition, { effects, when, inLanes } as ToolTraits<unknown>);
     pi.on("session_start", tool.register);
     // `/resume`, `/fork` and `/reload` draw the conversation before that.
@@ -64,7 +72,7 @@ export class Toolbox {
   }
 
   #enrol(pi: ExtensionAPI, definition: ToolDefinition, traits: ToolTraits<Record<string, unknown>>): OwnTool {
-    const execute: ToolDefinition["execute"] = async (id, input, signal, ...rest) => {
+    const execute: Execute = async (id, input, signal, ...rest) => {
       await this.beforeRun(input as object, signal);
       return definition.execute(id, input, signal, ...rest);
     };

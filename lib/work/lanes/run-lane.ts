@@ -8,7 +8,9 @@ import type { Item } from "../activity/item.ts";
 import type { Charge } from "../models/calls.ts";
 import { addUsage } from "../models/spend.ts";
 import { CappedLog } from "../process/log.mjs";
+import { secretGuard } from "../secrets/guard.ts";
 import type { CacheTurn } from "./cache-order.ts";
+import { maskedSpec } from "./masking.ts";
 import { firstMessage } from "./prompt.ts";
 import { PausableTimer } from "./timer.ts";
 import type { Engine, LaneFailure, LaneHost, LaneSpec, LaneTally, Prepare } from "./types.ts";
@@ -48,6 +50,8 @@ export async function runLane(given: LaneSpec, tally: LaneTally, run: RunContext
     logs: { log: log.path },
     stop: () => own.abort(),
   });
+  const guard = secretGuard(dock);
+  const writeLog = (text: string): void => log.write(`[${duration(Date.now() - item.startedAt)}] ${text}\n`);
   let paused = false;
   let failedBecause: string | undefined;
   const stall = setTimeout(() => Object.assign(item, { stalled: !paused }), stallMinutes * 60_000);
@@ -109,15 +113,15 @@ export async function runLane(given: LaneSpec, tally: LaneTally, run: RunContext
       const path = realPath(toolPath(named, spec.cwd));
       if (!tally.written.includes(path)) tally.written.push(path);
     },
-    log: (text) => log.write(`[${duration(Date.now() - item.startedAt)}] ${text}\n`),
+    log: (text) => writeLog(guard.mask(text)),
   };
   try {
     // The copy reads each getter once.
-    spec = { ...((await prepare?.(host)) ?? spec) };
+    spec = maskedSpec(guard, { ...((await prepare?.(host)) ?? spec) });
     item.info = { ...item.info, Folder: shortPath(spec.cwd) };
     signal.throwIfAborted();
     host.progress("waiting for the model");
-    host.log(`${spec.label} on ${engine.name}\n${firstMessage(spec).join("\n\n")}`);
+    writeLog(`${guard.mask(spec.label)} on ${engine.name}\n${firstMessage(spec).join("\n\n")}`);
     const value = await engine.run(spec, host);
     host.log(`done: ${JSON.stringify(value)}`);
     return { status: "done", value };

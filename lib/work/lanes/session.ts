@@ -14,6 +14,7 @@ import { toolsOf } from "../gate/toolbox.ts";
 import { modelCallsOf } from "../models/calls.ts";
 import type { ModelChoice } from "../models/resolve.ts";
 import { supervisedBash } from "../process/bash.ts";
+import { maskResults } from "./masking.ts";
 import { ANSWER_AS_TEXT, ANSWER_BY_NAMED_TOOL, ANSWER_BY_TOOL, firstMessage } from "./prompt.ts";
 import { withRateLimit, withSharedText } from "./requests.ts";
 import { ownLaneTool, READ_TOOLS, WRITE_TOOLS } from "./tools.ts";
@@ -35,6 +36,7 @@ export async function openSession(
   const inject = (pi: ExtensionAPI): void => {
     const writeRoot = writes ? realPath(cwd) : undefined;
     gateOf(dock).watch(pi, { label: spec.label, writeRoot, answerTools: answerTools.map(({ name }) => name) });
+    maskResults(dock, pi);
     modelCallsOf(dock).watch(pi);
     pi.on("tool_result", ({ toolName, input, isError }) => {
       if (!isError && (toolName === "edit" || toolName === "write")) wrote(String(input.path));

@@ -1,7 +1,9 @@
 // One request outside the conversation: no history and no tools.
+
 import { clampThinkingLevel } from "@earendil-works/pi-ai";
 import { duration, oneLine } from "../../base/text.ts";
 import type { Dock } from "../../session/dock.ts";
+import { secretGuard } from "../secrets/guard.ts";
 import { modelCallsOf } from "./calls.ts";
 import { resolveModel } from "./resolve.ts";
 
@@ -39,7 +41,7 @@ async function request(
   const level = clampThinkingLevel(model, named ?? "off");
   const context = {
     systemPrompt: system,
-    messages: [{ role: "user" as const, content: prompt, timestamp: Date.now() }],
+    messages: [{ role: "user" as const, content: secretGuard(dock).mask(prompt), timestamp: Date.now() }],
   };
   const answer = await dock.ctx.modelRegistry
     .streamSimple(model, context, {

@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import pLimit from "p-limit";
 import { isInside, realPath, tryLstat } from "../../base/paths.ts";
-import { isSecretPath } from "../../base/secrets.ts";
+import { isSecretPath } from "../../base/secrets/files.ts";
 import { count, duration, listSome } from "../../base/text.ts";
 import { git, splitNul } from "../git/git.ts";
 import { copyPath } from "./copy.ts";

@@ -4,7 +4,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { getAgentDir, loadProjectContextFiles } from "@earendil-works/pi-coding-agent";
 import { isInside, realPath } from "../../../../lib/base/paths.ts";
-import { isSecretPath } from "../../../../lib/base/secrets.ts";
+import { isSecretPath } from "../../../../lib/base/secrets/files.ts";
 import { listSome, messageOf } from "../../../../lib/base/text.ts";
 import { readUtf8 } from "../../../../lib/base/utf8.ts";
 import type { ContextFile } from "../../../../lib/work/lanes/types.ts";

@@ -1,6 +1,6 @@
 // The lines outside a change that use a name which it alters or removes.
 import { dirname, extname, join } from "node:path";
-import { isSecretPath } from "../../../../lib/base/secrets.ts";
+import { isSecretPath } from "../../../../lib/base/secrets/files.ts";
 import { oneLine } from "../../../../lib/base/text.ts";
 import { tryGit } from "../../../../lib/work/git/git.ts";
 import type { Change } from "../change.ts";

@@ -1,11 +1,12 @@
-// Which files hold secrets.
+// Which files are there to hold secrets.
+import { wordsOf } from "./looks.ts";
 
 const FOLDERS = /(^|\/)\.(ssh|aws|gnupg|kube)(\/|$)/;
 const HOME_FOLDERS = /^\/\.(docker|azure|oci|terraform\.d|password-store)(\/|$)/;
 const PROCESS_ENVIRONMENT = /^\/proc\/.+\/environ$/;
-const TEMPLATE = /\.(example|sample|template|dist)$/;
+const TEMPLATE = /\.(example|sample|template|dist)$|(^|[._-])(example|sample|template)\.env$/;
 const NAMES = [
-  /^\.env/,
+  /^\.env|\.env$|^\.dev\.vars$/,
   /^(id_(rsa|dsa|ecdsa|ed25519)(_\w+)?|authorized_keys2?|known_hosts|kubeconfig)$/,
   /\.(pem|key|p12|pfx|ppk|kdbx|keystore|jks|tfvars(\.json)?|tfstate(\.backup)?)$/,
   /^\.(netrc|npmrc|pypirc|yarnrc(\.yml)?|pgpass|git-credentials|htpasswd|vault-token|s3cfg|boto|my\.cnf)$/,
@@ -89,14 +90,6 @@ function isCredential(key: string, value: string): boolean {
   const isDesignName =
     DESIGN_WORD.test(words) && words.split(" ").every((it) => /^([a-z]+|\d{1,4}|\d?x+[ls])$/.test(it));
   return TOKEN_NAME.test(name) && !isDesignName && value.length > 3;
-}
-
-function wordsOf(name: string): string {
-  return name
-    .replace(/([a-z])([A-Z])/g, "$1 $2")
-    .replace(/[\s$./_-]+/g, " ")
-    .trim()
-    .toLowerCase();
 }
 
 /** Folders that hold logins only when they are directly under home; a project's `.docker` is ordinary. */

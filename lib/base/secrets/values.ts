@@ -1,0 +1,72 @@
+// Secrets that are known by their value: which values of a file or an environment count, and where they are in a text.
+import { unescape as percentDecoded } from "node:querystring";
+import type { Certainty, Found } from "./found.ts";
+import { isPlaceholder, isRandom, isTestValue, isWords, kindOfName } from "./looks.ts";
+import { privateKeys } from "./tokens.ts";
+
+export interface KnownValue {
+  value: string;
+  /** The name that it stands under. */
+  name: string;
+}
+
+/** A shorter value, masked everywhere, would garble ordinary text. */
+const MIN_CHARS = 8;
+/** Words of this length are a passphrase, and no longer a setting such as `development`. */
+const MIN_WORDS_CHARS = 16;
+const MIN_DIGITS = 12;
+/** A name and its value in an env, JSON, YAML, TOML, ini, rc or netrc file. */
+const PAIR =
+  /(?<![\w-])([\w-]{1,100})(?:["']?[ \t]{0,40}[:=]|(?<=password) )(?=[ \t]{0,40}(?:"((?:[^"\\\n]|\\.){0,20000})"|'([^'\n]{0,20000})'|([^\n]{0,20000})))/g;
+const URL_LOGIN = /:\/\/[^\s/:@"']{0,200}:([^\s/"']{1,300})@/g;
+
+function isDistinctive(value: string): boolean {
+  if (value.length < MIN_CHARS || /^[\d.:]*$/.test(value)) return /^\d+$/.test(value) && value.length >= MIN_DIGITS;
+  return !isPlaceholder(value) && (!isWords(value) || value.length >= MIN_WORDS_CHARS);
+}
+
+/** What is secret in one variable or field: its value if the name says so, and any login or private key in it. */
+export function secretsUnder(name: string, given: string): KnownValue[] {
+  const value = given.trim();
+  const kind = kindOfName(name);
+  const isSecret = kind === "shared" ? isRandom(value) || (/token$|_KEY$/i.test(name) && !isWords(value)) : kind;
+  const parts = [
+    ...(isSecret && !value.includes("\n") ? [value] : []),
+    ...[...value.matchAll(URL_LOGIN)].flatMap(([, password = ""]) => [password, percentDecoded(password)]),
+    ...privateKeys(value).map(({ start, end }) => value.slice(start, end)),
+  ];
+  return parts.filter(isDistinctive).map((part) => ({ name, value: part }));
+}
+
+/** The secrets of a file that is there to hold them. */
+export function secretsInFile(name: string, text: string): KnownValue[] {
+  const pairs = [...text.matchAll(PAIR)].flatMap(([, key = "", double, single, bare = ""]) => {
+    const value = double?.replace(/\\(["\\/])/g, "$1") ?? single ?? bare.replace(/\s+#.*/s, "");
+    return secretsUnder(key, value);
+  });
+  return [...pairs, ...secretsUnder(name, `${text}\n.`)];
+}
+
+/** Finds these values as they are, and as a URL, a form, JSON or base64 spells them. */
+export function valueFinder(values: readonly KnownValue[]): (text: string) => Found[] {
+  const spellings = new Map<string, Omit<Found, "start" | "end">>();
+  for (const { name, value } of values) {
+    const certainty: Certainty = !isRandom(value) && (isTestValue(value) || isWords(value)) ? "likely" : "certain";
+    const forms = [
+      value,
+      encodeURIComponent(value.toWellFormed()),
+      new URLSearchParams({ s: value }).toString().slice(2),
+      JSON.stringify(value).slice(1, -1),
+      Buffer.from(value).toString("base64").replace(/=+$/, ""),
+    ];
+    for (const form of forms) spellings.set(form, { certainty, what: `the value of ${name}` });
+  }
+  return (text) => {
+    const found: Found[] = [];
+    for (const [form, about] of spellings) {
+      for (let start = text.indexOf(form); start >= 0; start = text.indexOf(form, start + form.length))
+        found.push({ ...about, start, end: start + form.length });
+    }
+    return found;
+  };
+}
