@@ -323,10 +323,11 @@ test("a wait that is stopped, loses its login, runs too long or outlives pi give
 
 test("only rerun counts as a change at the gate", async (t) => {
   const pi = await open(t);
-  const { harmless } = toolsOf(pi.dock).own("ci");
+  const { effects } = toolsOf(pi.dock).own("ci");
+  const all = await Promise.all(["status", "logs", "wait", "rerun"].map((action) => effects({ action }, pi.cwd)));
   assert.deepEqual(
-    ["status", "logs", "wait", "rerun"].filter((action) => !harmless({ action })),
-    ["rerun"],
+    all.map(({ changes }) => changes),
+    [undefined, undefined, undefined, "service"],
   );
 });
 

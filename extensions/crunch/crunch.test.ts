@@ -163,7 +163,7 @@ test("the explaining model gets the user's words; on silence or failure a plain 
 });
 
 test("a secret file's text reaches no explaining model, and the user's amendment no model at all", async (t) => {
-  const pi = await crunching(t, { changed: { ".env": "KEY=old\n" } });
+  const pi = await crunching(t, { committed: { ".env": "KEY=old\n" } });
   symlinkSync(".env", join(pi.cwd, "link"));
   const { titles } = await pi.run([write(".env"), write("link")], "Reject", "Amend the new text", "KEY=hunter2");
   assert.match(titles[0], /holds secrets/);

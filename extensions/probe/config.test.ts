@@ -86,7 +86,7 @@ test("steps and the stored password ask at the gate, and the strict sandbox has 
   assert.equal(pi.screen.dialogs.length, 1);
   assert.doesNotMatch((await pi.tool("read", { path: pi.data("probe.json") })).text, /hunter2/);
   await pi.command("/sandbox strict");
-  assert.match((await pi.probe("errors", "/")).text, /The sandbox is strict/);
+  assert.match((await pi.probe("errors", "/")).text, /strict sandbox/);
   assert.equal((await pi.probe("config")).isError, false);
 });
 
