@@ -12,6 +12,8 @@ import { endTrees, identify, isAlive, processes, SERVER_GRACE_MS } from "./tree.
 /** @import { KeeperInput, Status } from "./detached.ts" */
 
 const POLL_MS = 1000;
+/** Node may report the command's exit ahead of the TERM that ended it and reached the keeper at the same moment. */
+const SIGNAL_LAG_MS = 100;
 
 const {
   program,
@@ -82,6 +84,7 @@ const code = await new Promise((resolve) => {
     resolve(127);
   });
 });
+if (code !== 0 && !stopping && leftovers().length > 0) await sleep(SIGNAL_LAG_MS);
 // `server &` exits with 0 and leaves the server running, which is fine. After a failure the leftovers are ended,
 // because they would only hold the port. During a stop they have had their TERM, and a second one could end their saving.
 if (code !== 0 && !stopping) {
