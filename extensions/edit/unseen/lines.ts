@@ -42,7 +42,7 @@ export function unseenLines({ text, stored, origin }: File, evidence: Evidence):
 
   if (origin.by === "both") {
     // The agent's own change came last, so what the model saw before it still counts.
-    const isKnown = lineFinder([...textsOf(history.shown), ...contents, ...calls.map(({ patch }) => patch ?? "")]);
+    const isKnown = lineFinder([...textsOf(history.shown), ...contents, ...calls.flatMap(linesAddedBy)]);
     const earlier = origin.earlier && new Set(linesOf(origin.earlier.toString()));
     const typed = JSON.stringify(history.calls.map(({ input }) => input));
     const isUsers = (line: string): boolean => earlier?.has(line) ?? !typed.includes(JSON.stringify(line).slice(1, -1));
@@ -60,6 +60,11 @@ export function unseenLines({ text, stored, origin }: File, evidence: Evidence):
     rest.length === 0 && all.some((line) => !isKnown(line.text)) && !reads.some((it) => sinceSave.includes(it));
   if (cutShort) return all.slice(-1);
   return rest.length === 0 ? [] : changed.sort((a, b) => a.number - b.number);
+}
+
+/** The model is not shown an edit's diff, so the lines round its change are not known to it. */
+function linesAddedBy({ patch = "" }: PastCall): string[] {
+  return linesOf(patch).filter((line) => line.startsWith("+"));
 }
 
 /** A removed line has the number of the line that is now in its place. */
