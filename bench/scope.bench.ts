@@ -2,9 +2,9 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { makeRepo } from "../scripts/scripted/home.ts";
 import { call, type ModelRequest, type Reply } from "../scripts/scripted/model.ts";
 import { alternate, type Figure, median, ratio } from "./support/figure.ts";
+import { makeLargeRepo } from "./support/large-repo.ts";
 import { measurePi, withHomes, withOpenPi } from "./support/pi.ts";
 
 const FILES = 50_000;
@@ -40,7 +40,7 @@ export default function scope(): Promise<Figure[]> {
   return withHomes(
     model,
     async ({ ours }) => {
-      const cwd = makeRepo(join(ours.path, "project"), files(FILES, "one\n"), files(DIRTY, "two\n"));
+      const cwd = makeLargeRepo(ours, join(ours.path, "project"), files(FILES, "one\n"), files(DIRTY, "two\n"));
       const status = async (): Promise<number> => {
         const start = performance.now();
         execFileSync("git", ["status"], { cwd, env: ours.env });

@@ -3,13 +3,9 @@ import { CONFIG_DIR_NAME } from "@earendil-works/pi-coding-agent";
 import { holdBytes, holdFile, MODE_BITS, readRegular } from "./contents.ts";
 import { MAX_COPY, MAX_FILE_BYTES } from "./limits.ts";
 import { type Fresh, hasStamp, type InGit, type Node, pacer, type Sighting, type Stamp } from "./nodes.ts";
-import { indexStamp, isBlobOf } from "./repository.ts";
+import { isBlobOf, vouchesFor } from "./repository.ts";
 import { ABSENT, isSameState } from "./state.ts";
 import type { State } from "./types.ts";
-
-function isVouchedByIndex({ stats, tracked }: Fresh): boolean {
-  return tracked?.stamp !== undefined && tracked.stamp === indexStamp(stats);
-}
 
 /** Whether the files that git does not have would fit in one copy. */
 export function fitsOneCopy(fresh: Fresh[]): boolean {
@@ -31,7 +27,7 @@ export async function capture(fresh: Fresh[], holdsIgnored: boolean): Promise<vo
     if (node.ignored && !holdsIgnored) return { kind: "unheld", why: "ignored" };
     const blob = earlier?.state.kind === "blob" ? earlier.state : tracked;
     const inGit = blob && ({ kind: "blob", mode, id: blob.id, size, repository: blob.repository } as const);
-    if (inGit && isVouchedByIndex(it)) return inGit;
+    if (inGit && blob === tracked && vouchesFor(blob, stats)) return inGit;
     const fits = room.files > 0 && room.bytes >= size;
     const bytes = fits || inGit ? readRegular(node.disk) : undefined;
     if (bytes && inGit && isBlobOf(inGit.id, bytes)) return inGit;

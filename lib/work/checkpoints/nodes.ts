@@ -1,6 +1,7 @@
 // The table of a watched folder: for each thing in it, its stamp and what we know of its content.
 import type { Stats } from "node:fs";
 import type { ByteString } from "../../base/byte-string.ts";
+import { diskPath } from "./contents.ts";
 import type { Repository, Tracked } from "./repository.ts";
 import type { State } from "./types.ts";
 
@@ -37,7 +38,7 @@ export interface Fresh {
   stats: Stats;
   /** What was at its path at the last look. */
   earlier?: Node;
-  tracked?: Tracked & { repository: Repository };
+  tracked?: Tracked;
 }
 
 /** File times move in steps: of a few milliseconds, or of up to two seconds where they have no fraction. */
@@ -48,6 +49,14 @@ function isRecent({ ctimeMs }: Stats, now: number): boolean {
 export function stampOf(stats: Stats): Stamp & Pick<Node, "recent"> {
   const { ino, mode, size, mtimeMs, ctimeMs, birthtimeMs } = stats;
   return { ino, mode, size, mtimeMs, ctimeMs, birthtimeMs, recent: isRecent(stats, Date.now()) };
+}
+
+/** Every field is spelt out, so that all nodes have one compact shape. There may be half a million. */
+export function nodeOf(path: ByteString, stats: Stats, state: Node["state"], ignored: boolean): Node {
+  const { ino, mode, size, mtimeMs, ctimeMs, birthtimeMs } = stats;
+  const [disk, recent] = [diskPath(path), isRecent(stats, Date.now())];
+  const [children, repository] = [undefined, undefined];
+  return { path, disk, state, ignored, recent, ino, mode, size, mtimeMs, ctimeMs, birthtimeMs, children, repository };
 }
 
 export function hasStamp(a: Stamp, b: Stamp): boolean {

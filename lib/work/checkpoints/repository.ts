@@ -7,9 +7,12 @@ import { statAt } from "./contents.ts";
 
 /** A file as the index lists it. */
 export interface Tracked {
+  repository: Repository;
   id: string;
-  /** While the file has this stamp, its bytes are the blob's. None: only hashing it can tell. */
-  stamp?: string;
+  /** While the file has these times and this size, its bytes are the blob's. A size of -1: only hashing it can tell. */
+  ctimeMs: number;
+  mtimeMs: number;
+  size: number;
 }
 
 /** No protocol has this name, so a partial clone fetches nothing. */
@@ -19,9 +22,13 @@ const ENTRY =
 const CONVERTING = ["filter", "ident", "working-tree-encoding"];
 const BATCH_BYTES = 64 << 20;
 
-/** To the microsecond, which is as fine as `Stats` is. */
-export function indexStamp({ ctimeMs, mtimeMs, size }: Pick<Stats, "ctimeMs" | "mtimeMs" | "size">): string {
-  return `${ctimeMs.toFixed(3)} ${mtimeMs.toFixed(3)} ${size}`;
+/** Whether the index shows that the file's bytes are the blob's. `Stats` is no finer than a microsecond. */
+export function vouchesFor({ ctimeMs, mtimeMs, size }: Tracked, stats: Stats): boolean {
+  return size === stats.size && Math.abs(ctimeMs - stats.ctimeMs) < 0.001 && Math.abs(mtimeMs - stats.mtimeMs) < 0.001;
+}
+
+function millisecondsOf(seconds?: string, nanoseconds?: string): number {
+  return Number(seconds) * 1e3 + Number(nanoseconds) / 1e6;
 }
 
 export function isBlobOf(id: string, bytes: Buffer): boolean {
@@ -56,37 +63,40 @@ export class Repository {
     // Taken first: an index that is written meanwhile then only makes more files count as too recent.
     const written = statAt(`${this.folders.own}/index`)?.mtimeMs ?? 0;
     const listing = await git(this.root, ["ls-files", "-z", "-v", "--stage", "--debug"], OPTIONS);
-    const entries = [...`${listing}\n`.matchAll(ENTRY)];
-    const [sizes, converted] = await Promise.all([
-      // A submodule's commit is not here, and a partial clone lacks what a sparse checkout leaves out.
-      this.#sizes(entries.map(([, tag, mode, id = ""]) => (mode?.startsWith("100") && tag !== "S" ? id : ""))),
-      this.#converted(entries.map((entry) => entry[5] ?? "")),
-    ]);
     const tracked = new Map<string, Tracked>();
-    for (const [at, [, tag, , id = "", , path = "", ...numbers]] of entries.entries()) {
-      const [cs = 0, cns = 0, ms = 0, mns = 0, size = -1] = numbers.map(Number);
-      const times = { ctimeMs: cs * 1e3 + cns / 1e6, mtimeMs: ms * 1e3 + mns / 1e6, size };
-      // A file that changed in the instant in which git read it keeps its stamp. Converting line ends changes the size.
-      const settled = Math.max(times.ctimeMs, times.mtimeMs) < written;
-      const plain = tag === "H" && settled && size === sizes[at] && !converted.has(path);
-      const hasBlob = !Number.isNaN(sizes[at]);
-      tracked.set(this.prefix + path, { id: hasBlob ? id : "", stamp: plain ? indexStamp(times) : undefined });
+    const paths: string[] = [];
+    for (const entry of `${listing}\n`.matchAll(ENTRY)) {
+      const [, tag, mode = "", id = "", , path = ""] = entry;
+      const [ctimeMs, mtimeMs] = [millisecondsOf(entry[6], entry[7]), millisecondsOf(entry[8], entry[9])];
+      // A file that changed in the instant in which git read it keeps its stamp.
+      const size = tag === "H" && Math.max(ctimeMs, mtimeMs) < written ? Number(entry[10]) : -1;
+      // A submodule's commit is not here, and a partial clone lacks what a sparse checkout leaves out.
+      const hasBlob = mode.startsWith("100") && tag !== "S";
+      tracked.set(this.prefix + path, { repository: this, id: hasBlob ? id : "", ctimeMs, mtimeMs, size });
+      paths.push(path);
     }
+    const [converted] = await Promise.all([this.#converted(paths), this.#checkBlobs([...tracked.values()])]);
+    for (const path of converted) (tracked.get(this.prefix + path) as Tracked).size = -1;
     return tracked;
   }
 
-  /** NaN for an object that is missing, and for an empty id. */
-  async #sizes(ids: string[]): Promise<number[]> {
-    const input = ids.map((id) => id && `${id}\n`).join("");
-    const { stdout } = await tryGit(this.root, ["cat-file", "--batch-check", "--buffer"], { ...OPTIONS, input });
-    const lines = stdout.split("\n").values();
-    return ids.map((id) => Number(id ? lines.next().value?.split(" ")[2] : undefined));
+  /** Corrects each entry whose blob is missing, or has another size, as it does when git converts line ends. */
+  async #checkBlobs(all: Tracked[]): Promise<void> {
+    const entries = all.filter(({ id }) => id);
+    const input = entries.length > 0 ? `${entries.map(({ id }) => id).join("\n")}\n` : "";
+    const args = ["cat-file", "--batch-check=%(objectsize)", "--buffer"];
+    const sizes = (await tryGit(this.root, args, { ...OPTIONS, input })).stdout.split("\n");
+    for (const [at, entry] of entries.entries()) {
+      const size = Number(sizes[at] || undefined);
+      if (Number.isNaN(size)) entry.id = "";
+      if (size !== entry.size) entry.size = -1;
+    }
   }
 
-  async #converted(paths: string[]): Promise<Set<string>> {
-    const input = bytesOf(paths.map((path) => `${path}\0`).join("") as ByteString);
+  async #converted(paths: string[]): Promise<string[]> {
+    const input = bytesOf((paths.length > 0 ? `${paths.join("\0")}\0` : "") as ByteString);
     const fields = splitNul(await git(this.root, ["check-attr", "-z", "--stdin", "--all"], { ...OPTIONS, input }));
-    return new Set(fields.filter((_, at) => at % 3 === 0 && CONVERTING.includes(fields[at + 1] ?? "")));
+    return fields.filter((_, at) => at % 3 === 0 && CONVERTING.includes(fields[at + 1] ?? ""));
   }
 
   /** Those of the absolute paths that an ignore rule matches. None, if the repository is gone. */

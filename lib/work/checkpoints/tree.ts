@@ -6,9 +6,9 @@ import { isInside, realPath } from "../../base/paths.ts";
 import { messageOf } from "../../base/text.ts";
 import { heldChanges } from "./blobs.ts";
 import { capture, fitsOneCopy, sightingsOf } from "./capture.ts";
-import { diskPath, renewContent, statAt } from "./contents.ts";
+import { renewContent, statAt } from "./contents.ts";
 import { MAX_WATCHED, MAX_WATCHED_WITHOUT_GIT } from "./limits.ts";
-import { type Node, nodesFrom, type Sighting, stampOf } from "./nodes.ts";
+import { type Node, nodeOf, nodesFrom, type Sighting } from "./nodes.ts";
 import { movesBetween, type Refs, readRefs } from "./refs.ts";
 import type { Repository } from "./repository.ts";
 import { now } from "./state.ts";
@@ -124,9 +124,7 @@ export class Tree {
 
   /** Gives nothing past the bound. */
   async #list(inGit: boolean): Promise<Table | undefined> {
-    const path = toByteString(this.#root);
-    const stamp = stampOf(lstatSync(this.#root));
-    const top: Node = { path, disk: diskPath(path), state: { kind: "folder", mode: 0 }, ignored: false, ...stamp };
+    const top = nodeOf(toByteString(this.#root), lstatSync(this.#root), { kind: "folder", mode: 0 }, false);
     const limit = inGit ? MAX_WATCHED : MAX_WATCHED_WITHOUT_GIT;
     const table = { top, excluded: this.#excluded, repositories: [], size: 0, ignoredSize: 0, limit };
     const walk = new Walk(table);

@@ -4,7 +4,7 @@ import { asByteString, textOf } from "../../base/byte-string.ts";
 import { isInside } from "../../base/paths.ts";
 import { diskPath, MODE_BITS, statAt } from "./contents.ts";
 import { MAX_IGNORED, MAX_WATCHED } from "./limits.ts";
-import { type Fresh, hasStamp, type Node, nodesFrom, pacer, stampOf } from "./nodes.ts";
+import { type Fresh, hasStamp, type Node, nodeOf, nodesFrom, pacer, stampOf } from "./nodes.ts";
 import { Repository, type Tracked } from "./repository.ts";
 import type { WhyUnheld } from "./types.ts";
 
@@ -96,7 +96,7 @@ export class Walk {
     const { state } = earlier;
     const wasFolder = earlier.children !== undefined || (state.kind === "unheld" && state.folder === true);
     if (stats && stats.isDirectory() === wasFolder) {
-      const node = { ...earlier, ...stampOf(stats) };
+      const node = nodeOf(earlier.path, stats, state, earlier.ignored);
       parent.children?.set(name, node);
       // What git does in its own folder is no change of the user's files.
       if (name !== ".git") this.fresh.push({ node, stats, earlier });
@@ -156,7 +156,7 @@ export class Walk {
 
   #admit({ parent, name, path, stats, earlier }: Newcomer, ignored: boolean): Node {
     const state = { kind: "unheld", why: name === ".git" ? "repository" : "unreadable" } as const;
-    const node: Node = { path: asByteString(path), disk: diskPath(path), state, ignored, ...stampOf(stats) };
+    const node = nodeOf(asByteString(path), stats, state, ignored);
     parent.children?.set(name, node);
     this.#count(node, 1);
     this.fresh.push({ node, stats, earlier, tracked: this.#tracked.get(path) });
@@ -210,7 +210,7 @@ export class Walk {
     table.repositories = [...table.repositories.filter(({ root }) => root !== repository.root), repository];
     table.limit = Math.min(MAX_WATCHED, table.limit + tracked.size * 2);
     for (const [path, entry] of tracked) {
-      this.#tracked.set(path, usesBlobs && entry.id ? { ...entry, repository } : undefined);
+      this.#tracked.set(path, usesBlobs && entry.id ? entry : undefined);
       let folder = path.slice(0, path.lastIndexOf("/"));
       for (; folder && !this.#trackedFolders.has(folder); folder = folder.slice(0, folder.lastIndexOf("/"))) {
         this.#trackedFolders.add(folder);
