@@ -74,6 +74,19 @@ test("emptied folders go, but not pi's, and the result has only what happened", 
   await assert.rejects(change(cwd, { here: file("x") }, { cwd: join(cwd, "here") }), { writeFailure: "blocked" });
 });
 
+test("a transaction whose files are in place succeeds, even if they cannot be read afterwards", async (t) => {
+  const { cwd } = await open(t, { "a/b": "1" });
+  const fail = (name, [path]) => {
+    if (name === "openSync" && `${path}` === join(cwd, "a")) throw Object.assign(new Error("i/o"), { code: "EIO" });
+  };
+  const record = () => t.after(interceptFs(fail));
+  const { changed } = await change(cwd, { "a/b": ABSENT, a: file("2") }, { record });
+  assert.deepEqual(
+    changed.map(({ path }) => path),
+    ["a/b", "a"],
+  );
+});
+
 test("a source is copied, and the names of one file stay one unless they are to differ", async (t) => {
   const world = await open(t, { a: "old", source: "big".repeat(1e5) });
   const at = (name) => join(world.cwd, name);

@@ -17,14 +17,15 @@
 // - What `plan` or `record` throws comes through as it is. For other errors see `failureOf` in outcome.ts. Unless the
 //   failure is `unfinished`, the files are as they were.
 // - To only read under the lock, or to settle what a killed pi left, use `withTreeLock` (tree-lock.ts).
-import { realPath } from "../../base/paths.ts";
+import { fsPath } from "../../base/byte-string.ts";
+import { realPath, tryLstat } from "../../base/paths.ts";
 import { adviceFor } from "../../base/replace-file.ts";
 import { messageOf } from "../../base/text.ts";
 import { saveJournal, setPhase } from "./journal.ts";
 import { type Applied, describeKept, failureOf, type Kept, writeError } from "./outcome.ts";
 import { prepare } from "./prepare.ts";
 import { stageSteps } from "./stage.ts";
-import { type Change, look } from "./state.ts";
+import { type Change, parentsOf } from "./state.ts";
 import { close, paced, takeSteps } from "./steps.ts";
 import { closeOrExplain, type LockOptions, withTreeLock } from "./tree-lock.ts";
 
@@ -109,7 +110,11 @@ export async function applyUnderLock(
   }
   // The files are in place, so an error in tidying up is left to the next use.
   kept.push(...(await close(journal).catch(() => [])));
-  const happened = ({ path, from }: Applied["changed"][number]): boolean =>
-    from.kind !== "folder" || look(root, path).kind !== "folder";
-  return { changed: changes.filter(happened), kept };
+  return { changed: changes.filter((change) => !isFolderThatStayed(root, change)), kept };
+}
+
+/** It never throws, since an error would tell the caller that a finished transaction had changed nothing. */
+function isFolderThatStayed(root: string, { path, from, to }: Applied["changed"][number]): boolean {
+  if (from.kind !== "folder" || to.kind !== "absent") return false;
+  return [...parentsOf(path), path].every((folder) => tryLstat(fsPath(root, folder))?.isDirectory());
 }
