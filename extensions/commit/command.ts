@@ -1,10 +1,10 @@
 // The dialogs of /commit and /commit-all.
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { count, messageOf, oneLine, stripControls } from "../../lib/base/text.ts";
+import { count, listSome, messageOf, oneLine, stripControls } from "../../lib/base/text.ts";
 import { type CommitModel, commitModel, writeMessage } from "../../lib/domain/commit/message.ts";
 import { stageAll, unstagedFiles } from "../../lib/domain/commit/stage-all.ts";
-import { listPaths, readStaged, type Staged } from "../../lib/domain/commit/staged.ts";
+import { describeHeld, listPaths, perDialog, readStaged, type Staged } from "../../lib/domain/commit/staged.ts";
 import { commitOnScreen, stoppable } from "../../lib/domain/commit/wait.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
@@ -12,6 +12,8 @@ import { say } from "../../lib/ui/presenter.ts";
 import { permitCommand } from "../../lib/work/gate/permit.ts";
 import { configNamesProgram } from "../../lib/work/git/config-programs.ts";
 import { repoRoot } from "../../lib/work/git/repo.ts";
+import { secretGuard } from "../../lib/work/secrets/guard.ts";
+import { secretsBetween } from "../../lib/work/secrets/in-commits.ts";
 import { isTrustedByUser } from "../../lib/work/trust/trusted.ts";
 import { forgetMessage, keepMessage, keptMessage } from "./kept-message.ts";
 
@@ -93,7 +95,7 @@ async function commit(dock: Dock, staged: Staged, writer: CommitModel, guidance:
   const target = oneLine(staged.branch, 60) || "a detached HEAD";
   const title = `Commit ${staged.mergeHead ? `the merge, ${files},` : files} to ${target}?`;
   const kept = "The message is kept for the next /commit.";
-  if (!(await confirm(dock, title, oneLine(message.split("\n")[0] ?? "", 160)))) {
+  if (!(await confirm(dock, title, oneLine(message.split("\n")[0] ?? "", 160) + secretInMessage(dock, message)))) {
     if (!edited) return CANCELLED;
     await keepMessage(staged, message, guidance);
     return { text: `${CANCELLED.text} ${kept}` };
@@ -110,7 +112,9 @@ async function commit(dock: Dock, staged: Staged, writer: CommitModel, guidance:
   }
   await forgetMessage(staged);
   if (outcome.kind === "committed") {
-    return { text: `${outcome.output}\nCommitted ${outcome.id} ${oneLine(outcome.subject)}`.trim(), clean: true };
+    const warning = await secretsFromHooks(dock, staged, outcome.id);
+    const text = `${outcome.output}\nCommitted ${outcome.id} ${oneLine(outcome.subject)}${warning}`.trim();
+    return { text, clean: true, level: warning ? "warning" : undefined };
   }
   // The message no longer describes what is staged, so it is shown here and not offered again.
   const text = `${outcome.what} meanwhile, so nothing was committed.`;
@@ -129,16 +133,28 @@ async function confirmGitPrograms(dock: Dock, root: string): Promise<boolean> {
   return accepted.has(root);
 }
 
-async function confirmJunkAndSecrets(dock: Dock, { junk, secrets }: Staged): Promise<boolean | undefined> {
+async function confirmJunkAndSecrets(dock: Dock, { junk, secrets }: Staged): Promise<boolean> {
   const lines = [
-    secrets.length > 0 &&
-      `Secret (its text goes to no model): ${listPaths(
-        secrets.map(({ path }) => path),
-        NAMED,
-      )}`,
-    junk.length > 0 && `Junk: ${listPaths(junk, NAMED)}`,
-  ].filter(Boolean);
-  return lines.length === 0 || confirm(dock, "Commit these too?", lines.join("\n"));
+    ...secrets.map((file) => `Secret: ${describeHeld(file)}`),
+    ...(junk.length > 0 ? [`Junk: ${listPaths(junk, NAMED)}`] : []),
+  ];
+  for (const some of perDialog(lines)) if (!(await confirm(dock, "Commit these too?", some.join("\n")))) return false;
+  return true;
+}
+
+/** The draft is masked, but the user may have typed a secret into the message. */
+function secretInMessage(dock: Dock, message: string): string {
+  const found = secretGuard(dock)
+    .find(message)
+    .find(({ certainty }) => certainty !== "possible");
+  return found ? `\nThe message holds a secret: ${oneLine(found.what)}.` : "";
+}
+
+/** A hook can add to the commit after the user has agreed to it. */
+async function secretsFromHooks(dock: Dock, { root, tree }: Staged, commit: string): Promise<string> {
+  const added = await secretsBetween(secretGuard(dock), root, { base: tree, tree: commit });
+  if (added.length === 0) return "";
+  return `\nA hook added secrets to the commit: ${listSome(added.map(describeHeld))}. Take them out before you push.`;
 }
 
 /** The kept message unless there is new guidance, else the model's; either as the user edited it. */

@@ -9,6 +9,7 @@ import { commitSetting } from "../../lib/domain/commit/setting.ts";
 import { readStaged } from "../../lib/domain/commit/staged.ts";
 import { startShell } from "../../lib/work/process/shell.ts";
 import { printPi, rpcPi, terminalPi } from "../../test/support/pi.ts";
+import { githubToken, stripeKey } from "../../test/support/secrets.ts";
 import { openSession } from "../../test/support/session.ts";
 import { alive, makeRepo, makeWorld, pidIn, until, writeFiles } from "../../test/support/world.ts";
 
@@ -158,7 +159,7 @@ test("junk and secrets are named first, and no secret text is sent: added, renam
   s.git("add", "-A");
   s.screen.answer = () => false;
   await s.command("/commit");
-  assert.match(s.screen.dialogs[0].body, /^Secret .*: conf.txt, k\/é y.KEY\nJunk: dist$/);
+  assert.match(s.screen.dialogs[0].body, /^Secret: k\/é y.KEY \(a secret file's name\)\nJunk: dist$/);
   assert.equal(s.requests.length, 0);
   s.screen.answer = agree;
   await s.command("/commit");
@@ -166,6 +167,26 @@ test("junk and secrets are named first, and no secret text is sent: added, renam
   for (const part of ["R .env -> conf.txt (+1 -0, text withheld)", "A b.bin (binary)", "T a.link", "+last"]) {
     assert.ok(s.requests[0].last.includes(part), part);
   }
+});
+
+test("a secret is known by content, each file needs a yes that names it, and no model sees one", async (t) => {
+  const names = ["a.js", "b.js", "c.js", "d.js", "e.js", "f.js"];
+  const changed = Object.fromEntries(names.map((name) => [name, `pay("${stripeKey(name)}");\n`]));
+  const s = await open(t, {
+    changed: { ...changed, "design/tokens.json": '{"color": {"primary": "#0055ff"}}' },
+    script: () => `Pay with ${githubToken(1)}`,
+  });
+  s.screen.answer = (it) => !/^Secret: f\.js/.test(it.body);
+  assert.match(await s.command("/commit-all"), /^Cancelled/);
+  const named = s.screen.dialogs.flatMap(({ body }) => [...body.matchAll(/^Secret: (\S+) \(.+\)$/gm)]);
+  assert.deepEqual([named.map(([, name]) => name), s.requests, s.log()], [names, [], "Start"]);
+
+  s.hook("pre-commit", `echo ${githubToken(2)} > late.txt; git add late.txt`);
+  s.screen.answer = (it) => (it.kind === "editor" ? `${it.body}\n\n${githubToken(3)}` : true);
+  assert.match(await s.command("/commit"), /A hook added secrets to the commit: late.txt \(/);
+  assert.match(s.screen.dialogs.at(-1).body, /^Pay with \[masked secret\]\nThe message holds a secret: /);
+  assert.match(s.requests[0].last, /\+pay\("\[masked secret\]"\).*#0055ff/s);
+  assert.doesNotMatch(s.requests[0].last, /sk_live/);
 });
 
 test("a huge patch is cut to 256 KiB, with every file listed and the small change whole", async (t) => {

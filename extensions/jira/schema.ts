@@ -26,6 +26,7 @@ const outputSchema = Type.Partial(
     description: Type.String(),
     criteria: Type.Array(Type.String()),
     urls: Type.Array(Type.String()),
+    restricted: Type.Boolean(),
     cards: Type.Array(Type.Object(brief)),
     more: Type.Boolean(),
   }),

@@ -18,7 +18,13 @@ test("what follows /ship is an action, a card or a description, with options at 
     "status page": { description: "status page" },
     "UTF-8 names break the export": { description: "UTF-8 names break the export" },
     "make --yes the default": { description: "make --yes the default" },
-    "--check 'make a b' add codes --yes": { description: "add codes", check: "make a b", yes: true },
+    "--yes add codes --check 'make a b'": { description: "add codes", check: "make a b", yes: true },
+    "make the installer accept --yes": { description: "make the installer accept --yes", endsInYes: true },
+    "--yes accept --YES --check make": { description: "accept --YES", check: "make", yes: true, endsInYes: true },
+    "APP-7 accept --yes": { key: "APP-7", description: "accept --yes", endsInYes: true },
+    "APP-7 --check make --yes": { key: "APP-7", check: "make", yes: true },
+    [`${url} --yes`]: { key: url, yes: true },
+    "--yes": { yes: true },
   };
   for (const [typed, expected] of Object.entries(cases)) {
     const parsed = JSON.parse(JSON.stringify(parseShip(typed)));
@@ -30,6 +36,7 @@ test("a slip is refused, and starts no work", () => {
   assert.throws(() => parseShip("APP-7 -y"), /cannot use -y/);
   assert.throws(() => parseShip("resume --force"), /cannot use --force/);
   assert.throws(() => parseShip("APP-7 --yes=false"), /takes no value/);
+  assert.throws(() => parseShip("accept --check and --yes"), /Put the options first/);
   assert.throws(() => parseShip("cancel"), /\/ship stop/);
   for (const slip of ["resume APP-7", "status app-7 --yes", "stop it", "Stop now"])
     assert.throws(() => parseShip(slip), /with nothing after it/);

@@ -6,14 +6,14 @@ import { keysIn, parseKey } from "../../lib/domain/card.ts";
 /** The description, with the text that we add to it, must fit in a goal's objective. */
 const MAX_DESCRIPTION = 4000;
 const ACTIONS = ["status", "stop", "resume", "help"] as const;
-/** Options stand first or last, so a description can speak of `--yes` without giving it. */
+/** Options stand first or last, so a description can speak of `--check` without giving it. */
 const SYNTAX: Syntax = { values: ["check"], switches: ["yes"], trailing: true };
 
 export const USAGE = `/ship KEY: take a Jira card to a draft pull request with green checks
 /ship DESCRIPTION: the same from your own words
 /ship: the same for the work on this branch
 /ship status, /ship stop, /ship resume
---yes: push and comment without asking
+--yes: push and comment without asking; put it before a description
 --check "COMMAND": how the project's tests run`;
 
 export interface Request {
@@ -22,6 +22,8 @@ export interface Request {
   check?: string;
   key?: string;
   description?: string;
+  /** The description ends in `--yes`, which the user may have meant as the option. */
+  endsInYes?: true;
 }
 
 function readOptions(given: Option[]): Pick<Request, "yes" | "check"> {
@@ -40,7 +42,19 @@ export function parseShip(typed: string): Request {
   if (length > MAX_DESCRIPTION) {
     throw new Error(`That is ${count(length, "character")}; the limit is 4,000. Put the rest in a file, and name it.`);
   }
-  const { options: given, text: rest } = parseArguments(typed, SYNTAX);
+  const { options: given, text } = parseArguments(typed, SYNTAX);
+  const request = readRequest(given, text);
+  if (!request.description || /^https?:\/\/\S+$/.test(request.description)) return request;
+  // A `--yes` after a description may be its last word, and so gives no consent.
+  const first = parseArguments(typed, { ...SYNTAX, trailing: false });
+  const [, words = "", after = ""] = first.text.slice(text.length).match(/^((?:\s+--yes(?!\S))*)(.*)/is) ?? [];
+  const last = parseArguments(after, SYNTAX).options;
+  if (last.some(({ name }) => name === "yes"))
+    throw new Error("That --yes could be part of the description. Put the options first, or the words in quotes.");
+  return words ? { ...readRequest([...first.options, ...last], text + words), endsInYes: true } : request;
+}
+
+function readRequest(given: Option[], rest: string): Request {
   const options = readOptions(given);
   const [first = "", ...more] = rest.split(/\s+/);
   const word = first.toLowerCase().replace(/^(--help|-h)$/, "help");

@@ -2,13 +2,22 @@
 
 import { junkAmong } from "../../lib/domain/junk.ts";
 import { diffStat, snapshot } from "../../lib/work/git/snapshot.ts";
+import type { Journey } from "./journey.ts";
 import type { Run } from "./run.ts";
 
-/** The files that now differ from `tree`. Junk does not count: tests and servers write it all the time. */
-export async function changedSince({ dock, journey: { root } }: Run, tree: string): Promise<string[]> {
+/**
+ * The files of the work that now differ from `tree`. Junk does not count: tests and servers write it all the time.
+ */
+export async function changedSince({ dock, journey }: Run, tree: string): Promise<string[]> {
+  const { root } = journey;
   const { files } = await diffStat(root, tree, await snapshot(root));
   const junk = await junkAmong(root, files, dock.settings.scope.junk, "HEAD");
-  return files.filter((path) => !junk.includes(path));
+  return files.filter((path) => !junk.includes(path) && !wasUntracked(journey, path));
+}
+
+/** Whether a file was there before the work began, and the user has not taken it in. */
+export function wasUntracked({ untracked }: Journey, path: string): boolean {
+  return isAmong(untracked?.paths ?? [], path);
 }
 
 /** `paths` may name folders. */

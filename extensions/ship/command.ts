@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
+import { MASK } from "../../lib/base/secrets/found.ts";
 import { oneLine } from "../../lib/base/text.ts";
 import { parseKey } from "../../lib/domain/card.ts";
 import type { Dock } from "../../lib/session/dock.ts";
@@ -10,8 +11,10 @@ import { editorOf } from "../../lib/ui/editor.ts";
 import { say, showError } from "../../lib/ui/presenter.ts";
 import { activityOf } from "../../lib/work/activity/activity.ts";
 import { gateOf } from "../../lib/work/gate/gate.ts";
+import { git } from "../../lib/work/git/git.ts";
 import { repoRoot } from "../../lib/work/git/repo.ts";
 import { resolveModel } from "../../lib/work/models/resolve.ts";
+import { secretGuard } from "../../lib/work/secrets/guard.ts";
 import { goalControlOf, goalOf } from "./agent.ts";
 import { parseShip, type Request, USAGE } from "./arguments.ts";
 import type { Journey } from "./journey.ts";
@@ -22,6 +25,8 @@ import { runStages } from "./run-stages.ts";
 import { readSaved, runsElsewhere } from "./saved.ts";
 
 const NONE = "Nothing has been shipped here yet. Start with /ship KEY, /ship DESCRIPTION or /ship.";
+const YES_IS_TEXT =
+  "The last --yes is taken as part of the task, and agrees to nothing. To agree, put it first: /ship --yes DESCRIPTION";
 
 interface CurrentRun {
   run?: Run;
@@ -92,20 +97,30 @@ async function startOrResume(
 ): Promise<void> {
   const [{ root, journey: old, otherPi }] = await Promise.all([latestJourney(dock, state), resolveModel(dock.ctx)]);
   if (otherPi) throw new Error(runsElsewhere(otherPi));
-  const { action, key, description, check, yes } = request;
+  const { action, key, check, yes } = request;
+  const { mask } = secretGuard(dock, root);
+  const description = request.description && mask(request.description);
+  if (request.endsInYes && !yes) await say(dock.ctx, YES_IS_TEXT, "warning");
   let journey = old;
   if (action === "resume") {
     if (!old) throw new Error(NONE);
     if (!old.stage) return say(dock.ctx, summary(old));
-  } else if (!old?.stage || !isSameWork(old, request)) {
+  } else if (!old?.stage || !isSameWork(old, request, mask)) {
     if (old?.stage && !(await confirmReplacing(dock, old, yes))) return;
     const blank = { repairs: {}, outcomes: {}, spent: { tokens: 0, cost: 0 } };
     journey = { id: randomUUID(), root, stage: "card", key, description, ...blank };
+    // What the last journey left out of this branch is no more part of its work now than it was then.
+    if (old?.untracked && [undefined, await git(root, ["branch", "--show-current"])].includes(old.branch))
+      journey.untracked = old.untracked;
   }
   if (!journey) return;
+  if (!check && journey.check?.includes(MASK))
+    throw new Error(
+      'The test command held a secret, which was not kept. Give it again: /ship resume --check "COMMAND"',
+    );
   const run = new Run(dock, state, check ? { ...journey, check, tested: undefined } : journey, yes);
   slot.run = run;
-  noteCommand(dock, `/ship ${typed}`.trim());
+  noteCommand(dock, mask(`/ship ${typed}`.trim()));
   turnLimitOf(dock).restart();
   await runStages(run);
   if (dock.closing.aborted) return;
@@ -114,10 +129,9 @@ async function startOrResume(
 }
 
 /** Typing the same card or description again goes on with it. */
-function isSameWork(old: Journey, { key, description }: Request): boolean {
-  return (
-    Boolean(key || description) && parseKey(old.key ?? "") === parseKey(key ?? "") && old.description === description
-  );
+function isSameWork(old: Journey, { key = "", description = "" }: Request, mask: (text: string) => string): boolean {
+  const isSameCard = parseKey(old.key ?? "") === parseKey(key);
+  return Boolean(key || description) && isSameCard && mask(old.description ?? "") === mask(description);
 }
 
 /** Whether a new journey may take the place of an unfinished one. Its branch and files stay. */

@@ -2,6 +2,7 @@
 import type { ReviewFinding } from "../../lib/contracts/review.ts";
 import type { Ticket } from "../../lib/contracts/ticket.ts";
 import type { Rating } from "../../lib/domain/criteria/verify.ts";
+import type { Agreed } from "../../lib/work/secrets/in-commits.ts";
 
 export const STAGES = [
   "card",
@@ -34,7 +35,7 @@ export type Result = Outcome | { back: StageName };
 // These two are stored. Their keys are spelt out, so that a change of a contract cannot silently change the format.
 export type Finding = Pick<ReviewFinding, "file" | "line" | "severity" | "title" | "scenario" | "verdict"> &
   Partial<Pick<ReviewFinding, "number">>;
-export type SavedCard = Pick<Ticket, "key" | "url" | "summary" | "status" | "description" | "criteria">;
+export type SavedCard = Pick<Ticket, "key" | "url" | "summary" | "status" | "description" | "criteria" | "restricted">;
 
 export interface SavedLane {
   slug: string;
@@ -84,10 +85,17 @@ export interface Journey {
   /** The files that differ between the last review and `tested`. */
   unreviewed?: string[];
   ratings?: Rating[];
-  /** The user's answer for each secret or junk path: whether it may be committed. */
+  /** The files and folders that were untracked at the time `at`, before the work began, and that stay out. */
+  untracked?: { paths: string[]; at: number };
+  /** The user's answer for each secret or junk path: whether it may be committed. A secret needs `agreed` too. */
   strays?: Record<string, boolean>;
+  agreed?: Agreed;
+  /** What the tests ran with, and the last commit left out. */
+  leftOut?: string[];
   /** The user has agreed to pushing this branch and opening its pull request. */
   approved?: boolean;
+  /** The digest of the pull request's text as it was then. */
+  approvedText?: string;
   pushed?: string;
   /** `digest` is of the text that we wrote last. If the text differs, somebody has edited it, and we leave it alone. */
   pr?: { number: number; url: string; digest?: string };

@@ -29,7 +29,7 @@ test("a file that keeps changing stops the journey, unless it is junk", async (t
   const pi = await shipSession(t, { features: ["ship"] });
   let [path, times] = ["feed.md", 0];
   pi.jobs.rater = () => void pi.write({ [path]: `${++times}` });
-  assert.match(await pi.ship("codes --yes --check true"), /at commit. Files keep changing after the tests: feed.md/);
+  assert.match(await pi.ship("--yes codes --check true"), /at commit. Files keep changing after the tests: feed.md/);
   assert.equal(times, 4);
   path = "__pycache__/a.pyc";
   assert.match(await pi.ship("resume --yes"), /^Shipped/);

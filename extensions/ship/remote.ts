@@ -1,16 +1,9 @@
 // The branch and where it goes.
 
-import { isSecretPath } from "../../lib/base/secrets/files.ts";
-import { count, listSome } from "../../lib/base/text.ts";
-import { listPaths } from "../../lib/domain/commit/staged.ts";
-import { junkAmong } from "../../lib/domain/junk.ts";
+import { listSome } from "../../lib/base/text.ts";
 import { git, splitNul, tryGit } from "../../lib/work/git/git.ts";
 import { mergeBase, remotesOf } from "../../lib/work/git/repo.ts";
-import { diffStat } from "../../lib/work/git/snapshot.ts";
-import { isAmong } from "./changes.ts";
-import { type Journey, openItems } from "./journey.ts";
-import type { Run } from "./run.ts";
-import { type Permit, permit } from "./shell.ts";
+import type { Journey } from "./journey.ts";
 
 /** `main`, for `origin/main` as for `main`. */
 export async function withoutRemote(root: string, name: string): Promise<string> {
@@ -36,33 +29,4 @@ export async function forkPoint({ root, base }: Journey): Promise<string> {
 export async function commitSubjects(journey: Journey): Promise<string[]> {
   const log = ["log", "-z", "--reverse", "--no-show-signature", "--encoding=UTF-8", "--format=%s"];
   return splitNul(await git(journey.root, [...log, `${await forkPoint(journey)}..HEAD`, "--"]));
-}
-
-/** Secret and junk files that a commit since `since` adds or changes, even if a later one removes them. */
-export async function secretsAndJunkSince({ dock, journey }: Run, since: string[]): Promise<string[]> {
-  const { root, strays = {} } = journey;
-  const log = ["log", "-z", "--format=", "--no-show-signature", "--name-only", "--no-renames", "--diff-filter=d"];
-  const paths = [...new Set(splitNul(await git(root, [...log, "HEAD", "--not", ...since, "--"])))];
-  const junk = await junkAmong(root, paths, dock.settings.scope.junk, await forkPoint(journey));
-  const accepted = Object.keys(strays).filter((path) => strays[path]);
-  return [...new Set([...paths.filter(isSecretPath), ...junk])].filter((path) => !isAmong(accepted, path));
-}
-
-/** `permit` for a command that publishes the work. The first such command of a journey asks the user to confirm. */
-export async function permitPublishing(run: Run, command: string, heading: string): Promise<Permit> {
-  const { journey } = run;
-  if (journey.approved) return permit(run, command);
-  const [subjects, stat] = await Promise.all([
-    commitSubjects(journey),
-    diffStat(journey.root, await forkPoint(journey), "HEAD"),
-  ]);
-  const open = openItems(journey).length;
-  const detail = [
-    `${count(subjects.length, "commit")}, ${count(stat.files.length, "file")}, +${stat.added} -${stat.removed}: ${listPaths(stat.files, 5)}`,
-    open > 0 ? `Left open: ${count(open, "point")}. Say no to read them.` : "Nothing is left open.",
-    "An open pull request is taken up. Repairs for CI are pushed too.",
-  ];
-  const allowed = await permit(run, command, { heading, detail: detail.join("\n") });
-  await run.save({ approved: true });
-  return allowed;
 }

@@ -1,27 +1,32 @@
-// What people read: the progress line, the summary, and the pull request's text.
+// What people read: the progress line and the summary.
 
-import { codeSpan, compactNumber, count, listSome, oneLine } from "../../lib/base/text.ts";
-import { describeRatings } from "../../lib/domain/criteria/verify.ts";
-import { type Finding, type Journey, openItems, STAGES, type StageName } from "./journey.ts";
+import { codeSpan, compactNumber, count, oneLine } from "../../lib/base/text.ts";
+import { type Finding, type Journey, openItems, STAGES } from "./journey.ts";
 
-const MAX_LISTED = 40;
-/** GitHub takes 65,536 characters. This leaves room for the other sections. */
-const MAX_RATINGS_CHARS = 25_000;
+export const MAX_LISTED = 40;
+/** There is room for the files that a commit left out, each with its reason. */
+const MAX_STAGE_CHARS = 12_000;
 
 function spendLine({ tokens, cost }: Journey["spent"]): string {
   return `$${cost.toFixed(2)} · ${compactNumber(tokens)} tokens`;
 }
 
-function bullets(items: string[]): string {
+export function bullets(items: string[], asText = (line: string): string => line): string {
   const rest = items.length > MAX_LISTED ? [`and ${items.length - MAX_LISTED} more`] : [];
-  return [...items.slice(0, MAX_LISTED), ...rest].map((item) => `- ${oneLine(item, 400)}`).join("\n");
+  return [...items.slice(0, MAX_LISTED), ...rest].map((item) => `- ${asText(oneLine(item, 400))}`).join("\n");
 }
 
-function stageLines({ outcomes }: Journey, stages: readonly StageName[], withNotes = false): string[] {
-  return stages.flatMap((stage) => {
-    const outcome = outcomes[stage];
-    const note = withNotes && outcome?.note ? `; ${outcome.note}` : "";
-    return outcome ? `${stage}: ${outcome.skipped ? "skipped, " : ""}${outcome.text}${note}` : [];
+/** The tests ran on the files that are here, and a checkout of the branch lacks these. */
+export function testedWith({ leftOut = [] }: Journey): string {
+  return leftOut.length > 0 ? `, with ${count(leftOut.length, "file")} that the commit leaves out` : "";
+}
+
+function stageLines(journey: Journey): string[] {
+  return STAGES.flatMap((stage) => {
+    const outcome = journey.outcomes[stage];
+    if (!outcome) return [];
+    const caveat = stage === "test" && !outcome.skipped && journey.outcomes.commit ? testedWith(journey) : "";
+    return `${stage}: ${outcome.skipped ? "skipped, " : ""}${outcome.text}${caveat}${outcome.note ? `; ${outcome.note}` : ""}`;
   });
 }
 
@@ -57,39 +62,12 @@ export function summary(journey: Journey, running = false): string {
   const open = openItems(journey);
   return [
     headline(journey, running),
-    bullets(stageLines(journey, STAGES, true)),
+    stageLines(journey)
+      .map((line) => `- ${oneLine(line, MAX_STAGE_CHARS)}`)
+      .join("\n"),
     open.length > 0 && `Left open:\n${bullets(open)}`,
     `Spent: ${spendLine(journey.spent)}${journey.stage && !running ? "\nGo on with /ship resume." : ""}`,
   ]
     .filter(Boolean)
     .join("\n\n");
-}
-
-export function pullRequestMarker({ id }: Journey): string {
-  return `<!-- pi-drydock ship ${id} -->`;
-}
-
-export function pullRequestBody(journey: Journey, subjects: string[]): string {
-  const { card, description, ratings, review, unreviewed = [], outcomes } = journey;
-  const open = openItems(journey);
-  const rated = ratings && describeRatings(ratings);
-  const cut =
-    rated && rated.length > MAX_RATINGS_CHARS ? `${rated.slice(0, MAX_RATINGS_CHARS).toWellFormed()}…` : rated;
-  const sections = [
-    card && `${card.key}: ${oneLine(card.summary, 300)}\n${card.url}`,
-    description,
-    `## Commits\n\n${bullets(subjects)}`,
-    `## Acceptance criteria\n\n${cut ?? `Not rated: ${outcomes.verify?.text}.`}`,
-    `## Review\n\n${outcomes.review?.skipped ? "Skipped: " : ""}${outcomes.review?.text}.`,
-    review?.fixed.length && bullets(review.fixed.map((it) => `Fixed: ${describeFinding(it)}`)),
-    unreviewed.length > 0 && `Changed after the last review: ${listSome(unreviewed.map(codeSpan), MAX_LISTED)}.`,
-    `## Checks\n\n${bullets(stageLines(journey, ["test", "look"]))}`,
-    `## Left open\n\n${open.length > 0 ? bullets(open) : "Nothing."}`,
-    `Opened by /ship. The ratings and the review are a model's.\n${pullRequestMarker(journey)}`,
-  ];
-  // A name in a card or a finding must not notify whoever has it on GitHub.
-  return sections
-    .filter(Boolean)
-    .join("\n\n")
-    .replace(/(?<=^|[\s(])@(?=\w)/g, "@\u200b");
 }

@@ -1,13 +1,17 @@
 // While a journey runs, the model may not commit, push or open a pull request, and each of its writes to Jira asks the user.
+// What was untracked before the work began is kept from its lanes.
 import { existsSync } from "node:fs";
-import { basename, resolve } from "node:path";
-import { isInside, realPath } from "../../lib/base/paths.ts";
+import { basename, relative, resolve } from "node:path";
+import { isInside, realPath, tryLstat } from "../../lib/base/paths.ts";
 import { gitCall } from "../../lib/base/shell/git.ts";
 import { commandsOf, type SimpleCommand } from "../../lib/base/shell/walk.ts";
 import type { Facts } from "../../lib/work/gate/call.ts";
+import { withoutMatchesIn } from "../../lib/work/gate/grep-result.ts";
 import type { Rule, Terms, Verdict } from "../../lib/work/gate/rule.ts";
 import { splitNul, tryGit } from "../../lib/work/git/git.ts";
-import { JIRA_WRITE, NO_COMMIT, NO_PUBLISHING } from "./prompt.ts";
+import { wasUntracked } from "./changes.ts";
+import type { Journey } from "./journey.ts";
+import { JIRA_WRITE, matchesWithheld, NO_COMMIT, NO_PUBLISHING, NOT_OF_THE_WORK } from "./prompt.ts";
 import { type Run, SOURCE } from "./run.ts";
 
 const PUSHING = /(?<![\w-])(push|send-pack|http-push)(?![\w-])/;
@@ -23,8 +27,27 @@ export function shipRule(current: () => Run | undefined): Rule {
   return {
     name: "ship",
     wants: ({ source, typed }) => current() !== undefined && source !== SOURCE && !typed,
-    judge: (facts) => judge(current()?.journey.root ?? facts.cwd, facts),
+    judge(facts) {
+      const journey = current()?.journey;
+      return (journey && judgeLaneRead(journey, facts)) ?? judge(journey?.root ?? facts.cwd, facts);
+    },
+    withholds() {
+      const journey = current()?.journey;
+      if (!journey?.untracked?.paths.length) return undefined;
+      return (path) => (wasUntracked(journey, relative(journey.root, path)) ? "untracked before this work" : undefined);
+    },
   };
+}
+
+/** A fix lane has its own copy of each file. */
+function judgeLaneRead(journey: Journey, { lane, tool, reads }: Facts): Verdict | undefined {
+  if (!lane || !journey.untracked?.paths.length || (tool !== "read" && tool !== "grep")) return undefined;
+  const isWithheld = (path: string): boolean =>
+    [journey.root, lane.writeRoot].some((root) => root && wasUntracked(journey, relative(root, path)));
+  if (reads.some(isWithheld)) return { outcome: "block", reason: NOT_OF_THE_WORK };
+  if (!reads.some((path) => tryLstat(path)?.isDirectory())) return undefined;
+  const redact = (text: string): string => withoutMatchesIn(text, reads, isWithheld, matchesWithheld);
+  return { outcome: "run", decided: () => ({ redact }) };
 }
 
 async function judge(root: string, { changes, shell }: Facts): Promise<Verdict | undefined> {

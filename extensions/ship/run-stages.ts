@@ -77,8 +77,10 @@ function goBack(run: Run, stage: StageName): Promise<void> {
 
 /** Edits made after the commit, as during the wait for CI, are not in the pull request. */
 async function noteLateChanges(run: Run): Promise<void> {
-  const { outcomes, strays = {} } = run.journey;
-  const late = (await changedSince(run, "HEAD")).filter((path) => !isAmong(Object.keys(strays), path));
+  const { outcomes, strays = {}, leftOut = [] } = run.journey;
+  const late = (await changedSince(run, "HEAD")).filter(
+    (path) => !isAmong([...leftOut, ...Object.keys(strays).filter((it) => !strays[it])], path),
+  );
   if (!outcomes.commit || late.length === 0) return;
   outcomes.commit.note = `changed since, and not shipped: ${listPaths(late, 5)}`;
   await run.save();

@@ -7,6 +7,7 @@ import type { Question } from "../../lib/work/gate/call.ts";
 import type { CallOptions } from "../../lib/work/gate/permit.ts";
 import { toolsOf } from "../../lib/work/gate/toolbox.ts";
 import { addUsage, noSpend, tokensOf, usageOf } from "../../lib/work/models/spend.ts";
+import { secretGuard } from "../../lib/work/secrets/guard.ts";
 import { type Journey, workingCopy } from "./journey.ts";
 import { writeSaved, writeSpend } from "./saved.ts";
 import { ProgressView } from "./view.ts";
@@ -27,6 +28,8 @@ export class Run {
   readonly view: ProgressView;
   /** How often files have changed between the tests and the commit. */
   retests = 0;
+  /** The digest of the pull request's text that the conversation has been shown. */
+  shownText?: string;
   readonly #state: State;
   readonly #stop = new AbortController();
 
@@ -37,6 +40,11 @@ export class Run {
     this.signal = AbortSignal.any([this.#stop.signal, dock.closing]);
     this.view = new ProgressView(this);
     this.#state = state;
+  }
+
+  /** Whether a dialog may open for what `--yes` does not agree to. Otherwise that stays out. */
+  get mayAsk(): boolean {
+    return this.dock.ctx.hasUI && !this.yes;
   }
 
   stop(why: string): void {
@@ -67,9 +75,14 @@ export class Run {
     return () => clearInterval(timer);
   }
 
+  /** Only the private store keeps a secret of the test command or a route, and only while a resume may need it. */
   async save(changes: Partial<Journey> = {}): Promise<void> {
-    const copy = structuredClone(Object.assign(this.journey, changes, { spent: this.spent }));
-    await Promise.all([this.#state.set(copy), writeSaved(copy)]);
+    const guard = secretGuard(this.dock);
+    const { description, stopped, outcomes, ratings, key, check, routes } = Object.assign(this.journey, changes);
+    Object.assign(this.journey, guard.maskAll({ description, stopped, outcomes, ratings }), { spent: this.spent });
+    const whole = structuredClone(this.journey);
+    const masked = { ...whole, ...guard.maskAll({ key, check, routes }) };
+    await Promise.all([this.#state.set(masked), writeSaved(whole.stage ? whole : masked)]);
   }
 
   /** Calls another feature's tool through the gate. A result that is an error throws. */

@@ -8,6 +8,7 @@ import { type CommandInput, type Permit as GatePermit, permitCommand } from "../
 import type { Outcome } from "../../lib/work/gate/rule.ts";
 import { stripUrlCredentials } from "../../lib/work/git/repo.ts";
 import { runPermitted } from "../../lib/work/process/bash.ts";
+import { secretGuard } from "../../lib/work/secrets/guard.ts";
 import type { Run } from "./run.ts";
 
 const TIMEOUT_SECONDS = 3600;
@@ -20,8 +21,9 @@ export async function permit(run: Run, command: string, question?: Question): Pr
   return permitCommand(run.dock, input, run.callOptions(question)).finally(() => run.signal.throwIfAborted());
 }
 
-export function execute({ dock, signal }: Run, permit: Permit): Promise<Outcome> {
-  return runPermitted(dock, permit, signal);
+export async function execute({ dock, signal }: Run, permit: Permit): Promise<Outcome> {
+  const outcome = await runPermitted(dock, permit, signal);
+  return { ...outcome, text: secretGuard(dock).mask(outcome.text) };
 }
 
 /** Runs git, and throws its output if it fails. */

@@ -22,12 +22,16 @@ function changing(path) {
 test("a description becomes the branch, the goal and the pull request, and Jira is not asked [quick]", async (t) => {
   const pi = await shipSession(t);
   pi.write({ "draft.md": "mine\n" });
+  pi.git("add", "draft.md");
   const words = 'Give 10% off for "SAVE10", as @sample\'s $(note) says';
   const summary = await pi.ship(`${words} --check "node --test cart.test.js"`);
   assert.match(summary, /^Shipped give-10-off.*card: skipped.*came along: draft.md.*cart.test.js` passed/s);
   assert.match(summary, /comment: skipped, there is no card/);
   const [{ title, body }] = pi.github.pulls;
-  assert.deepEqual([title, body.includes("@\u200bsample"), pi.jira.requests], [words, true, []]);
+  assert.deepEqual(
+    [title, body.includes("as `@sample`'s"), pi.jira.requests],
+    [words.replace("@sample", "`@sample`"), true, []],
+  );
   assert.ok(pi.asked("build")[0].last.includes(words));
   assert.ok(pi.asked("rater")[0].first.includes(words));
 });
@@ -198,6 +202,7 @@ test("a page's errors are read from the browser, whatever the model says", async
   const pi = await shipSession(t, { files: { "index.html": "<script>missing()</script>" } });
   assert.match(await pi.ship(KEY), /1 point left open.*Page \/\?code=SAVE10: .*missing is not defined/s);
   assert.equal(pi.asked("errors").length, 2);
+  assert.match(pi.github.pulls[0].body, /error on `\/`.*- Page \/: ReferenceError: missing is not defined\n/s);
 });
 
 test("with every other feature off it still ships, and names what it skipped", async (t) => {

@@ -25,6 +25,8 @@ export type Ticket = TicketHeading & {
   criteria: string[];
   /** The web addresses in its description, fields and comments. */
   urls: string[];
+  /** It has a security level or restricted comments, so its text must not be published. */
+  restricted?: boolean;
 };
 
 export type TicketList = { cards: TicketHeading[]; more: boolean };

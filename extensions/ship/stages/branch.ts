@@ -1,3 +1,4 @@
+import { MASK } from "../../../lib/base/secrets/found.ts";
 import { commandLine } from "../../../lib/base/shell/quote.ts";
 import { count, slugify } from "../../../lib/base/text.ts";
 import { keysInBranch, parseKey } from "../../../lib/domain/card.ts";
@@ -8,10 +9,12 @@ import { defaultBranch, mergeBase, openRepo, USUAL_DEFAULTS } from "../../../lib
 import { diffStat, snapshot } from "../../../lib/work/git/snapshot.ts";
 import { mayRunGit } from "../../../lib/work/git/unconfined.ts";
 import { sandboxOf } from "../../../lib/work/sandbox/state.ts";
+import { wasUntracked } from "../changes.ts";
 import { isNewWork, type Journey, type Result } from "../journey.ts";
 import { withoutRemote } from "../remote.ts";
 import type { Run } from "../run.ts";
 import { permit, runGit } from "../shell.ts";
+import { settleUntracked } from "../untracked.ts";
 
 export async function branch(run: Run): Promise<Result> {
   const { root } = run.journey;
@@ -22,7 +25,9 @@ export async function branch(run: Run): Promise<Result> {
   if (!name || (await isShared(root, name, base)))
     throw new Error(`/ship makes no commit on ${name}. Switch to a branch of your own.`);
   await run.save({ branch: name, base });
-  const along = isNewWork(run.journey) ? (await diffStat(root, "HEAD", await snapshot(root))).files : [];
+  await settleUntracked(run);
+  const changed = isNewWork(run.journey) ? (await diffStat(root, "HEAD", await snapshot(root))).files : [];
+  const along = changed.filter((path) => !wasUntracked(run.journey, path));
   return {
     text: `${name}${text}${along.length > 0 ? `; uncommitted changes came along: ${listPaths(along, 5)}` : ""}`,
   };
@@ -33,7 +38,7 @@ async function isShared(root: string, name: string, base: string): Promise<boole
 }
 
 function nameFor({ id, card, key, description = "" }: Journey): string {
-  const words = card?.summary ?? description;
+  const words = (card?.restricted ? "" : (card?.summary ?? description)).replaceAll(MASK, "");
   const parts = [parseKey(card?.key ?? key ?? ""), /[a-z0-9]/i.test(words) && slugify(words)];
   return parts.filter(Boolean).join("-") || `ship-${id.slice(0, 6)}`;
 }

@@ -1,33 +1,33 @@
+import { isSecretPath } from "../../../lib/base/secrets/files.ts";
 import { commandLine } from "../../../lib/base/shell/quote.ts";
-import { count } from "../../../lib/base/text.ts";
+import { codeSpan, count, listSome } from "../../../lib/base/text.ts";
 import { signsCommits } from "../../../lib/domain/commit/commit.ts";
 import { commitModel, writeMessage } from "../../../lib/domain/commit/message.ts";
-import { unstagedFiles } from "../../../lib/domain/commit/stage-all.ts";
-import { listPaths, positionOf, readStaged, type Staged } from "../../../lib/domain/commit/staged.ts";
+import { describeHeld, listPaths, positionOf, type Staged } from "../../../lib/domain/commit/staged.ts";
 import { commitOnScreen } from "../../../lib/domain/commit/wait.ts";
-import { queueDialog } from "../../../lib/ui/dialogs.ts";
+import { inertCommitMessage } from "../../../lib/domain/github/inert.ts";
 import type { Outcome } from "../../../lib/work/gate/rule.ts";
-import { git } from "../../../lib/work/git/git.ts";
 import { snapshot } from "../../../lib/work/git/snapshot.ts";
 import { mayRunGit } from "../../../lib/work/git/unconfined.ts";
 import { giveUp, tryRepair } from "../agent.ts";
 import { changedSince } from "../changes.ts";
+import { stageTheWork } from "../held.ts";
 import type { Result } from "../journey.ts";
 import { commitRefused, LATER_COMMIT } from "../prompt.ts";
+import { publicTitle } from "../public-text.ts";
 import { commitSubjects } from "../remote.ts";
-import { titleOf } from "../report.ts";
+import { MAX_LISTED } from "../report.ts";
 import type { Run } from "../run.ts";
-import { execute, outputTail, permit, runGit } from "../shell.ts";
+import { execute, outputTail, permit } from "../shell.ts";
+import { changedUntracked } from "../untracked.ts";
 
 const MAX_REPAIRS = 2;
 const MAX_RETESTS = 3;
-const [LEAVE, TAKE] = ["Leave them out", "Commit them too"];
 
 export async function commit(run: Run): Promise<Result> {
   const { dock, journey, signal } = run;
   const { root } = journey;
-  if ((await unstagedFiles(root, signal)).length > 0) await runGit(run, "add", "--all");
-  const staged = await unstageSecretsAndJunk(run);
+  const { staged, held } = await stageTheWork(run);
   const untested = await changedSince(run, journey.tested ?? "HEAD");
   if (untested.length > 0) {
     if (++run.retests <= MAX_RETESTS) return { back: "test" };
@@ -36,8 +36,9 @@ export async function commit(run: Run): Promise<Result> {
     );
   }
   if (staged) {
-    const guidance = (await commitSubjects(journey)).length > 0 ? LATER_COMMIT : titleOf(journey);
-    const message = await writeMessage(dock, staged, { writer: await commitModel(dock), guidance, signal });
+    const guidance = (await commitSubjects(journey)).length > 0 ? LATER_COMMIT : publicTitle(journey);
+    const draft = await writeMessage(dock, staged, { writer: await commitModel(dock), guidance, signal });
+    const message = inertCommitMessage(draft);
     const { text, isError } = await runCommit(run, staged, message);
     if (isError) {
       const tried = await tryRepair(run, "commit", MAX_REPAIRS, commitRefused(text));
@@ -47,35 +48,18 @@ export async function commit(run: Run): Promise<Result> {
     }
   }
   const commits = (await commitSubjects(journey)).length;
-  const left = Object.keys(journey.strays ?? {}).filter((path) => !journey.strays?.[path]);
-  const note = left.length > 0 ? `; left out as secret or junk: ${listPaths(left)}` : "";
-  if (commits === 0) throw new Error(`There is nothing to commit${note}.`);
-  return { text: `${count(commits, "commit")}${note}` };
-}
-
-/** A secret or junk file goes in only if the user says so in a dialog. `--yes` does not say so. */
-async function unstageSecretsAndJunk(run: Run): Promise<Staged | undefined> {
-  const { dock, journey, signal } = run;
-  const read = (): Promise<Staged | undefined> => readStaged(dock, journey.root, signal);
-  const staged = await read();
-  const strays = [...(staged?.secrets.map(({ path }) => path) ?? []), ...(staged?.junk ?? [])];
-  const unseen = strays.filter((path) => !Object.hasOwn(journey.strays ?? {}, path));
-  // A dialog names all that it decides about.
-  for (let at = 0; at < unseen.length; at += 5) {
-    const some = unseen.slice(at, at + 5);
-    const title = `These look like secrets or junk:\n${listPaths(some)}`;
-    const choice =
-      dock.ctx.hasUI && !run.yes
-        ? await queueDialog(dock, signal, (ui, signal) => ui.select(title, [LEAVE, TAKE], { signal }))
-        : LEAVE;
-    if (!choice) throw new Error(`You did not decide about ${listPaths(some)}.`);
-    await run.save({ strays: { ...journey.strays, ...Object.fromEntries(some.map((it) => [it, choice === TAKE])) } });
-  }
-  const unwanted = strays.filter((path) => journey.strays?.[path] !== true);
-  if (unwanted.length === 0) return staged;
-  const input = unwanted.map((path) => `:(literal)${path}\0`).join("");
-  await git(journey.root, ["reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul"], { input });
-  return read();
+  const notes = [
+    held.length > 0 && `left out as secret or junk: ${listSome(held.map(describeHeld), MAX_LISTED)}`,
+    journey.untracked?.paths.length && `left out as untracked before this work: ${listPaths(journey.untracked.paths)}`,
+  ].filter((note) => typeof note === "string");
+  if (commits === 0) throw new Error(`${["There is nothing to commit", ...notes].join("; ")}.`);
+  // A file such as `.env` belongs in no commit. Any other that the work changed is missing from it.
+  const missing = [
+    ...held.filter(({ path, versions }) => versions && !isSecretPath(path)).map(({ path }) => path),
+    ...changedUntracked(journey),
+  ];
+  const open = missing.map((path) => `Not committed, though the tests and ratings had it: ${codeSpan(path)}`);
+  return { text: count(commits, "commit"), note: notes.join("; ") || undefined, open };
 }
 
 async function runCommit(run: Run, staged: Staged, message: string): Promise<Outcome> {

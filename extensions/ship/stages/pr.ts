@@ -1,15 +1,16 @@
 // GitHub is asked for the branch's pull request before one is opened, so a repeat never opens a second.
 
 import { commandLine } from "../../../lib/base/shell/quote.ts";
-import { messageOf, oneLine } from "../../../lib/base/text.ts";
+import { messageOf } from "../../../lib/base/text.ts";
 import { list, openGitHub, send } from "../../../lib/domain/github/api.ts";
 import { faultOf } from "../../../lib/domain/github/faults.ts";
 import type { Gh } from "../../../lib/domain/github/gh.ts";
 import { git } from "../../../lib/work/git/git.ts";
 import { sandboxOf } from "../../../lib/work/sandbox/state.ts";
 import { type Journey, type Result, skipped } from "../journey.ts";
-import { commitSubjects, permitPublishing, pushRemote, withoutRemote } from "../remote.ts";
-import { pullRequestBody, pullRequestMarker, titleOf } from "../report.ts";
+import { permitPublishing, showText } from "../publishing.ts";
+import { pullRequestMarker, pullRequestText } from "../pull-request.ts";
+import { pushRemote, withoutRemote } from "../remote.ts";
 import type { Run } from "../run.ts";
 import { digest } from "../saved.ts";
 import { permit } from "../shell.ts";
@@ -53,14 +54,14 @@ async function openOrUpdatePullRequest(run: Run, gh: Gh): Promise<Result> {
   if (pull && pull.state !== "open")
     throw new Error(`${pull.html_url} was closed or merged. /ship opens no second one.`);
   if (!pull && journey.pr) throw new Error(`GitHub no longer lists ${journey.pr.url}. /ship opens no second one.`);
-  const subjects = await commitSubjects(journey);
-  const body = pullRequestBody(journey, subjects);
+  const text = await pullRequestText(run);
+  const { title, body } = text;
   if (!pull) {
-    const title = titleOf(journey) ?? oneLine(subjects[0] ?? branch, 120);
     await permitPublishing(
       run,
       commandLine("gh", "pr", "create", "--draft", "--title", title),
       "Open a draft pull request?",
+      text,
     );
     const head = owner ? `${owner}:${branch}` : branch;
     const fields = { title, body, head, base: await withoutRemote(root, base), draft: true };
@@ -70,6 +71,7 @@ async function openOrUpdatePullRequest(run: Run, gh: Gh): Promise<Result> {
         : error;
     });
   } else if (pull.body !== body && digest(pull.body ?? "") === journey.pr?.digest) {
+    showText(run, text);
     await permit(run, commandLine("gh", "pr", "edit", `${pull.number}`));
     pull = await send<Pull>(gh, "PATCH", `pulls/${pull.number}`, { body });
   }

@@ -1,11 +1,11 @@
 import { commandLine } from "../../../lib/base/shell/quote.ts";
 import { oneLine } from "../../../lib/base/text.ts";
-import { listPaths } from "../../../lib/domain/commit/staged.ts";
-import { queueDialog } from "../../../lib/ui/dialogs.ts";
 import { git, revParse } from "../../../lib/work/git/git.ts";
 import { mayRunGit } from "../../../lib/work/git/unconfined.ts";
+import { confirmHeldInCommits } from "../held.ts";
 import { type Result, skipped } from "../journey.ts";
-import { forkPoint, permitPublishing, pushRemote, secretsAndJunkSince } from "../remote.ts";
+import { permitPublishing } from "../publishing.ts";
+import { forkPoint, pushRemote } from "../remote.ts";
 import type { Run } from "../run.ts";
 import { execute, outputTail } from "../shell.ts";
 
@@ -17,7 +17,7 @@ export async function push(run: Run): Promise<Result> {
   const head = await git(root, ["rev-parse", "HEAD"]);
   const there = await revParse(root, `refs/remotes/${remote}/${branch}`);
   if (there !== head) {
-    await confirmSecretsAndJunk(run, [await forkPoint(journey), ...(there ? [there] : [])]);
+    await confirmHeldInCommits(run, head, [await forkPoint(journey), ...(there ? [there] : [])]);
     // The sandbox keeps git's config read-only. The refspec is spelled out, so no setting can force or widen the push.
     const track = (await mayRunGit(dock, root)) ? ["--set-upstream"] : [];
     const ref = `refs/heads/${branch}`;
@@ -36,17 +36,4 @@ export async function push(run: Run): Promise<Result> {
   }
   await run.save({ pushed: head });
   return { text: `${head.slice(0, 7)} to ${remote}` };
-}
-
-/** Commits that we did not make, or that a hook added to, may hold what we would have left out. */
-async function confirmSecretsAndJunk(run: Run, since: string[]): Promise<void> {
-  const { dock, journey } = run;
-  const strays = await secretsAndJunkSince(run, since);
-  if (strays.length === 0) return;
-  const what = `The branch's commits hold what looks like secrets or junk: ${listPaths(strays, 5)}.`;
-  const agreed =
-    dock.ctx.hasUI &&
-    (await queueDialog(dock, run.signal, (ui, signal) => ui.confirm("Push these too?", what, { signal })));
-  if (!agreed) throw new Error(`${what} Take them out of its history, or push it yourself.`);
-  await run.save({ strays: { ...journey.strays, ...Object.fromEntries(strays.map((path) => [path, true])) } });
 }

@@ -1,13 +1,13 @@
 // The tests run on the files as they will be committed: fixes have been merged since the goal's check passed.
 
-import { commandLine } from "../../../lib/base/shell/quote.ts";
 import { codeSpan } from "../../../lib/base/text.ts";
 import { diffStat, snapshot } from "../../../lib/work/git/snapshot.ts";
 import { giveUp, tryRepair, waitForIdleAgent } from "../agent.ts";
-import { changedSince } from "../changes.ts";
+import { changedSince, wasUntracked } from "../changes.ts";
 import { type Result, skipped } from "../journey.ts";
 import { testCommand } from "../project.ts";
 import { testsFailed } from "../prompt.ts";
+import { publicCommand } from "../public-text.ts";
 import type { Run } from "../run.ts";
 import { execute, outputTail, permit } from "../shell.ts";
 
@@ -29,9 +29,8 @@ export async function test(run: Run): Promise<Result> {
     if (isError) return giveUp(run, "test", "The tests still fail", outputTail(text));
   }
   const [tested, reviewed] = [await snapshot(journey.root), journey.review?.tree];
-  await run.save({ tested, unreviewed: reviewed ? (await diffStat(journey.root, reviewed, tested)).files : [] });
+  const changed = reviewed ? (await diffStat(journey.root, reviewed, tested)).files : [];
+  await run.save({ tested, unreviewed: changed.filter((path) => !wasUntracked(journey, path)) });
   if (!check) return skipped("no test command was found", "name one with --check");
-  // The pull request shows this, and must not show where the repository lies.
-  const shown = check.replace(`${commandLine("cd", journey.root)} && `, "").replaceAll(journey.root, ".");
-  return { text: `${codeSpan(shown)} passed` };
+  return { text: `${codeSpan(publicCommand(check, journey.root))} passed` };
 }

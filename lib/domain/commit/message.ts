@@ -8,6 +8,7 @@ import { git } from "../../work/git/git.ts";
 import { whyWithheld } from "../../work/git/withheld.ts";
 import { complete } from "../../work/models/complete.ts";
 import { resolveModel } from "../../work/models/resolve.ts";
+import { secretGuard } from "../../work/secrets/guard.ts";
 import { messageIn } from "./answer.ts";
 import { patchWithin } from "./patch.ts";
 import { commitPrompt, fileList, SYSTEM } from "./prompt.ts";
@@ -59,13 +60,17 @@ export async function writeMessage(
   given: Staged,
   { writer, guidance = "", signal }: { writer: CommitModel; guidance?: string; signal?: AbortSignal },
 ): Promise<string> {
-  const staged = await withWithheldMarked(dock, given);
+  const guard = secretGuard(dock, given.root);
+  const staged = { ...(await withWithheldMarked(dock, given)), prepared: guard.maskAll(given.prepared) };
   const room = Math.min(MAX_PATCH_BYTES, writer.contextWindow * BYTES_PER_TOKEN);
   const [patch, log] = await Promise.all([
-    patchWithin(staged, room - Buffer.byteLength(fileList(staged)), signal),
+    patchWithin(staged, room - Buffer.byteLength(fileList(staged)), guard, signal),
     staged.head ? git(staged.root, [...SUBJECTS, staged.head, "--"], { signal }) : "",
   ]);
-  const subjects = log.split("\n").map((subject) => oneLine(subject));
+  const subjects = guard
+    .mask(log)
+    .split("\n")
+    .map((subject) => oneLine(subject));
   const prompt = commitPrompt(staged, patch, subjects.join("\n"), guidance);
   const question = { source: "commit", model: writer.name, system: SYSTEM, prompt, timeoutMs: TIMEOUT_MS, signal };
   const failed = (why: string, options?: ErrorOptions): Error =>
@@ -75,5 +80,5 @@ export async function writeMessage(
   });
   const message = messageIn(answer);
   if (!message) throw failed("its answer was empty");
-  return message;
+  return guard.mask(message);
 }

@@ -1,5 +1,6 @@
-// The staged patch as a model may see it: without secret files, and within a size.
+// The staged patch as a model may see it: without secret files, masked, and within a size.
 import { git } from "../../work/git/git.ts";
+import type { SecretGuard } from "../../work/secrets/guard.ts";
 import { TRUNCATION_NOTE } from "./prompt.ts";
 import { DIFF_TREE_ARGS, type Staged, type StagedFile } from "./staged.ts";
 
@@ -9,10 +10,17 @@ const MAX_READ_BYTES = 32 << 20;
 const LEAST_SHARE = 1024;
 
 /** Small files are whole. Large ones share the rest evenly, so that a lock file cannot crowd out the real change. */
-export async function patchWithin(staged: Staged, bytes: number, signal?: AbortSignal): Promise<string> {
+export async function patchWithin(
+  staged: Staged,
+  bytes: number,
+  guard: SecretGuard,
+  signal?: AbortSignal,
+): Promise<string> {
   const { root, base, tree, files } = staged;
   const whole = await git(root, [...DIFF_TREE_ARGS, "--patch", base, tree], { signal, firstBytes: MAX_READ_BYTES });
-  const parts = withoutSecrets(whole, files).map((text) => ({ text, size: Buffer.byteLength(text) }));
+  const parts = withoutSecrets(whole, files)
+    .map(guard.mask)
+    .map((text) => ({ text, size: Buffer.byteLength(text) }));
   let left = bytes;
   for (const [at, part] of parts.toSorted((a, b) => a.size - b.size).entries()) {
     const share = Math.min(left, Math.max(LEAST_SHARE, Math.floor(left / (parts.length - at))));

@@ -4,15 +4,20 @@ import { dependencyFolders, listPaths, refuseConflicts } from "./staged.ts";
 
 /**
  * The files that `stageAll` would stage. Conflicts, `node_modules` and nested repositories are refused here, before the
- * index has changed.
+ * index has changed, unless the caller will unstage them (`staysOut`).
  */
-export async function unstagedFiles(root: string, signal?: AbortSignal): Promise<string[]> {
+export async function unstagedFiles(
+  root: string,
+  signal?: AbortSignal,
+  staysOut: (path: string) => boolean = () => false,
+): Promise<string[]> {
   // `git add` would mark a conflict as resolved, markers and all.
   await refuseConflicts(root);
-  const [added, changed] = await Promise.all([
+  const [untracked, changed] = await Promise.all([
     git(root, ["ls-files", "-z", "--others", "--exclude-standard"], { signal }).then(splitNul),
     git(root, ["diff", "--name-only", "--no-renames", "--ignore-submodules=dirty", "-z"], { signal }).then(splitNul),
   ]);
+  const added = untracked.filter((path) => !staysOut(path));
   const folders = dependencyFolders(added);
   if (folders.length > 0)
     throw new Error(`${listPaths(folders)} is not ignored. Add it to .gitignore; nothing was staged.`);

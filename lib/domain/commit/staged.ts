@@ -2,17 +2,19 @@
 
 import { existsSync, readFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { isSecretPath } from "../../base/secrets/files.ts";
+import { isSecretFile, isSecretPath } from "../../base/secrets/files.ts";
 import { count, listSome, oneLine } from "../../base/text.ts";
 import type { Dock } from "../../session/dock.ts";
-import { git, revParse, splitNul } from "../../work/git/git.ts";
+import { git, revParse, splitNul, tryGit } from "../../work/git/git.ts";
 import { secretGuard } from "../../work/secrets/guard.ts";
-import { type HeldFile, secretsBetween } from "../../work/secrets/in-commits.ts";
+import { type Agreed, type HeldFile, secretsBetween } from "../../work/secrets/in-commits.ts";
 import { junkAmong, junkFinder } from "../junk.ts";
 import { NESTED_REPOSITORY_ADVICE, notSubmodules } from "./nested-repositories.ts";
 
 /** Every file is listed to the model, so their number needs a limit. */
 const MAX_FILES = 10_000;
+/** A larger file with a secret file's name is taken for one. */
+const MAX_JUDGED_BYTES = 4 << 20;
 export const DIFF_TREE_ARGS = [
   "diff-tree",
   "-r",
@@ -30,7 +32,7 @@ export interface StagedFile {
   from?: string;
   /** None for a binary file. */
   lines?: { added: number; removed: number };
-  /** Whether its old or new name is that of a secret file. Its text must then not reach a model. */
+  /** Whether it is a secret file, or was one. Its text must then not reach a model. */
   secret: boolean;
   /** It becomes a pointer to a commit of another repository. */
   newPointer: boolean;
@@ -65,6 +67,16 @@ export const listPaths = (paths: string[], max?: number): string =>
     max,
   );
 
+/** A file with the reason why it is held back. */
+export function describeHeld({ path, what }: Pick<HeldFile, "path" | "what">): string {
+  return `${oneLine(path, 120)} (${oneLine(what, 120)})`;
+}
+
+/** A dialog names all that it decides about, and more than five would push its choices off a small screen. */
+export function perDialog<T>(items: T[]): T[][] {
+  return [...Map.groupBy(items, (_, at) => Math.floor(at / 5)).values()];
+}
+
 export async function gitPath(root: string, name: string): Promise<string> {
   return resolve(root, await git(root, ["rev-parse", "--git-path", name]));
 }
@@ -94,7 +106,12 @@ export async function positionOf(root: string): Promise<Position> {
 }
 
 /** Gives nothing when there is nothing to commit. Refuses conflicts, `node_modules` and nested repositories. */
-export async function readStaged(dock: Dock, root: string, signal?: AbortSignal): Promise<Staged | undefined> {
+export async function readStaged(
+  dock: Dock,
+  root: string,
+  signal?: AbortSignal,
+  agreed?: Agreed,
+): Promise<Staged | undefined> {
   const junkPatterns = dock.settings.scope.junk;
   const position = await positionOf(root);
   const base = position.head ?? (await git(root, ["hash-object", "-t", "tree", "--stdin"]));
@@ -122,13 +139,26 @@ export async function readStaged(dock: Dock, root: string, signal?: AbortSignal)
   if (files.length > MAX_FILES) {
     throw new Error(`${count(files.length, "file")} are staged; the limit is 10,000. Use \`git commit\` for this one.`);
   }
+  for (const file of files.filter(({ secret }) => secret)) {
+    const sides = [isSecretIn(root, base, file.from ?? file.path), isSecretIn(root, position.tree, file.path)];
+    file.secret = (await Promise.all(sides)).includes(true);
+  }
   const junkIn = junkFinder(junkPatterns);
   const junk = [...new Set((await junkAmong(root, paths, junkPatterns)).map((path) => junkIn(path) ?? path))];
   const secretsSince = (commit: string): Promise<HeldFile[]> =>
-    secretsBetween(secretGuard(dock, root), root, { base: commit, tree: position.tree }, signal);
+    secretsBetween(secretGuard(dock, root), root, { base: commit, tree: position.tree, agreed }, signal);
   const newToMerged = position.mergeHead ? await secretsSince(position.mergeHead) : undefined;
   const secrets = (await secretsSince(base)).filter(({ path }) => newToMerged?.some((it) => it.path === path) ?? true);
   return { ...position, root, base, files, junk, secrets, prepared: await preparedMessage(root) };
+}
+
+/** Its name decides, and where the name leaves doubt, as `tokens.json` does, its text. */
+async function isSecretIn(root: string, tree: string, path: string): Promise<boolean> {
+  if (!isSecretPath(path)) return false;
+  // Even a certificate tells a model nothing.
+  if (/\.pem$/i.test(path) || isSecretFile(path, () => "")) return true;
+  const { stdout } = await tryGit(root, ["cat-file", "blob", `${tree}:${path}`], { firstBytes: MAX_JUDGED_BYTES });
+  return Buffer.byteLength(stdout) >= MAX_JUDGED_BYTES || isSecretFile(path, () => stdout);
 }
 
 /** git prints a raw record for each file, then a count for each in the same order. */

@@ -80,12 +80,12 @@ export async function verifyCriteria(dock: Dock, asked: Verification): Promise<R
   );
 }
 
-/** The tally, then each criterion, as Markdown. */
-export function describeRatings(ratings: Rating[]): string {
+/** The tally, then each criterion, as Markdown. `asText` is applied to each criterion and note. */
+export function describeRatings(ratings: Rating[], asText = (line: string): string => line): string {
   const tally = GRADES.map((grade) => `${ratings.filter(({ rating }) => rating === grade).length} ${grade}`);
   const items = ratings.map(({ criterion, rating, evidence, note }, at) => {
-    const detail = [evidence.map(codeSpan).join(", "), oneLine(note, 1000)].filter(Boolean);
-    return [`${at + 1}. **${rating}**: ${oneLine(criterion, 500)}`, ...detail].join("\n   ");
+    const detail = [evidence.map(codeSpan).join(", "), asText(oneLine(note, 1000))].filter(Boolean);
+    return [`${at + 1}. **${rating}**: ${asText(oneLine(criterion, 500))}`, ...detail].join("\n   ");
   });
   return `${tally.join(", ")}\n\n${items.join("\n")}`;
 }

@@ -2,6 +2,7 @@
 import { isSecretFile, isSecretPath } from "../../base/secrets/files.ts";
 import { isTestValue } from "../../base/secrets/looks.ts";
 import { secretsInFile } from "../../base/secrets/values.ts";
+import { listSome } from "../../base/text.ts";
 import { git, splitNul, tryGit } from "../git/git.ts";
 import type { SecretGuard } from "./guard.ts";
 
@@ -9,7 +10,12 @@ export interface HeldFile {
   path: string;
   /** Why, for the user. It never holds the secret. */
   what: string;
+  /** The ids of the file's versions that were held, or of the commit. A yes is for the secrets in these. */
+  versions: string[];
 }
+
+/** For each path, the `versions` that the user has said yes to. */
+export type Agreed = Record<string, string[]>;
 
 interface NewBlob {
   id: string;
@@ -28,7 +34,7 @@ const TEST_OR_MANUAL =
 export async function secretsBetween(
   guard: SecretGuard,
   root: string,
-  { base, tree }: { base: string; tree: string },
+  { base, tree, agreed }: { base: string; tree: string; agreed?: Agreed },
   signal?: AbortSignal,
 ): Promise<HeldFile[]> {
   const args = ["diff-tree", "-r", "-z", "--raw", "--no-abbrev", "--find-renames", "--diff-filter=d", base, tree];
@@ -40,17 +46,17 @@ export async function secretsBetween(
     const path = status.startsWith("R") ? (fields.next().value ?? "") : oldPath;
     if (mode?.startsWith("100")) blobs.push({ id, path, oldPath });
   }
-  return heldAmong(guard, root, base, blobs, signal);
+  return heldAmong(guard, root, { bases: [base], agreed }, blobs, signal);
 }
 
 /**
  * The same for all that a push of `head` sends to a remote which has `known`: each version of each file, also one that
- * a later commit removes, and the commits' messages. The first of `known` is the base.
+ * a later commit removes, and the commits' messages.
  */
 export async function secretsToPush(
   guard: SecretGuard,
   root: string,
-  { head, known }: { head: string; known: [base: string, ...others: string[]] },
+  { head, known, agreed }: { head: string; known: string[]; agreed?: Agreed },
   signal?: AbortSignal,
 ): Promise<HeldFile[]> {
   const range = [head, "--not", ...known, "--"];
@@ -66,30 +72,44 @@ export async function secretsToPush(
   }));
   const inMessages = splitNul(messages).flatMap((message) => {
     const found = guard.find(message).find(({ certainty }) => certainty !== "possible");
-    return found ? { path: `the message of commit ${message.split(" ", 1)[0]}`, what: found.what } : [];
+    const versions = message.split(" ", 1);
+    const path = `the message of commit ${versions}`;
+    return found && !agreed?.[path] ? { path, what: found.what, versions } : [];
   });
-  return [...(await heldAmong(guard, root, known[0], blobs, signal)), ...inMessages];
+  return [...(await heldAmong(guard, root, { bases: known, agreed }, blobs, signal)), ...inMessages];
 }
 
 async function heldAmong(
   guard: SecretGuard,
   root: string,
-  base: string,
+  { bases, agreed = {} }: { bases: string[]; agreed?: Agreed },
   blobs: NewBlob[],
   signal?: AbortSignal,
 ): Promise<HeldFile[]> {
-  const held = new Map<string, string>();
-  for await (const [{ path, oldPath }, text] of textsOf(root, blobs, signal)) {
+  const held = new Map<string, { reasons: string[]; versions: string[] }>();
+  const textsNamed = async (names: string[]): Promise<string[]> => {
+    const read = names.map((name) => tryGit(root, ["cat-file", "blob", name], { signal, firstBytes: MAX_BYTES }));
+    return (await Promise.all(read)).flatMap(({ code, stdout }) => (code === 0 ? stdout.replaceAll("\0", "") : []));
+  };
+  for await (const [{ id, path, oldPath }, text] of textsOf(root, blobs, signal)) {
     const isNamedSecret = isSecretFile(path, () => text);
     const secrets = secretsOfFile(guard, path, text);
-    if (held.has(path) || (secrets.length === 0 && !isNamedSecret)) continue;
-    const before = await tryGit(root, ["cat-file", "blob", `${base}:${oldPath}`], { signal, firstBytes: MAX_BYTES });
+    const accepted = (Object.hasOwn(agreed, path) && agreed[path]) || [];
+    if (accepted.includes(id) || (secrets.length === 0 && !isNamedSecret)) continue;
+    const before = await textsNamed(bases.map((base) => `${base}:${oldPath}`));
     // A settings file that is in the repository already, such as `.env.development`, is judged by what it gains.
-    const isNew = before.code !== 0 || (oldPath !== path && !isSecretPath(oldPath)) || before.stdout.includes("\ufffd");
-    const what = secrets.find(({ value }) => !before.stdout.includes(value))?.what;
-    if (what || (isNamedSecret && isNew)) held.set(path, what ?? "a secret file's name");
+    const isNew = (oldPath !== path && !isSecretPath(oldPath)) || before.every((it) => it.includes("\ufffd"));
+    const settled = [...before, ...(await textsNamed(accepted))];
+    const reasons = secrets.filter(({ value }) => !settled.some((it) => it.includes(value))).map(({ what }) => what);
+    if (reasons.length === 0 && !(isNamedSecret && isNew)) continue;
+    const earlier = held.get(path) ?? { reasons: [], versions: [] };
+    held.set(path, { reasons: [...earlier.reasons, ...reasons.slice(0, 1)], versions: [...earlier.versions, id] });
   }
-  return [...held].map(([path, what]) => ({ path, what }));
+  return [...held].map(([path, { reasons, versions }]) => ({
+    path,
+    what: listSome([...new Set(reasons)], 3) || "a secret file's name",
+    versions,
+  }));
 }
 
 /** What is sure enough to keep this file out of a commit. */
