@@ -78,7 +78,11 @@ test("/jira start obeys the gate, and leaves git to the agent in a sandbox or an
     assert.equal(branchOf(pi.cwd), "main");
     return pi.requests.at(-1).last;
   };
-  const rule = { name: "no", wants: ({ shell }) => shell, judge: () => ({ outcome: "block", reason: "Not today." }) };
+  const rule = {
+    name: "no",
+    wants: ({ shell }) => shell !== undefined,
+    judge: () => ({ outcome: "block", reason: "Not today." }),
+  };
   assert.match(await start({}, (pi) => gateOf(pi.dock).addRule(rule)), /stopped.*Not today/);
   const byAgent = /yourself.*<repositories>.*git fetch.*--no-track -c APP-1-export-as-csv.*Lose no uncommitted/s;
   assert.match(await start({}, (pi) => pi.git("config", "filter.x.smudge", "cat")), byAgent);
