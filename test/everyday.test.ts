@@ -50,7 +50,7 @@ test("with no screen and no call, no view or tool body is loaded", async (t) => 
   const { stdout, stderr } = await printPi(world, "hello");
   const ours = /extensions\/(?:edit|bash|ps|dev|ports|ask-user)\/([\w-]+)\.ts/g;
   const loaded = new Set([...`${stdout}${stderr}`.matchAll(ours)].map(([, name]) => name));
-  assert.deepEqual([...loaded].sort(), ["arguments", "index", "prompt", "schema"]);
+  assert.deepEqual([...loaded].sort(), ["arguments", "index"]);
 });
 
 test("over RPC a question is answered, and /ps reads and stops a real job and a real server", async (t) => {

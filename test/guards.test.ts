@@ -67,8 +67,8 @@ for (const [columns, path, reason] of [
   [40, "src/a.js", /git cannot\s+restore/],
 ]) {
   test(`at ${columns} columns a long change leaves room for Auto's reason and the explanation`, async (t) => {
-    const write = call("write", { path, content: "new\n".repeat(40) });
-    const script = ({ system }) => (system === EXPLAIN ? "It explains." : write);
+    const [read, write] = [call("read", { path }), call("write", { path, content: "new\n".repeat(40) })];
+    const script = ({ system, turn }) => (system === EXPLAIN ? "It explains." : turn === 0 ? read : write);
     const world = await makeWorld(t, { settings, script, committed, changed: { [path]: "mine\n" } });
     const pi = await terminalPi(world, { columns });
     pi.enter("/crunch on");

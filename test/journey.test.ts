@@ -120,7 +120,7 @@ test("in print mode an end with a point left open has status 2, and bad input st
 
 test("the demo's journey ends well without gh and a browser on PATH, and says what it skipped", async (t) => {
   const { home } = await makeWorld(t);
-  const needed = ["node", "npm", "git", "git-upload-pack", "git-receive-pack", "sh", "bash", "env", "ps", "cat", "cp"];
+  const needed = "node npm git git-upload-pack git-receive-pack sh bash env ps cat cp mktemp mv rm sleep".split(" ");
   for (const name of needed) symlinkSync(which.sync(name), join(home, name));
   const lines = [];
   assert.equal(await showJourney(home, (line) => lines.push(line)), true, lines.join("\n"));
@@ -145,7 +145,7 @@ test("at 80x24 the widget shows stage and spend, and Esc stops the model, the la
   await stopAt("build", /ship \(esc\) · build 3\/12 · \$0\.0[1-9] · [\d.]+k tokens/);
   world.jobs.build = undefined;
   pi.enter("/ship resume");
-  await stopAt("review", /ship \(esc\) · review 5\/12 · \$.*correctness/s);
+  await stopAt("review", /ship \(esc\) · review 5\/12 · \$.*finder/s);
   world.jobs.finder = undefined;
   const { beforeAnswer } = world.github;
   world.github.beforeAnswer = undefined;

@@ -10,7 +10,7 @@ async function run(script, limits = {}, more = {}) {
     seed: 1,
     signal: new AbortController().signal,
     agent: async (value) => ({ value, spent: 0 }),
-    hear: (...said) => heard.push(said),
+    onLog: (...said) => heard.push(said),
     ...more,
   };
   return { ...(await runScript(script, host, { ...LIMITS, ...limits })), heard };
@@ -54,7 +54,7 @@ test("a full log drops the rest, says so, and lets the script finish", async () 
 
 test("this thread goes on during an endless loop, and can end it", async () => {
   const stop = new AbortController();
-  const { status } = await run("log(1); for (;;) {}", {}, { signal: stop.signal, hear: () => stop.abort() });
+  const { status } = await run("log(1); for (;;) {}", {}, { signal: stop.signal, onLog: () => stop.abort() });
   assert.equal(status, "stopped");
 });
 

@@ -96,9 +96,10 @@ function tooLarge(call: HttpCall): Error {
   return new Error(`${call.service} sent more than the limit of ${limitOf(call) / 2 ** 20} MB. Ask for less.`);
 }
 
-/** `fetch` wraps the real error in `cause`, and wraps a proxy's refusal twice. */
+/** `fetch` wraps the real error in `cause`, and wraps a proxy's refusal twice. An error that quotes its cause says more than it. */
 function rootCause(error: Error): NodeJS.ErrnoException {
-  return error.cause instanceof Error ? rootCause(error.cause) : error;
+  const { cause, message } = error;
+  return cause instanceof Error && !(cause.message && message.includes(cause.message)) ? rootCause(cause) : error;
 }
 
 function requestFailed(call: HttpCall, why: Error | string): Error {

@@ -41,7 +41,10 @@ export function userOf(world, args) {
   });
 }
 
-const FIXES = ["Restore the stock check", "Count the first item"].map((title) => ({ title, task: "Fix it." }));
+const FIXES = [
+  { title: "Restore the stock check", task: "Fix src/stock.js." },
+  { title: "Count the first item", task: "Fix src/cart.js." },
+];
 
 export const USES = {
   async permissions(pi) {
