@@ -113,14 +113,16 @@ export function restore(journal: Journal, step: FileStep): void {
     if (!isOurs()) return false;
     renameSync(old, writing);
     copyInto(file, writing, step.from);
-    return true;
+    // A save may have taken the name during the write, and left the old content in a file that nobody can find.
+    return statOf(target)?.ino === fstatSync(file).ino;
   };
   const restored =
     isSame(look(root, step.path), step.from) || (isOurs() && withFile(target, constants.O_RDWR, writeBack));
+  const held = statOf(writing) ? writing : written;
   if (!restored && isReachable(root, step.stage)) {
     const copy = fsPath(root, keptName(journal, step, "old"));
     rmSync(copy, { force: true });
-    copyNewFile(old, copy);
+    copyNewFile(held, copy);
   }
-  renameSync(statOf(writing) ? writing : written, copyPath(journal, step, "old"));
+  renameSync(held, copyPath(journal, step, "old"));
 }

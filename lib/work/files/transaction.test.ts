@@ -150,6 +150,20 @@ test("what a program writes through a file that it had open is kept", async (t) 
   assert.deepEqual([world.read("log"), world.read(kept[0].copy)], ["new", "12"]);
 });
 
+test("a save that takes a hard link's name while its old content is written back loses neither", async (t) => {
+  const { cwd, home, read } = await open(t, { a: "old" });
+  fs.linkSync(join(cwd, "a"), join(home, "other name"));
+  fs.writeFileSync(join(home, "saving"), "saved");
+  const save = (name) =>
+    name === "fsyncSync" && fs.existsSync(join(home, "saving")) && fs.renameSync(join(home, "saving"), join(cwd, "a"));
+  const record = () => {
+    t.after(interceptFs(save));
+    throw new Error("no record");
+  };
+  await assert.rejects(change(cwd, { a: file("new") }, { record }), /a\.kept-/);
+  assert.deepEqual(names(cwd).map(read), ["saved", "old"]);
+});
+
 test("one file is planned again after a save in place, at whichever step it comes", async (t) => {
   const world = await open(t, {});
   const path = join(world.cwd, "a");
