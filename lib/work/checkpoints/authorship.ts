@@ -11,11 +11,6 @@ function allSteps(dock: Dock, ofRuns: boolean): Step[] {
   return parts.flatMap((part) => stepsOf(part) ?? []);
 }
 
-/** The absolute paths that the agent's calls have changed. A call counts once its `Terms.after` has run. */
-export function touchedPaths(dock: Dock): Set<ByteString> {
-  return new Set(allSteps(dock, true).map(({ path }) => path));
-}
-
 /** Gives the test of whether the agent may have changed a path: itself, or a folder round it that is not looked into. */
 export function touchedTest(dock: Dock): (path: ByteString) => boolean {
   const steps = allSteps(dock, true);

@@ -20,7 +20,7 @@ import { call, makeRepo, makeWorld, until, writeFiles } from "../../../test/supp
 import { toByteString } from "../../base/byte-string.ts";
 import { gateOf } from "../gate/gate.ts";
 import { permit, permitCommand } from "../gate/permit.ts";
-import { isOwnContent, touchedPaths } from "./authorship.ts";
+import { isOwnContent, touchedTest } from "./authorship.ts";
 import { checkpointsOf, markRedone, markUndone } from "./checkpoints.ts";
 import { addContent, contentPath, readContent, storePath } from "./contents.ts";
 import { sweep } from "./expiry.ts";
@@ -105,7 +105,7 @@ test("what the user saves between two calls is no part of the checkpoint", async
   ]);
   const [a, b] = ["a.txt", "src/b.txt"].map((path) => toByteString(join(pi.cwd, path)));
   assert.deepEqual(
-    [[...touchedPaths(pi.dock)], isOwnContent(pi.dock, a), isOwnContent(pi.dock, b)],
+    [[a, b].filter(touchedTest(pi.dock)), isOwnContent(pi.dock, a), isOwnContent(pi.dock, b)],
     [[a], true, false],
   );
   pi.user("echo again >> a.txt");
