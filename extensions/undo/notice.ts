@@ -1,7 +1,9 @@
 // The message by which the model learns of an undo or a redo.
+
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import type { Dock } from "../../lib/session/dock.ts";
 import type { Checkpoint } from "../../lib/work/checkpoints/types.ts";
+import { sendMasked } from "../../lib/work/secrets/send.ts";
 import { linesOf, type Section } from "./listing.ts";
 import { titleOf } from "./names.ts";
 import { filesChanged } from "./prompt.ts";
@@ -23,7 +25,7 @@ export function tellModel(dock: Dock, direction: Direction, runs: Checkpoint[], 
     linesOf([{ heading: "Runs", rows: runs.map(titleOf) }, ...sections], MAX_ROWS),
   );
   const details: Details = { direction, runs: runs.map(({ id }) => id) };
-  dock.pi.sendMessage({ customType: TYPE, content, details, display: false }, { triggerTurn: false });
+  sendMasked(dock, { customType: TYPE, content, details, display: false }, { triggerTurn: false });
 }
 
 /** Whether the last that these entries tell the model of the run is that it was undone. */

@@ -1,7 +1,6 @@
 import { dirname } from "node:path";
 import { Type } from "typebox";
 import { shortPath } from "../../../lib/base/paths.ts";
-import { isSecretPath } from "../../../lib/base/secrets/files.ts";
 import { codeSpan, count, listSome, messageOf, oneLine, slugify } from "../../../lib/base/text.ts";
 import type { Dock } from "../../../lib/session/dock.ts";
 import { describeLeftOut } from "../../../lib/work/git/left-out.ts";
@@ -43,12 +42,6 @@ export async function fix(dock: Dock, request: Request, signal?: AbortSignal): P
     const start = await startingPoint(repo, run.lanes.signal);
     const notes = repo.branch ? [] : ["HEAD is detached. The lanes started from it, and merge works as usual."];
     if (start.leftOut.length > 0) notes.push(`The lanes did not get ${describeLeftOut(start.leftOut)}.`);
-    const secrets = (await diffStat(repo.root, repo.head, start.tree)).files.filter(isSecretPath);
-    if (secrets.length > 0) {
-      notes.push(
-        `Warning: git does not ignore ${listSome(secrets)}, so the lanes' branches hold it. Do not push them.`,
-      );
-    }
     const running: Promise<Fixed[]>[] = [];
     run.lanes.stage("fixing");
     for (const item of items) {

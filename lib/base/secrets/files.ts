@@ -49,6 +49,11 @@ const DESIGN_TOOL_DATA =
 const RANDOM_RUN = /(?<![a-z\d])(?=[a-z\d]{0,19}\d)(?=[a-z\d]{0,19}[a-z])[a-z\d]{20}|[\da-f]{8}(-[\da-f]{4}){3}-/i;
 const PUBLIC_BLOCK = /-----BEGIN (CERTIFICATE|PUBLIC KEY)-----[\w\s+/=]*-----END \1-----/g;
 
+/** A key is saved under any name, such as `deploy_key` or a cloud's `shop-4f2a.json`. */
+const KEY_FILE_NAME = /^[^.]+$|\.(json|txt|p8|asc|priv|private|bak|old)$/;
+const STARTS_WITH_KEY = /(^\s*|"private_key":\s*")-----BEGIN [A-Z ]{0,20}PRIVATE KEY/;
+const KEY_FILE_HEAD = 1000;
+
 /** For comparing names as a file system that ignores case and Unicode form would. */
 export function foldPath(path: string): string {
   return path.normalize("NFKC").toLowerCase().replaceAll("\\", "/");
@@ -63,9 +68,9 @@ export function isSecretPath(path: string): boolean {
 
 /** Whether a file must be kept from a model. Its name decides, and where the name leaves doubt, its text. */
 export function isSecretFile(path: string, text: () => string): boolean {
-  if (!isSecretPath(path)) return false;
   const folded = foldPath(path);
   const name = folded.slice(folded.lastIndexOf("/") + 1);
+  if (!isSecretPath(path)) return KEY_FILE_NAME.test(name) && STARTS_WITH_KEY.test(text().slice(0, KEY_FILE_HEAD));
   if (FOLDERS.test(folded) || !(AMBIGUOUS_NAME.test(name) || TRANSLATION_OR_SCHEMA.test(folded))) return true;
   const content = text().replace(PUBLIC_BLOCK, "");
   // A list of bare tokens has no keys to go by.

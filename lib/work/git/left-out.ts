@@ -1,20 +1,22 @@
 // Which of a work tree's files a snapshot leaves out, and why.
+
 import { constants } from "node:fs";
 import { asByteString, type ByteString, fsPath, textOf, toByteString } from "../../base/byte-string.ts";
 import { mayAccess, tryLstat } from "../../base/paths.ts";
+import { isSecretOnDisk } from "../../base/secrets/on-disk.ts";
 import { codeSpan, listSome, oneLine } from "../../base/text.ts";
 import { git, splitPaths, tryGit } from "./git.ts";
 
 export interface LeftOut {
   /** From the root. A folder ends in a slash. */
   path: ByteString;
-  why: "repository" | "unreadable" | "large";
+  why: "repository" | "unreadable" | "large" | "secret";
 }
 
 const MAX_NEW_FILE_MB = 5;
 const MAX_NEW_TOTAL_MB = 20;
 const UNTRACKED = ["ls-files", "-z", "--others", "--exclude-standard"];
-const WHY = { repository: "a repository of its own", unreadable: "unreadable", large: "too large" };
+const WHY = { repository: "a repository of its own", unreadable: "unreadable", large: "too large", secret: "secret" };
 
 export function describeLeftOut(leftOut: LeftOut[]): string {
   return listSome(leftOut.map(({ path, why }) => `${codeSpan(oneLine(textOf(path)))} (${WHY[why]})`));
@@ -22,6 +24,10 @@ export function describeLeftOut(leftOut: LeftOut[]): string {
 
 export function isUnreadable(root: string, path: ByteString): boolean {
   return tryLstat(fsPath(root, path))?.isFile() === true && !mayAccess(fsPath(root, path), constants.R_OK);
+}
+
+export function isSecret(root: string, path: ByteString): boolean {
+  return isSecretOnDisk(textOf(path), fsPath(root, path));
 }
 
 /** The untracked files that git can take, and the rest. `config` goes before git's verb. */

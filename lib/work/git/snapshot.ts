@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { asByteString, type ByteString, toByteString } from "../../base/byte-string.ts";
 import { git, joinPaths, splitNul, splitPaths } from "./git.ts";
-import { isUnreadable, type LeftOut, untrackedFiles, withoutBulk } from "./left-out.ts";
+import { isSecret, isUnreadable, type LeftOut, untrackedFiles, withoutBulk } from "./left-out.ts";
 
 const IDENTITY = {
   GIT_AUTHOR_NAME: "pi-drydock",
@@ -14,6 +14,19 @@ const IDENTITY = {
   GIT_COMMITTER_EMAIL: "pi-drydock@localhost",
 };
 
+const PATHS_FROM_INPUT = ["--pathspec-from-file=-", "--pathspec-file-nul"];
+const CHANGED_SINCE_HEAD = [
+  "diff",
+  "-z",
+  "--name-only",
+  "--no-renames",
+  "--no-relative",
+  "--ignore-submodules",
+  "--diff-filter=d",
+  "HEAD",
+  "--",
+];
+
 export interface SnapshotOptions {
   /** With `names`, new files are only announced to git. `small files` leaves large untracked data out. */
   take: "names" | "small files" | "all files";
@@ -21,6 +34,8 @@ export interface SnapshotOptions {
   scratchObjects?: boolean;
   /** Untracked files and folders to pass over in silence. */
   without?: string[];
+  /** For a tree that becomes a commit: secret files are as HEAD has them, or missing. */
+  withoutSecrets?: boolean;
   /** git settings, as `key=value`. */
   settings?: string[];
   signal?: AbortSignal;
@@ -84,18 +99,27 @@ async function fillIndex(root: string, env: NodeJS.ProcessEnv, options: Snapshot
   ];
   if (take === "names") {
     const pathspec = [".", ...untracked.leftOut.map(({ path }) => `:(exclude,literal)${path}`)].map(asByteString);
-    await run(
-      ["add", "--all", "--sparse", "--intent-to-add", "--pathspec-from-file=-", "--pathspec-file-nul"],
-      pathspec,
-    );
+    await run(["add", "--all", "--sparse", "--intent-to-add", ...PATHS_FROM_INPUT], pathspec);
     return leftOut;
   }
-  const wanted = untracked.files.filter(isWanted);
+  const changed = options.withoutSecrets ? await run(CHANGED_SINCE_HEAD) : "";
+  const candidates = options.withoutSecrets ? [...untracked.files.filter(isWanted), ...splitPaths(changed)] : [];
+  const secrets = new Set(candidates.filter((path) => isSecret(root, path)));
+  const wanted = untracked.files.filter((path) => isWanted(path) && !secrets.has(path));
   const added = take === "small files" ? await withoutBulk(root, wanted) : { files: wanted, leftOut: [] };
+  const tracked = splitPaths(changed).filter((path) => secrets.has(path));
+  if (tracked.length > 0) {
+    await run(["--literal-pathspecs", "reset", "--quiet", "HEAD", ...PATHS_FROM_INPUT], tracked);
+    const inHead = new Set(splitPaths(await run(["ls-files", "-z"])));
+    await run(
+      ["update-index", "--assume-unchanged", "-z", "--stdin"],
+      tracked.filter((path) => inHead.has(path)),
+    );
+  }
   await run(["add", "--update", "--sparse"]);
   if (added.files.length > 0)
     await run(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], added.files);
-  return [...leftOut, ...added.leftOut];
+  return [...leftOut, ...added.leftOut, ...[...secrets].map((path): LeftOut => ({ path, why: "secret" }))];
 }
 
 /** The present files as a tree object. */

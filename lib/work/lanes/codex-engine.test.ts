@@ -3,6 +3,7 @@ import { test } from "node:test";
 import { Type } from "typebox";
 import { standInForCodex } from "../../../test/support/codex.ts";
 import { openLanes } from "../../../test/support/lanes.ts";
+import { githubToken, privateKey } from "../../../test/support/secrets.ts";
 import { until } from "../../../test/support/world.ts";
 import { codexEngine } from "./codex-engine.ts";
 import { spendLine } from "./records.ts";
@@ -10,7 +11,7 @@ import { spendLine } from "./records.ts";
 async function onCodex(t, script) {
   const pi = await openLanes(t);
   const requests = await standInForCodex(pi, script);
-  return { requests, ...pi.start({ engine: await codexEngine() }) };
+  return { pi, requests, ...pi.start({ engine: await codexEngine() }) };
 }
 
 test("a Codex lane gets the shared text, and may leave out optional properties", async (t) => {
@@ -54,4 +55,22 @@ test("a Codex lane that repeats one command is stopped", async (t) => {
   const { status, cause } = await lane("Loop.");
   assert.equal(status, "failed");
   assert.match(cause, /repeated/);
+});
+
+test("a Codex lane's commands can read no secret file or variable", async (t) => {
+  const cmd = "cat .env 'a \"b/prod.env' deploy_key open.txt; echo $DEPLOY_TOKEN; touch made";
+  const { pi, requests, lane } = await onCodex(t, ({ ranCommand }) => (ranCommand ? {} : { cmd }));
+  const key = privateKey(1);
+  pi.write({
+    ".gitignore": ".env",
+    ".env": "A=HUSH",
+    'a "b/prod.env': "B=HUSH",
+    deploy_key: key.text,
+    "open.txt": "seen",
+  });
+  process.env.DEPLOY_TOKEN = githubToken(1);
+  t.after(() => delete process.env.DEPLOY_TOKEN);
+  await lane("Look.");
+  assert.match(requests[1].text, /seen.*Read-only file system/);
+  for (const secret of ["HUSH", key.lines[0], githubToken(1)]) assert.ok(!requests[1].text.includes(secret), secret);
 });

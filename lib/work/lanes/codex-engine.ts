@@ -14,6 +14,7 @@ import type { Charge } from "../models/calls.ts";
 import { recordProcess } from "../process/records.ts";
 import { supervisorOf } from "../process/supervisor.ts";
 import { laneEnv } from "../sandbox/lane-env.ts";
+import { codexSandbox } from "./codex-sandbox.ts";
 import { LoopDetector, REPEATING } from "./loop-detector.ts";
 import { ANSWER_AS_JSON, folderRules, jsonReminder } from "./prompt.ts";
 import { strictSchema, withoutNulls } from "./strict-schema.ts";
@@ -55,8 +56,8 @@ export async function codexEngine(named?: string): Promise<Engine> {
       try {
         const schemaFile = join(scratch, "schema.json");
         await writeFile(schemaFile, strictSchema(schema));
-        const sandbox = spec.access === "write" ? "workspace-write" : "read-only";
-        const args = ["exec", "--json", "--ephemeral", "--skip-git-repo-check", "-s", sandbox, "-C", spec.cwd];
+        const sandbox = await codexSandbox(spec, host.signal);
+        const args = ["exec", "--json", "--ephemeral", "--skip-git-repo-check", ...sandbox, "-C", spec.cwd];
         args.push("--output-schema", schemaFile, ...(model ? [`--model=${model}`] : []), "-");
         const prompt = [spec.role, nestedRules(spec), spec.shared, spec.prompt, ANSWER_AS_JSON]
           .filter(Boolean)

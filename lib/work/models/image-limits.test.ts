@@ -58,7 +58,12 @@ test("the limit holds with no feature on, after a resume, and in a lane", async 
 
   world.script = ({ turn }) => (turn < 2 ? call("read", { path: join(world.cwd, "a.png") }) : "done");
   const spec = { label: "lane", role: "Look.", prompt: "go", cwd: world.cwd, access: "read" };
-  const lane = await openLane(await resolveModel(pi.dock.ctx), spec, { dock: pi.dock, signal: pi.dock.closing, givenUp: new Map(), resume() {}, responseBegan() {} }, []);
+  const lane = await openLane(
+    await resolveModel(pi.dock.ctx),
+    spec,
+    { dock: pi.dock, signal: pi.dock.closing, givenUp: new Map(), resume() {}, responseBegan() {} },
+    [],
+  );
   await lane.prompt("go");
   lane.dispose();
   assert.deepEqual(world.requests.slice(3).map(notes), [0, 0, 1]);

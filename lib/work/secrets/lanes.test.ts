@@ -1,6 +1,6 @@
 // The guard between the project and the lanes.
 import assert from "node:assert/strict";
-import { globSync, readFileSync, statSync } from "node:fs";
+import { chmodSync, existsSync, globSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { githubToken, privateKey, stripeKey } from "../../../test/support/secrets.ts";
@@ -68,4 +68,28 @@ test("the conversation reads files as they are, and cannot write a mask over a s
   assert.equal(read(pi, "pay.js"), PAY);
   await pi.tool("edit", { path: "about.md", edits: [{ oldText: `shows ${MASK}`, newText: `prints ${MASK}` }] });
   assert.equal(read(pi, "about.md"), `It prints ${MASK}.\n`);
+});
+
+test("a fix lane's worktree is private, and no commit holds a secret file", async (t) => {
+  const committed = { "a.js": "1\n", "app.env": "A=1\n" };
+  const changed = { ".env": "B=HUSH", "app.env": "A=HUSH\n", "staged.env": "C=HUSH", "copied.env": "D=HUSH" };
+  const masking = call("bash", { command: "printf '[masked %s]' secret > a.js" });
+  const script = fixers({ Mend: [write("a.js", "2\n")], Mask: [masking] });
+  const settings = { drydock: { swarm: { copy: ["copied.env"] } } };
+  const pi = await openSession(t, {
+    committed,
+    changed: { ...changed, deploy_key: privateKey(1).text },
+    script,
+    settings,
+  });
+  chmodSync(pi.cwd, 0o700);
+  pi.git("add", "staged.env");
+  const { text } = await pi.tool("swarm", fixItems("Mend", "Mask"));
+  for (const name of [".env", "app.env", "staged.env", "deploy_key"])
+    assert.ok(text.includes(`\`${name}\` (secret)`), text);
+  assert.doesNotMatch(pi.git("log", "--all", "--patch"), /HUSH|PRIVATE KEY/);
+  const lane = `${pi.cwd}-swarm/mend`;
+  assert.deepEqual([statSync(lane).mode & 0o777, existsSync(`${lane}/copied.env`)], [0o700, true]);
+  assert.match((await pi.tool("swarm", { action: "merge" })).text, /Merged 1 of 2/);
+  for (const [path, text] of Object.entries({ ...changed, "a.js": "2\n" })) assert.equal(read(pi, path), text);
 });

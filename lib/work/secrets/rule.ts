@@ -1,9 +1,9 @@
 // The guard's rule at the gate: a lane reads no secret file, and nobody writes a mask into a file.
 import { readFileSync } from "node:fs";
-import { realPathOrSelf, tryLstat } from "../../base/paths.ts";
+import { tryLstat } from "../../base/paths.ts";
 import { isRecord } from "../../base/schema.ts";
-import { isSecretFile } from "../../base/secrets/files.ts";
 import { MASK } from "../../base/secrets/found.ts";
+import { isSecretOnDisk } from "../../base/secrets/on-disk.ts";
 import { unmask } from "../../base/secrets/unmask.ts";
 import type { Dock } from "../../session/dock.ts";
 import type { Facts } from "../gate/call.ts";
@@ -19,18 +19,15 @@ function textOf(path: string): string {
   return file?.isFile() && file.size <= MAX_FILE_BYTES ? readFileSync(path, "utf8") : "";
 }
 
-export function isSecretOnDisk(path: string): boolean {
-  return isSecretFile(path, () => textOf(realPathOrSelf(path)));
-}
-
 export function judgeSecrets(dock: Dock, facts: Facts): Verdict | undefined {
   const { lane, tool, reads, named } = facts;
   if (!facts.harmless) return judgeMasks(dock, facts);
   if (!lane || (tool !== "read" && tool !== "grep")) return undefined;
   const paths = [...reads, ...named.reads];
   if (!reads.some((path) => tryLstat(path)?.isDirectory()))
-    return paths.some(isSecretOnDisk) ? { outcome: "block", reason: FILE_WITHHELD } : undefined;
-  const redact = (text: string): string => withoutMatchesIn(text, paths, isSecretOnDisk, secretMatchesWithheld);
+    return paths.some((path) => isSecretOnDisk(path)) ? { outcome: "block", reason: FILE_WITHHELD } : undefined;
+  const redact = (text: string): string =>
+    withoutMatchesIn(text, paths, (path) => isSecretOnDisk(path), secretMatchesWithheld);
   return { outcome: "run", decided: () => ({ redact }) };
 }
 

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { chmod, mkdir, stat } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
 import pLimit from "p-limit";
+import { textOf } from "../../base/byte-string.ts";
 import { codeOf } from "../../base/replace-file.ts";
 import { slugify } from "../../base/text.ts";
 import type { Dock } from "../../session/dock.ts";
@@ -22,7 +23,7 @@ import { applySetupSettings } from "./setup.ts";
 import type { SetupContext } from "./setup-context.ts";
 import { fillSubmodules } from "./submodules.ts";
 
-/** The user's present files, uncommitted work included. */
+/** The user's present files, uncommitted work included, but for secret files. */
 export interface StartingPoint {
   root: string;
   branch?: string;
@@ -32,7 +33,7 @@ export interface StartingPoint {
 }
 
 export async function startingPoint({ root, head, branch }: Repo, signal?: AbortSignal): Promise<StartingPoint> {
-  const { tree, leftOut } = await boundedSnapshot(root, { signal });
+  const { tree, leftOut } = await boundedSnapshot(root, { signal, withoutSecrets: true });
   const clean = tree === (await revParse(root, `${head}^{tree}`));
   return {
     root,
@@ -93,11 +94,11 @@ export async function addWorktree(
   }
 }
 
-/** Makes the folder. False if it is there already, as when another pi has just taken the name. */
+/** Makes the folder, private, since git gives the files in it none of the modes that guard the user's own. False if it is there already, as when another pi has just taken the name. */
 async function claimFolder(path: string): Promise<boolean> {
-  await mkdir(dirname(path), { recursive: true });
+  await mkdir(dirname(path), { recursive: true, mode: 0o700 });
   try {
-    await mkdir(path);
+    await mkdir(path, { mode: 0o700 });
     return true;
   } catch (error) {
     if (codeOf(error) === "EEXIST") return false;
@@ -148,7 +149,9 @@ export async function prepareWorktree(worktree: Worktree, host: LaneHost): Promi
     await applySetupSettings(dock, site, worktree.dependencies);
   } finally {
     worktree.readyAt = Date.now() + 1;
-    const { tree } = await laneSnapshot(worktree);
+    const { tree, leftOut } = await laneSnapshot(worktree, { withoutSecrets: true });
+    // Like the dependencies, the secret files that set-up brought are never part of the lane's change.
+    worktree.dependencies.push(...leftOut.filter(({ why }) => why === "secret").map(({ path }) => textOf(path)));
     if (tree !== (await revParse(path, `${worktree.base}^{tree}`))) {
       worktree.base = await commitTree(path, tree, worktree.base, "Files that the worktree's set-up changed");
       await resetWorktree(path, worktree.base);

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
 import { isInside, realPath } from "../../base/paths.ts";
+import { MASK } from "../../base/secrets/found.ts";
 import type { Dock } from "../../session/dock.ts";
 import { permit } from "../gate/permit.ts";
 import { orRefusal } from "../gate/refusal.ts";
@@ -31,6 +32,10 @@ export async function finishWorktree(
     break;
   }
   if (state.tree) {
+    // The gate keeps a mask out of what the file tools write, but not out of what a script or Codex does.
+    const args = ["diff-tree", "-r", "-z", "--name-only", "--find-renames", `-S${MASK}`, base, state.tree];
+    const [masked] = splitNul(await git(cwd, args));
+    if (masked) worktree.refusal ??= `${masked}: it would put ${MASK} in the place of a secret.`;
     const seen = new Set(splitNul(await git(cwd, ["ls-tree", "-r", "-z", "--name-only", state.tree])));
     const inside = written.filter((path) => isInside(lane.writeRoot, path) && existsSync(path));
     const unseen = inside.map((path) => relative(lane.writeRoot, path)).filter((path) => !seen.has(path));

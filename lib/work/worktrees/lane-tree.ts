@@ -12,7 +12,10 @@ interface Lane {
  * A worktree's present files, without the dependencies that we copied in, even if git no longer ignores them. The
  * repository's settings may describe another file system, so what this one really does with modes and case counts.
  */
-export function laneSnapshot({ path, dependencies, keepsModes }: Lane): Promise<Snapshot> {
+export function laneSnapshot(
+  { path, dependencies, keepsModes }: Lane,
+  { withoutSecrets = false } = {},
+): Promise<Snapshot> {
   const settings = [`core.ignoreCase=${existsSync(join(path, ".GIT"))}`, ...(keepsModes ? ["core.fileMode=true"] : [])];
-  return boundedSnapshot(path, { without: dependencies, settings });
+  return boundedSnapshot(path, { without: dependencies, settings, withoutSecrets });
 }

@@ -40,7 +40,7 @@ export async function withTemporaryWorktree<T>(
   signal.throwIfAborted();
   const path = await withWorktreeLock(dock, async () => {
     await removeOrphans(repo, log);
-    await mkdir(worktreesFolder(repo), { recursive: true });
+    await mkdir(worktreesFolder(repo), { recursive: true, mode: 0o700 });
     return realPath(await mkdtemp(join(worktreesFolder(repo), prefixOf(thisPi()))));
   });
   try {
