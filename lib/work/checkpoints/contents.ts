@@ -80,10 +80,13 @@ export function diskPath(path: string): string | Buffer {
   return /[\x80-\xff]/.test(path) ? bytesOf(path as ByteString) : path;
 }
 
+/** Bound once: `statAt` runs for every watched file, and under pi's loader an imported name goes through a proxy. */
+const [lstat, MAY_BE_ABSENT] = [lstatSync, { throwIfNoEntry: false } as const];
+
 /** `null`: it cannot be told whether anything is there. */
 export function statAt(path: string | Buffer): Stats | undefined | null {
   try {
-    return lstatSync(path, { throwIfNoEntry: false });
+    return lstat(path, MAY_BE_ABSENT);
   } catch (error) {
     return (error as NodeJS.ErrnoException).code === "ENOTDIR" ? undefined : null;
   }

@@ -73,10 +73,13 @@ export function nodesFrom(top: Node): Node[] {
 }
 
 /** Gives a function to call at each step of a long loop. Now and then it gives a promise, so that pi's screen lives. */
-export function pacer(): () => Promise<void> | undefined {
+export function pacer(): (taken?: number) => Promise<void> | undefined {
   let [steps, last] = [0, performance.now()];
-  return () => {
-    if (++steps % 64 !== 0 || performance.now() - last < 50) return undefined;
+  return (taken = 1) => {
+    steps += taken;
+    if (steps < 64) return undefined;
+    steps = 0;
+    if (performance.now() - last < 50) return undefined;
     return new Promise<void>((resolve) => setImmediate(resolve)).then(() => {
       last = performance.now();
     });

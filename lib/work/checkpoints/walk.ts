@@ -11,6 +11,8 @@ import type { WhyUnheld } from "./types.ts";
 const GENERATED = { names: ["node_modules", "__pycache__"], marks: ["CACHEDIR.TAG", "pyvenv.cfg"] };
 /** A repository inside another keeps its objects in the tree, where a command can delete them. A small one is copied. */
 const MAX_NESTED_COPY = 2000;
+/** How many files are compared between two looks at the clock. */
+const BATCH = 64;
 
 /** What lasts from one walk to the next. */
 export interface Table {
@@ -23,6 +25,9 @@ export interface Table {
   /** A walk stops, with `overflow`, at this size. */
   limit: number;
 }
+
+/** A folder to compare, with what `lstat` says of it now. */
+type Visit = [Node, Stats | undefined | null];
 
 interface Newcomer {
   parent: Node;
@@ -68,20 +73,31 @@ export class Walk {
 
   async compare(): Promise<void> {
     const { top } = this.#table;
-    const folders: [Node, Stats | undefined | null][] = [[top, statAt(top.disk)]];
+    const folders: Visit[] = [[top, statAt(top.disk)]];
     for (const [folder, own] of folders) {
-      const children = folder.children as Map<string, Node>;
       if (own && (folder.recent || !hasStamp(folder, own))) this.#relist(folder, own);
-      for (const [name, node] of children) {
-        const pause = this.#pace();
+      const children = (folder.children as Map<string, Node>).values();
+      while (this.#compareSome(folder, children, folders)) {
+        const pause = this.#pace(BATCH);
         if (pause) await pause;
-        const stats = statAt(node.disk);
-        if (stats === null) continue;
-        if (node.children && stats?.isDirectory()) folders.push([node, stats]);
-        else if (!stats || node.recent || !hasStamp(node, stats)) this.#replace(folder, name, node, stats);
       }
     }
     await this.#admitAll();
+  }
+
+  /** Nearly all of a look's time is spent here. Gives false when the folder has no more. */
+  #compareSome(folder: Node, children: Iterator<Node, undefined>, folders: Visit[]): boolean {
+    // Under pi's loader, each use of an imported name goes through a proxy.
+    const [stat, isSame] = [statAt, hasStamp];
+    for (let done = 0; done < BATCH; done++) {
+      const node = children.next().value;
+      if (!node) return done > 0;
+      const stats = stat(node.disk);
+      if (stats === null) continue;
+      if (node.children && stats?.isDirectory()) folders.push([node, stats]);
+      else if (!stats || node.recent || !isSame(node, stats)) this.#replace(folder, node, stats);
+    }
+    return true;
   }
 
   #relist(folder: Node, stats: Stats): void {
@@ -92,7 +108,8 @@ export class Walk {
     for (const name of names ?? []) if (!folder.children?.has(name)) this.#meet(folder, name);
   }
 
-  #replace(parent: Node, name: string, earlier: Node, stats: Stats | undefined): void {
+  #replace(parent: Node, earlier: Node, stats: Stats | undefined): void {
+    const name = earlier.path.slice(parent.path.length + 1);
     const { state } = earlier;
     const wasFolder = earlier.children !== undefined || (state.kind === "unheld" && state.folder === true);
     if (stats && stats.isDirectory() === wasFolder) {
