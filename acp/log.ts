@@ -1,9 +1,14 @@
 import { appendFileSync, mkdirSync, renameSync, statSync } from "node:fs";
 import { dirname } from "node:path";
+import { cutBetweenWords } from "../lib/base/secrets/found.ts";
 import { dataPath } from "../lib/host/data-path.ts";
+import { GuardSource } from "../lib/work/secrets/guard.ts";
 
 const MAX_BYTES = 2 ** 20;
 const MAX_ENTRY_CHARS = 16_000;
+
+/** One log serves all threads, so each has its project watched here. */
+export const logGuards = new GuardSource();
 
 export function logPath(): string {
   return dataPath("acp", "acp.log");
@@ -15,7 +20,8 @@ export function log(text: string): void {
   try {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     if ((statSync(path, { throwIfNoEntry: false })?.size ?? 0) > MAX_BYTES) renameSync(path, `${path}.1`);
-    const entry = `${new Date().toISOString()} [${process.pid}] ${text.slice(0, MAX_ENTRY_CHARS).trimEnd()}\n`;
+    const masked = logGuards.current().mask(cutBetweenWords(text, 2 * MAX_ENTRY_CHARS));
+    const entry = `${new Date().toISOString()} [${process.pid}] ${masked.slice(0, MAX_ENTRY_CHARS).trimEnd()}\n`;
     appendFileSync(path, entry, { mode: 0o600 });
   } catch {
     // A log that cannot be written must not end the conversations.

@@ -1,10 +1,12 @@
 // A client's MCP servers in pi's terms, and the secrets in them.
+
 import { existsSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import { unescape as percentDecode } from "node:querystring";
 import type { McpServer } from "@agentclientprotocol/sdk";
 import type { McpServerConfig, McpServerEntry } from "@earendil-works/pi-coding-agent";
 import { oneLine } from "../lib/base/text.ts";
+import { SecretGuard } from "../lib/work/secrets/guard.ts";
 
 export const FROM_CLIENT = "the editor";
 const MAX_SERVERS = 64;
@@ -60,12 +62,10 @@ export function redactorOf(entries: McpServerEntry[]): (text: string) => string 
   const secrets = entries
     .flatMap(({ config }) => valuesOf(config))
     .flatMap((value) => [value, ...value.split(/[\s=&]+/)])
-    .flatMap((value) => [value, percentDecode(value), JSON.stringify(value).slice(1, -1)])
-    .filter((value) => value.length >= MIN_SECRET_CHARS)
-    .sort((a, b) => b.length - a.length);
+    .flatMap((value) => [value, percentDecode(value)])
+    .filter((value) => value.length >= MIN_SECRET_CHARS);
   const names = new Set(entries.map(({ name }) => name));
-  const hidden = [...new Set(secrets)].filter((secret) => !names.has(secret));
-  return (text) => hidden.reduce((rest, secret) => rest.replaceAll(secret, "***"), text);
+  return new SecretGuard([]).with(secrets.filter((secret) => !names.has(secret))).mask;
 }
 
 function valuesOf(config: McpServerConfig): string[] {

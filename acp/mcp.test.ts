@@ -72,7 +72,7 @@ test("each server that fails is named once, even over a reload, without its secr
   await pi.command("/mcp");
   await pi.session.reload();
   const status = await pi.command("/mcp");
-  assert.match(status, /bad \*\*\* --key=\*\*\*/);
+  assert.match(status, /bad \[masked secret\] --key=\[masked secret\]/);
   assert.deepEqual(
     pi.reports.map((line) => line.split('"')[1]),
     ["typo", "old", "dies", "absent", "refuses"],
@@ -117,4 +117,16 @@ test("on pi's bundle too the transports are pi's own, and no stdio server outliv
   assert.ok(pids.every(alive));
   agent.kill("SIGKILL");
   await until(() => !pids.some(alive));
+});
+
+test("a client's headers follow a redirect within their origin, and to no other", async (t) => {
+  const other = await serve(t, (_, response) => response.writeHead(404).end());
+  const web = await serve(t, ({ url }, response) =>
+    response.writeHead(307, { location: url === "/mcp" ? "/mcp/" : other.url }).end(),
+  );
+  const server = { type: "http", name: "moved", url: `${web.url}/mcp`, headers: pairs({ "X-API-Key": "hush-key" }) };
+  const pi = await open(t, await makeWorld(t), [server]);
+  await pi.command("/mcp");
+  assert.match(pi.reports[0], /redirects to http/);
+  assert.deepEqual([web.seen[1].url, web.seen[1].headers["x-api-key"], other.seen], ["/mcp/", "hush-key", []]);
 });

@@ -21,6 +21,7 @@ import { defaultSettings } from "../lib/session/settings/schema.ts";
 import { type Editor, setEditor } from "../lib/ui/editor.ts";
 import { type Approver, setApprover } from "../lib/work/gate/approval.ts";
 import { extensionsFor } from "./extensions.ts";
+import { logGuards } from "./log.ts";
 
 export interface SessionOptions {
   manager: SessionManager;
@@ -52,6 +53,7 @@ export async function makeSession(recipe: SessionOptions): Promise<LiveSession> 
 async function makeSessionOn(modelRuntime: ModelRuntime, recipe: SessionOptions): Promise<LiveSession> {
   const { manager, mcp, flags, trusted, editor, approve, report } = recipe;
   const cwd = manager.getCwd();
+  logGuards.watch(cwd);
   const settingsManager = SettingsManager.create(cwd, getAgentDir(), { projectTrusted: trusted });
   const builtIn = builtInExtensions(mcp);
   const { ours, paths } = await extensionsFor(

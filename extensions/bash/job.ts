@@ -1,9 +1,11 @@
 // One command from start to end, whether or not a call still waits for it.
+
 import { randomBytes } from "node:crypto";
 import { oneLine } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import type { Terms } from "../../lib/work/gate/rule.ts";
 import { startShell } from "../../lib/work/process/shell.ts";
+import { secretGuard } from "../../lib/work/secrets/guard.ts";
 import { logPath } from "./logs.ts";
 import { Output } from "./output.ts";
 
@@ -26,19 +28,26 @@ export interface JobExit {
 export class Job {
   readonly id = `job-${randomBytes(3).toString("hex")}`;
   readonly spec: JobSpec;
-  readonly title: string;
   readonly output = new Output((stream) => logPath(this.id, stream));
   readonly startedAt = Date.now();
   /** Rejects if the shell could not be started. */
   readonly ended: Promise<JobExit>;
   pid: number | undefined;
   onOutput: (() => void) | undefined;
+  readonly #dock: Dock;
+  #title: string | undefined;
   readonly #stopper = new AbortController();
 
   constructor(dock: Dock, spec: JobSpec) {
     this.spec = spec;
-    this.title = oneLine(spec.title ?? "", 80) || oneLine(spec.command, 80);
+    this.#dock = dock;
     this.ended = this.#run(dock);
+  }
+
+  /** It is made on first use, because most commands end before they are listed. */
+  get title(): string {
+    this.#title ??= oneLine(secretGuard(this.#dock).mask(this.spec.title?.trim() || this.spec.command), 80);
+    return this.#title;
   }
 
   get isStopping(): boolean {

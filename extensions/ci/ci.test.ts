@@ -10,6 +10,7 @@ import { toolsOf } from "../../lib/work/gate/toolbox.ts";
 import { markPushed, refusal, stamped } from "../../scripts/scripted/github.ts";
 import { githubWorld } from "../../test/support/github.ts";
 import { printPi, terminalPi } from "../../test/support/pi.ts";
+import { githubToken, leakedIn, privateKey } from "../../test/support/secrets.ts";
 import { openSession } from "../../test/support/session.ts";
 import { call, until } from "../../test/support/world.ts";
 import { waitsOf } from "./wait.ts";
@@ -368,4 +369,21 @@ test("the terminal names the failed job and step, and expands to the error witho
   await pi.sees(/CI failed.*\n In unit 10 \(Run tests\)\..*noted/s);
   pi.press("C-o");
   assert.doesNotMatch(await pi.sees(/TypeError: x.*noted/s), /<\/?ci>/);
+});
+
+test("neither the saved log nor what is cut from it holds a secret", async (t) => {
+  const pi = await open(t, { env: { SHOP_PASSWORD: "blue horse 77" } });
+  const key = privateKey(1, "RSA ", 76);
+  const lines = [
+    `TypeError: ${"a ".repeat(160)}${githubToken(1)} ${"b ".repeat(200)}`,
+    "DB_PASSWORD=\x1b[1mTr0ub4dor\x1b[0m",
+    ...key.text.split("\n"),
+    "##[error]blue horse 77 was refused",
+  ];
+  const annotations = [{ path: "a", start_line: 1, message: `${"a ".repeat(182)}${githubToken(1)}` }];
+  pi.run(1, "failure", { jobs: [failedJob(11, { log: stamped(lines), annotations })] });
+  const { text, data } = await pi.ci("logs");
+  const saved = readFileSync(data.failures[0].logPath, "utf8");
+  assert.equal(saved.split("\n").length, stamped(lines).split("\n").length);
+  assert.deepEqual(leakedIn(text + saved, [githubToken(1), "Tr0ub4dor", "blue horse", ...key.lines]), []);
 });

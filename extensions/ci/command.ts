@@ -2,11 +2,10 @@ import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import { callFeatureTool } from "../../lib/app/other-features.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { turnLimitOf } from "../../lib/session/turn-limit.ts";
-import { noteCommand } from "../../lib/session/user-input.ts";
 import { setStatus } from "../../lib/ui/footer.ts";
 import { showError } from "../../lib/ui/presenter.ts";
 import { toolsOf } from "../../lib/work/gate/toolbox.ts";
-import { sendMasked } from "../../lib/work/secrets/send.ts";
+import { noteMasked, sendMasked } from "../../lib/work/secrets/send.ts";
 import { investigate } from "./prompt.ts";
 
 /** The terminal takes no input while a handler runs, so there the work goes on behind it. */
@@ -24,7 +23,7 @@ async function startInvestigation(dock: Dock, notes: string): Promise<void> {
     const { text, details } = await callFeatureTool(dock, "ci", { action: "status" }, { signal: dock.closing });
     toolsOf(dock).declare("ci");
     turnLimitOf(dock).restart();
-    noteCommand(dock, `/ci ${notes}`.trim());
+    noteMasked(dock, `/ci ${notes}`.trim());
     const message = { customType: "drydock-ci", content: investigate(text, notes), details, display: true };
     sendMasked(dock, message, { triggerTurn: true, deliverAs: "followUp" });
   } finally {

@@ -10,6 +10,8 @@ import { faultOf } from "../../lib/domain/github/faults.ts";
 import type { Gh } from "../../lib/domain/github/gh.ts";
 import { dataPath } from "../../lib/host/data-path.ts";
 import { expireLogs } from "../../lib/work/lanes/records.ts";
+import { type SecretGuard, secretGuard } from "../../lib/work/secrets/guard.ts";
+import { MaskedStream } from "../../lib/work/secrets/stream.ts";
 import { excerpt } from "./excerpt.ts";
 import { NEXT } from "./prompt.ts";
 import { hasFailed, type Job, jobsOf, type Run } from "./runs.ts";
@@ -67,13 +69,14 @@ async function readJob(gh: Gh, runId: number, job: Job, maxBytes: number): Promi
     gh.signal?.throwIfAborted();
     failure.notes.push(oneLine(note, 300));
   };
+  const guard = secretGuard(gh.dock, gh.cwd);
   const annotations = await list<Annotation>(gh, `check-runs/${job.id}/annotations`).catch((error) =>
     without(`Its annotations could not be read. ${messageOf(error)}`),
   );
-  failure.annotations = annotationLines(annotations ?? [], maxBytes / 4);
+  failure.annotations = annotationLines(guard.maskAll(annotations ?? []), maxBytes / 4);
   // Beside bash's logs, where a strict sandbox still lets the model read.
   const path = dataPath("job-logs", "ci", `${Number(runId)}-${Number(job.id)}.log`);
-  const scan = await saveLog(gh, job.id, path).catch((error) => without(whyNoLog(error)));
+  const scan = await saveLog(gh, guard, job.id, path).catch((error) => without(whyNoLog(error)));
   if (!scan) return failure;
   failure.logPath = path;
   const during: [number, number] = [Date.parse(step?.started_at ?? ""), Date.parse(step?.completed_at ?? "")];
@@ -100,23 +103,26 @@ function annotationLines(all: Annotation[], maxBytes: number): string[] {
   return shown.length < lines.length ? [...shown, `[${count(lines.length - shown.length, "annotation")} cut]`] : shown;
 }
 
-/** Scans the log as it arrives. It is written to a temporary file, and renamed to `path` only when complete. */
-async function saveLog(gh: Gh, jobId: number, path: string): Promise<Scan> {
+/** Masks and scans the log as it arrives. It is written to a temporary file, and renamed to `path` only when complete. */
+async function saveLog(gh: Gh, guard: SecretGuard, jobId: number, path: string): Promise<Scan> {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   const partial = `${path}.${randomUUID()}.log`;
   let scanner = new Scanner();
   let fd: number | undefined;
+  let masked: MaskedStream | undefined;
   const sink = (): ((chunk: Buffer) => void) => {
     const file = openSync(partial, "w", 0o600);
     if (fd !== undefined) closeSync(fd);
     [fd, scanner] = [file, new Scanner()];
-    return (chunk) => {
-      writeFileSync(file, chunk);
-      scanner.write(chunk);
-    };
+    masked = new MaskedStream(guard, (text) => {
+      writeFileSync(file, text);
+      scanner.write(Buffer.from(text));
+    });
+    return masked.write.bind(masked);
   };
   try {
     await download(gh, `actions/jobs/${jobId}/logs`, { sink, seconds: LOG_SECONDS, maxBytes: MAX_LOG_BYTES });
+    masked?.end();
     renameSync(partial, path);
     return scanner.finish();
   } finally {

@@ -5,6 +5,7 @@ import { stopServer } from "../../lib/domain/dev/stop.ts";
 import { urlOf } from "../../lib/domain/dev/url.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { isRunning } from "../../lib/work/process/detached.ts";
+import { type SecretGuard, secretGuard } from "../../lib/work/secrets/guard.ts";
 import { untrack } from "./items.ts";
 import { logs } from "./logs.ts";
 import { findServer } from "./plan.ts";
@@ -13,17 +14,18 @@ import { start } from "./start.ts";
 
 export async function runDevAction(dock: Dock, request: Request, here: string, signal?: AbortSignal): Promise<string> {
   if (request.action === "start" || request.action === "restart") return start(dock, request, here, signal);
-  if (request.action === "list") return list(worktreeOf(toolPath(request.cwd?.trim() ?? "", here), here));
+  if (request.action === "list")
+    return list(secretGuard(dock), worktreeOf(toolPath(request.cwd?.trim() ?? "", here), here));
   const server = await findServer(request, here);
-  if (request.action === "logs") return logs(server, request);
+  if (request.action === "logs") return logs(secretGuard(dock, server.cwd), server, request);
   if (!isRunning(server)) return `${server.name} is not running: it ${howEnded(server)}.`;
   const warning = await stopServer(server);
   untrack(dock, server);
   return warning ?? `Stopped ${server.name}.`;
 }
 
-async function list(worktree: string): Promise<string> {
-  const all = await allServers();
+async function list({ mask }: SecretGuard, worktree: string): Promise<string> {
+  const all = (await allServers()).map((server) => ({ ...server, command: mask(server.command) }));
   const own = all.filter((it) => it.worktree === worktree);
   const others = all.filter((it) => it.worktree !== worktree && isRunning(it));
   const rows = async (servers: Server[]): Promise<string> =>

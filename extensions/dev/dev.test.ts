@@ -11,6 +11,7 @@ import { toolsOf } from "../../lib/work/gate/toolbox.ts";
 import { DETACHED_LOG_CAP, isRunning } from "../../lib/work/process/detached.ts";
 import { devSession, get, SERVE, urlIn } from "../../test/support/dev.ts";
 import { printPi } from "../../test/support/pi.ts";
+import { githubToken, leakedIn, textBelow } from "../../test/support/secrets.ts";
 import { alive, pidIn, until } from "../../test/support/world.ts";
 import { runDevAction } from "./actions.ts";
 
@@ -178,4 +179,32 @@ test("a failed start shows the error that came through a slow filter", async (t)
   const pi = await devSession(t);
   const command = `exec > >(while read -r line; do sleep 0.01; echo "$line"; done) 2>&1; seq 50; echo no database; exit 3`;
   assert.match((await pi.dev("start", { command })).text, /exited with code 3.*50\nno database/s);
+});
+
+test("logs, lists and /ps show no secret, and the log on disk has no known value", async (t) => {
+  const pi = await devSession(t, { features: ["dev", "ports", "ps"] });
+  const [known, token, password] = ["blue horse 77", githubToken(1), "s3 cret&more"];
+  pi.write({ ".env": `SESSION_SECRET="${known}"\n`, "long.txt": `Error: ${"a ".repeat(488)}${token}\n` });
+  const prints = "head -c 20 .env; sleep 0.1; tail -c +21 .env; cat long.txt";
+  const command = `${prints}; node server.cjs 0 --password='${password}' ${"a".repeat(130)} ${token}`;
+  const started = await pi.dev("start", { name: "web", command });
+  const { port } = new URL(urlIn(started));
+  const answers = ["1. ", "Read output"];
+  pi.screen.answer = ({ body }) => ((next) => next && body.find((row) => row.startsWith(next)))(answers.shift());
+  await pi.command("/ps");
+  const shown = [
+    (await pi.dev("logs")).text,
+    (await pi.dev("logs", { errorsOnly: true })).text,
+    (await pi.dev("list")).text,
+    (await pi.tool("ports", { action: "list", port: Number(port) })).text,
+    await pi.command(`/ports ${port}`),
+    ...pi.screen.dialogs.slice(1, 3).map(({ title }) => title),
+  ];
+  assert.deepEqual(
+    shown.map((text) => text.includes("[masked")),
+    Array(7).fill(true),
+  );
+  assert.deepEqual(leakedIn(shown.join("\n"), [known, token, "s3 ", "cret&"]), []);
+  assert.match((await pi.dev("logs", { grep: token.slice(0, 9) })).text, /No line matches/);
+  assert.match(textBelow(pi.data("dev-logs")), /^SESSION_SECRET="\[masked secret\]"$/m);
 });

@@ -5,6 +5,7 @@ import { foldErrors, type LoggedError } from "../../lib/domain/dev/errors.ts";
 import { type Log, MAX_LINES, readLog } from "../../lib/domain/dev/log.ts";
 import { howEnded, type Server, updateServer } from "../../lib/domain/dev/servers.ts";
 import { isRunning, statusOf } from "../../lib/work/process/detached.ts";
+import type { SecretGuard } from "../../lib/work/secrets/guard.ts";
 import type { Request } from "./schema.ts";
 
 const LINES = { usual: 100, most: 2000 };
@@ -16,10 +17,14 @@ interface LogExcerpt {
   text: string;
 }
 
-export async function logs(server: Server, { errorsOnly, grep, lines }: Request): Promise<string> {
+export async function logs(
+  { mask }: SecretGuard,
+  server: Server,
+  { errorsOnly, grep, lines }: Request,
+): Promise<string> {
   const limit = Math.min(lines || LINES.usual, LINES.most);
   const searching = errorsOnly || grep;
-  const log = await readLog(server, searching ? MAX_LINES : limit);
+  const log = await readLog(server, { maxLines: searching ? MAX_LINES : limit, mask });
   const { summary, text } = errorsOnly ? errors(log, server.seen, limit, grep) : tail(log, limit, grep);
   // With `grep` not every error was shown, so the errors are not marked as seen.
   if (errorsOnly && !grep && log.position !== server.seen) await updateServer(server, { seen: log.position });

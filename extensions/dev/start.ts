@@ -22,6 +22,7 @@ import {
 import { sandboxed, shellFor } from "../../lib/work/process/shell.ts";
 import type { Command } from "../../lib/work/sandbox/confine.ts";
 import { UNREACHABLE } from "../../lib/work/sandbox/prompt.ts";
+import { type SecretGuard, secretGuard } from "../../lib/work/secrets/guard.ts";
 import { showUrl, track, untrack } from "./items.ts";
 import { type Plan, planStart } from "./plan.ts";
 import { PORT_TAKEN, STILL_STARTING } from "./prompt.ts";
@@ -44,8 +45,9 @@ export async function start(dock: Dock, request: Request, here: string, signal?:
   const env = Object.assign({ PYTHONUNBUFFERED: "1" }, process.env, { PATH: searchPath() }, ...added);
   const bare = { ...shellFor(dock, plan.command, plan.cwd), cwd: plan.cwd, env };
   const confined = await sandboxed(dock, bare);
+  const guard = secretGuard(dock, plan.cwd);
   // Before the stop, so that a restart onto a taken port leaves the server running.
-  if (plan.port) await checkFree(plan.port, earlier);
+  if (plan.port) await checkFree(guard, plan.port, earlier);
   const warning = earlier && request.action === "restart" ? await stopServer(earlier) : undefined;
   const killed = warning ? [`Before the restart, ${warning}`] : [];
   const { server, fresh } = await launch(dock, plan, confined?.command ?? bare);
@@ -56,8 +58,8 @@ export async function start(dock: Dock, request: Request, here: string, signal?:
   const cutOff = fresh && confined?.network === false ? [UNREACHABLE] : [];
   if (address && cutOff.length === 0) showUrl(dock, server, address.url);
   if (!isRunning(server)) untrack(dock, server);
-  const output = (await readLog(server, LAST_LINES)).lines.map(({ text }) => text);
-  const taken = await takenPorts(server, output);
+  const output = (await readLog(server, { maxLines: LAST_LINES, mask: guard.mask })).lines.map(({ text }) => text);
+  const taken = await takenPorts(guard, server, output);
   const last = output.some(Boolean) ? `Its last output:\n${asData("log", output.join("\n"))}` : "It printed nothing.";
   if (!isRunning(server))
     throw new Error([`${server.name} ${howEnded(server)}.`, ...killed, ...taken, last].join("\n"));
@@ -82,12 +84,15 @@ export async function start(dock: Dock, request: Request, here: string, signal?:
   ].join("\n");
 }
 
-async function checkFree(port: number, earlier?: Server): Promise<void> {
+async function checkFree(guard: SecretGuard, port: number, earlier?: Server): Promise<void> {
   const owners = (await listeners()).filter((it) => it.port === port);
   const own = earlier ? pidsOf(earlier) : [];
   const held = earlier && owners.length > 0 && (await addressOf(earlier))?.port === port;
   const owner = held ? undefined : owners.find(({ pid }) => !own.includes(pid ?? 0));
-  if (owner) throw new Error(`Port ${port} is taken by ${describeOwner(owner)}. Nothing was started. ${PORT_TAKEN}`);
+  if (owner)
+    throw new Error(
+      `Port ${port} is taken by ${describeOwner(guard.maskAll(owner))}. Nothing was started. ${PORT_TAKEN}`,
+    );
 }
 
 /** Checks the name and starts under one lock, so that two pis never start one name twice. */
@@ -98,7 +103,7 @@ async function launch(dock: Dock, plan: Plan, command: Command): Promise<{ serve
       const earlier = servers.find((it) => it.name === plan.name && it.worktree === plan.worktree);
       if (earlier && isRunning(earlier)) {
         if (earlier.command === plan.command && earlier.cwd === plan.cwd) return { server: earlier, fresh: false };
-        const what = `\`${oneLine(earlier.command)}\` in ${earlier.cwd}`;
+        const what = `\`${oneLine(secretGuard(dock).mask(earlier.command))}\` in ${earlier.cwd}`;
         throw new Error(`${plan.name} is already running ${what}. Use restart to replace it, or another name.`);
       }
       started = await startDetached(dock, {
@@ -130,7 +135,7 @@ async function waitUntilListening(dock: Dock, server: Server, signal?: AbortSign
 }
 
 /** The owners of the ports that the server complained of. Python does not name the port, but its command does. */
-async function takenPorts(server: Server, output: string[]): Promise<string[]> {
+async function takenPorts(guard: SecretGuard, server: Server, output: string[]): Promise<string[]> {
   const complaints = output.filter((line) => IN_USE.test(line));
   if (complaints.length === 0) return [];
   const named = [...complaints, server.command, server.port].join(" ").match(/(?<![\d.])\d{2,5}(?!\.?\d)/g) ?? [];
@@ -138,5 +143,5 @@ async function takenPorts(server: Server, output: string[]): Promise<string[]> {
   const owners = (await listeners()).filter(
     (it) => named.some((port) => Number(port) === it.port) && !own.includes(it.pid ?? 0),
   );
-  return [...new Set(owners.map((it) => `Port ${it.port} is taken by ${describeOwner(it)}.`))];
+  return [...new Set(owners.map((it) => `Port ${it.port} is taken by ${describeOwner(guard.maskAll(it))}.`))];
 }

@@ -1,13 +1,13 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import { asksForHelp, oneLine } from "../../lib/base/text.ts";
 import type { Goal, GoalStatus } from "../../lib/domain/goal.ts";
-import { noteCommand } from "../../lib/session/user-input.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { editorOf } from "../../lib/ui/editor.ts";
 import { say } from "../../lib/ui/presenter.ts";
 import { permitTool } from "../../lib/work/gate/permit.ts";
 import { toolsOf } from "../../lib/work/gate/toolbox.ts";
 import { resolveModel } from "../../lib/work/models/resolve.ts";
+import { noteMasked } from "../../lib/work/secrets/send.ts";
 import { AS_OBJECTIVE, parseGoal, parseTokens, USAGE } from "./arguments.ts";
 import type { Driver } from "./driver.ts";
 import { checkedText } from "./store.ts";
@@ -57,7 +57,7 @@ async function runSubcommand(driver: Driver, text: string): Promise<string | und
     case "resume":
       await resolveModel(dock.ctx);
       need("resume", ["paused", "blocked"]);
-      noteCommand(dock, "/goal resume");
+      noteMasked(dock, "/goal resume");
       driver.resume();
       return dock.ctx.hasUI ? "Goal resumed." : undefined;
     case "clear":
@@ -70,7 +70,7 @@ async function runSubcommand(driver: Driver, text: string): Promise<string | und
     need("check", UNFINISHED);
     const check = checkedText("check", text.slice("check".length));
     store.change({ check });
-    noteCommand(dock, `/goal ${text}`);
+    noteMasked(dock, `/goal ${text}`);
     return `The goal completes only when this shell command succeeds: ${check}`;
   }
   if (/^budget(\s+\S+)?$/i.test(text)) {
@@ -99,7 +99,7 @@ async function start(driver: Driver, typed: string): Promise<string | undefined>
     );
     if (!replace) return dock.closing.aborted ? undefined : "The goal stays as it was.";
   }
-  noteCommand(dock, `/goal ${typed}`);
+  noteMasked(dock, `/goal ${typed}`);
   driver.start(goal);
   const check = goal.check ? `Check: ${oneLine(goal.check, 300)}\n` : "";
   const stop = editorOf(dock) ? "Cancelling" : "Esc";

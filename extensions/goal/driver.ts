@@ -42,7 +42,7 @@ export class Driver {
     this.#activity = activityOf(dock);
     this.#activity.onEscape(() => this.#pauseIfActive(editorOf(dock) ? "you cancelled" : "you pressed Esc"));
     const { pi } = dock;
-    pi.on("context", ({ messages }) => ({ messages: withCurrentReminder(messages, this.#branch) }));
+    pi.on("context", ({ messages }) => ({ messages: withCurrentReminder(this.dock, messages, this.#branch) }));
     pi.on("agent_start", () => {
       clearInterval(this.#idleTimer);
       this.store.startClock();

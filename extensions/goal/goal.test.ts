@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync, utimesSync } from "node:fs";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
+import { MASK } from "../../lib/base/secrets/found.ts";
 import { GOAL_CHANNEL, goalOn, isGoalEntry } from "../../lib/domain/goal.ts";
 import { turnLimitOf } from "../../lib/session/turn-limit.ts";
 import { activityOf } from "../../lib/work/activity/activity.ts";
@@ -9,6 +10,7 @@ import { gateOf } from "../../lib/work/gate/gate.ts";
 import { callTool } from "../../lib/work/gate/permit.ts";
 import { toolsOf } from "../../lib/work/gate/toolbox.ts";
 import { printPi, rpcPi, terminalPi } from "../../test/support/pi.ts";
+import { leakedIn, stripeKey, textBelow } from "../../test/support/secrets.ts";
 import { openSession } from "../../test/support/session.ts";
 import { call, makeWorld, until, writeFiles } from "../../test/support/world.ts";
 import { parseGoal } from "./arguments.ts";
@@ -363,4 +365,16 @@ test("in a narrow terminal the steps show, and Esc pauses a goal that is waiting
   world.script = inTurn(DONE, "painted");
   pi.enter("/goal resume");
   assert.equal((await pi.sees(/painted/)).match(/Goal complete/g).length, 1);
+});
+
+test("a secret in an objective is in no record, request or log", async (t) => {
+  const script = ({ tools }) =>
+    tools.includes("submit") ? call("submit", { met: true, findings: stripeKey(2) }) : DONE;
+  const s = await open(t, {
+    script: (request) => (request.turn > 0 ? "ok" : script(request)),
+    settings: { drydock: { goal: { audit: true } } },
+  });
+  await s.run(`/goal rotate ${stripeKey(1)}`, "complete");
+  const all = JSON.stringify([s.branch(), s.requests]) + textBelow(s.data("goal"));
+  assert.deepEqual([s.goal().objective, leakedIn(all, [stripeKey(1), stripeKey(2)])], [`rotate ${MASK}`, []]);
 });

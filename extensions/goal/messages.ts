@@ -1,8 +1,11 @@
 // The hidden messages, and what of them a request carries.
+
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { asData } from "../../lib/base/text.ts";
 import { type Goal, goalOn, isGoalEntry } from "../../lib/domain/goal.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { secretGuard } from "../../lib/work/secrets/guard.ts";
 import { HOW_TO_WORK, LEADS, MARKER } from "./prompt.ts";
 import { compactAndExact, stepLine } from "./view.ts";
 
@@ -38,7 +41,7 @@ export function reminder(goal: Goal, kind: ReminderDetails["kind"]): HiddenMessa
 }
 
 /** Shrinks all reminders but the latest, and brings the goal back where compaction has taken it. */
-export function withCurrentReminder(messages: AgentMessage[], branch: SessionEntry[]): AgentMessage[] {
+export function withCurrentReminder(dock: Dock, messages: AgentMessage[], branch: SessionEntry[]): AgentMessage[] {
   const goal = goalOn(branch);
   const isReminder = (it: AgentMessage): boolean => it.role === "custom" && it.customType === REMINDER;
   const isOfGoal = (it: AgentMessage): boolean =>
@@ -54,7 +57,7 @@ export function withCurrentReminder(messages: AgentMessage[], branch: SessionEnt
     branch.findLastIndex(({ type }) => type === "compaction"),
     branch.findIndex((entry) => isGoalEntry(entry) && entry.data?.value?.id === goal.id),
   );
-  const recall = reminder(goalOn(branch.slice(0, then + 1)) ?? goal, "recall");
+  const recall = secretGuard(dock).maskAll(reminder(goalOn(branch.slice(0, then + 1)) ?? goal, "recall"));
   const at = shaped.findLastIndex(({ role }) => role === "compactionSummary") + 1;
   return shaped.toSpliced(at || Number(shaped[0]?.role === "system"), 0, { role: "custom", timestamp: 0, ...recall });
 }

@@ -13,6 +13,7 @@ import {
 } from "../../lib/domain/goal.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { toolsOf } from "../../lib/work/gate/toolbox.ts";
+import { secretGuard } from "../../lib/work/secrets/guard.ts";
 import { GoalView } from "./view.ts";
 
 export const TOOLS = ["create_goal", "get_goal", "update_goal"];
@@ -63,7 +64,9 @@ export class GoalStore {
 
   set(goal: Goal | null): void {
     this.#frozenActiveMs = undefined;
-    this.#dock.pi.appendEntry(GOAL_ENTRY, { version: 1, value: goal } satisfies GoalData);
+    // The check is kept as it was given, because it must run after a restart.
+    const value = goal && { ...secretGuard(this.#dock).maskAll(goal), check: goal.check };
+    this.#dock.pi.appendEntry(GOAL_ENTRY, { version: 1, value } satisfies GoalData);
     this.#announce();
   }
 

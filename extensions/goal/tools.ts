@@ -4,6 +4,7 @@ import { oneLine } from "../../lib/base/text.ts";
 import type { GoalOutput } from "../../lib/contracts/goal.ts";
 import { type Goal, goalOwnerOf } from "../../lib/domain/goal.ts";
 import { say } from "../../lib/ui/presenter.ts";
+import { secretGuard } from "../../lib/work/secrets/guard.ts";
 import type { Driver } from "./driver.ts";
 import { CHANGED, FINAL, HOW_TO_WORK, NO_GOAL, NOTHING_GIVEN, UNFINISHED } from "./prompt.ts";
 import type { CreateRequest, UpdateRequest } from "./schema.ts";
@@ -63,7 +64,7 @@ async function complete(
 ): Promise<void> {
   const doing = (text: string): void => onUpdate?.({ content: [{ type: "text", text }], details: {} });
   if (goal.check) {
-    doing(`Running the check: ${oneLine(goal.check, 300)}`);
+    doing(`Running the check: ${oneLine(secretGuard(dock).mask(goal.check), 300)}`);
     await (await lazy(() => import("./check.ts"))).runCheck(dock, goal.check, signal);
   }
   if (dock.settings.goal.audit) {

@@ -2,6 +2,7 @@
 
 import type { AgentToolResult } from "@earendil-works/pi-agent-core";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { MASK } from "../../lib/base/secrets/found.ts";
 import { messageOf, oneLine } from "../../lib/base/text.ts";
 import { parseKey } from "../../lib/domain/card.ts";
 import type { Dock } from "../../lib/session/dock.ts";
@@ -15,6 +16,7 @@ import type { Request } from "./schema.ts";
 import { search } from "./search.ts";
 import { transition } from "./transition.ts";
 import type { Answer } from "./types.ts";
+import { addComment } from "./visibility.ts";
 
 export async function runJiraTool(
   dock: Dock,
@@ -47,16 +49,20 @@ export function keyOf(jira: Jira, given: string): string {
 async function answer(
   dock: Dock,
   jira: Jira,
-  request: Request,
+  given: Request,
   ctx: ExtensionContext,
 ): Promise<Answer<Request["action"]>> {
+  const written = { body: given.body, summary: given.summary, fields: given.fields };
+  const masked = jira.guard.maskAll(written);
+  const request = { ...given, ...masked };
+  const note = JSON.stringify(masked) === JSON.stringify(written) ? "" : `\nA secret in it was sent as ${MASK}.`;
   const need = (name: "key" | "jql" | "body" | "summary" | "status"): string => {
     const value = request[name];
     if (!value?.trim()) throw new Error(`${request.action} needs \`${name}\`.`);
     return value;
   };
   const done = (key: string, what: string): Answer<"comment" | "create"> => ({
-    content: [{ type: "text", text: `${what}: ${jira.urlOf(key)}` }],
+    content: [{ type: "text", text: `${what}: ${jira.urlOf(key)}${note}` }],
     data: { key, url: jira.urlOf(key) },
   });
   switch (request.action) {
@@ -66,8 +72,8 @@ async function answer(
       return search(jira, need("jql"), request.limit);
     case "comment": {
       const key = keyOf(jira, need("key"));
-      await jira.write(`/issue/${key}/comment`, { body: richText(jira, need("body")) });
-      return done(key, `Commented on ${key}`);
+      const audience = await addComment(jira, key, richText(jira, need("body")), request.public);
+      return done(key, `Commented on ${key}${audience}`);
     }
     case "create": {
       const parent = request.parent?.trim() ? keyOf(jira, request.parent) : undefined;
@@ -80,12 +86,12 @@ async function answer(
       const { status, moved } = await transition(jira, key, need("status"), request.fields);
       const what = moved ? `Moved ${key} to ${status}` : `${key} is already in ${status}`;
       // A comment sent with the transition is dropped unless its screen has a place for one.
-      if (body) {
-        await jira.write(`/issue/${key}/comment`, { body }).catch((error) => {
+      const audience =
+        body &&
+        (await addComment(jira, key, body, request.public).catch((error) => {
           throw new Error(`${what}, but the comment failed. ${messageOf(error)}`, { cause: error });
-        });
-      }
-      const { content, data } = done(key, body ? `${what}, and commented` : what);
+        }));
+      const { content, data } = done(key, body ? `${what}, and commented${audience}` : what);
       return { content, data: { ...data, status } } satisfies Answer<"transition">;
     }
   }

@@ -1,4 +1,5 @@
 // A card as the model reads it.
+
 import { mkdtemp } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -13,8 +14,9 @@ import { labelOf } from "./attachments.ts";
 import type { Jira } from "./client.ts";
 import { criteriaOf } from "./criteria.ts";
 import { type Card, fetchCard, isDocument } from "./fetch-card.ts";
-import { cutShort } from "./prompt.ts";
+import { cutShort, RESTRICTED } from "./prompt.ts";
 import type { Answer, Issue, Person } from "./types.ts";
+import { cardLimits, commentLimit } from "./visibility.ts";
 
 const MAX_CHARACTERS = 100_000;
 /** What Jira keeps in text fields for itself: the rank, serialised objects, and counters. */
@@ -45,15 +47,18 @@ export async function getCard(
   const description = stripControls(card.read(fields.description));
   const filled = filledFields(card);
   const url = jira.urlOf(key);
-  const whole = stripControls(cardText(card, url, description, filled));
+  const whole = jira.guard.mask(stripControls(cardText(card, url, description, filled)));
   const text = whole.slice(0, MAX_CHARACTERS).toWellFormed();
   const rest = whole.length > text.length ? `\n${cutShort(await saveToTempFile(asked, whole))}` : "";
-  const [summary, status] = [oneLine(fields.summary ?? "", 400), oneLine(fields.status?.name ?? "")];
+  const [summary, status] = [oneLine(jira.guard.mask(fields.summary ?? ""), 400), oneLine(fields.status?.name ?? "")];
   const comments = card.comments.map(({ body }) => card.read(body));
   const urls = urlsIn([description, ...filled.map(([, value]) => value), ...comments].join("\n"));
+  const restricted = cardLimits(card.issue, card.comments).length > 0;
+  const framed = `${asData("jira_card", text)}${rest}${restricted ? `\n${RESTRICTED}` : ""}`;
+  const criteria = criteriaOf(description, filled);
   return {
-    content: [{ type: "text", text: asData("jira_card", text) + rest }, ...images],
-    data: { key, url, summary, status, description, criteria: criteriaOf(description, filled), urls },
+    content: [{ type: "text", text: framed }, ...images],
+    data: { key, url, summary, status, description, criteria, urls, ...(restricted && { restricted }) },
     text: text + rest,
   };
 }
@@ -103,8 +108,10 @@ function cardText(card: Card, url: string, description: string, filled: [string,
     outwardIssue && `${type.outward} ${cardLine(outwardIssue)}`,
   ]);
   const isShort = ([, text]: [string, string]): boolean => text.length <= 80 && !text.includes("\n");
+  const limits = cardLimits(issue, comments);
   const head = [
     cardLine(issue),
+    limits.length > 0 && `Restricted: ${limits.join("; ")}`,
     url,
     Object.entries(facts)
       .flatMap(([name, value]) => (value ? `${name}: ${value}` : []))
@@ -119,10 +126,11 @@ function cardText(card: Card, url: string, description: string, filled: [string,
     ({ attachment, note }) =>
       `${labelOf(attachment, all)} ${formatSize(attachment.size)}${note ? `, not included: ${note}` : ""}`,
   );
-  const said = comments.map(
-    ({ author, created = "", body }) =>
-      `${nameOf(author, "Anonymous")}, ${created.slice(0, 16).replace("T", " ")}:\n${read(body)}`,
-  );
+  const said = comments.map((comment) => {
+    const { author, created = "", body } = comment;
+    const limit = commentLimit(comment);
+    return `${nameOf(author, "Anonymous")}, ${created.slice(0, 16).replace("T", " ")}${limit ? ` [${limit}]` : ""}:\n${read(body)}`;
+  });
   if (older > 0) said.unshift(`(${count(older, "older comment")} not fetched)`);
   const sections = [
     ["Description", description],

@@ -4,6 +4,7 @@ import { type HttpCall, type HttpReply, jsonOf, request } from "../../lib/base/h
 import { isRecord } from "../../lib/base/schema.ts";
 import { oneLine } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
+import { type SecretGuard, secretGuard } from "../../lib/work/secrets/guard.ts";
 import { isRefused, loginError, statusError } from "./errors.ts";
 import { isLoopback, type Login } from "./login.ts";
 import type { Attachment } from "./types.ts";
@@ -28,7 +29,8 @@ export function gatewayOf(site: string, cloudId: string): string {
 export class Jira {
   readonly cloud: boolean;
   readonly site: string;
-  readonly #token: string;
+  /** It also knows this login, which may not be saved yet. */
+  readonly guard: SecretGuard;
   readonly #credential: string;
   readonly #route: Route;
   readonly #closing: AbortSignal;
@@ -37,8 +39,8 @@ export class Jira {
   constructor(dock: Dock, { site, email, token }: Login, signal?: AbortSignal) {
     this.cloud = email !== undefined;
     this.site = site;
-    this.#token = token;
     this.#credential = email ? Buffer.from(`${email}:${token}`).toString("base64") : token;
+    this.guard = secretGuard(dock).with([token, this.#credential]);
     this.#route = dock.service(`jira.route ${site} ${this.#credential}`, (): Route => ({}));
     this.#closing = dock.closing;
     this.#signal = AbortSignal.any(signal ? [signal, dock.closing] : [dock.closing]);
@@ -158,6 +160,6 @@ export class Jira {
     const { errorMessages = [], errors, message = [] } = jsonOf(reply) ?? {};
     const byField = Object.entries(isRecord(errors) ? errors : {}).map(([field, why]) => `${field}: ${why}`);
     const words = [errorMessages, byField, message].flat().join("; ");
-    return oneLine(words.replaceAll(this.#credential, "[token]").replaceAll(this.#token, "[token]"), 1000);
+    return oneLine(this.guard.mask(words), 1000);
   }
 }

@@ -16,7 +16,7 @@ export interface Card {
   /** How many older comments were not fetched. */
   older: number;
   files: FetchedAttachment[];
-  /** As Markdown, with each attachment's label in its place. */
+  /** As Markdown, with its secrets masked and each attachment's label in its place. */
   read(text: RichText): string;
 }
 
@@ -54,8 +54,11 @@ export async function fetchCard(jira: Jira, key: string, { download = true } = {
     const [latest] = named(name).sort((a, b) => Number(b.id) - Number(a.id));
     return latest && label(latest);
   };
-  const read = (text: RichText): string =>
-    typeof text === "string" ? wikiToMarkdown(text, nameFile) : text ? adfToMarkdown(text, nameMedia) : "";
+  const read = (given: RichText): string => {
+    // Wiki markup takes some of a secret's characters for its own, so it is masked before the conversion too.
+    if (typeof given === "string") return jira.guard.mask(wikiToMarkdown(jira.guard.mask(given), nameFile));
+    return given ? jira.guard.mask(adfToMarkdown(given, nameMedia)) : "";
+  };
 
   // A first reading shows which attachments the text uses, which come first, and whether any needs asking about.
   const { description, ...others } = issue.fields ?? {};
@@ -72,7 +75,7 @@ export async function fetchCard(jira: Jira, key: string, { download = true } = {
 }
 
 function commentPage(jira: Jira, key: string, startAt: number): Promise<Page> {
-  const query = `startAt=${startAt}&maxResults=100&orderBy=-created${jira.cloud ? "&expand=renderedBody" : ""}`;
+  const query = `startAt=${startAt}&maxResults=100&orderBy=-created&expand=${jira.cloud ? "renderedBody" : "properties"}`;
   return jira.read<Page>(`/issue/${key}/comment?${query}`, ["comments"]);
 }
 

@@ -106,7 +106,7 @@ test("the token follows no redirect to another origin, and reaches no error", as
   );
   const { authorization } = pi.jira.requests.at(-1);
   pi.jira.faults.push({ on: /search/, status: 400, body: { message: `${authorization} ${pi.jira.login.token}` } });
-  failed(await pi.ask("search", { jql: "a = b" }), /\(Basic \[token\] \[token\]\)/);
+  failed(await pi.ask("search", { jql: "a = b" }), /\(Basic \[masked secret\] \[masked secret\]\)/);
 });
 
 for (const kind of ["cloud", "scoped", "dc"]) {

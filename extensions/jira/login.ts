@@ -50,7 +50,7 @@ export function toLogin(given: ReturnType<typeof readLoginFile>): Login {
 }
 
 export function readLoginFile(): { site?: string | null; email?: string | null; token?: string | null } {
-  return readStoreSync({ path: path(), version: 1, schema, empty: () => ({}) });
+  return readStoreSync({ path: path(), version: 1, schema, empty: () => ({}), holdsLogins: true });
 }
 
 export function readLogin(): Login {

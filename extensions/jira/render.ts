@@ -11,7 +11,7 @@ const FOLDED_LINES = 12;
 
 export const renderers = toolRenderers<Request>(
   "jira",
-  (it) => [it.action, it.key, it.jql, it.project, it.summary, it.status],
+  (it) => [it.action, it.key, it.jql, it.project, it.summary, it.status, it.public && "to the customer"],
   {
     tags: ["jira_card", "jira_cards"],
   },

@@ -9,6 +9,7 @@ const parameters = Type.Object({
   key: Type.Optional(Type.String({ maxLength: 2000, description: FIELDS.key })),
   jql: Type.Optional(Type.String({ maxLength: 20_000, description: FIELDS.jql })),
   body: Type.Optional(Type.String({ description: FIELDS.body })),
+  public: Type.Optional(Type.Boolean({ description: FIELDS.public })),
   project: Type.Optional(Type.String({ description: FIELDS.project })),
   type: Type.Optional(Type.String({ description: FIELDS.type })),
   summary: Type.Optional(Type.String({ description: FIELDS.summary })),

@@ -1,12 +1,14 @@
 import { asData, count, oneLine } from "../../lib/base/text.ts";
+import { refuseSecretIn } from "../../lib/work/secrets/outgoing.ts";
 import { cardLine, nameOf } from "./card.ts";
 import type { Jira } from "./client.ts";
 import type { Answer, Issue } from "./types.ts";
+import { cardLimits } from "./visibility.ts";
 
 const MAX_CARDS = 500;
 const MAX_PAGES = 50;
 /** Without a list Cloud gives only ids. */
-const fields = ["summary", "status", "assignee", "issuetype"];
+const fields = ["summary", "status", "assignee", "issuetype", "project", "security"];
 
 interface Page {
   issues: Issue[];
@@ -16,6 +18,7 @@ interface Page {
 }
 
 export async function search(jira: Jira, jql: string, asked = 25): Promise<Answer<"search">> {
+  refuseSecretIn(jira.guard, "query", jql);
   const limit = Math.min(asked, MAX_CARDS);
   const found: Issue[] = [];
   let nextPageToken: string | undefined;
@@ -32,7 +35,8 @@ export async function search(jira: Jira, jql: string, asked = 25): Promise<Answe
   // A card that changes between two pages can be on both.
   const issues = [...new Map(found.slice(0, limit).map((issue) => [issue.key, issue])).values()];
   const lines = issues.map((issue) => {
-    const about = [issue.fields?.issuetype?.name, nameOf(issue.fields?.assignee)].filter(Boolean).join(", ");
+    const limits = cardLimits(issue).map((limit) => `restricted: ${limit}`);
+    const about = [issue.fields?.issuetype?.name, nameOf(issue.fields?.assignee), ...limits].filter(Boolean).join(", ");
     return `${cardLine(issue)} (${oneLine(about)})`;
   });
   const tally = `${count(issues.length, "card")}${more ? `; more match. Narrow the query, or raise limit (at most ${MAX_CARDS})` : ""}.`;

@@ -36,6 +36,11 @@ export interface Comment {
   created?: string;
   body: RichText;
   renderedBody?: string;
+  /** The role or group that alone may read it. */
+  visibility?: { type?: string; value?: string } | null;
+  /** False for a service desk's internal note, on Cloud. Data Center says so in `properties`. */
+  jsdPublic?: boolean;
+  properties?: { key: string; value?: { internal?: boolean | string } }[];
 }
 
 export interface IssueType {
@@ -54,6 +59,8 @@ export interface Issue {
     summary?: string;
     status?: { name: string };
     issuetype?: IssueType;
+    project?: { projectTypeKey?: string };
+    security?: { name?: string } | null;
     priority?: { name: string };
     assignee?: Person | null;
     labels?: string[];

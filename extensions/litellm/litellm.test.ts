@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { modelCallsOf } from "../../lib/work/models/calls.ts";
 import { complete } from "../../lib/work/models/complete.ts";
 import { rpcPi } from "../../test/support/pi.ts";
 import { editProviders } from "../../test/support/repos.ts";
@@ -88,4 +89,15 @@ test("in the real pi the id follows a new conversation", async (t) => {
     await pi.send({ type: "new_session" });
   }
   assert.notEqual(world.requests[0].headers[HEADER], lastId(world));
+});
+
+test("`openai` gets the header at a proxy's address, and never at OpenAI's own", async (t) => {
+  const pi = await openSession(t, { features });
+  const idAt = (baseUrl) => modelCallsOf(pi.dock).withOurHeaders({}, { provider: "openai", baseUrl })[HEADER];
+  const { baseUrl } = pi.dock.ctx.modelRegistry.getAll().find(({ provider }) => provider === "openai");
+  assert.deepEqual([baseUrl, "https://eu.api.openai.com/v1", "https://llm.corp.test/v1"].map(idAt), [
+    undefined,
+    undefined,
+    pi.session.sessionId,
+  ]);
 });

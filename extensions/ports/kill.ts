@@ -24,7 +24,7 @@ type Target = ProcessInfo & { listener: Listener };
 
 export async function kill(dock: Dock, filter: Filter, signal?: AbortSignal): Promise<string> {
   if (!filter.port && !filter.pid) throw new Error("kill needs a `port` or a `pid`.");
-  const found = await findListeners(filter);
+  const found = await findListeners(dock, filter);
   const all = processes();
   const targets = all.flatMap((info) => {
     const listener = found.find(({ pid }) => pid === info.pid);
@@ -57,7 +57,7 @@ export async function kill(dock: Dock, filter: Filter, signal?: AbortSignal): Pr
   if (killed.length > 0) warnings.push(killedWarning(`Process ${listSome(killed.map(({ pid }) => String(pid)))}`));
 
   const ports = [...new Set(found.map(({ port }) => port))];
-  const newOwner = (await findListeners({})).find(({ port }) => ports.includes(port));
+  const newOwner = (await findListeners(dock, {})).find(({ port }) => ports.includes(port));
   return [
     `Ended ${listSome(targets.map(({ listener }) => describeOwner(listener)))}.`,
     ...stopped.map(({ name }) => `That stopped the dev server ${name}.`),

@@ -3,7 +3,9 @@ import { oneLine } from "../../lib/base/text.ts";
 import { allServers, type Server } from "../../lib/domain/dev/servers.ts";
 import type { Listener } from "../../lib/domain/ports/listener.ts";
 import { listeners } from "../../lib/domain/ports/listeners.ts";
+import type { Dock } from "../../lib/session/dock.ts";
 import { pidsOf } from "../../lib/work/process/detached.ts";
+import { secretGuard } from "../../lib/work/secrets/guard.ts";
 
 const MAX_ROWS = 200;
 
@@ -12,8 +14,10 @@ export interface Filter {
   pid?: number;
 }
 
-export async function findListeners({ port, pid }: Filter): Promise<Listener[]> {
-  return (await listeners(pid ? [pid] : undefined)).filter((it) => !port || it.port === port);
+/** Their command lines are masked. */
+export async function findListeners(dock: Dock, { port, pid }: Filter): Promise<Listener[]> {
+  const found = (await listeners(pid ? [pid] : undefined)).filter((it) => !port || it.port === port);
+  return secretGuard(dock).maskAll(found);
 }
 
 export function noListenerMessage({ port, pid }: Filter): string {

@@ -10,6 +10,7 @@ import { launch } from "./browser.ts";
 import { ENVS, type Project, projectAt } from "./config.ts";
 import { describeConfig } from "./describe.ts";
 import { maskedError, whyNotLoaded } from "./failures.ts";
+import { probeGuard } from "./mask.ts";
 import { openSession } from "./sessions.ts";
 import { setUp } from "./setup.ts";
 import { targetOf } from "./target.ts";
@@ -56,7 +57,7 @@ async function signIn(dock: Dock, project: Project, cwd: string, where: string):
     await save();
     return `Saved the login for ${target.url.origin}.`;
   } catch (error) {
-    throw maskedError(project, error);
+    throw maskedError(probeGuard(dock, project, where), error);
   } finally {
     await browser.close();
   }

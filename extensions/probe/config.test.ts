@@ -50,7 +50,10 @@ test("a route stays below its base", async () => {
 test("config masks secrets, and so does the error for a broken file", async (t) => {
   const pi = await probeSession(t, { entry: { staging: { url: "https://bob:hunter2@shop.test", login } } });
   const { text } = await pi.probe("config");
-  assert.match(text, /staging: https:\/\/bob:\*{8}@shop.test\/\n {2}login: ada, password \*{8}/);
+  assert.match(
+    text,
+    /staging: https:\/\/bob:\[masked secret\]@shop.test\/\n {2}login: ada, password \[masked secret\]/,
+  );
   assert.doesNotMatch(text + (await pi.command("/probe")), /hunter2/);
   writeFiles(pi.data(), { "probe.json": '{"projects": {"password": hunter2}, "more": "text to quote"}' });
   assert.match((await pi.probe("config")).text, /probe.json cannot be read: it is not valid JSON. Mend it/);

@@ -16,6 +16,8 @@ const loginSchema = Type.Object({
   user: Type.String(),
   password: optional,
   passwordEnv: optional,
+  /** The login page: a path or a URL. With it, no other page is filled in. */
+  route: optional,
   /** Where the form may be, beside the environment's own origin. */
   origins: Type.Optional(Type.Array(Type.String())),
 });
@@ -41,7 +43,7 @@ export interface Project {
 }
 
 export function configStore(): Store<typeof schema> {
-  return { path: dataPath("probe.json"), version: 1, schema, empty: () => ({ projects: {} }) };
+  return { path: dataPath("probe.json"), version: 1, schema, empty: () => ({ projects: {} }), holdsLogins: true };
 }
 
 /** For a folder in a linked worktree, the same folder of the main checkout. */

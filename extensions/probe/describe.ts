@@ -1,8 +1,10 @@
+import { MASK } from "../../lib/base/secrets/found.ts";
 import { messageOf } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
+import { secretGuard } from "../../lib/work/secrets/guard.ts";
 import { configStore, ENVS, environmentOf, type Login, type Project, passwordOf } from "./config.ts";
 import { findBrowser } from "./find-browser.ts";
-import { MASK, masker } from "./mask.ts";
+import { withoutUrlPasswords } from "./mask.ts";
 import { baseOf } from "./target.ts";
 
 /** The settings in force, for the model and the user. Only known keys are shown, since another may hold a secret. */
@@ -22,15 +24,16 @@ export async function describeConfig(dock: Dock, project: Project, cwd: string):
     if (ignoreHttpsErrors) lines.push("  certificate errors are ignored");
     if (login) lines.push(...describeLogin(login));
   }
-  return masker([])(lines.join("\n"));
+  return secretGuard(dock).mask(withoutUrlPasswords(lines.join("\n")));
 }
 
 function describeLogin(login: Login): string[] {
-  const { user, passwordEnv, userSelector, passwordSelector, submitSelector, origins = [] } = login;
+  const { user, passwordEnv, userSelector, passwordSelector, submitSelector, route, origins = [] } = login;
   const password = `${passwordOf(login) ? MASK : "not set"}${passwordEnv ? ` (from $${passwordEnv})` : ""}`;
   return [
     `  login: ${user}, password ${password}`,
     `  form: ${userSelector} | ${passwordSelector} | ${submitSelector || "Enter"}`,
+    ...(route ? [`  login page: ${route}`] : []),
     ...origins.map((origin) => `  the form may also be on ${origin}`),
   ];
 }

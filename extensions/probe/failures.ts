@@ -1,8 +1,7 @@
 // The browser's errors in our words, each with the next step.
 
 import { messageOf, oneLine, stripControls } from "../../lib/base/text.ts";
-import type { Project } from "./config.ts";
-import { masker, secretsOf } from "./mask.ts";
+import type { SecretGuard } from "../../lib/work/secrets/guard.ts";
 import { NEXT } from "./prompt.ts";
 
 /** Playwright's message without the method's name and the call log. */
@@ -11,8 +10,8 @@ export function playwrightMessage(error: unknown): string {
 }
 
 /** For an error that leaves the browser's code. It has no `cause`, because Playwright's call log quotes typed passwords. */
-export function maskedError(project: Project, error: unknown): Error {
-  return new Error(masker(secretsOf(project))(stripControls(playwrightMessage(error))));
+export function maskedError(guard: SecretGuard, error: unknown): Error {
+  return new Error(guard.mask(stripControls(playwrightMessage(error))));
 }
 
 export function isTimeout(error: unknown): boolean {

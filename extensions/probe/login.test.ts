@@ -20,7 +20,7 @@ test("a login is made once, lasts across restarts, and serves two pi processes a
   const entry = { local, route: "/account", login: { ...form, passwordEnv: "SHOP_PASSWORD" } };
   const first = await probeSession(t, { entry, env: { SHOP_PASSWORD: password } });
   assert.match((await first.probe("snap", "", greeted)).text, /\/account \(status 200\): no errors.\nLogged in as ada/);
-  assert.match((await first.probe("errors", "/orders")).text, /"cookie":"sid=\*{8}"/);
+  assert.match((await first.probe("errors", "/orders")).text, /"cookie":"sid=\[masked secret\]"/);
   const other = await serve(t, pages({ "/": "hi" }));
   await first.probe("errors", other.url);
   assert.equal(other.seen[0].headers.cookie, undefined);
@@ -41,11 +41,11 @@ test("a login that fails says why, and credentials go to configured origins only
   assert.match((await pi.probe("errors", "/account")).text, /looks like a login page.*\/probe login/);
   pi.configure({ local, login: { ...form, password: 'wr"ong pass' } });
   const { text } = await pi.probe("snap", "/account");
-  assert.match(text, /The login as ada\S+ at \S+ failed.*Do not retry.*answered 401.*"password":"\*{8}"/s);
+  assert.match(text, /The login as ada\S+ at \S+ failed.*Do not retry.*answered 401.*"password":"\[masked secret\]"/s);
   pi.configure({ local, login: { ...form, passwordEnv: "UNSET" } });
   assert.match((await pi.probe("snap", "/account")).text, /\$UNSET is not set/);
 
-  const fields = '<input type="email"><input type="password" name="p"><button type="submit">Go</button>';
+  const fields = '<input type="email"><input type="password" name="p"><button type="submit">Log in</button>';
   const stranger = await serve(
     t,
     pages({ "/": `<form method="post" action="/in">${fields}</form>`, "/in": "welcome" }),
@@ -135,7 +135,7 @@ test("the guided entry in the terminal never shows the password", async (t) => {
   assert.doesNotMatch(await pi.sees(new RegExp(`•{${password.length}}`)), /horse/);
   pi.press("Enter");
   for (const question of [/user field/, /password field/, /the button/]) await answer(question, "");
-  assert.doesNotMatch(await pi.sees(/\*{8}/), /horse/);
+  assert.doesNotMatch(await pi.sees(/\[masked/), /horse/);
   assert.equal(await until(() => statSync(world.data("probe.json")).mode & 0o777), 0o600);
   assert.match((await (await probeSession(t, { world })).probe("errors", "", greeted)).text, /no errors.\nLogged in/);
 });

@@ -1,28 +1,24 @@
-// Keeping passwords and session cookies out of what the model and the files get.
+// What the guard for secrets must know beyond its own values: the probe's passwords, however short or plain.
+
 import { unescape as percentDecoded } from "node:querystring";
+import { MASK } from "../../lib/base/secrets/found.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { type SecretGuard, secretGuard } from "../../lib/work/secrets/guard.ts";
 import { ENVS, environmentOf, httpUrl, type Project, passwordOf } from "./config.ts";
 
-export const MASK = "********";
-
-export function secretsOf(project: Project): string[] {
-  return ENVS.flatMap((env) => {
-    const { login, url = "" } = environmentOf(project, env);
-    const inUrl = httpUrl(url)?.password ?? "";
-    return [login?.password, login && passwordOf(login), inUrl, percentDecoded(inUrl)].flatMap((it) => it || []);
+/** `route` is an address that may have a login of its own. */
+export function probeGuard(dock: Dock, project: Project, route = ""): SecretGuard {
+  const environments = ENVS.map((env) => environmentOf(project, env));
+  const inForms = environments.flatMap(({ login }) => (login ? [login.password, passwordOf(login)] : []));
+  const inUrls = [route, ...environments.map(({ url = "" }) => url)].flatMap((address) => {
+    const { username, password = "" } = httpUrl(address) ?? {};
+    const header = username && Buffer.from(percentDecoded(`${username}:${password}`)).toString("base64");
+    return [password, percentDecoded(password), header];
   });
+  return secretGuard(dock).with([...inForms, ...inUrls]);
 }
 
-/** Hides each secret as it is, and as a URL, a form or JSON would spell it. */
-export function masker(secrets: string[]): (text: string) => string {
-  const spellings = secrets.flatMap((secret) => [
-    secret,
-    encodeURIComponent(secret.toWellFormed()),
-    new URLSearchParams({ s: secret }).toString().slice(2),
-    JSON.stringify(secret).slice(1, -1),
-  ]);
-  const longestFirst = [...new Set(spellings)].sort((a, b) => b.length - a.length);
-  return (text) =>
-    longestFirst
-      .reduce((rest, secret) => rest.replaceAll(secret, MASK), text)
-      .replace(/(https?:\/\/[^\s/:@]*:)[^\s/@]+@/gi, `$1${MASK}@`);
+/** For a setting that is shown. Its password is masked by its place, so that a word like it elsewhere stays. */
+export function withoutUrlPasswords(text: string): string {
+  return text.replace(/(https?:\/\/[^\s/:@]*:)[^\s/@]+@/gi, `$1${MASK}@`);
 }

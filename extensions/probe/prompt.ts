@@ -15,6 +15,9 @@ export const FIELDS = {
 
 export const SIGN_IN = "The user can sign in with /probe login, or store a login with /probe setup.";
 
+export const NOT_THE_LOGIN =
+  "The page has the login's two fields, but is not known to be the login page, so nothing was typed. If it is, the user can name it as `login.route` in probe.json.";
+
 export const SCROLLS_INSIDE =
   "The page scrolls inside an element, so fullPage shows no more of it. Use a taller viewport, such as 1280x3000.";
 

@@ -1,5 +1,7 @@
 // Collecting what goes wrong in a page.
+
 import type { ConsoleMessage, Page, Request, Response } from "playwright-core";
+import { cutBetweenWords } from "../../lib/base/secrets/found.ts";
 import { valueWithin } from "./value-within.ts";
 
 export type Kind = "exception" | "request" | "server" | "console";
@@ -84,7 +86,7 @@ export class Recorder {
   /** Gives the problem if it is a new one. */
   add(kind: Kind, whole: string, times = 1): Problem | undefined {
     const kept = this.#kept;
-    const text = whole.length > MAX_CHARS ? `${whole.slice(0, MAX_CHARS)}… [cut]` : whole;
+    const text = whole.length > MAX_CHARS ? `${cutBetweenWords(whole, MAX_CHARS)}… [cut]` : whole;
     const known = kept.problems.get(kind + text);
     // A flood on the console must leave room for the exception that explains it.
     const room = kind === "console" ? 1 : 2;
@@ -143,5 +145,7 @@ async function bodyOf(response: Response): Promise<string> {
   if (response.request().failure()?.errorText === EMPTY_ERROR) return "";
   // The browser discards the body of a failed script or style sheet.
   if (!body && !["fetch", "xhr"].includes(response.request().resourceType())) return NO_BODY;
-  return body.length > MAX_CHARS ? `${body.slice(0, MAX_CHARS)}… [cut: it has ${body.length} characters]` : body;
+  return body.length > MAX_CHARS
+    ? `${cutBetweenWords(body, MAX_CHARS)}… [cut: it has ${body.length} characters]`
+    : body;
 }

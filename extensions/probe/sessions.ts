@@ -1,18 +1,24 @@
 // Cookies and web storage between calls. They are in a file, not a profile: a profile forgets session cookies, and
 // only one browser can open it.
+
 import { createHash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
-import type { Browser, BrowserContext, BrowserContextOptions } from "playwright-core";
+import type { Browser, BrowserContext, BrowserContextOptions, Page } from "playwright-core";
 import { Type } from "typebox";
+import { secretsInStore } from "../../lib/base/secrets/values.ts";
 import { dataPath } from "../../lib/host/data-path.ts";
 import { readStore, updateStore } from "../../lib/session/store.ts";
 import type { Target } from "./target.ts";
+import { valueWithin } from "./value-within.ts";
 
 type State = Pick<Awaited<ReturnType<BrowserContext["storageState"]>>, "cookies" | "origins">;
 
 const MAX_ORIGIN_CHARS = 10_000_000;
 /** Shorter values are preferences, and masking them would garble the text. */
 const TOKEN_CHARS = 20;
+const MAX_TOKENS = 1000;
+const STORAGE_MS = 5000;
+const STORAGE = "[sessionStorage, localStorage].flatMap(Object.entries).map(([name, value]) => ({ name, value }))";
 
 const schema = Type.Object({
   cookies: Type.Array(Type.Unsafe<State["cookies"][number]>(Type.Object({ name: Type.String() }))),
@@ -21,8 +27,8 @@ const schema = Type.Object({
 
 export interface Session {
   context: BrowserContext;
-  /** The values of the cookies that look like tokens. */
-  tokens(): Promise<string[]>;
+  /** What looks like a token in the cookies and storage, as they were opened and as `page` has them now. */
+  tokens(page: Page): Promise<string[]>;
   /** Whether the file still holds what the context was opened with. */
   isCurrent(): Promise<boolean>;
   save(): Promise<void>;
@@ -45,8 +51,16 @@ export async function openSession(browser: Browser, target: Target, options: Bro
   });
   return {
     context,
-    tokens: async () =>
-      [...cookies, ...(await context.cookies())].map(({ value }) => value).filter((it) => it.length >= TOKEN_CHARS),
+    async tokens(page) {
+      // A page may be frozen, or be denied its storage.
+      const items = page.evaluate(STORAGE).catch(() => []);
+      const [current, stored] = await Promise.all([context.cookies(), valueWithin(STORAGE_MS, items)]);
+      const all = [...cookies, ...current];
+      return [
+        ...all.map(({ value }) => value).filter((it) => it.length >= TOKEN_CHARS),
+        ...secretsInStore("a login", JSON.stringify([all, stored, origins])).map(({ value }) => value),
+      ].slice(0, MAX_TOKENS);
+    },
     async isCurrent() {
       const saved = await readStore(store);
       return isDeepStrictEqual([saved.cookies, saved.origins], [cookies, origins]);

@@ -6,7 +6,7 @@ import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { askSecret } from "../../lib/ui/secret-input.ts";
 import { configStore, ENVS, type Entry, httpUrl, type Login, type Project, projectAt } from "./config.ts";
 import { describeConfig } from "./describe.ts";
-import { masker } from "./mask.ts";
+import { withoutUrlPasswords } from "./mask.ts";
 
 const LOGINS = {
   keep: "Keep the stored login",
@@ -36,7 +36,7 @@ export async function setUp(dock: Dock, project: Project, ctx: ExtensionContext)
 async function askForEntry(ctx: ExtensionContext, entry: Entry, signal: AbortSignal): Promise<Entry> {
   /** `fault` says what is wrong with an answer, which is then asked for again. */
   async function ask(what: string, now?: string, unset = "", fault = (_: string): string => ""): Promise<string> {
-    const hint = now ? `Enter keeps ${masker([])(now)}, - clears` : unset && `Enter for ${unset}`;
+    const hint = now ? `Enter keeps ${withoutUrlPasswords(now)}, - clears` : unset && `Enter for ${unset}`;
     for (let complaint = ""; ; ) {
       const typed = answered(await ctx.ui.input(`${complaint}${what}${hint && ` (${hint})`}`, "", { signal })).trim();
       const value = typed === "-" ? "" : typed || now || "";

@@ -6,12 +6,14 @@ import { errorsSince } from "../../lib/domain/dev/errors.ts";
 import { logPosition } from "../../lib/domain/dev/log.ts";
 import { runningServers } from "../../lib/domain/dev/servers.ts";
 import type { Dock } from "../../lib/session/dock.ts";
+import { type SecretGuard, secretGuard } from "../../lib/work/secrets/guard.ts";
+import { refuseSecretIn } from "../../lib/work/secrets/outgoing.ts";
 import { withBrowser } from "./browser.ts";
 import type { Login } from "./config.ts";
 import { isTimeout, maskedError, playwrightMessage, whyNotLoaded } from "./failures.ts";
-import { firstVisible, showsForm, submitForm } from "./login.ts";
-import { masker, secretsOf } from "./mask.ts";
-import { NEXT, SIGN_IN } from "./prompt.ts";
+import { type Form, findForm, firstVisible, submitForm } from "./login.ts";
+import { probeGuard } from "./mask.ts";
+import { NEXT, NOT_THE_LOGIN, SIGN_IN } from "./prompt.ts";
 import { EMPTY_ERROR, type Problem } from "./record.ts";
 import { fitProblems, groupSimilar } from "./report.ts";
 import type { Request } from "./schema.ts";
@@ -40,9 +42,16 @@ const CALL_MS = 180_000;
 
 interface Tab extends BlankTab {
   target: Target;
+  /** The guard for what is saved by now. */
+  guard(): SecretGuard;
 }
 
 export function visit(dock: Dock, target: Target, request: Request, size: Size, signal: AbortSignal): Promise<Visit> {
+  const guard = (): SecretGuard => probeGuard(dock, target.project, request.route);
+  if (!target.env && reachOf(target.url) !== "own") {
+    const typed = (request.steps ?? []).map(({ value }) => value);
+    refuseSecretIn(secretGuard(dock), "route or a step", [target.url.href, ...typed].join("\n"));
+  }
   return withBrowser(dock, async (browser) => {
     signal.throwIfAborted();
     const tabs = tabsOf(dock, browser);
@@ -55,7 +64,7 @@ export function visit(dock: Dock, target: Target, request: Request, size: Size, 
       const tab = await taking;
       tab.page.on("crash", () => reject(new Error(`The page ${target.url.href} crashed. ${NEXT.crashed}`)));
       signal.throwIfAborted();
-      return loadAndCapture({ ...tab, target }, request, size);
+      return loadAndCapture({ ...tab, target, guard }, request, size);
     };
     try {
       const seen = await valueWithin(CALL_MS, Promise.race([broken, work()]));
@@ -65,7 +74,7 @@ export function visit(dock: Dock, target: Target, request: Request, size: Size, 
       // None of these keeps its cause, which may quote a password.
       if (signal.aborted) throw new Error("Stopped.");
       if (!browser.isConnected()) throw new Error(`The browser quit during the call. ${NEXT.browserGone}`);
-      throw maskedError(target.project, error);
+      throw maskedError(guard(), error);
     } finally {
       signal.removeEventListener("abort", stop);
       // The answer does not wait for it. A tab that never opened has been reported above.
@@ -84,11 +93,14 @@ async function loadAndCapture(tab: Tab, request: Request, size: Size): Promise<V
   const servers = isLocal ? await runningServers(target.cwd) : [];
   let positions = servers.map(logPosition);
   let notes = await load(tab);
-  if (login && (await showsForm(page, login))) {
-    const isFormItself = await logIn(tab, login);
+  const form = login && (await findForm(page, target, login));
+  if (login && form?.isLogin) {
+    const isFormItself = await logIn(tab, login, form);
     positions = servers.map(logPosition);
     notes = [`Logged in as ${login.user}.`, ...(await load(tab))];
-    if (!isFormItself && (await showsForm(page, login))) await failLogin(tab, "the form came back after it");
+    if (!isFormItself && (await showsLogin(tab, login))) await failLogin(tab, "the form came back after it");
+  } else if (form) {
+    notes.push(NOT_THE_LOGIN);
   } else if (page.url() !== target.url.href && (await firstVisible(page, "input[type=password]").count()) > 0) {
     notes.push(`This looks like a login page. ${SIGN_IN}`);
   }
@@ -96,7 +108,7 @@ async function loadAndCapture(tab: Tab, request: Request, size: Size): Promise<V
   await checkAlive(tab);
   for (const [at, server] of servers.entries()) {
     const from = positions[at] as number;
-    for (const error of logPosition(server) > from ? await errorsSince(server, from) : []) {
+    for (const error of logPosition(server) > from ? await errorsSince(server, from, tab.guard().mask) : []) {
       recorder.add("server", `${server.name}: ${error.lines.join("\n")}`, error.positions.length);
     }
   }
@@ -106,12 +118,12 @@ async function loadAndCapture(tab: Tab, request: Request, size: Size): Promise<V
   const [shot, mapped, tokens] = await Promise.all([
     request.action === "errors" ? undefined : takeScreenshot(page, request, size),
     mapStacks(problems, recorder.scripts, tab.context),
-    tab.tokens(),
+    tab.tokens(page),
   ]);
   const saving = tab.save().then(() => "", messageOf);
   const unsaved = (await valueWithin(SAVE_MS, saving)) ?? "it took too long";
   if (unsaved) notes.push(`Cookies and storage were not saved: ${oneLine(unsaved)}`);
-  const mask = masker([...secretsOf(target.project), ...tokens]);
+  const { mask } = tab.guard().with(tokens);
   const clean = (text: string): string => mask(stripControls(text));
   const dialogs = [...recorder.dialogs].map((it) => oneLine(clean(it), 200));
   if (dialogs.length > 0) notes.push(`Dialogs were dismissed, as by Cancel:\n${asData("page", dialogs.join("\n"))}`);
@@ -140,7 +152,7 @@ async function load(tab: Tab): Promise<string[]> {
     if (!isTimeout(error)) throw error;
     notes.push(`The page had not finished loading after ${LOAD_MS / 1000} s.`);
   });
-  const open = (await tab.settle()).map((url) => oneLine(url.replace(/[?#].*/, ""), 120));
+  const open = (await tab.settle()).map((url) => oneLine(tab.guard().mask(url.replace(/[?#].*/, "")), 120));
   await checkAlive(tab);
   return open.length > 0 ? [...notes, `Still waiting for: ${listSome([...new Set(open)], 3)}`] : notes;
 }
@@ -151,19 +163,23 @@ async function checkAlive({ page, target }: Tab): Promise<void> {
     throw new Error(`The page ${target.url.href} is frozen. ${NEXT.frozen}`);
 }
 
+async function showsLogin({ page, target }: Tab, login: Login): Promise<boolean> {
+  return (await findForm(page, target, login))?.isLogin ?? false;
+}
+
 /** Logs in. Gives true if the requested page is the login page itself, which may show the form even after a login. */
-async function logIn(tab: Tab, login: Login): Promise<boolean> {
+async function logIn(tab: Tab, login: Login, form: Form): Promise<boolean> {
   const { page, target, recorder } = tab;
   const formUrl = page.url();
   await recorder.take();
-  await submitForm(page, target, login);
+  await submitForm(page, target, login, form);
   const gone = firstVisible(page, login.passwordSelector).waitFor({ state: "hidden", timeout: LOGIN_MS });
   const refused = page.waitForResponse((it) => [401, 403].includes(it.status()) && it.request().method() === "POST", {
     timeout: LOGIN_MS,
   });
   await Promise.race([gone, refused]).catch(() => {});
   await tab.settle();
-  if (await showsForm(page, login)) await failLogin(tab, "the form is still shown");
+  if (await showsLogin(tab, login)) await failLogin(tab, "the form is still shown");
   const isFormItself = formUrl === target.url.href && page.url() !== formUrl;
   // From an address that differs only in its hash, the retry would load nothing.
   if (target.url.hash) await page.goto("about:blank");
@@ -171,8 +187,8 @@ async function logIn(tab: Tab, login: Login): Promise<boolean> {
   return isFormItself;
 }
 
-async function failLogin({ recorder, target, tokens }: Tab, cause: string): Promise<never> {
-  const mask = masker([...secretsOf(target.project), ...(await tokens())]);
+async function failLogin({ page, recorder, target, tokens, guard }: Tab, cause: string): Promise<never> {
+  const { mask } = guard().with(await tokens(page));
   const problems = (await recorder.take()).problems.map((problem) => ({ ...problem, text: mask(problem.text) }));
   const seen = problems.length > 0 ? `\n${asData("page", fitProblems(groupSimilar(problems), 2000).text)}` : "";
   throw new Error(`The login as ${target.login?.user} at ${target.url.origin} failed: ${cause}. ${NEXT.login}${seen}`);

@@ -15,7 +15,7 @@ export async function runCommand(dock: Dock, ctx: ExtensionContext): Promise<voi
   if (ctx.hasUI && !editorOf(dock)) return browseInDialogs(dock, running);
   await running.refresh();
   if (dock.closing.aborted) return;
-  const lines = running.list().map((item) => summary(item));
+  const lines = running.list().map((item) => summary(running.mask, item));
   const problems = running.problems();
   if (lines.length > 0 || problems.length === 0) await say(ctx, lines.join("\n") || NOTHING);
   if (problems.length > 0) throw new Error(problems.join("\n"));

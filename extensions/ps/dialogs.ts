@@ -24,7 +24,7 @@ export async function browseInDialogs(dock: Dock, running: RunningList): Promise
     const problems = running.problems();
     if (items.length === 0 && problems.length > 0) throw new Error(problems.join("\n"));
     if (items.length === 0) return say(dock.ctx, NOTHING);
-    const rows = items.map((item, index) => `${index + 1}. ${summary(item, running.state(item))}`);
+    const rows = items.map((item, index) => `${index + 1}. ${summary(running.mask, item, running.state(item))}`);
     const item = items[await choose(dock, ["Running", ...problems].join("\n"), [...rows, "Close"])];
     if (!item) return;
     await showEntry(dock, running, item);
@@ -36,7 +36,7 @@ async function showEntry(dock: Dock, running: RunningList, item: Item): Promise<
     const state = running.state(item);
     const logs = Object.entries(item.logs ?? {});
     const rows = [...logs.map(([name]) => `Read ${name}`), ...(state === "ended" ? [] : ["Stop"]), "Back"];
-    const index = await choose(dock, `${nameOf(item)}\n${infoOf(item, state)}`, rows);
+    const index = await choose(dock, `${nameOf(running.mask, item)}\n${infoOf(running.mask, item, state)}`, rows);
     const log = logs[index];
     if (log) await showLog(dock, running, item, log);
     else if (rows[index] === "Stop") await running.stop(item);
@@ -46,10 +46,10 @@ async function showEntry(dock: Dock, running: RunningList, item: Item): Promise<
 }
 
 async function showLog(dock: Dock, running: RunningList, item: Item, [name, path]: [string, string]): Promise<void> {
-  const pager = new LogPager(path);
+  const pager = new LogPager(path, running.mask);
   while (!dock.closing.aborted) {
     const { rows, status } = pager.read(PAGE.width, PAGE.height, "end");
-    const head = [nameOf(item), running.state(item), name, status].filter(Boolean);
+    const head = [nameOf(running.mask, item), running.state(item), name, status].filter(Boolean);
     const index = await choose(dock, [head.join(" · "), ...rows].join("\n"), [...Object.keys(MOVES), "Back"]);
     const move = Object.values(MOVES)[index];
     if (!move) return;

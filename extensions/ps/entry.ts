@@ -4,17 +4,19 @@ import { matchesKey, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import { oneLine } from "../../lib/base/text.ts";
 import { stepOf, Viewport } from "../../lib/ui/viewport.ts";
 import type { Item } from "../../lib/work/activity/item.ts";
-import { infoOf } from "./describe.ts";
+import { infoOf, type Mask } from "./describe.ts";
 import { LogPager, type Window } from "./pager.ts";
 
 export class OpenEntry {
   readonly #item: Item;
+  readonly #mask: Mask;
   readonly #pagers = new Map<string, LogPager>();
   readonly #infoView = new Viewport();
   #tab = 0;
   #height = 1;
 
-  constructor(item: Item) {
+  constructor(item: Item, mask: Mask) {
+    this.#mask = mask;
     this.#item = item;
   }
 
@@ -44,7 +46,7 @@ export class OpenEntry {
   #pager(): LogPager | undefined {
     const path = Object.values(this.#item.logs ?? {})[this.#tab - 1];
     if (path === undefined) return undefined;
-    if (!this.#pagers.has(path)) this.#pagers.set(path, new LogPager(path));
+    if (!this.#pagers.has(path)) this.#pagers.set(path, new LogPager(path, this.#mask));
     return this.#pagers.get(path);
   }
 
@@ -55,7 +57,10 @@ export class OpenEntry {
   }
 
   #info(width: number, state?: string): Window {
-    const { rows, below } = this.#infoView.clip(wrapTextWithAnsi(infoOf(this.#item, state), width), this.#height);
+    const { rows, below } = this.#infoView.clip(
+      wrapTextWithAnsi(infoOf(this.#mask, this.#item, state), width),
+      this.#height,
+    );
     return { rows, status: below > 0 ? `↓ ${below}` : "" };
   }
 }

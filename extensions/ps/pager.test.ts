@@ -13,7 +13,7 @@ function logFile(t, content) {
   t.after(() => rmSync(folder, { recursive: true }));
   const path = join(folder, "log");
   if (content !== undefined) writeFileSync(path, content);
-  return { folder, path, pager: new LogPager(path) };
+  return { folder, path, pager: new LogPager(path, String) };
 }
 const numbered = (from, to) => Array.from({ length: to - from }, (_, n) => `line ${from + n}\n`).join("");
 
@@ -46,7 +46,7 @@ test("blank lines of any length do not stop the paging", (t) => {
 
 test("a cut keeps a place in the start of the log, and says so when the place is gone", (t) => {
   const { path, pager } = logFile(t);
-  const [log, early] = [new CappedLog(path, 8000), new LogPager(path)];
+  const [log, early] = [new CappedLog(path, 8000), new LogPager(path, String)];
   log.write(numbered(0, 800));
   early.jump("start");
   early.read(40, 1);
@@ -69,7 +69,7 @@ test("both ends of a log too large for any string are reached, though it has no 
 });
 
 test("a log that cannot be read says why", (t) => {
-  assert.match(new LogPager(logFile(t).folder).read(200, 3).rows[0], /Could not read.*not a regular file/);
+  assert.match(new LogPager(logFile(t).folder, String).read(200, 3).rows[0], /Could not read.*not a regular file/);
 });
 
 test("paging either way shows every character once, wherever long lines are broken", async (t) => {
@@ -78,7 +78,7 @@ test("paging either way shows every character once, wherever long lines are brok
   const check = (runs) => {
     const text = `<${runs.map(([letter, times, end]) => letter.repeat(times) + end).join("")}>`;
     writeFileSync(path, text);
-    const pager = new LogPager(path);
+    const pager = new LogPager(path, String);
     const all = pager.read(200, 1000).rows;
     assert.equal(all.join(""), text.replace(/\s/g, ""));
     const step = (by) => {
@@ -98,7 +98,7 @@ test("any bytes give rows that fit and hold no control character", async (t) => 
   const { path } = logFile(t);
   const check = (bytes, width) => {
     writeFileSync(path, bytes);
-    const { rows, status } = new LogPager(path).read(width, 50);
+    const { rows, status } = new LogPager(path, String).read(width, 50);
     assert.match(status, /following/);
     for (const row of rows) assert.ok(visibleWidth(row) <= width && !/\p{Cc}/u.test(row), JSON.stringify(row));
   };

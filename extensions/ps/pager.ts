@@ -1,7 +1,9 @@
 // A window on a log file that may be missing, growing, cut in the middle, or far too large to read.
+
 import { closeSync, openSync, statSync } from "node:fs";
 import { wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import { compactNumber, messageOf, oneLine } from "../../lib/base/text.ts";
+import type { Mask } from "./describe.ts";
 import { displayText, type Line, lineAt } from "./log-lines.ts";
 
 export interface Window {
@@ -21,10 +23,12 @@ interface Source {
   fd: number;
   size: number;
   width: number;
+  mask: Mask;
 }
 
 export class LogPager {
   readonly #path: string;
+  readonly #mask: Mask;
   /** The first row on screen. There is none while the window follows the end. */
   #top: Row | "start" | undefined;
   /** Rows to move by at the next drawing, which knows the width. */
@@ -32,7 +36,8 @@ export class LogPager {
   #lostPlace = false;
   #last: { key: string; window: Window } | undefined;
 
-  constructor(path: string) {
+  constructor(path: string, mask: Mask) {
+    this.#mask = mask;
     this.#path = path;
   }
 
@@ -58,7 +63,7 @@ export class LogPager {
       if (this.#last?.key === key) return this.#last.window;
       const fd = openSync(this.#path, "r");
       try {
-        this.#last = { key, window: this.#window({ fd, size: stats.size, width }, height, atEnd) };
+        this.#last = { key, window: this.#window({ fd, size: stats.size, width, mask: this.#mask }, height, atEnd) };
       } finally {
         closeSync(fd);
       }
@@ -98,9 +103,9 @@ export class LogPager {
   }
 }
 
-function rowsOf({ fd, width }: Source, offset: number): Row[] {
+function rowsOf({ fd, width, mask }: Source, offset: number): Row[] {
   const line = lineAt(fd, offset);
-  const wrapped = wrapTextWithAnsi(displayText(line.bytes), width);
+  const wrapped = wrapTextWithAnsi(mask(displayText(line.bytes)), width);
   return wrapped.map((text, index) => ({ line, index, text }));
 }
 

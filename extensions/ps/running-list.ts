@@ -6,10 +6,14 @@ import { messageOf, oneLine } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { activityOf } from "../../lib/work/activity/activity.ts";
 import type { Item } from "../../lib/work/activity/item.ts";
+import { secretGuard } from "../../lib/work/secrets/guard.ts";
+import type { Mask } from "./describe.ts";
 
 const ANSWER_TIMEOUT_MS = 5000;
 
 export class RunningList {
+  /** The guard for secrets, as of the moment that the list was opened. */
+  readonly mask: Mask;
   readonly #dock: Dock;
   /** By feature. An entry stays one object while it runs, so that it can be selected and seen to end. */
   readonly #elsewhere = new Map<string, Item[]>();
@@ -20,6 +24,7 @@ export class RunningList {
 
   constructor(dock: Dock) {
     this.#dock = dock;
+    this.mask = secretGuard(dock).mask;
   }
 
   /** Each run is followed by its lanes. */

@@ -68,7 +68,7 @@ export class Screen implements Component {
     else if (back) this.#open = undefined;
     else if (selected && (matchesKey(data, "x") || matchesKey(data, "shift+x"))) void this.#running.stop(selected);
     else if (this.#open) this.#open.handleInput(data);
-    else if (selected && matchesKey(data, "enter")) this.#open = new OpenEntry(selected);
+    else if (selected && matchesKey(data, "enter")) this.#open = new OpenEntry(selected, this.#running.mask);
     else {
       const items = this.#items();
       this.#selected = items[Math.max(0, Math.min(items.length - 1, this.#index + stepOf(data, this.#page)))];
@@ -117,8 +117,8 @@ export class Screen implements Component {
 
   /** Name and status. A long name gives up to two fifths of the width to the status. */
   #line(item: Item, width: number): string {
-    const status = ` · ${statusOf(item, this.#running.state(item))}`;
-    const name = cut(nameOf(item), width - Math.min(visibleWidth(status), Math.floor(width * 0.4)));
+    const status = ` · ${statusOf(this.#running.mask, item, this.#running.state(item))}`;
+    const name = cut(nameOf(this.#running.mask, item), width - Math.min(visibleWidth(status), Math.floor(width * 0.4)));
     return cut(`${name}${status}`, width);
   }
 

@@ -1,4 +1,5 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
+import { shortPath } from "../../lib/base/paths.ts";
 import { count, messageOf, oneLine } from "../../lib/base/text.ts";
 import { timeAgo } from "../../lib/domain/images/age.ts";
 import { fitImage, type Parts, whyImagesNotSent } from "../../lib/domain/images/fit.ts";
@@ -6,14 +7,16 @@ import { readImageFile } from "../../lib/domain/images/format.ts";
 import { refuseMessage } from "../../lib/domain/images/refuse.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { turnLimitOf } from "../../lib/session/turn-limit.ts";
-import { noteCommand } from "../../lib/session/user-input.ts";
+import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { say } from "../../lib/ui/presenter.ts";
 import { resolveModel } from "../../lib/work/models/resolve.ts";
-import { latestShots, shotFolder } from "./folder.ts";
+import { noteMasked } from "../../lib/work/secrets/send.ts";
+import { latestShots, type Shot, shotFolder } from "./folder.ts";
 import { screenshots } from "./prompt.ts";
 
 const MAX_SHOTS = 20;
 const START_MS = 60_000;
+const OLD_MS = 24 * 60 * 60_000;
 
 export async function shot(dock: Dock, args: string, ctx: ExtensionCommandContext): Promise<void> {
   const typed = `/shot ${args}`.trim();
@@ -22,7 +25,7 @@ export async function shot(dock: Dock, args: string, ctx: ExtensionCommandContex
     if (!ctx.isIdle() && !ctx.signal) throw new Error("pi is compacting the conversation. Send it again after that.");
     await say(ctx, report, ctx.hasUI ? "info" : "warning");
     turnLimitOf(dock).restart();
-    noteCommand(dock, typed);
+    noteMasked(dock, typed);
     dock.pi.sendUserMessage(content, { deliverAs: "steer" });
   } catch (error) {
     return refuseMessage(ctx, typed, messageOf(error));
@@ -59,6 +62,7 @@ async function compose(
   }
   await resolveModel(ctx);
   const shots = await latestShots(await shotFolder(ctx.cwd), n);
+  await confirmOld(dock, ctx, shots);
   const text = [message, screenshots(shots.map(({ name }) => name))].filter(Boolean).join("\n\n");
   const content: Parts = [{ type: "text", text }];
   for (const { name, path } of shots) {
@@ -71,4 +75,16 @@ async function compose(
     why && `Only the path is sent, because ${why}.`,
   ];
   return { content, report: report.filter(Boolean).join("\n") };
+}
+
+/** An old picture was not taken for this message. The folder may be the wrong one, and the picture a private photo. */
+async function confirmOld(dock: Dock, ctx: ExtensionCommandContext, shots: Shot[]): Promise<void> {
+  const old = shots.filter(({ takenAt }) => Date.now() - takenAt > OLD_MS);
+  if (old.length === 0) return;
+  const names = old.map(({ path, takenAt }) => `${oneLine(shortPath(path), 400)}, ${timeAgo(takenAt)}`).join("\n");
+  const title = `Send ${count(old.length, "old picture")}?`;
+  if (ctx.hasUI && (await queueDialog(dock, undefined, (ui, signal) => ui.confirm(title, names, { signal })))) return;
+  throw new Error(
+    `A picture that is over a day old needs your yes${ctx.hasUI ? "" : " on pi's screen"}:\n${names}\nTake a new screenshot, or set PI_SHOT_DIR to the folder that yours go to.`,
+  );
 }

@@ -77,3 +77,20 @@ test("each system's own folder is found", async (t) => {
   assert.equal(await folder("linux"), at("Bilder", "Bildschirmfotos"));
   assert.equal(await folder("wsl"), at("c", "OneDrive", "Screenshots"));
 });
+
+test("a picture that is over a day old needs a yes that names it", async (t) => {
+  const world = await seeingWorld(t, { env });
+  take(world, { "holiday.png": png(1, 1), "new.png": png(2, 1) });
+  const taken = new Date(Date.now() - 400.5 * 24 * 3_600_000);
+  utimesSync(join(world.home, "shots", "holiday.png"), taken, taken);
+  await (await openSession(t, { world, features: ["shot"], ui: false })).command("/shot 2");
+  const pi = await openSession(t, { world, features: ["shot"] });
+  Object.assign(pi.dock.ctx.ui, { getEditorText: () => "", setEditorText: () => {} });
+  assert.match(await pi.command("/shot 2"), /Not sent.*needs your yes/);
+  assert.deepEqual([pi.screen.dialogs[0].body, world.requests.length], ["~/shots/holiday.png, 400 days ago", 0]);
+  pi.screen.answer = () => true;
+  await pi.command("/shot 2");
+  assert.equal(imagesIn(userContent(pi)).length, 2);
+  // The refusal with no screen has set it.
+  process.exitCode = 0;
+});

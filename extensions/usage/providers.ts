@@ -10,6 +10,7 @@ import { storedLoginField } from "../../lib/host/logins.ts";
 import type { Headers, Limit, PlanUsage } from "./limits.ts";
 import { anthropicHeaders, codexHeaders, codexReply, copilotHeaders, copilotReply } from "./limits.ts";
 import type { ProviderId } from "./provider-id.ts";
+import { variablesAreForGitHubCom } from "./token-host.ts";
 
 export interface Endpoint {
   url: string;
@@ -70,11 +71,13 @@ function copilotLogin(registry: ModelRegistry): Login | undefined {
   const own = storedLoginField(id, "refresh");
   if (own) return login(own, LOG_IN, undefined, storedLoginField(id, "enterpriseUrl"));
   if (registry.getProviderAuthStatus(id).configured) {
-    return login(storedLoginField(id, "key") ?? process.env.COPILOT_GITHUB_TOKEN ?? "", LOG_IN, () =>
-      piToken(registry, id),
-    );
+    const account = storedLoginField(id, "key") ?? process.env.COPILOT_GITHUB_TOKEN ?? "";
+    const { baseUrl = "" } = registry.getAll().find(({ provider }) => provider === id) ?? {};
+    // With another address for the models, the key is for that server. Its responses may still carry figures.
+    const isGitHubs = /\.githubcopilot\.com$/.test(URL.parse(baseUrl)?.hostname ?? "");
+    return isGitHubs ? login(account, LOG_IN, () => piToken(registry, id)) : { account };
   }
-  for (const name of ["GH_TOKEN", "GITHUB_TOKEN"]) {
+  for (const name of variablesAreForGitHubCom() ? ["GH_TOKEN", "GITHUB_TOKEN"] : []) {
     const token = process.env[name]?.trim();
     if (token) return login(token, `The token is from ${name}: use one with Copilot access, or /login.`);
   }

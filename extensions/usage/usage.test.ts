@@ -206,3 +206,18 @@ test("in the terminal /usage refreshes, scrolls when narrow, and closes", async 
   pi.press("Enter");
   await pi.waitFor((screen) => !screen.includes("Refresh"));
 });
+
+test("a token that is for another host is not sent to github.com", async (t) => {
+  const pi = await open(t, { env: { GH_TOKEN: "one", GITHUB_TOKEN: "two" } });
+  const others = { GH_HOST: "git.corp.test", GH_REPO: "acme.ghe.com/o/r", GITHUB_SERVER_URL: "https://git.corp.test" };
+  for (const [name, value] of Object.entries(others)) {
+    process.env[name] = value;
+    await pi.usage().finally(() => delete process.env[name]);
+  }
+  writeFiles(pi.home, { ".config/gh/hosts.yml": "git.corp.test:\n    user: ada\n" });
+  assert.match(await pi.usage(), /Copilot: Not configured/);
+  assert.deepEqual(pi.asked("copilot"), []);
+  process.env.GH_HOST = "github.com";
+  await pi.usage().finally(() => delete process.env.GH_HOST);
+  assert.equal(pi.asked("copilot")[0].authorization, "Bearer one");
+});

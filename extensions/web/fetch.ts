@@ -1,4 +1,5 @@
 // The fetch_url tool: a URL as message content, a page at a time.
+
 import { STATUS_CODES } from "node:http";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { retryAfterMs } from "../../lib/base/http.ts";
@@ -6,6 +7,8 @@ import { lazy } from "../../lib/base/lazy.ts";
 import { asData, duration, oneLine, stripControls } from "../../lib/base/text.ts";
 import type { Parts } from "../../lib/domain/images/fit.ts";
 import type { Dock } from "../../lib/session/dock.ts";
+import { type SecretGuard, secretGuard } from "../../lib/work/secrets/guard.ts";
+import { refuseSecretIn } from "../../lib/work/secrets/outgoing.ts";
 import { parseUrl } from "./address.ts";
 import { decode, kindOf, textOf } from "./content.ts";
 import { type Download, download } from "./download.ts";
@@ -28,7 +31,11 @@ export async function fetchUrl(
   { url: given, offset = 0 }: FetchRequest,
   cancel: AbortSignal = dock.closing,
 ): Promise<Parts> {
+  const guard = secretGuard(dock);
+  refuseSecretIn(guard, "URL", given);
   const url = parseUrl(given);
+  // Parsing removes line breaks, which could have stood inside a secret.
+  refuseSecretIn(guard, "URL", url.href);
   url.hash = "";
   // Later pages come from the text that the first was cut from, so the offsets hold even if the site changes.
   const kept = dock.service("web.texts", () => new Map<string, Text>());
@@ -44,8 +51,8 @@ export async function fetchUrl(
       { cause: error },
     );
   });
-  if (reply.status >= 300) throw failure(reply);
-  const source = oneLine(reply.url.href, 500);
+  if (reply.status >= 300) throw failure(reply, guard);
+  const source = oneLine(guard.maskKnown(reply.url.href), 500);
   const kind = kindOf(reply);
   if (kind === "image") {
     const { fitImage } = await lazy(() => import("../../lib/domain/images/fit.ts"));
@@ -55,7 +62,7 @@ export async function fetchUrl(
   cancel.throwIfAborted();
   const whole = {
     heading: [source, note, OUTSIDE].filter(Boolean).join("\n"),
-    bytes: Buffer.from(stripControls(text)),
+    bytes: Buffer.from(guard.maskKnown(stripControls(text))),
   };
   kept.delete(url.href);
   if (whole.bytes.length > PAGE_BYTES) kept.set(url.href, whole);
@@ -75,13 +82,15 @@ function pageOf({ heading, bytes }: Text, offset: number): string {
   return to - from < size ? `${page}\n${pageNote(from, to, size)}` : page;
 }
 
-function failure(reply: Download): Error {
+function failure(reply: Download, { maskKnown }: SecretGuard): Error {
   const { status, url, headers } = reply;
   const wait = retryAfterMs(headers);
   let next = "Check the URL, or search for the page.";
   if (status === 401 || status === 403) next = "It needs a login or refuses programs. Try another source.";
   if (status === 429 || status >= 500) next = `Try again ${wait ? `in ${duration(wait)}` : "later"}.`;
-  const said = /^text\/|json/i.test(headers.get("content-type") ?? "") ? oneLine(stripTags(decode(reply)), 300) : "";
-  const line = `${oneLine(url.href, 500)} answered ${status} ${STATUS_CODES[status] ?? ""}`.trim();
+  const said = /^text\/|json/i.test(headers.get("content-type") ?? "")
+    ? oneLine(maskKnown(stripTags(decode(reply))), 300)
+    : "";
+  const line = `${oneLine(maskKnown(url.href), 500)} answered ${status} ${STATUS_CODES[status] ?? ""}`.trim();
   return new Error(`${line}. ${next}${said && `\n${asData("web_page", said)}`}`);
 }

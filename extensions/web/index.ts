@@ -9,19 +9,23 @@ const load = loader<{
 }>(import.meta.url);
 const { WEB_SEARCH, FETCH_URL, OUTSIDE } = declaration as unknown as typeof DECLARATION;
 const frame = { tags: ["web_page", "search_results"], warning: OUTSIDE };
+/** Both mask known values themselves. Masking shapes too would break the signed links in a page. */
+const unmasked = "also in lanes";
 
 export default feature({ name: "web", summary: "web_search and fetch_url: read the web" }, ({ dock, addTool }) => {
   addTool({
     ...WEB_SEARCH,
+    unmasked,
     drawing: { words: (it) => [it.query, ...[it.domains].flat(), it.recency], ...frame },
     effects: async () => (await load("effects")).searchEffects(),
     async execute(_id, request, signal) {
       const { search } = await load("search");
-      return { content: [{ type: "text", text: await search(request, signal) }], details: undefined };
+      return { content: [{ type: "text", text: await search(dock, request, signal) }], details: undefined };
     },
   });
   addTool({
     ...FETCH_URL,
+    unmasked,
     drawing: { words: (it) => [it.url, it.offset && `from ${it.offset}`], ...frame },
     effects: async ({ url }) => (await load("effects")).fetchEffects(url),
     async execute(_id, request, signal, _update, ctx) {

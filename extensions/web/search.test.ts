@@ -73,7 +73,7 @@ test("a failure never looks like no results, and never shows the key", async (t)
   for (const [env, answer, pattern, isError = true] of [
     [{ BRAVE_API_KEY: "k" }, [{ type: "search" }], /^Brave found nothing/, false],
     [{ BRAVE_API_KEY: "k" }, ["<html>Sign in to the Wi-Fi"], /no list of results/],
-    [{ TAVILY_API_KEY: "k3y" }, [{ detail: { error: "Bad k3y" } }, 401], /401 \(Bad \[secret\]\). Check TAVILY/],
+    [{ TAVILY_API_KEY: "k3y" }, [{ detail: { error: "Bad k3y" } }, 401], /401 \(Bad \[masked secret\]\). Check TAVILY/],
     [{ EXA_API_KEY: "k\n3y" }, [], /^EXA_API_KEY holds a line break[^3]*$/],
     [{ EXA_API_KEY: "k" }, ["", 302, { location: "/elsewhere" }], /Exa answered 302/],
     [{}, [cap, 429], /Used up.*in 1h 0m.*can set BRAVE_API_KEY/],

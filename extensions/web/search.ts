@@ -1,7 +1,11 @@
 // The web_search tool.
+
 import { type HttpReply, jsonOf, request, retryAfterMs } from "../../lib/base/http.ts";
 import { isRecord } from "../../lib/base/schema.ts";
 import { asData, count, duration, oneLine } from "../../lib/base/text.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { secretGuard } from "../../lib/work/secrets/guard.ts";
+import { refuseSecretIn } from "../../lib/work/secrets/outgoing.ts";
 import { OUTSIDE } from "./prompt.ts";
 import { type Hit, type Provider, providerOf } from "./providers.ts";
 import type { SearchRequest } from "./schema.ts";
@@ -9,7 +13,9 @@ import type { SearchRequest } from "./schema.ts";
 const MAX_QUERY = 400;
 const DEFAULT_COUNT = 8;
 
-export async function search(given: SearchRequest, signal?: AbortSignal): Promise<string> {
+export async function search(dock: Dock, given: SearchRequest, signal?: AbortSignal): Promise<string> {
+  const guard = secretGuard(dock);
+  refuseSecretIn(guard, "query", [given.query, ...(given.domains ?? [])].join("\n"));
   const text = given.query.replace(/\s+/g, " ").trim();
   if (!text || text.length > MAX_QUERY) throw new Error(`Give a query of 1 to ${MAX_QUERY} characters.`);
   const domains = (given.domains ?? [])
@@ -21,8 +27,8 @@ export async function search(given: SearchRequest, signal?: AbortSignal): Promis
   // pi's own `fetch` honours the proxy variables.
   const reply = await request({ service: provider.name, ...provider.call(query), signal, maxBytes: 5 * 2 ** 20 });
   const json = jsonOf(reply) ?? {};
-  const found = reply.status === 200 ? provider.read(json) : undefined;
-  if (!found) throw failure(provider, reply, json);
+  const found = reply.status === 200 ? provider.read(guard.maskAll(json, guard.maskKnown)) : undefined;
+  if (!found) throw failure(provider, reply, guard.with([provider.secret]).maskAll(json));
   const hits = found.filter((hit) => isOn(domains, hit)).slice(0, query.count);
   if (hits.length === 0) return `${provider.name} found nothing. Try other words or fewer filters.`;
   const heading = `${count(hits.length, "result")} from ${provider.name}.`;
@@ -47,15 +53,11 @@ function describe({ title, url, snippet, date }: Hit, at: number): string {
   return lines.filter(Boolean).join("\n");
 }
 
-function failure(
-  { name, secret, fix }: Provider,
-  { status, headers }: HttpReply,
-  json: Record<string, unknown>,
-): Error {
+function failure({ name, fix }: Provider, { status, headers }: HttpReply, json: Record<string, unknown>): Error {
   const error = json.error ?? json.detail ?? json.message;
   const details = isRecord(error) ? error : { message: error };
   const said = [details.message, details.detail, details.error].find((it) => typeof it === "string") ?? "";
-  const words = oneLine(secret ? said.replaceAll(secret, "[secret]") : said, 300);
+  const words = oneLine(said, 300);
   const wait = retryAfterMs(headers) ?? Number(details.retry_after_seconds) * 1000;
   const what = status === 200 ? "sent no list of results" : `answered ${status}`;
   const later = wait > 0 ? `Try again in ${duration(wait)}. ` : "";

@@ -10,6 +10,7 @@ import { laneTools, WRITE_TOOLS } from "../../lib/work/lanes/tools.ts";
 import type { ContextFile, Engine, LaneResult, LaneSpec } from "../../lib/work/lanes/types.ts";
 import { resolveModel } from "../../lib/work/models/resolve.ts";
 import { tokensOf } from "../../lib/work/models/spend.ts";
+import { type SecretGuard, secretGuard } from "../../lib/work/secrets/guard.ts";
 import { Isolation } from "./isolation.ts";
 import type { Entry, Journal } from "./journal.ts";
 import { readCall } from "./options.ts";
@@ -29,6 +30,7 @@ export class Agents {
   readonly tools: string[];
   readonly isolation: Isolation;
   readonly #dock: Dock;
+  readonly #guard: SecretGuard;
   readonly #lanes: LaneRun;
   readonly #journal: Journal;
   readonly #project: string;
@@ -39,6 +41,7 @@ export class Agents {
 
   constructor(dock: Dock, lanes: LaneRun, journal: Journal, { project }: RunRecord) {
     this.#dock = dock;
+    this.#guard = secretGuard(dock);
     this.#lanes = lanes;
     this.#journal = journal;
     this.#project = project;
@@ -63,7 +66,8 @@ export class Agents {
 
   async #run(given: unknown, options: unknown): Promise<{ value: unknown } | { error: string; lane: string }> {
     const { label, ...call } = readCall(given, options, this.#project, this.tools);
-    const key = this.#journal.keyOf(call);
+    const guard = this.#guard;
+    const key = this.#journal.keyOf(guard.maskAll(call, guard.maskCertain));
     const earlier = this.#journal.replay(key);
     if (earlier && (await this.isolation.canReplay(earlier))) {
       this.tally.replayed++;
@@ -87,7 +91,8 @@ export class Agents {
       return { error: `Lane "${label}" ${result.status}: ${result.cause}`, lane: result.status };
     }
     try {
-      this.#journal.add({ key, value: result.value, worktree: result.worktree, worktreeId: result.worktreeId });
+      const value = guard.maskAll(result.value, guard.maskCertain);
+      this.#journal.add({ key, value, worktree: result.worktree, worktreeId: result.worktreeId });
     } catch (error) {
       this.#note(label, `it answered, but a resumed run will ask again: ${messageOf(error)}`);
     }

@@ -1,14 +1,15 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import { callFeatureTool } from "../../lib/app/other-features.ts";
 import { realPath, shortPath } from "../../lib/base/paths.ts";
+import { MASK } from "../../lib/base/secrets/found.ts";
 import { asksForHelp, duration, messageOf, oneLine } from "../../lib/base/text.ts";
 import type { SwarmInput } from "../../lib/contracts/review.ts";
 import type { Dock } from "../../lib/session/dock.ts";
-import { noteCommand } from "../../lib/session/user-input.ts";
 import { runLongCommand } from "../../lib/ui/long-command.ts";
 import { say } from "../../lib/ui/presenter.ts";
 import { activityOf } from "../../lib/work/activity/activity.ts";
 import { permitTool } from "../../lib/work/gate/permit.ts";
+import { noteMasked } from "../../lib/work/secrets/send.ts";
 import { findRun, recentRuns } from "./records.ts";
 import { type Request, runWorkflow } from "./run.ts";
 import { type Commands, listSaved, readScript, type SavedWorkflow, save } from "./saved.ts";
@@ -29,7 +30,7 @@ async function runAndShow(dock: Dock, request: Request): Promise<void> {
 }
 
 function runSaved(dock: Dock, name: string, typed: string): Promise<void> {
-  noteCommand(dock, `/${name} ${typed}`.trim());
+  noteMasked(dock, `/${name} ${typed}`.trim());
   return runLongCommand(dock, runAndShow(dock, { name, args: typed.trim() }));
 }
 
@@ -62,6 +63,10 @@ export async function workflows(dock: Dock, commands: Commands, typed: string, c
   if (action !== "save" || !first)
     throw new Error(`/workflows does not know "${oneLine(typed, 60)}". Use it by itself, or:\n${USAGE}`);
   const run = findRun(realPath(ctx.cwd), rest ? first : "last");
+  if (run.script.includes(MASK))
+    throw new Error(
+      `The script of ${run.id} held a secret, which its record lacks. Run it without the secret, then save it.`,
+    );
   const { name, path } = await save(dock, rest || first, run.script);
   commands.offer(name, "Run the saved workflow (user)");
   await say(ctx, `Saved the script of ${run.id} as ${shortPath(path)}. Run it with /${name}.`);

@@ -1,4 +1,5 @@
 // One run of a workflow, from the request to its report.
+
 import { randomInt } from "node:crypto";
 import { join } from "node:path";
 import type { JsonValue } from "@earendil-works/pi-ai";
@@ -12,6 +13,7 @@ import { LaneRun } from "../../lib/work/lanes/run.ts";
 import { resolveModel } from "../../lib/work/models/resolve.ts";
 import { CappedLog } from "../../lib/work/process/log.mjs";
 import { thisPi } from "../../lib/work/process/records.ts";
+import { secretGuard } from "../../lib/work/secrets/guard.ts";
 import { Agents } from "./agents.ts";
 import { Journal } from "./journal.ts";
 import { findRun, type RunRecord, runFolder, saveRun } from "./records.ts";
@@ -77,7 +79,10 @@ async function execute(dock: Dock, run: RunRecord, resumed?: string, signal?: Ab
   const { id, name, args, seed, budget, concurrency: width } = run;
   const engine = piEngine(await resolveModel(dock.ctx));
   const folder = runFolder(id);
-  await saveRun(run);
+  const guard = secretGuard(dock);
+  // No lane is given these secrets, so a run that is resumed from the record asks the lanes the same.
+  const record = { ...run, ...guard.maskAll({ script: run.script, args }, guard.maskCertain) };
+  await saveRun(record);
   const log = new CappedLog(join(folder, "script.log"), LOG_CAP);
   const about = { info: { Run: id }, logs: { log: log.path } };
   const title = `workflow ${name}`;
@@ -94,7 +99,8 @@ async function execute(dock: Dock, run: RunRecord, resumed?: string, signal?: Ab
       seed,
       signal: lanes.signal,
       agent: (prompt, options) => agents.answer(prompt, options),
-      onLog(kind, text) {
+      onLog(kind, given) {
+        const text = guard.mask(given);
         log.write(`${kind === "log" ? "" : `${kind}: `}${text}\n`);
         if (kind === "phase") lanes.stage(oneLine(text, 60));
         else heard[kind].push(text);
@@ -102,11 +108,11 @@ async function execute(dock: Dock, run: RunRecord, resumed?: string, signal?: Ab
     });
     await Promise.all([agents.end(), expiry]);
     status = ending.status;
-    const text = await report({ run, ending, agents, heard, spend: lanes.spend });
+    const text = await report({ run, ending: guard.maskAll(ending), agents, heard, spend: lanes.spend });
     return { runId: id, status, text, ...(ending.status === "done" && { result: ending.value as JsonValue }) };
   } finally {
     lanes.close();
     log.close();
-    await saveRun({ ...run, status }).catch((error) => dock.problems.push(`${id} was not recorded: ${error}`));
+    await saveRun({ ...record, status }).catch((error) => dock.problems.push(`${id} was not recorded: ${error}`));
   }
 }

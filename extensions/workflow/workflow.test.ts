@@ -4,9 +4,11 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { Type } from "typebox";
 import { feature } from "../../lib/app/feature.ts";
+import { MASK } from "../../lib/base/secrets/found.ts";
 import { activityOf } from "../../lib/work/activity/activity.ts";
 import { widgetRows } from "../../lib/work/activity/rows.ts";
 import { gateOf } from "../../lib/work/gate/gate.ts";
+import { githubToken, leakedIn, stripeKey, textBelow } from "../../test/support/secrets.ts";
 import { callFrom, isLane, openFlow } from "../../test/support/workflow.ts";
 import { call, until } from "../../test/support/world.ts";
 
@@ -207,4 +209,15 @@ test("a long result is cut, and kept whole in a file", async (t) => {
   const { text, result } = await flow.run('return "x".repeat(80000)');
   assert.match(text, /Cut at 50,000 characters; all of it is in .*result\.md/);
   assert.ok(text.length < 51_000 && result.length === 80_000);
+});
+
+test("no file of a run holds a secret, and it can still be resumed", async (t) => {
+  const secrets = [stripeKey(1), githubToken(1), "blue horse 77"];
+  const flow = await openFlow(t, () => `found ${secrets[1]}`, { env: { SHOP_PASSWORD: secrets[2] } });
+  const script = `log("a ".repeat(140) + "${secrets[0]}"); return [args, await agent("use " + args)]`;
+  const first = await flow.run(script, { args: secrets[2] });
+  const second = await flow.run(undefined, { resume_from_run_id: first.details.runId });
+  assert.deepEqual([second.result, flow.lanes().length], [[MASK, `found ${MASK}`], 1]);
+  assert.deepEqual(leakedIn(first.text + textBelow(flow.data("workflow-runs")), secrets), []);
+  assert.match(await flow.command("/workflows save mine"), /held a secret/);
 });

@@ -40,7 +40,7 @@ test("a feature that throws does not stop pi, and one loaded twice registers onc
 
 test("our headers reach the conversation's requests and the lanes'", async (t) => {
   const pi = await openSession(t, { ...DIRTY, script: reviewers() });
-  modelCallsOf(pi.dock).addHeaders((headers, provider) => Object.assign(headers, { "x-ours": provider }));
+  modelCallsOf(pi.dock).addHeaders((headers, { provider }) => Object.assign(headers, { "x-ours": provider }));
   await pi.tool("swarm", { action: "review", angles: ["reuse"] });
   for (const role of ["main", "finder"]) assert.equal(asked(pi, role)[0].headers["x-ours"], "scripted");
 });

@@ -12,6 +12,8 @@ export type TicketInput = {
   fields?: Record<string, unknown>;
   status?: string;
   limit?: number;
+  /** On a service desk card, the customer may read the comment. */
+  public?: boolean;
 };
 
 export type TicketLink = { key: string; url: string };
@@ -25,7 +27,7 @@ export type Ticket = TicketHeading & {
   criteria: string[];
   /** The web addresses in its description, fields and comments. */
   urls: string[];
-  /** It has a security level or restricted comments, so its text must not be published. */
+  /** It is a service desk card, or has a security level or restricted comments, so its text must not be published. */
   restricted?: boolean;
 };
 

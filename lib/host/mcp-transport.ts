@@ -45,6 +45,30 @@ export function literalTransport(
   const bare = create({ ...entry, config: "url" in config ? { url: config.url } : { command: config.command } });
   const { options } = bare as { options?: object };
   const Kind = bare.constructor as new (options: object) => Transport;
-  if ("url" in config) return new Kind({ ...options, headers: config.headers });
+  if ("url" in config) return new Kind({ ...options, headers: config.headers, fetch: fetchWithin(config.headers) });
   return new Kind({ ...options, args: config.args, env: { ...baseEnv, ...config.env }, inheritEnv: false });
+}
+
+const MAX_REDIRECTS = 5;
+
+/** `fetch` would carry a header such as `X-API-Key` along a redirect to any host. With one of `given`, it stays in its origin. */
+function fetchWithin(given: Record<string, string> = {}): typeof fetch {
+  return async (input, init) => {
+    const headers = new Headers(init?.headers);
+    if (input instanceof Request || !Object.keys(given).some((name) => headers.has(name))) return fetch(input, init);
+    let url = new URL(input);
+    for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {
+      const response = await fetch(url, { ...init, redirect: "manual" });
+      const location = response.status >= 300 && response.status < 400 && response.headers.get("location");
+      if (!location) return response;
+      await response.body?.cancel();
+      const next = new URL(location, url);
+      if (next.origin !== url.origin)
+        throw new Error(
+          `it redirects to ${next.origin}, which its headers were not given for. Give that address instead`,
+        );
+      url = next;
+    }
+    throw new Error(`it redirects more than ${MAX_REDIRECTS} times`);
+  };
 }

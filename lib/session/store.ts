@@ -1,5 +1,5 @@
 // JSON files in DATA: versioned, written atomically under a lock, never overwritten when unreadable.
-import { readFileSync } from "node:fs";
+import { chmodSync, readFileSync, statSync } from "node:fs";
 import type { Static, TObject } from "typebox";
 import { Value } from "typebox/value";
 import { lockPath } from "../base/lock.ts";
@@ -17,6 +17,8 @@ export interface Store<S extends TObject> {
   empty: () => Static<S>;
   /** It holds only what can be found again. When damaged it reads as empty, and the next update sets the file aside. */
   isIndex?: boolean;
+  /** Users also write it by hand, with whatever mode their editor gives. Reading it makes it private. */
+  holdsLogins?: boolean;
 }
 
 export async function readStore<S extends TObject>(store: Store<S>): Promise<Static<S>> {
@@ -24,7 +26,17 @@ export async function readStore<S extends TObject>(store: Store<S>): Promise<Sta
 }
 
 export function readStoreSync<S extends TObject>(store: Store<S>): Static<S> {
+  if (store.holdsLogins) makePrivate(store.path);
   return isDamagedIndex(store) ? store.empty() : readStrictly(store);
+}
+
+function makePrivate(path: string): void {
+  try {
+    const entry = statSync(path);
+    if (entry.isFile() && entry.mode & 0o077) chmodSync(path, entry.mode & 0o600);
+  } catch {
+    // It is missing, another user's or on a read-only disk. The read reports what matters of that.
+  }
 }
 
 /** A file of a newer release, or one that cannot be opened, is not damaged. */

@@ -8,6 +8,10 @@ export interface SampleCard {
   fields?: Record<string, unknown>;
   /** Their bodies, oldest first. */
   comments?: unknown[];
+  /** It is a service desk's request, whose customer reads every comment that is not internal. */
+  serviceDesk?: boolean;
+  /** Who may read a comment, by its place in `comments`. */
+  audiences?: Record<number, { internal?: boolean; visibility?: { type: string; value: string } }>;
   attachments?: { id: string; filename: string; mimeType: string; bytes: Uint8Array }[];
 }
 
@@ -36,6 +40,7 @@ export interface JiraReply {
   body?: unknown;
 }
 
+const AUDIENCE = "sd.public.comment";
 const options = (...names: string[]): object[] => names.map((name, at) => ({ id: String(at + 1), name }));
 const TYPES = ["Task", "Bug", "Epic", "Sub-task"].map((name, at) => ({ id: String(at + 1), name, subtask: at === 3 }));
 const NAMES = { customfield_1: "Acceptance Criteria", customfield_2: "Severity", customfield_3: "Rank" };
@@ -107,6 +112,11 @@ export function answerApi(jira: JiraState, request: JiraRequest): JiraReply {
   }
   if (method === "POST") {
     if (typeof body.body !== (cloud ? "object" : "string")) return refuse(400, "Comment body is not valid.");
+    const { properties = [] } = body as { properties?: { key?: string; value?: { internal?: unknown } }[] };
+    if (!Array.isArray(properties) || properties.some((it) => !it.key || it.value === undefined))
+      return refuse(400, "A property needs a key and a value.");
+    const internal = properties.some((it) => it.key === AUDIENCE && it.value?.internal === true);
+    if (card.serviceDesk) card.audiences = { ...card.audiences, [card.comments?.length ?? 0]: { internal } };
     card.comments = [...(card.comments ?? []), body.body];
     return ok({ id: String(card.comments.length) }, 201);
   }
@@ -115,8 +125,19 @@ export function answerApi(jira: JiraState, request: JiraRequest): JiraReply {
     author: { displayName: "Grace" },
     created: new Date(Date.UTC(2026, 0, 5, 9, at)).toISOString().replace("Z", "+0000"),
     body: text,
+    ...audienceOf(jira, query, card.audiences?.[at]),
   }));
   return page("comments", query.get("orderBy") === "-created" ? comments.reverse() : comments);
+}
+
+/** Data Center tells an internal note only by a property, and gives properties only when asked. */
+function audienceOf(
+  { cloud }: JiraState,
+  query: URLSearchParams,
+  { internal = false, visibility }: NonNullable<SampleCard["audiences"]>[number] = {},
+): object {
+  const properties = query.get("expand")?.includes("properties") ? [{ key: AUDIENCE, value: { internal } }] : undefined;
+  return { visibility, properties, ...(cloud && { jsdPublic: !internal }) };
 }
 
 function issueOf(jira: JiraState, key: string, card: SampleCard): object {
@@ -129,11 +150,12 @@ function issueOf(jira: JiraState, key: string, card: SampleCard): object {
   });
   const tags = attachment.map(({ id, content }) => `<img src="${content}" data-media-services-id="${mediaId(id)}">`);
   const fields = { summary, status: { name: status }, issuetype: { name: type }, assignee: null, attachment };
+  const project = { key: "APP", projectTypeKey: card.serviceDesk ? "service_desk" : "software" };
   return {
     key,
     names: NAMES,
     renderedFields: { description: jira.pairsInHtml ? tags.join("") : "" },
-    fields: { ...fields, customfield_3: "0|i0001r:", ...card.fields },
+    fields: { ...fields, project, customfield_3: "0|i0001r:", ...card.fields },
   };
 }
 

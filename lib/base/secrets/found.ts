@@ -37,3 +37,14 @@ export function withMasks(text: string, found: readonly Found[]): string {
   }
   return masked + text.slice(from);
 }
+
+/** Longer than nearly every token. */
+const MAX_WORD_CHARS = 4000;
+
+/** The start of a text that must be cut before it can be masked. It ends between words, so that it holds no half of a secret. */
+export function cutBetweenWords(text: string, max: number): string {
+  if (text.length <= max) return text;
+  for (let end = max; end > Math.max(0, max - MAX_WORD_CHARS); end--)
+    if (/[\s"'`,;<>]/.test(text.charAt(end))) return text.slice(0, end);
+  return text.slice(0, max).toWellFormed();
+}

@@ -1,6 +1,6 @@
 // Secrets that are known by their value: which values of a file or an environment count, and where they are in a text.
 import { unescape as percentDecoded } from "node:querystring";
-import type { Certainty, Found } from "./found.ts";
+import { type Certainty, type Found, MASK } from "./found.ts";
 import { isPlaceholder, isRandom, isTestValue, isWords, kindOfName } from "./looks.ts";
 import { privateKeys } from "./tokens.ts";
 
@@ -18,6 +18,7 @@ const MIN_DIGITS = 12;
 /** A name and its value in an env, JSON, YAML, TOML, ini, rc or netrc file. */
 const PAIR =
   /(?<![\w-])([\w-]{1,100})(?:["']?[ \t]{0,40}[:=]|(?<=password) )(?=[ \t]{0,40}(?:"((?:[^"\\\n]|\\.){0,20000})"|'([^'\n]{0,20000})'|([^\n]{0,20000})))/g;
+const STORED = /(?:"name":\s*"([^"]{0,200})",\s*)?"(?:value|access|refresh|key)":\s*"((?:[^"\\]|\\.){8,20000})"/g;
 const URL_LOGIN = /:\/\/[^\s/:@"']{0,200}:([^\s/"']{1,300})@/g;
 
 function isDistinctive(value: string): boolean {
@@ -47,19 +48,33 @@ export function secretsInFile(name: string, text: string): KnownValue[] {
   return [...pairs, ...secretsUnder(name, `${text}\n.`)];
 }
 
-/** Finds these values as they are, and as a URL, a form, JSON or base64 spells them. */
+/** A file of logins, or a browser's cookies and storage. A browser keeps tokens under any name, so all that looks generated counts too. */
+export function secretsInStore(name: string, text: string): KnownValue[] {
+  const stored = [...text.matchAll(STORED)].flatMap(([, key = "", escaped = ""]) => {
+    const value = escaped.replace(/\\(["\\/])/g, "$1");
+    const named = value.startsWith("{") ? secretsInFile(name, value) : secretsUnder(key, value);
+    return [...named.map((it) => it.value), ...(escaped.match(/[\w+/.%~=-]{16,}/g) ?? []).filter(isRandom)];
+  });
+  return [...secretsInFile(name, text), ...[...new Set(stored)].map((value) => ({ name, value }))];
+}
+
+/** A value as it is, and as a URL, a form, JSON or base64 spells it. A short one in base64 would match ordinary words. */
+export function spellingsOf(value: string): string[] {
+  return [
+    value,
+    encodeURIComponent(value.toWellFormed()),
+    new URLSearchParams({ s: value }).toString().slice(2),
+    JSON.stringify(value).slice(1, -1),
+    ...(value.length < MIN_CHARS ? [] : [Buffer.from(value).toString("base64").replace(/=+$/, "")]),
+  ];
+}
+
+/** Finds these values in each of their spellings. */
 export function valueFinder(values: readonly KnownValue[]): (text: string) => Found[] {
   const spellings = new Map<string, Omit<Found, "start" | "end">>();
   for (const { name, value } of values) {
     const certainty: Certainty = !isRandom(value) && (isTestValue(value) || isWords(value)) ? "likely" : "certain";
-    const forms = [
-      value,
-      encodeURIComponent(value.toWellFormed()),
-      new URLSearchParams({ s: value }).toString().slice(2),
-      JSON.stringify(value).slice(1, -1),
-      Buffer.from(value).toString("base64").replace(/=+$/, ""),
-    ];
-    for (const form of forms) spellings.set(form, { certainty, what: `the value of ${name}` });
+    for (const form of spellingsOf(value)) spellings.set(form, { certainty, what: `the value of ${name}` });
   }
   return (text) => {
     const found: Found[] = [];
@@ -67,6 +82,9 @@ export function valueFinder(values: readonly KnownValue[]): (text: string) => Fo
       for (let start = text.indexOf(form); start >= 0; start = text.indexOf(form, start + form.length))
         found.push({ ...about, start, end: start + form.length });
     }
-    return found;
+    // A password such as `secret` is also in the mask itself.
+    return found.filter(
+      ({ start, end }) => !text.slice(Math.max(0, end - MASK.length), start + MASK.length).includes(MASK),
+    );
   };
 }

@@ -1,6 +1,6 @@
 // Finding the errors in a log, with their stacks, and folding repeats.
 import type { Detached } from "../../work/process/detached.ts";
-import { type Line, readLog } from "./log.ts";
+import { type Line, type LogReading, readLog } from "./log.ts";
 
 export interface LoggedError {
   /** The latest occurrence. */
@@ -98,6 +98,10 @@ export function foldErrors(lines: Line[]): LoggedError[] {
 }
 
 /** The errors that a server logged after `position`, which came from `logPosition`. */
-export async function errorsSince(server: Detached, position: number): Promise<LoggedError[]> {
-  return foldErrors((await readLog(server)).lines.filter(({ end }) => end > position));
+export async function errorsSince(
+  server: Detached,
+  position: number,
+  mask: LogReading["mask"],
+): Promise<LoggedError[]> {
+  return foldErrors((await readLog(server, { after: position, mask })).lines);
 }

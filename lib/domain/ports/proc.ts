@@ -52,9 +52,20 @@ export function fromProc(pids?: number[]): Listener[] {
     );
     if (held.size === 0) return [];
     for (const socket of held) unowned.delete(socket);
-    const command = attempt(() => readFileSync(`/proc/${pid}/cmdline`, "utf8").replaceAll("\0", " ").trim());
+    const command = attempt(() => commandLine(readFileSync(`/proc/${pid}/cmdline`, "utf8").split("\0")));
     const cwd = attempt(() => readlinkSync(`/proc/${pid}/cwd`));
     return [...held].map((socket) => ({ ...socket, pid, command, cwd }));
   });
   return [...owned, ...unowned];
+}
+
+/** A long option's value is quoted as a shell would need it, so that the guard for secrets sees where a password ends. */
+function commandLine(args: string[]): string {
+  const quoted = args.map((arg, at) => {
+    const name = /^--[\w-]+=/.exec(arg)?.[0] ?? "";
+    const value = arg.slice(name.length);
+    if (!(name || /^--[\w-]+$/.test(args[at - 1] ?? "")) || !/[\s"'`,;&<>()\\]/.test(value)) return arg;
+    return value.includes("'") ? `${name}"${value}"` : `${name}'${value}'`;
+  });
+  return quoted.join(" ").trim();
 }

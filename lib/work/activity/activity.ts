@@ -2,6 +2,7 @@
 
 import type { Dock } from "../../session/dock.ts";
 import { printOut } from "../../ui/presenter.ts";
+import { secretGuard } from "../secrets/guard.ts";
 import { sendMasked } from "../secrets/send.ts";
 import { Inbox } from "./inbox.ts";
 import type { Item, Result } from "./item.ts";
@@ -98,7 +99,7 @@ export class Activity {
   /** Adds a result to the conversation without starting a turn. In mid-turn pi appends it when the turn ends. */
   async deliver({ type, text, details }: Result): Promise<void> {
     sendMasked(this.#dock, { customType: type, content: text, details, display: true }, { triggerTurn: false });
-    if (this.#dock.ctx.mode === "print") await printOut(text);
+    if (this.#dock.ctx.mode === "print") await printOut(secretGuard(this.#dock).mask(text));
   }
 }
 

@@ -11,12 +11,11 @@ export interface ToolTraits<Input> {
   when?: string;
   /** Whether a lane may ask for it by name. Default: if it is deferred and read-only. */
   inLanes?: boolean;
+  /** Its result skips the guard for secrets: in the conversation, as those of pi's own tools do, or also in lanes. */
+  unmasked?: true | "also in lanes";
 }
 
-export interface ToolSpec<P extends TSchema, D> extends Omit<ToolDefinition<P, D>, "label">, ToolTraits<Static<P>> {
-  /** Its result skips the guard for secrets, as those of pi's own tools do. */
-  unmasked?: true;
-}
+export interface ToolSpec<P extends TSchema, D> extends Omit<ToolDefinition<P, D>, "label">, ToolTraits<Static<P>> {}
 
 type Execute = ToolDefinition["execute"];
 
@@ -54,7 +53,7 @@ export class Toolbox {
     };
     const definition = { label: given.name, ...mend, ...given } as unknown as ToolDefinition;
     if (!unmasked) definition.execute = this.masking(definition.execute);
-    const tool = this.#enrol(pi, definition, { effects, when, inLanes } as ToolTraits<unknown>);
+    const tool = this.#enrol(pi, definition, { effects, when, inLanes, unmasked } as ToolTraits<unknown>);
     pi.on("session_start", tool.register);
     // `/resume`, `/fork` and `/reload` draw the conversation before that.
     pi.registerToolRenderer((name, next) => {

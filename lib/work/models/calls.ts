@@ -7,8 +7,13 @@ import type { Dock } from "../../session/dock.ts";
 
 type Headers = Record<string, string | null>;
 
+interface Destination {
+  provider: string;
+  baseUrl: string;
+}
+
 /** Changes a request's headers in place. */
-export type HeaderRule = (headers: Headers, provider: string | undefined) => void;
+export type HeaderRule = (headers: Headers, model: Destination | undefined) => void;
 
 export interface Charge {
   provider: string;
@@ -31,7 +36,7 @@ export class ModelCalls {
 
   /** Gives a session's requests our headers, and keeps them within the provider's image limits: the conversation's, or a lane's. */
   watch(pi: ExtensionAPI): void {
-    pi.on("before_provider_headers", (event, ctx) => void this.withOurHeaders(event.headers, ctx.model?.provider));
+    pi.on("before_provider_headers", (event, ctx) => void this.withOurHeaders(event.headers, ctx.model));
     pi.on("context_with_system", async ({ messages }, { model }) => {
       const parts = (message: (typeof messages)[number]): unknown => "content" in message && message.content;
       if (!messages.map(parts).some((it) => Array.isArray(it) && it.some((part) => part.type === "image"))) return;
@@ -40,8 +45,8 @@ export class ModelCalls {
     });
   }
 
-  withOurHeaders(headers: Headers, provider: string | undefined): Headers {
-    for (const rule of this.#headerRules) rule(headers, provider);
+  withOurHeaders(headers: Headers, model: Destination | undefined): Headers {
+    for (const rule of this.#headerRules) rule(headers, model);
     return headers;
   }
 

@@ -49,7 +49,7 @@ async function request(
       maxTokens: Math.min(MAX_TOKENS, model.maxTokens),
       maxRetries: 0,
       signal: AbortSignal.any([deadline, dock.closing, ...(signal ? [signal] : [])]),
-      transformHeaders: (headers) => calls.withOurHeaders(headers, model.provider),
+      transformHeaders: (headers) => calls.withOurHeaders(headers, model),
     })
     .result();
   calls.bill(source, { provider: answer.provider, model: answer.model, usage: answer.usage });

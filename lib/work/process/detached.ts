@@ -1,11 +1,15 @@
 // Processes that outlive pi. Each runs under a keeper (keeper.mjs), and any later pi can watch or stop it.
+
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { finished } from "node:stream/promises";
 import { fileURLToPath } from "node:url";
+import { MASK } from "../../base/secrets/found.ts";
+import { spellingsOf } from "../../base/secrets/values.ts";
 import type { Dock } from "../../session/dock.ts";
+import { secretGuard } from "../secrets/guard.ts";
 import { endTrees, type Identity, identify, isAlive, SERVER_GRACE_MS, withDescendants } from "./tree.mjs";
 
 export const DETACHED_LOG_CAP = 16 << 20;
@@ -22,6 +26,9 @@ export interface DetachedLaunch {
 /** What the keeper reads from its stdin. */
 export interface KeeperInput extends DetachedLaunch {
   cap: number;
+  /** The log gets `mask` in place of each of these. */
+  secrets: string[];
+  mask: string;
   status: string;
 }
 
@@ -58,7 +65,8 @@ export async function startDetached(dock: Dock, launch: DetachedLaunch): Promise
   child.unref();
   const keeper = identify(child.pid as number);
   if (!keeper) throw new Error(`${process.execPath} could not run the server's keeper. Run pi under Node.`);
-  const orders: KeeperInput = { ...launch, cap: DETACHED_LOG_CAP, status: statusPath(launch.log) };
+  const secrets = [...new Set(secretGuard(dock, launch.cwd).values.flatMap(({ value }) => spellingsOf(value)))];
+  const orders: KeeperInput = { ...launch, cap: DETACHED_LOG_CAP, secrets, mask: MASK, status: statusPath(launch.log) };
   await finished(child.stdin.end(JSON.stringify(orders)), { readable: false });
   return { keeper, log: launch.log };
 }

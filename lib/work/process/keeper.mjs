@@ -6,6 +6,7 @@ import { constants } from "node:os";
 import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { drain } from "./drain.mjs";
+import { Hider } from "./hide.mjs";
 import { CappedLog } from "./log.mjs";
 import { endTrees, identify, isAlive, processes, SERVER_GRACE_MS } from "./tree.mjs";
 
@@ -22,6 +23,8 @@ const {
   env,
   log: logPath,
   cap,
+  secrets,
+  mask,
   status: statusPath,
 } = /** @type {KeeperInput} */ (await json(process.stdin));
 const log = new CappedLog(logPath, cap);
@@ -71,8 +74,11 @@ process.on("SIGTERM", () => {
 
 log.write("");
 const child = spawn(program, args, { cwd, env, stdio: ["pipe", "pipe", "pipe"] });
-child.stdout.on("data", appendToLog);
-child.stderr.on("data", appendToLog);
+const hiders = [child.stdout, child.stderr].map((stream) => {
+  const hider = new Hider(secrets, mask);
+  stream.on("data", (chunk) => appendToLog(hider.take(chunk)));
+  return hider;
+});
 status.command = child.pid === undefined ? undefined : identify(child.pid);
 save();
 
@@ -93,6 +99,7 @@ if (code !== 0 && !stopping) {
 }
 for (let wait = 20; leftovers().length > 0; wait = Math.min(wait * 2, POLL_MS)) await sleep(wait);
 await drain([child.stdout, child.stderr]);
+for (const hider of hiders) appendToLog(hider.rest());
 status.code = code;
 save();
 process.exit(0);

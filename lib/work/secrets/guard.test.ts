@@ -1,4 +1,5 @@
 // What the guard takes for a secret, and what it lets pass.
+
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import * as fc from "fast-check";
@@ -7,8 +8,10 @@ import { makeWorld, writeFiles } from "../../../test/support/world.ts";
 import { MASK } from "../../base/secrets/found.ts";
 import { unmask } from "../../base/secrets/unmask.ts";
 import { secretsInFile, secretsUnder } from "../../base/secrets/values.ts";
+import { Hider } from "../process/hide.mjs";
 import { SecretGuard } from "./guard.ts";
 import { secretsBetween, secretsToPush } from "./in-commits.ts";
+import { MaskedStream } from "./stream.ts";
 
 const shapes = new SecretGuard([]);
 const RANDOM = generated("random", 32);
@@ -156,4 +159,26 @@ test("a push is held back for a secret that a later commit removes, or that is i
     found.map(({ path }) => path),
     ["a.js", `the message of commit ${world.git("rev-parse", "--short", "HEAD")}`],
   );
+});
+
+test("a feature's own password is masked however short, and masking again changes nothing", () => {
+  const { mask } = shapes.with(["pw", "secret", undefined]);
+  assert.deepEqual([mask("pw"), mask(mask("a secret"))], [MASK, `a ${MASK}`]);
+});
+
+test("a stream is masked as its whole text would be, wherever its chunks end", async () => {
+  const guard = shapes.with(["blå horse 77"]);
+  const text = `a blå horse 77 b\n${privateKey(1, "RSA ", 76).text}é ${githubToken(1)} blå ho`;
+  const bytes = Buffer.from(text);
+  const property = fc.property(fc.array(fc.nat(bytes.length), { maxLength: 20 }), (cuts) => {
+    const chunks = [0, ...cuts.sort((a, b) => a - b)].map((from, at, all) => bytes.subarray(from, all[at + 1]));
+    const parts = [];
+    const stream = new MaskedStream(guard, (part) => parts.push(part));
+    for (const chunk of chunks) stream.write(chunk);
+    stream.end();
+    assert.equal(parts.join(""), guard.mask(text));
+    const hider = new Hider(["blå horse 77"], MASK);
+    assert.equal(String(Buffer.concat([...chunks.map((it) => hider.take(it)), hider.rest()])), guard.maskKnown(text));
+  });
+  await fc.assert(property, { seed: 1, numRuns: 100 });
 });

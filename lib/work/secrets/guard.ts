@@ -7,7 +7,7 @@ import { type KnownValue, valueFinder } from "../../base/secrets/values.ts";
 import type { Dock } from "../../session/dock.ts";
 import { KnownValues } from "./known.ts";
 
-/** No secret that we look for is shorter, with what tells it from other text. */
+/** No shape that we look for is shorter, with what tells it from other text. */
 const MIN_TEXT_CHARS = 8;
 const LONG_TEXT_CHARS = 2000;
 const MAX_RECENT = 16;
@@ -26,9 +26,14 @@ export class SecretGuard {
     this.findKnown = valueFinder(values);
   }
 
+  /** A guard that also knows these, however short or plain they are. It is for a feature's own logins. */
+  with(secrets: (string | undefined)[]): SecretGuard {
+    return new SecretGuard([...this.values, ...secrets.flatMap((value) => (value ? { name: "a login", value } : []))]);
+  }
+
   /** In no order, and a secret may be found twice. */
   find(text: string): Found[] {
-    if (text.length < MIN_TEXT_CHARS) return [];
+    if (text.length < MIN_TEXT_CHARS) return this.findKnown(text);
     return [this.findKnown, privateKeys, providerTokens, secretsByPlace].flatMap((find) => find(text));
   }
 
@@ -41,20 +46,46 @@ export class SecretGuard {
     return masked;
   };
 
+  /** For text that is public already, whose signed links and examples must stay usable. */
+  readonly maskKnown = (text: string): string => withMasks(text, this.findKnown(text));
+
+  /** Known values, providers' tokens and private keys, without what only stands in a secret's place. */
+  findCertain(text: string): Found[] {
+    return [...this.findKnown(text), ...this.find(text).filter(({ certainty }) => certainty === "certain")];
+  }
+
+  /** For text that must still run, which a wrong guess would break. */
+  readonly maskCertain = (text: string): string => withMasks(text, this.findCertain(text));
+
   /** A copy of plain data with every text masked. Pictures stay as they are. */
-  maskAll<T>(value: T): T {
-    if (typeof value === "string") return this.mask(value) as T;
-    if (Array.isArray(value)) return value.map((item) => this.maskAll(item)) as T;
+  maskAll<T>(value: T, mask = this.mask): T {
+    if (typeof value === "string") return mask(value) as T;
+    if (Array.isArray(value)) return value.map((item) => this.maskAll(item, mask)) as T;
     if (!isRecord(value) || value.type === "image" || ArrayBuffer.isView(value)) return value;
-    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, this.maskAll(item)])) as T;
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, this.maskAll(item, mask)])) as T;
   }
 }
 
-interface GuardState {
-  known: KnownValues;
-  folders: Set<string>;
-  sources: KnownValue[][];
-  guard?: SecretGuard;
+/** Follows what the computer holds, and makes a new guard only when that has changed. */
+export class GuardSource {
+  readonly #known = new KnownValues();
+  readonly #folders = new Set<string>();
+  #sources: KnownValue[][] = [];
+  #guard: SecretGuard | undefined;
+
+  /** `folders` are projects whose secret files count from now on. */
+  watch(...folders: string[]): this {
+    for (const folder of folders) this.#folders.add(folder);
+    return this;
+  }
+
+  current(): SecretGuard {
+    const sources = this.#known.read(this.#folders);
+    const isSame = sources.length === this.#sources.length && sources.every((it, at) => it === this.#sources[at]);
+    if (!this.#guard || !isSame) this.#guard = new SecretGuard(sources.flat());
+    this.#sources = sources;
+    return this.#guard;
+  }
 }
 
 /**
@@ -62,14 +93,6 @@ interface GuardState {
  * project's folders. `folders` are other projects that the work reads; they count for the rest of the conversation.
  */
 export function secretGuard(dock: Dock, ...folders: string[]): SecretGuard {
-  const state = dock.service<GuardState>("secrets", () => ({
-    known: new KnownValues(),
-    folders: new Set([dock.ctx.cwd]),
-    sources: [],
-  }));
-  for (const folder of folders) state.folders.add(folder);
-  const sources = state.known.read(state.folders);
-  const isSame = sources.length === state.sources.length && sources.every((it, at) => it === state.sources[at]);
-  if (!state.guard || !isSame) Object.assign(state, { sources, guard: new SecretGuard(sources.flat()) });
-  return state.guard as SecretGuard;
+  const source = dock.service("secrets", () => new GuardSource().watch(dock.ctx.cwd));
+  return source.watch(...folders).current();
 }

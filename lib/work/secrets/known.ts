@@ -3,8 +3,7 @@ import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import { isSecretFile, isSecretPath } from "../../base/secrets/files.ts";
-import { isRandom } from "../../base/secrets/looks.ts";
-import { type KnownValue, secretsInFile, secretsUnder } from "../../base/secrets/values.ts";
+import { type KnownValue, secretsInFile, secretsInStore, secretsUnder } from "../../base/secrets/values.ts";
 import { dataPath } from "../../host/data-path.ts";
 
 const MAX_DEPTH = 4;
@@ -48,7 +47,7 @@ export class KnownValues {
     const inProjects = [...new Set([...folders].map(projectRoot))].flatMap((root) => this.#secretFiles(root));
     return [
       this.#inEnvironment(),
-      ...[...stores, ...pis, ...jars].map((path) => this.#inFile(path, MAX_STORE_BYTES, secretsInStore)),
+      ...[...stores, ...pis, ...jars].map((path) => this.#inFile(path, MAX_STORE_BYTES, secretsInLogins)),
       ...inProjects.map((path) => this.#inFile(path, MAX_FILE_BYTES, secretsInProjectFile)),
     ].filter((values): values is KnownValue[] => values !== undefined && values.length > 0);
   }
@@ -103,10 +102,6 @@ function secretsInProjectFile(path: string, text: string): KnownValue[] {
   return isSecretFile(path, () => text) ? secretsInFile(basename(path), text) : [];
 }
 
-/** A file of logins. A browser keeps tokens under any name, so all that looks generated counts too. */
-function secretsInStore(path: string, text: string): KnownValue[] {
-  const name = `a login in ${basename(path)}`;
-  const stored = text.matchAll(/"(?:value|access|refresh|key)":\s*"((?:[^"\\]|\\.){8,20000})"/g);
-  const runs = [...stored].flatMap(([, value = ""]) => value.match(/[\w+/.%~=-]{16,}/g) ?? []).filter(isRandom);
-  return [...secretsInFile(name, text), ...runs.map((value) => ({ name, value }))];
+function secretsInLogins(path: string, text: string): KnownValue[] {
+  return secretsInStore(`a login in ${basename(path)}`, text);
 }

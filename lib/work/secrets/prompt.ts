@@ -11,3 +11,7 @@ export function secretMatchesWithheld(files: number): string {
 }
 
 export const MASK_NOT_WRITTEN = `Nothing was changed: ${MASK} only stands for a hidden value, and would destroy it. Leave a line that has one exactly as it is, or replace the whole secret, as with a variable from the environment.`;
+
+export function secretNotSent(what: string, secret: string): string {
+  return `Nothing was sent: the ${what} holds ${secret}. Leave the secret out, and do not send it another way.`;
+}
