@@ -3,7 +3,7 @@ import { toByteString } from "../../../lib/base/byte-string.ts";
 import { realPathOrSelf, toolPath } from "../../../lib/base/paths.ts";
 import { commandsOf } from "../../../lib/base/shell/walk.ts";
 import type { Dock } from "../../../lib/session/dock.ts";
-import { contentBeforeOwnChanges } from "../../../lib/work/checkpoints/authorship.ts";
+import { contentBeforeOwnChanges, isUnchangedByCalls } from "../../../lib/work/checkpoints/authorship.ts";
 import type { Facts, ShellCall } from "../../../lib/work/gate/call.ts";
 import { factsOf } from "../../../lib/work/gate/facts.ts";
 import type { History, PastCall } from "./history.ts";
@@ -31,6 +31,7 @@ export function isAbout({ input }: PastCall, path: string, cwd: string): boolean
 export async function originOf(dock: Dock, facts: Facts, history: History, { path, mtimeMs }: Target): Promise<Origin> {
   const earlier = contentBeforeOwnChanges(dock, toByteString(path));
   if (earlier) return earlier.length === 0 ? { by: "agent" } : { by: "both", earlier };
+  if (isUnchangedByCalls(dock, toByteString(path), mtimeMs - CLOCK_LAG_MS)) return { by: "user" };
   // The calls of a script are listed only when it has ended.
   if (facts.parent && mtimeMs >= history.askedAt) return { by: "agent" };
   let origin: Origin = { by: "user" };

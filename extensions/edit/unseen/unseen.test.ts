@@ -142,3 +142,23 @@ test("with checkpoints, a file of the user's that a command moved or changed is 
   await pi.bash("mv notes moved; sed -i s/p/r/ other");
   for (const path of ["moved", "other"]) assert.equal(await pi.writes(path), false, path);
 });
+
+test("with checkpoints, a file of the user's that a command only rewrote or brought back is still theirs", async (t) => {
+  const pi = await open(t, ["undo"], { committed: { "a.js": "one\n", ".gitignore": "out\n" } });
+  const stash = "git -c user.name=Me -c user.email=me@example.com stash -q";
+  for (const [path, ...steps] of [
+    ["notes", "sed -i s/absent/x/ notes"],
+    ["a.js", `${stash}; git stash pop -q`],
+    ["stashed", `${stash} -u`, "git stash pop -q"],
+    ["away", "mv away ..", "mv ../away ."],
+    ["deleted", "rm deleted", "/undo --yes"],
+  ]) {
+    await pi.save({ [path]: `my work in ${path}\n` });
+    for (const step of steps) await (step.startsWith("/") ? pi.command(step) : pi.bash(step));
+    assert.deepEqual([await pi.writes(path), pi.read(path)], [false, `my work in ${path}\n`]);
+  }
+  await pi.bash("seq 3 > made; mkdir out; seq 4 > out/made; seq 5 > ../made");
+  await pi.bash("rm made");
+  await pi.bash("seq 3 > made");
+  for (const path of ["made", "out/made", "../made"]) assert.equal(await pi.writes(path), true, path);
+});

@@ -20,7 +20,7 @@ import { call, makeRepo, makeWorld, until, writeFiles } from "../../../test/supp
 import { toByteString } from "../../base/byte-string.ts";
 import { gateOf } from "../gate/gate.ts";
 import { permit, permitCommand } from "../gate/permit.ts";
-import { isOwnContent, touchedTest } from "./authorship.ts";
+import { contentBeforeOwnChanges, touchedTest } from "./authorship.ts";
 import { checkpointsOf, markRedone, markUndone } from "./checkpoints.ts";
 import { addContent, contentPath, readContent, storePath } from "./contents.ts";
 import { sweep } from "./expiry.ts";
@@ -104,12 +104,10 @@ test("what the user saves between two calls is no part of the checkpoint", async
     ["a.txt", "a\n0\nuser\n", "a\n0\nuser\n1\n2\n"],
   ]);
   const [a, b] = ["a.txt", "src/b.txt"].map((path) => toByteString(join(pi.cwd, path)));
-  assert.deepEqual(
-    [[a, b].filter(touchedTest(pi.dock)), isOwnContent(pi.dock, a), isOwnContent(pi.dock, b)],
-    [[a], true, false],
-  );
+  const isOwn = (path) => contentBeforeOwnChanges(pi.dock, path) !== undefined;
+  assert.deepEqual([[a, b].filter(touchedTest(pi.dock)), isOwn(a), isOwn(b)], [[a], true, false]);
   pi.user("echo again >> a.txt");
-  assert.equal(isOwnContent(pi.dock, a), false);
+  assert.equal(isOwn(a), false);
 });
 
 test("calls of one message record each change once", async (t) => {
