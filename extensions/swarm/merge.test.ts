@@ -222,3 +222,22 @@ test("lanes and merge work with a sparse index", async (t) => {
   assert.deepEqual(["in/a", "out/new", "extra/x"].map(pi.read), ["a\nlane\n", "new\n", "x\n"]);
   assert.equal(existsSync(join(pi.cwd, "far")), false);
 });
+
+test("a lane whose merge is undone is not merged any more, until a redo or another merge", async (t) => {
+  const pi = await afterLanes(t, { One: "echo 1 > one", Two: "echo 2 > two" }, { features: ["swarm", "undo"] });
+  const clean = () => pi.tool("swarm", { action: "clean" });
+  const left = () => readdirSync(`${pi.cwd}-swarm`);
+  await merge(pi, "one");
+  await pi.command("/swarm merge two");
+  await pi.command("/undo --yes");
+  await clean();
+  assert.deepEqual(left(), ["two"]);
+  await pi.command("/redo --yes");
+  assert.deepEqual(statuses(await merge(pi)), []);
+  await pi.command("/undo --yes");
+  assert.deepEqual([statuses(await merge(pi)), pi.read("two")], [["merged"], "2\n"]);
+  await pi.tool("write", { path: "two", content: "later\n" });
+  await pi.command("/undo --yes");
+  await clean();
+  assert.equal(existsSync(`${pi.cwd}-swarm`), false);
+});

@@ -1,8 +1,8 @@
 // Words for what the runs did that no undo takes back.
 import { shortPath } from "../../lib/base/paths.ts";
 import { listSome, oneLine } from "../../lib/base/text.ts";
-import { netChanges } from "../../lib/work/checkpoints/checkpoints.ts";
 import { MAX_FILE_BYTES } from "../../lib/work/checkpoints/limits.ts";
+import { netChanges } from "../../lib/work/checkpoints/state.ts";
 import type { Checkpoint, Gap, PathChange, RefMove, WhyUnheld } from "../../lib/work/checkpoints/types.ts";
 import { withoutImpliedFolders } from "./moves.ts";
 import { isFolderChange, nameOf, titleOf } from "./names.ts";

@@ -1,26 +1,12 @@
-// The checkpoints of a conversation, and which of them are undone. That is kept in DATA and not on the branch: the
-// files stay as they are when the conversation goes elsewhere or forks.
+// The checkpoints of a conversation, from its entries and the marks of those that are undone.
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
-import { Type } from "typebox";
 import type { Dock } from "../../session/dock.ts";
-import { readStoreSync, type Store, updateStore } from "../../session/store.ts";
-import { addContent, storePath } from "./contents.ts";
+import { addContent } from "./contents.ts";
 import { appendPart, type Part, packSteps, partsIn, type Run, recorderOf, stepsOf } from "./entries.ts";
+import { addMarks, type Mark, readMarks, removeMarks } from "./marks.ts";
 import type { Step } from "./overlap.ts";
 import { isCovered, netChanges, now } from "./state.ts";
 import type { Checkpoint, PathChange } from "./types.ts";
-
-export { netChanges };
-
-const schema = Type.Object({
-  checkpoints: Type.Record(Type.String(), Type.Object({ time: Type.Number(), written: Type.String() })),
-});
-/** A mark outlasts every content that its checkpoint needs. */
-const MARK_MS = 400 * 86_400_000;
-
-function marks(): Store<typeof schema> {
-  return { path: storePath("undone.json"), version: 1, schema, empty: () => ({ checkpoints: {} }) };
-}
 
 function withoutTimes(steps: Step[]): PathChange[] {
   return steps.map(({ from: _from, to: _to, ...change }) => change);
@@ -65,7 +51,7 @@ export function checkpointsOf(
 ): Checkpoint[] {
   const parts = runPartsIn(entries);
   if (parts.length === 0) return [];
-  const undone = readStoreSync(marks()).checkpoints;
+  const undone = readMarks();
   const starts = startsOf(runPartsIn(within), undone);
   const startOf = (part: RunPart): Start => starts.get(keyOf(part)) ?? { id: part.run.id, time: part.time };
   const checkpoints = [...Map.groupBy(parts, (part) => startOf(part).id).values()].map((own): Checkpoint => {
@@ -110,16 +96,23 @@ export async function markUndone(dock: Dock, ids: string[], written: PathChange[
   recorderOf(dock).current = undefined;
   noteOwnChanges(dock, written);
   const mark = { time: now(), written: addContent(Buffer.from(JSON.stringify(written))) };
-  await updateStore(marks(), ({ checkpoints }) => {
-    for (const [id, { time }] of Object.entries(checkpoints)) if (mark.time - time > MARK_MS) delete checkpoints[id];
-    for (const id of ids) checkpoints[id] = mark;
-  });
+  await addMarks(ids.map((id) => [id, { ...mark, ran: spanOf(dock, id) }]));
+}
+
+/** Where and when the checkpoint's changes were made. */
+function spanOf(dock: Dock, id: string): Mark["ran"] {
+  const parts = runPartsIn(dock.ctx.sessionManager.getEntries());
+  const starts = startsOf(parts, { ...readMarks(), [id]: true });
+  const own = parts.filter((part) => starts.get(keyOf(part))?.id === id);
+  const last = own.at(-1);
+  const steps = own.flatMap((part) => stepsOf(part) ?? []);
+  return (
+    last && { root: last.run.root, from: steps.reduce((at, { from }) => Math.min(at, from), last.time), to: last.time }
+  );
 }
 
 /** `written` is what the redo did. */
 export async function markRedone(dock: Dock, ids: string[], written: PathChange[]): Promise<void> {
   noteOwnChanges(dock, written);
-  await updateStore(marks(), ({ checkpoints }) => {
-    for (const id of ids) delete checkpoints[id];
-  });
+  await removeMarks(ids);
 }

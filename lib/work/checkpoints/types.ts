@@ -2,8 +2,8 @@
 //
 //   watch.ts        `watchCall`: what changed round one call. It works whether or not the undo feature is on.
 //   record.ts       `recordCall`: the undo feature's use of that, which adds to the run's checkpoint.
-//   checkpoints.ts  `checkpointsOf`, `markUndone`, `markRedone`, `noteOwnChanges`, `netChanges`.
-//   authorship.ts   `touchedTest`, `isOwnContent`.
+//   checkpoints.ts  `checkpointsOf`, `markUndone`, `markRedone`, `noteOwnChanges`.
+//   authorship.ts   Which files and contents are the agent's.
 //   commit-note.ts  The note on a commit that takes the user's own work.
 //   contents.ts     `readContent`, `contentPath`, `addContent`, and `holdFile` for what a path holds now.
 //

@@ -1,4 +1,5 @@
 import type { ByteString } from "../../base/byte-string.ts";
+import { now } from "../checkpoints/state.ts";
 import { failureOf, type Kept, type WriteError } from "../files/outcome.ts";
 import { changeFiles, type Transaction } from "../files/transaction.ts";
 import { revParse } from "../git/git.ts";
@@ -29,7 +30,7 @@ export async function mergeWorktree(
         planned = await planMerge({ root: worktree.repo, laneRoot: worktree.path, base, tree, signal: options.signal });
         return planned.changes;
       },
-      record: () => planned.conflicts ?? saveWorktree({ ...worktree, mergedTree: tree }),
+      record: () => planned.conflicts ?? saveWorktree({ ...worktree, mergedTree: tree, mergedAt: now() }),
     });
     return { conflicts: planned.conflicts, changed: changed.map(({ path }) => path), kept };
   } catch (error) {

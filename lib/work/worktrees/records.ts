@@ -5,6 +5,7 @@ import { type Static, Type } from "typebox";
 import { messageOf } from "../../base/text.ts";
 import { dataPath } from "../../host/data-path.ts";
 import { readStore, type Store, updateStore } from "../../session/store.ts";
+import { isUndoneAt } from "../checkpoints/marks.ts";
 import { type DiffStat, diffStat } from "../git/snapshot.ts";
 import { identitySchema } from "../process/records.ts";
 import { isAlive } from "../process/tree.mjs";
@@ -43,6 +44,8 @@ const recordSchema = Type.Object({
   owner: identitySchema,
   /** The lane's tree when it was last merged. */
   mergedTree: Type.Optional(Type.String()),
+  /** When that was, by the checkpoints' clock. */
+  mergedAt: Type.Optional(Type.Number()),
   /** The findings that the lane has fixed: their review's run, and their numbers in it. */
   fixes: Type.Optional(Type.Object({ review: Type.String(), findings: Type.Array(Type.Integer()) })),
   /** Why the gate refused the changes of a lane whose calls it could not see. */
@@ -76,7 +79,13 @@ function store(): Store<typeof schema> {
 }
 
 export async function worktreesOf(repo: string): Promise<Worktree[]> {
-  return (await readStore(store())).worktrees.filter((worktree) => worktree.repo === repo);
+  return (await readStore(store())).worktrees.filter((worktree) => worktree.repo === repo).map(withoutUndoneMerge);
+}
+
+/** After `/undo` of its merge, a lane's changes are only in its worktree again. */
+function withoutUndoneMerge(worktree: Worktree): Worktree {
+  const { repo, mergedAt } = worktree;
+  return mergedAt && isUndoneAt(repo, mergedAt) ? { ...worktree, mergedTree: undefined } : worktree;
 }
 
 export function saveWorktree(worktree: Worktree): Promise<void> {
