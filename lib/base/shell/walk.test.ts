@@ -14,6 +14,9 @@ test("commands are found wherever they stand, in the folder that they run in", (
     ["eval cd a; sudo -u x b", "/p: eval|cd|a", "/p: cd|a", "/p/a: sudo|-u|x|b", "/p/a: b"],
     ["find . -exec a {} + | xargs -0 b", "/p: find|.|-exec|a|{}|+", "/p: a|{}", "/p: b"],
     ["cd $X && a", "/p: cd|$X", "undefined: a"],
+    ["env bash -e <<'E'\ncd a && b\nE\nc", "/p: bash|-e", "/p: cd|a", "/p/a: b", "/p: c"],
+    ["sh -s x <<< 'a b'", "/p: sh|-s|x", "/p: a|b"],
+    ["bash run.sh <<E\na\nE", "/p: bash|run.sh"],
     ["cat <<E\n$(a)\nE", "/p: a", "/p: cat"],
   ]) {
     assert.deepEqual(listed(command), expected);

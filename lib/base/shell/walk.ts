@@ -199,10 +199,10 @@ class Walker {
       word.type === "Word" ? argsOf(word, pwd) : [{ text: word.text, known: true }],
     );
     if (args.some((arg) => !arg.known)) this.walk.constructs.add("variable");
-    return this.run(args, { folders, wrappers: [], fed: false });
+    return this.run(args, { folders, wrappers: [], fed: false }, inputOf(node, pwd));
   }
 
-  private run(args: Arg[], setting: RunContext): Outcome {
+  private run(args: Arg[], setting: RunContext, input?: Arg[]): Outcome {
     const { folders, wrappers, fed } = setting;
     const [name, ...rest] = args;
     if (!name || wrappers.length > MAX_DEPTH) return this.giveUp();
@@ -217,12 +217,17 @@ class Walker {
       const { wrapping, inner } = wrapped;
       if (rest.slice(0, -inner.length).some((arg) => arg.glob)) this.giveUp();
       const chdir = wrapping.options.get("-C") ?? wrapping.options.get("--chdir");
-      const outcome = this.run(markPlaceholders(inner, wrapping.options.get("-I")), {
-        // Unlike the shell's `cd`, this one follows links before it takes `..`.
-        folders: chdir === undefined ? folders : foldersAfterCd(folders, { text: chdir, known: !chdir.includes("..") }),
-        wrappers: [...wrappers, wrapping],
-        fed: fed || program === "xargs",
-      });
+      const outcome = this.run(
+        markPlaceholders(inner, wrapping.options.get("-I")),
+        {
+          // Unlike the shell's `cd`, this one follows links before it takes `..`.
+          folders:
+            chdir === undefined ? folders : foldersAfterCd(folders, { text: chdir, known: !chdir.includes("..") }),
+          wrappers: [...wrappers, wrapping],
+          fed: fed || program === "xargs",
+        },
+        input,
+      );
       if (/^(command|builtin)$/.test(name.text)) return outcome;
     } else if (program === "find") {
       for (const { inner, elsewhere } of splitFind(rest).runs) {
@@ -234,13 +239,20 @@ class Walker {
       const searched = process.env.CDPATH && !/^\.{0,2}(\/|$)/.test(target?.text ?? "");
       return { ok: foldersAfterCd(folders, searched ? undefined : target), failed: folders };
     } else {
-      const script = scriptOf(program, rest);
+      const script = scriptOf(program, rest, input);
       if (script?.some((arg) => !arg.known)) this.giveUp();
       const outcome = script && this.script(script.map((arg) => arg.text).join(" "), folders);
       if (outcome && program === "eval") return outcome;
     }
     return unchangedFolders(folders);
   }
+}
+
+/** The text that a here-document or here-string gives the command. */
+function inputOf({ redirects }: Command, pwd: string | undefined): Arg[] | undefined {
+  const here = redirects.findLast((it) => it.type !== "Redirect");
+  if (here?.type === "HereDoc") return [{ text: here.body.text, known: true }];
+  return here?.target && argsOf(here.target, pwd);
 }
 
 function markPlaceholders(args: Arg[], placeholder: string | undefined): Arg[] {

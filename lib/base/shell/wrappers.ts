@@ -97,8 +97,8 @@ export function splitFind(args: Arg[]): { own: Arg[]; runs: { inner: Arg[]; else
 
 const SHELLS = /^(bash|sh|zsh|dash|ksh|ash)$/;
 
-/** The words that `eval` or `bash -c` would run as a script. */
-export function scriptOf(program: string, args: Arg[]): Arg[] | undefined {
+/** The words that `eval` or a shell would run as a script. `input` is the command's here-document or here-string. */
+export function scriptOf(program: string, args: Arg[], input?: Arg[]): Arg[] | undefined {
   if (program === "eval") return args;
   if (!SHELLS.test(program)) return undefined;
   let inline = false;
@@ -106,7 +106,8 @@ export function scriptOf(program: string, args: Arg[]): Arg[] | undefined {
     const text = args[at]?.text ?? "";
     if (!/^[-+]/.test(text)) return inline ? args.slice(at, at + 1) : undefined;
     inline ||= /^-[a-zA-Z]*c/.test(text);
+    if (!inline && /^-[a-zA-Z]*s/.test(text)) return input;
     if (/^[-+][a-zA-Z]*[oO]$/.test(text)) at++;
   }
-  return undefined;
+  return inline ? undefined : input;
 }
