@@ -32,6 +32,10 @@ export async function scopeCommand(
 async function run(dock: Dock, state: State, args: string, ctx: ExtensionCommandContext): Promise<string> {
   const word = args.toLowerCase();
   if (asksForHelp(word)) return USAGE;
+  const [, action] = /^(undo|off|branch|status)\s/.exec(word) ?? [];
+  if (action) {
+    throw new Error(`/scope ${action} takes nothing after it, so nothing was done. For a folder, write ./${action}.`);
+  }
   if (word === "undo") return undo(dock, ctx);
   if (word === "off") await state.set(null);
   else if (word === "branch") await state.set(await branchScope(dock, ctx.cwd));

@@ -58,6 +58,14 @@ test("dots, links and letter case give no way round", async (t) => {
   assert.deepEqual(await blocked(pi, ...always, ".github/x"), [...always.map(() => true), false]);
 });
 
+test("a word of the command with more after it is not taken for globs", async (t) => {
+  const pi = await scoped(t);
+  for (const typed of ["undo --yes", "Undo 2", "off now", "branch main"]) {
+    assert.match(await pi.command(`/scope ${typed}`), /takes nothing after it/);
+  }
+  assert.deepEqual(await blocked(pi, "src/x", "lib/x"), [false, true]);
+});
+
 test("a project that lies in a node_modules can be edited", async (t) => {
   assert.deepEqual(await blocked(await openSession(t, { folder: "node_modules/pkg" }), "a.js"), [false]);
 });
