@@ -18,7 +18,7 @@ export interface Tracked {
 /** No protocol has this name, so a partial clone fetches nothing. */
 const OPTIONS: GitOptions = { encoding: "latin1", env: { GIT_ALLOW_PROTOCOL: "none", GIT_NO_REPLACE_OBJECTS: "1" } };
 const ENTRY =
-  /(.) (\d+) (\w+) (\d)\t([^\0]*)\0(?: {2}ctime: (\d+):(\d+)\n {2}mtime: (\d+):(\d+)\n.*\n.*\n {2}size: (\d+).*\n)?/g;
+  /(.) (\d+) (\w+) (\d)\t([^\0]*)\0(?: {2}ctime: (\d+):(\d+)\n {2}mtime: (\d+):(\d+)\n.*\n.*\n {2}size: (\d+).*\n?)?/g;
 const CONVERTING = ["filter", "ident", "working-tree-encoding"];
 const BATCH_BYTES = 64 << 20;
 
@@ -65,7 +65,7 @@ export class Repository {
     const listing = await git(this.root, ["ls-files", "-z", "-v", "--stage", "--debug"], OPTIONS);
     const tracked = new Map<string, Tracked>();
     const paths: string[] = [];
-    for (const entry of `${listing}\n`.matchAll(ENTRY)) {
+    for (const entry of listing.matchAll(ENTRY)) {
       const [, tag, mode = "", id = "", , path = ""] = entry;
       const [ctimeMs, mtimeMs] = [millisecondsOf(entry[6], entry[7]), millisecondsOf(entry[8], entry[9])];
       // A file that changed in the instant in which git read it keeps its stamp.

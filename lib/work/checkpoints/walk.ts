@@ -3,9 +3,9 @@ import { readdirSync, type Stats } from "node:fs";
 import { asByteString, textOf } from "../../base/byte-string.ts";
 import { isInside } from "../../base/paths.ts";
 import { diskPath, MODE_BITS, statAt } from "./contents.ts";
-import { MAX_IGNORED, MAX_WATCHED } from "./limits.ts";
+import { MAX_FILE_BYTES, MAX_IGNORED, MAX_WATCHED } from "./limits.ts";
 import { type Fresh, hasStamp, type Node, nodeOf, nodesFrom, pacer, stampOf } from "./nodes.ts";
-import { Repository, type Tracked } from "./repository.ts";
+import { Repository, type Tracked, vouchesFor } from "./repository.ts";
 import type { WhyUnheld } from "./types.ts";
 
 const GENERATED = { names: ["node_modules", "__pycache__"], marks: ["CACHEDIR.TAG", "pyvenv.cfg"] };
@@ -58,6 +58,7 @@ export class Walk {
   /** The ignored folders that this walk has found room for, and the size that the ignored part will come to. */
   readonly #reservedFolders = new Set<Node>();
   #reserved = 0;
+  #isFirst = false;
   #newcomers: Newcomer[] = [];
 
   constructor(table: Table) {
@@ -67,6 +68,7 @@ export class Walk {
   /** The first walk, which finds everything new. */
   async list(): Promise<void> {
     const { top } = this.#table;
+    this.#isFirst = true;
     await this.#enter(top, namesIn(top.disk) ?? []);
     await this.#admitAll();
   }
@@ -135,7 +137,19 @@ export class Walk {
   #meet(parent: Node, name: string): void {
     const path = `${parent.path}/${name}`;
     const stats = this.#table.excluded.has(path) ? undefined : statAt(diskPath(path));
-    if (stats) this.#newcomers.push({ parent, name, path, stats });
+    if (stats && !this.#admitClean(parent, name, path, stats)) this.#newcomers.push({ parent, name, path, stats });
+  }
+
+  /** Most files of a first walk are as git's index says. Settling those at once lets their `Stats` be freed. */
+  #admitClean(parent: Node, name: string, path: string, stats: Stats): boolean {
+    const tracked = this.#isFirst && this.#table.size < this.#table.limit ? this.#tracked.get(path) : undefined;
+    if (!tracked || !stats.isFile() || stats.size > MAX_FILE_BYTES || !vouchesFor(tracked, stats)) return false;
+    const { id, size, repository } = tracked;
+    const state = { kind: "blob", mode: stats.mode & MODE_BITS, id, size, repository } as const;
+    const node = nodeOf(asByteString(path), stats, state, false);
+    parent.children?.set(name, node);
+    this.#count(node, 1);
+    return true;
   }
 
   /** Level by level, so that git is asked once a level and an ignored folder is known before it is entered. */
@@ -219,7 +233,11 @@ export class Walk {
       this.#learn(repository, tracked, !nested || tracked.size > MAX_NESTED_COPY);
       folder.repository = repository;
     }
-    for (const name of names) this.#meet(folder, name);
+    for (const name of names) {
+      const pause = this.#pace();
+      if (pause) await pause;
+      this.#meet(folder, name);
+    }
   }
 
   #learn(repository: Repository, tracked: Map<string, Tracked>, usesBlobs: boolean): void {
