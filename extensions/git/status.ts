@@ -15,6 +15,8 @@ const STATUS = ["status", "--porcelain=v2", "--branch", "--ahead-behind", "--no-
 const LOG = ["log", "-3", "--no-show-signature", "--no-color", "--encoding=UTF-8", "--format=%h %s"];
 /** A partial clone would fetch a missing object. */
 const ENV = { GIT_NO_LAZY_FETCH: "1", GIT_ALLOW_PROTOCOL: "none", DRYDOCK_EMPTY: "" };
+/** After a commit's id: a word of letters and digits, or a value. Only such a subject is worth loading the guard for. */
+const MAY_HOLD_SECRET = / .*?([=@]|\S{20}|[a-z][\w-]{0,6}\d\S{2}|\d\S{0,6}[a-z]{2})/i;
 /** By a porcelain line's first character: the fields ahead of its path. */
 const PATH_AT: Record<string, number> = { 1: 8, u: 10, "?": 1 };
 
@@ -41,7 +43,10 @@ export async function statusMessageIfChanged(
   memory.timeouts = !status && deadline.aborted ? memory.timeouts + 1 : 0;
   if (memory.timeouts >= 2) memory.restUntil = Date.now() + PAUSE_MS;
   if (!status) return undefined;
-  const content = describe(status);
+  const commits = status.commits.some((it) => MAY_HOLD_SECRET.test(it))
+    ? status.commits.map((await lazy(() => import("../../lib/work/secrets/guard.ts"))).secretGuard(dock).mask)
+    : status.commits;
+  const content = describe({ ...status, commits });
   // The last status is looked up in the messages that the model will get, so this stays right after compaction, /tree
   // and resume.
   const { messages } = ctx.sessionManager.buildSessionProjection();
