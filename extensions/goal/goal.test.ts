@@ -367,14 +367,15 @@ test("in a narrow terminal the steps show, and Esc pauses a goal that is waiting
   assert.equal((await pi.sees(/painted/)).match(/Goal complete/g).length, 1);
 });
 
-test("a secret in an objective is in no record, request or log", async (t) => {
+test("a secret in an objective or a check is in no record, request or log", async (t) => {
   const script = ({ tools }) =>
     tools.includes("submit") ? call("submit", { met: true, findings: stripeKey(2) }) : DONE;
   const s = await open(t, {
     script: (request) => (request.turn > 0 ? "ok" : script(request)),
     settings: { drydock: { goal: { audit: true } } },
   });
-  await s.run(`/goal rotate ${stripeKey(1)}`, "complete");
+  const check = `KEY=${stripeKey(1)} sh -c 'test $(printf %s $KEY | wc -c) = 32'`;
+  await s.run(`/goal --check "${check}" rotate ${stripeKey(1)}`, "complete");
   const all = JSON.stringify([s.branch(), s.requests]) + textBelow(s.data("goal"));
   assert.deepEqual([s.goal().objective, leakedIn(all, [stripeKey(1), stripeKey(2)])], [`rotate ${MASK}`, []]);
 });

@@ -14,6 +14,7 @@ import {
 import type { Dock } from "../../lib/session/dock.ts";
 import { toolsOf } from "../../lib/work/gate/toolbox.ts";
 import { secretGuard } from "../../lib/work/secrets/guard.ts";
+import { forgetCheck, keepCheck } from "./private-check.ts";
 import { GoalView } from "./view.ts";
 
 export const TOOLS = ["create_goal", "get_goal", "update_goal"];
@@ -64,8 +65,9 @@ export class GoalStore {
 
   set(goal: Goal | null): void {
     this.#frozenActiveMs = undefined;
-    // The check is kept as it was given, because it must run after a restart.
-    const value = goal && { ...secretGuard(this.#dock).maskAll(goal), check: goal.check };
+    const [before, value] = [this.goal, secretGuard(this.#dock).maskAll(goal)];
+    if (before && (goal?.id !== before.id || goal.status === "complete")) forgetCheck(before);
+    if (goal?.check && goal.check !== value?.check && goal.status !== "complete") keepCheck(goal, goal.check);
     this.#dock.pi.appendEntry(GOAL_ENTRY, { version: 1, value } satisfies GoalData);
     this.#announce();
   }

@@ -6,6 +6,7 @@ import { type Goal, goalOwnerOf } from "../../lib/domain/goal.ts";
 import { say } from "../../lib/ui/presenter.ts";
 import { secretGuard } from "../../lib/work/secrets/guard.ts";
 import type { Driver } from "./driver.ts";
+import { wholeCheck } from "./private-check.ts";
 import { CHANGED, FINAL, HOW_TO_WORK, NO_GOAL, NOTHING_GIVEN, UNFINISHED } from "./prompt.ts";
 import type { CreateRequest, UpdateRequest } from "./schema.ts";
 import { checkedText, newGoal } from "./store.ts";
@@ -65,7 +66,7 @@ async function complete(
   const doing = (text: string): void => onUpdate?.({ content: [{ type: "text", text }], details: {} });
   if (goal.check) {
     doing(`Running the check: ${oneLine(secretGuard(dock).mask(goal.check), 300)}`);
-    await (await lazy(() => import("./check.ts"))).runCheck(dock, goal.check, signal);
+    await (await lazy(() => import("./check.ts"))).runCheck(dock, wholeCheck(goal, goal.check), signal);
   }
   if (dock.settings.goal.audit) {
     doing("Auditing the work");

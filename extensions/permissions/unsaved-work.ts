@@ -4,7 +4,7 @@ import { overwritesOf } from "../../lib/base/shell/overwrites.ts";
 import { commandsOf } from "../../lib/base/shell/walk.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import type { ShellCall } from "../../lib/work/gate/call.ts";
-import { isInIndex } from "../../lib/work/git/in-index.ts";
+import { isStoredIn } from "../../lib/work/git/stored-file.ts";
 
 /** Each costs two runs of git, so a command that replaces more files asks. */
 const MAX_REPLACED = 100;
@@ -62,5 +62,5 @@ export async function safeOverwriteRule(
   if (!entry.isFile()) return undefined;
   if (partial) return "targeted_edit";
   if (writtenByAgent(dock).get(path) === stamp(path)) return "written_by_agent";
-  return (await isInIndex(path, vouched())) ? "clean_in_git" : undefined;
+  return (await isStoredIn("index", path, vouched())) ? "clean_in_git" : undefined;
 }

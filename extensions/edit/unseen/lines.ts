@@ -14,7 +14,7 @@ export interface Line {
 
 interface File {
   text: string;
-  /** What git's index has. */
+  /** What the last commit has. */
   stored?: string;
   origin: Origin;
 }

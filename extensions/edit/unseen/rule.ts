@@ -6,7 +6,7 @@ import type { Dock } from "../../../lib/session/dock.ts";
 import type { Facts } from "../../../lib/work/gate/call.ts";
 import { gateOf } from "../../../lib/work/gate/gate.ts";
 import type { Verdict } from "../../../lib/work/gate/rule.ts";
-import { isInIndex, textInIndex } from "../../../lib/work/git/in-index.ts";
+import { committedText, isStoredIn } from "../../../lib/work/git/stored-file.ts";
 import { enclosingLaneRoot } from "../../../lib/work/sandbox/lane-folders.ts";
 import { projectOf } from "../../../lib/work/sandbox/project.ts";
 import { isTrustedByUser } from "../../../lib/work/trust/trusted.ts";
@@ -50,7 +50,7 @@ async function verdictOn(dock: Dock, facts: Facts, path: string): Promise<Verdic
   const run: Verdict = { outcome: "run" };
   const stats = tryLstat(path);
   if (!stats?.isFile() || stats.size === 0 || written(dock).get(path) === stampOf(path)) return run;
-  if (await isInIndex(path, isTrustedByUser(dock))) return run;
+  if (await isStoredIn("last commit", path, isTrustedByUser(dock))) return run;
   const history = historyOf(facts.entries?.() ?? []);
   const origin = await originOf(dock, facts, history, { path, mtimeMs: stats.mtimeMs });
   if (origin.by === "agent") return run;
@@ -71,7 +71,7 @@ async function verdictOn(dock: Dock, facts: Facts, path: string): Promise<Verdic
   if (facts.parent ? content.includes(text) : content === text) return run;
 
   const calls = history.calls.filter((call) => !call.failed && isAbout(call, path, facts.cwd));
-  const unseen = unseenLines({ text, stored: await textInIndex(path), origin }, { history, sinceSave, reads, calls });
+  const unseen = unseenLines({ text, stored: await committedText(path), origin }, { history, sinceSave, reads, calls });
   if (unseen.length === 0) return run;
   const sizes = unseen.map((line) => Buffer.byteLength(line.text));
   if (bytes.includes(0)) return ask("it is binary");

@@ -162,3 +162,11 @@ test("with checkpoints, a file of the user's that a command only rewrote or brou
   await pi.bash("seq 3 > made");
   for (const path of ["made", "out/made", "../made"]) assert.equal(await pi.writes(path), true, path);
 });
+
+test("staged work is uncommitted too", async (t) => {
+  const pi = await open(t, ["edit"]);
+  pi.git("add", "notes");
+  assert.equal(await pi.writes(), false);
+  pi.git("commit", "-m", "Notes");
+  assert.equal(await pi.writes(), true);
+});
