@@ -17,7 +17,9 @@ export const USAGE = `/ship KEY: take a Jira card to a draft pull request with g
 --check "COMMAND": how the project's tests run`;
 
 export interface Request {
-  action: (typeof ACTIONS)[number] | "start";
+  action: (typeof ACTIONS)[number] | "start" | "watch";
+  /** For `watch`: the pull request's number or URL. */
+  pull?: string;
   yes: boolean;
   check?: string;
   key?: string;
@@ -60,6 +62,8 @@ function readRequest(given: Option[], rest: string): Request {
   const word = first.toLowerCase().replace(/^(--help|-h)$/, "help");
   const action = ACTIONS.find((it) => it === word);
   if (action && more.length === 0) return { ...options, action };
+  if (word === "watch" && /^(#?\d+|https?:\S+)?$/.test(more.join(" ")))
+    return { ...options, action: "watch", pull: more[0] };
   // As descriptions these would start work that nobody wants.
   if (/^(cancel|pause|abort|continue)$/i.test(rest)) throw new Error("Use /ship stop or /ship resume.");
   if (action && more.length === 1 && (parseKey(more.join()) || /^(it|now|please|all|ship(ping)?)$/i.test(more.join())))

@@ -23,6 +23,7 @@ import { shipRule } from "./rule.ts";
 import { Run, type State } from "./run.ts";
 import { runStages } from "./run-stages.ts";
 import { readSaved, runsElsewhere } from "./saved.ts";
+import { journeyToWatch } from "./watch/adopt.ts";
 
 const NONE = "Nothing has been shipped here yet. Start with /ship KEY, /ship DESCRIPTION or /ship.";
 const YES_IS_TEXT =
@@ -102,7 +103,8 @@ async function startOrResume(
   const description = request.description && mask(request.description);
   if (request.endsInYes && !yes) await say(dock.ctx, YES_IS_TEXT, "warning");
   let journey = old;
-  if (action === "resume") {
+  if (action === "watch") journey = await journeyToWatch(dock, root, request.pull, old);
+  else if (action === "resume") {
     if (!old) throw new Error(NONE);
     if (!old.stage) return say(dock.ctx, summary(old));
   } else if (!old?.stage || !isSameWork(old, request, mask)) {

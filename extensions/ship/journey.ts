@@ -3,6 +3,8 @@ import type { ReviewFinding } from "../../lib/contracts/review.ts";
 import type { Ticket } from "../../lib/contracts/ticket.ts";
 import type { Rating } from "../../lib/domain/criteria/verify.ts";
 import type { Agreed } from "../../lib/work/secrets/in-commits.ts";
+import type { Published } from "./published.ts";
+import type { Terms } from "./terms.ts";
 
 export const STAGES = [
   "card",
@@ -59,7 +61,7 @@ export interface Review {
   open: string[];
 }
 
-export interface Journey {
+export interface Journey extends Terms, Published {
   id: string;
   root: string;
   /** The stage that runs next. None when the journey is over. */
@@ -69,8 +71,6 @@ export interface Journey {
   /** The card's key or URL, as typed. */
   key?: string;
   description?: string;
-  /** The command that runs the project's tests. */
-  check?: string;
   card?: SavedCard;
   branch?: string;
   /** The default branch as git names it here, such as `origin/main`. */
@@ -96,9 +96,6 @@ export interface Journey {
   approved?: boolean;
   /** The digest of the pull request's text as it was then. */
   approvedText?: string;
-  pushed?: string;
-  /** `digest` is of the text that we wrote last. If the text differs, somebody has edited it, and we leave it alone. */
-  pr?: { number: number; url: string; digest?: string };
   /** How often each stage has had the model mend what it found. */
   repairs: Partial<Record<StageName, number>>;
   /** How many of those repairs were made before a resume, and so no longer count towards the stage's limit. */
