@@ -1,6 +1,8 @@
 // What /goal accepts.
+
 import { parseArguments, type Syntax } from "../../lib/base/arguments.ts";
 import { oneLine } from "../../lib/base/text.ts";
+import { parseTokens } from "../../lib/domain/budget.ts";
 import type { Goal } from "../../lib/domain/goal.ts";
 import { checkedText, newGoal } from "./store.ts";
 
@@ -12,13 +14,6 @@ export const USAGE = `/goal [--check "COMMAND"] [--budget TOKENS] [--] OBJECTIVE
 
 /** Options come first only, since an objective may well name a program's `--check`. */
 const SYNTAX: Syntax = { values: ["check", "budget"], separator: true };
-
-export function parseTokens(text: string): number {
-  const [, digits, unit] = text.toLowerCase().match(/^((?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)([km]?)$/) ?? [];
-  const tokens = Math.round(Number(digits?.replaceAll(",", "")) * (unit === "m" ? 1e6 : unit === "k" ? 1e3 : 1));
-  if (Number.isSafeInteger(tokens) && tokens > 0) return tokens;
-  throw new Error(`"${oneLine(text, 40)}" is no budget. Give a number of tokens, such as 500k.`);
-}
 
 export function parseGoal(typed: string): Goal {
   const { options, text, badOption } = parseArguments(typed, SYNTAX);

@@ -1,6 +1,7 @@
 // Runs the command that must succeed before a goal completes, as a bash call of the model would run.
 
 import { asData, messageOf } from "../../lib/base/text.ts";
+import { goalOwnerOf } from "../../lib/domain/goal.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { permitCommand } from "../../lib/work/gate/permit.ts";
 import { refusalOf } from "../../lib/work/gate/refusal.ts";
@@ -10,7 +11,8 @@ import { CHECK_FAILED, CHECK_REFUSED } from "./prompt.ts";
 const CHECK_SECONDS = 3600;
 
 export async function runCheck(dock: Dock, command: string, signal?: AbortSignal): Promise<void> {
-  const permit = await permitCommand(dock, { command, timeout: CHECK_SECONDS }, { signal }).catch((cause) => {
+  const agreed = command === goalOwnerOf(dock).agreedCheck;
+  const permit = await permitCommand(dock, { command, timeout: CHECK_SECONDS }, { signal, agreed }).catch((cause) => {
     throw new Error(`${CHECK_REFUSED} ${refusalOf(cause)?.reason ?? messageOf(cause)}`, { cause });
   });
   const { text, isError } = await runPermitted(dock, permit, signal);

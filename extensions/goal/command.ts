@@ -1,5 +1,6 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import { asksForHelp, oneLine } from "../../lib/base/text.ts";
+import { parseTokens } from "../../lib/domain/budget.ts";
 import type { Goal, GoalStatus } from "../../lib/domain/goal.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { editorOf } from "../../lib/ui/editor.ts";
@@ -8,7 +9,7 @@ import { permitTool } from "../../lib/work/gate/permit.ts";
 import { toolsOf } from "../../lib/work/gate/toolbox.ts";
 import { resolveModel } from "../../lib/work/models/resolve.ts";
 import { noteMasked } from "../../lib/work/secrets/send.ts";
-import { AS_OBJECTIVE, parseGoal, parseTokens, USAGE } from "./arguments.ts";
+import { AS_OBJECTIVE, parseGoal, USAGE } from "./arguments.ts";
 import type { Driver } from "./driver.ts";
 import { checkedText } from "./store.ts";
 import { compactAndExact, describeGoal } from "./view.ts";

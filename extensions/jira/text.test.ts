@@ -5,12 +5,12 @@ import { test } from "node:test";
 import Ajv from "ajv-draft-04";
 import * as fc from "fast-check";
 import { keysIn, keysInBranch, parseKey } from "../../lib/domain/card.ts";
+import { criteriaOf } from "../../lib/domain/criteria/find.ts";
 import { adf } from "../../scripts/scripted/jira.ts";
 import { PACKAGE } from "../../test/support/world.ts";
 import { adfToMarkdown } from "./adf-read.ts";
 import { markdownToAdf } from "./adf-write.ts";
 import { gatewayOf } from "./client.ts";
-import { criteriaOf } from "./criteria.ts";
 import { parseSite } from "./login.ts";
 import { adfToWiki, wikiToMarkdown } from "./wiki.ts";
 

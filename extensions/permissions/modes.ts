@@ -1,5 +1,6 @@
 // Settling which mode a conversation opens in, and what follows from a change of mode.
 
+import { provideService } from "../../lib/app/other-features.ts";
 import { lazy } from "../../lib/base/lazy.ts";
 import { findName } from "../../lib/base/schema.ts";
 import { oneLine } from "../../lib/base/text.ts";
@@ -22,6 +23,7 @@ export function unknownModeMessage(typed: string): string {
 }
 
 export async function applyMode(dock: Dock, own: Permissions, flag: unknown): Promise<void> {
+  provideService(dock, "permission-mode", own.mode);
   const editor = editorOf(dock);
   if (editor) editor.mode = own.mode;
   const { opening } = own;

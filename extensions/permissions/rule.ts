@@ -77,6 +77,7 @@ async function assess(
   if (!ruling) return undefined;
   const { rule } = ruling;
   if (facts.typed) return { by: "user", rule: "typed" };
+  if (facts.agreed) return { by: "user", rule: "agreed" };
   const auto = own.mode.value === "auto";
   if (ruling.kind === "floor") return { reason: ruling.reason, rule, patterns: [] };
   // A Codex lane's change is made already, and waits in its worktree for the user to merge it.

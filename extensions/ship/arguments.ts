@@ -1,42 +1,73 @@
 // What /ship accepts.
+
 import { type Option, parseArguments, type Syntax } from "../../lib/base/arguments.ts";
 import { count, oneLine } from "../../lib/base/text.ts";
+import { parseTokens } from "../../lib/domain/budget.ts";
 import { keysIn, parseKey } from "../../lib/domain/card.ts";
+import { allOf } from "./checks.ts";
 
 /** The description, with the text that we add to it, must fit in a goal's objective. */
 const MAX_DESCRIPTION = 4000;
 const ACTIONS = ["status", "stop", "resume", "help"] as const;
 /** Options stand first or last, so a description can speak of `--check` without giving it. */
-const SYNTAX: Syntax = { values: ["check"], switches: ["yes"], trailing: true };
+const SYNTAX: Syntax = { values: ["check", "budget"], switches: ["yes", "plan"], trailing: true };
 
-export const USAGE = `/ship KEY: take a Jira card to a draft pull request with green checks
+const ISSUE =
+  /^(?:#|([\w.-]+\/[\w.-]+)#|https?:\/\/[^/\s]+\/([\w.-]+\/[\w.-]+)\/issues\/)([1-9]\d{0,9})(?:[/?#]\S*)?$/i;
+
+export const USAGE = `/ship KEY: take a Jira card to a pull request that only needs your merge
+/ship #123: the same for a GitHub issue, by number or URL
 /ship DESCRIPTION: the same from your own words
 /ship: the same for the work on this branch
+/ship watch [PR]: look after an open pull request
 /ship status, /ship stop, /ship resume
---yes: push and comment without asking; put it before a description
---check "COMMAND": how the project's tests run`;
+--plan: approve a plan before anything is changed
+--check "COMMAND": what must pass; repeat it for several
+--budget TOKENS: stop when the journey has spent this much, such as 500k
+--yes: skip the first question, except in ask and auto; put it before a description`;
+
+export interface IssueName {
+  number: number;
+  /** `OWNER/NAME`, if it was given. */
+  repository?: string;
+}
 
 export interface Request {
   action: (typeof ACTIONS)[number] | "start" | "watch";
   /** For `watch`: the pull request's number or URL. */
   pull?: string;
   yes: boolean;
+  /** One command line for all that were given. */
   check?: string;
+  budget?: number;
+  plan?: true;
+  /** A Jira card or a GitHub issue. */
   key?: string;
   description?: string;
   /** The description ends in `--yes`, which the user may have meant as the option. */
   endsInYes?: true;
 }
 
-function readOptions(given: Option[]): Pick<Request, "yes" | "check"> {
-  const options: Pick<Request, "yes" | "check"> = { yes: false };
+type Options = Pick<Request, "yes" | "check" | "budget" | "plan">;
+
+export function parseIssue(text: string): IssueName | undefined {
+  const [, short, inUrl, number] = text.match(ISSUE) ?? [];
+  return number ? { number: Number(number), repository: short ?? inUrl } : undefined;
+}
+
+function readOptions(given: Option[]): Options {
+  const options: Options = { yes: false };
+  const checks: string[] = [];
   for (const { name, value } of given) {
     if (name === "yes" && value !== undefined) throw new Error("--yes takes no value. Leave it out to be asked.");
-    if (name === "yes") options.yes = true;
-    else if (value?.trim()) options.check = value.trim();
+    if (name === "plan" && value !== undefined) throw new Error("--plan takes no value. The model writes the plan.");
+    if (name === "budget" && options.budget) throw new Error("--budget is repeated. Give it once.");
+    if (name === "yes" || name === "plan") options[name] = true;
+    else if (name === "budget") options.budget = parseTokens(value ?? "");
+    else if (value?.trim()) checks.push(value.trim());
     else throw new Error('--check needs a command, as in --check "make test".');
   }
-  return options;
+  return checks.length > 0 ? { ...options, check: allOf(checks) } : options;
 }
 
 export function parseShip(typed: string): Request {
@@ -68,14 +99,18 @@ function readRequest(given: Option[], rest: string): Request {
   if (/^(cancel|pause|abort|continue)$/i.test(rest)) throw new Error("Use /ship stop or /ship resume.");
   if (action && more.length === 1 && (parseKey(more.join()) || /^(it|now|please|all|ship(ping)?)$/i.test(more.join())))
     throw new Error(`Use /ship ${action} with nothing after it: a repository has one journey.`);
-  const stray = [first, ...(more.length === 1 && (action || parseKey(first)) ? more : [])].find((it) =>
-    /^--?[a-z]/i.test(it),
+  const key = first.replace(/[:,]$/, "");
+  const stray = [first, ...(more.length === 1 && (action || parseKey(first) || parseIssue(key)) ? more : [])].find(
+    (it) => /^--?[a-z]/i.test(it),
   );
   if (stray) throw new Error(`/ship cannot use ${oneLine(stray, 40)}.\n${USAGE}`);
-  if (parseKey(rest) && !(more.length > 0 && rest.includes("/"))) return { ...options, action: "start", key: rest };
-  const key = first.replace(/[:,]$/, "");
-  if (keysIn(key).length > 0 && parseKey(key)) {
+  if (/^https?:\/\/\S+\/pull\/\d+\S*$/.test(rest))
+    throw new Error("That is a pull request. To look after it: /ship watch URL");
+  if (!parseIssue(key) && parseKey(rest) && !(more.length > 0 && rest.includes("/")))
+    return { ...options, action: "start", key: rest };
+  if (parseIssue(key) || (keysIn(key).length > 0 && parseKey(key))) {
     return { ...options, action: "start", key, description: rest.slice(first.length).trim() || undefined };
   }
+  if (options.plan && !rest) throw new Error("--plan needs work to plan: /ship --plan KEY, or a description.");
   return { ...options, action: "start", description: rest || undefined };
 }

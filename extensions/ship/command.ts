@@ -16,8 +16,8 @@ import { repoRoot } from "../../lib/work/git/repo.ts";
 import { resolveModel } from "../../lib/work/models/resolve.ts";
 import { secretGuard } from "../../lib/work/secrets/guard.ts";
 import { goalControlOf, goalOf } from "./agent.ts";
-import { parseShip, type Request, USAGE } from "./arguments.ts";
-import type { Journey } from "./journey.ts";
+import { parseIssue, parseShip, type Request, USAGE } from "./arguments.ts";
+import { isNewWork, type Journey } from "./journey.ts";
 import { isShipped, summary, titleOf } from "./report.ts";
 import { shipRule } from "./rule.ts";
 import { Run, type State } from "./run.ts";
@@ -98,7 +98,7 @@ async function startOrResume(
 ): Promise<void> {
   const [{ root, journey: old, otherPi }] = await Promise.all([latestJourney(dock, state), resolveModel(dock.ctx)]);
   if (otherPi) throw new Error(runsElsewhere(otherPi));
-  const { action, key, check, yes } = request;
+  const { action, key, check, budget, plan, yes } = request;
   const { mask } = secretGuard(dock, root);
   const description = request.description && mask(request.description);
   if (request.endsInYes && !yes) await say(dock.ctx, YES_IS_TEXT, "warning");
@@ -106,21 +106,26 @@ async function startOrResume(
   if (action === "watch") journey = await journeyToWatch(dock, root, request.pull, old);
   else if (action === "resume") {
     if (!old) throw new Error(NONE);
-    if (!old.stage) return say(dock.ctx, summary(old));
+    if (!old.stage && !check) return say(dock.ctx, summary(old));
+    journey = { ...old, stage: old.stage ?? "test" };
   } else if (!old?.stage || !isSameWork(old, request, mask)) {
     if (old?.stage && !(await confirmReplacing(dock, old, yes))) return;
     const blank = { repairs: {}, outcomes: {}, spent: { tokens: 0, cost: 0 } };
     journey = { id: randomUUID(), root, stage: "card", key, description, ...blank };
     // What the last journey left out of this branch is no more part of its work now than it was then.
-    if (old?.untracked && [undefined, await git(root, ["branch", "--show-current"])].includes(old.branch))
-      journey.untracked = old.untracked;
+    const current = await git(root, ["branch", "--show-current"]);
+    if (old?.untracked && [undefined, current].includes(old.branch)) journey.untracked = old.untracked;
+    if (old?.issue && old.branch === current && !isNewWork(journey)) journey.issue = old.issue;
   }
   if (!journey) return;
   if (!check && journey.check?.includes(MASK))
     throw new Error(
       'The test command held a secret, which was not kept. Give it again: /ship resume --check "COMMAND"',
     );
-  const run = new Run(dock, state, check ? { ...journey, check, tested: undefined } : journey, yes);
+  if (plan && !journey.plan && (!isNewWork(journey) || journey.goalId || journey.outcomes.build))
+    throw new Error("The work has begun, so it is too late for --plan. Go on without it.");
+  const terms = { ...(check && { check, tested: undefined }), ...(budget && { budget }) };
+  const run = new Run(dock, state, { ...(plan && { plan: {} }), ...journey, ...terms }, yes);
   slot.run = run;
   noteCommand(dock, mask(`/ship ${typed}`.trim()));
   turnLimitOf(dock).restart();
@@ -132,7 +137,9 @@ async function startOrResume(
 
 /** Typing the same card or description again goes on with it. */
 function isSameWork(old: Journey, { key = "", description = "" }: Request, mask: (text: string) => string): boolean {
-  const isSameCard = parseKey(old.key ?? "") === parseKey(key);
+  const ticket = (typed = ""): unknown => JSON.stringify(parseIssue(typed)) ?? parseKey(typed);
+  const isSameIssue = old.issue && [old.card?.key, old.card?.url].includes(key);
+  const isSameCard = isSameIssue || ticket(old.key) === ticket(key);
   return Boolean(key || description) && isSameCard && mask(old.description ?? "") === mask(description);
 }
 

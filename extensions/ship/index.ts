@@ -2,18 +2,27 @@ import { feature, loader } from "../../lib/app/feature.ts";
 import type { Journey } from "./journey.ts";
 
 const load = loader<{ command: typeof import("./command.ts") }>(import.meta.url);
-const about = { name: "ship", summary: "/ship: from a card to a draft pull request with green checks" };
+const about = { name: "ship", summary: "/ship: from a card to a pull request that only needs your merge" };
+/** The stage at which a change of conversation stopped the journey. A module outlives its conversation. */
+let cutAt: string | undefined;
 
 export default feature(about, ({ pi, dock, addCommand }) => {
   const state = dock.state<Journey | null>("ship", () => null);
+  const noteStage = (): void => {
+    cutAt = dock.find<{ busy?: unknown }>("ship")?.busy ? state.value?.stage : undefined;
+  };
+  pi.on("session_before_switch", noteStage);
+  pi.on("session_before_fork", noteStage);
   // The state is read back only after `session_start`.
   pi.on("resources_discover", ({ reason }, ctx) => {
     const stage = reason === "reload" && state.value?.stage;
     if (stage) ctx.ui.notify(`/ship is stopped at ${stage}. Go on with /ship resume.`, "warning");
+    else if (cutAt) ctx.ui.notify(`That stopped /ship at ${cutAt}. Go on with /ship resume.`, "warning");
+    cutAt = undefined;
   });
   addCommand("ship", {
-    description: "Take work to a green pull request: [KEY or description] [--yes], status, stop, resume",
-    completions: ["status", "stop", "resume"],
+    description: "Take work to a green pull request: [KEY, #ISSUE or description], watch, status, stop, resume",
+    completions: ["watch", "status", "stop", "resume", "help", "--plan", "--check", "--budget", "--yes"],
     handler: async (args, ctx) => (await load("command")).shipCommand(dock, state, args, ctx),
   });
 });

@@ -37,7 +37,7 @@ function textOf(path: string): string | undefined {
   return existsSync(path) ? new TextDecoder().decode(readFileSync(path)) : undefined;
 }
 
-function packageScript(folder: string, root: string, name: string): string | undefined {
+export function scriptBody(folder: string, name: string): string | undefined {
   const path = join(folder, "package.json");
   const text = existsSync(path) ? readUtf8(path) : "{}";
   let body: unknown;
@@ -46,8 +46,13 @@ function packageScript(folder: string, root: string, name: string): string | und
   } catch (error) {
     throw new Error(`${path} cannot be read: ${messageOf(error)}. Mend it first.`, { cause: error });
   }
+  return typeof body === "string" ? body : undefined;
+}
+
+function packageScript(folder: string, root: string, name: string): string | undefined {
+  const body = scriptBody(folder, name);
   // `npm init` writes a test script that only fails.
-  if (typeof body !== "string" || body.includes("no test specified")) return undefined;
+  if (body === undefined || body.includes("no test specified")) return undefined;
   const lock = Object.entries(MANAGERS).find(([file]) => [folder, root].some((it) => existsSync(join(it, file))));
   return `${lock?.[1] ?? "npm"} run ${name}`;
 }

@@ -1,5 +1,6 @@
 // While a journey runs, the model may not commit, push or open a pull request, and each of its writes to Jira asks the user.
 // What was untracked before the work began is kept from its lanes.
+
 import { existsSync } from "node:fs";
 import { basename, relative, resolve } from "node:path";
 import { isInside, realPath, tryLstat } from "../../lib/base/paths.ts";
@@ -13,6 +14,7 @@ import { wasUntracked } from "./changes.ts";
 import type { Journey } from "./journey.ts";
 import { JIRA_WRITE, matchesWithheld, NO_COMMIT, NO_PUBLISHING, NOT_OF_THE_WORK } from "./prompt.ts";
 import { type Run, SOURCE } from "./run.ts";
+import { ONLY_READING } from "./start-prompt.ts";
 
 const PUSHING = /(?<![\w-])(push|send-pack|http-push)(?![\w-])/;
 const COMMITTING = /(?<![\w-])(commit|merge|pull|cherry-pick|revert|am|rebase|update-ref)(?![\w-])/;
@@ -28,6 +30,9 @@ export function shipRule(current: () => Run | undefined): Rule {
     name: "ship",
     wants: ({ source, typed }) => current() !== undefined && source !== SOURCE && !typed,
     judge(facts) {
+      // The goal's tools touch no file, but would start the work.
+      if (current()?.planning && (!facts.harmless || /^(create|update)_goal$/.test(facts.tool)))
+        return { outcome: "block", reason: ONLY_READING };
       const journey = current()?.journey;
       return (journey && judgeLaneRead(journey, facts)) ?? judge(journey?.root ?? facts.cwd, facts);
     },

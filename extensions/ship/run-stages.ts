@@ -6,6 +6,7 @@ import { git, revParse } from "../../lib/work/git/git.ts";
 import { snapshot } from "../../lib/work/git/snapshot.ts";
 import { waitForIdleAgent } from "./agent.ts";
 import { changedSince, isAmong } from "./changes.ts";
+import { settleTerms } from "./consent.ts";
 import { type Result, STAGES, type StageName } from "./journey.ts";
 import { describeStop } from "./refusals.ts";
 import { progressLine } from "./report.ts";
@@ -47,16 +48,19 @@ export async function runStages(run: Run): Promise<void> {
     for (let { stage } = journey; stage; stage = journey.stage) {
       await waitForIdleAgent(run);
       await requireJourneyBranch(run);
+      await settleTerms(run);
       run.view.show("code");
       if (!dock.ctx.hasUI) console.error(`ship: ${progressLine(journey, run.spent)}`);
       const result = await STAGE_FUNCTIONS[stage](run);
       signal.throwIfAborted();
       if ("back" in result) await goBack(run, result.back);
-      else
+      else {
         await run.save({
           stage: STAGES[STAGES.indexOf(stage) + 1],
           outcomes: { ...journey.outcomes, [stage]: result },
         });
+        run.view.stageEnded(stage, result);
+      }
     }
     await noteLateChanges(run);
   } catch (error) {

@@ -1,13 +1,17 @@
 // One run of a journey, from /ship or /ship resume until it ends or stops. Every stage is given this object.
 
 import { callFeatureTool, type FeatureAnswer } from "../../lib/app/other-features.ts";
+import { compactNumber } from "../../lib/base/text.ts";
 import type { InputOf, ToolName } from "../../lib/contracts/by-name.ts";
 import type { BranchState, Dock } from "../../lib/session/dock.ts";
+import { activityOf } from "../../lib/work/activity/activity.ts";
 import type { Question } from "../../lib/work/gate/call.ts";
 import type { CallOptions } from "../../lib/work/gate/permit.ts";
 import { toolsOf } from "../../lib/work/gate/toolbox.ts";
+import { modelCallsOf } from "../../lib/work/models/calls.ts";
 import { addUsage, noSpend, tokensOf, usageOf } from "../../lib/work/models/spend.ts";
 import { secretGuard } from "../../lib/work/secrets/guard.ts";
+import { coversTool } from "./consent.ts";
 import { type Journey, workingCopy } from "./journey.ts";
 import { writeSaved, writeSpend } from "./saved.ts";
 import { ProgressView } from "./view.ts";
@@ -30,6 +34,13 @@ export class Run {
   retests = 0;
   /** The digest of the pull request's text that the conversation has been shown. */
   shownText?: string;
+  /** The model may only read, because its plan is not approved yet. */
+  planning = false;
+  termsSettled = false;
+  /** The branch that the first dialog named, until the journey has one. */
+  plannedBranch?: string;
+  /** The first dialog named the untracked files, and the user did not want to be asked about them. */
+  leavesUntracked = false;
   readonly #state: State;
   readonly #stop = new AbortController();
 
@@ -63,16 +74,36 @@ export class Run {
     return here.tokens < this.journey.spent.tokens ? this.journey.spent : here;
   }
 
-  /** A stage can run for hours with no save, and a kill must not lose its spend. Gives the function that stops the timer. */
+  /**
+   * A stage can run for hours with no save, and a kill must not lose its spend. The budget is looked at before each
+   * request, so what needs no model still gets done. Gives the function that ends both.
+   */
   watchSpend(): () => void {
     let written = this.spent.tokens;
+    const keepToBudget = (): void => {
+      const { budget } = this.journey;
+      if (!budget || this.spent.tokens < budget) return;
+      this.stop(`Its budget of ${compactNumber(budget)} tokens is spent. To raise it: /ship resume --budget TOKENS`);
+    };
+    const { beforeRequest } = modelCallsOf(this.dock);
+    beforeRequest.add(keepToBudget);
     const timer = setInterval(() => {
       const { spent } = this;
+      // A Codex lane's requests are not ours to see.
+      if (
+        activityOf(this.dock)
+          .list()
+          .some(({ kind }) => kind === "lane")
+      )
+        keepToBudget();
       // A store that cannot be written stops the journey at its next save.
       if (spent.tokens > written) void this.dock.hold(writeSpend(this.journey, spent).catch(() => {}));
       written = spent.tokens;
     }, SPEND_MS).unref();
-    return () => clearInterval(timer);
+    return () => {
+      clearInterval(timer);
+      beforeRequest.delete(keepToBudget);
+    };
   }
 
   /** Only the private store keeps a secret of the test command or a route, and only while a resume may need it. */
@@ -103,7 +134,8 @@ export class Run {
     question?: Question,
   ): Promise<FeatureAnswer<Name, Action>> {
     this.signal.throwIfAborted();
-    const answer = await callFeatureTool<Name, Action>(this.dock, name, input, this.callOptions(question));
+    const options = { ...this.callOptions(question), agreed: coversTool(this, name, input) };
+    const answer = await callFeatureTool<Name, Action>(this.dock, name, input, options);
     // A run that was stopped answers with what it has, which must not count as a result.
     this.signal.throwIfAborted();
     return answer;

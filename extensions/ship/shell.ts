@@ -9,6 +9,7 @@ import type { Outcome } from "../../lib/work/gate/rule.ts";
 import { stripUrlCredentials } from "../../lib/work/git/repo.ts";
 import { runPermitted } from "../../lib/work/process/bash.ts";
 import { secretGuard } from "../../lib/work/secrets/guard.ts";
+import { coversCommand } from "./consent.ts";
 import type { Run } from "./run.ts";
 
 const TIMEOUT_SECONDS = 3600;
@@ -18,7 +19,8 @@ export type Permit = GatePermit<CommandInput>;
 /** Asks the gate about a command, or about work that comes to the same. Throws a refusal. */
 export async function permit(run: Run, command: string, question?: Question): Promise<Permit> {
   const input = { command, timeout: TIMEOUT_SECONDS };
-  return permitCommand(run.dock, input, run.callOptions(question)).finally(() => run.signal.throwIfAborted());
+  const options = { ...run.callOptions(question), agreed: await coversCommand(run, command) };
+  return permitCommand(run.dock, input, options).finally(() => run.signal.throwIfAborted());
 }
 
 export async function execute({ dock, signal }: Run, permit: Permit): Promise<Outcome> {

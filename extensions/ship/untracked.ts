@@ -18,9 +18,8 @@ const [LEAVE, TAKE, EACH] = ["Leave them out", "Take them in", "Decide for each"
 const [LEAVE_ONE, TAKE_ONE, LEAVE_REST] = ["Leave it out", "Take it in", "Leave out all the rest"];
 
 /** For work that is there already, only what an earlier journey on the branch left out is in question. */
-export async function settleUntracked(run: Run): Promise<void> {
-  const { journey } = run;
-  if (!isNewWork(journey) && !journey.untracked) return;
+export async function olderUntracked(journey: Journey): Promise<string[]> {
+  if (!isNewWork(journey) && !journey.untracked) return [];
   const list = async (...options: string[]): Promise<string[]> =>
     splitNul(await git(journey.root, ["ls-files", "-z", "--others", "--exclude-standard", ...options]))
       .map((path) => path.replace(/\/$/, ""))
@@ -29,7 +28,13 @@ export async function settleUntracked(run: Run): Promise<void> {
   if (paths.length > MAX_FILES) paths = await list("--directory", "--no-empty-directory");
   if (paths.length > MAX_ENTRIES)
     throw new Error(`${count(paths.length, "file")} are untracked; the limit is 10,000. Ignore them in git.`);
-  const taken = paths.length > 0 && run.mayAsk ? await askWhichToTake(run, paths) : [];
+  return paths;
+}
+
+export async function settleUntracked(run: Run): Promise<void> {
+  if (!isNewWork(run.journey) && !run.journey.untracked) return;
+  const paths = await olderUntracked(run.journey);
+  const taken = paths.length > 0 && run.mayAsk && !run.leavesUntracked ? await askWhichToTake(run, paths) : [];
   await run.save({ untracked: { paths: paths.filter((path) => !taken.includes(path)), at: Date.now() } });
 }
 

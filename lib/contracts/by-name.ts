@@ -20,6 +20,8 @@ export interface Tools {
 export interface Services {
   "goal-control": GoalControl;
   "ci-wait-results": CiWaits;
+  /** It may be missing while the mode is `always-approve`. */
+  "permission-mode": { readonly value: "ask" | "auto" | "always-approve" };
 }
 
 export type ToolName = keyof Tools;

@@ -35,8 +35,11 @@ export interface Goal {
 /** `null` is a cleared goal. */
 export type GoalData = { version: 1; value: Goal | null };
 
-/** `owned` while a feature waits for a goal of its own. That feature then says why it stopped, and how to go on. */
-export function goalOwnerOf(dock: Dock): { owned: boolean } {
+/**
+ * `owned` while a feature waits for a goal of its own. That feature then says why it stopped, and how to go on.
+ * `agreedCheck` is the command that the user has allowed it to run.
+ */
+export function goalOwnerOf(dock: Dock): { owned: boolean; agreedCheck?: string } {
   return dock.service("goal-owner", () => ({ owned: false }));
 }
 

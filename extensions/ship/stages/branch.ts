@@ -10,6 +10,7 @@ import { diffStat, snapshot } from "../../../lib/work/git/snapshot.ts";
 import { mayRunGit } from "../../../lib/work/git/unconfined.ts";
 import { sandboxOf } from "../../../lib/work/sandbox/state.ts";
 import { wasUntracked } from "../changes.ts";
+import { askForConsent } from "../consent.ts";
 import { isNewWork, type Journey, type Result } from "../journey.ts";
 import { withoutRemote } from "../remote.ts";
 import type { Run } from "../run.ts";
@@ -33,23 +34,31 @@ export async function branch(run: Run): Promise<Result> {
   };
 }
 
+function askToStart(run: Run, name: string, base: string): Promise<void> {
+  run.plannedBranch = name;
+  return askForConsent(run, name, base);
+}
+
 async function isShared(root: string, name: string, base: string): Promise<boolean> {
   return [...USUAL_DEFAULTS, await withoutRemote(root, base)].includes(name);
 }
 
-function nameFor({ id, card, key, description = "" }: Journey): string {
+function nameFor({ id, card, issue, key, description = "" }: Journey): string {
   const words = (card?.restricted ? "" : (card?.summary ?? description)).replaceAll(MASK, "");
-  const parts = [parseKey(card?.key ?? key ?? ""), /[a-z0-9]/i.test(words) && slugify(words)];
+  const parts = [issue?.number ?? parseKey(card?.key ?? key ?? ""), /[a-z0-9]/i.test(words) && slugify(words)];
   return parts.filter(Boolean).join("-") || `ship-${id.slice(0, 6)}`;
 }
 
 async function forNewWork(run: Run, known: string): Promise<{ text: string; base?: string }> {
-  const { root, card } = run.journey;
+  const { root, card, issue } = run.journey;
   const wanted = nameFor(run.journey);
   const name = (await isShared(root, wanted, known)) ? `ship-${wanted}` : wanted;
   const isSame = (other: string): boolean =>
-    other === name || (card !== undefined && keysInBranch(other)[0] === card.key);
-  if (isSame((await openRepo(root)).branch ?? "")) return { text: "" };
+    other === name ||
+    (issue ? other.startsWith(`${issue.number}-`) : card !== undefined && keysInBranch(other)[0] === card.key);
+  const { branch: current = "" } = await openRepo(root);
+  await askToStart(run, isSame(current) ? current : name, known);
+  if (isSame(current)) return { text: "" };
   if (!(await mayRunGit(run.dock, root))) {
     const exists = await revParse(root, `refs/heads/${name}`);
     await runGit(run, "switch", "--no-overwrite-ignore", ...(exists ? [name] : ["--no-track", "-c", name, known]));
@@ -73,7 +82,9 @@ async function forPresentWork(run: Run, known: string): Promise<{ text: string; 
   const { files } = await diffStat(root, (await mergeBase(root, known)).commit, await snapshot(root));
   if (files.length === 0)
     throw new Error(`Nothing here differs from ${known}. Name a card or describe the work: /ship KEY`);
-  if (current && !(await isShared(root, current, known))) return { text: "" };
-  await runGit(run, "switch", "--no-track", "-c", `ship-${id.slice(0, 6)}`);
+  const name = current && !(await isShared(root, current, known)) ? current : `ship-${id.slice(0, 6)}`;
+  await askToStart(run, name, known);
+  if (name === current) return { text: "" };
+  await runGit(run, "switch", "--no-track", "-c", name);
   return { text: `, with the work that was on ${current ?? "a detached HEAD"}` };
 }

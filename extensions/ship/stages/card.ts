@@ -3,6 +3,8 @@ import type { TicketMessage } from "../../../lib/contracts/ticket.ts";
 import { keysIn, keysInBranch } from "../../../lib/domain/card.ts";
 import { git } from "../../../lib/work/git/git.ts";
 import { sendMasked } from "../../../lib/work/secrets/send.ts";
+import { parseIssue } from "../arguments.ts";
+import { readIssue } from "../issue.ts";
 import { type Result, skipped } from "../journey.ts";
 import { CARD_LEAD } from "../prompt.ts";
 import { isRejection } from "../refusals.ts";
@@ -13,6 +15,8 @@ const MAX_KEPT_CHARS = 8000;
 
 export async function card(run: Run): Promise<Result> {
   const { key, description, root } = run.journey;
+  const issue = parseIssue(key ?? "") ?? run.journey.issue;
+  if (issue) return readIssue(run, issue);
   const keys = key ? [key] : await possibleKeys(root, description);
   if (keys.length === 0) return skipped(description ? "the work was described in words" : "the branch names no card");
   const unavailable = await run.whyUnavailable("jira");

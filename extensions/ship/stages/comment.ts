@@ -5,6 +5,7 @@ import type { Run } from "../run.ts";
 export async function comment(run: Run): Promise<Result> {
   const { card, pr } = run.journey;
   if (!card) return skipped("there is no card");
+  if (run.journey.issue) return skipped(`the pull request links ${card.key} itself`);
   if (!pr) return skipped("there is no pull request");
   const unavailable = await run.whyUnavailable("jira");
   if (unavailable) return skipped(unavailable);

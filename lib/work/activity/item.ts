@@ -8,6 +8,8 @@ export interface Item {
   title: string;
   /** What it is doing now. Outside text: the view cleans it. */
   detail: string;
+  /** For a run: a second line in the widget. */
+  note?: string;
   startedAt: number;
   /** Rows of its Info tab in `/ps`. */
   info?: Record<string, string>;

@@ -32,6 +32,7 @@ function runRows(items: Item[], now: number): Row[] {
       return { text, tone: lane.stalled ? "warning" : "muted" };
     });
     if (lanes.length > room) rows.push({ text: `  and ${lanes.length - room} more`, tone: "muted" });
+    if (run.note) rows.unshift({ text: `  ${oneLine(run.note)}`, tone: "muted" });
     return [{ text: oneLine(head.filter(Boolean).join(" · ")), tone: "accent" }, ...rows];
   });
 }

@@ -76,6 +76,8 @@ export interface Call {
   source?: string;
   /** The user spelt this call out in a command. That answers every question about it, and lifts no block. */
   typed?: boolean;
+  /** The user agreed to it beforehand, in a dialog that listed it. That answers the permission mode, and no other rule. */
+  agreed?: boolean;
   /** It is asked in one dialog with the rules' questions. */
   question?: Question;
   /** For a call of our own code: its effects, in place of those of the model's tool of that name. */

@@ -12,7 +12,8 @@ import type { Outcome, Terms } from "./rule.ts";
 import type { OwnTool } from "./toolbox.ts";
 import { toolsOf } from "./toolbox.ts";
 
-export interface CallOptions extends Partial<Pick<Call, "id" | "cwd" | "lane" | "source" | "typed" | "question">> {
+export interface CallOptions
+  extends Partial<Pick<Call, "id" | "cwd" | "lane" | "source" | "typed" | "agreed" | "question">> {
   signal?: AbortSignal;
 }
 

@@ -24,6 +24,8 @@ export interface Charge {
 export class ModelCalls {
   readonly #dock: Dock;
   readonly #headerRules: HeaderRule[] = [];
+  /** Each is called just before a request is sent, and may still abort it by the request's own signal. */
+  readonly beforeRequest = new Set<() => void>();
 
   constructor(dock: Dock) {
     this.#dock = dock;
@@ -46,6 +48,7 @@ export class ModelCalls {
   }
 
   withOurHeaders(headers: Headers, model: Destination | undefined): Headers {
+    for (const listener of this.beforeRequest) listener();
     for (const rule of this.#headerRules) rule(headers, model);
     return headers;
   }
