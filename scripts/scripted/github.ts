@@ -35,6 +35,10 @@ export interface Run {
   branch: string;
   event?: string;
   attempt?: number;
+  /** Its workflow file. Default: `.github/workflows/ci.yml`. */
+  path?: string;
+  /** While it is `waiting`, a timer holds it, and no reviewer. */
+  timer?: boolean;
   jobs?: Job[];
 }
 
@@ -42,6 +46,13 @@ export interface Check {
   name: string;
   state: State;
   commit: string;
+  appId?: number;
+}
+
+/** The checks that a branch requires. In a ruleset, one may name the app that must report it. */
+export interface Required {
+  ruleset?: (string | { context: string; integration_id: number })[];
+  protection?: string[];
 }
 
 export interface Pull {
@@ -95,6 +106,8 @@ export interface GitHub {
   statuses: Check[];
   /** Commits by branch, for pushes that left no tracking ref. */
   branches: Record<string, string>;
+  /** By branch. */
+  required: Record<string, Required>;
   faults: Fault[];
   routes: Route[];
   requests: Request[];
@@ -123,13 +136,23 @@ export async function startGitHub(): Promise<GitHub> {
       GH_NO_UPDATE_NOTIFIER: "1",
       GH_TELEMETRY: "false",
     },
-    ...{ runs: [], pulls: [], checks: [], statuses: [], branches: {}, faults: [], routes: [], requests: [] },
+    ...{
+      runs: [],
+      pulls: [],
+      checks: [],
+      statuses: [],
+      branches: {},
+      required: {},
+      faults: [],
+      routes: [],
+      requests: [],
+    },
     close() {
       server.close().closeAllConnections();
       rmSync(folder, { recursive: true, force: true });
     },
   };
-  github.routes.push(...ciRoutes(github), ...pullRoutes(github));
+  github.routes.push(...ciRoutes(github), ...ruleRoutes(github), ...pullRoutes(github));
   await once(server.listen(socket), "listening");
   return github;
 }
@@ -150,7 +173,7 @@ function answer({ faults, routes }: GitHub, request: Request): Reply {
   const fault = faults.find(({ match, times }) => times !== 0 && match.test(`${method} ${url.pathname}${url.search}`));
   if (fault?.times) fault.times--;
   if (fault && !fault.lands) return fault;
-  const line = `${method} ${decodeURIComponent(url.pathname).replace(/^(\/api\/v3)?\/repos\/o\/r(?=\/)/, "")}`;
+  const line = `${method} ${decodeURIComponent(url.pathname).replace(/^(\/api\/v3)?\/repos\/o\/r(?=\/|$)/, "")}`;
   const [pattern, handle] = routes.find(([it]) => it.test(line)) ?? [];
   const reply = pattern && handle?.(request, ...(line.match(pattern)?.slice(1) ?? []));
   return fault ?? reply ?? refusal(404, "Not Found");
@@ -181,14 +204,15 @@ function progress<T extends { state: State }>({ state, ...rest }: T): object {
 
 function ciRoutes(github: GitHub): Route[] {
   const page = (run: Run): string => `https://github.com/o/r/actions/runs/${run.id}`;
+  const workflowOf = ({ name }: Run): number => github.runs.findIndex((it) => it.name === name) + 1;
   const runJson = (run: Run): object => {
     const { id, name, state, commit: head_sha, branch: head_branch, event = "push", attempt: run_attempt = 1 } = run;
-    const workflow_id = github.runs.findIndex((it) => it.name === name) + 1;
-    return progress({ id, name, state, head_sha, head_branch, event, run_attempt, workflow_id, html_url: page(run) });
+    const workflow = { workflow_id: workflowOf(run), path: run.path ?? ".github/workflows/ci.yml" };
+    return progress({ id, name, state, head_sha, head_branch, event, run_attempt, ...workflow, html_url: page(run) });
   };
   const jobsJson = (run: Run): object[] =>
     (run.jobs ?? []).map(({ id, name, state, steps = [] }) => {
-      const app = { slug: "github-actions" };
+      const app = { id: 15368, slug: "github-actions" };
       return progress({ id, name, state, steps: steps.map(progress), html_url: `${page(run)}/job/${id}`, app });
     });
   const ofRun =
@@ -204,16 +228,19 @@ function ciRoutes(github: GitHub): Route[] {
       return job && use(job, request);
     };
   const on = <T extends { commit: string }>(items: T[], sha?: string): T[] => items.filter((it) => it.commit === sha);
-  const runs: Route[1] = (request) => {
+  const runs: Route[1] = (request, workflow) => {
     const fits = (name: string, value: string): boolean => (request.url.searchParams.get(name) ?? value) === value;
-    const found = github.runs.filter(
-      (it) => fits("head_sha", it.commit) && fits("branch", it.branch) && fits("status", it.state),
-    );
+    const found = github.runs
+      .filter((it) => fits("head_sha", it.commit) && fits("branch", it.branch))
+      .filter((it) => fits("status", it.state) || (!UNFINISHED.includes(it.state) && fits("status", "completed")))
+      .filter((it) => !workflow || workflowOf(it) === Number(workflow));
     return paged(request, found.sort((a, b) => b.id - a.id).map(runJson), "workflow_runs");
   };
   const rerun = ofRun((run) => {
     if (UNFINISHED.includes(run.state)) return refusal(403, "This workflow is already running");
-    for (const it of [run, ...(run.jobs ?? [])]) if (it.state !== "success") it.state = "queued";
+    const unpassed = [run, ...(run.jobs ?? [])].filter(({ state }) => state !== "success");
+    if (unpassed.length === 0) return refusal(403, "This workflow run cannot be retried");
+    for (const it of [run, ...unpassed]) it.state = "queued";
     run.attempt = (run.attempt ?? 1) + 1;
     return { status: 201 };
   });
@@ -222,8 +249,8 @@ function ciRoutes(github: GitHub): Route[] {
     return { status: 302, headers: { location: `https://logs.invalid/blob/${id}?sig=signature` } };
   });
   const checks: Route[1] = (request, sha) => {
-    const others = on(github.checks, sha).map(({ name, state }) =>
-      progress({ name, state, app: { slug: "other" }, html_url: "https://checks.invalid/1" }),
+    const others = on(github.checks, sha).map(({ name, state, appId = 1 }) =>
+      progress({ name, state, app: { id: appId, slug: "other" }, html_url: "https://checks.invalid/1" }),
     );
     return paged(request, [...on(github.runs, sha).flatMap(jobsJson), ...others], "check_runs");
   };
@@ -235,8 +262,13 @@ function ciRoutes(github: GitHub): Route[] {
     const sha = github.branches[name];
     return sha ? { body: { object: { sha } } } : undefined;
   };
+  const deployments = ofRun(({ state, timer }) => ({
+    body: state === "waiting" ? [{ wait_timer: timer ? 5 : 0, reviewers: timer ? [] : [{ type: "User" }] }] : [],
+  }));
   return [
     [/^GET \/actions\/runs$/, runs],
+    [/^GET \/actions\/workflows\/(\d+)\/runs$/, runs],
+    [/^GET \/actions\/runs\/(\d+)\/pending_deployments$/, deployments],
     [/^GET \/actions\/runs\/(\d+)$/, ofRun((run) => ({ body: runJson(run) }))],
     [/^GET \/actions\/runs\/(\d+)\/jobs$/, ofRun((run, request) => paged(request, jobsJson(run), "jobs"))],
     [/^POST \/actions\/runs\/(\d+)\/rerun-failed-jobs$/, rerun],
@@ -249,26 +281,69 @@ function ciRoutes(github: GitHub): Route[] {
   ];
 }
 
-function pullRoutes({ pulls }: GitHub): Route[] {
-  const find: Route[1] = (request) => {
-    const [head, state] = [request.url.searchParams.get("head"), request.url.searchParams.get("state") ?? "open"];
-    return paged(
-      request,
-      pulls.filter((it) => (!head || head === `o:${it.head}`) && [it.state, "all"].includes(state)),
-    );
+function ruleRoutes(github: GitHub): Route[] {
+  const rulesets: Route[1] = (request, branch = "") => {
+    const checks = github.required[branch]?.ruleset?.map((it) => (typeof it === "string" ? { context: it } : it));
+    const rule = { type: "required_status_checks", parameters: { required_status_checks: checks } };
+    return paged(request, checks ? [{ type: "deletion" }, rule] : []);
   };
-  // Unlike GitHub it takes a second one for a branch, so that a test sees the attempt.
+  const protection: Route[1] = (_request, name = "") => {
+    const contexts = github.required[name]?.protection ?? [];
+    const enabled = contexts.length > 0;
+    const checks = contexts.map((context) => ({ context, app_id: null }));
+    const required_status_checks = { enforcement_level: enabled ? "non_admins" : "off", contexts, checks };
+    return { body: { name, protected: enabled, protection: { enabled, required_status_checks } } };
+  };
+  return [
+    [/^GET $/, () => ({ body: { name: "r", owner: { login: "o" } } })],
+    [/^GET \/rules\/branches\/(.+)$/, rulesets],
+    // Only an admin may read this one.
+    [/^GET \/branches\/.+\/protection$/, () => undefined],
+    [/^GET \/branches\/(.+)$/, protection],
+  ];
+}
+
+/** As on GitHub, the reason for a 422 is only in `errors`. */
+function invalid(error: object): Reply {
+  return { status: 422, body: { message: "Validation Failed", errors: [{ resource: "PullRequest", ...error }] } };
+}
+
+function pullRoutes({ pulls }: GitHub): Route[] {
+  const labelOf = (head: string): string => (head.includes(":") ? head : `o:${head}`);
+  const pullJson = ({ head, base, ...rest }: Pull): object => {
+    return { ...rest, head: { label: labelOf(head), ref: head.replace(/^.*:/, "") }, base: { ref: base } };
+  };
+  const tooLong = (body = ""): Reply | undefined => {
+    const message = "body is too long (maximum is 65536 characters)";
+    return body.length > 65_536 ? invalid({ code: "custom", field: "body", message }) : undefined;
+  };
+  const find: Route[1] = (request) => {
+    const { head = "", base, state = "open" } = Object.fromEntries(request.url.searchParams);
+    // A head without its owner filters nothing.
+    const found = pulls
+      .filter((it) => !head.includes(":") || head === labelOf(it.head))
+      .filter((it) => (!base || base === it.base) && [it.state, "all"].includes(state));
+    return paged(request, found.toReversed().map(pullJson));
+  };
   const open: Route[1] = ({ body }) => {
     const { title, head, base, ...rest } = JSON.parse(body);
-    if (!title || !head || !base) return refusal(422, "Validation Failed");
+    const [field] = Object.entries({ title, head, base }).find(([, value]) => !value) ?? [];
+    if (field) return invalid({ code: "missing_field", field });
+    if (labelOf(head) === labelOf(base))
+      return invalid({ code: "custom", message: `No commits between ${base} and ${base}` });
+    if (pulls.some((it) => it.state === "open" && it.base === base && labelOf(it.head) === labelOf(head)))
+      return invalid({ code: "custom", message: `A pull request already exists for ${labelOf(head)}.` });
     const number = pulls.length + 1;
     const html_url = `https://github.com/o/r/pull/${number}`;
-    pulls.push({ draft: false, ...rest, title, base, head: head.replace(/^o:/, ""), number, html_url, state: "open" });
-    return { status: 201, body: pulls.at(-1) };
+    const pull = { draft: false, ...rest, title, base, head: head.replace(/^o:/, ""), number, html_url, state: "open" };
+    if (!tooLong(pull.body)) pulls.push(pull);
+    return tooLong(pull.body) ?? { status: 201, body: pullJson(pull) };
   };
   const edit: Route[1] = ({ body }, number) => {
     const pull = pulls.find((it) => it.number === Number(number));
-    return pull && { body: Object.assign(pull, JSON.parse(body)) };
+    // Only GraphQL can end a draft.
+    const { draft: _draft, ...changes } = JSON.parse(body);
+    return pull && (tooLong(changes.body) ?? { body: pullJson(Object.assign(pull, changes)) });
   };
   return [
     [/^GET \/pulls$/, find],

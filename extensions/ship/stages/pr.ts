@@ -2,12 +2,12 @@
 
 import { commandLine } from "../../../lib/base/shell/quote.ts";
 import { messageOf } from "../../../lib/base/text.ts";
-import { list, openGitHub, send } from "../../../lib/domain/github/api.ts";
+import { openGitHub, send } from "../../../lib/domain/github/api.ts";
 import { faultOf } from "../../../lib/domain/github/faults.ts";
 import type { Gh } from "../../../lib/domain/github/gh.ts";
-import { git } from "../../../lib/work/git/git.ts";
+import { headLabel, type Pull, pullsFrom } from "../../../lib/domain/github/pulls.ts";
 import { sandboxOf } from "../../../lib/work/sandbox/state.ts";
-import { type Journey, type Result, skipped } from "../journey.ts";
+import { type Result, skipped } from "../journey.ts";
 import { permitPublishing, showText } from "../publishing.ts";
 import { pullRequestMarker, pullRequestText } from "../pull-request.ts";
 import { pushRemote, withoutRemote } from "../remote.ts";
@@ -20,13 +20,6 @@ const NOT_SET_UP: Record<string, string> = {
   "no-login": "gh has no login",
   "no-remote": "the repository has no GitHub remote",
 };
-
-interface Pull {
-  number: number;
-  html_url: string;
-  state: string;
-  body: string | null;
-}
 
 export async function pr(run: Run): Promise<Result> {
   const { dock, journey } = run;
@@ -45,12 +38,14 @@ export async function pr(run: Run): Promise<Result> {
 
 async function openOrUpdatePullRequest(run: Run, gh: Gh): Promise<Result> {
   const { journey } = run;
-  const { root, branch = "", base = "" } = journey;
-  const owner = await ownerOf(journey);
-  const pulls = await list<Pull>(gh, `pulls?state=all&head=${owner ?? "{owner}"}:${encodeURIComponent(branch)}`);
+  const base = await withoutRemote(journey.root, journey.base ?? "");
+  const head = await headLabel(gh, `${await pushRemote(journey)}`, journey.branch ?? "");
+  const pulls = await pullsFrom(gh, head, "all");
   const isOurs = ({ number, body }: Pull): boolean =>
     number === journey.pr?.number || !!body?.includes(pullRequestMarker(journey));
-  let pull = pulls.find(({ state }) => state === "open") ?? pulls.find(isOurs);
+  const open = pulls.filter(({ state }) => state === "open");
+  // One into another base is other work, unless it is ours and somebody has moved it.
+  let pull = open.find(isOurs) ?? open.find((it) => it.base.ref === base) ?? pulls.find(isOurs);
   if (pull && pull.state !== "open")
     throw new Error(`${pull.html_url} was closed or merged. /ship opens no second one.`);
   if (!pull && journey.pr) throw new Error(`GitHub no longer lists ${journey.pr.url}. /ship opens no second one.`);
@@ -63,8 +58,7 @@ async function openOrUpdatePullRequest(run: Run, gh: Gh): Promise<Result> {
       "Open a draft pull request?",
       text,
     );
-    const head = owner ? `${owner}:${branch}` : branch;
-    const fields = { title, body, head, base: await withoutRemote(root, base), draft: true };
+    const fields = { title, body, head, base, draft: true };
     pull = await send<Pull>(gh, "POST", "pulls", fields).catch((error) => {
       throw faultOf(error) === "refused"
         ? new Error(`${messageOf(error)} If you open it yourself, /ship takes it up.`, { cause: error })
@@ -78,10 +72,4 @@ async function openOrUpdatePullRequest(run: Run, gh: Gh): Promise<Result> {
   const written = pull.body === body;
   await run.save({ pr: { number: pull.number, url: pull.html_url, digest: written ? digest(body) : undefined } });
   return { text: `${pull.html_url}${written ? "" : ", whose text is not ours and was left as it is"}` };
-}
-
-/** Whose repository the branch was pushed to, which for a fork is not the one that gets the pull request. */
-async function ownerOf(journey: Journey): Promise<string | undefined> {
-  const url = await git(journey.root, ["remote", "get-url", "--push", "--", `${await pushRemote(journey)}`]);
-  return url.match(/^(?!file:|[/.]).*[:/]([\w.-]+)\/[\w.-]+\/?$/)?.[1];
 }

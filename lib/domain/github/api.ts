@@ -46,8 +46,18 @@ async function hasLogin(gh: Gh, host: string): Promise<boolean> {
   return Boolean(reply?.stdout.trim());
 }
 
+/** A tag for a path with values in it: each stays one segment, or one value of the query. */
+export function apiPath(parts: TemplateStringsArray, ...values: (string | number)[]): string {
+  return String.raw({ raw: parts }, ...values.map(encodeURIComponent));
+}
+
+/**
+ * Every call's arguments are made here. gh fills in `{branch}` and `:repo` wherever they stand in a path, so those marks
+ * are escaped. It does the same in `-F`, which also reads `@file`, so a body goes to its stdin as JSON.
+ */
 function apiArgs({ host }: Gh, path: string): string[] {
-  return ["api", "--include", ...(host ? ["--hostname", host] : []), `repos/{owner}/{repo}/${path}`];
+  const literal = path && `/${path.replace(/[:{}]/g, encodeURIComponent)}`;
+  return ["api", "--include", ...(host ? ["--hostname", host] : []), `repos/{owner}/{repo}${literal}`];
 }
 
 function parse<T>(text: string): T {

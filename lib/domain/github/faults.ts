@@ -1,4 +1,5 @@
 // Names what went wrong with `gh`, and says how to mend it.
+import { isRecord } from "../../base/schema.ts";
 import { duration, oneLine } from "../../base/text.ts";
 
 export type Fault =
@@ -56,6 +57,25 @@ export function ghError(fault: Fault, said = "", retryAfterMs?: number): GhError
 
 export function faultOf(error: unknown): Fault | undefined {
   return (error as Partial<GhError> | undefined)?.fault;
+}
+
+/** This token may not read it, or this GitHub does not have it. Asking again would not help. */
+export function isUnreadable(error: unknown): boolean {
+  return faultOf(error) === "forbidden" || faultOf(error) === "not-found";
+}
+
+/** The reasons in the body of a refusal. For a 422 gh's own message may be no more than "Validation Failed". */
+export function reasonsIn(body: string): string[] {
+  let errors: unknown;
+  try {
+    ({ errors } = JSON.parse(body));
+  } catch {
+    return [];
+  }
+  return [errors ?? []].flat().map((it) => {
+    if (!isRecord(it)) return `${it}`;
+    return `${it.message ?? [it.resource, it.field, it.code].filter(Boolean).join(" ")}`;
+  });
 }
 
 /** What a failed gh meant. `status` is known only where gh was asked for the headers. */

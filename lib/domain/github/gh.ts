@@ -7,7 +7,7 @@ import { duration } from "../../base/text.ts";
 import { findProgram, searchPath } from "../../host/programs.ts";
 import type { Dock } from "../../session/dock.ts";
 import { supervisorOf } from "../../work/process/supervisor.ts";
-import { diagnose, type GhError, ghError } from "./faults.ts";
+import { diagnose, type GhError, ghError, reasonsIn } from "./faults.ts";
 
 /** What GitHub asks for when a rate limit names no time. */
 const RATE_PAUSE_MS = 60_000;
@@ -100,12 +100,18 @@ async function runOnce({ dock, cwd, signal }: Gh, program: string, call: GhCall)
   });
   const code = await running.exit;
   broken.signal.throwIfAborted();
-  if (code === 0) return { stdout: Buffer.concat(kept).toString(), headers: head.headers };
+  const stdout = Buffer.concat(kept).toString();
+  if (code === 0) return { stdout, headers: head.headers };
   const asked = pauseAskedIn(head.headers);
   const fault = head.status === 403 && asked !== undefined ? "rate-limit" : diagnose(code, stderr, head.status);
   // For these gh's own advice would only repeat ours.
   const said = fault === "no-remote" || (fault === "no-login" && !head.status) ? "" : stderr;
-  return ghError(fault, said, asked ?? (fault === "rate-limit" ? RATE_PAUSE_MS : undefined));
+  const reasons = reasonsIn(stdout).filter((it) => !stderr.includes(it));
+  return ghError(
+    fault,
+    [said.trim(), ...reasons].join("; "),
+    asked ?? (fault === "rate-limit" ? RATE_PAUSE_MS : undefined),
+  );
 }
 
 function pauseAskedIn(headers: Headers): number | undefined {
