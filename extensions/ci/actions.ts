@@ -7,7 +7,7 @@ import type { Dock } from "../../lib/session/dock.ts";
 import type { Effects } from "../../lib/work/gate/call.ts";
 import { answerWithFailures } from "./failures.ts";
 import { NEXT } from "./prompt.ts";
-import { type Run, recentRuns, rerunsOf } from "./runs.ts";
+import { failedJobs, isFailed, type Run, recentRuns, rerunsOf } from "./runs.ts";
 import type { Request } from "./schema.ts";
 import { type CiStatus, describeTarget, fetchStatus, reportOf, type Subject } from "./status.ts";
 import { currentRef } from "./target.ts";
@@ -15,8 +15,6 @@ import { answer, statusRows } from "./text.ts";
 import { startWait } from "./wait.ts";
 
 const ACTIONS = { status, logs, wait, rerun };
-
-const isFailed = ({ state }: Run): boolean => state === "failed";
 
 export async function runCiTool(
   dock: Dock,
@@ -43,6 +41,7 @@ async function earlierRuns(gh: Gh, seen: CiStatus, subject: Subject, only?: "fai
 
 async function status(gh: Gh, seen: CiStatus, subject: Subject): Promise<CiAnswer> {
   const report = reportOf(seen, await earlierRuns(gh, seen, subject));
+  if (report.cause === "needs_person") return answer(report, statusRows(report, seen.runs.length), NEXT.person);
   const quiet = report.state === "never_started" && seen.runs.length === 0 && seen.workflows;
   const next = seen.runs.some(isFailed) ? NEXT.failed : report.state === "pending" ? NEXT.pending : "";
   return answer(report, statusRows(report, seen.runs.length), quiet ? NEXT.justPushed : next);
@@ -50,19 +49,22 @@ async function status(gh: Gh, seen: CiStatus, subject: Subject): Promise<CiAnswe
 
 async function logs(gh: Gh, seen: CiStatus, subject: Subject): Promise<CiAnswer> {
   const report = reportOf(seen);
-  if (seen.state === "failed") return answerWithFailures(gh, report, seen.runs.find(isFailed));
+  if (seen.state === "failed") return answerWithFailures(gh, seen, report, seen.runs.filter(isFailed));
+  const tolerant = seen.runs.filter((run) => failedJobs(run).length > 0);
+  if (tolerant.length > 0) return answerWithFailures(gh, seen, report, tolerant);
   const earlier = (await earlierRuns(gh, seen, subject, "failure")).find(isFailed);
   if (!earlier) return answer(report, [], "There is no failed run, so there are no errors to show.");
   const note = `The latest failed run, ${earlier.id}, is an earlier one, of ${earlier.commit.slice(0, 7)}.`;
-  return answerWithFailures(gh, { ...reportOf(seen, [earlier]), notes: [...report.notes, note] }, earlier);
+  return answerWithFailures(gh, seen, { ...reportOf(seen, [earlier]), notes: [...report.notes, note] }, [earlier]);
 }
 
 async function wait(gh: Gh, seen: CiStatus, subject: Subject): Promise<CiAnswer> {
   const report = reportOf(seen);
   if (report.state === "not_pushed") return answer(report, [], "No wait was started.");
+  if (report.cause === "needs_person") return answer(report, [], "No wait was started.", NEXT.person);
   const waitId = startWait(gh, subject, seen);
   const summary = `Waiting for CI on ${describeTarget(seen)} (${waitId}).`;
-  return answer({ ...report, state: "pending", summary, waitId }, [], NEXT.waiting);
+  return answer({ ...report, state: "pending", cause: "pending", summary, waitId }, [], NEXT.waiting);
 }
 
 async function rerun(gh: Gh, seen: CiStatus): Promise<CiAnswer> {
@@ -85,8 +87,9 @@ async function rerun(gh: Gh, seen: CiStatus): Promise<CiAnswer> {
   }
   if (done.length === 0) throw new Error(notes.join("\n"), { cause: errors[0] });
   const state = [...seen.runs, ...seen.checks].some((it) => it.state === "failed") ? "failed" : "pending";
-  const report = reportOf({ ...seen, state, notes: [...seen.notes, ...notes] });
-  return answer({ ...report, summary: `Rerunning the failed jobs of run ${done.join(", ")}.` }, [], NEXT.pending);
+  const report = reportOf({ ...seen, state, cause: state });
+  const summary = `Rerunning the failed jobs of run ${done.join(", ")}.`;
+  return answer({ ...report, summary, notes: [...report.notes, ...notes] }, [], NEXT.pending);
 }
 
 export async function effectsOf({ action }: Request, cwd: string): Promise<Effects> {

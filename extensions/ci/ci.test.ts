@@ -2,18 +2,15 @@ import assert from "node:assert/strict";
 import { appendFileSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { Value } from "typebox/value";
 import which from "which";
 import { activityOf } from "../../lib/work/activity/activity.ts";
-import { callTool } from "../../lib/work/gate/permit.ts";
 import { toolsOf } from "../../lib/work/gate/toolbox.ts";
 import { markPushed, refusal, stamped } from "../../scripts/scripted/github.ts";
+import { addRun, openCi as open } from "../../test/support/ci.ts";
 import { githubWorld } from "../../test/support/github.ts";
 import { printPi, terminalPi } from "../../test/support/pi.ts";
 import { githubToken, leakedIn, privateKey } from "../../test/support/secrets.ts";
-import { openSession } from "../../test/support/session.ts";
 import { call, until } from "../../test/support/world.ts";
-import { waitsOf } from "./wait.ts";
 
 const filler = (n) => Array.from({ length: n }, (_, at) => `compiling module ${at}`);
 const LOG = `\uFEFF${stamped([
@@ -41,35 +38,6 @@ const failedJob = (id, more) => ({
   log: LOG,
   ...more,
 });
-
-function addRun({ github, commit }, id, state, more) {
-  const run = { id, name: `Flow ${id}`, state, commit, branch: "main", ...more };
-  github.runs.push(run);
-  return run;
-}
-
-async function open(t, options = {}) {
-  const pi = await openSession(t, { world: await githubWorld(t, options), features: options.features ?? ["ci"] });
-  const pace = Object.assign(waitsOf(pi.dock).pace, { firstPauseMs: 10, longestPauseMs: 20 });
-  const ci = async (action, runId) => {
-    const answer = await callTool(pi.dock, "ci", { action, runId });
-    assert.deepEqual([...Value.Errors(toolsOf(pi.dock).own("ci").definition.outputSchema, answer.data)], []);
-    return answer;
-  };
-  const asked = (pattern) => pi.github.requests.filter(({ method, url }) => pattern.test(`${method} ${url}`));
-  return Object.assign(pi, {
-    ci,
-    pace,
-    asked,
-    run: (...args) => addRun(pi, ...args),
-    commitMore: () => pi.git("commit", "--allow-empty", "-m", "More"),
-    polls: (n) => ((from) => until(() => asked(/head_sha/).length >= from + n))(asked(/head_sha/).length),
-    /** Starts a wait as code would. */
-    async wait(runId) {
-      return { ended: activityOf(pi.dock).ended((await ci("wait", runId)).data.waitId, { take: true }) };
-    },
-  });
-}
 
 for (const gh of ["debian", "current"]) {
   test(`${gh} gh: status lists the pushed commit's runs first, then other checks and earlier runs`, async (t) => {
@@ -194,7 +162,8 @@ test("passed, failed, pending, never started and not pushed are different answer
   pi.github.checks.push({ name: "on page two", state: "failure", commit });
   await expect("failed", /statuses:\n- on page two: failed https.*and 91 more/s);
   pi.github.faults.push({ match: /check-runs/, ...refusal(403, "Resource not accessible") });
-  await expect("passed", /Other checks could not be read, and are not counted/);
+  await expect("unknown", /^CI's result is unknown.*Its checks could not be read/);
+  pi.github.faults.length = pi.github.checks.length = 0;
   pi.commitMore();
   await expect("not_pushed", /^Not pushed: 1 local commit. For the last push, CI passed/);
   assert.match((await pi.ci("wait")).text, /No wait was started/);

@@ -1,9 +1,10 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import { callFeatureTool } from "../../lib/app/other-features.ts";
+import { oneLine } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { turnLimitOf } from "../../lib/session/turn-limit.ts";
 import { setStatus } from "../../lib/ui/footer.ts";
-import { showError } from "../../lib/ui/presenter.ts";
+import { say, showError } from "../../lib/ui/presenter.ts";
 import { toolsOf } from "../../lib/work/gate/toolbox.ts";
 import { noteMasked, sendMasked } from "../../lib/work/secrets/send.ts";
 import { investigate } from "./prompt.ts";
@@ -16,11 +17,14 @@ export async function ciCommand(dock: Dock, notes: string, ctx: ExtensionCommand
   await ctx.waitForIdle();
 }
 
-/** Reads the status first, so that a missing gh, login or remote costs no model turn. */
+/** Reads the status first, so that green CI, or a missing gh, login or remote, costs no model turn. */
 async function startInvestigation(dock: Dock, notes: string): Promise<void> {
   try {
     setStatus(dock, "ci", "asking GitHub");
-    const { text, details } = await callFeatureTool(dock, "ci", { action: "status" }, { signal: dock.closing });
+    const { text, details, data } = await callFeatureTool(dock, "ci", { action: "status" }, { signal: dock.closing });
+    // Notes are a question or a task, which a pass does not answer.
+    if (data.state === "passed" && !notes)
+      return await say(dock.ctx, oneLine([data.summary, ...data.notes].join(" "), 600));
     toolsOf(dock).declare("ci");
     turnLimitOf(dock).restart();
     noteMasked(dock, `/ci ${notes}`.trim());

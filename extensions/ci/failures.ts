@@ -1,4 +1,4 @@
-// A failed run's jobs, each with its step, annotations and error lines, within one budget.
+// The failed runs' jobs, each with its step, annotations and error lines, within one budget.
 
 import { randomUUID } from "node:crypto";
 import { closeSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
@@ -12,14 +12,18 @@ import { dataPath } from "../../lib/host/data-path.ts";
 import { expireLogs } from "../../lib/work/lanes/records.ts";
 import { type SecretGuard, secretGuard } from "../../lib/work/secrets/guard.ts";
 import { MaskedStream } from "../../lib/work/secrets/stream.ts";
+import { causeOf, checksOnBase, failsOnBase, jobsOnBase, looksFlaky } from "./blame.ts";
 import { excerpt } from "./excerpt.ts";
 import { NEXT } from "./prompt.ts";
-import { hasFailed, type Job, jobsOf, type Run } from "./runs.ts";
+import { isRequired } from "./rules.ts";
+import { failedJobs, hasFailed, isFailed, type Job, jobsOf, type Run } from "./runs.ts";
 import { type Scan, Scanner } from "./scan.ts";
+import type { CiStatus } from "./status.ts";
 import { answer, failedRows, failureText } from "./text.ts";
+import { REQUIRED_FAILED } from "./verdict.ts";
 
 /** 30 KB, less room for the frame and for what `asData` escapes. */
-const BUDGET = 27_000;
+const BUDGET = 26_500;
 const MAX_JOBS = 12;
 const MAX_LOG_BYTES = 2 ** 30;
 const LOG_SECONDS = 300;
@@ -31,40 +35,71 @@ interface Annotation {
   message: string;
 }
 
-/** Adds the errors of `run`, if there is one, to a report. */
-export async function answerWithFailures(gh: Gh, given: CiReport, run: Run | undefined): Promise<CiAnswer> {
+/** Adds the errors of `runs` to a report, and for the pushed commit's own failures whose fault they are. */
+export async function answerWithFailures(gh: Gh, seen: CiStatus, given: CiReport, runs: Run[]): Promise<CiAnswer> {
   const report = { ...given, notes: [...given.notes], failures: [] as CiFailure[] };
+  const { base } = seen.rules;
+  const uncompared = (error: unknown): undefined => {
+    gh.signal?.throwIfAborted();
+    report.notes.push(oneLine(`The base's results could not be read. ${messageOf(error)}`, 300));
+  };
+  if (base && report.checks.some(isFailed)) {
+    const onBase = await checksOnBase(gh, base).catch(uncompared);
+    report.checks = report.checks.map((it) => (isFailed(it) ? { ...it, failsOnBase: onBase?.get(it.name) } : it));
+  }
+  const found: { run: Run; job: Job; onBase?: boolean }[] = [];
+  for (const run of runs) {
+    const jobs = await jobsToBlame(gh, seen, run, report.notes);
+    const onBase = base && jobs.length > 0 ? await jobsOnBase(gh, run, base).catch(uncompared) : [];
+    found.push(...jobs.map((job) => ({ run, job, onBase: failsOnBase(job, onBase ?? []) })));
+  }
+  // The branch's own failures come first, so that they are among those shown.
+  found.sort((a, b) => Number(a.onBase === true) - Number(b.onBase === true));
   const rows = failedRows(report);
-  if (!run) return answer(report, rows);
-  const all = await jobsOf(gh, run.id);
-  // One failure cancels the rest of a matrix. Where none failed, a cancelled job may have hit its time limit.
-  const jobs = all.some(hasFailed) ? all.filter(hasFailed) : all.filter((job) => job.conclusion === "cancelled");
-  const [shown, rest] = [jobs.slice(0, MAX_JOBS), jobs.slice(MAX_JOBS)];
-  if (jobs.length === 0) {
-    const hint = run.detail === "startup_failure" || all.length === 0 ? " Its workflow file may be invalid." : "";
-    report.notes.push(
-      `Run ${run.id} ended (${run.detail}) with no failed job, so it has no log.${hint} See ${run.url}`,
-    );
-  }
-  if (rest.length > 0) {
-    rows.push(
-      `Not shown, ${count(rest.length, "more failed job")}: ${listSome(rest.map((job) => oneLine(job.name, 60)))}`,
-    );
-  }
+  const rest = found.slice(MAX_JOBS).map(({ job }) => oneLine(job.name, 60));
+  if (rest.length > 0) rows.push(`Not shown, ${count(rest.length, "more failed job")}: ${listSome(rest)}`);
+  const shown = found.length - rest.length;
   let room = BUDGET - Buffer.byteLength(answer(report, rows).text);
-  for (const [at, job] of shown.entries()) {
-    const failure = await readJob(gh, run.id, job, Math.floor(room / (shown.length - at)));
+  for (const [at, { run, job, onBase }] of found.entries()) {
+    const failure = { ...failureOf(run, job), failsOnBase: onBase };
+    if (at < shown) await readJob(gh, failure, job, Math.floor(room / (shown - at)));
+    failure.looksFlaky = looksFlaky(run, job, failure, seen.runs);
     report.failures.push(failure);
     room -= Buffer.byteLength(failureText(failure));
   }
   await expireLogs(dataPath("job-logs")).catch(() => {});
-  return answer(report, [...rows, ...report.failures.map(failureText)], NEXT.cause);
+  if (report.cause === "failed") report.cause = causeOf(report, runs);
+  const next = report.cause === "fails_on_base" ? NEXT.onBase : report.cause === "flaky" ? NEXT.flaky : NEXT.cause;
+  return answer(report, [...rows, ...report.failures.slice(0, shown).map(failureText)], runs.length > 0 ? next : "");
 }
 
-async function readJob(gh: Gh, runId: number, job: Job, maxBytes: number): Promise<CiFailure> {
-  const step = job.steps?.find(hasFailed) ?? job.steps?.find(({ conclusion }) => conclusion === "cancelled");
-  const about = { runId, jobId: job.id, job: oneLine(job.name, 100), step: step && oneLine(step.name, 100) };
-  const failure: CiFailure = { ...about, annotations: [], excerpt: "", notes: [] };
+async function jobsToBlame(gh: Gh, { rules }: CiStatus, run: Run, notes: string[]): Promise<Job[]> {
+  const all = await jobsOf(gh, run.id);
+  // A run that GitHub calls a success has failed only by its required jobs.
+  const tolerated = run.detail === REQUIRED_FAILED ? failedJobs(run).filter((it) => !isRequired(rules, it)) : [];
+  const failed = all.filter((job) => hasFailed(job) && !tolerated.some(({ id }) => id === job.id));
+  // One failure cancels the rest of a matrix. Where none failed, a cancelled job may have hit its time limit.
+  const jobs = failed.length > 0 ? failed : all.filter((job) => job.conclusion === "cancelled");
+  if (jobs.length === 0) {
+    const hint = run.detail === "startup_failure" || all.length === 0 ? " Its workflow file may be invalid." : "";
+    notes.push(`Run ${run.id} ended (${run.detail}) with no failed job, so it has no log.${hint} See ${run.url}`);
+  }
+  return jobs;
+}
+
+function failedStep({ steps }: Job): NonNullable<Job["steps"]>[number] | undefined {
+  return steps?.find(hasFailed) ?? steps?.find(({ conclusion }) => conclusion === "cancelled");
+}
+
+function failureOf(run: Run, job: Job): CiFailure {
+  const step = failedStep(job);
+  const about = { runId: run.id, jobId: job.id, job: oneLine(job.name, 100), step: step && oneLine(step.name, 100) };
+  return { ...about, annotations: [], excerpt: "", notes: [], looksFlaky: false };
+}
+
+/** Fills in the failure's annotations and error lines. */
+async function readJob(gh: Gh, failure: CiFailure, job: Job, maxBytes: number): Promise<void> {
+  const step = failedStep(job);
   const without = (note: string): undefined => {
     gh.signal?.throwIfAborted();
     failure.notes.push(oneLine(note, 300));
@@ -75,13 +110,12 @@ async function readJob(gh: Gh, runId: number, job: Job, maxBytes: number): Promi
   );
   failure.annotations = annotationLines(guard.maskAll(annotations ?? []), maxBytes / 4);
   // Beside bash's logs, where a strict sandbox still lets the model read.
-  const path = dataPath("job-logs", "ci", `${Number(runId)}-${Number(job.id)}.log`);
+  const path = dataPath("job-logs", "ci", `${Number(failure.runId)}-${Number(job.id)}.log`);
   const scan = await saveLog(gh, guard, job.id, path).catch((error) => without(whyNoLog(error)));
-  if (!scan) return failure;
+  if (!scan) return;
   failure.logPath = path;
   const during: [number, number] = [Date.parse(step?.started_at ?? ""), Date.parse(step?.completed_at ?? "")];
   failure.excerpt = excerpt(scan, maxBytes - Buffer.byteLength(failureText(failure)), during);
-  return failure;
 }
 
 function whyNoLog(error: unknown): string {

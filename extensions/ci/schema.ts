@@ -11,16 +11,36 @@ const parameters = Type.Object({
 
 const text = Type.String();
 const STATES = ["passed", "failed", "pending", "never_started"] as const;
-const check = { name: text, state: oneOf(...STATES), detail: text, url: text };
+const failsOnBase = Type.Optional(Type.Boolean());
+const check = { name: text, state: oneOf(...STATES), detail: text, url: text, failsOnBase };
+const CAUSES = [
+  "failed",
+  "fails_on_base",
+  "flaky",
+  "pending",
+  "needs_person",
+  "draft",
+  "required_missing",
+  "skipped",
+  "no_run",
+  "no_ci",
+  "not_pushed",
+  "unreadable",
+  "no_verdict",
+] as const;
 
 /** `CiReport` in lib/contracts/ci.ts explains the fields. */
 const outputSchema = Type.Object({
   state: oneOf(...STATES, "not_pushed", "unknown"),
+  cause: Type.Optional(oneOf(...CAUSES)),
   summary: text,
   commit: Type.Optional(text),
   branch: Type.Optional(text),
   runs: Type.Array(Type.Object({ id: Type.Integer(), commit: text, ...check })),
   checks: Type.Array(Type.Object(check)),
+  missing: Type.Array(text),
+  waitsForReady: Type.Boolean(),
+  needsPerson: Type.Array(Type.Object(check)),
   failures: Type.Array(
     Type.Object({
       runId: Type.Integer(),
@@ -30,6 +50,8 @@ const outputSchema = Type.Object({
       annotations: Type.Array(text),
       excerpt: text,
       logPath: Type.Optional(text),
+      failsOnBase,
+      looksFlaky: Type.Boolean(),
       notes: Type.Array(text),
     }),
   ),

@@ -1,46 +1,70 @@
-// Fetches the runs and checks of a commit, and sums them up as one state.
+// Fetches all that the verdict on a commit rests on, and makes the report of it.
 
 import { count, listSome, oneLine } from "../../lib/base/text.ts";
-import type { CiCheck, CiReport, CiState } from "../../lib/contracts/ci.ts";
+import type { CiCheck, CiReport } from "../../lib/contracts/ci.ts";
 import type { Gh } from "../../lib/domain/github/gh.ts";
-import { commitRuns, oneRun, otherChecks, type Run } from "./runs.ts";
-import { findPushedCommit, hasWorkflows, type Target } from "./target.ts";
+import { countedRuns } from "./counted.ts";
+import { type Rules, readRules, satisfies } from "./rules.ts";
+import { addDetails, commitChecks, commitRuns, failedJobs, needsPerson, oneRun, type Run } from "./runs.ts";
+import { findPushedCommit, type Target } from "./target.ts";
+import { type Facts, judgeJobs, type Verdict, verdictOf } from "./verdict.ts";
+import { hasWorkflows, readWorkflows } from "./workflows.ts";
 
 /** A branch or commit, as `currentRef` gives it, or a run's id. */
 export type Subject = string | number;
 
-export interface CiStatus extends Target {
-  /** The state of `commit`, even if there are later local commits. */
-  state: CiState;
-  runs: Run[];
-  checks: CiCheck[];
-  notes: string[];
-  workflows: boolean;
-}
+/** Its verdict is about `commit`, even if there are later local commits. */
+export type CiStatus = Target & Facts & Verdict;
 
-export async function fetchStatus(gh: Gh, subject: Subject): Promise<CiStatus> {
-  const empty = { runs: [], checks: [], notes: [], workflows: true, unpushed: 0 };
+const NO_RULES: Rules = { required: [], notes: [] };
+const NO_FACTS: Facts = {
+  ...{ runs: [], checks: [], missing: [], unread: [] },
+  ...{ rules: NO_RULES, workflows: true, files: new Map() },
+};
+
+const LEADS: Record<CiStatus["state"], string> = {
+  passed: "CI passed",
+  failed: "CI failed",
+  pending: "CI is pending",
+  never_started: "CI never started",
+  unknown: "CI's result is unknown",
+  not_pushed: "Not pushed",
+};
+
+/** With `last`, what seldom changes is not read again while the same commit is pending. */
+export async function fetchStatus(gh: Gh, subject: Subject, last?: CiStatus): Promise<CiStatus> {
+  const background = async (target: Target, commit: string): Promise<Pick<Facts, "rules" | "files">> => {
+    if (last?.state === "pending" && last.commit === commit) return last;
+    const rules = await readRules(gh, target);
+    return { rules, files: await readWorkflows(gh.cwd, commit, rules.base) };
+  };
   if (typeof subject === "number") {
     const run = await oneRun(gh, subject);
-    return { ...empty, state: run.state, runs: [run], commit: run.commit, branch: run.branch };
+    const target = { commit: run.commit, branch: run.branch, unpushed: 0 };
+    const { rules, files } = await background(target, run.commit);
+    const facts = { ...NO_FACTS, runs: [judgeJobs(run, rules, files)] };
+    // What the pull request lacks is not about this one run.
+    return { ...target, ...facts, ...verdictOf(facts), rules, files };
   }
   const target = await findPushedCommit(gh, subject);
   // A detached commit can be on GitHub with no branch here that holds it, as a pull request's is.
   const commit = target.commit ?? (target.branch ? undefined : subject);
-  const runs = commit ? await commitRuns(gh, commit, target.branch) : [];
-  if (!commit || (!target.commit && runs.length === 0)) return { ...empty, ...target, state: "not_pushed" };
-  const notes: string[] = [];
-  const checks = await otherChecks(gh, commit, notes);
+  const all = commit ? await commitRuns(gh, commit, target.branch) : [];
+  if (!commit || (!target.commit && all.length === 0))
+    return { ...NO_FACTS, ...target, state: "not_pushed", cause: "not_pushed", why: "", waitsForReady: false };
+  const { jobs, others: checks, unread } = await commitChecks(gh, commit);
+  // One at a time, as GitHub asks of its clients.
+  for (const run of all) await addDetails(gh, run, jobs);
+  const { rules, files } = await background(target, commit);
+  const runs = (await countedRuns(gh, all)).map((run) => judgeJobs(run, rules, files));
+  // GitHub takes a pass from any run of the commit, also one for another branch.
+  const passes = [...(jobs?.values() ?? [])].flat().filter(({ state }) => state === "passed");
+  const reported = [...runs.flatMap((run) => run.jobs), ...checks, ...passes];
+  const absent = unread.length > 0 ? [] : rules.required.filter((it) => !reported.some((by) => satisfies(by, it)));
+  const missing = [...new Set(absent.map(({ name }) => name))];
   const workflows = runs.length > 0 || (await hasWorkflows(gh.cwd, commit));
-  if (runs.length === 0 && checks.length > 0 && workflows) notes.push("No workflow has run for this commit.");
-  return { ...target, commit, state: overallState([...runs, ...checks]), runs, checks, notes, workflows };
-}
-
-function overallState(all: CiCheck[]): CiState {
-  const any = (state: CiState): boolean => all.some((it) => it.state === state);
-  if (any("failed")) return "failed";
-  if (any("pending")) return "pending";
-  return any("passed") && !all.some(({ detail }) => detail === "needs approval") ? "passed" : "never_started";
+  const facts = { runs, checks, rules, missing, unread, workflows, files };
+  return { ...target, commit, ...facts, ...verdictOf(facts) };
 }
 
 export function describeTarget({ commit, branch }: Target): string {
@@ -48,37 +72,44 @@ export function describeTarget({ commit, branch }: Target): string {
 }
 
 function summarise(seen: CiStatus): string {
-  const all = [...seen.runs, ...seen.checks];
-  const names = (state: CiState): string[] => all.filter((it) => it.state === state).map(({ name }) => name);
+  const { state, cause, why } = seen;
   const place = describeTarget(seen);
-  switch (seen.state) {
-    case "not_pushed":
-      return `Not pushed: ${place || "this commit"} is not on GitHub, so CI has not seen it. Push it first.`;
-    case "passed":
-      return `CI passed for ${place}: ${listSome(names("passed"), 3)}.`;
-    case "failed":
-      return `CI failed for ${place}: ${listSome(names("failed"), 3)}.`;
-    case "pending":
-      return `CI is pending for ${place}: ${listSome(names("pending"), 3)}.`;
-    case "never_started":
-      return `CI never started for ${place}: ${whyNotStarted(seen, all)}`;
-  }
+  if (state === "not_pushed")
+    return `${LEADS[state]}: ${place || "this commit"} is not on GitHub, so CI has not seen it. Push it first.`;
+  if (cause === "needs_person") return `CI needs a person for ${place}: ${why}`;
+  const partly = state === "never_started" && [...seen.runs, ...seen.checks].some((it) => it.state === "passed");
+  return `${partly ? "CI is not green" : LEADS[state]} for ${place}: ${why}`;
 }
 
-function whyNotStarted({ workflows }: CiStatus, all: CiCheck[]): string {
-  if (all.some(({ detail }) => detail === "needs approval")) return "a maintainer must approve the run on GitHub.";
-  if (all.length > 0) return "everything was skipped.";
-  if (!workflows) return "it has no workflows in .github/workflows, and no other service has reported.";
-  return "it has workflows, but no run so far. They may need a pull request, filter out this push, or be disabled.";
+function notesOf({ runs, checks, rules, unread, workflows, state }: CiStatus): string[] {
+  const tolerated = runs.flatMap((run) => (run.state === "passed" ? failedJobs(run) : [])).map(({ name }) => name);
+  const noRun = runs.length === 0 && checks.length > 0 && workflows;
+  return [
+    ...(state === "unknown" ? [] : unread),
+    ...rules.notes,
+    ...(noRun ? ["No workflow has run for this commit."] : []),
+    ...(tolerated.length > 0 ? [`Failed, but allowed to and not required: ${listSome(tolerated, 3)}.`] : []),
+  ];
 }
+
+const shown = ({ name, state, detail, url }: CiCheck): CiCheck => ({ name, state, detail, url });
 
 /** A pass for an older commit must not read as a pass for the local one. */
 export function reportOf(seen: CiStatus, earlier: Run[] = []): CiReport {
-  const { commit, branch, checks, notes, unpushed } = seen;
-  const runs = [...seen.runs, ...earlier].map(({ id, name, state, detail, url, commit }) => {
-    return { id, name, state, detail, url, commit };
-  });
+  const { commit, branch, unpushed, waitsForReady, missing } = seen;
   const ahead = unpushed > 0 ? `Not pushed: ${count(unpushed, "local commit")}. For the last push, ` : "";
-  const state = ahead ? "not_pushed" : seen.state;
-  return { state, summary: ahead + summarise(seen), commit, branch, runs, checks, failures: [], notes };
+  return {
+    state: ahead ? "not_pushed" : seen.state,
+    cause: ahead ? "not_pushed" : seen.cause,
+    summary: ahead + summarise(seen),
+    commit,
+    branch,
+    runs: [...seen.runs, ...earlier].map((run) => ({ ...shown(run), id: run.id, commit: run.commit })),
+    checks: seen.checks.map(shown),
+    missing: missing.map((name) => oneLine(name, 80)),
+    waitsForReady,
+    needsPerson: [...seen.runs, ...seen.checks].filter(needsPerson).map(shown),
+    failures: [],
+    notes: notesOf(seen),
+  };
 }

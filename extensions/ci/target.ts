@@ -1,6 +1,6 @@
 // Which commit CI is about: the one that this branch last pushed.
 
-import { get } from "../../lib/domain/github/api.ts";
+import { apiPath, get } from "../../lib/domain/github/api.ts";
 import { faultOf } from "../../lib/domain/github/faults.ts";
 import type { Gh } from "../../lib/domain/github/gh.ts";
 import { git, revParse, tryGit } from "../../lib/work/git/git.ts";
@@ -9,6 +9,8 @@ import { defaultBranch } from "../../lib/work/git/repo.ts";
 export interface Target {
   /** Its name on GitHub. None when HEAD is detached. */
   branch?: string;
+  /** The remote that it was pushed to, where git knows. */
+  remote?: string;
   /** None when it was never pushed. */
   commit?: string;
   /** Local commits that `commit` lacks. */
@@ -46,31 +48,21 @@ async function fromRemoteTrackingRef(
   const [remote, upstream = "", merge = ""] = (await git(root, ["for-each-ref", format, ref])).split("\0");
   for (const name of [remote, "origin"].filter(Boolean)) {
     const commit = await revParse(root, `refs/remotes/${name}/${branch}`);
-    if (commit) return { branch, commit };
+    if (commit) return { branch, commit, remote: name };
   }
   // An upstream of another name is where the branch was pushed, or only what it was cut from.
   const other = merge.slice("refs/heads/".length);
   const commit = upstream.startsWith("refs/remotes/") ? await revParse(root, upstream) : undefined;
   if (!commit || [other, upstream.slice("refs/remotes/".length)].includes(`${await defaultBranch(root)}`)) return;
-  return { branch: other, commit };
+  return { branch: other, commit, remote: remote || undefined };
 }
 
 /** A single-branch clone, or a push to a URL, leaves no trace of the push here. */
-async function tipOnGitHub(gh: Gh, branch: string): Promise<string | undefined> {
-  const path = `git/ref/heads/${branch.split("/").map(encodeURIComponent).join("/")}`;
+export async function tipOnGitHub(gh: Gh, branch: string): Promise<string | undefined> {
+  const path = apiPath`git/ref/heads/${branch}`.replaceAll("%2F", "/");
   const found = await get<{ object?: { sha: string } }>(gh, path).catch((error) => {
     // An empty repository answers 409.
     if (faultOf(error) !== "not-found" && faultOf(error) !== "refused") throw error;
   });
   return found?.object?.sha.match(/^[0-9a-f]{40,64}$/)?.[0];
-}
-
-/** A pull request also runs the workflows of its base. A commit that is not here may have some. */
-export async function hasWorkflows(root: string, commit: string): Promise<boolean> {
-  const base = await defaultBranch(root);
-  for (const tree of base ? [commit, base] : [commit]) {
-    const { code, stdout } = await tryGit(root, ["ls-tree", "-z", "--end-of-options", tree, ".github/workflows/"]);
-    if (code !== 0 || /\.ya?ml\0/i.test(stdout)) return true;
-  }
-  return false;
 }

@@ -2,7 +2,7 @@
 
 import { asData } from "../../lib/base/text.ts";
 import type { CiAnswer, CiCheck, CiFailure, CiReport, CiRun } from "../../lib/contracts/ci.ts";
-import { AS_DATA } from "./prompt.ts";
+import { AS_DATA, LOOKS_FLAKY, ON_BASE } from "./prompt.ts";
 
 const MAX_ROWS = 40;
 const ORDER = ["failed", "pending", "never_started", "passed"];
@@ -10,7 +10,7 @@ const ORDER = ["failed", "pending", "never_started", "passed"];
 function row(it: CiCheck | CiRun): string {
   const state = `${it.state.replace("_", " ")}${/^(success|failure|pending)$/.test(it.detail) ? "" : ` (${it.detail})`}`;
   if ("id" in it) return `${it.id} ${it.name}: ${state} at ${it.commit.slice(0, 7)}`;
-  return `${it.name}: ${state}${it.state === "passed" ? "" : ` ${it.url}`}`.trimEnd();
+  return `${it.name}: ${state}${it.state === "passed" ? "" : ` ${it.url}`}${it.failsOnBase ? ` ${ON_BASE}` : ""}`.trimEnd();
 }
 
 function section(title: string, items: CiCheck[], max = MAX_ROWS): string[] {
@@ -39,9 +39,11 @@ export function failedRows({ runs, checks }: CiReport): string[] {
   ];
 }
 
-export function failureText({ runId, job, step, annotations, excerpt, logPath, notes }: CiFailure): string {
+export function failureText(failure: CiFailure): string {
+  const { runId, job, step, annotations, excerpt, logPath, notes, failsOnBase, looksFlaky } = failure;
   return [
     `\n== Run ${runId}, job ${job}${step ? `, step ${step}` : ""}`,
+    ...(failsOnBase ? [ON_BASE] : looksFlaky ? [LOOKS_FLAKY] : []),
     ...annotations,
     ...notes,
     ...(logPath ? [`Whole log: ${logPath}`, excerpt] : []),

@@ -13,13 +13,14 @@ import type { Item } from "../../lib/work/activity/item.ts";
 import { secretGuard } from "../../lib/work/secrets/guard.ts";
 import { answerWithFailures } from "./failures.ts";
 import { NEXT } from "./prompt.ts";
+import { failedJobs, isFailed, needsPerson } from "./runs.ts";
 import { type CiStatus, describeTarget, fetchStatus, reportOf, type Subject } from "./status.ts";
 import { answer, failedRows, statusRows } from "./text.ts";
 
 const PACE = {
   firstPauseMs: 5000,
   longestPauseMs: 30_000,
-  /** How long after the start, or a new push, a first run may take to appear. */
+  /** How long after the start, or a new push, a first run may take to appear, or a required check after the rest. */
   firstRunMs: 120_000,
   /** The same without workflows, where only another service could report. */
   firstCheckMs: 20_000,
@@ -79,7 +80,11 @@ export function startWait({ dock, cwd, host }: Gh, subject: Subject, first: CiSt
   };
   const ended = pollUntilDone({ dock, cwd, host, signal }, subject, first, onStatus).catch((error): CiAnswer => {
     const summary = `The wait for CI on ${describeTarget(latest)} ended with no verdict. ${messageOf(signal.reason ?? error)}`;
-    return answer({ ...reportOf(latest), state: "unknown", summary }, [], signal.aborted ? NEXT.stopped : "");
+    return answer(
+      { ...reportOf(latest), state: "unknown", cause: "no_verdict", summary },
+      [],
+      signal.aborted ? NEXT.stopped : "",
+    );
   });
   waits.answers.set(item.id, ended);
   void dock.hold(
@@ -100,31 +105,57 @@ async function pollUntilDone(
 ): Promise<CiAnswer> {
   const { pace } = waitsOf(gh.dock);
   const deadline = Date.now() + pace.limitMs;
-  let [seen, since, pause, confirmed] = [first, Date.now(), pace.firstPauseMs, false];
+  let [seen, since, changed, pause, confirmed] = [first, Date.now(), Date.now(), pace.firstPauseMs, false];
+  let excused: string | undefined;
   onStatus(seen);
   // Lets the caller ask for the result before even an immediate one comes.
   await sleep(0);
-  while (seen.state !== "failed") {
+  for (;;) {
+    if (seen.cause === "needs_person") return answer(reportOf(seen), [], NEXT.person);
+    if (seen.state === "failed" && (excused !== failureFingerprint(seen) || !isGoing(seen))) {
+      const failed = await explainFailure(gh, seen);
+      // A failure that is not the branch's own must not hide a later one that is, and only an ended run can be rerun.
+      if (failed.report.cause === "failed" || !isGoing(seen)) return failed;
+      excused = failureFingerprint(seen);
+    }
     const grace = seen.workflows ? pace.firstRunMs : pace.firstCheckMs;
     const nothingReported = seen.runs.length === 0 && (seen.workflows || seen.checks.length === 0);
-    const settled = seen.state !== "pending" && !(nothingReported && Date.now() - since < grace);
+    const mayStillCome =
+      ((nothingReported || seen.cause === "no_run") && !seen.waitsForReady && Date.now() - since < grace) ||
+      (seen.cause === "required_missing" && Date.now() - changed < pace.firstRunMs);
+    const settled = seen.state !== "pending" && seen.state !== "failed" && !mayStillCome;
     if (settled && confirmed) return answer(reportOf(seen), statusRows(reportOf(seen), seen.runs.length));
     if (Date.now() > deadline) throw new Error(`It was still pending after ${duration(pace.limitMs)}, the limit.`);
     await sleep(settled ? pace.firstPauseMs : pause, undefined, { signal: gh.signal });
-    const next = await retryThroughOutage(gh, deadline, () => fetchStatus(gh, subject));
+    const next = await retryThroughOutage(gh, deadline, () => fetchStatus(gh, subject, seen));
     // One run can end before the next appears, so a finished state counts only when two polls in a row agree.
     confirmed = statusFingerprint(next) === statusFingerprint(seen);
+    if (!confirmed) changed = Date.now();
     if (next.commit === seen.commit) pause = Math.min(pause * 1.5, pace.longestPauseMs);
     else [since, pause] = [Date.now(), pace.firstPauseMs];
     seen = next;
     onStatus(seen);
   }
+}
+
+/** Whether anything will still end without a person. */
+function isGoing({ runs, checks }: CiStatus): boolean {
+  const held = runs.some(({ jobs, finished }) => !finished && jobs.some(({ detail }) => detail === "waiting"));
+  if (held || [...runs, ...checks].some(needsPerson)) return false;
+  return runs.some(({ finished }) => !finished) || checks.some(({ state }) => state === "pending");
+}
+
+function explainFailure(gh: Gh, seen: CiStatus): Promise<CiAnswer> {
   const report = reportOf(seen);
-  const run = seen.runs.find(({ state }) => state === "failed");
-  return answerWithFailures(gh, report, run).catch((error) => {
+  return answerWithFailures(gh, seen, report, seen.runs.filter(isFailed)).catch((error) => {
     gh.signal?.throwIfAborted();
     return answer(report, failedRows(report), `Its errors could not be read. ${messageOf(error)}`);
   });
+}
+
+function failureFingerprint({ runs, checks }: CiStatus): string {
+  const failed = [...runs.filter(isFailed).flatMap((run) => [run, ...failedJobs(run)]), ...checks.filter(isFailed)];
+  return JSON.stringify(failed.map(({ id, name }) => [id, name]));
 }
 
 function statusFingerprint({ commit, runs, checks }: CiStatus): string {
