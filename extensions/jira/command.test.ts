@@ -118,6 +118,8 @@ test("/jira verify takes the branch's card to a fresh read-only lane, and checks
   assert.deepEqual(lane.tools.toSorted(), ["find", "grep", "ls", "read", "submit"]);
   assert.match(lane.first, /1\. Header\n2\. Quoting\n3\. Dates/);
   assert.doesNotMatch(JSON.stringify(lane.messages), /private plan/);
+  pi.world.script = () => call("submit", { ratings: [ratings[1], ratings[1], ratings[0]] });
+  assert.match(await pi.command("/jira verify"), /missing\*\*: Quoting\n +The lane gave it no rating/);
   pi.jira.cards["APP-2"] = { summary: "Prose only" };
   pi.world.script = () => call("submit", { ratings: [ratings[0]] });
   assert.match(await pi.command("/jira verify APP-2"), /missing\*\*: Dates.*states no acceptance criteria/s);

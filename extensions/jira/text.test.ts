@@ -144,7 +144,7 @@ test("every node of Atlassian's schemas keeps its text, and so does an unknown o
 
 test("criteria come from their field, else their section, else the tasks", () => {
   assert.deepEqual(criteriaOf("[ ] no", [["Acceptance criteria", "- a\n  - detail\n[x] b"]]), ["a; detail", "b"]);
-  assert.deepEqual(criteriaOf("x\n## Acceptance Criteria\n1. a\n### Edge\n2. b\n## Notes\n- no", []), ["a", "b"]);
+  assert.deepEqual(criteriaOf("x\n## Acceptance Criteria\n1. a\n### Edge\n2. b\n## Notes\n- no", []), ["a", "Edge: b"]);
   assert.deepEqual(criteriaOf("**AC:**\n\nGiven a\nWhen b\nThen c\nGiven d\nThen e\n\n**Notes**\nno", []), [
     "Given a; When b; Then c",
     "Given d; Then e",

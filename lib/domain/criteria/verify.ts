@@ -72,12 +72,17 @@ export async function verifyCriteria(dock: Dock, asked: Verification): Promise<R
     .finally(() => run.close());
   if (result.status !== "done") throw new Error(`No criterion was rated (${result.cause}). Run it again.`);
   const { ratings } = result.value;
-  // A lane that answers out of order but quotes each criterion must not have its ratings swapped.
-  const quoted = criteria.map((text) => ratings.find(({ criterion }) => criterion.trim() === text));
-  const ordered = criteria.length > 0 && quoted.every((it) => it !== undefined) ? quoted : ratings;
-  return Promise.all(
-    ordered.map((it, at) => withCheckedEvidence(cwd, { ...it, criterion: criteria[at] ?? it.criterion })),
-  );
+  const ordered = criteria.length > 0 ? oneForEach(criteria, ratings) : ratings;
+  return Promise.all(ordered.map((it) => withCheckedEvidence(cwd, it)));
+}
+
+/** A rating that quotes a criterion is for that one alone, wherever it stands. The others are taken in order. */
+function oneForEach(criteria: string[], ratings: Answer[]): Answer[] {
+  const reworded = ratings.filter(({ criterion }) => !criteria.includes(criterion.trim()));
+  return criteria.map((criterion) => {
+    const found = ratings.find((it) => it.criterion.trim() === criterion) ?? reworded.shift();
+    return { rating: "missing", evidence: [], note: "The lane gave it no rating.", ...found, criterion };
+  });
 }
 
 /** The tally, then each criterion, as Markdown. `asText` is applied to each criterion and note. */
