@@ -1,10 +1,15 @@
 // This runs before every prompt in a repository, so it loads and starts as little as it can.
 import type { BeforeAgentStartEventResult, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { lazy } from "../../lib/base/lazy.ts";
+import { loader } from "../../lib/base/lazy.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { configNamesProgram } from "../../lib/work/git/config-programs.ts";
 import { type GitOptions, git } from "../../lib/work/git/git.ts";
 import { describe, type Status } from "./prompt.ts";
+
+const load = loader<{
+  "../../lib/work/secrets/guard": typeof import("../../lib/work/secrets/guard.ts");
+  filters: typeof import("./filters.ts");
+}>(import.meta.url);
 
 const TYPE = "drydock:git";
 const DEADLINE_MS = 2000;
@@ -44,7 +49,7 @@ export async function statusMessageIfChanged(
   if (memory.timeouts >= 2) memory.restUntil = Date.now() + PAUSE_MS;
   if (!status) return undefined;
   const commits = status.commits.some((it) => MAY_HOLD_SECRET.test(it))
-    ? status.commits.map((await lazy(() => import("../../lib/work/secrets/guard.ts"))).secretGuard(dock).mask)
+    ? status.commits.map((await load("../../lib/work/secrets/guard")).secretGuard(dock).mask)
     : status.commits;
   const content = describe({ ...status, commits });
   // The last status is looked up in the messages that the model will get, so this stays right after compaction, /tree
@@ -57,7 +62,7 @@ export async function statusMessageIfChanged(
 
 async function read(dock: Dock, cwd: string, memory: StatusCache, options: GitOptions): Promise<Status> {
   const guards = (await configNamesProgram(cwd, options.signal))
-    ? await (await lazy(() => import("./filters.ts"))).filterGuards(dock, cwd, options)
+    ? await (await load("filters")).filterGuards(dock, cwd, options)
     : [];
   const log = async (commit: string): Promise<string[]> =>
     (await git(cwd, [...LOG, commit, "--"], options)).split("\n");

@@ -2,7 +2,7 @@
 import type { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import type { Static, TSchema } from "typebox";
-import type { lazy } from "../base/lazy.ts";
+import type { loader } from "../base/lazy.ts";
 import type { Dock, Feature } from "../session/dock.ts";
 import type { DataFrame } from "../ui/tool-view.ts";
 import type { Item } from "../work/activity/item.ts";
@@ -48,6 +48,6 @@ export interface Entry {
 /** One session's mechanisms, put together. */
 export interface App {
   dock: Dock;
-  lazy: typeof lazy;
+  loader: typeof loader;
   entryFor(pi: ExtensionAPI): Entry;
 }

@@ -1,27 +1,21 @@
 // The one module that every entry imports. pi instantiates it once per entry, so it stays small and imports only types.
 import type { ExtensionAPI, ExtensionFactory } from "@earendil-works/pi-coding-agent";
+import type { Loader } from "../base/lazy.ts";
 import type { About, App, Entry } from "./entry.ts";
 import type * as Session from "./session.ts";
 
 const CHANNEL = "drydock:app";
 
 let session: Promise<typeof Session> | undefined;
-let queue: App["lazy"];
+let loaderOfApp: App["loader"];
 
-/** `lazy` of lib/base, for an index.ts. It works once the feature has started to register. */
-export const lazy: App["lazy"] = (load) => queue(load);
-
-/**
- * Loads a feature's modules when they are first needed. `Modules` has each one's type under its path from `base`,
- * without `.ts`. An index.ts has no `import()` of its own, because pi's compiler adds a helper to each file that has one,
- * and those helpers cost a tenth of a cold start.
- */
-export function loader<Modules>(
-  base: string,
-): <Path extends keyof Modules & string>(path: Path) => Promise<Modules[Path]> {
-  // Kept, because pi's loader takes a tenth of a short command's time to find a module again.
-  const loaded: { [Path in keyof Modules]?: Promise<Modules[Path]> } = {};
-  return (path) => (loaded[path] ??= queue(() => import(new URL(`${path}.ts`, base).href)));
+/** `loader` of lib/base, for an index.ts. What it gives works once the feature has started to register. */
+export function loader<Modules>(base: string): Loader<Modules> {
+  let load: Loader<Modules> | undefined;
+  return (path) => {
+    load ??= loaderOfApp<Modules>(base);
+    return load(path);
+  };
 }
 
 async function startApp(pi: ExtensionAPI): Promise<App> {
@@ -37,7 +31,7 @@ export function feature(about: About, register: (entry: Entry) => unknown): Exte
     pi.events.emit(CHANNEL, request);
     const app = request.app ?? (await startApp(pi));
     const { dock } = app;
-    queue = app.lazy;
+    loaderOfApp = app.loader;
     if (dock.features.has(about.name)) return;
     dock.features.set(about.name, about);
     try {

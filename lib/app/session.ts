@@ -2,7 +2,7 @@
 
 import { existsSync } from "node:fs";
 import { type ExtensionAPI, type ExtensionContext, parseArgs } from "@earendil-works/pi-coding-agent";
-import { lazy } from "../base/lazy.ts";
+import { loader } from "../base/lazy.ts";
 import { dataPath } from "../host/data-path.ts";
 import { takeOldPiWarning } from "../host/version.ts";
 import { Dock } from "../session/dock.ts";
@@ -13,16 +13,22 @@ import { modelCallsOf } from "../work/models/calls.ts";
 import { liveSandboxes, sandboxOf } from "../work/sandbox/state.ts";
 import type { App, CommandSpec, Entry } from "./entry.ts";
 
+const load = loader<{
+  "../session/settings/read": typeof import("../session/settings/read.ts");
+  "../ui/presenter": typeof import("../ui/presenter.ts");
+  "../ui/tool-view": typeof import("../ui/tool-view.ts");
+  "../work/secrets/tool-results": typeof import("../work/secrets/tool-results.ts");
+}>(import.meta.url);
+
 /** The other entries ask for the app on `channel` of `pi.events`. */
 export async function startApp(first: ExtensionAPI, channel: string): Promise<App> {
   const dock = new Dock(first);
   const [tools, gate, models] = [toolsOf(dock), gateOf(dock), modelCallsOf(dock)];
   tools.beforeRun = async (input, signal) => gate.passes?.confirm(input, signal);
-  const results = () => dock.service("tool-results", () => lazy(() => import("../work/secrets/tool-results.ts")));
   tools.masking =
     (execute) =>
     async (...call) =>
-      (await results()).executeMasked(dock, execute, ...call);
+      (await load("../work/secrets/tool-results")).executeMasked(dock, execute, ...call);
   first.on("session_start", (_event, ctx) => {
     liveSandboxes().add(sandboxOf(dock));
     return takeSettings(dock, ctx);
@@ -36,7 +42,7 @@ export async function startApp(first: ExtensionAPI, channel: string): Promise<Ap
     warn(ctx, [...takeOldPiWarning(), ...dock.guardFaults, ...dock.problems, ...tools.lostNames()]);
   });
 
-  const view = startsTerminal() ? await lazy(() => import("../ui/tool-view.ts")) : undefined;
+  const view = startsTerminal() ? await load("../ui/tool-view") : undefined;
   const entryFor = (pi: ExtensionAPI): Entry => ({
     pi,
     dock,
@@ -49,7 +55,7 @@ export async function startApp(first: ExtensionAPI, channel: string): Promise<Ap
     addHeaders: (rule) => models.addHeaders(rule),
     hasData: (...path) => existsSync(dataPath(...path)),
   });
-  const app = { dock, lazy, entryFor };
+  const app = { dock, loader, entryFor };
   const unlisten = first.events.on(channel, (request) => void Object.assign(request as object, { app }));
   dock.closing.addEventListener("abort", unlisten);
   return app;
@@ -66,7 +72,7 @@ async function takeSettings(dock: Dock, ctx: ExtensionContext): Promise<void> {
   const files = dock.ignoresSettingsFiles ? [] : settingsFiles(ctx.cwd, ctx.isProjectTrusted());
   if (files.length === 0) return;
   try {
-    const read = (await lazy(() => import("../session/settings/read.ts"))).readSettings(files);
+    const read = (await load("../session/settings/read")).readSettings(files);
     dock.settings = read.settings;
     dock.problems.push(...read.problems);
     dock.guardFaults.push(...read.guardFaults);
@@ -84,7 +90,7 @@ function warn(ctx: ExtensionContext, notices: string[]): void {
 
 function addCommand(dock: Dock, pi: ExtensionAPI, name: string, command: CommandSpec): void {
   const { description, bare, completions, handler } = command;
-  const presenter = () => lazy(() => import("../ui/presenter.ts"));
+  const presenter = () => load("../ui/presenter");
   pi.registerCommand(name, {
     description,
     getArgumentCompletions:

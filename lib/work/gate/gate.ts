@@ -1,10 +1,12 @@
 // The only `tool_call` handler. It loads with every pi, so the work itself is in passes.ts.
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
-import { lazy } from "../../base/lazy.ts";
+import { loader } from "../../base/lazy.ts";
 import type { Dock } from "../../session/dock.ts";
 import type { Call, LaneOrigin } from "./call.ts";
 import type { Passes } from "./passes.ts";
 import type { Answer, Outcome, Rule, Terms, Withholds } from "./rule.ts";
+
+const load = loader<{ passes: typeof import("./passes.ts") }>(import.meta.url);
 
 export class Gate {
   /** The features that guard at present: see guard.ts. */
@@ -37,7 +39,7 @@ export class Gate {
 
   /** Asks the rules, and the user where a rule wants that. Our own code comes here through permit.ts. */
   async decide(call: Call, signal?: AbortSignal): Promise<Answer> {
-    const { Passes } = await this.#dock.service("passes", () => lazy(() => import("./passes.ts")));
+    const { Passes } = await load("passes");
     this.passes ??= new Passes(this.#dock, this);
     return this.passes.decide(call, signal);
   }

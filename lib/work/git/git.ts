@@ -1,13 +1,18 @@
 // The one way that we run git, and the one place that decides whether it runs in the sandbox.
 import { resolve } from "node:path";
-import { asByteString, type ByteString } from "../../base/byte-string.ts";
-import { lazy } from "../../base/lazy.ts";
+import type { ByteString } from "../../base/byte-string.ts";
+import { loader } from "../../base/lazy.ts";
+import { realPath } from "../../base/paths.ts";
 import { oneLine } from "../../base/text.ts";
 import { type GitResult, type StartOptions, startGit, UNSET_REPO_ENV } from "../process/git.ts";
-import { enclosingLaneRoot } from "../sandbox/lane-folders.ts";
 import type { SandboxState } from "../sandbox/policy.ts";
-import { strictestSandbox } from "../sandbox/state.ts";
-import type * as Confining from "./confine.ts";
+import { strictestSandbox, WORKTREES_SUFFIX } from "../sandbox/state.ts";
+import type { PreparedGit } from "./confine.ts";
+
+const load = loader<{
+  "../sandbox/lane-folders": typeof import("../sandbox/lane-folders.ts");
+  confine: typeof import("./confine.ts");
+}>(import.meta.url);
 
 export type { GitResult };
 
@@ -42,10 +47,8 @@ const ENV = {
 
 export const RAN_CONFINED = "git ran in the sandbox, which may have stopped a program that it needs. See /sandbox.";
 
-let confining: Promise<typeof Confining> | undefined;
-
 /** The command that runs git with the user's own hooks and settings, confined if it must be. */
-export async function prepareGit(cwd: string, args: string[], options: GitOptions): Promise<Confining.PreparedGit> {
+export async function prepareGit(cwd: string, args: string[], options: GitOptions): Promise<PreparedGit> {
   const command = {
     program: "git",
     args: ["-C", resolve(cwd), ...args],
@@ -53,10 +56,15 @@ export async function prepareGit(cwd: string, args: string[], options: GitOption
   };
   const { sandbox = strictestSandbox(), writes = [] } = options;
   // A lane is confined even with the sandbox off, and it writes the attributes and scripts that git finds there.
-  const laneRoot = options.sandbox ? undefined : enclosingLaneRoot(cwd);
+  const mayBeLane = !options.sandbox && (resolve(cwd) + realPath(cwd)).includes(WORKTREES_SUFFIX);
+  const laneRoot = mayBeLane ? (await load("../sandbox/lane-folders")).enclosingLaneRoot(cwd) : undefined;
   if (sandbox.mode === "off" && !laneRoot) return command;
-  confining ??= lazy(() => import("./confine.ts"));
-  return (await confining).confineGit(cwd, command, { mode: sandbox.mode, hidden: sandbox.hidden, laneRoot, writes });
+  return (await load("confine")).confineGit(cwd, command, {
+    mode: sandbox.mode,
+    hidden: sandbox.hidden,
+    laneRoot,
+    writes,
+  });
 }
 
 /** Runs git and gives its exit code. Throws only when it could not run to its end. */
@@ -82,7 +90,7 @@ export function splitNul(output: string): string[] {
 
 /** The paths of `-z` output that was read with `encoding: "latin1"`. */
 export function splitPaths(output: string): ByteString[] {
-  return splitNul(output).map(asByteString);
+  return splitNul(output) as ByteString[];
 }
 
 /** Paths as the input of a `-z` command. */

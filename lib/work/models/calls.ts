@@ -2,8 +2,10 @@
 
 import type { Usage } from "@earendil-works/pi-ai";
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
-import { lazy } from "../../base/lazy.ts";
+import { loader } from "../../base/lazy.ts";
 import type { Dock } from "../../session/dock.ts";
+
+const load = loader<{ "image-limits": typeof import("./image-limits.ts") }>(import.meta.url);
 
 type Headers = Record<string, string | null>;
 
@@ -40,7 +42,7 @@ export class ModelCalls {
     pi.on("context_with_system", async ({ messages }, { model }) => {
       const parts = (message: (typeof messages)[number]): unknown => "content" in message && message.content;
       if (!messages.map(parts).some((it) => Array.isArray(it) && it.some((part) => part.type === "image"))) return;
-      const { applyImageLimits: withinLimits } = await lazy(() => import("./image-limits.ts"));
+      const { applyImageLimits: withinLimits } = await load("image-limits");
       return { messages: withinLimits(messages, model?.inputLimits) };
     });
   }

@@ -3,8 +3,7 @@ import { constants } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve, sep } from "node:path";
 import { mayAccess, realPath, tryLstat } from "../../base/paths.ts";
-
-const WORKTREES_SUFFIX = "-swarm";
+import { WORKTREES_SUFFIX } from "./state.ts";
 
 /** Holds the worktrees of a checkout whose parent folder is read-only, under that checkout's whole path. */
 function spareRoot(): string {

@@ -2,6 +2,9 @@
 import type { Dock } from "../../session/dock.ts";
 import type { SandboxState } from "./policy.ts";
 
+/** Ends the name of the folder that holds a checkout's lanes, which are confined in every mode. */
+export const WORKTREES_SUFFIX = "-swarm";
+
 /** The sandbox's mode and hidden folders. With the sandbox feature switched off, they stay as they start. */
 export function sandboxOf(dock: Dock): SandboxState {
   return dock.service<SandboxState>("sandbox", () => ({ mode: "off", hidden: [] }));
