@@ -1,6 +1,5 @@
 // What a review costs on a stand-in that bills by Anthropic's cache rules. It needs the repository's history.
-import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync, symlinkSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type Bill, startAnthropic, useAnthropic } from "../scripts/scripted/anthropic.ts";
@@ -9,6 +8,7 @@ import { call, type ModelRequest, type Reply, type Script } from "../scripts/scr
 import { roleOf } from "../scripts/scripted/roles.ts";
 import { checkReport, FINDINGS, makeChange, REASON, reviewer } from "./support/change.ts";
 import { type Figure, ratio } from "./support/figure.ts";
+import { unpack } from "./support/earlier.ts";
 import { measurePi } from "./support/pi.ts";
 
 /** The last commit that read a change once for each of eight angles, with a verifier for each finding. */
@@ -45,12 +45,6 @@ async function readOnce(diff: string): Promise<Bill[]> {
   } finally {
     anthropic.close();
   }
-}
-
-function unpack(commit: string, folder: string): void {
-  const input = execFileSync("git", ["archive", "--prefix=earlier/", commit], { cwd: PACKAGE, maxBuffer: 1 << 28 });
-  execFileSync("tar", ["-x"], { cwd: folder, input });
-  symlinkSync(join(PACKAGE, "node_modules"), join(folder, "earlier/node_modules"));
 }
 
 const cents = (bills: Bill[]): number => bills.reduce((sum, { dollars }) => sum + dollars * 100, 0);

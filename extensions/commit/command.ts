@@ -1,5 +1,6 @@
 // The dialogs of /commit and /commit-all.
 
+import { purposeInConversation } from "../../lib/domain/commit/purpose.ts";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { count, listSome, messageOf, oneLine, stripControls } from "../../lib/base/text.ts";
 import { type CommitModel, commitModel, writeMessage } from "../../lib/domain/commit/message.ts";
@@ -176,8 +177,9 @@ async function draftAndEditMessage(
     if (message) return { message, edited: true };
     await forgetMessage(staged);
   }
+  const purpose = await purposeInConversation(dock, staged.root);
   const draft = await stoppable(dock, `Writing the message with ${writer.name}…`, (signal) =>
-    writeMessage(dock, staged, { writer, guidance, signal }),
+    writeMessage(dock, staged, { writer, guidance, purpose, signal }),
   );
   const message = await edit(dock, "Commit message", draft);
   return message ? { message, edited: message !== draft } : undefined;

@@ -6,13 +6,14 @@ import type { Journey } from "./journey.ts";
 import type { Run } from "./run.ts";
 
 /**
- * The files of the work that now differ from `tree`. Junk does not count: tests and servers write it all the time.
+ * The files of the work that now differ from `tree`. Junk counts only if the user has taken it in: tests and servers
+ * write it all the time.
  */
 export async function changedSince({ dock, journey }: Run, tree: string): Promise<string[]> {
   const { root } = journey;
   const { files } = await diffStat(root, tree, await snapshot(root));
   const junk = await junkAmong(root, files, dock.settings.scope.junk, "HEAD");
-  return files.filter((path) => !junk.includes(path) && !wasUntracked(journey, path));
+  return files.filter((path) => (!junk.includes(path) || journey.strays?.[path] === true) && !wasUntracked(journey, path));
 }
 
 /** Whether a file was there before the work began, and the user has not taken it in. */

@@ -36,7 +36,7 @@ export type Result = Outcome | { back: StageName };
 
 // These two are stored. Their keys are spelt out, so that a change of a contract cannot silently change the format.
 export type Finding = Pick<ReviewFinding, "file" | "line" | "severity" | "title" | "scenario" | "verdict"> &
-  Partial<Pick<ReviewFinding, "number">>;
+  Partial<Pick<ReviewFinding, "number" | "proven">>;
 export type SavedCard = Pick<Ticket, "key" | "url" | "summary" | "status" | "description" | "criteria" | "restricted">;
 
 export interface SavedLane {
@@ -82,6 +82,8 @@ export interface Journey extends Terms, Published {
   /** The trees that passed the tests, and that `ratings` are about. */
   tested?: string;
   verified?: string;
+  /** When the checks last began. A file that is newer is their own output. */
+  checkedFrom?: number;
   /** The files that differ between the last review and `tested`. */
   unreviewed?: string[];
   ratings?: Rating[];

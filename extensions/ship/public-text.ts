@@ -1,6 +1,7 @@
 // What may be published of a card, a command or a page's error. Anyone who can see the repository reads it.
 
 import { commandLine } from "../../lib/base/shell/quote.ts";
+import { oneLine } from "../../lib/base/text.ts";
 import type { Journey } from "./journey.ts";
 import { titleOf } from "./report.ts";
 
@@ -15,8 +16,11 @@ const FAILED_REQUEST = /^([A-Z]+ [^\s?#]+)\S* (answered \d{3}|failed: net::\w+)/
 const FAULT_IN_CODE =
   /^(?:ReferenceError: \S+ is not defined|TypeError: (?:\S+ is not a function|Cannot read properties of \w+))/;
 
-/** Of a restricted card, only the key. */
+export const DEV_CRASH = "The dev server crashes, so no page was checked";
+
+/** Of a restricted card, only the key. An issue's number is in the text, where it is a link. */
 export function publicTitle(journey: Journey): string | undefined {
+  if (journey.issue && journey.card) return oneLine(journey.card.summary, 120);
   return journey.card?.restricted ? journey.card.key : titleOf(journey);
 }
 
@@ -35,6 +39,7 @@ export function publicRoute(route: string): string {
 
 /** Which page and what kind of error, with no query string and no response. */
 export function publicPageError(error: string): string {
+  if (error === DEV_CRASH) return error;
   const [, page = "A page", text = ""] = error.match(PAGE_ERROR) ?? [];
   const request = text.match(FAILED_REQUEST)?.slice(1).join(" ");
   return `${page}: ${request ?? text.match(FAULT_IN_CODE)?.[0] ?? "an error, whose text is not published"}`;

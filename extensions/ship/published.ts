@@ -2,6 +2,6 @@
 
 export interface Published {
   pushed?: string;
-  /** `digest` is of the text that we wrote last. If the text differs, somebody has edited it, and we leave it alone. */
+  /** `digest` is of the text that we wrote last. It matters only for a text with no blocks, which hold their own. */
   pr?: { number: number; url: string; digest?: string };
 }

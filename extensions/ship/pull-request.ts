@@ -5,14 +5,20 @@ import { describeRatings } from "../../lib/domain/criteria/verify.ts";
 import { inertMarkdown, inertTitle } from "../../lib/domain/github/inert.ts";
 import { secretGuard } from "../../lib/work/secrets/guard.ts";
 import { type Journey, openItems, STAGES } from "./journey.ts";
-import { publicCommand, publicPageError, publicRoute, publicTitle } from "./public-text.ts";
+import { DEV_CRASH, publicCommand, publicPageError, publicRoute, publicTitle } from "./public-text.ts";
 import { commitSubjects } from "./remote.ts";
 import { bullets, describeFinding, MAX_LISTED, testedWith } from "./report.ts";
+import { digest } from "./saved.ts";
+import { hasBlocks, type Part, updateBlocks } from "./text/blocks.ts";
+import { changedFiles, commitMessages, describeCommits, whereToLook } from "./text/changes.ts";
+import { fillTemplate, readTemplate } from "./text/template.ts";
+import { withBlocks } from "./text/unmarked.ts";
 import type { Run } from "./run.ts";
 
-/** GitHub takes 65,536 characters. */
-const MAX_BODY_CHARS = 64_000;
-const MAX_RATINGS_CHARS = 25_000;
+/** GitHub takes 65,536 characters. The limits of the parts leave room for a template. */
+export const MAX_BODY_CHARS = 65_000;
+const MAX_CHARS = { changes: 8000, criteria: 20_000, review: 6000, open: 8000 };
+const ANY_MARKER = /<!-- pi-drydock ship \S+ -->/;
 
 export interface PullRequestText {
   title: string;
@@ -23,42 +29,82 @@ export function pullRequestMarker({ id }: Journey): string {
   return `<!-- pi-drydock ship ${id} -->`;
 }
 
+/** Whether this journey or an earlier one opened it. */
+export function isWrittenByShip(body: string | null): boolean {
+  return ANY_MARKER.test(body ?? "") || hasBlocks(body ?? "");
+}
+
+/** The text of a new pull request. */
+export async function pullRequestText(run: Run): Promise<PullRequestText> {
+  const { root, base = "HEAD" } = run.journey;
+  const { title, parts } = await written(run);
+  const footer = `Opened by /ship. The ratings and the review are a model's.\n${pullRequestMarker(run.journey)}`;
+  const template = secretGuard(run.dock).mask((await readTemplate(root, base)) ?? "");
+  const filled = fillTemplate(template, parts);
+  return { title, body: `${filled.length > MAX_BODY_CHARS ? fillTemplate("", parts) : filled}\n\n${footer}` };
+}
+
+/** `body` brought up to date. `edited` names the parts that stay as a person has left them. */
+export async function updatedText(run: Run, body: string): Promise<PullRequestText & { edited: string[] }> {
+  const { journey } = run;
+  const { title, parts } = await written(run);
+  const untouched = digest(body) === journey.pr?.digest;
+  const marked = hasBlocks(body) ? body : withBlocks(body, parts, await commitSubjects(journey), untouched);
+  return { title, ...updateBlocks(marked, parts) };
+}
+
 /** Each part is masked before it is cut or escaped, which could leave a secret that the guard no longer knows. */
-export async function pullRequestText({ dock, journey: given }: Run): Promise<PullRequestText> {
+async function written({ dock, journey: given }: Run): Promise<{ title: string; parts: Part[] }> {
   const guard = secretGuard(dock);
   const journey = guard.maskAll({ ...given, check: given.check && publicCommand(given.check, given.root) });
-  const subjects = guard.maskAll(await commitSubjects(given));
-  const title = publicTitle(journey) ?? oneLine(subjects[0] ?? journey.branch ?? "", 120);
-  const footer = `Opened by /ship. The ratings and the review are a model's.\n${pullRequestMarker(given)}`;
-  return { title: inertTitle(title), body: `${firstLines(sections(journey, subjects), MAX_BODY_CHARS)}\n\n${footer}` };
+  const [messages, files] = guard.maskAll(await Promise.all([commitMessages(given), changedFiles(given)]));
+  const { description, ratings, outcomes } = journey;
+  const title = publicTitle(journey) ?? oneLine(messages[0]?.split("\n")[0] ?? journey.branch ?? "", 120);
+  const section = (name: keyof typeof MAX_CHARS, heading: string, text: string, absent?: boolean): Part => ({
+    name,
+    heading,
+    paragraphs: [firstLines(text, MAX_CHARS[name])],
+    absent,
+  });
+  const parts: Part[] = [
+    { name: "ticket", paragraphs: ticket(journey), accumulates: true },
+    { name: "task", paragraphs: description ? [inertMarkdown(description)] : [], accumulates: true },
+    section("changes", "What changed", describeCommits(messages)),
+    { name: "where", heading: "Where to look first", paragraphs: [whereToLook(journey, files)] },
+    section("criteria", "Acceptance criteria", criteria(journey), !ratings),
+    section("review", "Review", reviewed(journey), !outcomes.review),
+    { name: "checks", heading: "Checks", paragraphs: [checks(journey)], absent: !outcomes.test },
+    section("open", "Left open", leftOpen(journey), !outcomes.commit),
+  ];
+  return { title: inertTitle(title), parts };
+}
+
+/** The closing line is the one live reference in the text, and is made from a number alone. */
+function ticket({ card, issue }: Journey): string[] {
+  if (issue) return [`Closes #${Number(issue.number)}`];
+  if (!card) return [];
+  return [`${inertMarkdown(card.restricted ? card.key : `${card.key}: ${oneLine(card.summary, 300)}`)}\n${card.url}`];
 }
 
 /** The models that rated and reviewed have read the card, so for a restricted one their words are left out too. */
-function sections(journey: Journey, subjects: string[]): string {
-  const { card, description, review, unreviewed = [], outcomes } = journey;
-  const fixed = card?.restricted ? [] : (review?.fixed ?? []);
+function criteria({ card, ratings, outcomes }: Journey): string {
+  if (!ratings) return outcomes.verify ? `Not rated: ${outcomes.verify.text}.` : "Not rated.";
+  if (card?.restricted) return `${outcomes.verify?.text}. They are on the card.`;
+  return describeRatings(ratings, inertMarkdown);
+}
+
+function reviewed({ card, review, unreviewed = [], outcomes }: Journey): string {
+  if (!outcomes.review) return "Not reviewed.";
+  const fixed = (card?.restricted ? [] : (review?.fixed ?? [])).map(
+    (it) => `Fixed: ${describeFinding(it)}${it.proven ? ". A test proved it, and passes with the fix" : ""}`,
+  );
   return [
-    card && `${inertMarkdown(card.restricted ? card.key : `${card.key}: ${oneLine(card.summary, 300)}`)}\n${card.url}`,
-    description && inertMarkdown(description),
-    `## Commits\n\n${bullets(subjects, inertMarkdown)}`,
-    `## Acceptance criteria\n\n${criteria(journey)}`,
-    `## Review\n\n${outcomes.review?.skipped ? "Skipped: " : ""}${inertMarkdown(`${outcomes.review?.text}`)}.`,
-    bullets(
-      fixed.map((it) => `Fixed: ${describeFinding(it)}`),
-      inertMarkdown,
-    ),
+    `${outcomes.review.skipped ? "Skipped: " : ""}${inertMarkdown(outcomes.review.text)}.`,
+    bullets(fixed, inertMarkdown),
     unreviewed.length > 0 && `Changed after the last review: ${listSome(unreviewed.map(codeSpan), MAX_LISTED)}.`,
-    `## Checks\n\n${checks(journey)}`,
-    `## Left open\n\n${leftOpen(journey)}`,
   ]
     .filter(Boolean)
     .join("\n\n");
-}
-
-function criteria({ card, ratings, outcomes }: Journey): string {
-  if (!ratings) return `Not rated: ${outcomes.verify?.text}.`;
-  if (card?.restricted) return `${outcomes.verify?.text}. They are on the card.`;
-  return firstLines(describeRatings(ratings, inertMarkdown), MAX_RATINGS_CHARS);
 }
 
 function checks(journey: Journey): string {
@@ -66,7 +112,9 @@ function checks(journey: Journey): string {
   const pages = listSome([...new Set(routes.map(publicRoute))].map(codeSpan));
   const results = {
     test: `${codeSpan(check)} passed${testedWith(journey)}`,
-    look: `${count(outcomes.look?.open?.length ?? 0, "browser error")} on ${pages}`,
+    look: outcomes.look?.open?.includes(DEV_CRASH)
+      ? "the dev server crashes"
+      : `${count(outcomes.look?.open?.length ?? 0, "browser error")} on ${pages}`,
   };
   return (["test", "look"] as const)
     .flatMap((stage) => {
@@ -91,5 +139,5 @@ function leftOpen(journey: Journey): string {
 
 /** A cut within a line could open a code span, and make what is in it live. */
 function firstLines(text: string, max: number): string {
-  return text.length > max ? `${text.slice(0, text.lastIndexOf("\n", max))}\n\n…` : text;
+  return text.length > max ? `${text.slice(0, Math.max(0, text.lastIndexOf("\n", max)))}\n\n…` : text;
 }

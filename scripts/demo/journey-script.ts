@@ -39,6 +39,7 @@ const TASKS = {
   verify: /finds these criteria unmet/,
   commit: /^git refused the commit/m,
   errors: /^The browser reports errors/m,
+  crash: /^The dev server crashes/m,
   look: /^The app is running/m,
   build: /Meet every acceptance criterion/,
 };

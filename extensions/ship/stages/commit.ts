@@ -1,6 +1,5 @@
-import { isSecretPath } from "../../../lib/base/secrets/files.ts";
 import { commandLine } from "../../../lib/base/shell/quote.ts";
-import { codeSpan, count, listSome } from "../../../lib/base/text.ts";
+import { count, listSome } from "../../../lib/base/text.ts";
 import { signsCommits } from "../../../lib/domain/commit/commit.ts";
 import { commitModel, writeMessage } from "../../../lib/domain/commit/message.ts";
 import { describeHeld, listPaths, positionOf, type Staged } from "../../../lib/domain/commit/staged.ts";
@@ -14,12 +13,12 @@ import { changedSince } from "../changes.ts";
 import { stageTheWork } from "../held.ts";
 import type { Result } from "../journey.ts";
 import { commitRefused, LATER_COMMIT } from "../prompt.ts";
-import { publicTitle } from "../public-text.ts";
+import { purposeOf } from "../purpose.ts";
 import { commitSubjects } from "../remote.ts";
 import { MAX_LISTED } from "../report.ts";
 import type { Run } from "../run.ts";
 import { execute, outputTail, permit } from "../shell.ts";
-import { changedUntracked } from "../untracked.ts";
+import { differences } from "../differences.ts";
 
 const MAX_REPAIRS = 2;
 const MAX_RETESTS = 3;
@@ -36,8 +35,9 @@ export async function commit(run: Run): Promise<Result> {
     );
   }
   if (staged) {
-    const guidance = (await commitSubjects(journey)).length > 0 ? LATER_COMMIT : publicTitle(journey);
-    const draft = await writeMessage(dock, staged, { writer: await commitModel(dock), guidance, signal });
+    const isLater = (await commitSubjects(journey)).length > 0;
+    const [guidance, purpose] = [isLater ? LATER_COMMIT : undefined, await purposeOf(run, isLater)];
+    const draft = await writeMessage(dock, staged, { writer: await commitModel(dock), guidance, purpose, signal });
     const message = inertCommitMessage(draft);
     const { text, isError } = await runCommit(run, staged, message);
     if (isError) {
@@ -46,6 +46,9 @@ export async function commit(run: Run): Promise<Result> {
       if (tried && journey.tested !== (await snapshot(root))) return { back: "test" };
       return giveUp(run, "commit", "git refuses the commit", outputTail(text));
     }
+    // A hook has rewritten files. If it does so at every commit, what differs in the end is left open.
+    const rewritten = await changedSince(run, journey.tested ?? "HEAD");
+    if (rewritten.length > 0 && ++run.retests < MAX_RETESTS) return { back: "test" };
   }
   const commits = (await commitSubjects(journey)).length;
   const notes = [
@@ -53,13 +56,7 @@ export async function commit(run: Run): Promise<Result> {
     journey.untracked?.paths.length && `left out as untracked before this work: ${listPaths(journey.untracked.paths)}`,
   ].filter((note) => typeof note === "string");
   if (commits === 0) throw new Error(`${["There is nothing to commit", ...notes].join("; ")}.`);
-  // A file such as `.env` belongs in no commit. Any other that the work changed is missing from it.
-  const missing = [
-    ...held.filter(({ path, versions }) => versions && !isSecretPath(path)).map(({ path }) => path),
-    ...changedUntracked(journey),
-  ];
-  const open = missing.map((path) => `Not committed, though the tests and ratings had it: ${codeSpan(path)}`);
-  return { text: count(commits, "commit"), note: notes.join("; ") || undefined, open };
+  return { text: count(commits, "commit"), note: notes.join("; ") || undefined, open: await differences(run, held) };
 }
 
 async function runCommit(run: Run, staged: Staged, message: string): Promise<Outcome> {

@@ -78,7 +78,10 @@ async function fixPending(run: Run, state: Review): Promise<void> {
   const merged = await mergeLanes(run, present);
   const fixedFiles = saved.filter(({ slug }) => merged.some((it) => it.slug === slug)).map(({ file }) => file);
   for (const finding of state.pending) {
-    if (fixedFiles.includes(finding.file)) state.fixed.push(finding);
+    const slug = saved.find(({ file }) => file === finding.file)?.slug;
+    // The pull request says of a proven finding that its proof passes now.
+    const proven = finding.proven && present.some((it) => it.slug === slug && it.proofsPass);
+    if (fixedFiles.includes(finding.file)) state.fixed.push({ ...finding, proven });
     else state.open.push(`Confirmed finding, which no lane fixed: ${describeFinding(finding)}`);
   }
   Object.assign(state, { pending: [], lanes: undefined });

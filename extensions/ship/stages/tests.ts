@@ -18,7 +18,7 @@ export async function test(run: Run): Promise<Result> {
   const check = journey.check ?? testCommand(dock.ctx.cwd, journey.root);
   const before = await snapshot(journey.root);
   if (check && journey.tested !== before) {
-    await run.save({ check });
+    await run.save({ check, checkedFrom: Date.now() });
     let { text, isError } = await execute(run, await permit(run, check));
     // Somebody edited while they ran. Only once more, since it may be the tests themselves that write.
     if ((await changedSince(run, before)).length > 0) {

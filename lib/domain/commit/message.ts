@@ -18,6 +18,7 @@ import { listPaths, type Staged } from "./staged.ts";
 const MAX_PATCH_BYTES = 256 << 10;
 /** A token of a patch is rarely shorter than this, so the patch leaves a small model room to answer. */
 const BYTES_PER_TOKEN = 2;
+const MAX_PURPOSE_CHARS = 4000;
 const TIMEOUT_MS = 3 * 60_000;
 const SUBJECTS = ["log", "-15", "--no-show-signature", "--encoding=UTF-8", "--format=%s"];
 
@@ -55,10 +56,19 @@ async function withWithheldMarked(dock: Dock, staged: Staged): Promise<Staged> {
   return { ...staged, files: staged.files.map((file) => (withheld.has(file) ? { ...file, secret: true } : file)) };
 }
 
+interface Order {
+  writer: CommitModel;
+  /** The user's instruction. */
+  guidance?: string;
+  /** What the work was for. It is data. */
+  purpose?: string;
+  signal?: AbortSignal;
+}
+
 export async function writeMessage(
   dock: Dock,
   given: Staged,
-  { writer, guidance = "", signal }: { writer: CommitModel; guidance?: string; signal?: AbortSignal },
+  { writer, guidance = "", purpose = "", signal }: Order,
 ): Promise<string> {
   const guard = secretGuard(dock, given.root);
   const staged = { ...(await withWithheldMarked(dock, given)), prepared: guard.maskAll(given.prepared) };
@@ -71,7 +81,8 @@ export async function writeMessage(
     .mask(log)
     .split("\n")
     .map((subject) => oneLine(subject));
-  const prompt = commitPrompt(staged, patch, subjects.join("\n"), guidance);
+  const why = guard.mask(purpose).slice(0, MAX_PURPOSE_CHARS).toWellFormed();
+  const prompt = commitPrompt(staged, patch, subjects.join("\n"), guidance, why);
   const question = { source: "commit", model: writer.name, system: SYSTEM, prompt, timeoutMs: TIMEOUT_MS, signal };
   const failed = (why: string, options?: ErrorOptions): Error =>
     new Error(`${writer.name} wrote no message: ${why}\nTry again, or set piCommit.model to another model.`, options);
