@@ -7,8 +7,8 @@ import { makeHome, PACKAGE, sampleGit } from "../scripts/scripted/home.ts";
 import { call, type ModelRequest, type Reply, type Script } from "../scripts/scripted/model.ts";
 import { roleOf } from "../scripts/scripted/roles.ts";
 import { checkReport, FINDINGS, makeChange, REASON, reviewer } from "./support/change.ts";
-import { type Figure, ratio } from "./support/figure.ts";
 import { unpack } from "./support/earlier.ts";
+import { type Figure, ratio } from "./support/figure.ts";
 import { measurePi } from "./support/pi.ts";
 
 /** The last commit that read a change once for each of eight angles, with a verifier for each finding. */

@@ -1,9 +1,9 @@
 // The dialogs of /commit and /commit-all.
 
-import { purposeInConversation } from "../../lib/domain/commit/purpose.ts";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { count, listSome, messageOf, oneLine, stripControls } from "../../lib/base/text.ts";
 import { type CommitModel, commitModel, writeMessage } from "../../lib/domain/commit/message.ts";
+import { purposeInConversation } from "../../lib/domain/commit/purpose.ts";
 import { stageAll, unstagedFiles } from "../../lib/domain/commit/stage-all.ts";
 import { describeHeld, listPaths, perDialog, readStaged, type Staged } from "../../lib/domain/commit/staged.ts";
 import { commitOnScreen, stoppable } from "../../lib/domain/commit/wait.ts";

@@ -48,6 +48,14 @@ test("commits exactly what is staged, as edited, outside the conversation [quick
   assert.ok(s.session.getSessionStats().cost > 0);
 });
 
+test("the writer is told what the user asked for since the last commit, without secrets", async (t) => {
+  const s = await open(t);
+  await s.session.prompt(`Shoppers are charged twice. Try with ${stripeKey(1)}`);
+  await s.command("/commit-all");
+  assert.match(s.requests.at(-1).last, /<purpose>\nShoppers are charged twice/);
+  assert.ok(!s.requests.at(-1).raw.includes(stripeKey(1)));
+});
+
 test("/commit-all asks first, skips what is ignored, and says what stays staged", async (t) => {
   const s = await open(t, { changed: { ".gitignore": "x\n", x: "", "src/b.js": "b\n" } });
   s.screen.answer = () => false;

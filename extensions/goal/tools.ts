@@ -51,10 +51,12 @@ export async function updateGoal(driver: Driver, update: UpdateRequest, call: Ca
     else if (status && goal.status === "budgetLimited") store.change({ reason });
     else if (status) driver.halt("blocked", reason ?? "the model gave no reason");
   }
-  return answer(driver, (now) => {
+  const result = answer(driver, (now) => {
     const done = now.steps.filter((step) => step.done).length;
     return `Goal ${now.status}.${now.steps.length > 0 ? ` Steps done: ${done}/${now.steps.length}.` : ""} ${usageLine(now)}`;
   });
+  // The feature that owns the goal reports on it, so a closing answer would cost a whole request and add nothing.
+  return status === "complete" && goalOwnerOf(driver.dock).owned ? { ...result, terminate: true } : result;
 }
 
 async function complete(

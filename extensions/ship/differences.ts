@@ -87,7 +87,9 @@ async function submodulePoints({ journey, signal }: Run): Promise<string[]> {
     (entry) => entry.match(/^1 \S+ S.(?:M.|.U) (?:\S+ ){5}(.*)/s)?.[1] ?? [],
   );
   const diff = ["diff-tree", "-r", "-z", "--ignore-submodules=none", await forkPoint(journey), "HEAD"];
-  const points = edited.map((path) => `Not committed, though the tests had them: edits in the submodule ${codeSpan(path)}`);
+  const points = edited.map(
+    (path) => `Not committed, though the tests had them: edits in the submodule ${codeSpan(path)}`,
+  );
   for (const [, id, path = ""] of (await git(root, diff)).matchAll(/:\d+ 160000 \w+ (\w+) \w\0([^\0]*)\0/g)) {
     if (!tryLstat(join(root, path, ".git"))) continue;
     const { stdout } = await tryGit(join(root, path), ["rev-list", "-1", `${id}`, "--not", "--remotes"]);

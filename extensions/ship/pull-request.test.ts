@@ -5,6 +5,7 @@ import { test } from "node:test";
 import { githubToken, stripeKey } from "../../test/support/secrets.ts";
 import { KEY, shipSession } from "../../test/support/ship.ts";
 import { publicCommand, publicPageError } from "./public-text.ts";
+import { withoutMarkers } from "./text/blocks.ts";
 
 const WITH_JIRA = { features: ["ship", "jira"] };
 const shownTexts = (pi) => pi.session.messages.filter(({ customType }) => customType === "ship-pull-request");
@@ -51,7 +52,7 @@ test("secrets typed after /ship are in nothing that it sends or keeps, and the t
   assert.match(await pi.ship("resume --yes"), /^Shipped use-and-accept-yes: /);
   const [{ title, body }] = pi.github.pulls;
   assert.ok(body.includes("`STRIPE_KEY=… REGION=… sh -c 'test -n $STRIPE_KEY' @shop/api` passed"), body);
-  assert.ok(shownTexts(pi)[1].content.includes(`${title}\n\n${body}`));
+  assert.ok(shownTexts(pi)[1].content.includes(`${title}\n\n${withoutMarkers(body)}`));
   const all = JSON.stringify([pi.requests, pi.github.pulls, pi.saved(), pi.session.sessionManager.getEntries()]);
   for (const secret of [stripeKey(1), githubToken(1)]) assert.ok(!all.toLowerCase().includes(secret.toLowerCase()));
 });
@@ -65,7 +66,10 @@ test("a card's words and a subject are inert in the pull request and in the comm
   const [{ title, body, head }] = pi.github.pulls;
   assert.equal(title, "APP-7 fixes `#12` cc:`@ada`");
   assert.equal(pi.remote("log", "-1", "--format=%s", head), "Give Promise<User>, fixes `#12`");
-  assert.match(body, /^APP-7: fixes `#12` cc:`@ada`\n.*- Give Promise&lt;User>.*Has &lt;details> for `@ada`/s);
+  assert.match(
+    withoutMarkers(body),
+    /^APP-7: fixes `#12` cc:`@ada`\n.*- Give Promise&lt;User>.*Has &lt;details> for `@ada`/s,
+  );
 });
 
 test("a journey of the released version resumes, and publishes no more than a new one", async (t) => {
@@ -95,6 +99,6 @@ test("a restricted card is only linked", async (t) => {
   assert.match(await pi.ship("resume --yes"), /^Shipped/);
   const [{ title, body, head }] = pi.github.pulls;
   assert.deepEqual([title, head], [KEY, KEY]);
-  assert.match(body, /^APP-7\nhttp\S+APP-7\n.*Change the cart.*2 of 2 criteria covered/s);
+  assert.match(withoutMarkers(body), /^APP-7\nhttp\S+APP-7\n.*Change the cart.*2 of 2 criteria covered/s);
   assert.doesNotMatch(body, /Embargoed|SAVE10|unknown code/);
 });

@@ -8,12 +8,12 @@ import { type Journey, openItems, STAGES } from "./journey.ts";
 import { DEV_CRASH, publicCommand, publicPageError, publicRoute, publicTitle } from "./public-text.ts";
 import { commitSubjects } from "./remote.ts";
 import { bullets, describeFinding, MAX_LISTED, testedWith } from "./report.ts";
+import type { Run } from "./run.ts";
 import { digest } from "./saved.ts";
 import { hasBlocks, type Part, updateBlocks } from "./text/blocks.ts";
 import { changedFiles, commitMessages, describeCommits, whereToLook } from "./text/changes.ts";
 import { fillTemplate, readTemplate } from "./text/template.ts";
 import { withBlocks } from "./text/unmarked.ts";
-import type { Run } from "./run.ts";
 
 /** GitHub takes 65,536 characters. The limits of the parts leave room for a template. */
 export const MAX_BODY_CHARS = 65_000;

@@ -10,6 +10,7 @@ import { snapshot } from "../../../lib/work/git/snapshot.ts";
 import { mayRunGit } from "../../../lib/work/git/unconfined.ts";
 import { giveUp, tryRepair } from "../agent.ts";
 import { changedSince } from "../changes.ts";
+import { differences } from "../differences.ts";
 import { stageTheWork } from "../held.ts";
 import type { Result } from "../journey.ts";
 import { commitRefused, LATER_COMMIT } from "../prompt.ts";
@@ -18,7 +19,6 @@ import { commitSubjects } from "../remote.ts";
 import { MAX_LISTED } from "../report.ts";
 import type { Run } from "../run.ts";
 import { execute, outputTail, permit } from "../shell.ts";
-import { differences } from "../differences.ts";
 
 const MAX_REPAIRS = 2;
 const MAX_RETESTS = 3;

@@ -3,25 +3,32 @@
 import { existsSync } from "node:fs";
 import { onSuccessfulCall } from "../../../lib/app/other-features.ts";
 import { count, listSome, messageOf, oneLine } from "../../../lib/base/text.ts";
-import { runningServers } from "../../../lib/domain/dev/servers.ts";
+import { readLog } from "../../../lib/domain/dev/log.ts";
+import { allServers, howEnded, runningServers, worktreeOf } from "../../../lib/domain/dev/servers.ts";
 import { stopServer } from "../../../lib/domain/dev/stop.ts";
 import { dataPath } from "../../../lib/host/data-path.ts";
 import { say } from "../../../lib/ui/presenter.ts";
 import { toolsOf } from "../../../lib/work/gate/toolbox.ts";
+import { snapshot } from "../../../lib/work/git/snapshot.ts";
+import { isRunning } from "../../../lib/work/process/detached.ts";
+import { secretGuard } from "../../../lib/work/secrets/guard.ts";
 import { runModel, tryRepair } from "../agent.ts";
-import { type Result, skipped } from "../journey.ts";
+import { type Outcome, type Result, skipped } from "../journey.ts";
 import { devCommand } from "../project.ts";
-import { LOOK, pageErrors } from "../prompt.ts";
+import { devCrashed, LOOK, pageErrors } from "../prompt.ts";
+import { DEV_CRASH } from "../public-text.ts";
 import { isRejection } from "../refusals.ts";
 import type { Run } from "../run.ts";
+import { outputTail } from "../shell.ts";
 
 const SERVER = "ship";
 const MAX_PAGES = 10;
 const MAX_REPAIRS = 2;
+const CRASH_LINES = 40;
 
 export async function look(run: Run): Promise<Result> {
   const { dock, journey } = run;
-  const running = (await runningServers(journey.root)).length > 0;
+  const running = (await runningServers(journey.root)).some(({ name }) => name !== SERVER);
   const script = running ? undefined : devCommand(dock.ctx.cwd, journey.root);
   const command = toolsOf(dock).own("dev") && script;
   // probe.json may name the address of a server that something else runs.
@@ -30,39 +37,70 @@ export async function look(run: Run): Promise<Result> {
   try {
     const unavailable = await run.whyUnavailable("probe");
     if (unavailable) return skipped(unavailable);
-    try {
-      if (command) await run.tool("dev", { action: "start", name: SERVER, command });
-      await run.tryTool("probe", { action: "errors" });
-    } catch (error) {
-      if (isRejection(error)) throw error;
-      return skipped("no page could be loaded", oneLine(messageOf(error)));
+    for (;;) {
+      const found = await checkPages(run, command || undefined);
+      if ("text" in found) return found;
+      const { crash, errors = [] } = found;
+      const before = await snapshot(journey.root);
+      const instruction = crash ? devCrashed(crash) : pageErrors(errors);
+      const tried = (crash || errors.length > 0) && (await tryRepair(run, "look", MAX_REPAIRS, instruction));
+      // Not every server reloads its own code.
+      if (tried && command && before !== (await snapshot(journey.root))) await stopOwnServer(run);
+      if (tried) continue;
+      if (crash) return { text: "the dev server crashes", note: outputTail(crash), open: [DEV_CRASH] };
+      const pages = listSome((journey.routes ?? []).map((route) => route || "/"));
+      return { text: `${count(errors.length, "browser error")} on ${pages}`, open: errors };
     }
-    return await checkPages(run);
   } finally {
-    // By name, so that one which a killed pi left is stopped too.
-    for (const server of (await runningServers(journey.root)).filter(({ name }) => name === SERVER)) {
-      const warning = await stopServer(server);
-      if (warning && !dock.closing.aborted) await say(dock.ctx, warning, "warning");
-    }
+    await stopOwnServer(run);
   }
 }
 
-async function checkPages(run: Run): Promise<Result> {
+/** By name, so that one which a killed pi left is stopped too. */
+async function stopOwnServer({ dock, journey }: Run): Promise<void> {
+  for (const server of (await runningServers(journey.root)).filter(({ name }) => name === SERVER)) {
+    const warning = await stopServer(server);
+    if (warning && !dock.closing.aborted) await say(dock.ctx, warning, "warning");
+  }
+}
+
+/** How our server ended by itself, with its last output, if it was started at `since` or later. */
+async function crashSince({ dock, journey }: Run, since: number): Promise<string | undefined> {
+  const worktree = worktreeOf(journey.root);
+  const server = (await allServers()).find((it) => it.name === SERVER && it.worktree === worktree);
+  if (!server || server.startedAt < since || server.stopped || isRunning(server)) return undefined;
+  const { lines } = await readLog(server, { maxLines: CRASH_LINES, mask: secretGuard(dock).mask });
+  return [...lines.map(({ text }) => text), `It ${howEnded(server)}.`].join("\n");
+}
+
+/** Starts the server if it is ours and not running. Gives an outcome if the stage must be skipped. */
+async function checkPages(run: Run, command?: string): Promise<Outcome | { crash?: string; errors?: string[] }> {
+  const own = (await runningServers(run.journey.root)).find(({ name }) => name === SERVER);
+  const since = own?.startedAt ?? Date.now();
+  try {
+    if (command && !own) await run.tool("dev", { action: "start", name: SERVER, command });
+    if (!run.journey.routes) await run.tryTool("probe", { action: "errors" });
+  } catch (error) {
+    if (isRejection(error) || run.signal.aborted) throw error;
+    const crash = await crashSince(run, since);
+    return crash ? { crash } : skipped("no page could be loaded", oneLine(messageOf(error)));
+  }
+  const early = await crashSince(run, since);
+  if (early) return { crash: early };
   const routes = run.journey.routes ?? (await routesLookedAt(run));
   await run.save({ routes });
-  for (;;) {
-    const errors: string[] = [];
+  const errors: string[] = [];
+  try {
     for (const route of routes) {
       const { data, isError, text } = await run.tryTool("probe", { action: "errors", route });
       const found = data.pages.flatMap((page) => page.errors.map((it) => it.text));
       if (isError && found.length === 0) found.push(text);
       errors.push(...found.map((it) => `Page ${route || "/"}: ${oneLine(it, 600)}`));
     }
-    if (errors.length === 0 || !(await tryRepair(run, "look", MAX_REPAIRS, pageErrors(errors)))) {
-      const pages = listSome(routes.map((route) => route || "/"));
-      return { text: `${count(errors.length, "browser error")} on ${pages}`, open: errors };
-    }
+  } catch (error) {
+    if (isRejection(error) || run.signal.aborted || !(await crashSince(run, since))) throw error;
   }
+  return { crash: await crashSince(run, since), errors };
 }
 
 /** The empty route is the project's own start page. */

@@ -78,10 +78,7 @@ async function fixPending(run: Run, state: Review): Promise<void> {
   const merged = await mergeLanes(run, present);
   const fixedFiles = saved.filter(({ slug }) => merged.some((it) => it.slug === slug)).map(({ file }) => file);
   for (const finding of state.pending) {
-    const slug = saved.find(({ file }) => file === finding.file)?.slug;
-    // The pull request says of a proven finding that its proof passes now.
-    const proven = finding.proven && present.some((it) => it.slug === slug && it.proofsPass);
-    if (fixedFiles.includes(finding.file)) state.fixed.push({ ...finding, proven });
+    if (fixedFiles.includes(finding.file)) state.fixed.push(finding);
     else state.open.push(`Confirmed finding, which no lane fixed: ${describeFinding(finding)}`);
   }
   Object.assign(state, { pending: [], lanes: undefined });
@@ -107,6 +104,9 @@ async function fixInLanes(run: Run, { pending, runId }: Review): Promise<SavedLa
   const { lanes = [] } = data;
   // A lane that gave up is no reason to stop the journey. Its findings stay open.
   if (isError && !lanes.some(({ status }) => status === "blocked" || status === "partial")) throw new Error(text);
+  // The pull request says of a proven finding that its proof passes with the fix.
+  for (const it of pending)
+    it.proven &&= lanes.some(({ title, proofsPass }) => title === titleFor(it.file) && proofsPass);
   return lanes
     .filter(({ status, proofsPass }) => status === "done" && proofsPass !== false)
     .map(({ slug, title }) => ({ slug, title, file: byFile.find(([file]) => titleFor(file) === title)?.[0] }));

@@ -38,7 +38,10 @@ export function hasBlocks(body: string): boolean {
 
 /** As GitHub shows it. */
 export function withoutMarkers(body: string): string {
-  return body.replace(MARKERS, "");
+  return body
+    .replace(MARKERS, "")
+    .replace(/\n{3,}/g, "\n\n")
+    .trim();
 }
 
 /** Rewrites the blocks that nobody has edited. One that was deleted stays away, and all around them stays as it is. */

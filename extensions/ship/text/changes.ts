@@ -55,7 +55,8 @@ export function whereToLook({ review, unreviewed = [] }: Journey, files: Changed
     if (review?.fixed.some(({ file }) => file === path)) return "a finding was fixed here";
     return unreviewed.includes(path) ? "changed after the review" : undefined;
   };
-  const rank = ({ path }: ChangedFile): number => (GENERATED.test(path) ? 3 : reasonFor(path) ? 0 : TEST.test(path) ? 2 : 1);
+  const rank = ({ path }: ChangedFile): number =>
+    GENERATED.test(path) ? 3 : reasonFor(path) ? 0 : TEST.test(path) ? 2 : 1;
   const first = files
     .toSorted((a, b) => rank(a) - rank(b) || b.added + b.removed - a.added - a.removed)
     .slice(0, MAX_FILES);

@@ -5,7 +5,11 @@ import { block, type Part, type PartName } from "./blocks.ts";
 const FOOTER = /^(?:Opened by \/ship\..*\n)?<!-- pi-drydock ship /m;
 const SECTIONS: [heading: string, name: PartName, ours: RegExp][] = [
   ["Commits", "changes", /^- and \d+ more$/],
-  ["Acceptance criteria", "criteria", /^(Not rated: .*\.|\d+ covered, \d+ partial, \d+ missing|\d+\. \*\*\w+\*\*: .*| {3}\S.*)$/],
+  [
+    "Acceptance criteria",
+    "criteria",
+    /^(Not rated: .*\.|\d+ covered, \d+ partial, \d+ missing|\d+\. \*\*\w+\*\*: .*| {3}\S.*)$/,
+  ],
   [
     "Review",
     "review",
