@@ -4,6 +4,7 @@ import { roleOf, verdicts } from "../scripted/roles.ts";
 import { CRITERIA } from "./journey-sample.ts";
 
 export const FILE = "src/cart.js";
+const PAGE = "/?code=SAVE10";
 const DEBUG = '  console.log("code", code);\n';
 const [UNROUNDED, ROUNDED] = ["sum * 0.9 :", "Math.round(sum * 0.9) :"];
 
@@ -40,6 +41,7 @@ const TASKS = {
   commit: /^git refused the commit/m,
   errors: /^The browser reports errors/m,
   crash: /^The dev server crashes/m,
+  pages: /^These are the pages that you named/m,
   look: /^The app is running/m,
   build: /Meet every acceptance criterion/,
 };
@@ -82,14 +84,17 @@ function replies(job: Job, request: ModelRequest, flawed: boolean): (Reply | str
   switch (job) {
     case "build": {
       const steps = CRITERIA.map((text) => ({ text, done: true }));
+      const reason = request.raw.includes("URL paths that show your change") ? `Pages: ${PAGE}` : undefined;
       return [
         call("write", { path: FILE, content: cart(flawed) }),
         call("write", { path: "discount.test.js", content: TESTS }),
-        ...(request.tools.includes("update_goal") ? [call("update_goal", { status: "complete", steps })] : []),
+        ...(request.tools.includes("update_goal") ? [call("update_goal", { status: "complete", steps, reason })] : []),
       ];
     }
     case "look":
-      return [call("probe", { action: "snap", route: "/?code=SAVE10" }), "The cart shows the discount."];
+      return [call("probe", { action: "snap", route: PAGE }), "The cart shows the discount."];
+    case "pages":
+      return ["The cart shows the discount."];
     case "finder": {
       const sees = /^\d+ \+.*\? sum \* 0\.9 :/m.test(request.first);
       return [call("submit", { findings: sees ? [FINDING] : [] })];

@@ -1,8 +1,10 @@
 // The model chooses the pages and judges their looks. Whether they have errors is read from the browser.
 
+import { type ToolAnswer } from "../../../lib/work/gate/permit.ts";
+import { sendMasked } from "../../../lib/work/secrets/send.ts";
 import { existsSync } from "node:fs";
 import { onSuccessfulCall } from "../../../lib/app/other-features.ts";
-import { count, listSome, messageOf, oneLine } from "../../../lib/base/text.ts";
+import { asData, count, listSome, messageOf, oneLine } from "../../../lib/base/text.ts";
 import { readLog } from "../../../lib/domain/dev/log.ts";
 import { allServers, howEnded, runningServers, worktreeOf } from "../../../lib/domain/dev/servers.ts";
 import { stopServer } from "../../../lib/domain/dev/stop.ts";
@@ -12,10 +14,10 @@ import { toolsOf } from "../../../lib/work/gate/toolbox.ts";
 import { snapshot } from "../../../lib/work/git/snapshot.ts";
 import { isRunning } from "../../../lib/work/process/detached.ts";
 import { secretGuard } from "../../../lib/work/secrets/guard.ts";
-import { runModel, tryRepair } from "../agent.ts";
+import { goalOf, runModel, tryRepair, waitForIdleAgent } from "../agent.ts";
 import { type Outcome, type Result, skipped } from "../journey.ts";
 import { devCommand } from "../project.ts";
-import { devCrashed, LOOK, pageErrors } from "../prompt.ts";
+import { devCrashed, JUDGE_PAGES, LOOK, pageErrors } from "../prompt.ts";
 import { DEV_CRASH } from "../public-text.ts";
 import { isRejection } from "../refusals.ts";
 import type { Run } from "../run.ts";
@@ -25,6 +27,9 @@ const SERVER = "ship";
 const MAX_PAGES = 10;
 const MAX_REPAIRS = 2;
 const CRASH_LINES = 40;
+const NAMED_PAGES = /\bPages:(.*)/;
+/** A path on the project's own server, without the punctuation of a sentence. */
+const ROUTE = /(?<=^|[\s,`"])\/(?![/\\])(?:[^\s`"]*[^\s`".,;])?/g;
 
 export async function look(run: Run): Promise<Result> {
   const { dock, journey } = run;
@@ -87,7 +92,7 @@ async function checkPages(run: Run, command?: string): Promise<Outcome | { crash
   }
   const early = await crashSince(run, since);
   if (early) return { crash: early };
-  const routes = run.journey.routes ?? (await routesLookedAt(run));
+  const routes = run.journey.routes ?? (await routesShown(run)) ?? (await routesLookedAt(run));
   await run.save({ routes });
   const errors: string[] = [];
   try {
@@ -103,14 +108,34 @@ async function checkPages(run: Run, command?: string): Promise<Outcome | { crash
   return { crash: await crashSince(run, since), errors };
 }
 
+/**
+ * The model names the pages as it completes the goal, and is shown them here. That takes one request where calling the
+ * probe tool takes two, and a tool added in mid-conversation would cost the provider's cache.
+ */
+async function routesShown(run: Run): Promise<string[] | undefined> {
+  const goal = goalOf(run.dock);
+  const named = (goal?.id === run.journey.goalId && goal?.reason?.match(NAMED_PAGES)?.[1]) || "";
+  if (/^\W*none\b/i.test(named)) return [""];
+  const routes = [...new Set(named.match(ROUTE))].slice(0, MAX_PAGES);
+  if (routes.length === 0) return undefined;
+  const content: ToolAnswer["content"] = [];
+  for (const route of routes) {
+    const snap = await run.tryTool("probe", { action: "snap", route });
+    content.push({ type: "text", text: asData("page", snap.text) }, ...snap.content.filter(({ type }) => type === "image"));
+  }
+  await waitForIdleAgent(run);
+  sendMasked(run.dock, { customType: "ship-pages", content, display: false }, { triggerTurn: false });
+  return routesLookedAt(run, routes);
+}
+
 /** The empty route is the project's own start page. */
-async function routesLookedAt(run: Run): Promise<string[]> {
-  const routes = new Set<string>();
-  toolsOf(run.dock).declare("probe");
+async function routesLookedAt(run: Run, shown: string[] = []): Promise<string[]> {
+  const routes = new Set(shown);
+  if (shown.length === 0) toolsOf(run.dock).declare("probe");
   const unlisten = onSuccessfulCall(run.dock, "probe", ({ action, env, route = "" }) => {
     if (env !== "staging" && action !== "config") routes.add(pathOf(route.trim()));
   });
-  await runModel(run, LOOK).finally(unlisten);
+  await runModel(run, shown.length > 0 ? JUDGE_PAGES : LOOK).finally(unlisten);
   return routes.size > 0 ? [...routes].slice(0, MAX_PAGES) : [""];
 }
 
