@@ -13,9 +13,8 @@ export async function changedSince({ dock, journey }: Run, tree: string): Promis
   const { root } = journey;
   const { files } = await diffStat(root, tree, await snapshot(root));
   const junk = await junkAmong(root, files, dock.settings.scope.junk, "HEAD");
-  return files.filter(
-    (path) => (!junk.includes(path) || journey.strays?.[path] === true) && !wasUntracked(journey, path),
-  );
+  const taken = Object.entries(journey.strays ?? {}).flatMap(([path, isYes]) => (isYes ? path : []));
+  return files.filter((path) => (!junk.includes(path) || isAmong(taken, path)) && !wasUntracked(journey, path));
 }
 
 /** Whether a file was there before the work began, and the user has not taken it in. */

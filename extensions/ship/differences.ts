@@ -16,6 +16,7 @@ import { changedUntracked } from "./untracked.ts";
 /** Names of output folders that are also plain words, so that source may lie in one. */
 const PLAIN_WORD = /^[a-z]+$/i;
 const MAX_SEARCHED = 500;
+const MAX_NAMED = 3;
 
 /** The files that HEAD holds otherwise than the checks saw them, such as after a commit hook. */
 async function unlikeTested({ dock, journey }: Run): Promise<string[]> {
@@ -34,7 +35,7 @@ export async function differences(run: Run, held: Held[]): Promise<string[]> {
   const { journey } = run;
   const missing = new Set([
     ...held.filter(({ versions }) => versions).map(({ path }) => path),
-    ...held.filter(({ path, versions }) => !versions && mayBeSource(run, path)).map(({ path }) => path),
+    ...(await Promise.all(held.map((it) => sourceIn(run, it)))).flat(),
     ...(await namedByTheWork(run, [...(journey.leftOut ?? []), ...(await ignoredAndWritten(run))])),
   ]);
   const files = new Set([...[...missing].filter((path) => !isSecretPath(path)), ...changedUntracked(journey)]);
@@ -45,12 +46,14 @@ export async function differences(run: Run, held: Held[]): Promise<string[]> {
   ];
 }
 
-/** Junk in a folder such as `coverage`, unless the checks wrote it themselves and so will write it anywhere. */
-function mayBeSource({ dock, journey }: Run, path: string): boolean {
-  const folder = junkFinder(dock.settings.scope.junk)(path);
-  if (!folder || folder === path || !PLAIN_WORD.test(basename(folder))) return false;
-  const written = tryLstat(join(journey.root, path))?.mtimeMs;
-  return written !== undefined && written < (journey.checkedFrom ?? 0);
+/** What lies in a junk folder such as `coverage`, unless the checks wrote it themselves and so will write it anywhere. */
+async function sourceIn({ journey: { root, checkedFrom } }: Run, { path, versions }: Held): Promise<string[]> {
+  if (versions || !checkedFrom || !PLAIN_WORD.test(basename(path))) return [];
+  const files = splitNul(
+    await git(root, ["ls-files", "-z", "--others", "--exclude-standard", "--", `:(literal)${path}`]),
+  );
+  const older = files.filter((file) => (tryLstat(join(root, file))?.mtimeMs ?? checkedFrom) < checkedFrom);
+  return older.length > MAX_NAMED ? [path] : older;
 }
 
 /** What the conversation's model wrote with its file tools, and git ignores. */

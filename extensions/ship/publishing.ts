@@ -13,6 +13,7 @@ import { commitSubjects, forkPoint } from "./remote.ts";
 import type { Run } from "./run.ts";
 import { digest } from "./saved.ts";
 import { type Permit, permit } from "./shell.ts";
+import { withoutMarkers } from "./text/blocks.ts";
 
 const MAX_MASKED_LINES = 5;
 
@@ -24,7 +25,7 @@ function digestOf({ title, body }: PullRequestText): string {
 export function showText(run: Run, text: PullRequestText): void {
   if (run.shownText === digestOf(text)) return;
   run.shownText = digestOf(text);
-  const content = `The pull request's text:\n${fenced(`${text.title}\n\n${text.body}`, "text")}`;
+  const content = `The pull request's text:\n${fenced(`${text.title}\n\n${withoutMarkers(text.body)}`, "text")}`;
   sendMasked(run.dock, { customType: "ship-pull-request", content, display: true }, { triggerTurn: false });
   if (!run.dock.ctx.hasUI) console.error(stripControls(content));
 }

@@ -7,7 +7,8 @@ import { changedSince } from "../changes.ts";
 import { coversCommand } from "../consent.ts";
 import { isNewWork, type Result, skipped } from "../journey.ts";
 import { approvedPlan, MAX_STEP_CHARS, MAX_STEPS } from "../plan.ts";
-import { HANDS_OFF, NOTHING_CHANGED, objective, withCriteria } from "../prompt.ts";
+import { devCommand } from "../project.ts";
+import { HANDS_OFF, NAME_PAGES, NOTHING_CHANGED, objective, withCriteria } from "../prompt.ts";
 import { forkPoint } from "../remote.ts";
 import { titleOf } from "../report.ts";
 import type { Run } from "../run.ts";
@@ -48,7 +49,7 @@ async function reachGoal(run: Run, task: string): Promise<string> {
   const owner = Object.assign(goalOwnerOf(dock), { owned: true, agreedCheck });
   await whileModelWorks(
     run,
-    () => setGoal(run, `${task}\n${HANDS_OFF}`),
+    () => setGoal(run, `${task}\n${HANDS_OFF}${devCommand(dock.ctx.cwd, journey.root) ? `\n${NAME_PAGES}` : ""}`),
     () => goalOf(dock)?.status !== "active",
   ).finally(() => Object.assign(owner, { owned: false, agreedCheck: undefined }));
   const goal = goalOf(dock);

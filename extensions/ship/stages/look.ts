@@ -1,7 +1,5 @@
 // The model chooses the pages and judges their looks. Whether they have errors is read from the browser.
 
-import { type ToolAnswer } from "../../../lib/work/gate/permit.ts";
-import { sendMasked } from "../../../lib/work/secrets/send.ts";
 import { existsSync } from "node:fs";
 import { onSuccessfulCall } from "../../../lib/app/other-features.ts";
 import { asData, count, listSome, messageOf, oneLine } from "../../../lib/base/text.ts";
@@ -10,10 +8,12 @@ import { allServers, howEnded, runningServers, worktreeOf } from "../../../lib/d
 import { stopServer } from "../../../lib/domain/dev/stop.ts";
 import { dataPath } from "../../../lib/host/data-path.ts";
 import { say } from "../../../lib/ui/presenter.ts";
+import type { ToolAnswer } from "../../../lib/work/gate/permit.ts";
 import { toolsOf } from "../../../lib/work/gate/toolbox.ts";
 import { snapshot } from "../../../lib/work/git/snapshot.ts";
 import { isRunning } from "../../../lib/work/process/detached.ts";
 import { secretGuard } from "../../../lib/work/secrets/guard.ts";
+import { sendMasked } from "../../../lib/work/secrets/send.ts";
 import { goalOf, runModel, tryRepair, waitForIdleAgent } from "../agent.ts";
 import { type Outcome, type Result, skipped } from "../journey.ts";
 import { devCommand } from "../project.ts";
@@ -121,7 +121,10 @@ async function routesShown(run: Run): Promise<string[] | undefined> {
   const content: ToolAnswer["content"] = [];
   for (const route of routes) {
     const snap = await run.tryTool("probe", { action: "snap", route });
-    content.push({ type: "text", text: asData("page", snap.text) }, ...snap.content.filter(({ type }) => type === "image"));
+    content.push(
+      { type: "text", text: asData("page", snap.text) },
+      ...snap.content.filter(({ type }) => type === "image"),
+    );
   }
   await waitForIdleAgent(run);
   sendMasked(run.dock, { customType: "ship-pages", content, display: false }, { triggerTurn: false });
