@@ -104,6 +104,9 @@ async function fixInLanes(run: Run, { pending, runId }: Review): Promise<SavedLa
   const { lanes = [] } = data;
   // A lane that gave up is no reason to stop the journey. Its findings stay open.
   if (isError && !lanes.some(({ status }) => status === "blocked" || status === "partial")) throw new Error(text);
+  // The pull request says of a proven finding that its proof passes with the fix.
+  for (const it of pending)
+    it.proven &&= lanes.some(({ title, proofsPass }) => title === titleFor(it.file) && proofsPass);
   return lanes
     .filter(({ status, proofsPass }) => status === "done" && proofsPass !== false)
     .map(({ slug, title }) => ({ slug, title, file: byFile.find(([file]) => titleFor(file) === title)?.[0] }));
