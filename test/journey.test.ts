@@ -16,7 +16,7 @@ test("straight through in print mode, with the distribution's gh", async (t) => 
   const world = await shipWorld(t, { gh: "debian", files: {} });
   const { code, stdout, stderr } = await printPi(world, `/ship ${KEY} --yes`);
   assert.equal(code, 0, stdout + stderr);
-  const stages = [...stderr.matchAll(/^ship: (\w+)/gm)].map(([, stage]) => stage).join(" ");
+  const stages = [...stderr.matchAll(/^ship: (\w+) \d/gm)].map(([, stage]) => stage).join(" ");
   assert.equal(stages, "card branch build look review test verify commit push pr ci comment");
   assert.match(
     stdout,
@@ -61,7 +61,7 @@ test("a review finding is fixed in a lane and red CI is mended, with two questio
   const summary = (await until(ended, "the summary", 400_000)).message.content;
   assert.match(summary, /^Shipped APP-7: .*2 rounds, 1 finding fixed, 0 left open\n.*CI passed.*1 repair/s);
   assert.deepEqual(questions, [
-    ["Push to origin and open a draft pull request?", 1, 0],
+    ["Ship APP-7 Discount codes?", 1, 0],
     ["Comment on APP-7?", 2, 0],
   ]);
   assert.deepEqual(
@@ -142,6 +142,8 @@ test("at 80x24 the widget shows stage and spend, and Esc stops the model, the la
     assert.doesNotMatch(pi.screen(), /\/goal resume/);
   };
   pi.enter(`/ship ${KEY}`);
+  await pi.sees(/Ship APP-7.*Yes/s);
+  pi.press("Enter");
   await stopAt("build", /ship \(esc\) · build 3\/12 · \$0\.0[1-9] · [\d.]+k tokens/);
   world.jobs.build = undefined;
   pi.enter("/ship resume");
@@ -150,8 +152,6 @@ test("at 80x24 the widget shows stage and spend, and Esc stops the model, the la
   const { beforeAnswer } = world.github;
   world.github.beforeAnswer = undefined;
   pi.enter("/ship resume");
-  await pi.sees(/Push to origin.*APP-7-discount-codes.*1 commit, 2 files.*src\/cart.js.*Yes/s);
-  pi.press("Enter");
   await stopAt("ci", /ship \(esc\) · ci 11\/12.*1 wait/s);
   world.github.beforeAnswer = beforeAnswer;
   pi.enter("/ship resume");

@@ -4,7 +4,7 @@ import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { githubToken, privateKey, stripeKey } from "../../test/support/secrets.ts";
-import { cart, FILE, shipSession } from "../../test/support/ship.ts";
+import { cart, FILE, refusePushes, shipSession } from "../../test/support/ship.ts";
 import { call } from "../../test/support/world.ts";
 
 const ALONE = { features: ["ship"] };
@@ -33,15 +33,17 @@ test("under --yes each file with a secret stays out, unasked and named, and the 
 
 test("a yes covers the secret that the file had, and no later one", async (t) => {
   const pi = await shipSession(t, ALONE);
-  pi.screen.answer = ({ title, body }) => (/^Push/.test(title) ? "No" : body[1]);
+  pi.screen.answer = ({ title, body }) => body[/^These look/.test(title) ? 1 : 0];
+  const allowPushes = refusePushes(pi);
   const first = `pay("${stripeKey(1)}");\n`;
   pi.write({ "pay.js": first });
-  assert.match(await pi.ship("--check true"), /at push. You rejected/);
-  assert.match(titles(pi)[0], /^These look like secrets or junk:\npay.js \(.+\)/);
+  assert.match(await pi.ship("--check true"), /at push. git push failed/);
+  assert.match(titles(pi)[1], /^These look like secrets or junk:\npay.js \(.+\)/);
 
   pi.write({ "pay.js": `${first}more();\n` });
-  assert.match(await pi.ship("resume"), /at push. You rejected.*2 commits/s);
-  assert.equal(titles(pi).length, 1);
+  assert.match(await pi.ship("resume"), /at push. git push failed.*2 commits/s);
+  assert.deepEqual(titles(pi), []);
+  allowPushes();
 
   pi.write({ "pay.js": `${first}pay("${stripeKey(2)}");\n` });
   assert.match(await pi.ship("resume --yes"), /^Shipped.*left out as secret or junk: pay.js/s);
@@ -60,7 +62,7 @@ test("a secret that a hook or an earlier commit put into the history is pushed o
   assert.match(await pi.ship("--yes --check true"), /at push.*k.txt \(.*the message of commit \w+ \(/);
   assert.deepEqual([pi.branches(), pi.screen.dialogs], [["main"], []]);
   assert.match(await pi.ship("resume"), /^Shipped/);
-  assert.match(titles(pi)[0], /^Push these too\?\n.*k.txt.*the message of commit/);
+  assert.match(titles(pi)[1], /^Push these too\?\n.*k.txt.*the message of commit/);
   assert.ok(!JSON.stringify([pi.github.pulls, pi.requests]).includes(githubToken(1)));
 });
 
@@ -93,8 +95,8 @@ test("the user takes older files in by name, and one that stays out but was chan
   const pi = await shipSession(t, ALONE);
   pi.write({ "a.md": "a\n", "b.md": "b\n" });
   pi.jobs.build = () => void pi.write({ "b.md": "changed\n" });
-  pi.screen.answer = ({ title, body }) =>
-    /^These were/.test(title) ? "Decide for each" : /a\.md too/.test(title) ? "Take it in" : body[0];
+  const answers = ["Yes, and ask me about the untracked files", "Decide for each", "Take it in"];
+  pi.screen.answer = ({ body }) => answers.shift() ?? body[0];
   assert.match(await pi.ship("--check true codes"), /came along: a.md\n.*Not committed.*`b.md`/s);
   assert.deepEqual(shipped(pi), ["a.md", "discount.test.js", FILE]);
 });

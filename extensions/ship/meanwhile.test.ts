@@ -10,9 +10,10 @@ const write = (content) => (step) => (step === 0 ? call("write", { path: FILE, c
 test("an edit after the tests is tested before the commit, and one after the commit is named", async (t) => {
   const pi = await shipSession(t, { jobs: { test: write(`// Mended.\n${cart(false)}`) } });
   pi.jobs.rater = () => void (pi.asked("rater").length === 1 && pi.write({ [FILE]: "broken(" }));
-  pi.screen.answer = () => {
+  const { beforeAnswer } = pi.github;
+  pi.github.beforeAnswer = (request) => {
     pi.write({ "late.md": "x" });
-    return "Yes";
+    beforeAnswer(request);
   };
   assert.match(await pi.ship(KEY), /^Shipped.*1 commit; changed since, and not shipped: late.md\n/s);
   assert.match(pi.remote("show", `${BRANCH}:${FILE}`), /^\/\/ Mended/);
@@ -56,11 +57,18 @@ test("/compact in a repair does not stop the journey", async (t) => {
   assert.match(await ended, /^Shipped.*took 1 repair/s);
 });
 
-test("/reload says that it stopped the journey", async (t) => {
+test("at 80x24 the first dialog is whole, the widget says what comes next, and /reload and /new say that they stop it", async (t) => {
   const world = await shipWorld(t, { jobs: { finder: () => ({ silent: true }) } });
   const pi = await terminalPi(world);
   pi.enter(`/ship ${KEY}`);
+  await pi.sees(/✓ card: APP-7.*Ship APP-7.*Fetch.*A yes covers.*Yes\n +No/s);
+  pi.press("Enter");
   await until(() => world.asked("finder").length, "the review", 240_000);
+  await pi.sees(/✓ build: .*Now: reviewing the change · next: /s);
   pi.enter("/reload");
   await pi.waitFor((screen) => /Reloaded/.test(screen) && /\/ship is stopped at review/.test(screen));
+  pi.enter("/ship resume");
+  await pi.sees(/Now: reviewing/);
+  pi.enter("/new");
+  await pi.sees(/That stopped \/ship at review. Go on with \/ship resume/);
 });

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { globSync, readFileSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
 import { githubToken, stripeKey } from "../../test/support/secrets.ts";
-import { KEY, shipSession } from "../../test/support/ship.ts";
+import { KEY, refusePushes, shipSession } from "../../test/support/ship.ts";
 import { publicCommand, publicPageError } from "./public-text.ts";
 import { withoutMarkers } from "./text/blocks.ts";
 
@@ -42,13 +42,18 @@ test("secrets typed after /ship are in nothing that it sends or keeps, and the t
   const pi = await shipSession(t, { features: ["ship"] });
   const check = `STRIPE_KEY=${stripeKey(1)} REGION=north sh -c 'test -n $STRIPE_KEY' @shop/api`;
   let shownAtQuestion = null;
-  pi.screen.answer = () => {
+  pi.screen.answer = ({ title }) => {
+    if (title.startsWith("Ship")) return "Yes";
     shownAtQuestion ??= shownTexts(pi).length;
     return "No";
   };
-  assert.match(await pi.ship(`--check "${check}" use ${githubToken(1)} and accept --yes`), /at push. You rejected/);
+  assert.match(
+    await pi.ship(`--check "${check}" use ${githubToken(1)} and accept --yes`),
+    /at push. A secret was masked/,
+  );
   assert.match(pi.screen.notices[0].text, /^The last --yes is taken as part of the task/);
   assert.deepEqual([shownAtQuestion, pi.saved().check], [1, check]);
+  pi.screen.answer = ({ body }) => body[0];
   assert.match(await pi.ship("resume --yes"), /^Shipped use-and-accept-yes: /);
   const [{ title, body }] = pi.github.pulls;
   assert.ok(body.includes("`STRIPE_KEY=… REGION=… sh -c 'test -n $STRIPE_KEY' @shop/api` passed"), body);
@@ -74,10 +79,11 @@ test("a card's words and a subject are inert in the pull request and in the comm
 
 test("a journey of the released version resumes, and publishes no more than a new one", async (t) => {
   const pi = await shipSession(t, WITH_JIRA);
-  pi.screen.answer = () => "No";
+  const allowPushes = refusePushes(pi);
   await pi.ship(`${KEY} --check "REGION=north true"`);
+  allowPushes();
   editSaved(pi, (journey) => {
-    for (const key of ["untracked", "leftOut"]) delete journey[key];
+    for (const key of ["untracked", "leftOut", "consent"]) delete journey[key];
     Object.assign(journey, { approved: true, routes: ["/?t=north"], strays: { ".env": true } });
     journey.outcomes.test.text = "`REGION=north true` passed";
     const open = ["Page /?t=north: GET http://a.test/me?t=north answered 500 north"];

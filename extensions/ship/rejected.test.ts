@@ -1,14 +1,21 @@
 import assert from "node:assert/strict";
 import { globSync, readFileSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
+import { gateOf } from "../../lib/work/gate/gate.ts";
 import { FILE, FINDING, KEY, shipSession } from "../../test/support/ship.ts";
 
 const ASK = { settings: { drydock: { permissions: { mode: "ask" } } } };
 
-/** The user rejects the calls whose dialog matches, with this note, and agrees to all others. */
+/**
+ * The user rejects the calls whose dialog matches, with this note, and agrees to all others. The first yes is dropped,
+ * as for a journey that began under --yes and whose user then turned to `ask`.
+ */
 function rejecting(pi, pattern, note) {
+  const wants = () => !delete pi.dock.service("ship").run?.journey.consent;
+  gateOf(pi.dock).addRule({ name: "no-consent", wants });
   pi.screen.answer = ({ kind, title, body }) => {
     if (kind === "input") return note;
+    if (title.startsWith("Ship ")) return "Yes";
     return kind === "confirm" || (pattern.test(title) ? "Reject with a note" : body[0]);
   };
 }

@@ -82,7 +82,7 @@ test("a remote branch that has moved is never overwritten, even where git is set
   const pi = await shipSession(t);
   pi.git("config", "remote.origin.push", "+refs/heads/*:refs/heads/*");
   const theirs = pi.remote("commit-tree", "main^{tree}", "-p", "main", "-m", "Theirs");
-  pi.screen.answer = () => pi.remote("branch", BRANCH, theirs) || "Yes";
+  pi.jobs.message = () => void pi.remote("branch", BRANCH, theirs);
   assert.match(await pi.ship(KEY), /at push.*rejected.*never forces a push/s);
   assert.deepEqual([pi.remote("rev-parse", BRANCH), pi.github.pulls], [theirs, []]);
 });
@@ -120,36 +120,13 @@ test("a hook's refusal goes to the model, and the hook is never skipped", async 
   assert.equal(sampleGit(pi.origin, "show", `${BRANCH}:CHANGES.md`), "Codes.");
 });
 
-test("in ask mode /ship's own steps ask too, and a rejected one is named and can be resumed", async (t) => {
-  const pi = await shipSession(t, mode("ask"));
-  const agree = pi.screen.answer;
-  pi.screen.answer = (it) => (/git push/.test(it.title) ? "No" : agree(it));
-  assert.match(await pi.ship(KEY), /at push. You rejected: git push /);
-  assert.deepEqual(pi.branches(), ["main"]);
-  pi.screen.answer = agree;
-  assert.match(await pi.ship("resume"), /^Shipped/);
-  const titles = pi.screen.dialogs.map(({ title }) => title).join("\n");
-  assert.match(titles, /git switch.*npm run test.*git add.*git commit.*git push.*gh pr create.*action: comment/s);
-});
-
-test("in Auto the network, the lanes and Jira still ask after --yes, and edits and the commit do not", async (t) => {
+test("in Auto --yes does not skip the first dialog, and the classifier is told what was typed", async (t) => {
   const pi = await shipSession(t, { ...mode("auto"), flawed: true });
   assert.match(await pi.ship(`${KEY} --yes`), /^Shipped/);
   const titles = pi.screen.dialogs.map(({ title }) => title).join("\n");
-  assert.match(titles, /git fetch.*action: fix.*git push.*gh pr create.*action: comment/s);
-  assert.doesNotMatch(titles, /Allow (write|edit)|git (add|commit)|^Push /m);
+  assert.match(titles, /^Ship APP-7/);
+  assert.doesNotMatch(titles, /^Allow /m);
   assert.match(pi.asked("auto")[0].first, /\/ship APP-7 --yes/);
-});
-
-test("in Auto the first push and the comment are one dialog each, with both reasons, and a later push still asks", async (t) => {
-  const pi = await shipSession(t, { ...mode("auto"), flawed: true });
-  assert.match(await pi.ship(KEY), /^Shipped/);
-  const about = (words) => pi.screen.dialogs.map(({ title }) => title).filter((title) => words.test(title));
-  const [pushes, comments] = [about(/^Push|git push/), about(/^Comment|action: comment/)];
-  assert.deepEqual([pushes.length, comments.length, pi.github.runs.length], [2, 1, 2]);
-  assert.match(pushes[0], /^Push to origin.*git push .*1 commit, 2 files.*uses the network/s);
-  assert.match(pushes[1], /^Allow bash/);
-  assert.match(comments[0], /^Comment on APP-7.*pull\/1.*no rule can check it/s);
 });
 
 test("under the sandbox it ships too, and the strict one is never left for GitHub", async (t) => {

@@ -4,7 +4,17 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { rpcPi } from "../../test/support/pi.ts";
 import { ENTRIES } from "../../test/support/session.ts";
-import { BRANCH, CRITERIA, cart, FILE, FINDING, KEY, shipSession, shipWorld } from "../../test/support/ship.ts";
+import {
+  BRANCH,
+  CRITERIA,
+  cart,
+  FILE,
+  FINDING,
+  KEY,
+  refusePushes,
+  shipSession,
+  shipWorld,
+} from "../../test/support/ship.ts";
 import { call, until, verdicts } from "../../test/support/world.ts";
 
 const without = (...names) => ENTRIES.map((it) => it.split("/")[2]).filter((name) => !names.includes(name));
@@ -64,10 +74,11 @@ test("work that lies on the default branch moves to a branch, and no work is an 
   assert.match(await pi.ship("Main"), /^Shipped ship-main/);
 });
 
-test("declining the push sends nothing; edits by hand are then tested and named; declining the comment ends it", async (t) => {
+test("after a stop at the push, edits by hand are tested and named; declining the comment ends it", async (t) => {
   const pi = await shipSession(t);
-  pi.screen.answer = sayNoTo(/^Push/);
-  assert.match(await pi.ship(KEY), /^Stopped shipping APP-7 at push. You rejected: git push/);
+  const allowPushes = refusePushes(pi);
+  assert.match(await pi.ship(KEY), /^Stopped shipping APP-7 at push. git push failed/);
+  allowPushes();
   assert.deepEqual([pi.branches(), pi.github.requests], [["main"], []]);
 
   pi.write({ [FILE]: cart(false).replace("0.9", "0.8") });
@@ -176,7 +187,6 @@ test("a finding that comes back ends the review after three rounds, and is left 
   const [{ body }] = pi.github.pulls;
   assert.match(body, /## Left open\n\n- Unconfirmed finding: .*Flaky test.*\n- Confirmed finding: `src\/cart.js:4`/);
   assert.doesNotMatch(body, /Fixed:/);
-  assert.match(pi.screen.dialogs[0].title, /Left open: 2 points/);
 });
 
 test("red CI gets three fixes and no fourth, until the user resumes", async (t) => {
@@ -233,7 +243,7 @@ test("with no remote, no tests and no probe it ends at a commit", async (t) => {
   const summary = await pi.ship(KEY);
   assert.match(summary, /look: skipped, the probe feature is off.*test: skipped, no test command.*1 commit/s);
   assert.match(summary, /push: skipped, the repository has no remote/);
-  assert.deepEqual(pi.screen.dialogs, []);
+  assert.match(pi.screen.dialogs[0].title, /Checks +none were found.*git commit, on APP-7-discount-codes\nA yes/s);
 });
 
 test("a first word that may be a key in lower case is put to Jira", async (t) => {

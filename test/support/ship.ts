@@ -1,6 +1,6 @@
 // A world with the demo's shop, its stand-ins and its scripted model, for /ship.
-import { globSync, readFileSync } from "node:fs";
-import { delimiter } from "node:path";
+import { globSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { delimiter, dirname, join } from "node:path";
 import { openShop } from "../../scripts/demo/journey-sample.ts";
 import { jobOf, journeyScript } from "../../scripts/demo/journey-script.ts";
 import { GH } from "../../scripts/scripted/github.ts";
@@ -40,6 +40,14 @@ export async function shipWorld(t, { gh = "current", flawed = false, files = NO_
     jiraWrites: () => jira.requests.filter(({ method }) => method !== "GET"),
     saved: () => globSync(world.data("ship/*.json")).map((path) => JSON.parse(readFileSync(path, "utf8")).journey)[0],
   });
+}
+
+/** Has a journey stop at its push. Gives the function that lets pushes through again. */
+export function refusePushes(world) {
+  const hook = join(world.origin, "hooks/pre-receive");
+  mkdirSync(dirname(hook), { recursive: true });
+  writeFileSync(hook, "#!/bin/sh\nexit 1\n", { mode: 0o755 });
+  return () => rmSync(hook);
 }
 
 /** A session in this process whose user agrees to everything, and whose CI is polled quickly. */
