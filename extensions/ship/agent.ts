@@ -99,6 +99,12 @@ export async function tryRepair(run: Run, stage: StageName, limit: number, instr
   return true;
 }
 
+/** Sends a repair's changes to the review, which gets its rounds anew. */
+export function reviewAgain({ journey: { review } }: Run): { back: StageName } {
+  if (review) review.earlier = review.rounds;
+  return { back: "review" };
+}
+
 /** Stops the journey at a stage that the model could not mend. After a resume the stage gets the same number of tries again. */
 export async function giveUp(run: Run, stage: StageName, what: string, detail: string): Promise<never> {
   const { repairs, forgiven } = run.journey;

@@ -41,7 +41,8 @@ export async function settleTerms(run: Run): Promise<void> {
   if (!journey.check && isAhead(journey, "test"))
     await run.save({ check: await defaultCheck(dock.ctx.cwd, journey.root) });
   await askForConsent(run, journey.branch ?? "", journey.base ?? "");
-  run.termsSettled = true;
+  // A watch has yet to check its branch out.
+  run.termsSettled = journey.stage !== "watch";
 }
 
 /** Asks, unless the user has agreed to all of it before. A no throws. With no UI the journey stops at the push instead. */
@@ -50,7 +51,9 @@ export async function askForConsent(run: Run, branch: string, base: string): Pro
   const { root } = journey;
   const mode = findService(dock, "permission-mode")?.value ?? "always-approve";
   if (!dock.ctx.hasUI || (run.yes && mode === "always-approve")) return;
-  const check = journey.check ?? (journey.stage === "branch" ? await defaultCheck(dock.ctx.cwd, root) : undefined);
+  const check =
+    journey.check ??
+    (journey.stage === "branch" || journey.stage === "watch" ? await defaultCheck(dock.ctx.cwd, root) : undefined);
   const looks = isAhead(journey, "look") && toolsOf(dock).own("dev") && toolsOf(dock).own("probe");
   const dev = looks ? devCommand(dock.ctx.cwd, root) : undefined;
   const consent: Consent = {

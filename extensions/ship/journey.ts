@@ -5,6 +5,7 @@ import type { Rating } from "../../lib/domain/criteria/verify.ts";
 import type { Agreed } from "../../lib/work/secrets/in-commits.ts";
 import type { Published } from "./published.ts";
 import type { Terms } from "./terms.ts";
+import type { Watch } from "./watch/state.ts";
 
 export const STAGES = [
   "card",
@@ -12,13 +13,17 @@ export const STAGES = [
   "build",
   "look",
   "review",
+  "merge",
   "test",
   "verify",
   "commit",
   "push",
   "pr",
+  "threads",
   "ci",
+  "mergeable",
   "comment",
+  "watch",
 ] as const;
 export type StageName = (typeof STAGES)[number];
 
@@ -29,6 +34,8 @@ export interface Outcome {
   note?: string;
   skipped?: true;
   open?: string[];
+  /** What only a person can give. It does not keep the work from being shipped. */
+  awaits?: string[];
 }
 
 /** A stage ends, sends the journey back, or throws why the journey stops here. */
@@ -49,6 +56,8 @@ export interface SavedLane {
 export interface Review {
   /** How many reviews have ended. */
   rounds: number;
+  /** How many of them came before the last repair, and so no longer count towards the limit. */
+  earlier?: number;
   /** The files as the last review saw them. */
   tree?: string;
   /** The last review, which holds the proofs of `pending`. */
@@ -98,6 +107,7 @@ export interface Journey extends Terms, Published {
   approved?: boolean;
   /** The digest of the pull request's text as it was then. */
   approvedText?: string;
+  watch?: Watch;
   /** How often each stage has had the model mend what it found. */
   repairs: Partial<Record<StageName, number>>;
   /** How many of those repairs were made before a resume, and so no longer count towards the stage's limit. */
@@ -114,6 +124,15 @@ export function workingCopy(saved: Journey): Journey {
   for (const lane of journey.review?.lanes ?? [])
     lane.file ??= files?.find((file) => lane.title === `ship fix ${file.slice(-150)}`);
   return journey;
+}
+
+/** The stages that this journey goes through. */
+export function stagesOf({ watch }: Journey): StageName[] {
+  return STAGES.filter((stage) => (stage === "watch" ? watch?.on : stage !== "pr" || !watch?.adopted));
+}
+
+export function stageAfter(journey: Journey, stage: StageName): StageName | undefined {
+  return stagesOf(journey).find((it) => STAGES.indexOf(it) > STAGES.indexOf(stage));
 }
 
 export function skipped(text: string, note?: string): Outcome {

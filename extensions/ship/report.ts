@@ -1,7 +1,7 @@
 // What people read: the progress line and the summary.
 
 import { codeSpan, compactNumber, count, oneLine } from "../../lib/base/text.ts";
-import { type Finding, type Journey, openItems, STAGES } from "./journey.ts";
+import { type Finding, type Journey, openItems, STAGES, stagesOf } from "./journey.ts";
 
 export const MAX_LISTED = 40;
 /** There is room for the files that a commit left out, each with its reason. */
@@ -30,8 +30,9 @@ function stageLines(journey: Journey): string[] {
   });
 }
 
-export function progressLine({ stage }: Journey, spent: Journey["spent"]): string {
-  return `${stage} ${STAGES.indexOf(stage ?? "comment") + 1}/${STAGES.length} · ${spendLine(spent)}`;
+export function progressLine(journey: Journey, spent: Journey["spent"]): string {
+  const [{ stage }, stages] = [journey, stagesOf(journey)];
+  return `${stage} ${stages.indexOf(stage ?? "comment") + 1}/${stages.length} · ${spendLine(spent)}`;
 }
 
 export function describeFinding({ file, line, severity, title }: Finding): string {
@@ -43,30 +44,51 @@ export function titleOf({ card, description }: Journey): string | undefined {
   return title && oneLine(title, 120);
 }
 
-/** Whether it ended as /ship means it to: in a pull request, with nothing left open. */
+/**
+ * Whether it ended as /ship means it to: in a pull request, with nothing left open. The stages `commit`, `ci` and
+ * `mergeable` leave a point open for each condition that does not hold.
+ */
 export function isShipped(journey: Journey): boolean {
-  return !journey.stage && journey.pr !== undefined && openItems(journey).length === 0;
+  const { stage, pr, watch } = journey;
+  if (watch?.ended) return watch.ended === "merged";
+  return (!stage || isIdle(journey)) && pr !== undefined && openItems(journey).length === 0;
+}
+
+/** The pull request has been judged, and is only watched. */
+function isIdle({ stage, watch, stopped }: Journey): boolean {
+  return stage === "watch" && watch?.seen !== undefined && !stopped;
 }
 
 function headline(journey: Journey, running: boolean): string {
-  const { stage, stopped, pr } = journey;
+  const { stage, stopped, pr, watch } = journey;
   const name = oneLine(journey.card?.key ?? journey.branch ?? titleOf(journey) ?? journey.key ?? "this branch", 80);
-  if (running) return `Shipping ${name}: at ${stage}.`;
-  if (stage) return `Stopped shipping ${name} at ${stage}. ${stopped ?? "pi ended while it ran."}`;
+  if (running && !isIdle(journey)) return `Shipping ${name}: at ${stage}.`;
+  if (stage && !running) return `Stopped shipping ${name} at ${stage}. ${stopped ?? "pi ended while it ran."}`;
   if (!pr) return `Finished ${name}, with no pull request.`;
-  const open = openItems(journey).length;
-  return `Shipped ${name}${open > 0 ? `, with ${count(open, "point")} left open` : ""}: ${pr.url}`;
+  if (watch?.ended) return `${name} was ${watch.ended}: ${pr.url}`;
+  if (isShipped(journey)) return `Shipped ${name}: ${pr.url}`;
+  return `${count(openItems(journey).length, "point")} open on ${name}: ${pr.url}`;
+}
+
+function nextStep({ stage, pr, watch }: Journey, running: boolean): string {
+  if (running) return stage === "watch" ? "\nIt is being watched. Esc stops that." : "";
+  if (stage) return "\nGo on with /ship resume.";
+  return pr && !watch?.ended ? "\n/ship watch looks after it until it is merged." : "";
 }
 
 export function summary(journey: Journey, running = false): string {
-  const open = openItems(journey);
+  const { stage, outcomes, watch } = journey;
+  const open = watch?.ended ? [] : openItems(journey);
+  const isJudged = !watch?.ended && (!stage || isIdle(journey));
+  const awaits = (isJudged && outcomes.mergeable?.awaits) || [];
   return [
     headline(journey, running),
+    open.length > 0 && `Left open:\n${bullets(open)}`,
+    awaits.length > 0 && `Only a person can give: ${awaits.join("; ")}.`,
     stageLines(journey)
       .map((line) => `- ${oneLine(line, MAX_STAGE_CHARS)}`)
       .join("\n"),
-    open.length > 0 && `Left open:\n${bullets(open)}`,
-    `Spent: ${spendLine(journey.spent)}${journey.stage && !running ? "\nGo on with /ship resume." : ""}`,
+    `Spent: ${spendLine(journey.spent)}${nextStep(journey, running)}`,
   ]
     .filter(Boolean)
     .join("\n\n");

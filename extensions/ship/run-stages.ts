@@ -4,10 +4,10 @@ import { oneLine } from "../../lib/base/text.ts";
 import { listPaths } from "../../lib/domain/commit/staged.ts";
 import { git, revParse } from "../../lib/work/git/git.ts";
 import { snapshot } from "../../lib/work/git/snapshot.ts";
-import { waitForIdleAgent } from "./agent.ts";
+import { reviewAgain, waitForIdleAgent } from "./agent.ts";
 import { changedSince, isAmong } from "./changes.ts";
 import { settleTerms } from "./consent.ts";
-import { type Result, STAGES, type StageName } from "./journey.ts";
+import { type Result, STAGES, type StageName, stageAfter } from "./journey.ts";
 import { describeStop } from "./refusals.ts";
 import { progressLine } from "./report.ts";
 import type { Run } from "./run.ts";
@@ -18,11 +18,15 @@ import { ci } from "./stages/ci.ts";
 import { comment } from "./stages/comment.ts";
 import { commit } from "./stages/commit.ts";
 import { look } from "./stages/look.ts";
+import { merge } from "./stages/merge.ts";
+import { mergeable } from "./stages/mergeable.ts";
 import { pr } from "./stages/pr.ts";
 import { push } from "./stages/push.ts";
 import { review } from "./stages/review.ts";
 import { test } from "./stages/tests.ts";
+import { threads } from "./stages/threads.ts";
 import { verify } from "./stages/verify.ts";
+import { watch } from "./stages/watch.ts";
 
 const STAGE_FUNCTIONS: Record<StageName, (run: Run) => Promise<Result>> = {
   card,
@@ -30,13 +34,17 @@ const STAGE_FUNCTIONS: Record<StageName, (run: Run) => Promise<Result>> = {
   build,
   look,
   review,
+  merge,
   test,
   verify,
   commit,
   push,
   pr,
+  threads,
   ci,
+  mergeable,
   comment,
+  watch,
 };
 
 export async function runStages(run: Run): Promise<void> {
@@ -44,7 +52,7 @@ export async function runStages(run: Run): Promise<void> {
   await run.save({ stopped: undefined });
   const unwatch = run.watchSpend();
   try {
-    if (await changedSinceTests(run)) await goBack(run, "test");
+    if (await changedSinceTests(run)) await goBack(run, journey.pushed ? reviewAgain(run).back : "test");
     for (let { stage } = journey; stage; stage = journey.stage) {
       await waitForIdleAgent(run);
       await requireJourneyBranch(run);
@@ -56,7 +64,7 @@ export async function runStages(run: Run): Promise<void> {
       if ("back" in result) await goBack(run, result.back);
       else {
         await run.save({
-          stage: STAGES[STAGES.indexOf(stage) + 1],
+          stage: stageAfter(journey, stage),
           outcomes: { ...journey.outcomes, [stage]: result },
         });
         run.view.stageEnded(stage, result);
@@ -72,10 +80,12 @@ export async function runStages(run: Run): Promise<void> {
   }
 }
 
-/** Drops the outcomes from `stage` up to the commit, which were about older files. Those from the push on stay. */
+/** Drops the outcomes from `stage` up to the commit, which were about older files, and what GitHub had said of them. */
 function goBack(run: Run, stage: StageName): Promise<void> {
   const outcomes = { ...run.journey.outcomes };
   for (const stale of STAGES.slice(STAGES.indexOf(stage), STAGES.indexOf("push"))) delete outcomes[stale];
+  for (const stale of ["threads", "ci", "mergeable"] as const)
+    if (STAGES.indexOf(stale) >= STAGES.indexOf(stage)) delete outcomes[stale];
   return run.save({ stage, outcomes });
 }
 
@@ -91,7 +101,7 @@ async function noteLateChanges(run: Run): Promise<void> {
 }
 
 async function requireJourneyBranch({ journey: { root, branch: expected, stage } }: Run): Promise<void> {
-  if (stage === "card" || stage === "branch") return;
+  if (stage === "card" || stage === "branch" || stage === "watch") return;
   const now = await git(root, ["branch", "--show-current"]);
   if (now === expected) return;
   throw new Error(`The work is on ${expected}, but ${oneLine(now) || "a detached HEAD"} is checked out. Switch back.`);
@@ -99,8 +109,10 @@ async function requireJourneyBranch({ journey: { root, branch: expected, stage }
 
 /** Whether the user changed files or commits while the journey was stopped. They are then tested before the push. */
 async function changedSinceTests(run: Run): Promise<boolean> {
-  const { root, stage = "card", tested, pushed } = run.journey;
+  const { root, stage = "card", tested, pushed, watch } = run.journey;
   if (STAGES.indexOf(stage) <= STAGES.indexOf("test")) return false;
+  // A watch sends nothing of the user's, and a round of comments that was cut short is finished first.
+  if (stage === "watch" || (stage === "threads" && watch?.round && !watch.round.replies)) return false;
   await requireJourneyBranch(run);
   return tested !== (await snapshot(root)) || (pushed !== undefined && pushed !== (await revParse(root, "HEAD")));
 }

@@ -5,7 +5,7 @@ import { oneLine } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { activityOf } from "../../lib/work/activity/activity.ts";
 import type { Item } from "../../lib/work/activity/item.ts";
-import { type Journey, type Outcome, STAGES, type StageName } from "./journey.ts";
+import { type Journey, type Outcome, type StageName, stageAfter } from "./journey.ts";
 import { progressLine } from "./report.ts";
 import { leaveStageLine } from "./stage-lines.ts";
 
@@ -18,13 +18,17 @@ const DOING: Record<string, string> = {
   build: "writing the change",
   look: "looking at the pages",
   review: "reviewing the change",
+  merge: "merging the base in",
   test: "running the checks",
   verify: "rating the criteria",
   commit: "committing",
   push: "pushing",
   pr: "writing the pull request",
+  threads: "reading the reviewers' comments",
   ci: "waiting for CI",
-  comment: "linking the card",
+  mergeable: "asking whether it can be merged",
+  comment: "offering ready and the card",
+  watch: "watching the pull request",
 };
 
 interface ShownRun {
@@ -100,7 +104,7 @@ export class ProgressView {
     if (planning) return "Now: the model reads and plans · next: your approval";
     const mends = who === "model" && stage !== "build" && (stage !== "look" || journey.routes);
     const usual = mends ? `the model mends what ${stage} found` : (DOING[stage] ?? stage);
-    const next = STAGES[STAGES.indexOf(stage) + 1];
+    const next = stageAfter(journey, stage);
     const then = mends && stage !== "look" ? DOING.test : next ? (DOING[next] ?? next) : "the summary";
     return `Now: ${(this.#doing.stage === stage && this.#doing.text) || usual} · next: ${then}`;
   }

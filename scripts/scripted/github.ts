@@ -1,12 +1,13 @@
 // A stand-in for GitHub's API on a Unix socket, with its faults, for the real gh. gh sends every request there.
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
-import { createServer, type ServerResponse } from "node:http";
+import { createServer, type IncomingHttpHeaders, type ServerResponse } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
+import type { Reviews } from "./github-reviews.ts";
 import { PACKAGE, sampleGit, writeFiles } from "./home.ts";
 
 const REMOTE = "https://github.com/o/r.git";
@@ -71,6 +72,7 @@ export interface Request {
   method: string;
   url: URL;
   body: string;
+  headers: IncomingHttpHeaders;
   authorized: boolean;
   at: number;
 }
@@ -111,6 +113,8 @@ export interface GitHub {
   faults: Fault[];
   routes: Route[];
   requests: Request[];
+  /** There once it has a git remote: see origin.ts. */
+  reviews?: Reviews;
   /** For state that follows something else, such as a git remote. */
   beforeAnswer?(request: Request): void;
   close(): void;
@@ -123,7 +127,14 @@ export async function startGitHub(): Promise<GitHub> {
   const server = createServer(async (incoming, response) => {
     const url = new URL(incoming.url ?? "", `https://${incoming.headers.host}`);
     const { method = "", headers } = incoming;
-    const request = { method, url, body: await text(incoming), authorized: !!headers.authorization, at: Date.now() };
+    const request = {
+      method,
+      url,
+      headers,
+      body: await text(incoming),
+      authorized: !!headers.authorization,
+      at: Date.now(),
+    };
     github.requests.push(request);
     github.beforeAnswer?.(request);
     await send(response, answer(github, request)).catch(() => response.destroy());

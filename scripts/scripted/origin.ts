@@ -3,6 +3,7 @@ import { spawnSync } from "node:child_process";
 import { mkdtempSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type GitHub, type Run, stamped } from "./github.ts";
+import { addReviews } from "./github-reviews.ts";
 import { sampleGit } from "./home.ts";
 
 /** Makes a bare repository beside `cwd` its origin, and gives the path. `step` is a script for Node. */
@@ -12,6 +13,7 @@ export function makeOrigin(cwd: string, github: GitHub, step: string): string {
   sampleGit(origin, "config", "core.logAllRefUpdates", "always");
   sampleGit(cwd, "remote", "add", "--fetch", "origin", origin);
   sampleGit(cwd, "remote", "set-head", "origin", "main");
+  github.reviews = addReviews(github, origin);
   github.beforeAnswer = ({ url }) => {
     const commit = url.searchParams.get("head_sha");
     if (!commit || github.runs.some((run) => run.commit === commit)) return;

@@ -3,10 +3,11 @@ import { count, listSome, messageOf } from "../../../lib/base/text.ts";
 import type { CiAnswer, CiReport } from "../../../lib/contracts/ci.ts";
 import { refusalOf } from "../../../lib/work/gate/refusal.ts";
 import { toolsOf } from "../../../lib/work/gate/toolbox.ts";
-import { giveUp, tryRepair } from "../agent.ts";
+import { giveUp, reviewAgain, tryRepair } from "../agent.ts";
 import { type Outcome, type Result, skipped } from "../journey.ts";
 import { ciFailed } from "../prompt.ts";
 import type { Run } from "../run.ts";
+import { saveWatch } from "../watch/state.ts";
 
 const MAX_REPAIRS = 3;
 
@@ -33,7 +34,8 @@ export async function ci(run: Run): Promise<Result> {
 
 /** Only a failure of the branch's own goes to the model. */
 async function actOn(run: Run, { text, report }: CiAnswer, reruns: number): Promise<Result> {
-  const { summary, cause } = report;
+  const { summary, cause, state, waitsForReady } = report;
+  await saveWatch(run, { ci: { state, waitsForReady } });
   switch (cause) {
     case undefined: {
       const repairs = run.journey.repairs.ci;
@@ -42,7 +44,7 @@ async function actOn(run: Run, { text, report }: CiAnswer, reruns: number): Prom
     }
     case "failed":
       toolsOf(run.dock).declare("ci");
-      if (await tryRepair(run, "ci", MAX_REPAIRS, ciFailed(text))) return { back: "test" };
+      if (await tryRepair(run, "ci", MAX_REPAIRS, ciFailed(text))) return reviewAgain(run);
       return giveUp(run, "ci", "CI still fails", summary);
     case "no_ci":
       return skipped("the repository has no CI");

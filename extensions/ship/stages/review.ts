@@ -21,7 +21,7 @@ export async function review(run: Run): Promise<Result> {
   for (;;) {
     if (state.pending.length > 0) await fixPending(run, state);
     const tree = await snapshot(journey.root);
-    if (tree === state.tree || state.rounds >= MAX_ROUNDS) break;
+    if (tree === state.tree || state.rounds - (state.earlier ?? 0) >= MAX_ROUNDS) break;
     try {
       await reviewOnce(run, state, tree);
     } catch (error) {
@@ -58,7 +58,8 @@ async function reviewOnce(run: Run, state: Review, tree: string): Promise<void> 
     state.fixed = state.fixed.filter(({ file, title }) => file !== finding.file || title !== finding.title);
     if (finding.verdict !== "CONFIRMED") state.open.push(`Unconfirmed finding: ${describeFinding(finding)}`);
     // No review would follow a fix in the last round.
-    else if (state.rounds === MAX_ROUNDS) state.open.push(`Confirmed finding: ${describeFinding(finding)}`);
+    else if (state.rounds - (state.earlier ?? 0) === MAX_ROUNDS)
+      state.open.push(`Confirmed finding: ${describeFinding(finding)}`);
     else state.pending.push(finding);
   }
   await run.save();

@@ -73,6 +73,17 @@ export async function get<T>(gh: Gh, path: string): Promise<T> {
   return parse((await runGh(gh, { args: apiArgs(gh, path) })).stdout);
 }
 
+/** Gives nothing if the reply still has this `etag`. GitHub does not count such a request. */
+export async function getIfChanged<T>(
+  gh: Gh,
+  path: string,
+  etag: string,
+): Promise<{ body: T; etag: string } | undefined> {
+  const condition = etag ? ["--header", `If-None-Match: ${etag}`] : [];
+  const { stdout, headers } = await runGh(gh, { args: [...apiArgs(gh, path), ...condition] });
+  return etag && !stdout.trim() ? undefined : { body: parse(stdout), etag: headers.get("etag") ?? "" };
+}
+
 export async function post(gh: Gh, path: string): Promise<void> {
   await runGh(gh, { args: [...apiArgs(gh, path), "--method", "POST"], writes: true });
 }

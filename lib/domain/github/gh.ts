@@ -101,7 +101,8 @@ async function runOnce({ dock, cwd, signal }: Gh, program: string, call: GhCall)
   const code = await running.exit;
   broken.signal.throwIfAborted();
   const stdout = Buffer.concat(kept).toString();
-  if (code === 0) return { stdout, headers: head.headers };
+  // gh takes "not modified" for a failure.
+  if (code === 0 || head.status === 304) return { stdout, headers: head.headers };
   const asked = pauseAskedIn(head.headers);
   const fault = head.status === 403 && asked !== undefined ? "rate-limit" : diagnose(code, stderr, head.status);
   // For these gh's own advice would only repeat ours.

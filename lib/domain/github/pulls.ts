@@ -10,7 +10,7 @@ export interface Pull {
   state: "open" | "closed";
   body: string | null;
   draft: boolean;
-  head: { ref: string };
+  head: { ref: string; label: string };
   base: { ref: string };
 }
 

@@ -152,6 +152,13 @@ export const settingsSchema = Type.Object({
     stallMinutes: amount(3, 1440, "Silence after which the widget marks a lane as stalled."),
     timeoutMinutes: amount(30, 1440, "Time after which a lane is stopped."),
   }),
+  ship: Type.Object({
+    bots: texts("Bots whose review comments `/ship` acts on, such as `coderabbitai[bot]`.", USER_ONLY),
+    reviewStatus: Type.String({
+      default: "In Review",
+      description: "The status that `/ship` offers to move a card to; empty means that it offers no move.",
+    }),
+  }),
   swarm: Type.Object({
     model: Type.String({
       default: "",

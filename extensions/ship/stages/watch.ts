@@ -1,0 +1,32 @@
+// After `/ship watch`: says how the pull request stands, waits for a change, and sends the journey back to see to it.
+
+import { snapshot } from "../../../lib/work/git/snapshot.ts";
+import { sendMasked } from "../../../lib/work/secrets/send.ts";
+import { waitForIdleAgent } from "../agent.ts";
+import type { Result } from "../journey.ts";
+import { summary } from "../report.ts";
+import type { Run } from "../run.ts";
+import { waitForChange } from "../watch/idle.ts";
+import { lookOnce } from "../watch/look.ts";
+import { saveWatch } from "../watch/state.ts";
+import { takeUp } from "../watch/take-up.ts";
+
+export async function watch(run: Run): Promise<Result> {
+  const { dock, journey } = run;
+  const isFirst = !journey.watch?.seen;
+  if (!isFirst && !dock.ctx.hasUI) return { text: "one pass, as there is no UI" };
+  if (!isFirst) {
+    const content = summary({ ...journey, spent: run.spent }, true);
+    sendMasked(dock, { customType: "ship-watch", content, display: true }, { triggerTurn: false });
+  }
+  const { pull } = await (isFirst ? lookOnce(run) : waitForChange(run));
+  if (pull.state !== "OPEN") {
+    await saveWatch(run, { ended: pull.state === "MERGED" ? "merged" : "closed" });
+    return { text: `until it was ${journey.watch?.ended}` };
+  }
+  await waitForIdleAgent(run);
+  const before = journey.pushed;
+  await takeUp(run, isFirst);
+  const isTested = before === journey.pushed && journey.tested === (await snapshot(journey.root));
+  return { back: isTested ? "threads" : "merge" };
+}
