@@ -63,18 +63,22 @@ for (const [where, flags, gh] of [
       ["look", trap.model("look", 1)],
       ["review", trap.model("judge", 0)],
       ["review", trap.model("fixer", 1)],
+      ["merge", trap.program("fetch")],
       ["test", trap.program("test")],
       ["verify", trap.model("rater", 0)],
       ["commit", trap.model("message", 0)],
       ["commit", trap.program("commit")],
       ["push", trap.program("push")],
       ["pr", trap.github(/^POST .*\/pulls/)],
+      ["threads", trap.github(/graphql/)],
       ["ci", trap.github(/actions\/runs/)],
       ["ci", trap.model("ci", 1)],
       ["pr", trap.github(/^PATCH .*\/pulls/)],
       ["comment", trap.jira(/POST .*\/comment/)],
     ];
-    assert.deepEqual([...new Set(kills.map(([stage]) => stage))], STAGES);
+    // extensions/ship/watch/killed.test.ts has the rest.
+    const stages = STAGES.filter((it) => it !== "mergeable" && it !== "watch");
+    assert.deepEqual([...new Set(kills.map(([stage]) => stage))], stages);
     let last = null;
     for (const [stage, set] of kills) {
       const isCaught = set();
@@ -96,7 +100,10 @@ for (const [where, flags, gh] of [
       /^Shipped APP-7: .*1 finding fixed, 0 left open; unmerged work stays in 1 lane.*CI passed.*1 repair/s,
     );
     assert.doesNotMatch(world.github.pulls[0].body, /swarm status/);
-    assert.equal(world.github.requests.filter(({ method }) => method === "POST").length, 1);
+    assert.equal(
+      world.github.requests.filter(({ method, url }) => `${method} ${url.pathname}`.match(/^POST .*pulls/)).length,
+      1,
+    );
     assert.deepEqual([world.github.pulls.length, world.jira.cards[KEY].comments.length], [1, 1]);
     assert.doesNotMatch(stdout, /skipped|not ours/);
     assert.equal(world.remote("log", "--format=%s", `main..${BRANCH}`), "Remove a debug line\nAdd discount codes");

@@ -17,7 +17,7 @@ test("straight through in print mode, with the distribution's gh", async (t) => 
   const { code, stdout, stderr } = await printPi(world, `/ship ${KEY} --yes`);
   assert.equal(code, 0, stdout + stderr);
   const stages = [...stderr.matchAll(/^ship: (\w+) \d/gm)].map(([, stage]) => stage).join(" ");
-  assert.equal(stages, "card branch build look review test verify commit push pr ci comment");
+  assert.equal(stages, "card branch build look review merge test verify commit push pr threads ci mergeable comment");
   assert.match(
     stdout,
     /^Shipped APP-7: .*pull\/1.*0 browser errors on \/\?code=SAVE10.*1 round, 0 findings.*CI passed/s,
@@ -45,9 +45,9 @@ test("straight through in print mode, with the distribution's gh", async (t) => 
 test("a review finding is fixed in a lane and red CI is mended, with two questions and a free wait", async (t) => {
   const world = await shipWorld(t, { flawed: true, files: {} });
   const questions = [];
-  const answer = ({ title }) => {
+  const answer = ({ title, options }) => {
     questions.push([title.split("\n")[0], world.branches().length, world.jiraWrites().length]);
-    return { value: "Yes" };
+    return { value: options[0] };
   };
   const pi = rpcPi(world, { answer });
   const requestsAtPolls = [];
@@ -59,10 +59,10 @@ test("a review finding is fixed in a lane and red CI is mended, with two questio
   pi.post(`/ship ${KEY}`);
   const ended = () => pi.events.find(({ message }) => message?.customType === "ship");
   const summary = (await until(ended, "the summary", 400_000)).message.content;
-  assert.match(summary, /^Shipped APP-7: .*2 rounds, 1 finding fixed, 0 left open\n.*CI passed.*1 repair/s);
+  assert.match(summary, /^Shipped APP-7: .*3 rounds, 1 finding fixed, 0 left open\n.*CI passed.*1 repair/s);
   assert.deepEqual(questions, [
     ["Ship APP-7 Discount codes?", 1, 0],
-    ["Comment on APP-7?", 2, 0],
+    ["Finish https://github.com/o/r/pull/1?", 2, 0],
   ]);
   assert.deepEqual(
     world.github.runs.map(({ state }) => state),
@@ -72,17 +72,16 @@ test("a review finding is fixed in a lane and red CI is mended, with two questio
   assert.ok(requestsAtPolls.length > 3);
   assert.deepEqual(new Set(requestsAtPolls), new Set([world.requests.length]));
 
-  const second = world.asked("finder").at(-1).first;
+  const [, second, third] = world.asked("finder").map(({ first }) => first);
+  assert.match(third, /-.*console\.log/);
   assert.match(second, /^\d+ \+.*Math\.round/m);
   assert.doesNotMatch(second, /^\d+ \+.*test\("SAVE10"/m);
   assert.equal(`${world.remote("show", `${BRANCH}:${FILE}`)}\n`, cart(false));
   assert.equal(world.remote("log", "--format=%s", `main..${BRANCH}`), "Remove a debug line\nAdd discount codes");
   assert.equal(world.git("worktree", "list").split("\n").length, 1);
   assert.equal(world.github.pulls.length, 1);
-  assert.match(
-    world.github.pulls[0].body,
-    /Fixed: `src\/cart.js:4` A discount.*after the last review: `src\/cart.js`/s,
-  );
+  assert.match(world.github.pulls[0].body, /Fixed: `src\/cart.js:4` A discount/);
+  assert.doesNotMatch(world.github.pulls[0].body, /after the last review/);
 
   const { tokens, cost } = (await pi.send({ type: "get_session_stats" })).data;
   assert.deepEqual([world.saved().spent.tokens, world.saved().spent.cost.toFixed(6)], [tokens.total, cost.toFixed(6)]);
@@ -114,7 +113,7 @@ test("in print mode an end with a point left open has status 2, and bad input st
   const bad = await printPi(world, "/ship --force");
   assert.deepEqual([bad.code, /cannot use --force/.test(bad.stderr)], [1, true]);
   const { code, stdout } = await printPi(world, `/ship ${KEY} --yes`);
-  assert.deepEqual([code, /with 2 points left open/.test(stdout)], [2, true]);
+  assert.deepEqual([code, /^2 points open/.test(stdout)], [2, true]);
   assert.match(world.github.pulls[0].body, /## Left open\n\n- Criterion missing: The code SAVE10/);
 });
 
@@ -144,19 +143,19 @@ test("at 80x24 the widget shows stage and spend, and Esc stops the model, the la
   pi.enter(`/ship ${KEY}`);
   await pi.sees(/Ship APP-7.*Yes/s);
   pi.press("Enter");
-  await stopAt("build", /ship \(esc\) · build 3\/12 · \$0\.0[1-9] · [\d.]+k tokens/);
+  await stopAt("build", /ship \(esc\) · build 3\/15 · \$0\.0[1-9] · [\d.]+k tokens/);
   world.jobs.build = undefined;
   pi.enter("/ship resume");
-  await stopAt("review", /ship \(esc\) · review 5\/12 · \$.*finder/s);
+  await stopAt("review", /ship \(esc\) · review 5\/15 · \$.*finder/s);
   world.jobs.finder = undefined;
   const { beforeAnswer } = world.github;
   world.github.beforeAnswer = undefined;
   pi.enter("/ship resume");
-  await stopAt("ci", /ship \(esc\) · ci 11\/12.*1 wait/s);
+  await stopAt("ci", /ship \(esc\) · ci 13\/15.*1 wait/s);
   world.github.beforeAnswer = beforeAnswer;
   pi.enter("/ship resume");
-  await pi.sees(/Comment on APP-7\?.*pull\/1/s);
+  await pi.sees(/Finish .*pull\/1.*Mark it ready, link it on APP-7/s);
   pi.press("Enter");
-  await pi.sees(/comment: APP-7 has the link/);
+  await pi.sees(/comment: marked ready, APP-7 has the link/);
   assert.equal(world.github.pulls.length, 1);
 });

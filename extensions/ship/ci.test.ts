@@ -52,7 +52,7 @@ const LEFT_OPEN = {
 for (const [what, [alter, point]] of Object.entries(LEFT_OPEN)) {
   test(`${what} is left open, and no code is repaired`, async (t) => {
     const pi = await openWork(t, alter);
-    assert.match(await pi.ship(), /1 point left open.*ci: not green/s);
+    assert.match(await pi.ship(), /^1 point open.*ci: not green/s);
     assert.match(pi.saved().outcomes.ci.open[0], point);
     assert.deepEqual([pi.asked("ci").length, pi.reruns()], [0, 0]);
   });

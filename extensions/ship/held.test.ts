@@ -7,12 +7,12 @@ import { githubToken, privateKey, stripeKey } from "../../test/support/secrets.t
 import { cart, FILE, refusePushes, shipSession } from "../../test/support/ship.ts";
 import { call } from "../../test/support/world.ts";
 
-const ALONE = { features: ["ship"] };
+const ALONE = { features: ["ship", "ci"] };
 const shipped = (pi) => pi.remote("diff", "--name-only", "main", pi.github.pulls[0].head).split("\n");
 const titles = (pi) => pi.screen.dialogs.splice(0).map(({ title, body }) => `${title}\n${body}`);
 
 test("under --yes each file with a secret stays out, unasked and named, and the result says what was tested", async (t) => {
-  const pi = await shipSession(t, { features: ["ship", "swarm"] });
+  const pi = await shipSession(t, { features: ["ship", "ci", "swarm"] });
   const [key, account] = [privateKey(1), privateKey(2, "", 64)];
   const held = {
     "prod.env": `STRIPE_KEY=${stripeKey(1)}\n`,
@@ -23,7 +23,7 @@ test("under --yes each file with a secret stays out, unasked and named, and the 
   pi.write({ ...held, [FILE]: cart(false), "design/tokens.json": '{"color": {"primary": "#0055ff"}}' });
   const summary = await pi.ship("--yes --check true");
   for (const path of Object.keys(held)) assert.ok(summary.includes(`${path} (`), summary);
-  assert.match(summary, /3 points left open.*passed, with 4 files that the commit leaves out.*deploy_key \(a private/s);
+  assert.match(summary, /^3 points open.*passed, with 4 files that the commit leaves out.*deploy_key \(a private/s);
   assert.doesNotMatch(summary, /changed since/);
   assert.deepEqual([shipped(pi), pi.screen.dialogs], [["design/tokens.json", FILE], []]);
   assert.match(pi.github.pulls[0].body, /with 4 files that the commit leaves out.*Not committed.*`server.js`/s);
@@ -74,13 +74,16 @@ test("what was untracked before new work reaches no model and no commit, also wh
       ["grep", { pattern: "Lovelace|SAVE10" }],
     ],
   };
-  const pi = await shipSession(t, { features: ["ship", "swarm"], jobs: { build: (step) => build[step] ?? "Done." } });
+  const pi = await shipSession(t, {
+    features: ["ship", "ci", "swarm"],
+    jobs: { build: (step) => build[step] ?? "Done." },
+  });
   pi.jobs.finder = (step) => (step === 0 ? looks : call("submit", { findings: [] }));
   pi.write({ "customers.csv": "Ada,Lovelace\n", "notes/a.js": "// Ada,Lovelace\n" });
   const summary = await pi.ship("--yes --check true add codes");
   assert.match(summary, /^Shipped.*left out as untracked before this work: customers.csv, notes\/a.js\n/s);
   assert.doesNotMatch(summary, /came along|Not committed/);
-  assert.deepEqual([shipped(pi), pi.screen.dialogs], [[FILE], []]);
+  assert.deepEqual([shipped(pi), titles(pi).filter((it) => !it.startsWith("Finish"))], [[FILE], []]);
   assert.doesNotMatch(JSON.stringify(pi.requests), /Ada,Lovelace/);
   assert.match(JSON.stringify(pi.requests), /no part of this work.*Matches in 2 files outside this work/);
   assert.doesNotMatch(pi.github.pulls[0].body, /customers/);

@@ -27,7 +27,7 @@ test("an edit while the tests run does not count as tested", async (t) => {
 });
 
 test("a file that keeps changing stops the journey, unless it is junk", async (t) => {
-  const pi = await shipSession(t, { features: ["ship"] });
+  const pi = await shipSession(t, { features: ["ship", "ci"] });
   let [path, times] = ["feed.md", 0];
   pi.jobs.rater = () => void pi.write({ [path]: `${++times}` });
   assert.match(await pi.ship("--yes codes --check true"), /at commit. Files keep changing after the tests: feed.md/);

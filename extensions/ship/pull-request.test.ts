@@ -7,7 +7,7 @@ import { KEY, refusePushes, shipSession } from "../../test/support/ship.ts";
 import { publicCommand, publicPageError } from "./public-text.ts";
 import { withoutMarkers } from "./text/blocks.ts";
 
-const WITH_JIRA = { features: ["ship", "jira"] };
+const WITH_JIRA = { features: ["ship", "ci", "jira"] };
 const shownTexts = (pi) => pi.session.messages.filter(({ customType }) => customType === "ship-pull-request");
 
 function editSaved(pi, change) {
@@ -39,7 +39,7 @@ test("a page's error is published without query string or response", () => {
 });
 
 test("secrets typed after /ship are in nothing that it sends or keeps, and the text is shown before the push", async (t) => {
-  const pi = await shipSession(t, { features: ["ship"] });
+  const pi = await shipSession(t, { features: ["ship", "ci"] });
   const check = `STRIPE_KEY=${stripeKey(1)} REGION=north sh -c 'test -n $STRIPE_KEY' @shop/api`;
   let shownAtQuestion = null;
   pi.screen.answer = ({ title }) => {

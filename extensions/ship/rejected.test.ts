@@ -27,8 +27,8 @@ test("a rejection with a note stops the journey and shows the note, but only dec
   assert.deepEqual([pi.saved().stage, pi.branches()], ["push", ["main"]]);
   rejecting(pi, /action: comment/, "I will tell them");
   assert.match(await pi.ship("resume --yes"), /you declined.*I will tell them/);
-  const { stage, stopped, outcomes } = pi.saved();
-  assert.deepEqual([stage, stopped, outcomes.comment.skipped, pi.jiraWrites()], [undefined, undefined, true, []]);
+  const { stage, stopped } = pi.saved();
+  assert.deepEqual([stage, stopped, pi.jira.cards[KEY].comments ?? []], [undefined, undefined, []]);
 });
 
 test("a stage that skips a failure does not skip a rejection", async (t) => {

@@ -89,7 +89,7 @@ test("after a stop at the push, edits by hand are tested and named; declining th
   assert.deepEqual([pi.asked("test").length, pi.branches()], [3, ["main"]]);
 
   pi.write({ [FILE]: `// By hand.\n${cart(false)}` });
-  pi.screen.answer = sayNoTo(/^Comment/);
+  pi.screen.answer = sayNoTo(/^Finish/);
   assert.match(await pi.ship(KEY), /^Shipped.*comment: skipped, you declined/s);
   assert.match(pi.github.pulls[0].body, /Changed after the last review: `src\/cart.js`/);
   assert.deepEqual(pi.jiraWrites(), []);
@@ -182,7 +182,7 @@ test("a finding that comes back ends the review after three rounds, and is left 
       fixer: (step) => (step === 0 ? write(FILE, `${cart(false)}// ${++fixes}\n`) : undefined),
     },
   });
-  assert.match(await pi.ship(KEY), /with 2 points left open.*3 rounds, 0 findings fixed, 2 left open/s);
+  assert.match(await pi.ship(KEY), /^2 points open.*3 rounds, 0 findings fixed, 2 left open/s);
   assert.deepEqual([pi.asked("finder").length, fixes], [3, 2]);
   const [{ body }] = pi.github.pulls;
   assert.match(body, /## Left open\n\n- Unconfirmed finding: .*Flaky test.*\n- Confirmed finding: `src\/cart.js:4`/);
@@ -210,7 +210,7 @@ test("an unmet criterion goes back to the model, and what it changes is tested a
 
 test("a page's errors are read from the browser, whatever the model says", async (t) => {
   const pi = await shipSession(t, { files: { "index.html": "<script>missing()</script>" } });
-  assert.match(await pi.ship(KEY), /1 point left open.*Page \/\?code=SAVE10: .*missing is not defined/s);
+  assert.match(await pi.ship(KEY), /^1 point open.*Page \/\?code=SAVE10: .*missing is not defined/s);
   assert.equal(pi.asked("errors").length, 2);
   assert.match(pi.github.pulls[0].body, /error on `\/`.*- Page \/: ReferenceError: missing is not defined\n/s);
 });
@@ -222,7 +222,7 @@ test("with every other feature off it still ships, and names what it skipped", a
   for (const [stage, name] of Object.entries({ card: "jira", look: "dev", review: "swarm", ci: "ci" })) {
     assert.ok(summary.includes(`${stage}: skipped, the ${name} feature is off`), summary);
   }
-  assert.match(summary, /^Shipped.*the goal was skipped/s);
+  assert.match(summary, /^1 point open.*GitHub's checks were not read.*the goal was skipped/s);
   assert.match(pi.github.pulls[0].body, /## Review\n\nSkipped: the swarm feature is off/);
 });
 
@@ -233,7 +233,7 @@ test("what is not set up is skipped and named: Jira, the browser, the swarm's mo
   delete process.env.GH_TOKEN;
   const summary = await pi.ship(`${KEY} discount codes`);
   assert.match(summary, /^Finished .*no pull request.*card: skipped, it needs .*look: skipped, it needs a browser/s);
-  assert.match(summary, /review: skipped, it needs a model.*pr: skipped, gh has no login\n- ci: skipped/s);
+  assert.match(summary, /review: skipped, it needs a model.*pr: skipped, gh has no login\n.*- ci: skipped/s);
 });
 
 test("with no remote, no tests and no probe it ends at a commit", async (t) => {
@@ -247,13 +247,13 @@ test("with no remote, no tests and no probe it ends at a commit", async (t) => {
 });
 
 test("a first word that may be a key in lower case is put to Jira", async (t) => {
-  const pi = await shipSession(t, { features: ["ship", "jira"] });
+  const pi = await shipSession(t, { features: ["ship", "ci", "jira"] });
   assert.match(await pi.ship("app-7: only the API"), /^Shipped APP-7: .*branch: APP-7-discount-codes/s);
   assert.match(await pi.ship("node-22 support"), /^Shipped node-22-support.*no card was read for NODE-22/s);
 });
 
 test("commits on master are found when the only remote is not origin and git has no HEAD for it", async (t) => {
-  const pi = await shipSession(t, { features: ["ship"] });
+  const pi = await shipSession(t, { features: ["ship", "ci"] });
   pi.git("branch", "-m", "master");
   pi.git("remote", "remove", "origin");
   pi.git("remote", "add", "hub", pi.origin);

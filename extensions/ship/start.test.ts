@@ -8,7 +8,7 @@ const mode = (name, more = {}) => ({ settings: { drydock: { permissions: { mode:
 const titles = (pi) => pi.screen.dialogs.map(({ title }) => title);
 const entries = (pi, type) => pi.session.sessionManager.getBranch().filter((it) => it.customType === type);
 const goalOf = (pi) => entries(pi, "drydock:goal").at(-1).data.value;
-const FEW = ["ship", "jira", "goal", "permissions"];
+const FEW = ["ship", "ci", "jira", "goal", "permissions"];
 const LINTED = {
   "package.json": JSON.stringify({
     type: "module",
@@ -129,7 +129,7 @@ test("--plan changes nothing until a plan is approved, and the edited plan is th
 });
 
 test("with no UI, --yes agrees to a plan or a masked text only once it has been printed", async (t) => {
-  const pi = await shipSession(t, { features: ["ship"], ui: false });
+  const pi = await shipSession(t, { features: ["ship", "ci"], ui: false });
   t.after(() => (process.exitCode = 0));
   pi.jobs.build = (_step, { last }) => (last.includes("Plan this work") ? "1. Add the code" : undefined);
   assert.match(await pi.ship(`--yes --plan discount codes for ${githubToken(1)}`), /The plan:\n1. Add the code/);

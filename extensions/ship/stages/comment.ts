@@ -4,6 +4,7 @@ import { commandLine } from "../../../lib/base/shell/quote.ts";
 import { messageOf, oneLine } from "../../../lib/base/text.ts";
 import { markReady } from "../../../lib/domain/github/pull-writes.ts";
 import { refusalOf } from "../../../lib/work/gate/refusal.ts";
+import { secretGuard } from "../../../lib/work/secrets/guard.ts";
 import { choose } from "../choose.ts";
 import { type Result, STAGES, skipped } from "../journey.ts";
 import type { Run } from "../run.ts";
@@ -42,7 +43,7 @@ export async function comment(run: Run): Promise<Result> {
     await saveFinish(run, { moved: await moveCard(run, status) });
   const done = [chosen().isReady && "marked ready", linked && `${card?.key} has the link`, chosen().moved];
   const text = done.filter(Boolean).join(", ");
-  return text ? { text } : skipped(noCard ?? "you declined");
+  return text ? { text, note: chosen().note } : skipped(noCard ?? "you declined", chosen().note);
 }
 
 async function whyNoCard(run: Run): Promise<string | undefined> {
@@ -99,8 +100,11 @@ async function linkCard(run: Run): Promise<boolean> {
     await run.tool("jira", { action: "comment", key: card?.key, body: `Pull request: ${pr?.url}` });
     return true;
   } catch (error) {
-    if (refusalOf(error)?.kind !== "rejected") throw error;
-    await saveFinish(run, { link: false });
+    const refusal = refusalOf(error);
+    if (refusal?.kind !== "rejected") throw error;
+    // The card stays as it is, since the note may be about more than the link.
+    const note = `you declined to write to ${card?.key}${refusal.note ? `: ${oneLine(refusal.note)}` : ""}`;
+    await saveFinish(run, { link: false, move: false, note: secretGuard(run.dock).mask(note) });
     return false;
   }
 }

@@ -36,7 +36,7 @@ export interface Watch {
   seen?: string;
   draft?: boolean;
   /** What the user chose in the last dialog. No step is offered twice. `moved` says what became of the move. */
-  finish?: { ready?: boolean; link?: boolean; move?: boolean; isReady?: boolean; moved?: string };
+  finish?: { ready?: boolean; link?: boolean; move?: boolean; isReady?: boolean; moved?: string; note?: string };
   ended?: "merged" | "closed";
 }
 
