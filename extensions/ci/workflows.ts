@@ -1,8 +1,8 @@
 // What a commit's workflow files say that GitHub's API does not: why something was skipped, and which jobs may fail.
 
-import { parseFrontmatter } from "@earendil-works/pi-coding-agent";
 import { isRecord } from "../../lib/base/schema.ts";
 import { oneLine } from "../../lib/base/text.ts";
+import { parseYaml } from "../../lib/domain/github/yaml.ts";
 import { splitNul, tryGit } from "../../lib/work/git/git.ts";
 import { defaultBranch } from "../../lib/work/git/repo.ts";
 
@@ -52,15 +52,6 @@ export async function readWorkflows(root: string, commit: string, base: string |
     }
   }
   return found;
-}
-
-/** pi offers its YAML parser only for front matter. */
-function parseYaml(text: string): unknown {
-  try {
-    return parseFrontmatter(`---\n${text.replace(/^\uFEFF|^---.*/gm, "")}\n---\n`).frontmatter;
-  } catch {
-    return undefined;
-  }
 }
 
 function describe({ name, on, jobs }: Record<string, unknown>, path: string, base: string | undefined): Workflow {

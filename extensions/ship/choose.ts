@@ -3,8 +3,7 @@ import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { dialogSize, pageThrough, wrapRows } from "../../lib/ui/pages.ts";
 import type { Run } from "./run.ts";
 
-/** The heading, and pi's key hints with the gap above them. */
-const OTHER_LINES = 1;
+const HEADING_LINES = 1;
 
 /** A question below rows that are shown whole: on one screen if they fit, else in pages. Esc gives nothing. */
 export async function choose(
@@ -19,7 +18,7 @@ export async function choose(
   // The dialog needs the widget's lines.
   run.view.hide();
   const answer = await queueDialog(run.dock, run.signal, (ui, signal) =>
-    lines.length + answers.length + OTHER_LINES <= room.lines
+    lines.length + answers.length + HEADING_LINES <= room.lines
       ? ui.select([title, ...lines].join("\n"), answers, { signal })
       : pageThrough(ui, signal, { title, rows, answers, terminal }),
   );

@@ -1,4 +1,4 @@
-// The one question at the start of a journey, and which of the journey's own calls a yes covers.
+// The one question at the start of a journey. coverage.ts says which calls a yes covers.
 
 import { findService } from "../../lib/app/other-features.ts";
 import { commandLine } from "../../lib/base/shell/quote.ts";
@@ -10,12 +10,12 @@ import { remotesOf, stripUrlCredentials } from "../../lib/work/git/repo.ts";
 import { secretGuard } from "../../lib/work/secrets/guard.ts";
 import { defaultCheck } from "./checks.ts";
 import { choose } from "./choose.ts";
+import { destinationOf, digestOf } from "./coverage.ts";
 import { isNewWork, type Journey, STAGES, type StageName } from "./journey.ts";
 import { devCommand } from "./project.ts";
 import { pushRemote } from "./remote.ts";
 import { titleOf } from "./report.ts";
 import type { Run } from "./run.ts";
-import { digest } from "./saved.ts";
 import type { Consent } from "./terms.ts";
 import { olderUntracked } from "./untracked.ts";
 
@@ -78,37 +78,8 @@ export async function askForConsent(run: Run, branch: string, base: string): Pro
   await run.save({ consent });
 }
 
-/** Whether the user's yes covers a command that /ship itself runs. Those of git and gh are all spelt by our code. */
-export async function coversCommand(run: Run, command: string): Promise<boolean> {
-  const { consent, check } = run.journey;
-  if (!consent) return false;
-  if (command === check || !/^(git|gh) /.test(command)) return consent.check === digestOf(run, command);
-  return consent.destination === (await destinationOf(run.journey, run.plannedBranch));
-}
-
-/** The same for another feature's tool. Of those only the dev server takes a command. */
-export function coversTool(run: Run, name: string, input: object): boolean {
-  const { consent } = run.journey;
-  if (name === "dev" && "command" in input) return consent?.dev === digestOf(run, `${input.command}`);
-  return consent !== undefined;
-}
-
 function isAhead({ stage }: Journey, other: StageName): boolean {
   return stage !== undefined && STAGES.indexOf(stage) <= STAGES.indexOf(other);
-}
-
-/** The conversation keeps it, and a short password could be guessed from a digest of the whole command. */
-function digestOf({ dock }: Run, command = ""): string {
-  return digest(secretGuard(dock).mask(command));
-}
-
-async function destinationOf(journey: Journey, planned?: string): Promise<string> {
-  const branch = journey.branch ?? planned;
-  const [listed, remote] = await Promise.all([
-    git(journey.root, ["remote", "--verbose"]),
-    pushRemote({ ...journey, branch }),
-  ]);
-  return digest([stripUrlCredentials(listed), remote, branch].join("\n"));
 }
 
 async function describe(run: Run, { branch, base, check, dev, untracked }: Listing): Promise<string[]> {

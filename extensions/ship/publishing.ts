@@ -6,7 +6,7 @@ import { listPaths } from "../../lib/domain/commit/staged.ts";
 import { diffStat } from "../../lib/work/git/snapshot.ts";
 import { sendMasked } from "../../lib/work/secrets/send.ts";
 import { choose } from "./choose.ts";
-import { coversCommand } from "./consent.ts";
+import { coversCommand } from "./coverage.ts";
 import { openItems } from "./journey.ts";
 import { type PullRequestText, pullRequestText } from "./pull-request.ts";
 import { commitSubjects, forkPoint } from "./remote.ts";
@@ -22,7 +22,7 @@ function digestOf({ title, body }: PullRequestText): string {
 }
 
 /** Puts the text into the conversation, unless this run has shown it already. */
-export function showText(run: Run, text: PullRequestText): void {
+function showText(run: Run, text: PullRequestText): void {
   if (run.shownText === digestOf(text)) return;
   run.shownText = digestOf(text);
   const content = `The pull request's text:\n${fenced(`${text.title}\n\n${withoutMarkers(text.body)}`, "text")}`;

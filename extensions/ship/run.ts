@@ -11,7 +11,7 @@ import { toolsOf } from "../../lib/work/gate/toolbox.ts";
 import { modelCallsOf } from "../../lib/work/models/calls.ts";
 import { addUsage, noSpend, tokensOf, usageOf } from "../../lib/work/models/spend.ts";
 import { secretGuard } from "../../lib/work/secrets/guard.ts";
-import { coversTool } from "./consent.ts";
+import { coversTool } from "./coverage.ts";
 import { type Journey, workingCopy } from "./journey.ts";
 import { writeSaved, writeSpend } from "./saved.ts";
 import { ProgressView } from "./view.ts";

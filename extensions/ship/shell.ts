@@ -9,7 +9,7 @@ import type { Outcome } from "../../lib/work/gate/rule.ts";
 import { stripUrlCredentials } from "../../lib/work/git/repo.ts";
 import { runPermitted } from "../../lib/work/process/bash.ts";
 import { secretGuard } from "../../lib/work/secrets/guard.ts";
-import { coversCommand } from "./consent.ts";
+import { coversCommand } from "./coverage.ts";
 import type { Run } from "./run.ts";
 
 const TIMEOUT_SECONDS = 3600;

@@ -4,7 +4,7 @@ import { toolsOf } from "../../../lib/work/gate/toolbox.ts";
 import { secretGuard } from "../../../lib/work/secrets/guard.ts";
 import { giveUp, goalControlOf, goalOf, runModel, tryRepair, whileModelWorks } from "../agent.ts";
 import { changedSince } from "../changes.ts";
-import { coversCommand } from "../consent.ts";
+import { coversCommand } from "../coverage.ts";
 import { isNewWork, type Result, skipped } from "../journey.ts";
 import { approvedPlan, MAX_STEP_CHARS, MAX_STEPS } from "../plan.ts";
 import { devCommand } from "../project.ts";

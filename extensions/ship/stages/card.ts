@@ -15,8 +15,15 @@ const MAX_KEPT_CHARS = 8000;
 
 export async function card(run: Run): Promise<Result> {
   const { key, description, root } = run.journey;
-  const issue = parseIssue(key ?? "") ?? run.journey.issue;
-  if (issue) return readIssue(run, issue);
+  const [named, earlier] = [parseIssue(key ?? ""), run.journey.issue];
+  if (named) return readIssue(run, named);
+  // The last journey on this branch was for that issue. The work does not depend on it, and it may be closed by now.
+  if (earlier) {
+    return readIssue(run, earlier).catch((error) => {
+      if (isRejection(error)) throw error;
+      return skipped(`issue #${earlier.number} was not read`, oneLine(messageOf(error)));
+    });
+  }
   const keys = key ? [key] : await possibleKeys(root, description);
   if (keys.length === 0) return skipped(description ? "the work was described in words" : "the branch names no card");
   const unavailable = await run.whyUnavailable("jira");

@@ -8,12 +8,11 @@ import type { Gh } from "../../../lib/domain/github/gh.ts";
 import { headLabel, type Pull, pullsFrom } from "../../../lib/domain/github/pulls.ts";
 import { sandboxOf } from "../../../lib/work/sandbox/state.ts";
 import { type Result, skipped } from "../journey.ts";
-import { permitPublishing, showText } from "../publishing.ts";
+import { permitPublishing } from "../publishing.ts";
 import { pullRequestMarker, pullRequestText } from "../pull-request.ts";
 import { pushRemote, withoutRemote } from "../remote.ts";
 import type { Run } from "../run.ts";
 import { digest } from "../saved.ts";
-import { permit } from "../shell.ts";
 
 const NOT_SET_UP: Record<string, string> = {
   "no-gh": "the GitHub CLI, gh, is not installed",
@@ -65,8 +64,7 @@ async function openOrUpdatePullRequest(run: Run, gh: Gh): Promise<Result> {
         : error;
     });
   } else if (pull.body !== body && digest(pull.body ?? "") === journey.pr?.digest) {
-    showText(run, text);
-    await permit(run, commandLine("gh", "pr", "edit", `${pull.number}`));
+    await permitPublishing(run, commandLine("gh", "pr", "edit", `${pull.number}`), "Update the pull request?", text);
     pull = await send<Pull>(gh, "PATCH", `pulls/${pull.number}`, { body });
   }
   const written = pull.body === body;

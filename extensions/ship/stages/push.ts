@@ -2,7 +2,7 @@ import { commandLine } from "../../../lib/base/shell/quote.ts";
 import { oneLine } from "../../../lib/base/text.ts";
 import { git, revParse } from "../../../lib/work/git/git.ts";
 import { mayRunGit } from "../../../lib/work/git/unconfined.ts";
-import { coversCommand } from "../consent.ts";
+import { coversCommand } from "../coverage.ts";
 import { confirmHeldInCommits } from "../held.ts";
 import { type Result, skipped } from "../journey.ts";
 import { permitPublishing } from "../publishing.ts";
