@@ -1,17 +1,19 @@
 // Which files are there to hold secrets.
-import { wordsOf } from "./looks.ts";
+import { isUnmistakable, kindOfName, wordsOf } from "./looks.ts";
 
 const FOLDERS = /(^|\/)\.(ssh|aws|gnupg|kube)(\/|$)/;
 const HOME_FOLDERS = /^\/\.(docker|azure|oci|terraform\.d|password-store)(\/|$)/;
 const PROCESS_ENVIRONMENT = /^\/proc\/.+\/environ$/;
-const TEMPLATE = /\.(example|sample|template|dist)$|(^|[._-])(example|sample|template)\.env$/;
+const TEMPLATE =
+  /[._-](example|sample|template|tm?pl|dist)$|(^|[._-])(example|sample|template)\.(env|tfvars|json|ya?ml|toml)$/;
 const NAMES = [
-  /^\.env|\.env$|^\.dev\.vars$/,
+  /^\.env|\.env(\.(bak|backup|old|local))?$|^\.(dev\.vars|flaskenv|secrets)$/,
   /^(id_(rsa|dsa|ecdsa|ed25519)(_\w+)?|authorized_keys2?|known_hosts|kubeconfig)$/,
-  /\.(pem|key|p12|pfx|ppk|kdbx|keystore|jks|tfvars(\.json)?|tfstate(\.backup)?)$/,
-  /^\.(netrc|npmrc|pypirc|yarnrc(\.yml)?|pgpass|git-credentials|htpasswd|vault-token|s3cfg|boto|my\.cnf)$/,
+  /\.(pem|key|p12|pfx|ppk|kdbx|kubeconfig|keystore|jks|tfvars(\.json)?|tfstate(\.backup)?)$/,
+  /^\.(netrc|npmrc|pypirc|yarnrc(\.yml)?|pgpass|git-credentials|htpasswd|vault-token|vault[_-]pass(word)?(\.txt)?|s3cfg|boto|my\.cnf)$/,
   /^\.?(credentials|secrets?|tokens?)\.(json|ya?ml|toml|ini|cfg|conf|env|txt|properties|xml)$/,
-  /^\.?credentials$/,
+  /^(\.?credentials|_netrc|passwords\.(txt|csv)|client_secret_.+\.json|key(store)?\.properties)$/,
+  /^(secrets\.(prod|production|staging|dev|local)|(prod|production|staging|dev|local)\.secrets)\.(json|ya?ml|toml)$/,
   /_history$/,
 ];
 
@@ -21,11 +23,11 @@ const NAMES = [
 const AMBIGUOUS_NAME =
   /^\.?tokens?\.\w+$|^\.(npmrc|yarnrc(\.yml)?)$|\.pem$|^[^.].*_history$|^\.env(rc$|[a-z]|.*\.([cm]?[jt]s|py|md)$)/;
 /**
- * Translations and schemas are named after the screen or record that they describe, so `credentials.json` there may
+ * Translations, schemas and templates are named after the screen or record that they describe, so `credentials.json` there may
  * hold no secret.
  */
 const TRANSLATION_OR_SCHEMA =
-  /(^|\/)(locales?|i18n|l10n|lang|translations?|schemas?)\/.*\.(json|ya?ml|properties|xml)$/;
+  /(^|\/)(locales?|i18n|l10n|lang|translations?|schemas?|templates)\/.*\.(json|ya?ml|properties|xml)$/;
 const CREDENTIAL = [/PRIVATE KEY/, /:\/\/[^\s/:@]{1,200}:[^\s/@$]{1,200}@/];
 /** A name and its value in JSON, YAML, TOML, XML or an rc file. The value may be wrapped in a list or in `value:`. */
 const ASSIGNMENT =
@@ -50,7 +52,7 @@ const RANDOM_RUN = /(?<![a-z\d])(?=[a-z\d]{0,19}\d)(?=[a-z\d]{0,19}[a-z])[a-z\d]
 const PUBLIC_BLOCK = /-----BEGIN (CERTIFICATE|PUBLIC KEY)-----[\w\s+/=]*-----END \1-----/g;
 
 /** A key is saved under any name, such as `deploy_key` or a cloud's `shop-4f2a.json`. */
-const KEY_FILE_NAME = /^[^.]+$|\.(json|txt|p8|asc|priv|private|bak|old)$/;
+const KEY_FILE_NAME = /^[^.]+$|\.(json|txt|p8|pk8|rsa|ed25519|ssh|asc|priv|private|bak|old)$/;
 const STARTS_WITH_KEY = /(^\s*|"private_key":\s*")-----BEGIN [A-Z ]{0,20}PRIVATE KEY/;
 const KEY_FILE_HEAD = 1000;
 
@@ -70,7 +72,7 @@ export function isSecretPath(path: string): boolean {
 export function isSecretFile(path: string, text: () => string): boolean {
   const folded = foldPath(path);
   const name = folded.slice(folded.lastIndexOf("/") + 1);
-  if (!isSecretPath(path)) return KEY_FILE_NAME.test(name) && STARTS_WITH_KEY.test(text().slice(0, KEY_FILE_HEAD));
+  if (!isSecretPath(path)) return KEY_FILE_NAME.test(name) && holdsOneSecret(name, text().slice(0, KEY_FILE_HEAD));
   if (FOLDERS.test(folded) || !(AMBIGUOUS_NAME.test(name) || TRANSLATION_OR_SCHEMA.test(folded))) return true;
   const content = text().replace(PUBLIC_BLOCK, "");
   // A list of bare tokens has no keys to go by.
@@ -85,6 +87,13 @@ export function isSecretFile(path: string, text: () => string): boolean {
     const isLabel = TRANSLATION_OR_SCHEMA.test(folded) && /\p{L} \p{L}|^[\p{Lu}\p{Lo}]\p{L}*$/u.test(value);
     return !isLabel && isCredential(key, value);
   });
+}
+
+/** A private key, or one value in a file that is named for it, such as `db_password.txt`. */
+function holdsOneSecret(name: string, head: string): boolean {
+  if (STARTS_WITH_KEY.test(head)) return true;
+  const isOneValue = /^[^\s"]+$/.test(head.trim()) && isUnmistakable(head.trim());
+  return isOneValue && kindOfName(name.replace(/\.txt$/, "")) !== undefined;
 }
 
 function isCredential(key: string, value: string): boolean {

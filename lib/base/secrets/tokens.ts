@@ -13,7 +13,7 @@ const NOT_WORDS = /\d|[A-Z][a-z]?[A-Z][a-z]?[A-Z][a-z]/;
 const UNUSED_RULES = /-(gcp|privatekey|basicauth|database-connection-string|filter-comments)$/;
 /** Providers that the rule set lacks or knows in one length only. Such a match must also look generated. */
 const OTHER_TOKEN =
-  /(?<![a-z\d])(?:sk-|[sr]k_live_|gh[pousr]_|github_pat_|AIza|GOCSPX-|ya29\.|ATATT|ATCTT|tvly-|whsec_|pypi-AgE|do[opr]_v1_|xai-|AGE-SECRET-KEY-)[\w=-]{20}[\w=-]*/g;
+  /(?<![a-z\d])(?:sk-|[sr]k_live_|gh[pousr]_|github_pat_|AIza|GOCSPX-|ya29\.|ATATT|ATCTT|tvly-|whsec_|pypi-AgE|do[opr]_v1_|xai-|bot\d{8,12}:|discord(?:app)?\.com\/api\/webhooks\/\d{17,20}\/|AGE-SECRET-KEY-)[\w=-]{20}[\w=-]*/g;
 const WEB_TOKEN = /(?<![\w-])eyJ[\w-]{8,2000}\.eyJ[\w-]{8,20000}\.[\w-]{16,2000}/g;
 /** A line from the middle of a private key, as a search or a hunk shows it. PEM has 64 to a line, OpenSSH 70. */
 const KEY_LINE = /(?<=(?:^|[:-])\+?)(?<!sha\d+-)(?:[A-Za-z\d+/]{64}|[A-Za-z\d+/]{70})$/gm;
@@ -21,6 +21,8 @@ const KEY_LINE = /(?<=(?:^|[:-])\+?)(?<!sha\d+-)(?:[A-Za-z\d+/]{64}|[A-Za-z\d+/]
 const LESSER_TOKEN = /^[sr]k_test_|^A[GIRN][PDOV]A/;
 
 const KEY_HEADER = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----|^Private-Lines: \d+/gm;
+/** A whole key in base64, as Kubernetes and CI variables hold it. It starts with the code of `-----BEGIN`. */
+const ENCODED_PEM = /LS0tLS1CRUdJTi[A-Za-z\d+/]{60}[A-Za-z\d+/]*=*/g;
 const KEY_PIECE = /(?<!\\)[A-Za-z\d/][A-Za-z\d+/]*=*/g;
 const MAX_KEY_CHARS = 20_000;
 /** What may stand between two lines of a key: quotes, a diff's marks, a file's name and line, or PEM's own headers. */
@@ -88,6 +90,10 @@ function tokensIn(content: string): Found[] {
 /** Each line of the key is a secret of its own, so that a diff's marks and numbers between them stay. */
 export function privateKeys(text: string): Found[] {
   const found: Found[] = [];
+  for (const { index, 0: value } of text.matchAll(ENCODED_PEM)) {
+    if (Buffer.from(value.slice(0, 64), "base64").includes("PRIVATE KEY"))
+      found.push({ start: index, end: index + value.length, certainty: "certain", what: "a private key" });
+  }
   const headers = [...text.matchAll(KEY_HEADER)];
   for (const [at, header] of headers.entries()) {
     const from = header.index + header[0].length;

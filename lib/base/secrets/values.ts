@@ -1,8 +1,10 @@
 // Secrets that are known by their value: which values of a file or an environment count, and where they are in a text.
 import { unescape as percentDecoded } from "node:querystring";
 import { type Certainty, type Found, MASK } from "./found.ts";
-import { isPlaceholder, isRandom, isTestValue, isWords, kindOfName } from "./looks.ts";
+import { isPlaceholder, isRandom, isTestValue, isUnmistakable, isWords, kindOfName } from "./looks.ts";
+import { secretsByPlace } from "./places.ts";
 import { privateKeys } from "./tokens.ts";
+import { withoutUnseen } from "./unseen.ts";
 
 export interface KnownValue {
   value: string;
@@ -15,9 +17,14 @@ const MIN_CHARS = 8;
 /** Words of this length are a passphrase, and no longer a setting such as `development`. */
 const MIN_WORDS_CHARS = 16;
 const MIN_DIGITS = 12;
+/** A bare value runs to the end of its line. After a line's first name less is read, or a long line would take minutes. */
+const [MAX_BARE_CHARS, MAX_LATER_BARE_CHARS] = [20_000, 200];
 /** A name and its value in an env, JSON, YAML, TOML, ini, rc or netrc file. */
 const PAIR =
-  /(?<![\w-])([\w-]{1,100})(?:["']?[ \t]{0,40}[:=]|(?<=password) )(?=[ \t]{0,40}(?:"((?:[^"\\\n]|\\.){0,20000})"|'([^'\n]{0,20000})'|([^\n]{0,20000})))/g;
+  /(?<![\w-])([\w-]{1,100})(?:["']?[ \t]{0,40}[:=]|(?<=password) )[ \t]{0,40}(?=(?:"((?:[^"\\\n]|\\.){0,20000})"|'([^'\n]{0,20000})'|))/g;
+/** A file that is one value, as Rails' `master.key` is, and the last field of a line of `.pgpass`. */
+const UNNAMED =
+  /(?:^\s{0,10}(?=[^\s=]{8,2000}=*\s*$)(?![^:]*:)|(?<![^\n])[^\s:]{1,200}:[\d*]{1,5}(?::[^\s:]{1,200}){2}:)(\S+)/g;
 const STORED = /(?:"name":\s*"([^"]{0,200})",\s*)?"(?:value|access|refresh|key)":\s*"((?:[^"\\]|\\.){8,20000})"/g;
 const URL_LOGIN = /:\/\/[^\s/:@"']{0,200}:([^\s/"']{1,300})@/g;
 
@@ -40,12 +47,23 @@ export function secretsUnder(name: string, given: string): KnownValue[] {
 }
 
 /** The secrets of a file that is there to hold them. */
-export function secretsInFile(name: string, text: string): KnownValue[] {
-  const pairs = [...text.matchAll(PAIR)].flatMap(([, key = "", double, single, bare = ""]) => {
-    const value = double?.replace(/\\(["\\/])/g, "$1") ?? single ?? bare.replace(/\s+#.*/s, "");
+export function secretsInFile(name: string, read: string): KnownValue[] {
+  const text = withoutUnseen(read);
+  let lineEnd = -1;
+  const pairs = [...text.matchAll(PAIR)].flatMap(({ index, 0: lead, 1: key = "", 2: double, 3: single }) => {
+    const limit = index > lineEnd ? MAX_BARE_CHARS : MAX_LATER_BARE_CHARS;
+    if (index > lineEnd) lineEnd = text.includes("\n", index) ? text.indexOf("\n", index) : text.length;
+    const bare = text.slice(index + lead.length, Math.min(lineEnd, index + lead.length + limit));
+    const value = double?.replace(/\\(["\\/])/g, "$1") ?? single ?? bare.replace(/\s#.*/s, "");
     return secretsUnder(key, value);
   });
-  return [...pairs, ...secretsUnder(name, `${text}\n.`)];
+  const placed = secretsByPlace(text).map(({ start, end }) => text.slice(start, end));
+  const unnamed = [...text.matchAll(UNNAMED)].map(([, value = ""]) => value);
+  const named = new Set(pairs.map(({ value }) => value));
+  const others = [...placed, ...unnamed].filter(
+    (value) => isDistinctive(value) && isUnmistakable(value) && !named.has(value),
+  );
+  return [...pairs, ...others.map((value) => ({ name, value })), ...secretsUnder(name, `${text}\n.`)];
 }
 
 /** A file of logins, or a browser's cookies and storage. A browser keeps tokens under any name, so all that looks generated counts too. */

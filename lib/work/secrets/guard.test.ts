@@ -5,12 +5,13 @@ import { test } from "node:test";
 import * as fc from "fast-check";
 import { generated, githubToken, privateKey, stripeKey } from "../../../test/support/secrets.ts";
 import { makeWorld, writeFiles } from "../../../test/support/world.ts";
+import { isSecretFile } from "../../base/secrets/files.ts";
 import { MASK } from "../../base/secrets/found.ts";
 import { unmask } from "../../base/secrets/unmask.ts";
 import { secretsInFile, secretsUnder } from "../../base/secrets/values.ts";
 import { Hider } from "../process/hide.mjs";
 import { SecretGuard } from "./guard.ts";
-import { secretsBetween, secretsToPush } from "./in-commits.ts";
+import { secretsBetween, secretsOfFile, secretsToPush } from "./in-commits.ts";
 import { MaskedStream } from "./stream.ts";
 
 const shapes = new SecretGuard([]);
@@ -50,6 +51,72 @@ test("a secret is masked by its shape or its place, and the rest of its line sta
   for (const [line, secret] of cases) assert.equal(shapes.mask(line.replace("«", secret)), line.replace("«", MASK));
 });
 
+test("a password is masked and held back however a language or a format joins it to its name", () => {
+  const lines = [
+    'password: SecretStr = "«"',
+    'var password string = "«"',
+    'char password[] = "«";',
+    "password = b'«'",
+    'const password =\n  "«";',
+    "define('DB_PASSWORD', '«');",
+    '#define WIFI_PASSWORD "«"',
+    'source.setPassword("«");',
+    'process.env.DB_PASS ?? "«"',
+    "<password>«</password>",
+    '<property name="password" value="«"/>',
+    "- name: DB_PASSWORD\r\n  value: «\r\n",
+    "<key>Password</key>\n<string>«</string>",
+    `url: \${DB_PASSWORD:-«}`,
+    "ENV DB_PASSWORD «",
+    "Server=db;Uid=sa;Pwd=«;",
+    "CREATE USER a IDENTIFIED BY '«';",
+    "DB_PASSWORD_PROD=«",
+    "\x1b[33mpassword\x1b[39m: \x1b[32m'«'\x1b[39m",
+  ];
+  const cases = [
+    ...lines.map((line) => [line, "Wint3r!Moon42"]),
+    ["SECRET_KEY = '«'", "k#9v@2m$x!q7^w(e)r5t&y8u*i0o"],
+    ["password: «\n", "Ab3&kL9(x;Qw"],
+    ['GITLAB_TOKEN = "«"', RANDOM],
+    ["client-key-data: «", btoa(privateKey(1).text)],
+    ["\x1b[32m«\x1b[0m", githubToken(1)],
+  ];
+  for (const [line, secret] of cases) {
+    const text = line.replace("«", () => secret);
+    assert.equal(shapes.mask(text), line.replace("«", MASK));
+    assert.equal(secretsOfFile(shapes, "src/app", text)[0]?.value, secret, line);
+  }
+});
+
+test("a secret file gives its values in UTF-16, and where they have no name", () => {
+  const utf16 = (text) => Buffer.from(`\ufeff${text}`, "utf16le").toString();
+  const files = {
+    ".env": utf16(`DB_PASSWORD=${RANDOM}\r\n`),
+    "config/master.key": `${RANDOM}\n`,
+    ".pgpass": `db:5432:shop:app:${RANDOM}\n`,
+    "secrets.xml": `<string name="api_key">${RANDOM}</string>`,
+    "secrets/db_password": RANDOM,
+  };
+  for (const [path, text] of Object.entries(files)) {
+    assert.ok(
+      isSecretFile(path, () => text),
+      path,
+    );
+    const guard = new SecretGuard(secretsInFile(path, text));
+    assert.equal(guard.mask(`use(${RANDOM})`), `use(${MASK})`, path);
+    assert.equal(
+      guard
+        .mask(utf16(`use(${RANDOM})`))
+        .replaceAll("\0", "")
+        .slice(2),
+      `use(${MASK})`,
+      path,
+    );
+  }
+  for (const path of [".env-example", ".env.tpl", "example.tfvars", "chart/templates/secret.yaml", "password.txt"])
+    assert.ok(!isSecretFile(path, () => "password: {{ .Values.password }}\n"), path);
+});
+
 test("code, placeholders and hashes pass", () => {
   const lines = [
     "const token = await readToken(config.token);",
@@ -67,6 +134,12 @@ test("code, placeholders and hashes pass", () => {
     `ghp_${"x".repeat(36)} AKIAIOSFODNN7EXAMPLE`,
     'if (pem.startsWith("-----BEGIN PRIVATE KEY-----")) return parsePrivateKey(pem);',
     "Basic authentication, or a Bearer token",
+    "password = sha256_hash\ncredentials = oauth2_credentials\nexistingSecret: postgres-auth-v2",
+    'fields = ("password", "address_line1"); getPassword("db-prod-01"); t("auth.password", "Password")',
+    '{"password": "Password*", "newPassword": "पासवर्ड", "rpassword": "7.3.1-rc1"}',
+    'private_key = "certs/server-2024.key"',
+    "--- PASS: TestLogin2FA (0.00s)",
+    "docker run --name mysql -p3306:3306 mysql",
   ];
   for (const line of lines) assert.equal(shapes.mask(line), line);
 });

@@ -3,6 +3,7 @@ import { isRecord } from "../../base/schema.ts";
 import { type Found, withMasks } from "../../base/secrets/found.ts";
 import { secretsByPlace } from "../../base/secrets/places.ts";
 import { privateKeys, providerTokens } from "../../base/secrets/tokens.ts";
+import { findAsSeen } from "../../base/secrets/unseen.ts";
 import { type KnownValue, valueFinder } from "../../base/secrets/values.ts";
 import type { Dock } from "../../session/dock.ts";
 import { KnownValues } from "./known.ts";
@@ -16,14 +17,15 @@ export class SecretGuard {
   /** The values that this computer held when the guard was made. */
   readonly values: readonly KnownValue[];
   /** Finds those values, and no shapes. */
-  readonly findKnown: (text: string) => Found[];
+  readonly findKnown = (text: string): Found[] => findAsSeen(text, this.#findValues);
+  readonly #findValues: (text: string) => Found[];
 
   /** The lanes of a run are given the same long texts. */
   readonly #recent = new Map<string, string>();
 
   constructor(values: readonly KnownValue[]) {
     this.values = values;
-    this.findKnown = valueFinder(values);
+    this.#findValues = valueFinder(values);
   }
 
   /** A guard that also knows these, however short or plain they are. It is for a feature's own logins. */
@@ -34,7 +36,8 @@ export class SecretGuard {
   /** In no order, and a secret may be found twice. */
   find(text: string): Found[] {
     if (text.length < MIN_TEXT_CHARS) return this.findKnown(text);
-    return [this.findKnown, privateKeys, providerTokens, secretsByPlace].flatMap((find) => find(text));
+    const finders = [this.#findValues, privateKeys, providerTokens, secretsByPlace];
+    return findAsSeen(text, (seen) => finders.flatMap((find) => find(seen)));
   }
 
   /** Mask a text before you cut or reformat it: half a secret is no longer recognised. */
