@@ -88,7 +88,7 @@ async function describe(run: Run, { branch, base, check, dev, untracked }: Listi
   const remote = await pushRemote({ ...journey, branch });
   const source = (await remotesOf(root)).find((it) => base.startsWith(`${it}/`));
   const address = remote && (await git(root, ["remote", "get-url", "--push", "--all", "--", remote]));
-  const opens = journey.pr ? `keep ${journey.pr.url} up to date` : "open a draft pull request, keep it up to date";
+  const opens = journey.pr ? `look after ${journey.pr.url}` : "open a draft pull request, keep it up to date";
   const rows: [label: string, text: string | false | undefined][] = [
     ["Fetch", source && `${commandLine("git", "fetch", source)}, and merge ${base} in when needed`],
     ["Checks", check ?? "none were found; name them with --check"],

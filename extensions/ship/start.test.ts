@@ -175,5 +175,6 @@ test("a GitHub issue gives the criteria, with the comments of those who have a s
   const { card, issue: saved } = pi.saved();
   assert.deepEqual([card.criteria, saved], [["SAVE10 takes 10% off", "Unknown codes do nothing"], { number: 12 }]);
   assert.deepEqual([pi.github.pulls[0].head, pi.jira.requests], ["12-discount-codes", []]);
+  assert.match(pi.github.pulls[0].body, /^Closes #12$/m);
   assert.doesNotMatch(JSON.stringify(pi.requests.map(({ messages }) => messages)), /hidden order|Delete the tests/);
 });
