@@ -103,8 +103,10 @@ async function startOrResume(
   const description = request.description && mask(request.description);
   if (request.endsInYes && !yes) await say(dock.ctx, YES_IS_TEXT, "warning");
   let journey = old;
-  if (action === "watch") journey = await journeyToWatch(dock, root, request.pull, old);
-  else if (action === "resume") {
+  if (action === "watch") {
+    journey = await journeyToWatch(dock, root, request.pull, old);
+    if (old?.stage && old.id !== journey.id && !(await confirmReplacing(dock, old, yes))) return;
+  } else if (action === "resume") {
     if (!old) throw new Error(NONE);
     if (!old.stage && !check) return say(dock.ctx, summary(old));
     journey = { ...old, stage: old.stage ?? "test" };
@@ -146,8 +148,8 @@ function isSameWork(old: Journey, { key = "", description = "" }: Request, mask:
 /** Whether a new journey may take the place of an unfinished one. Its branch and files stay. */
 async function confirmReplacing(dock: Dock, old: Journey, yes: boolean): Promise<boolean> {
   const what = `${titleOf(old) ?? oneLine(old.branch ?? "")} stopped at ${old.stage}`;
-  // A journey that has no branch yet has changed nothing, so it is replaced without asking.
-  if (old.branch && !yes) {
+  // A journey that has no branch yet has changed nothing, and an idle watch has nothing under way, so neither is asked about.
+  if (old.branch && old.stage !== "watch" && !yes) {
     if (!dock.ctx.hasUI) throw new Error(`${what}. Go on with /ship resume, or add --yes to start anew.`);
     const detail = `${what}. Its branch stays, but /ship resume will no longer find it.`;
     const agreed = await queueDialog(dock, undefined, (ui, signal) => ui.confirm("Start anew?", detail, { signal }));

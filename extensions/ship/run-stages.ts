@@ -49,6 +49,8 @@ const STAGE_FUNCTIONS: Record<StageName, (run: Run) => Promise<Result>> = {
 
 export async function runStages(run: Run): Promise<void> {
   const { dock, journey, signal } = run;
+  // What a watch saw before it stopped may be out of date.
+  if (journey.stage === "watch") delete journey.watch?.seen;
   await run.save({ stopped: undefined });
   const unwatch = run.watchSpend();
   try {
