@@ -77,6 +77,22 @@ test("a card's words and a subject are inert in the pull request and in the comm
   );
 });
 
+test("the template is filled in, and a second /ship updates the text around a person's edits", async (t) => {
+  const template = "## Summary\n\n## Checklist\n\n- [ ] I tried it\n";
+  const pi = await shipSession(t, { ...WITH_JIRA, files: { ".github/PULL_REQUEST_TEMPLATE.md": template } });
+  pi.jobs.message = () => "Add codes\n\nShoppers asked for them.";
+  await pi.ship(`${KEY} --yes --check true`);
+  assert.match(pi.asked("message")[0].first, /<purpose>\nAPP-7 Discount codes\nShoppers can enter.*SAVE10/s);
+  const [pull] = pi.github.pulls;
+  assert.match(withoutMarkers(pull.body), /## Summary\n\n- Add codes\n\n {2}Shoppers asked.*- \[ \] I tried it/s);
+
+  pull.body = `Mine.\n${pull.body}`.replace("[ ]", "[x]").replace("Nothing.", "The icon.").replaceAll("\n", "\r\n");
+  pi.write({ "more.md": "x\n" });
+  pi.jobs.message = () => "Say more";
+  assert.match(await pi.ship("--yes --check true"), /edited parts stay as they are: Left open/);
+  assert.match(pull.body, /^Mine\..*- Add codes.*- Say more.*\[x\] I tried it.*`more.md`.*The icon\./s);
+});
+
 test("a journey of the released version resumes, and publishes no more than a new one", async (t) => {
   const pi = await shipSession(t, WITH_JIRA);
   const allowPushes = refusePushes(pi);
