@@ -38,17 +38,6 @@ async function billOf(folder: string, script: Script): Promise<Bill> {
     const reply = await script(request);
     bill.requests++;
     bill.tokens += (request.bytes + JSON.stringify(reply).length) / 4;
-    console.log(
-      jobOf(request),
-      request.bytes >> 2,
-      request.system.length >> 2,
-      request.tools.join(),
-      JSON.stringify(request.last.slice(0, 100)),
-    );
-    (await import("node:fs")).writeFileSync(
-      `/tmp/text17-req/${folder === PACKAGE ? "o" : "r"}${bill.requests}.json`,
-      request.raw,
-    ); // DEBUG
     return reply;
   });
   const home = makeHome(model.url, { packages: [folder] });

@@ -2,6 +2,6 @@
 
 export interface Published {
   pushed?: string;
-  /** `digest` is of the text that we wrote last. It matters only for a text with no blocks, which hold their own. */
+  /** `digest` is only in older journeys, whose text has no blocks. It tells whether anybody has edited that text. */
   pr?: { number: number; url: string; digest?: string };
 }

@@ -66,6 +66,8 @@ async function written({ dock, journey: given }: Run): Promise<{ title: string; 
     paragraphs: [firstLines(text, MAX_CHARS[name])],
     absent,
   });
+  // A journey that only watches cannot tell that the points of an earlier one are settled.
+  const knowsNoPoints = journey.watch?.adopted && openItems(journey).length === 0;
   const parts: Part[] = [
     { name: "ticket", paragraphs: ticket(journey), accumulates: true },
     { name: "task", paragraphs: description ? [inertMarkdown(description)] : [], accumulates: true },
@@ -74,7 +76,7 @@ async function written({ dock, journey: given }: Run): Promise<{ title: string; 
     section("criteria", "Acceptance criteria", criteria(journey), !ratings),
     section("review", "Review", reviewed(journey), !outcomes.review),
     { name: "checks", heading: "Checks", paragraphs: [checks(journey)], absent: !outcomes.test },
-    section("open", "Left open", leftOpen(journey), !outcomes.commit),
+    section("open", "Left open", leftOpen(journey), knowsNoPoints),
   ];
   return { title: inertTitle(title), parts };
 }

@@ -57,6 +57,7 @@ test("with no argument it ships the branch's work, and finds its card by the bra
   assert.match(pi.asked("finder")[0].first, /SAVE10" \? Math/);
 
   pi.write({ "more.md": "x\n" });
+  pi.github.pulls[0].body = "My own words.";
   assert.match(await pi.ship(), /pull\/1, whose text is not ours/);
   assert.deepEqual([pi.github.pulls.length, pi.jira.cards[KEY].comments.length], [1, 1]);
 });

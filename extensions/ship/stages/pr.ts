@@ -12,7 +12,7 @@ import { permitPublishing } from "../publishing.ts";
 import { pullRequestMarker, pullRequestText } from "../pull-request.ts";
 import { pushRemote, withoutRemote } from "../remote.ts";
 import type { Run } from "../run.ts";
-import { digest } from "../saved.ts";
+import { updateText } from "../text/update.ts";
 
 const NOT_SET_UP: Record<string, string> = {
   "no-gh": "the GitHub CLI, gh, is not installed",
@@ -63,11 +63,9 @@ async function openOrUpdatePullRequest(run: Run, gh: Gh): Promise<Result> {
         ? new Error(`${messageOf(error)} If you open it yourself, /ship takes it up.`, { cause: error })
         : error;
     });
-  } else if (pull.body !== body && digest(pull.body ?? "") === journey.pr?.digest) {
-    await permitPublishing(run, commandLine("gh", "pr", "edit", `${pull.number}`), "Update the pull request?", text);
-    pull = await send<Pull>(gh, "PATCH", `pulls/${pull.number}`, { body });
   }
-  const written = pull.body === body;
-  await run.save({ pr: { number: pull.number, url: pull.html_url, digest: written ? digest(body) : undefined } });
-  return { text: `${pull.html_url}${written ? "" : ", whose text is not ours and was left as it is"}` };
+  const pr = { ...journey.pr, number: pull.number, url: pull.html_url };
+  const remark = pull.body === body ? undefined : await updateText(run, gh, pull.number, pull.body);
+  await run.save({ pr });
+  return { text: [pr.url, remark].filter(Boolean).join(", ") };
 }
