@@ -105,7 +105,7 @@ test("a journey of the released version resumes, and publishes no more than a ne
     const open = ["Page /?t=north: GET http://a.test/me?t=north answered 500 north"];
     journey.outcomes.look = { text: "1 browser error on /?t=north", open };
   });
-  assert.match(await pi.ship("resume --yes"), /^Shipped/);
+  assert.match(await pi.ship("resume --yes"), /^1 point open/);
   assert.match(pi.github.pulls[0].body, /REGION=… true.*answered 500/s);
   assert.doesNotMatch(pi.github.pulls[0].body, /north/);
 });
