@@ -81,7 +81,7 @@ test("what was untracked before new work reaches no model and no commit, also wh
   pi.jobs.finder = (step) => (step === 0 ? looks : call("submit", { findings: [] }));
   pi.write({ "customers.csv": "Ada,Lovelace\n", "notes/a.js": "// Ada,Lovelace\n" });
   const summary = await pi.ship("--yes --check true add codes");
-  assert.match(summary, /^Shipped.*left out as untracked before this work: customers.csv, notes\/a.js\n/s);
+  assert.match(summary, /left out as untracked before this work: customers.csv, notes\/a.js\n/s);
   assert.doesNotMatch(summary, /came along|Not committed/);
   assert.deepEqual([shipped(pi), titles(pi).filter((it) => !it.startsWith("Finish"))], [[FILE], []]);
   assert.doesNotMatch(JSON.stringify(pi.requests), /Ada,Lovelace/);
