@@ -120,13 +120,12 @@ test("a hook's refusal goes to the model, and the hook is never skipped", async 
   assert.equal(sampleGit(pi.origin, "show", `${BRANCH}:CHANGES.md`), "Codes.");
 });
 
-test("in Auto --yes does not skip the first dialog, and the classifier is told what was typed", async (t) => {
-  const pi = await shipSession(t, { ...mode("auto"), flawed: true });
-  assert.match(await pi.ship(`${KEY} --yes`), /^Shipped/);
-  const titles = pi.screen.dialogs.map(({ title }) => title).join("\n");
-  assert.match(titles, /^Ship APP-7/);
-  assert.doesNotMatch(titles, /^Allow /m);
-  assert.match(pi.asked("auto")[0].first, /\/ship APP-7 --yes/);
+test("in Auto --yes does not skip the first dialog, and in a trusted project proofs add none", async (t) => {
+  const settings = { ...mode("auto").settings, defaultProjectTrust: "always" };
+  const pi = await shipSession(t, { settings, flawed: true });
+  assert.match(await pi.ship(`${KEY} --yes`), /^Shipped.*1 finding fixed/s);
+  const firstWords = pi.screen.dialogs.map(({ title }) => title.split(" ")[0]);
+  assert.deepEqual(firstWords, ["Ship", "Finish"]);
 });
 
 test("under the sandbox it ships too, and the strict one is never left for GitHub", async (t) => {
