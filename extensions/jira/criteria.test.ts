@@ -62,3 +62,10 @@ test("/ship and /jira verify rate the criteria at both ends of a long card", asy
   const asked = pi.asked("rater").map(({ first }) => first.includes(`1. ${criteria[0]}\n2. ${criteria[1]}\n`));
   assert.deepEqual(asked, [true, true]);
 });
+
+test("/ship's rater gets the end of a long card that states no criteria", async (t) => {
+  const pi = await shipSession(t, { features: ["ship", "jira"] });
+  pi.jira.cards[KEY].fields = { description: adf("history ".repeat(1500), "A code must expire.") };
+  await pi.ship(KEY);
+  assert.ok(pi.asked("rater")[0].first.includes("A code must expire."));
+});

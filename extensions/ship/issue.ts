@@ -12,11 +12,10 @@ import { sendMasked } from "../../lib/work/secrets/send.ts";
 import type { IssueName } from "./arguments.ts";
 import type { Outcome } from "./journey.ts";
 import type { Run } from "./run.ts";
+import { cardToSave } from "./saved-card.ts";
 import { issueText } from "./start-prompt.ts";
 
 const MAX_SHOWN_CHARS = 30_000;
-/** Every saved state holds it. */
-const MAX_KEPT_CHARS = 8000;
 /** Each costs a request. Those whom GitHub ties to the repository are asked about first. */
 const MAX_PEOPLE = 20;
 const ASSOCIATED = ["OWNER", "MEMBER", "COLLABORATOR"];
@@ -53,8 +52,7 @@ export async function readIssue(run: Run, name: IssueName): Promise<Outcome> {
   const shown = text.length > MAX_SHOWN_CHARS ? `${text.slice(0, MAX_SHOWN_CHARS).toWellFormed()}\n[cut here]` : text;
   const content = issueText(`${key} ${summary}`, shown);
   sendMasked(dock, { customType: "ship-issue", content, display: false }, { triggerTurn: false });
-  const description = text.slice(0, MAX_KEPT_CHARS).toWellFormed();
-  const card = { key, url: issue.html_url, summary, status: issue.state, description, criteria };
+  const card = cardToSave({ key, url: issue.html_url, summary, status: issue.state, description: shown, criteria });
   await run.save({ card, issue: { number: issue.number } });
   const others = all.length - comments.length;
   return {

@@ -9,9 +9,7 @@ import { type Result, skipped } from "../journey.ts";
 import { CARD_LEAD } from "../prompt.ts";
 import { isRejection } from "../refusals.ts";
 import type { Run } from "../run.ts";
-
-/** Every saved state holds it. The conversation gets the whole card. */
-const MAX_KEPT_CHARS = 8000;
+import { cardToSave } from "../saved-card.ts";
 
 export async function card(run: Run): Promise<Result> {
   const { key, description, root } = run.journey;
@@ -55,6 +53,6 @@ async function fetchAndShowCard(run: Run, key: string): Promise<Result> {
   const shown: TicketMessage = { customType: "jira-card", details: { text }, display: true };
   sendMasked(run.dock, { ...shown, content: [{ type: "text", text: CARD_LEAD }, ...content] }, { triggerTurn: false });
   const { urls: _urls, ...kept } = data;
-  await run.save({ card: { ...kept, description: data.description.slice(0, MAX_KEPT_CHARS).toWellFormed() } });
+  await run.save({ card: cardToSave(kept) });
   return { text: `${data.key} ${oneLine(data.summary, 80)}, ${count(data.criteria.length, "criterion", "criteria")}` };
 }
