@@ -9,7 +9,7 @@ import type { Run } from "./run.ts";
  * The files of the work that now differ from `tree`. Junk counts only if the user has taken it in: tests and servers
  * write it all the time.
  */
-export async function changedSince({ dock, journey }: Run, tree: string): Promise<string[]> {
+export async function changedSince({ dock, journey }: Pick<Run, "dock" | "journey">, tree: string): Promise<string[]> {
   const { root } = journey;
   const { files } = await diffStat(root, tree, await snapshot(root));
   const junk = await junkAmong(root, files, dock.settings.scope.junk, "HEAD");

@@ -4,7 +4,7 @@ export const HANDS_OFF =
   "Leave your changes in the working tree, on this branch. /ship reviews, commits and pushes them, opens the pull request, waits for CI and writes to Jira.";
 export const NO_COMMIT = "/ship is running, and makes the commits itself. Leave your changes in the working tree.";
 export const NO_PUBLISHING =
-  "/ship is running. It pushes and opens the pull request itself, once the user has confirmed. Go on without this.";
+  "/ship is running. It pushes, opens the pull request and posts replies itself, once the user has confirmed. Go on without this.";
 export const JIRA_WRITE = "While /ship runs, the user confirms every write to Jira.";
 export const NOT_OF_THE_WORK = "This file is the user's own and no part of this work. Do not read it another way.";
 

@@ -1,4 +1,4 @@
-// While a journey runs, the model may not commit, push or open a pull request, and each of its writes to Jira asks the user.
+// While a journey runs, the model may not commit, push or write to a pull request, and each of its writes to Jira asks the user.
 // What was untracked before the work began is kept from its lanes.
 
 import { existsSync } from "node:fs";
@@ -23,7 +23,8 @@ const MOVING =
   /^(branch (.* )?(-[a-z]*[fMC]|--force)|checkout (.* )?-B|switch (.* )?(-C|--force-create)|fetch .*:(?!refs\/remotes\/)[\w/-]+( |$))/;
 /** A made-up transport. A push to it fails, and git's error shows this name as the reason. */
 const NOWHERE = "refused-while-ship-runs::";
-const GH_WRITE = /(^| )(pr (create|new|merge|ready)|repo (sync|create)|release create)( |$)/;
+const GH_WRITE =
+  /(^| )(pr (create|new|merge|ready|comment|review|edit|close|reopen|update-branch)|issue comment|repo (sync|create)|release create)( |$)/;
 
 export function shipRule(current: () => Run | undefined): Rule {
   return {

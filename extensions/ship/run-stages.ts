@@ -26,7 +26,7 @@ import { review } from "./stages/review.ts";
 import { test } from "./stages/tests.ts";
 import { threads } from "./stages/threads.ts";
 import { verify } from "./stages/verify.ts";
-import { watch } from "./stages/watch.ts";
+import { backToWatch, watch } from "./stages/watch.ts";
 
 const STAGE_FUNCTIONS: Record<StageName, (run: Run) => Promise<Result>> = {
   card,
@@ -61,7 +61,7 @@ export async function runStages(run: Run): Promise<void> {
       await settleTerms(run);
       run.view.show("code");
       if (!dock.ctx.hasUI) console.error(`ship: ${progressLine(journey, run.spent)}`);
-      const result = await STAGE_FUNCTIONS[stage](run);
+      const result = await STAGE_FUNCTIONS[stage](run).catch((error) => backToWatch(run, error));
       signal.throwIfAborted();
       if ("back" in result) await goBack(run, result.back);
       else {

@@ -32,6 +32,8 @@ export class Run {
   readonly view: ProgressView;
   /** How often files have changed between the tests and the commit. */
   retests = 0;
+  /** Our commit when somebody last got ahead of a watch. */
+  overtakenAt?: string;
   /** The digest of the pull request's text that the conversation has been shown. */
   shownText?: string;
   /** The model may only read, because its plan is not approved yet. */

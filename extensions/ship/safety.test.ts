@@ -27,6 +27,9 @@ test("within a stage the model cannot push, merge, commit or move a branch", asy
     "git fetch . HEAD:main",
     "gh pr merge 1 --squash",
     "gh pr create --fill",
+    "gh pr comment 1 --body Done",
+    "gh pr review 1 --comment --body Done",
+    "gh issue comment 1 --body Done",
     "gh api -X PUT repos/o/r/pulls/1/merge",
   ];
   const allowed = [

@@ -7,7 +7,9 @@ import { giveUp, reviewAgain, tryRepair } from "../agent.ts";
 import { type Outcome, type Result, skipped } from "../journey.ts";
 import { ciFailed } from "../prompt.ts";
 import type { Run } from "../run.ts";
+import { Overtaken } from "../watch/look.ts";
 import { saveWatch } from "../watch/state.ts";
+import { requireNoUnknownChanges } from "../watch/take-up.ts";
 
 const MAX_REPAIRS = 3;
 
@@ -43,6 +45,7 @@ async function actOn(run: Run, { text, report }: CiAnswer, reruns: number): Prom
       return { text: took.length > 0 ? `${summary} That took ${took.join(" and ")}.` : summary };
     }
     case "failed":
+      await requireNoUnknownChanges(run);
       toolsOf(run.dock).declare("ci");
       if (await tryRepair(run, "ci", MAX_REPAIRS, ciFailed(text))) return reviewAgain(run);
       return giveUp(run, "ci", "CI still fails", summary);
@@ -83,6 +86,6 @@ async function waitForCi(run: Run): Promise<CiAnswer> {
   const { cause, summary, commit } = result.report;
   if (cause === "no_verdict" || cause === "not_pushed" || cause === "pending") throw new Error(summary);
   if (commit !== run.journey.pushed)
-    throw new Error(`The remote branch is no longer at our commit. Pull it. ${summary}`);
+    throw new Overtaken(`The remote branch is no longer at our commit. Pull it. ${summary}`);
   return result;
 }

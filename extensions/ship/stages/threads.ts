@@ -11,6 +11,7 @@ import { baseDemand, lookAtOurs } from "../watch/look.ts";
 import { postReplies } from "../watch/replies.ts";
 import { forTheModel, runRound } from "../watch/round.ts";
 import { saveWatch } from "../watch/state.ts";
+import { requireNoUnknownChanges } from "../watch/take-up.ts";
 
 /** A busy base can move again during each run of CI. */
 export const MAX_DEMANDS = 5;
@@ -27,7 +28,9 @@ export async function threads(run: Run): Promise<Result> {
   if (round?.replies) await postReplies(run, look);
   if (round?.replies && !journey.watch?.round) return threads(run);
   const isCutShort = round && !round.replies;
-  if (mustMerge(journey, look.pull) && !isCutShort) {
+  const [asks, merges] = [forTheModel(journey, look.asks), mustMerge(journey, look.pull)];
+  if (!isCutShort && (merges || asks.length > 0)) await requireNoUnknownChanges(run);
+  if (merges && !isCutShort) {
     // Somebody may have pointed the pull request at another branch.
     const { root, base = "" } = journey;
     const remotePrefix = base.slice(0, -(await withoutRemote(root, base)).length);
@@ -35,7 +38,6 @@ export async function threads(run: Run): Promise<Result> {
     await run.save({ base: remotePrefix + look.pull.baseRefName, watch });
     return { back: "merge" };
   }
-  const asks = forTheModel(journey, look.asks);
   if (asks.length > 0) await runRound(run, asks);
   else if (isCutShort) await saveWatch(run, { round: undefined });
   if (asks.length > 0 || isCutShort)

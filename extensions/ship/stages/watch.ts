@@ -7,7 +7,7 @@ import type { Result } from "../journey.ts";
 import { summary } from "../report.ts";
 import type { Run } from "../run.ts";
 import { waitForChange } from "../watch/idle.ts";
-import { lookOnce } from "../watch/look.ts";
+import { lookOnce, Overtaken } from "../watch/look.ts";
 import { saveWatch } from "../watch/state.ts";
 import { takeUp } from "../watch/take-up.ts";
 
@@ -29,4 +29,16 @@ export async function watch(run: Run): Promise<Result> {
   await takeUp(run, isFirst);
   const isTested = before === journey.pushed && journey.tested === (await snapshot(journey.root));
   return { back: isTested ? "threads" : "merge" };
+}
+
+/**
+ * A push or a merge during another stage is what a watch is there for. It throws all else, a second one at the same
+ * commit, and one that comes before a round's replies, which would then name another's commit.
+ */
+export async function backToWatch(run: Run, error: unknown): Promise<Result> {
+  const { watch, pushed } = run.journey;
+  if (!(error instanceof Overtaken) || !watch?.on || watch.round || run.overtakenAt === pushed) throw error;
+  run.overtakenAt = pushed;
+  await saveWatch(run, { seen: undefined });
+  return { back: "watch" };
 }

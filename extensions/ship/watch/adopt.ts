@@ -12,6 +12,7 @@ import { defaultBranch, remotesOf, USUAL_DEFAULTS } from "../../../lib/work/git/
 import type { Journey } from "../journey.ts";
 import { pushRemote, withoutRemote } from "../remote.ts";
 import { reachGitHub } from "./look.ts";
+import { requireNoUnknownChanges } from "./take-up.ts";
 
 /** The journey that `/ship watch` goes on with. `typed` is a number or a URL, and `old` the latest journey. */
 export async function journeyToWatch(dock: Dock, root: string, typed?: string, old?: Journey): Promise<Journey> {
@@ -22,7 +23,7 @@ export async function journeyToWatch(dock: Dock, root: string, typed?: string, o
   const { state, viewerDidAuthor } = await readPullState(gh, url);
   if (state !== "OPEN") throw new Error(`${url} is ${state.toLowerCase()}, so there is nothing to watch.`);
   if (!viewerDidAuthor) throw new Error(`${url} is somebody else's. /ship watch looks after your own pull requests.`);
-  if (old?.pr?.url === url) return watchedAgain(old);
+  if (old?.pr?.url === url) return watchedAgain(dock, old);
   const branch = head.ref;
   if ([...USUAL_DEFAULTS, await withoutRemote(root, (await defaultBranch(root)) ?? "")].includes(branch))
     throw new Error(`${url} comes from ${branch}, and /ship makes no commit there.`);
@@ -36,10 +37,12 @@ export async function journeyToWatch(dock: Dock, root: string, typed?: string, o
 }
 
 /** The limits start anew. Work that was cut short goes on where it was; otherwise the pull request is taken up afresh. */
-function watchedAgain(old: Journey): Journey {
+async function watchedAgain(dock: Dock, old: Journey): Promise<Journey> {
   const isCutShort = old.stage && (old.watch?.round || !["threads", "ci", "mergeable", "comment"].includes(old.stage));
   const watch = { ...old.watch, on: true, seen: undefined, demands: 0, ended: undefined };
-  return { ...old, stage: isCutShort ? old.stage : "watch", forgiven: old.repairs, watch };
+  const journey: Journey = { ...old, stage: isCutShort ? old.stage : "watch", forgiven: old.repairs, watch };
+  if (journey.stage !== "watch") await requireNoUnknownChanges({ dock, journey });
+  return journey;
 }
 
 async function namedPull(gh: Gh, typed: string): Promise<Pull> {

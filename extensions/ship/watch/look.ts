@@ -13,6 +13,9 @@ import { type Ask, asksOf } from "./asks.ts";
 /** GitHub takes a moment to see a push, and to compute whether it conflicts. */
 const PAUSES_MS = [500, 1500, 3000, 5000, 10_000, 10_000];
 
+/** Somebody has pushed to the pull request, or merged or closed it, while a stage was at work on it. */
+export class Overtaken extends Error {}
+
 export interface Look {
   gh: Gh;
   pull: PullState;
@@ -53,9 +56,9 @@ export async function lookAtOurs(run: Run): Promise<Look> {
     await clockOf(run.dock).sleep(pause, run.signal);
     look = await lookOnce(run);
   }
-  if (look.pull.state !== "OPEN") throw new Error(`${pr?.url} was ${look.pull.state.toLowerCase()}.`);
+  if (look.pull.state !== "OPEN") throw new Overtaken(`${pr?.url} was ${look.pull.state.toLowerCase()}.`);
   if (look.pull.headRefOid !== pushed)
-    throw new Error("The remote branch is no longer at our commit. Pull it, or take it up with /ship watch.");
+    throw new Overtaken("The remote branch is no longer at our commit. Pull it, or take it up with /ship watch.");
   return look;
 }
 

@@ -4,11 +4,23 @@ import { listPaths } from "../../../lib/domain/commit/staged.ts";
 import { git, revParse, splitNul, tryGit } from "../../../lib/work/git/git.ts";
 import { openRepo } from "../../../lib/work/git/repo.ts";
 import { snapshot } from "../../../lib/work/git/snapshot.ts";
-import { isAmong } from "../changes.ts";
+import { changedSince, isAmong } from "../changes.ts";
 import { pushRemote } from "../remote.ts";
 import type { Run } from "../run.ts";
 import { runGit } from "../shell.ts";
 import { fetchBranch } from "./fetch.ts";
+
+/** For a watch that is about to change files, or goes on doing so: its commit would take along whatever else has changed. */
+export async function requireNoUnknownChanges(run: Pick<Run, "dock" | "journey">): Promise<void> {
+  const { root, branch, watch, pushed = "HEAD", tested = pushed } = run.journey;
+  if (!watch?.on || (await git(root, ["branch", "--show-current"])) !== branch) return;
+  if ((await changedSince(run, tested)).length === 0) return;
+  const changed = await changedSince(run, pushed);
+  if (changed.length > 0)
+    throw new Error(
+      `These changes are not pushed: ${listPaths(changed, 5)}. Put aside any that are yours, since /ship resume tests and sends them all.`,
+    );
+}
 
 /** Only the typed command switches branches: later, the user may be at work on another. */
 export async function takeUp(run: Run, maySwitch: boolean): Promise<void> {

@@ -188,3 +188,57 @@ test("print mode makes one pass, and exits with 2 while a thread waits", async (
   const done = await printPi(world, "/ship watch --yes");
   assert.deepEqual([done.code, ours(world), world.given("comments").length], [0, [1], 1]);
 });
+
+test("a watch that was cut short does not send what the user has written since", async (t) => {
+  const world = await watchWorld(t);
+  world.reviews.threads.push(thread("ada", "Why?"));
+  const pi = await watchSession(t, world);
+  world.tasks.comments = () => pi.dock.service("ship").run.stop("You stopped it.");
+  assert.match(await pi.ship("watch"), /^Stopped shipping codes at threads/);
+  world.tasks.comments = [replies(["answered", "Because."])];
+  pi.write({ "AGENTS.md": "Half done.\n", "notes.txt": "private\n" });
+  assert.match(await pi.ship("watch"), /not pushed: AGENTS.md, notes.txt/);
+  pi.git("stash", "--include-untracked");
+  assert.match(await pi.ship("watch"), /was merged/);
+  assert.deepEqual([world.pushes().length, ours(world)], [1, [1]]);
+});
+
+test("a watch takes in a push that comes as CI runs, and ends well at a merge that does", async (t) => {
+  const world = await watchWorld(t);
+  const { github } = world;
+  const events = [
+    () => world.land({ "theirs.md": "x\n" }, "codes"),
+    () => {
+      world.reviews.merged = true;
+      github.pulls[0].state = "closed";
+    },
+  ];
+  const usual = github.beforeAnswer;
+  github.beforeAnswer = (request) => {
+    const runs = github.runs.length;
+    usual(request);
+    if (github.runs.length > runs) events.shift()();
+  };
+  const pi = await watchSession(t, world);
+  assert.match(await pi.ship("watch"), /^codes was merged/);
+  assert.deepEqual([events, pi.verdicts(), pi.git("rev-parse", "HEAD")], [[], [], world.pushes()[0]]);
+});
+
+for (const cause of ["a comment", "a conflict", "red CI"])
+  test(`a watch does not take along what the user writes as CI runs, when it must see to ${cause}`, async (t) => {
+    const world = await watchWorld(t);
+    const { github } = world;
+    const pi = await watchSession(t, world);
+    const usual = github.beforeAnswer;
+    github.beforeAnswer = (request) => {
+      const runs = github.runs.length;
+      usual(request);
+      if (runs > 0 || github.runs.length === 0) return;
+      pi.write({ "notes.txt": "private\n" });
+      if (cause === "a comment") world.reviews.threads.push(thread("ada", "Why?"));
+      else if (cause === "a conflict") world.land({ [FILE]: THEIRS });
+      else for (const it of [github.runs[0], ...github.runs[0].jobs]) it.state = "failure";
+    };
+    assert.match(await pi.ship("watch"), /^Stopped.*not pushed: notes.txt/);
+    assert.deepEqual([world.pushes().length, world.requests], [1, []]);
+  });
