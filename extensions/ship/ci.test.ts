@@ -80,6 +80,7 @@ test("neither another branch's pull request nor one into another base is adopted
   faults.push({ match: /^POST .*pulls/, lands: true, status: 502, times: 1 });
   assert.match(await pi.ship(), /^Stopped .* at pr/);
   assert.deepEqual([pulls[2].head, pulls[2].base], ["repo-cleanup", "main"]);
+  pi.remote("branch", "next", "main");
   pulls[2].base = "next";
   assert.match(await pi.ship("resume"), /^Shipped .*pull\/3/);
   assert.equal(pulls.length, 3);

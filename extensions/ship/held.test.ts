@@ -46,7 +46,7 @@ test("a yes covers the secret that the file had, and no later one", async (t) =>
   allowPushes();
 
   pi.write({ "pay.js": `${first}pay("${stripeKey(2)}");\n` });
-  assert.match(await pi.ship("resume --yes"), /^Shipped.*left out as secret or junk: pay.js/s);
+  assert.match(await pi.ship("resume --yes"), /^1 point open.*left out as secret or junk: pay.js/s);
   assert.equal(pi.remote("show", `${pi.github.pulls[0].head}:pay.js`), `${first}more();`);
 });
 
@@ -100,6 +100,6 @@ test("the user takes older files in by name, and one that stays out but was chan
   pi.jobs.build = () => void pi.write({ "b.md": "changed\n" });
   const answers = ["Yes, and ask me about the untracked files", "Decide for each", "Take it in"];
   pi.screen.answer = ({ body }) => answers.shift() ?? body[0];
-  assert.match(await pi.ship("--check true codes"), /came along: a.md\n.*Not committed.*`b.md`/s);
+  assert.match(await pi.ship("--check true codes"), /Not committed.*`b.md`.*came along: a.md\n/s);
   assert.deepEqual(shipped(pi), ["a.md", "discount.test.js", FILE]);
 });
