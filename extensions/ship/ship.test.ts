@@ -36,7 +36,7 @@ test("a description becomes the branch, the goal and the pull request, and Jira 
   const words = 'Give 10% off for "SAVE10", as @sample\'s $(note) says';
   const summary = await pi.ship(`${words} --check "node --test cart.test.js"`);
   assert.match(summary, /^Shipped give-10-off.*card: skipped.*came along: draft.md.*cart.test.js` passed/s);
-  assert.match(summary, /comment: skipped, there is no card/);
+  assert.match(summary, /comment: marked ready\n/);
   const [{ title, body }] = pi.github.pulls;
   assert.deepEqual(
     [title, body.includes("as `@sample`'s"), pi.jira.requests],
@@ -72,7 +72,7 @@ test("work that lies on the default branch moves to a branch, and no work is an 
   assert.equal(pi.github.pulls[0].title, "Add discount codes");
   assert.match(pi.github.pulls[0].body, /- test: `npm run test` passed/);
   pi.jobs.build = (step) => (step === 0 ? write("cart.js", cart(false)) : step === 1 ? write("b.md", "b") : undefined);
-  assert.match(await pi.ship("Main"), /^Shipped ship-main/);
+  assert.match(await pi.ship("Main"), /^- branch: ship-main, .*^- pr: \S+pull\/2/ms);
 });
 
 test("after a stop at the push, edits by hand are tested and named; declining the comment ends it", async (t) => {
