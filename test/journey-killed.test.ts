@@ -60,7 +60,7 @@ for (const [where, flags, gh] of [
       ["card", trap.jira(/GET .*\/issue\//)],
       ["branch", trap.program("fetch")],
       ["build", trap.model("build", 1)],
-      ["look", trap.model("look", 1)],
+      ["look", trap.model("pages", 0)],
       ["review", trap.model("judge", 0)],
       ["review", trap.model("fixer", 1)],
       ["merge", trap.program("fetch")],

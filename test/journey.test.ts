@@ -7,7 +7,7 @@ import which from "which";
 import { runningServers } from "../lib/domain/dev/servers.ts";
 import { showJourney } from "../scripts/demo/journey.ts";
 import { printPi, rpcPi, terminalPi } from "./support/pi.ts";
-import { BRANCH, CRITERIA, cart, FILE, jobOf, KEY, shipWorld } from "./support/ship.ts";
+import { BRANCH, CRITERIA, cart, FILE, KEY, shipWorld } from "./support/ship.ts";
 import { makeWorld, until } from "./support/world.ts";
 
 const LINK = "https://github.com/o/r/pull/1";
@@ -26,7 +26,7 @@ test("straight through in print mode, with the distribution's gh", async (t) => 
 
   const goal = world.asked("build")[0].last;
   assert.ok(goal.includes(`<steps>\n[ ] ${CRITERIA[0]}\n[ ] ${CRITERIA[1]}\n</steps>\n<check>\nnpm run test\n`), goal);
-  assert.match(world.requests.findLast((it) => jobOf(it).job === "look").last, /code=SAVE10 \(status 200\): no errors/);
+  assert.match(JSON.stringify(world.asked("pages")[0].messages), /code=SAVE10 \(status 200\): no errors/);
   assert.deepEqual(await runningServers(world.cwd), []);
 
   const [{ body, ...pull }, ...more] = world.github.pulls;
@@ -136,8 +136,8 @@ test("at 80x24 the widget shows stage and spend, and Esc stops the model, the la
   const stopAt = async (stage, shown) => {
     await pi.sees(shown);
     pi.press("Escape");
-    await pi.waitFor((screen) => screen.includes(`at ${stage}.`) && !screen.includes("ship (esc)"));
-    assert.match(pi.screen(), new RegExp(`Stopped shipping APP-7 at ${stage}\\. (You stopped it|Its goal is paused)`));
+    await pi.waitFor((screen) => screen.includes(`It stopped at ${stage}.`) && !screen.includes("ship (esc)"));
+    assert.match(world.saved().stopped, /^(You stopped it|Its goal is paused)/);
     assert.doesNotMatch(pi.screen(), /\/goal resume/);
   };
   pi.enter(`/ship ${KEY}`);

@@ -72,7 +72,8 @@ function headline(journey: Journey, running: boolean): string {
 
 function nextStep({ stage, pr, watch }: Journey, running: boolean): string {
   if (running) return stage === "watch" ? "\nIt is being watched. Esc stops that." : "";
-  if (stage) return "\nGo on with /ship resume.";
+  // A long summary pushes its first line off a small screen.
+  if (stage) return `\nIt stopped at ${stage}. Go on with /ship resume.`;
   return pr && !watch?.ended ? "\n/ship watch looks after it until it is merged." : "";
 }
 
