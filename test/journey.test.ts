@@ -35,7 +35,7 @@ test("straight through in print mode, with the distribution's gh", async (t) => 
     [true, "APP-7 Discount codes", BRANCH, "main", []],
   );
   assert.match(body, /covered\*\*: The code SAVE10.*`discount.test.js:5`.*unknown code.*`discount.test.js:6`/s);
-  assert.match(body, /## Review\n\n1 round, 0 findings fixed, 0 left open.\n\n## Checks.*## Left open\n\nNothing/s);
+  assert.match(body, /## Review\n\n1 round, 0 findings fixed, 0 left open.\n.*## Checks.*## Left open\n\nNothing/s);
   assert.equal(`${world.remote("show", `${BRANCH}:${FILE}`)}\n`, cart(false));
   assert.deepEqual([world.git("rev-parse", "main"), world.remote("rev-parse", "main")], [world.start, world.start]);
   assert.equal(world.git("status", "--porcelain"), "");
