@@ -3,8 +3,8 @@ import { rules } from "@secretlint/secretlint-rule-preset-recommend";
 import type { Certainty, Found } from "./found.ts";
 import { isMadeUp, isRandom } from "./looks.ts";
 
-/** Every token is such a run. Few runs of a source file are, so the rules read only these. */
-const LONG_RUN = /(?<![\w+/.:-])[\w+/.:-]{20}[\w+/.:=-]*/g;
+/** Every token is such a run. Few runs of a source file are, so the rules read only these. A log's timestamps are left out. */
+const LONG_RUN = /(?<![\w+/.:-])(?!\d{4}-\d\d-\d\dT[\d:.]{8,18}Z\s)[\w+/.:-]{20}[\w+/.:=-]*/g;
 /** A longer run is read in pieces that overlap, because some rules would run out of stack on it. */
 const [RUN_CHARS, OVERLAP_CHARS] = [64_000, 4000];
 const NOT_WORDS = /\d|[A-Z][a-z]?[A-Z][a-z]?[A-Z][a-z]/;

@@ -1,7 +1,7 @@
 // Masks a program's output as it arrives, in memory of a fixed size.
 import { StringDecoder } from "node:string_decoder";
 import { stripVTControlCharacters } from "node:util";
-import { cutBetweenWords } from "../../base/secrets/found.ts";
+import { cutBetweenWords, withMasks } from "../../base/secrets/found.ts";
 import type { SecretGuard } from "./guard.ts";
 
 /** A longer line is masked in pieces. */
@@ -39,7 +39,8 @@ export class MaskedStream {
   #pass(text: string): void {
     if (!text) return;
     const plain = stripVTControlCharacters(text);
-    const masked = this.#guard.mask(plain);
-    this.#emit(masked === plain ? text : masked);
+    // Not `mask`, which remembers long texts.
+    const found = this.#guard.find(plain);
+    this.#emit(found.length === 0 ? text : withMasks(plain, found));
   }
 }
