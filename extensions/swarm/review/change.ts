@@ -11,6 +11,7 @@ import { whyWithheld } from "../../../lib/work/git/withheld.ts";
 import type { Request } from "../schema.ts";
 import { type Patch, type Row, readPatches } from "./diff.ts";
 import { bulkData, generatedByAttribute, isText, mayBeText, OTHER_REPOSITORY, reasonToOmit, wasText } from "./omit.ts";
+import type { Target } from "./target/target.ts";
 
 export interface ChangedRepo extends Repo {
   /** The commit that the change starts from, or the tree of `Request.since`. */
@@ -37,6 +38,8 @@ export interface Change {
   repos: ChangedRepo[];
   files: ChangedFile[];
   scope: "uncommitted" | "branch" | "since";
+  /** Set when the change is someone else's, and so is not trusted. */
+  target?: Target;
   /** What was compared, in words. */
   description: string;
   /** Ask it before the text of any file, changed or not, goes to a lane. */

@@ -4,6 +4,7 @@ import type { Identity } from "../../../lib/work/process/tree.mjs";
 import type { Angle, Effort } from "../schema.ts";
 import type { Change, ChangedRepo } from "./change.ts";
 import type { Claim, Finding } from "./findings.ts";
+import type { Target } from "./target/target.ts";
 
 export interface LaneRecord {
   label: string;
@@ -37,6 +38,7 @@ export interface Report {
   /** What each repository was compared with. */
   compared: ChangedRepo[];
   scope?: Change["scope"];
+  target?: Target;
   change: string;
   notes?: string;
   files: number;

@@ -73,6 +73,7 @@ function emptyReport(runId: string, plan: Plan): Report {
     repos: change.repos.map(({ root }) => root),
     compared: change.repos,
     scope: change.scope,
+    target: change.target,
     change: change.description,
     files: change.files.length,
     ...{ model, notes, effort, prove, basis, parts, leftOut, skippedAngles },
