@@ -69,16 +69,19 @@ export function addReviews(github: GitHub, origin: string): Reviews {
   const glance = ({ headers }: Request, number = ""): Reply | undefined => {
     const pull = github.pulls.find((it) => it.number === Number(number));
     if (!pull) return undefined;
-    const { headRefOid: sha, mergeStateStatus } = merges(pull);
+    const { headRefOid: sha, baseRefOid, mergeStateStatus } = merges(pull);
     // Resolving a thread does not count as an update.
     const updates = [pull.draft, state.threads.flatMap((it) => it.comments).length, state.reviews.length];
     const head = {
       sha,
       ref: pull.head.replace(/^.*:/, ""),
       label: pull.head.includes(":") ? pull.head : `o:${pull.head}`,
+      repo: { full_name: `${pull.head.match(/^(.*):/)?.[1] ?? "o"}/r` },
     };
     const more = { updated_at: updates.join(), mergeable_state: mergeStateStatus.toLowerCase() };
-    const body = { ...pull, head, base: { ref: pull.base }, ...more };
+    const base = { ref: pull.base, sha: baseRefOid, repo: { full_name: "o/r" } };
+    const merged = pull.state === "closed" && state.merged;
+    const body = { ...pull, head, base, merged, user: { login: state.author }, ...more };
     const etag = `W/"${createHash("sha1").update(JSON.stringify(body)).digest("hex")}"`;
     if (headers["if-none-match"] !== etag) return { body, headers: { etag } };
     state.free++;
@@ -90,6 +93,7 @@ export function addReviews(github: GitHub, origin: string): Reviews {
 
 interface MergeState {
   headRefOid: string;
+  baseRefOid: string;
   mergeable: string;
   mergeStateStatus: string;
   reviewDecision: string | null;
@@ -100,7 +104,9 @@ function mergeStates(origin: string, state: Reviews): (pull: Pull) => MergeState
     spawnSync("git", args, { cwd: origin, encoding: "utf8" });
   let known = { tips: "", conflicts: false, behind: false, reads: 0 };
   return (pull) => {
-    const tips = git("rev-parse", pull.head.replace(/^.*:/, ""), pull.base).stdout;
+    const pullRef = `refs/pull/${pull.number}/head`;
+    const onlyThere = pull.head.includes(":") && git("rev-parse", "--verify", pullRef).status === 0;
+    const tips = git("rev-parse", onlyThere ? pullRef : pull.head.replace(/^.*:/, ""), pull.base).stdout;
     const [headRefOid = "", base = ""] = tips.split("\n");
     if (tips !== known.tips) {
       const behind = git("merge-base", "--is-ancestor", base, headRefOid).status !== 0;
@@ -117,6 +123,7 @@ function mergeStates(origin: string, state: Reviews): (pull: Pull) => MergeState
     const reviewDecision = state.rules.approval ? decision : null;
     const is = (mergeable: string, mergeStateStatus: string): MergeState => ({
       headRefOid,
+      baseRefOid: base,
       mergeable,
       mergeStateStatus,
       reviewDecision,

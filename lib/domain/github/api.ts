@@ -55,9 +55,10 @@ export function apiPath(parts: TemplateStringsArray, ...values: (string | number
  * Every call's arguments are made here. gh fills in `{branch}` and `:repo` wherever they stand in a path, so those marks
  * are escaped. It does the same in `-F`, which also reads `@file`, so a body goes to its stdin as JSON.
  */
-function apiArgs({ host }: Gh, path: string): string[] {
+function apiArgs({ host, repo }: Gh, path: string): string[] {
   const literal = path && `/${path.replace(/[:{}]/g, encodeURIComponent)}`;
-  return ["api", "--include", ...(host ? ["--hostname", host] : []), `repos/{owner}/{repo}${literal}`];
+  const where = repo ? apiPath`${repo.owner}/${repo.name}` : "{owner}/{repo}";
+  return ["api", "--include", ...(host ? ["--hostname", host] : []), `repos/${where}${literal}`];
 }
 
 function parse<T>(text: string): T {

@@ -30,6 +30,8 @@ export interface Gh {
   signal?: AbortSignal;
   /** For `gh api`, which alone does not take the host from the remote. */
   host?: string;
+  /** Default: the one that gh finds among the remotes. */
+  repo?: { owner: string; name: string };
 }
 
 export interface GhCall {
