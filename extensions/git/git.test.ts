@@ -56,6 +56,15 @@ test("the model gets the branch, its distance, the changes and the last commits 
   assert.match((await ask(s)).at(-1), /Branch new, no upstream.*No commits yet/s);
 });
 
+test("a known password that is plain words is masked in a commit's subject", async (t) => {
+  const s = await open(t, { committed: { ".gitignore": ".env" } });
+  s.write({ ".env": 'DB_PASSWORD="lamp tiger river"' });
+  s.git("commit", "--allow-empty", "-m", "Set the passphrase to lamp tiger river");
+  const [status] = await ask(s);
+  assert.match(status, /Set the passphrase to /);
+  assert.doesNotMatch(status, /tiger/);
+});
+
 test("many changes stay small, with conflicts first and paths from pi's folder", async (t) => {
   const world = await makeWorld(t, { committed: { "src/z.js": "0" } });
   for (const side of ["left", "right"]) {

@@ -20,8 +20,12 @@ const STATUS = ["status", "--porcelain=v2", "--branch", "--ahead-behind", "--no-
 const LOG = ["log", "-3", "--no-show-signature", "--no-color", "--encoding=UTF-8", "--format=%h %s"];
 /** A partial clone would fetch a missing object. */
 const ENV = { GIT_NO_LAZY_FETCH: "1", GIT_ALLOW_PROTOCOL: "none", DRYDOCK_EMPTY: "" };
-/** After a commit's id: a word of letters and digits, or a value. Only such a subject is worth loading the guard for. */
-const MAY_HOLD_SECRET = / .*?([=@]|\S{20}|[a-z][\w-]{0,6}\d\S{2}|\d\S{0,6}[a-z]{2})/i;
+/**
+ * After a commit's id: a value, a long word, one with digits or symbols, or talk of a login, which a passphrase may follow.
+ * Only such a subject is worth loading the guard for.
+ */
+const MAY_HOLD_SECRET =
+  / .*?([=@]|pass|secret|token|key|login|credential|\w[!#$%^&*+]\w|\S{16}|[a-z][\w-]{0,6}\d\S{2}|\d\S{0,6}[a-z]{2})/i;
 /** By a porcelain line's first character: the fields ahead of its path. */
 const PATH_AT: Record<string, number> = { 1: 8, u: 10, "?": 1 };
 
