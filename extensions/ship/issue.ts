@@ -2,14 +2,14 @@
 
 import { count, oneLine } from "../../lib/base/text.ts";
 import { criteriaOf } from "../../lib/domain/criteria/find.ts";
-import { get, list, openGitHub, possibleHosts } from "../../lib/domain/github/api.ts";
+import { get, list, possibleHosts } from "../../lib/domain/github/api.ts";
 import { faultOf } from "../../lib/domain/github/faults.ts";
 import type { Gh } from "../../lib/domain/github/gh.ts";
 import { permit } from "../../lib/work/gate/permit.ts";
-import { sandboxOf } from "../../lib/work/sandbox/state.ts";
 import { secretGuard } from "../../lib/work/secrets/guard.ts";
 import { sendMasked } from "../../lib/work/secrets/send.ts";
 import type { IssueName } from "./arguments.ts";
+import { reachGitHub } from "./github.ts";
 import type { Outcome } from "./journey.ts";
 import type { Run } from "./run.ts";
 import { cardToSave } from "./saved-card.ts";
@@ -36,11 +36,9 @@ interface Issue extends Post {
 
 export async function readIssue(run: Run, name: IssueName): Promise<Outcome> {
   const { dock, journey, signal } = run;
-  if (sandboxOf(dock).mode === "strict")
-    throw new Error("The strict sandbox has no network, so the issue cannot be read. Change it with /sandbox.");
   const effects = { hosts: await possibleHosts(journey.root) };
   await permit(dock, { tool: "ship", input: { action: "read the issue" }, effects }, run.callOptions());
-  const gh = await openGitHub(dock, journey.root, signal);
+  const gh = await reachGitHub(dock, journey.root, signal);
   const issue = await fetchIssue(gh, name);
   const all = await list<Post>(gh, `issues/${issue.number}/comments`);
   const comments = await withASay(gh, issue, all);

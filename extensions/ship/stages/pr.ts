@@ -2,11 +2,11 @@
 
 import { commandLine } from "../../../lib/base/shell/quote.ts";
 import { messageOf } from "../../../lib/base/text.ts";
-import { openGitHub, send } from "../../../lib/domain/github/api.ts";
+import { send } from "../../../lib/domain/github/api.ts";
 import { faultOf } from "../../../lib/domain/github/faults.ts";
 import type { Gh } from "../../../lib/domain/github/gh.ts";
 import { headLabel, type Pull, pullsFrom } from "../../../lib/domain/github/pulls.ts";
-import { sandboxOf } from "../../../lib/work/sandbox/state.ts";
+import { reachGitHub } from "../github.ts";
 import { type Result, skipped } from "../journey.ts";
 import { permitPublishing } from "../publishing.ts";
 import { pullRequestMarker, pullRequestText } from "../pull-request.ts";
@@ -23,11 +23,8 @@ const NOT_SET_UP: Record<string, string> = {
 export async function pr(run: Run): Promise<Result> {
   const { dock, journey } = run;
   if (!journey.pushed) return skipped("nothing was pushed");
-  if (sandboxOf(dock).mode === "strict") {
-    throw new Error("The strict sandbox has no network, so GitHub is not asked. Change it with /sandbox.");
-  }
   try {
-    return await openOrUpdatePullRequest(run, await openGitHub(dock, journey.root, run.signal));
+    return await openOrUpdatePullRequest(run, await reachGitHub(dock, journey.root, run.signal));
   } catch (error) {
     const lack = NOT_SET_UP[faultOf(error) ?? ""];
     if (lack && !journey.pr) return skipped(lack);

@@ -9,9 +9,9 @@ import { headLabel, type Pull, pullsFrom } from "../../../lib/domain/github/pull
 import type { Dock } from "../../../lib/session/dock.ts";
 import { git } from "../../../lib/work/git/git.ts";
 import { defaultBranch, remotesOf, USUAL_DEFAULTS } from "../../../lib/work/git/repo.ts";
+import { reachGitHub } from "../github.ts";
 import type { Journey } from "../journey.ts";
 import { pushRemote, withoutRemote } from "../remote.ts";
-import { reachGitHub } from "./look.ts";
 import { requireNoUnknownChanges } from "./take-up.ts";
 
 /** The journey that `/ship watch` goes on with. `typed` is a number or a URL, and `old` the latest journey. */

@@ -2,8 +2,9 @@
 
 import { faultOf, type GhError } from "../../../lib/domain/github/faults.ts";
 import { pullChanges } from "../../../lib/domain/github/pull-changes.ts";
+import { reachGitHub } from "../github.ts";
 import type { Run } from "../run.ts";
-import { clockOf, digestOfLook, type Look, lookOnce, reachGitHub } from "./look.ts";
+import { clockOf, digestOfLook, type Look, lookOnce } from "./look.ts";
 
 const POLL_MS = 60_000;
 /** For what leaves no trace in the cheap request. */

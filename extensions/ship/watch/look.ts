@@ -1,11 +1,10 @@
 // Reads the journey's pull request.
 
 import { setTimeout as sleep } from "node:timers/promises";
-import { openGitHub } from "../../../lib/domain/github/api.ts";
 import type { Gh } from "../../../lib/domain/github/gh.ts";
 import { type PullState, readPullState } from "../../../lib/domain/github/pull-state.ts";
 import type { Dock } from "../../../lib/session/dock.ts";
-import { sandboxOf } from "../../../lib/work/sandbox/state.ts";
+import { reachGitHub } from "../github.ts";
 import type { Run } from "../run.ts";
 import { digest } from "../saved.ts";
 import { type Ask, asksOf } from "./asks.ts";
@@ -33,12 +32,6 @@ export function clockOf(dock: Dock): Clock {
     "ship-clock",
     (): Clock => ({ now: Date.now, sleep: (ms, signal) => sleep(ms, undefined, { signal }) }),
   );
-}
-
-export function reachGitHub(dock: Dock, root: string, signal?: AbortSignal): Promise<Gh> {
-  if (sandboxOf(dock).mode === "strict")
-    throw new Error("The strict sandbox has no network, so GitHub is not asked. Change it with /sandbox.");
-  return openGitHub(dock, root, signal);
 }
 
 export async function lookOnce({ dock, journey, signal }: Run): Promise<Look> {

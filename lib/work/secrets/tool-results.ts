@@ -10,11 +10,13 @@ export async function executeMasked(
   execute: Execute,
   ...[id, input, signal, onUpdate, ctx]: Parameters<Execute>
 ): ReturnType<Execute> {
-  const before = secretGuard(dock);
+  const whileRunning = onUpdate && secretGuard(dock);
   // The call may itself have saved a login.
   const masked = <T>(value: T): T => secretGuard(dock).maskAll(value);
   try {
-    return masked(await execute(id, input, signal, onUpdate && ((update) => onUpdate(before.maskAll(update))), ctx));
+    return masked(
+      await execute(id, input, signal, whileRunning && ((update) => onUpdate(whileRunning.maskAll(update))), ctx),
+    );
   } catch (error) {
     const message = error instanceof Error && masked(error.message);
     if (error instanceof Error && message !== error.message)
