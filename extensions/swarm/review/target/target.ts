@@ -16,5 +16,17 @@ export interface Target {
   base: string;
   /** The commit whose files are reviewed. */
   head: string;
+  /** Equal for reviews of the same work, however it is spelt and after a new push. */
+  key?: string;
   pull?: PullRef;
+}
+
+export interface Resolved {
+  target: Target;
+  /** What is compared, in words. */
+  description: string;
+}
+
+export function span(base: string, head: string): string {
+  return `${base.slice(0, 8)}..${head.slice(0, 8)}`;
 }

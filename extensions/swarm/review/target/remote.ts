@@ -1,0 +1,87 @@
+// Brings commits from one of the user's remotes. Only objects arrive: no ref, tag or FETCH_HEAD is written.
+import { messageOf, oneLine } from "../../../../lib/base/text.ts";
+import { git, revParse } from "../../../../lib/work/git/git.ts";
+import { remotesOf, stripUrlCredentials } from "../../../../lib/work/git/repo.ts";
+
+export interface Site {
+  root: string;
+  signal?: AbortSignal;
+  /** False where git's settings for this repository name programs that the user has not trusted. */
+  mayFetch(): Promise<boolean>;
+}
+
+export interface Remote extends Site {
+  name: string;
+}
+
+const SECONDS = { "ls-remote": 20, fetch: 300 };
+const FETCH = [
+  ...["--quiet", "--no-tags", "--no-prune", "--no-recurse-submodules", "--no-write-fetch-head"],
+  ...["--no-auto-gc", "--no-write-commit-graph", "--refmap="],
+];
+
+/** `origin` first, then `upstream`. */
+export async function remotesAt(site: Site): Promise<Remote[]> {
+  const rank = (name: string): number => ["upstream", "origin"].indexOf(name);
+  return (await remotesOf(site.root)).sort((a, b) => rank(b) - rank(a)).map((name) => ({ ...site, name }));
+}
+
+export async function isShallow(root: string): Promise<boolean> {
+  return (await git(root, ["rev-parse", "--is-shallow-repository"])) === "true";
+}
+
+export function commitOf(root: string, name: string): Promise<string | undefined> {
+  return revParse(root, name).then((id) => id && (id.startsWith("^") ? undefined : revParse(root, `${id}^{commit}`)));
+}
+
+/** The commit at which the remote has the first of these refs that it has at all, fetched if it is not here. */
+export async function fetchRef(remote: Remote, ...refs: string[]): Promise<{ commit: string; ref: string } | undefined> {
+  const listed = await overNetwork(remote, "ls-remote", ["--symref"], refs);
+  const lines = listed.split("\n").map((line) => line.split("\t"));
+  for (const ref of refs) {
+    const values = lines.flatMap(([value = "", name]) => (name === ref ? [value] : []));
+    const id = values.find((value) => !value.startsWith("ref: "));
+    if (!id) continue;
+    const commit = await fetchCommit(remote, id, ref);
+    return { commit, ref: values.find((value) => value !== id)?.slice("ref: ".length) ?? ref };
+  }
+  return undefined;
+}
+
+/** `ref` leads to it on the remote. A shallow checkout gets that one commit, and none of its history. */
+export async function fetchCommit(remote: Remote, id: string, ref = id): Promise<string> {
+  const here = await commitOf(remote.root, id);
+  if (here) return here;
+  await overNetwork(remote, "fetch", [...FETCH, ...((await isShallow(remote.root)) ? ["--depth=1"] : [])], [ref]);
+  const fetched = await commitOf(remote.root, id);
+  if (fetched) return fetched;
+  throw new Error(`${oneLine(ref, 80)} on ${remote.name} is no longer at ${id.slice(0, 8)}. Try again.`);
+}
+
+/** Fetches this many more generations behind these commits. */
+export async function deepen(remote: Remote, commits: string[], by: number): Promise<void> {
+  await overNetwork(remote, "fetch", [...FETCH, `--deepen=${by}`], commits);
+}
+
+async function overNetwork(
+  { root, name, signal, mayFetch }: Remote,
+  verb: keyof typeof SECONDS,
+  options: string[],
+  refs: string[],
+): Promise<string> {
+  const advice = `Run \`git fetch ${name} ${oneLine(refs[0] ?? "", 200)}\`, then try again.`;
+  if (!(await mayFetch()))
+    throw new Error(`This repository's git settings name programs, and it is not trusted, so nothing is fetched. ${advice}`);
+  const deadline = AbortSignal.timeout(SECONDS[verb] * 1000);
+  // Neither ssh nor a credential manager may ask anything, on the terminal that pi is drawing or in a window.
+  const env = { SSH_ASKPASS_REQUIRE: "force", SSH_ASKPASS: "false", GIT_ASKPASS: "false", GCM_INTERACTIVE: "never" };
+  try {
+    const stop = AbortSignal.any([deadline, ...(signal ? [signal] : [])]);
+    return await git(root, [verb, ...options, "--", name, ...refs], { env, signal: stop });
+  } catch (error) {
+    signal?.throwIfAborted();
+    // The error is not kept as the cause, because git's output may hold a token in the remote's address.
+    const why = deadline.aborted ? `no end within ${SECONDS[verb]} seconds` : stripUrlCredentials(messageOf(error));
+    throw new Error(`Could not fetch from ${name} (${why}). ${advice}`);
+  }
+}
