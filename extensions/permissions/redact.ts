@@ -7,11 +7,13 @@ import type { Terms } from "../../lib/work/gate/rule.ts";
 import { deniedFiles } from "./deny.ts";
 import { EDIT_FAILED, EDIT_MADE, editResultWithheld, matchesWithheld } from "./prompt.ts";
 
-export function redactionFor(dock: Dock, { tool, reads, writes, named, partial }: Facts): Terms | undefined {
+export function redactionFor(dock: Dock, { tool, reads, writes, named, partial, lane }: Facts): Terms | undefined {
   if (tool === "grep") {
     const denied = deniedFiles(dock, "grep");
     if (!denied || !reads.some((path) => tryLstat(path)?.isDirectory())) return undefined;
-    return { redact: (text) => withoutMatchesIn(text, [...reads, ...named.reads], denied, matchesWithheld) };
+    return {
+      redact: (text) => withoutMatchesIn(text, [...reads, ...named.reads], denied, matchesWithheld, lane?.offDisk),
+    };
   }
   // An edit that does not fit answers with the nearest lines of the file.
   const denied = partial ? deniedFiles(dock) : undefined;

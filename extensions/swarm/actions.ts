@@ -1,5 +1,6 @@
 import { toolPath } from "../../lib/base/paths.ts";
 import { stripControls } from "../../lib/base/text.ts";
+import { possibleHosts } from "../../lib/domain/github/api.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import type { Effects } from "../../lib/work/gate/call.ts";
 import { clean } from "./clean.ts";
@@ -8,6 +9,7 @@ import { fix } from "./fix/fix.ts";
 import { merge } from "./merge.ts";
 import { prove } from "./proof/action.ts";
 import { review } from "./review/review.ts";
+import { isPull } from "./review/target/words.ts";
 import type { Outcome, Request } from "./schema.ts";
 import { kill, status } from "./status.ts";
 
@@ -16,10 +18,12 @@ type Action = (dock: Dock, request: Request, signal?: AbortSignal) => Promise<Ou
 const ACTIONS: Record<Request["action"], Action> = { review, prove, fix, diff, merge, status, kill, clean };
 
 /** A proof's worktree is gone when the call ends, and its commands come through the gate. */
-export function effectsOf({ action, repos = [] }: Request, cwd: string): Effects {
+export async function effectsOf({ action, repos = [], target = "", comment }: Request, cwd: string): Promise<Effects> {
   if (action === "merge") return { changes: "project" };
   if (action === "fix" || action === "kill" || action === "clean") return { changes: "lanes" };
-  return { reads: repos.map((folder) => toolPath(folder.trim(), cwd)) };
+  const reads = repos.map((folder) => toolPath(folder.trim(), cwd));
+  if (action !== "review" || !(comment || isPull(target.trim()))) return { reads };
+  return { reads, hosts: await possibleHosts(reads[0] ?? cwd), ...(comment && { changes: "service" }) };
 }
 
 /** How the last fix ended. `/swarm fix` has the model make that call, and its exit code depends on it. */

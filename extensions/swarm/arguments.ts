@@ -12,7 +12,8 @@ export type Command =
   | { action: "dismissed" };
 
 const HELP: Record<Command["action"], string> = {
-  review: "[branch] [notes]: review the uncommitted work, or the whole branch",
+  review:
+    "[branch | target] [notes]: review the uncommitted work, the whole branch, or #123, A..B, a commit or a branch",
   prove: "[numbers]: try findings out with a test",
   fix: "[numbers | notes]: fix findings, or what was discussed, in worktrees",
   diff: "[lanes]: show the lanes' changes",
@@ -80,7 +81,7 @@ function wordsAfter(before: string): [word: string, description?: string][] {
   if (/^clean\s+$/.test(before)) return [["force", "also remove unmerged work"]];
   if (/^review\s.*--angles\s+(\S+,)?$/.test(before)) return ANGLES.map((angle) => [angle]);
   if (/^review\s.*--effort\s+$/.test(before)) return EFFORTS.map((effort) => [effort]);
-  if (!/^review\s+((branch|uncommitted|--prove|--fresh|--\w+\s+\S+)\s+)*$/.test(before)) return [];
+  if (!/^review\s+((branch|uncommitted|--prove|--fresh|--comment|#\d+|--\w+\s+\S+)\s+)*$/.test(before)) return [];
   return [
     ["branch", "all since the merge base"],
     ...[...WITH_VALUE, ...SWITCHES].map((name): [string] => [`--${name}`]),

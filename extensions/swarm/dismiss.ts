@@ -3,7 +3,6 @@
 import { oneLine } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { repoRoot } from "../../lib/work/git/repo.ts";
-import type { ChangedRepo } from "./review/change.ts";
 import { ReviewedCode } from "./review/code.ts";
 import { findingsNumbered, foldersOf, lastReview } from "./review/last-review.ts";
 import {
@@ -24,8 +23,8 @@ export async function dismiss(dock: Dock, numbers: number[], reason: string): Pr
   if (reason.length > MAX_REASON_CHARS)
     throw new Error(`The reason has ${reason.length} characters. Keep it under ${MAX_REASON_CHARS}.`);
   const { report, findings } = await findingsNumbered(dock, numbers);
-  const { root, repos } = foldersOf(report);
-  const code = new ReviewedCode({ root, repos, files: [] });
+  const { root, repos, tree } = foldersOf(report);
+  const code = new ReviewedCode({ root, repos, tree, files: [] });
   const lines: string[] = [];
   for (const finding of findings) {
     finding.anchor ??= await code.anchor(finding.file, finding.line);
@@ -40,11 +39,11 @@ export async function dismiss(dock: Dock, numbers: number[], reason: string): Pr
 }
 
 export async function listDismissals(dock: Dock): Promise<string> {
-  const { root, repos } = await foldersHere(dock);
+  const { root, repos, tree } = await foldersHere(dock);
   const all = await dismissalsOf(dock, repos);
   if (all.length === 0)
     return "Nothing is dismissed in this repository. /swarm dismiss N [reason] dismisses a finding.";
-  const holding = await activeDismissals(new ReviewedCode({ root, repos, files: [] }), all);
+  const holding = await activeDismissals(new ReviewedCode({ root, repos, tree, files: [] }), all);
   const lines = all.map((stored) => {
     const now = holding.find(({ id }) => id === stored.id);
     return `${describe(now ?? stored)}${now ? "" : " (lapsed: its code has changed)"}`;
@@ -69,7 +68,7 @@ export async function undismiss(dock: Dock, names: string[]): Promise<string> {
   return chosen.map((dismissal) => `Taken back: ${describe(dismissal)}`).join("\n");
 }
 
-async function foldersHere(dock: Dock): Promise<{ root: string; repos: ChangedRepo[] }> {
+async function foldersHere(dock: Dock): Promise<ReturnType<typeof foldersOf>> {
   const report = await lastReview(dock);
   return foldersOf(report ?? { repos: [await repoRoot(dock.ctx.cwd)], compared: [] });
 }

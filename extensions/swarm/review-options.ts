@@ -1,13 +1,14 @@
-// What /swarm review accepts: options, and notes that stay text.
+// What /swarm review accepts: a target, options, and notes that stay text.
 import { Value } from "typebox/value";
-import { parseArguments, type Syntax } from "../../lib/base/arguments.ts";
+import { type Arguments, parseArguments, type Syntax } from "../../lib/base/arguments.ts";
 import { describeSchema } from "../../lib/base/describe-schema.ts";
 import { coerceToSchema, type JsonSchema } from "../../lib/base/schema.ts";
 import { oneLine } from "../../lib/base/text.ts";
+import { isSpeltAsTarget } from "./review/target/words.ts";
 import { parameters, type Request } from "./schema.ts";
 
-export const WITH_VALUE = ["scope", "base", "repos", "angles", "effort", "model", "budget"];
-export const SWITCHES = ["prove", "fresh"];
+export const WITH_VALUE = ["target", "scope", "base", "repos", "angles", "effort", "model", "budget"];
+export const SWITCHES = ["prove", "fresh", "comment"];
 
 /** Notes that start with "branch names" and the like are about branches, and do not ask for a review of one. */
 const SCOPE_WORD = /^(?!branch\s+(?:names?|protection|coverage|prediction)\b)(?:--)?(branch|uncommitted)(?!\S)/i;
@@ -21,13 +22,29 @@ const SYNTAX: Syntax = {
 };
 
 export function reviewOptions(typed: string): Partial<Request> {
-  const { options, text, badOption } = parseArguments(typed, SYNTAX);
+  const { options, text, badOption } = withTarget(typed, parseArguments(typed, SYNTAX));
   if (badOption) {
     const known = [...WITH_VALUE, ...SWITCHES].map((name) => `--${name}`).join(", ");
     throw new Error(`${oneLine(badOption, 40)} is no option, or has no value. review takes: ${known}.`);
   }
   const given = text ? [...options, { name: "notes", value: text }] : options;
   return Object.fromEntries(given.map(({ name, value = "true" }) => [name, checked(name, value)]));
+}
+
+/** Takes the target off the front of the text, where its spelling or the word `branch` leaves no doubt that it is one. */
+function withTarget(typed: string, parsed: Arguments): Arguments {
+  const { options, text, badOption } = parsed;
+  const [, word = "", rest = ""] = text.match(/^(\S+)\s*(.*)$/s) ?? [];
+  const at = typed.lastIndexOf(text);
+  const before = typed.slice(0, at);
+  if (!word || badOption || /(^|\s)--\s+$/.test(before) || options.some(({ name }) => name === "target")) return parsed;
+  const scope = options.find(({ name }) => name === "scope");
+  const isNamed = scope?.value?.toLowerCase() === "branch" && !/scope[=\s]+branch/i.test(before);
+  const more = parseArguments(typed.slice(at + word.length), { ...SYNTAX, firstWord: undefined });
+  if (scope ? !isNamed || (rest !== "" && !/^--\s/.test(rest)) : !isSpeltAsTarget(word.replace(/(?<=^#\d+)[:,]$/, "")))
+    return parsed;
+  const target = { name: "target", value: word.replace(/[:,]$/, "") };
+  return { ...more, options: [...options.filter((it) => it !== scope), target, ...more.options] };
 }
 
 function schemaOf(name: string): JsonSchema {

@@ -34,6 +34,8 @@ const item = Type.Object({
 
 export const parameters = Type.Object({
   action: choice(ACTIONS),
+  target: Type.Optional(Type.String({ maxLength: 1000, description: PARAMETER.target })),
+  comment: Type.Optional(Type.Boolean({ description: PARAMETER.comment })),
   scope: Type.Optional(choice(["uncommitted", "branch"], PARAMETER.scope)),
   base: Type.Optional(Type.String({ description: PARAMETER.base })),
   repos: Type.Optional(Type.Array(Type.String(), { maxItems: 20, description: PARAMETER.repos })),

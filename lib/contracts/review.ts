@@ -12,6 +12,10 @@ export type ReviewAngle =
 
 export type SwarmInput = {
   action: "review" | "prove" | "fix" | "diff" | "merge" | "status" | "kill" | "clean";
+  /** `#123` or a pull request's URL, a range, a commit or a branch. */
+  target?: string;
+  /** Posts the review on the pull request. */
+  comment?: boolean;
   scope?: "uncommitted" | "branch";
   base?: string;
   repos?: string[];

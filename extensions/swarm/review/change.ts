@@ -9,9 +9,21 @@ import { forkPoint, openRepo, type Repo } from "../../../lib/work/git/repo.ts";
 import { withPresentFiles } from "../../../lib/work/git/snapshot.ts";
 import { whyWithheld } from "../../../lib/work/git/withheld.ts";
 import type { Request } from "../schema.ts";
-import { type Patch, type Row, readPatches } from "./diff.ts";
-import { bulkData, generatedByAttribute, isText, mayBeText, OTHER_REPOSITORY, reasonToOmit, wasText } from "./omit.ts";
+import { type DiffOptions, type Patch, type Row, readPatches } from "./diff.ts";
+import {
+  bulkData,
+  type FileNow,
+  fileOnDisk,
+  generatedByAttribute,
+  hasGeneratedMark,
+  isText,
+  mayBeText,
+  OTHER_REPOSITORY,
+  reasonToOmit,
+  wasText,
+} from "./omit.ts";
 import type { Target } from "./target/target.ts";
+import type { CommitTree } from "./target/tree.ts";
 
 export interface ChangedRepo extends Repo {
   /** The commit that the change starts from, or the tree of `Request.since`. */
@@ -40,6 +52,8 @@ export interface Change {
   scope: "uncommitted" | "branch" | "since";
   /** Set when the change is someone else's, and so is not trusted. */
   target?: Target;
+  /** A target's files. They are not on disk: what lies under `root` is the user's own checkout. */
+  tree?: CommitTree;
   /** What was compared, in words. */
   description: string;
   /** Ask it before the text of any file, changed or not, goes to a lane. */
@@ -100,26 +114,19 @@ async function changedFiles(
   withholds: Withholds,
   signal?: AbortSignal,
 ): Promise<ChangedFile[]> {
+  const now = (path: string): FileNow | undefined => fileOnDisk(join(root, path));
   const [{ patches, leftOut }, staged] = await Promise.all([
     withPresentFiles(root, { take: "names", scratchObjects: true, signal }, async ({ env, leftOut }) => ({
       leftOut,
-      patches: await textPatches(root, from, { env, signal }),
+      patches: await textPatches(root, from, await readPatches(root, from, { env, signal }), now, { env, signal }),
     })),
     git(root, ["diff-index", "--cached", "--name-only", "-z", "HEAD", "--"]),
   ]);
-  if (patches.length > MAX_FILES) {
-    throw new Error(`${patches.length} files changed in ${root}; the limit is ${MAX_FILES}. Is a folder not ignored?`);
-  }
-  const generated = await generatedByAttribute(root, patches);
-  const bulk = bulkData(patches);
-  const files = patches.map((patch): ChangedFile => {
-    const { path, oldPath, rows } = patch;
-    const omitted =
-      whyWithheld(withholds, root, path, oldPath) ??
-      (generated.has(path) ? "generated" : (reasonToOmit(root, patch) ?? bulk.get(path)));
-    const names = { path: prefix + path, oldPath: oldPath && prefix + oldPath };
-    return { ...names, note: noteOn(patch, prefix), rows: omitted ? [] : rows, omitted };
-  });
+  refuseTooMany(root, patches);
+  const byAttribute = await generatedByAttribute(root, patches);
+  const isGenerated = (path: string, file?: FileNow): boolean =>
+    byAttribute.has(path) || (file?.isFile === true && hasGeneratedMark(file.head()));
+  const files = filesOf({ root, prefix }, patches, { now, withholds, isGenerated });
   const seen = new Set(patches.flatMap(({ path, oldPath }) => [path, oldPath]));
   const undone = splitNul(staged).filter((path) => !seen.has(path));
   const unread =
@@ -131,16 +138,46 @@ async function changedFiles(
   return [...files, ...undone.map(unread("staged, but undone in the file")), ...closed];
 }
 
+export function refuseTooMany(root: string, patches: Patch[]): void {
+  if (patches.length > MAX_FILES)
+    throw new Error(`${patches.length} files changed in ${root}; the limit is ${MAX_FILES}. Is a folder not ignored?`);
+}
+
+interface Facts {
+  now(path: string): FileNow | undefined;
+  withholds: Withholds;
+  isGenerated(path: string, file?: FileNow): boolean;
+}
+
+export function filesOf(
+  { root, prefix }: Pick<ChangedRepo, "root" | "prefix">,
+  patches: Patch[],
+  { now, withholds, isGenerated }: Facts,
+): ChangedFile[] {
+  const bulk = bulkData(patches);
+  return patches.map((patch): ChangedFile => {
+    const { path, oldPath, rows } = patch;
+    const file = now(path);
+    const omitted =
+      whyWithheld(withholds, root, path, oldPath) ??
+      reasonToOmit(patch, file) ??
+      (isGenerated(path, file) ? "generated" : bulk.get(path));
+    const names = { path: prefix + path, oldPath: oldPath && prefix + oldPath };
+    return { ...names, note: noteOn(patch, prefix), rows: omitted ? [] : rows, omitted };
+  });
+}
+
 /** One NUL byte or a line in .gitattributes makes git call source code binary. Those files are read again, as text. */
-async function textPatches(
+export async function textPatches(
   root: string,
   from: string,
-  options: { env: NodeJS.ProcessEnv; signal?: AbortSignal },
+  patches: Patch[],
+  now: Facts["now"],
+  options: DiffOptions,
 ): Promise<Patch[]> {
-  const patches = await readPatches(root, from, options);
   const doubtful: Patch[] = [];
   for (const patch of patches.filter(({ binary }) => binary))
-    if (mayBeText(join(root, patch.path)) || (await wasText(root, from, patch))) doubtful.push(patch);
+    if (mayBeText(now(patch.path)) || (await wasText(root, from, patch, now(patch.path)))) doubtful.push(patch);
   if (doubtful.length === 0) return patches;
   const asText = doubtful.slice(0, MAX_READ_AS_TEXT).flatMap(({ path, oldPath }) => [path, oldPath ?? path]);
   const again = await readPatches(root, from, { ...options, asText });

@@ -15,14 +15,14 @@ const ANCHOR_AROUND = 3;
 
 /** The code that findings point at. Each file is read once in a review. */
 export class ReviewedCode {
-  readonly #change: Pick<Change, "root" | "repos" | "withholds">;
+  readonly #change: Pick<Change, "root" | "repos" | "withholds" | "tree">;
   readonly #guard: SecretGuard;
   readonly #changed = new Map<string, ChangedFile>();
   readonly #lines = new Map<string, Promise<string[]>>();
   readonly #anchors = new Map<string, string[]>();
   #tracked: Promise<Set<string>> | undefined;
 
-  constructor(change: Pick<Change, "root" | "repos" | "files" | "withholds">, guard = new SecretGuard([])) {
+  constructor(change: Pick<Change, "root" | "repos" | "files" | "withholds" | "tree">, guard = new SecretGuard([])) {
     this.#change = change;
     this.#guard = guard;
     for (const file of change.files) if (file.oldPath) this.#changed.set(file.oldPath, file);
@@ -127,19 +127,29 @@ export class ReviewedCode {
       this.#change.repos.map(async ({ root, prefix }) =>
         splitNul(await git(root, ["ls-files", "-z"])).map((path) => prefix + path),
       );
-    this.#tracked ??= Promise.all(lists()).then((all) => new Set(all.flat()));
+    this.#tracked ??=
+      this.#change.tree?.entries().then((entries) => new Set(entries.keys())) ??
+      Promise.all(lists()).then((all) => new Set(all.flat()));
     return this.#tracked;
   }
 
   async #read(path: string): Promise<string[]> {
     if (this.isWithheld(path)) return [];
-    const absolute = join(this.#change.root, path);
-    const file = await lstat(absolute).catch(() => undefined);
-    if (file && (!file.isFile() || file.size > BIG_FILE_MB << 20)) return [];
-    const text = file ? new TextDecoder().decode(await readFile(absolute)) : await this.#before(path);
+    const now = await this.#now(path);
+    if (now && !now.content) return [];
+    const text = now ? new TextDecoder().decode(now.content) : await this.#before(path);
     const names = [path, this.#changed.get(path)?.oldPath ?? path];
     if (!isText(text) || names.some((name) => isSecretFile(name, () => text))) return [];
     return text.replace(/\r?\n$/, "").split(/\r?\n/);
+  }
+
+  /** Nothing if the file is gone. One that is huge or no plain file has no content. */
+  async #now(path: string): Promise<{ content?: Buffer } | undefined> {
+    const { root, tree } = this.#change;
+    if (tree) return tree.blob(path);
+    const file = await lstat(join(root, path)).catch(() => undefined);
+    if (!file) return undefined;
+    return file.isFile() && file.size <= BIG_FILE_MB << 20 ? { content: await readFile(join(root, path)) } : {};
   }
 
   async #before(path: string): Promise<string> {

@@ -21,7 +21,19 @@ export interface Patch {
   rows: Row[];
 }
 
+export interface DiffOptions {
+  /** The commit to compare with. Without it, the files that the index in `env` lists. */
+  to?: string;
+  /** What goes before the verb. */
+  gitOptions?: string[];
+  env: NodeJS.ProcessEnv;
+  signal?: AbortSignal;
+  /** Files that git takes for binary. */
+  asText?: string[];
+}
+
 export const BIG_FILE_MB = 4;
+export const SUBMODULE = "160000";
 /** Far more than is shown, so that the function around a change is among the rows. */
 const CONTEXT_LINES = 200;
 const CONFIG = [
@@ -37,15 +49,10 @@ const FORMAT = [
   ...["--src-prefix=a/", "--dst-prefix=b/", "-O/dev/null", "--inter-hunk-context=0", "-l1000"],
 ];
 
-/** From a commit to the files that the index in `env` lists. `asText` names files that git takes for binary. */
-export async function readPatches(
-  root: string,
-  from: string,
-  options: { env: NodeJS.ProcessEnv; signal?: AbortSignal; asText?: string[] },
-): Promise<Patch[]> {
-  const { env, signal, asText = [] } = options;
-  const text = asText.length > 0 ? ["--text"] : [];
-  return parse(await git(root, [...CONFIG, "diff", ...FORMAT, ...text, from, "--", ...asText], { env, signal }));
+export async function readPatches(root: string, from: string, options: DiffOptions): Promise<Patch[]> {
+  const { to, gitOptions = [], env, signal, asText = [] } = options;
+  const words = [...FORMAT, ...(asText.length > 0 ? ["--text"] : []), from, ...(to ? [to] : []), "--", ...asText];
+  return parse(await git(root, [...gitOptions, ...CONFIG, "diff", ...words], { env, signal }));
 }
 
 export function changedLines(rows: Row[]): number {

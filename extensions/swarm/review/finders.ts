@@ -37,7 +37,7 @@ export async function runFinders(
         isPart: plan.parts.length > 1,
         earlier: toCheck.filter((it) => !angle || it.angles.includes(angle)),
       }),
-      cwd: change.root,
+      ...(plan.place ?? { cwd: change.root }),
       access: "read",
       schema: findingsAnswer,
       answerTools: { all: ANSWER_TOOLS, own: "submit" },

@@ -40,7 +40,7 @@ export async function runJudges(plan: Plan, progress: Progress, candidates: Find
       role: REVIEWER,
       shared: packet?.text ?? plan.opening,
       prompt: judgeTask(batch, await codeOutside(plan.code, packet, batch)),
-      cwd: plan.change.root,
+      ...(plan.place ?? { cwd: plan.change.root }),
       access: "read",
       schema: verdictsAnswer,
       answerTools: { all: ANSWER_TOOLS, own: "submit_verdicts" },

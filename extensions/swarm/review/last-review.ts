@@ -11,6 +11,7 @@ import { type ChangedRepo, commonFolder } from "./change.ts";
 import type { Finding } from "./findings.ts";
 import { openFindings, type Report } from "./report.ts";
 import { latestReport, readReport } from "./saved.ts";
+import { CommitTree } from "./target/tree.ts";
 
 function shown(dock: Dock): { runId?: string } {
   return dock.service("swarm-review-shown", () => ({}));
@@ -76,9 +77,10 @@ export async function findingsNumbered(
   return { report, findings };
 }
 
-/** The folder that a report's paths start from, and its repositories. */
-export function foldersOf({ repos, compared }: Pick<Report, "repos" | "compared">): {
+/** The folder that a report's paths start from, its repositories, and a target's files. */
+export function foldersOf({ repos, compared, target }: Pick<Report, "repos" | "compared" | "target">): {
   root: string;
+  tree?: CommitTree;
   repos: ChangedRepo[];
 } {
   const root = repos.reduce(commonFolder);
@@ -89,5 +91,5 @@ export function foldersOf({ repos, compared }: Pick<Report, "repos" | "compared"
       head: "HEAD",
       from: "HEAD",
     };
-  return { root, repos: repos.map(repoAt) };
+  return { root, repos: repos.map(repoAt), tree: target && new CommitTree(root, target.head) };
 }

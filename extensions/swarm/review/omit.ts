@@ -1,11 +1,19 @@
 // Which changed files are named to the lanes, and not pasted.
 import { closeSync, openSync, readFileSync, readSync } from "node:fs";
-import { join } from "node:path";
 import { tryLstat } from "../../../lib/base/paths.ts";
 import { isSecretFile } from "../../../lib/base/secrets/files.ts";
 import { git, splitNul } from "../../../lib/work/git/git.ts";
-import { BIG_FILE_MB, changedLines, type Patch } from "./diff.ts";
+import { BIG_FILE_MB, changedLines, type Patch, SUBMODULE } from "./diff.ts";
 import { kindOf } from "./file-kind.ts";
+
+/** A file as the change leaves it. */
+export interface FileNow {
+  size: number;
+  isFile: boolean;
+  /** Its first `HEAD_BYTES`. */
+  head(): string;
+  text(): string;
+}
 
 export const MAY_HOLD_SECRETS = "may hold secrets";
 export const OTHER_REPOSITORY = "a repository of its own; name it in repos";
@@ -19,25 +27,32 @@ const GENERATED_MARK =
   /^\W*[/#*;<-]\W*(@generated\b|(code|this (file|code) (is|was|has been))? ?(auto-?|automatically )?generated\b.*do not (edit|modify))/im;
 const BINARY_NAME =
   /\.(png|jpe?g|gif|webp|avif|ico|pdf|woff2?|[ot]tf|mp[34]|wav|zip|gz|jar|class|pyc|wasm|so|dll|exe)$/i;
-const HEAD_BYTES = 500;
-const SUBMODULE = "160000";
+export const HEAD_BYTES = 500;
 
 /** In changed characters. A small fixture helps to read its test, and a file of settings is code until it is huge. */
 const BULK = { oneFixture: 4000, allFixtures: 12_000, settings: 60_000 };
 const BULK_SETTINGS_LINES = 1000;
 
-export function reasonToOmit(root: string, { path, oldPath, modes, binary, rows }: Patch): string | undefined {
-  const absolute = join(root, path);
-  const file = tryLstat(absolute);
+export function fileOnDisk(path: string): FileNow | undefined {
+  const file = tryLstat(path);
+  return (
+    file && { size: file.size, isFile: file.isFile(), head: () => head(path), text: () => readFileSync(path, "utf8") }
+  );
+}
+
+export function reasonToOmit({ path, oldPath, modes, binary, rows }: Patch, file?: FileNow): string | undefined {
   const isBig = file !== undefined && file.size > BIG_FILE_MB << 20;
   // The rows hold what was removed, and the file what the rows do not reach.
-  const text = (): string =>
-    [...rows.map((row) => row.text), file?.isFile() && !isBig ? readFileSync(absolute, "utf8") : ""].join("\n");
+  const text = (): string => [...rows.map((row) => row.text), file?.isFile && !isBig ? file.text() : ""].join("\n");
   if ([path, oldPath].some((name) => name && isSecretFile(name, text))) return MAY_HOLD_SECRETS;
-  if (modes.includes(SUBMODULE) && !file?.isFile()) return OTHER_REPOSITORY;
+  if (modes.includes(SUBMODULE) && !file?.isFile) return OTHER_REPOSITORY;
   if (LOCK_FILE.test(path)) return "lock file";
   if (binary) return isBig ? `over ${BIG_FILE_MB} MB` : "binary";
-  return GENERATED_NAME.test(path) || (file?.isFile() && GENERATED_MARK.test(head(absolute))) ? "generated" : undefined;
+  return GENERATED_NAME.test(path) ? "generated" : undefined;
+}
+
+export function hasGeneratedMark(head: string): boolean {
+  return GENERATED_MARK.test(head);
 }
 
 /** Files that nobody writes, going by the name alone. */
@@ -70,14 +85,13 @@ export function isText(text: string): boolean {
   return odd * 10 < text.length;
 }
 
-export function mayBeText(path: string): boolean {
-  const file = tryLstat(path);
-  return file?.isFile() === true && file.size <= BIG_FILE_MB << 20 && isText(head(path));
+export function mayBeText(file?: FileNow): boolean {
+  return file?.isFile === true && file.size <= BIG_FILE_MB << 20 && isText(file.head());
 }
 
 /** The same for a file that the change has deleted or emptied, by what it held in `commit`. */
-export async function wasText(root: string, commit: string, { path, status }: Patch): Promise<boolean> {
-  const isGone = status === "D" || (status === "M" && tryLstat(join(root, path))?.size === 0);
+export async function wasText(root: string, commit: string, { path, status }: Patch, now?: FileNow): Promise<boolean> {
+  const isGone = status === "D" || (status === "M" && now?.size === 0);
   if (!isGone || BINARY_NAME.test(path)) return false;
   const blob = `${commit}:${path}`;
   if (Number(await git(root, ["cat-file", "-s", blob])) > BIG_FILE_MB << 20) return false;
@@ -94,9 +108,18 @@ function head(path: string): string {
   }
 }
 
-/** The files that .gitattributes marks `linguist-generated`. */
-export async function generatedByAttribute(root: string, files: Patch[]): Promise<Set<string>> {
+/** The files that .gitattributes marks `linguist-generated`. With `env`, only the attributes in its index count. */
+export async function generatedByAttribute(
+  root: string,
+  files: Patch[],
+  env?: NodeJS.ProcessEnv,
+): Promise<Set<string>> {
   const input = files.map(({ path }) => `${path}\0`).join("");
-  const answer = splitNul(await git(root, ["check-attr", "-z", "--stdin", "linguist-generated"], { input }));
+  const answer = splitNul(
+    await git(root, ["check-attr", ...(env ? ["--cached"] : []), "-z", "--stdin", "linguist-generated"], {
+      input,
+      env,
+    }),
+  );
   return new Set(answer.filter((_, at) => at % 3 === 0 && /^(set|true)$/.test(answer[at + 2] ?? "")));
 }

@@ -14,10 +14,13 @@ import { branchCard, commitMessages } from "./packet/intent.ts";
 import { openingOf, type Packet, type Part, packetsOf } from "./packet/packet.ts";
 import { type Piece, partSize, piecesOf, splitIntoParts } from "./packet/parts.ts";
 import { instructionsFor, reviewRules } from "./packet/rules.ts";
+import type { LanePlace } from "./target/lane-place.ts";
 
 export interface Plan {
   change: Change;
   code: ReviewedCode;
+  /** Where lanes work. Default: in the change's root, with pi's own tools. */
+  place?: LanePlace;
   model: string;
   notes?: string;
   effort: Effort;

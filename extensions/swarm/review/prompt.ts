@@ -105,3 +105,16 @@ Set each group's severity yourself, by who is hurt and how often, with the group
     .filter(Boolean)
     .join("\n\n");
 }
+
+/** What a lane's tools say about the files of a target. */
+export const TARGET_TOOLS = {
+  outside: "Only the files of the reviewed commit can be read. Give a path from the repository's root.",
+  missing: (path: string): string => `The reviewed commit has no ${path}.`,
+  notAFile: "That is a folder or a submodule. Use ls.",
+  tooBig: (mb: number): string => `That file is over ${mb} MB, and cannot be read.`,
+  withheld: (why: string): string => `That file is withheld: ${why}.`,
+  link: (to: string): string => `A symbolic link to ${to}`,
+  noMatches: "No matches found",
+  more: "[There are more matches. Narrow the search, or raise the limit.]",
+  notSearched: (files: number): string => `[Matches in ${files} withheld or huge files are not shown.]`,
+};

@@ -25,8 +25,8 @@ export function renderReport(report: Report, copy: "saved" | "conversation"): st
   const rest = open.filter((finding) => !inFull.includes(finding));
   const [first] = open;
   const blocks = [
-    `## ${headline(report)}`,
-    `${count(report.files, "file")}: ${oneLine(report.change, 400)}.${report.notes ? ` Notes: ${oneLine(report.notes, 200)}` : ""}`,
+    `## ${headline(report)}${report.target ? ` · ${oneLine(report.change, 400)}` : ""}`,
+    `${count(report.files, "file")}${report.target ? "" : `: ${oneLine(report.change, 400)}`}.${report.notes ? ` Notes: ${oneLine(report.notes, 200)}` : ""}`,
     inFull.length > 1 && whatToFixFirst(open),
     ...inFull.map(findingInFull),
     list(rest.map(findingInOneLine)),

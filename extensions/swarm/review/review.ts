@@ -12,13 +12,18 @@ import { estimateTokens, type Plan, planReview } from "./plan.ts";
 import { isComplete, lanesFinished, nothingReviewed, openFindings, type Report } from "./report.ts";
 import { renderReport } from "./report-text.ts";
 import { omittedFrom, runReview } from "./stages.ts";
+import { readTarget } from "./target/change.ts";
+import { withLanePlace } from "./target/lane-place.ts";
 
 const ASK_ABOVE_TOKENS = 500_000;
 const UNCHANGED =
   "Nothing has changed since the last review, so this is its report, at no cost. --fresh reviews again.";
 
 export async function review(dock: Dock, request: Request, signal?: AbortSignal): Promise<Outcome> {
-  const change = await readChange(dock.ctx.cwd, request, signal, await gateOf(dock).withholds());
+  const [name, withholds] = [request.target?.trim(), await gateOf(dock).withholds()];
+  const change = name
+    ? await readTarget(dock, name, request, { signal, withholds })
+    : await readChange(dock.ctx.cwd, request, signal, withholds);
   if (change.files.every((file) => file.omitted))
     return { text: nothingToReview(change), findings: [], complete: true };
   const engine = await chooseEngine(dock, request.model);
@@ -33,7 +38,9 @@ export async function review(dock: Dock, request: Request, signal?: AbortSignal)
       complete: false,
     };
   }
-  const report = await withRun(dock, { action: "review", engine, budget, signal }, (run) => runReview(dock, run, plan));
+  const report = await withRun(dock, { action: "review", engine, budget, signal }, (run) =>
+    withLanePlace(change, engine, signal, (place) => runReview(dock, run, { ...plan, place })),
+  );
   return outcomeOf(dock, report, renderReport(report, "conversation"));
 }
 
@@ -63,7 +70,12 @@ function lastReportAgain({ earlier, packets, prove, change, dismissals }: Plan):
   const { report } = earlier;
   if (!lanesFinished(report) || (prove && !report.prove) || report.findings.some(wasFixedAfterReview)) return undefined;
   applyDismissals(report, dismissals);
-  return { ...report, files: change.files.length, omitted: omittedFrom(change.files) };
+  return {
+    ...report,
+    files: change.files.length,
+    omitted: omittedFrom(change.files),
+    ...(change.target && { target: change.target, compared: change.repos, change: change.description }),
+  };
 }
 
 async function acceptsCost(dock: Dock, plan: Plan, budget: number, signal?: AbortSignal): Promise<boolean> {
@@ -75,11 +87,12 @@ async function acceptsCost(dock: Dock, plan: Plan, budget: number, signal?: Abor
   return (await queueDialog(dock, signal, (ui, signal) => ui.confirm(title, size, { signal }))) === true;
 }
 
-function nothingToReview({ files, description, scope }: Change): string {
+function nothingToReview({ files, description, scope, target }: Change): string {
   if (files.length > 0) {
     const named = listSome(files.map(({ path, omitted }) => `${path} (${omitted})`));
-    return `Nothing to review: the change is ${count(files.length, "file")} that lanes do not read: ${named}.`;
+    return `Nothing to review: ${target ? description : "the change"} is ${count(files.length, "file")} that lanes do not read: ${named}.`;
   }
+  if (target) return `Nothing changed in ${description}.`;
   const next = scope === "uncommitted" ? "For committed work: /swarm review branch" : "Try another base.";
   return `Nothing changed: there are no ${description}. ${next}`;
 }

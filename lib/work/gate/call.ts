@@ -52,6 +52,8 @@ export interface LaneOrigin {
   label: string;
   /** The real path of the only folder that the lane may write in. None: it may change nothing. */
   writeRoot?: string;
+  /** The files that it reads are a commit's, and need not be on disk. */
+  offDisk?: boolean;
   /** The tools by which it hands in its answer. */
   answerTools?: string[];
 }

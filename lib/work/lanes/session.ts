@@ -35,7 +35,12 @@ export async function openSession(
   const settingsManager = SettingsManager.inMemory({ ...inherited, cacheWarming: "off" }, { projectTrusted: false });
   const inject = (pi: ExtensionAPI): void => {
     const writeRoot = writes ? realPath(cwd) : undefined;
-    gateOf(dock).watch(pi, { label: spec.label, writeRoot, answerTools: answerTools.map(({ name }) => name) });
+    gateOf(dock).watch(pi, {
+      label: spec.label,
+      writeRoot,
+      offDisk: spec.readTools !== undefined,
+      answerTools: answerTools.map(({ name }) => name),
+    });
     maskResults(dock, pi);
     modelCallsOf(dock).watch(pi);
     pi.on("tool_result", ({ toolName, input, isError }) => {
@@ -71,7 +76,7 @@ export async function openSession(
     resourceLoader,
     sessionManager: SessionManager.inMemory(cwd),
     tools: [...names, ...answerTools.map(({ name }) => name)],
-    customTools: [...answerTools, bash, edit, ...ours].filter((tool) => tool !== undefined),
+    customTools: [...answerTools, bash, edit, ...ours, ...(spec.readTools ?? [])].filter((tool) => tool !== undefined),
   });
   // Each call is then judged on the files that the one before it left.
   if (writes) session.agent.toolExecution = "sequential";

@@ -1,3 +1,4 @@
+import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
 import type { TSchema } from "typebox";
 import type { Dock } from "../../session/dock.ts";
 import type { Charge } from "../models/calls.ts";
@@ -38,6 +39,8 @@ export interface LaneSpec<S extends TSchema = TSchema> {
   answerTools?: { all: AnswerTool[]; own: string };
   /** In place of the tools that `access` gives: names from `laneTools`. The pi engine only. */
   tools?: string[];
+  /** In place of pi's read, grep, find and ls, for files that are not on disk. The pi engine only. */
+  readTools?: ToolDefinition[];
   /** Overrides the run's engine. */
   engine?: Engine;
   /** The project's AGENTS.md files. */

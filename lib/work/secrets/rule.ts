@@ -27,7 +27,7 @@ export function judgeSecrets(dock: Dock, facts: Facts): Verdict | undefined {
   if (!reads.some((path) => tryLstat(path)?.isDirectory()))
     return paths.some((path) => isSecretOnDisk(path)) ? { outcome: "block", reason: FILE_WITHHELD } : undefined;
   const redact = (text: string): string =>
-    withoutMatchesIn(text, paths, (path) => isSecretOnDisk(path), secretMatchesWithheld);
+    withoutMatchesIn(text, paths, (path) => isSecretOnDisk(path), secretMatchesWithheld, lane.offDisk);
   return { outcome: "run", decided: () => ({ redact }) };
 }
 

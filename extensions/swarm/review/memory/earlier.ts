@@ -40,10 +40,14 @@ export function wasFixedAfterReview({ proof, fixMerged }: Finding): boolean {
 
 /**
  * The last review of the same work. After a commit, uncommitted changes count as new work, while a branch stays the
- * same work.
+ * same work. A target is never the same work as the user's own files.
  */
-export function lastReviewOf({ repos, scope }: Change, skippedAngles: Angle[]): Promise<Report | undefined> {
-  const identity = (report: Pick<Report, "compared" | "scope" | "skippedAngles">): string => {
+export function lastReviewOf({ repos, scope, target }: Change, skippedAngles: Angle[]): Promise<Report | undefined> {
+  const identity = (report: Pick<Report, "compared" | "scope" | "skippedAngles" | "target">): string => {
+    if (report.target) {
+      const { kind, key = report.target.name } = report.target;
+      return JSON.stringify([report.compared[0]?.root, kind, key, report.skippedAngles]);
+    }
     const places = report.compared.map(({ root, branch, from }) => [
       root,
       branch,
@@ -51,7 +55,7 @@ export function lastReviewOf({ repos, scope }: Change, skippedAngles: Angle[]): 
     ]);
     return JSON.stringify([places, report.scope, report.skippedAngles]);
   };
-  const wanted = identity({ compared: repos, scope, skippedAngles });
+  const wanted = identity({ compared: repos, scope, skippedAngles, target });
   return latestReport((report) => identity(report) === wanted && report.parts.some(({ read }) => read));
 }
 

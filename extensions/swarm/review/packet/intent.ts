@@ -17,7 +17,7 @@ const MAX_CARD_CHARS = 8000;
 const CARD_SECONDS = 10;
 
 /** The messages of the branch's commits, oldest first. Where they do not fit, their subjects. */
-export async function commitMessages({ repos, scope }: Change): Promise<Evidence> {
+export async function commitMessages({ repos, scope, target }: Change): Promise<Evidence> {
   if (scope !== "branch") return { text: "", leftOut: [] };
   const log = [
     "log",
@@ -28,7 +28,11 @@ export async function commitMessages({ repos, scope }: Change): Promise<Evidence
     "--format=%B",
     `--max-count=${MAX_COMMITS + 1}`,
   ];
-  const logs = await Promise.all(repos.map(({ root, from }) => git(root, [...log, `${from}..HEAD`, "--"])));
+  const logs = await Promise.all(
+    repos.map(({ root, from, head }) =>
+      git(root, [...log, target?.kind === "commit" ? `${head}^!` : `${from}..${head}`, "--"]),
+    ),
+  );
   const all = logs.flatMap((output) => splitNul(output).reverse()).map((message) => message.trim());
   const messages = all.slice(-MAX_COMMITS);
   const whole = messages.join("\n---\n");

@@ -45,7 +45,9 @@ export async function findUses(change: Change, names: string[], signal?: AbortSi
   for (const { root, prefix } of change.repos) {
     const pattern = `(${names.map((name) => name.replaceAll("$", "\\$")).join("|")})`;
     const options = ["--untracked", "--no-recurse-submodules", "--no-color", "--no-column", "--full-name", "-InzwE"];
-    const search = await tryGit(root, ["grep", ...options, "-e", pattern], { signal, firstBytes: MAX_SEARCH_BYTES });
+    const limits = { signal, firstBytes: MAX_SEARCH_BYTES };
+    const search = await (change.tree?.grep(["-wE", "-e", pattern], [], limits) ??
+      tryGit(root, ["grep", ...options, "-e", pattern], limits));
     uses.partial ||= search.code > 1 || Buffer.byteLength(search.stdout) >= MAX_SEARCH_BYTES;
     for (const [, file, line, text = ""] of search.stdout.matchAll(/([^\0]+)\0(\d+)\0([^\n]*)\n/gy)) {
       const path = prefix + file;

@@ -1,13 +1,15 @@
 // Brings commits from one of the user's remotes. Only objects arrive: no ref, tag or FETCH_HEAD is written.
 import { messageOf, oneLine } from "../../../../lib/base/text.ts";
+import type { Dock } from "../../../../lib/session/dock.ts";
 import { git, revParse } from "../../../../lib/work/git/git.ts";
-import { remotesOf, stripUrlCredentials } from "../../../../lib/work/git/repo.ts";
+import { remotesOf, repoRoot, stripUrlCredentials } from "../../../../lib/work/git/repo.ts";
+import { mayRunGit } from "../../../../lib/work/git/unconfined.ts";
+import { sandboxOf } from "../../../../lib/work/sandbox/state.ts";
 
 export interface Site {
+  dock: Dock;
   root: string;
   signal?: AbortSignal;
-  /** False where git's settings for this repository name programs that the user has not trusted. */
-  mayFetch(): Promise<boolean>;
 }
 
 export interface Remote extends Site {
@@ -19,6 +21,10 @@ const FETCH = [
   ...["--quiet", "--no-tags", "--no-prune", "--no-recurse-submodules", "--no-write-fetch-head"],
   ...["--no-auto-gc", "--no-write-commit-graph", "--refmap="],
 ];
+
+export async function siteAt(dock: Dock, folder: string, signal?: AbortSignal): Promise<Site> {
+  return { dock, root: await repoRoot(folder), signal };
+}
 
 /** `origin` first, then `upstream`. */
 export async function remotesAt(site: Site): Promise<Remote[]> {
@@ -34,8 +40,16 @@ export function commitOf(root: string, name: string): Promise<string | undefined
   return revParse(root, name).then((id) => id && (id.startsWith("^") ? undefined : revParse(root, `${id}^{commit}`)));
 }
 
+export async function hasBranch(remote: Remote, name: string): Promise<boolean> {
+  const ref = `refs/heads/${name}`;
+  return (await overNetwork(remote, "ls-remote", [], [ref])).split("\n").some((line) => line.endsWith(`\t${ref}`));
+}
+
 /** The commit at which the remote has the first of these refs that it has at all, fetched if it is not here. */
-export async function fetchRef(remote: Remote, ...refs: string[]): Promise<{ commit: string; ref: string } | undefined> {
+export async function fetchRef(
+  remote: Remote,
+  ...refs: string[]
+): Promise<{ commit: string; ref: string } | undefined> {
   const listed = await overNetwork(remote, "ls-remote", ["--symref"], refs);
   const lines = listed.split("\n").map((line) => line.split("\t"));
   for (const ref of refs) {
@@ -64,14 +78,16 @@ export async function deepen(remote: Remote, commits: string[], by: number): Pro
 }
 
 async function overNetwork(
-  { root, name, signal, mayFetch }: Remote,
+  { root, name, signal, dock }: Remote,
   verb: keyof typeof SECONDS,
   options: string[],
   refs: string[],
 ): Promise<string> {
   const advice = `Run \`git fetch ${name} ${oneLine(refs[0] ?? "", 200)}\`, then try again.`;
-  if (!(await mayFetch()))
-    throw new Error(`This repository's git settings name programs, and it is not trusted, so nothing is fetched. ${advice}`);
+  if (sandboxOf(dock).mode === "off" && !(await mayRunGit(dock, root)))
+    throw new Error(
+      `This repository's git settings name programs, and it is not trusted, so nothing is fetched. ${advice}`,
+    );
   const deadline = AbortSignal.timeout(SECONDS[verb] * 1000);
   // Neither ssh nor a credential manager may ask anything, on the terminal that pi is drawing or in a window.
   const env = { SSH_ASKPASS_REQUIRE: "force", SSH_ASKPASS: "false", GIT_ASKPASS: "false", GCM_INTERACTIVE: "never" };

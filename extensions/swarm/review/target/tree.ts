@@ -1,7 +1,7 @@
 // The files of a commit, read from git's objects. Nothing is checked out, so no filter runs and no link is followed.
 import { join } from "node:path";
 import { type GitOptions, type GitResult, git, splitNul, tryGit } from "../../../../lib/work/git/git.ts";
-import { BIG_FILE_MB } from "../diff.ts";
+import { BIG_FILE_MB, SUBMODULE } from "../diff.ts";
 
 export interface Entry {
   /** As git writes it, such as `100644`. */
@@ -15,13 +15,13 @@ export interface Blob {
   content?: Buffer;
 }
 
-export const SUBMODULE = "160000";
 const BATCH_BYTES = 32 << 20;
 
 export class CommitTree {
   readonly root: string;
   readonly commit: string;
   #entries: Promise<Map<string, Entry>> | undefined;
+  #folders: Promise<Map<string, Set<string>>> | undefined;
   #gitFolder: Promise<string> | undefined;
 
   constructor(root: string, commit: string) {
@@ -40,6 +40,22 @@ export class CommitTree {
       return entries;
     });
     return this.#entries;
+  }
+
+  /** The names in each folder. The root is `""`. */
+  folders(): Promise<Map<string, Set<string>>> {
+    this.#folders ??= this.entries().then((entries) => {
+      const folders = new Map([["", new Set<string>()]]);
+      const add = (path: string): void => {
+        const slash = path.lastIndexOf("/");
+        const parent = path.slice(0, Math.max(0, slash));
+        if (!folders.has(parent)) add(parent);
+        folders.set(parent, (folders.get(parent) ?? new Set<string>()).add(path.slice(slash + 1)));
+      };
+      for (const path of entries.keys()) add(path);
+      return folders;
+    });
+    return this.#folders;
   }
 
   async blob(path: string): Promise<Blob | undefined> {
