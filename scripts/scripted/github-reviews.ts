@@ -1,9 +1,10 @@
 // The stand-in GitHub's GraphQL: threads, reviews, permissions and the merge state, which it computes from a real remote.
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import type { GitHub, Pull, Reply, Request } from "./github.ts";
+import type { GitHub, Pull } from "./github.ts";
+import type { Reply, Request } from "./github-http.ts";
 
-/** The account that gh is logged in to. */
+/** The account that gh is logged in to, unless `Reviews.viewer` is changed. */
 export const VIEWER = "me";
 const MAX_PAGE = 100;
 const MAX_BODY = 65_536;
@@ -21,15 +22,22 @@ export interface Thread {
   path?: string;
   /** Null once the thread is outdated. */
   line?: number | null;
-  resolved?: boolean;
+  /** The first line of a range. */
+  startLine?: number;
+  /** Who resolved it. `true` is the pull request's author. */
+  resolved?: boolean | string;
+  /** Default: 1. */
+  pull?: number;
 }
 
 export interface Reviews {
-  /** All of these are on pull request 1, and are only added to. */
+  /** These are only added to. The comments are on pull request 1, as are the others unless they name another. */
   threads: Thread[];
-  reviews: (Comment & { state: "APPROVED" | "CHANGES_REQUESTED" | "COMMENTED" })[];
+  reviews: (Comment & { state: "APPROVED" | "CHANGES_REQUESTED" | "COMMENTED"; pull?: number; commit?: string })[];
   comments: Comment[];
   author: string;
+  /** `github-actions[bot]` for the token of Actions. */
+  viewer: string;
   writers: string[];
   /** The base's rules. */
   rules: { upToDate?: boolean; approval?: boolean; resolvedThreads?: boolean };
@@ -47,7 +55,7 @@ type Node = Record<string, unknown>;
 
 export function addReviews(github: GitHub, origin: string): Reviews {
   const state: Reviews = {
-    ...{ threads: [], reviews: [], comments: [], author: VIEWER, writers: [VIEWER, "ada"], rules: {} },
+    ...{ threads: [], reviews: [], comments: [], author: VIEWER, viewer: VIEWER, writers: [VIEWER, "ada"], rules: {} },
     ...{ merged: false, unknownReads: 0, points: 5000, free: 0 },
   };
   const merges = mergeStates(origin, state);
@@ -157,7 +165,7 @@ function resolve(
 ): Node | undefined {
   const comment = ({ by, body }: Comment, id: string): Node => {
     const author = { login: by.replace(/\[bot\]$/, ""), __typename: by.endsWith("[bot]") ? "Bot" : "User" };
-    return { id, url: `${pull.html_url}#${id}`, body, author, viewerDidAuthor: by === VIEWER };
+    return { id, url: `${pull.html_url}#${id}`, body, author, viewerDidAuthor: by === state.viewer };
   };
   const canPush = ({ by }: Comment): Node => ({
     authorCanPushToRepository: state.writers.includes(by) && !by.endsWith("[bot]"),
@@ -165,14 +173,22 @@ function resolve(
   const inThread = ({ comments }: Thread, thread: number): Node[] =>
     comments.flatMap((it, at) => {
       const pullRequestReview = { state: it.pending ? "PENDING" : "COMMENTED", ...canPush(it) };
-      return it.pending && it.by !== VIEWER ? [] : { ...comment(it, `C_${thread}_${at}`), pullRequestReview };
+      return it.pending && it.by !== state.viewer ? [] : { ...comment(it, `C_${thread}_${at}`), pullRequestReview };
     });
-  const own = pull.number === 1 ? state : { ...state, threads: [], reviews: [], comments: [] };
+  const isHere = (it: { pull?: number }): boolean => (it.pull ?? 1) === pull.number;
+  const own = { ...state, reviews: state.reviews.filter(isHere), comments: pull.number === 1 ? state.comments : [] };
   const lists: Record<string, Node[]> = {
-    reviewThreads: own.threads.map((it, at) => {
-      const { resolved: isResolved = false, path = "src/cart.js", line = 1 } = it;
-      return { id: `T_${at}`, isResolved, isOutdated: line === null, path, line, comments: page(inThread(it, at)) };
+    reviewThreads: state.threads.flatMap((it, at) => {
+      const { resolved, path = "src/cart.js", line = 1 } = it;
+      const resolvedBy = resolved ? { login: resolved === true ? state.author : resolved } : null;
+      const facts = { id: `T_${at}`, isResolved: !!resolved, resolvedBy, isOutdated: line === null, path, line };
+      return isHere(it) ? { ...facts, comments: page(inThread(it, at)) } : [];
     }),
+    reviews: own.reviews.flatMap((it, at) =>
+      it.pending && it.by !== state.viewer
+        ? []
+        : { ...comment(it, `R_${at}`), state: it.pending ? "PENDING" : it.state, ...canPush(it) },
+    ),
     latestOpinionatedReviews: latestOpinions(own).map((it) => {
       return { ...comment(it, `R_${own.reviews.indexOf(it)}`), state: it.state, ...canPush(it) };
     }),
@@ -182,12 +198,12 @@ function resolve(
   const thread = state.threads[threadAt];
   if (query.includes("addPullRequestReviewThreadReply")) {
     // A review that the user has begun takes the reply in.
-    const pending = state.threads.some((it) => it.comments.some(({ by, pending }) => pending && by === VIEWER));
-    thread?.comments.push({ by: VIEWER, body, pending });
+    const pending = state.threads.some((it) => it.comments.some(({ by, pending }) => pending && by === state.viewer));
+    thread?.comments.push({ by: state.viewer, body, pending });
     return thread && { reply: { comment: { state: pending ? "PENDING" : "SUBMITTED" } } };
   }
   if (query.includes("addComment"))
-    return { addComment: { clientMutationId: `${state.comments.push({ by: VIEWER, body })}` } };
+    return { addComment: { clientMutationId: `${state.comments.push({ by: state.viewer, body })}` } };
   if (query.includes("markPullRequestReadyForReview")) {
     pull.draft = false;
     state.onReady?.();
@@ -199,10 +215,10 @@ function resolve(
     id: `PR_${pull.number}`,
     state: pull.state === "open" ? "OPEN" : state.merged ? "MERGED" : "CLOSED",
     isDraft: pull.draft,
-    viewerDidAuthor: state.author === VIEWER,
+    viewerDidAuthor: state.author === state.viewer,
     baseRefName: pull.base,
   };
-  const asked = Object.entries(lists).filter(([name]) => name !== "comments");
+  const asked = Object.entries(lists).filter(([name]) => name !== "comments" && query.includes(` ${name}(`));
   const pages = Object.fromEntries(asked.map(([name, nodes]) => [name, page(nodes)]));
   return { repository: { pullRequest: { ...facts, ...mergeState(), ...pages } } };
 }

@@ -3,6 +3,7 @@ import { spawnSync } from "node:child_process";
 import { mkdtempSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type GitHub, type Run, stamped } from "./github.ts";
+import { postingRoutes } from "./github-posting.ts";
 import { addReviews } from "./github-reviews.ts";
 import { sampleGit } from "./home.ts";
 
@@ -14,6 +15,7 @@ export function makeOrigin(cwd: string, github: GitHub, step: string): string {
   sampleGit(cwd, "remote", "add", "--fetch", "origin", origin);
   sampleGit(cwd, "remote", "set-head", "origin", "main");
   github.reviews = addReviews(github, origin);
+  github.routes.push(...postingRoutes(github, github.reviews, origin));
   github.beforeAnswer = ({ url }) => {
     const commit = url.searchParams.get("head_sha");
     if (!commit || github.runs.some((run) => run.commit === commit)) return;

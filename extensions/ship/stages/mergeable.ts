@@ -1,9 +1,10 @@
 // Judges the pull request as GitHub has it now. What is open keeps the summary from saying "Shipped".
 
 import { count, listSome } from "../../../lib/base/text.ts";
+import { nameOf } from "../../../lib/domain/github/pull-comments.ts";
 import { type Journey, type Result, skipped } from "../journey.ts";
 import type { Run } from "../run.ts";
-import { type Ask, nameOf } from "../watch/asks.ts";
+import type { Ask } from "../watch/asks.ts";
 import { baseDemand, digestOfLook, type Look, lookAtOurs } from "../watch/look.ts";
 import { forTheModel, MAX_ROUNDS } from "../watch/round.ts";
 import { saveWatch } from "../watch/state.ts";

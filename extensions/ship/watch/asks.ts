@@ -1,13 +1,15 @@
 // Which threads and requested changes wait for us, and whose words may cause a change.
 
 import { codeSpan, oneLine } from "../../../lib/base/text.ts";
-import type {
-  PullComment,
-  PullReview,
-  PullState,
-  Thread,
-  ThreadComment,
-} from "../../../lib/domain/github/pull-state.ts";
+import {
+  authorCanPush,
+  nameOf,
+  type PullComment,
+  type PullReview,
+  type Thread,
+  type ThreadComment,
+} from "../../../lib/domain/github/pull-comments.ts";
+import type { PullState } from "../../../lib/domain/github/pull-state.ts";
 
 const MAX_COMMENT_CHARS = 4000;
 const MAX_COMMENTS = 10;
@@ -45,8 +47,7 @@ export function asksOf(pull: PullState, bots: string[], replied: string[] = []):
   const mayAsk = (comment: ThreadComment | PullReview): boolean => {
     const { author, viewerDidAuthor } = comment;
     if (author?.__typename === "Bot") return viewerDidAuthor || listed.includes(author.login.toLowerCase());
-    const review = "pullRequestReview" in comment ? comment.pullRequestReview : comment;
-    return viewerDidAuthor || review?.authorCanPushToRepository === true;
+    return viewerDidAuthor || authorCanPush(comment);
   };
   const requests = pull.requests.filter(({ id, body }) => body.trim() && !answered.has(id));
   return [
@@ -74,10 +75,6 @@ function askIn(thread: Thread, answered: Set<string>, mayAsk: (it: ThreadComment
   const kept = allowed.filter((_, at) => at === 0 || at > allowed.length - MAX_COMMENTS);
   const shown = { file: path, line: line ?? undefined, outdated: isOutdated || undefined, comments: kept.map(quote) };
   return { key: last.id, thread: id, label, shown: mayAsk(last) ? shown : undefined };
-}
-
-export function nameOf({ author }: PullComment): string {
-  return author ? oneLine(`${author.login}${author.__typename === "Bot" ? "[bot]" : ""}`, 60) : "a deleted account";
 }
 
 function quote(comment: PullComment): { by: string; text: string } {

@@ -1,6 +1,7 @@
 // A review's report, as it is saved in report.json.
 import type { Spend } from "../../../lib/work/models/spend.ts";
 import type { Identity } from "../../../lib/work/process/tree.mjs";
+import type { Posting } from "../pull/posting.ts";
 import type { Angle, Effort } from "../schema.ts";
 import type { Change, ChangedRepo } from "./change.ts";
 import type { Claim, Finding } from "./findings.ts";
@@ -39,6 +40,8 @@ export interface Report {
   compared: ChangedRepo[];
   scope?: Change["scope"];
   target?: Target;
+  /** Set once the review was to be posted on its pull request. */
+  posting?: Posting;
   change: string;
   notes?: string;
   files: number;

@@ -37,3 +37,20 @@ export async function allNodes<T>(first: Page<T>, next: (after: string | null) =
   }
   return all;
 }
+
+/** A list of 100 from the query's `$after`. */
+export function connection(name: string, fields: string): string {
+  return `${name}(first: 100, after: $after) { ${PAGE_INFO} nodes { ${fields} } }`;
+}
+
+export async function nextPage<T>(
+  gh: Gh,
+  on: { type: string; id: string },
+  list: string,
+  after: string | null,
+): Promise<Page<T>> {
+  const query = `query Page($id: ID!, $after: String) { node(id: $id) { ... on ${on.type} { page: ${list} } } }`;
+  const { node } = await graphql<{ node: { page: Page<T> } | null }>(gh, query, { id: on.id, after });
+  if (!node) throw ghError("not-found");
+  return node.page;
+}

@@ -2,35 +2,17 @@
 
 import { ghError } from "./faults.ts";
 import type { Gh } from "./gh.ts";
-import { allNodes, graphql, PAGE_INFO, type Page } from "./graphql.ts";
-
-export interface PullComment {
-  id: string;
-  url: string;
-  body: string;
-  /** None for a deleted account. A bot's login has no `[bot]` here. */
-  author: { login: string; __typename: string } | null;
-  viewerDidAuthor: boolean;
-}
-
-export interface PullReview extends PullComment {
-  state: string;
-  /** False for every bot. */
-  authorCanPushToRepository: boolean;
-}
-
-export interface ThreadComment extends PullComment {
-  pullRequestReview: Pick<PullReview, "state" | "authorCanPushToRepository"> | null;
-}
-
-export interface Thread<Comments = ThreadComment[]> {
-  id: string;
-  isResolved: boolean;
-  isOutdated: boolean;
-  path: string;
-  line: number | null;
-  comments: Comments;
-}
+import { allNodes, connection, graphql, nextPage, type Page } from "./graphql.ts";
+import {
+  COMMENT,
+  type PullComment,
+  type PullReview,
+  REVIEW,
+  sentComments,
+  THREAD,
+  type Thread,
+  type ThreadComment,
+} from "./pull-comments.ts";
 
 interface PullFacts {
   id: string;
@@ -61,30 +43,11 @@ interface Lists {
 }
 
 const FACTS = "id state isDraft viewerDidAuthor headRefOid baseRefName mergeable mergeStateStatus reviewDecision";
-const COMMENT = "id url body author { login __typename } viewerDidAuthor";
-const REVIEW = "state authorCanPushToRepository";
-const THREAD_COMMENT = `${COMMENT} pullRequestReview { ${REVIEW} }`;
 const FIELDS: Record<keyof Lists, string> = {
-  reviewThreads: `id isResolved isOutdated path line comments(first: 100) { ${PAGE_INFO} nodes { ${THREAD_COMMENT} } }`,
-  latestOpinionatedReviews: `${COMMENT} ${REVIEW}`,
+  reviewThreads: THREAD,
+  latestOpinionatedReviews: REVIEW,
   comments: COMMENT,
 };
-
-function connection(name: string, fields: string): string {
-  return `${name}(first: 100, after: $after) { ${PAGE_INFO} nodes { ${fields} } }`;
-}
-
-async function nextPage<T>(
-  gh: Gh,
-  on: { type: string; id: string },
-  list: string,
-  after: string | null,
-): Promise<Page<T>> {
-  const query = `query Page($id: ID!, $after: String) { node(id: $id) { ... on ${on.type} { page: ${list} } } }`;
-  const { node } = await graphql<{ node: { page: Page<T> } | null }>(gh, query, { id: on.id, after });
-  if (!node) throw ghError("not-found");
-  return node.page;
-}
 
 /** `url` is the pull request's page. */
 export async function readPullState(gh: Gh, url: string): Promise<PullState> {
@@ -110,10 +73,4 @@ export async function readPullState(gh: Gh, url: string): Promise<PullState> {
   const hasText = requests.some(({ body }) => body.trim());
   const comments = hasText ? await allNodes(await more("comments")(null), more("comments")) : [];
   return { ...facts, threads: threads.filter((it) => it.comments.length > 0), requests, comments };
-}
-
-async function sentComments(gh: Gh, { id, comments }: Lists["reviewThreads"]): Promise<ThreadComment[]> {
-  const [on, list] = [{ type: "PullRequestReviewThread", id }, connection("comments", THREAD_COMMENT)];
-  const all = await allNodes(comments, (after) => nextPage<ThreadComment>(gh, on, list, after));
-  return all.filter(({ pullRequestReview }) => pullRequestReview?.state !== "PENDING");
 }
