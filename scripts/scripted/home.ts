@@ -49,7 +49,8 @@ export function makeHome(modelUrl: string, settings: object = {}): Home {
 
 /** Runs git as a sample user, with none of the caller's git configuration. */
 export function sampleGit(cwd: string, ...args: string[]): string {
-  const env = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_NOSYSTEM: "1" };
+  // Without HOME git has no global file. Naming /dev/null as that file would let `config --global` replace it, as root.
+  const env = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: "1" };
   const identity = ["-c", "user.name=Sample", "-c", "user.email=sample@example.com"];
   return execFileSync("git", [...identity, ...args], { cwd, env, encoding: "utf8", stdio: "pipe" }).trimEnd();
 }
