@@ -15,6 +15,7 @@ import { parseSwarm, USAGE } from "./arguments.ts";
 import { dismiss, listDismissals, undismiss } from "./dismiss.ts";
 import { pick } from "./picker.ts";
 import { chooseFixes } from "./prompt.ts";
+import { postReport } from "./pull/post.ts";
 import { withTargetFromNotes } from "./review/target/in-notes.ts";
 import { MESSAGE_TYPE, type Request } from "./schema.ts";
 
@@ -26,6 +27,12 @@ export async function runCommand(dock: Dock, typed: string, ctx: ExtensionComman
     asksForHelp(typed) || (isBare && !ctx.hasUI) ? "nothing" : isBare ? await pick(dock) : parseSwarm(typed);
   if (!command) return;
   if (command === "nothing") return say(ctx, USAGE);
+  if (command.action === "post") {
+    const { message, status } = await dock.hold(postReport(dock, command.report));
+    return status === "posted"
+      ? addToConversation(dock, message)
+      : say(ctx, message, status === "failed" ? "error" : "info");
+  }
   if (command.action === "dismiss")
     return addToConversation(dock, await dismiss(dock, command.findings, command.reason));
   if (command.action === "undismiss") return addToConversation(dock, await undismiss(dock, command.names));

@@ -74,7 +74,10 @@ async function foldersHere(dock: Dock): Promise<ReturnType<typeof foldersOf>> {
 }
 
 async function reapplyDismissals(dock: Dock, report: Report): Promise<void> {
+  const { resolved = [], own = [] } = Object.groupBy(report.dismissed, (it) => (it.resolved ? "resolved" : "own"));
+  report.dismissed = own;
   applyDismissals(report, await dismissalsOf(dock, foldersOf(report).repos));
+  report.dismissed.push(...resolved);
   await saveReport(report);
 }
 

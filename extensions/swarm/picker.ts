@@ -10,17 +10,20 @@ import type { Command } from "./arguments.ts";
 import { certaintyOf } from "./review/finding-text.ts";
 import type { Finding } from "./review/findings.ts";
 import { lastReview } from "./review/last-review.ts";
-import { openFindings } from "./review/report.ts";
+import { openFindings, type Report } from "./review/report.ts";
 import { MAX_ITEMS } from "./schema.ts";
 
 /** With the dialog's frame and the other rows, this fits a terminal of 24 lines. */
 const PAGE = 7;
 const BACK = "Back";
 
+/** Only the picker posts a review that has ended. */
+export type Picked = Command | { action: "post"; report: Report };
+
 type Ask = <T>(title: string, choices: [label: string, value: T][]) => Promise<T | undefined>;
 
 /** Gives the command that the user picked. `nothing`: there is no finding or lane to pick from. */
-export async function pick(dock: Dock): Promise<Command | "nothing" | undefined> {
+export async function pick(dock: Dock): Promise<Picked | "nothing" | undefined> {
   const report = await lastReview(dock);
   const root = await repoRoot(dock.ctx.cwd).catch(() => undefined);
   const lanes = (root ? await inspectWorktrees(root) : []).filter(
@@ -28,7 +31,8 @@ export async function pick(dock: Dock): Promise<Command | "nothing" | undefined>
   );
   const findings = report ? openFindings(report) : [];
   const dismissed = report?.dismissed ?? [];
-  if (findings.length + dismissed.length + lanes.length === 0) return "nothing";
+  const toPost = report?.target?.pull && findings.length + report.fixed.length > 0 ? [report] : [];
+  if (findings.length + dismissed.length + lanes.length + toPost.length === 0) return "nothing";
   return queueDialog(dock, undefined, async (ui, signal) => {
     const ask: Ask = async (title, choices) => {
       const label = await ui.select(
@@ -45,7 +49,7 @@ export async function pick(dock: Dock): Promise<Command | "nothing" | undefined>
       .filter((it) => it.verdict === "CONFIRMED" && !fixOf(it) && !waiting.includes(it.number ?? 0))
       .slice(0, MAX_ITEMS);
     for (let from = 0; ; ) {
-      const step = await ask<() => Promise<Command | undefined>>(
+      const step = await ask<() => Promise<Picked | undefined>>(
         `Review of the ${oneLine(report?.change ?? "change", 60)}`,
         [
           ...findings.slice(from, from + PAGE).map((it) => row(labelOf(it), () => onFinding(ask, ui, signal, it))),
@@ -56,6 +60,7 @@ export async function pick(dock: Dock): Promise<Command | "nothing" | undefined>
               return undefined;
             }),
           ),
+          ...toPost.map((report) => row("Post it on the pull request", async () => ({ action: "post", report }))),
           ...only(
             confirmed.length > 1,
             row(`Fix all ${confirmed.length} confirmed`, async () => ({
@@ -80,7 +85,7 @@ export async function pick(dock: Dock): Promise<Command | "nothing" | undefined>
   });
 }
 
-function row(label: string, step: () => Promise<Command | undefined>): [string, typeof step] {
+function row(label: string, step: () => Promise<Picked | undefined>): [string, typeof step] {
   return [label, step];
 }
 

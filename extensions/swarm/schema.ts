@@ -2,6 +2,7 @@ import { type Static, type TUnsafe, Type } from "typebox";
 import type { Fulfils } from "../../lib/contracts/by-name.ts";
 import type { SwarmInput, SwarmOutput } from "../../lib/contracts/review.ts";
 import { DESCRIPTION, PARAMETER, WHEN } from "./prompt.ts";
+import type { Posting } from "./pull/posting.ts";
 
 export const ACTIONS = ["review", "prove", "fix", "diff", "merge", "status", "kill", "clean"] as const;
 export const ANGLES = [
@@ -91,7 +92,7 @@ export const outputSchema = Type.Object({
 });
 
 /** An action's result. `failed` means that it achieved nothing of what was asked. */
-export type Outcome = SwarmOutput & { failed?: boolean };
+export type Outcome = SwarmOutput & { failed?: boolean; posting?: Posting };
 
 export const TOOL = {
   name: "swarm",

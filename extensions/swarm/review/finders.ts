@@ -1,8 +1,9 @@
 // The first stage: lanes read the parts and report defects.
 
+import { answerToolsFor } from "../pull/judging.ts";
 import type { Angle } from "../schema.ts";
 import type { ReviewedCode } from "./code.ts";
-import { ANSWER_TOOLS, type Claim, findingsAnswer, type LocatedClaim } from "./findings.ts";
+import { type Claim, findingsAnswer, type LocatedClaim } from "./findings.ts";
 import type { Packet } from "./packet/packet.ts";
 import { placeAt } from "./place.ts";
 import type { Plan } from "./plan.ts";
@@ -40,7 +41,7 @@ export async function runFinders(
       ...(plan.place ?? { cwd: change.root }),
       access: "read",
       schema: findingsAnswer,
-      answerTools: { all: ANSWER_TOOLS, own: "submit" },
+      answerTools: { all: answerToolsFor(plan.pull), own: "submit" },
       context: packet.context,
     });
     const claims: LocatedClaim[] = [];

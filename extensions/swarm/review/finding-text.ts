@@ -3,7 +3,7 @@ import { codeSpan, fenced, listSome, oneLine } from "../../../lib/base/text.ts";
 import type { Proof } from "../proof/proof.ts";
 import type { Finding } from "./findings.ts";
 
-const PROOF_LEAD = {
+export const PROOF_LEAD = {
   proven: "Proven: this fails on the change and passes on the base.",
   reproduced: "Reproduced, not proven: this fails on the change, and the base is too old to run it.",
 };
@@ -51,5 +51,6 @@ export function inline(text: string, max: number): string {
 }
 
 function facts(finding: Finding): string {
-  return [placeOf(finding), certaintyOf(finding), finding.status].filter(Boolean).join(" · ");
+  const status = finding.raised?.by ? `already raised by ${codeSpan(finding.raised.by)}` : finding.status;
+  return [placeOf(finding), certaintyOf(finding), status].filter(Boolean).join(" · ");
 }

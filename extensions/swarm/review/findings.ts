@@ -64,6 +64,27 @@ export interface Finding extends Omit<Claim, "angle"> {
   proof?: Proof;
   /** A lane's fix of it was merged after the review. */
   fixMerged?: boolean;
+  raised?: Raised;
+  suggestion?: Suggestion;
+  /** It is dismissed by a thread that someone with write access has resolved. */
+  resolved?: boolean;
+}
+
+/** Where a pull request has a finding already. It stands all the same, and is not posted again. */
+export interface Raised {
+  /** The id of our posted finding, or of the thread. */
+  key: string;
+  url: string;
+  /** Who began the thread, if we did not. */
+  by?: string;
+}
+
+/** What replaces some lines of a finding's file, as they are in `commit`. */
+export interface Suggestion {
+  commit: string;
+  from: number;
+  to: number;
+  code: string;
 }
 
 /** A claim that was tied to real code. */
@@ -103,6 +124,7 @@ export function wordingsOf(finding: Finding): Claim[] {
 export function mergeFindings([first, ...others]: [Finding, ...Finding[]]): Finding {
   const all = [first, ...others];
   const { proof, proven } = all.find((it) => showsDefect(it.proof)) ?? all.find((it) => it.proof) ?? first;
+  const { raised } = all.find((it) => it.raised && !it.raised.by) ?? all.find((it) => it.raised) ?? first;
   return {
     ...first,
     angles: [...new Set(all.flatMap(({ angles }) => angles))],
@@ -110,6 +132,7 @@ export function mergeFindings([first, ...others]: [Finding, ...Finding[]]): Find
     status: others.some(({ status }) => status === "still open") ? "still open" : first.status,
     proof,
     proven,
+    ...(raised && { raised }),
   };
 }
 

@@ -1,15 +1,8 @@
 // The second stage: a judge sees the candidates together, joins those that are one defect, and rates them.
 
+import { answerToolsFor, verdictsFor, withProposals } from "../pull/judging.ts";
 import type { ReviewedCode } from "./code.ts";
-import {
-  ANSWER_TOOLS,
-  bySeverity,
-  claimOf,
-  type Finding,
-  type Group,
-  mergeFindings,
-  verdictsAnswer,
-} from "./findings.ts";
+import { bySeverity, claimOf, type Finding, type Group, mergeFindings } from "./findings.ts";
 import { numberedDiff } from "./packet/numbered.ts";
 import type { Packet } from "./packet/packet.ts";
 import { placeAt } from "./place.ts";
@@ -42,14 +35,12 @@ export async function runJudges(plan: Plan, progress: Progress, candidates: Find
       prompt: judgeTask(batch, await codeOutside(plan.code, packet, batch)),
       ...(plan.place ?? { cwd: plan.change.root }),
       access: "read",
-      schema: verdictsAnswer,
-      answerTools: { all: ANSWER_TOOLS, own: "submit_verdicts" },
+      schema: verdictsFor(plan.pull),
+      answerTools: { all: answerToolsFor(plan.pull), own: "submit_verdicts" },
       context: packet?.context ?? plan.parts[0]?.instructions.files,
     });
     progress.laneEnded("verifier", result);
-    return result.status === "done"
-      ? applyVerdicts(plan.code, batch, result.value.groups)
-      : unverified(batch, result.cause);
+    return result.status === "done" ? applyVerdicts(plan, batch, result.value.groups) : unverified(batch, result.cause);
   });
   return [...(await joinAcrossJudges(plan.code, await Promise.all(judged))), ...beyond];
 }
@@ -129,7 +120,7 @@ async function codeOutside(code: ReviewedCode, packet: Packet | undefined, batch
   return [...new Set(await Promise.all(excerpts))].join("\n\n");
 }
 
-async function applyVerdicts(code: ReviewedCode, batch: Finding[], groups: Group[]): Promise<Finding[]> {
+async function applyVerdicts(plan: Plan, batch: Finding[], groups: Group[]): Promise<Finding[]> {
   const waiting = new Map(batch.map((candidate, at) => [at + 1, candidate]));
   const findings: Finding[] = [];
   // A candidate that the judge names twice gets the verdict that keeps it in the report.
@@ -137,7 +128,9 @@ async function applyVerdicts(code: ReviewedCode, batch: Finding[], groups: Group
     const numbers = new Set(group.ids.flatMap((id) => id.match(/\d+/g) ?? []).map(Number));
     const [first, ...others] = [...numbers].flatMap((number) => waiting.get(number) ?? []).sort(bySeverity);
     for (const number of numbers) waiting.delete(number);
-    if (first) findings.push(await withVerdict(code, mergeFindings([first, ...others]), group));
+    if (!first) continue;
+    const judged = await withVerdict(plan.code, mergeFindings([first, ...others]), group);
+    findings.push(await withProposals(judged, group, plan));
   }
   return [...findings, ...unverified([...waiting.values()], "the judge left it out")];
 }

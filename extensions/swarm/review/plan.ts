@@ -4,6 +4,8 @@ import { messageOf } from "../../../lib/base/text.ts";
 import type { Dock } from "../../../lib/session/dock.ts";
 import type { Engine } from "../../../lib/work/lanes/types.ts";
 import { secretGuard } from "../../../lib/work/secrets/guard.ts";
+import { type PullContext, pullContext } from "../pull/context.ts";
+import { withPosted } from "../pull/raised.ts";
 import { ANGLES, type Angle, type Effort, type Request } from "../schema.ts";
 import type { Change } from "./change.ts";
 import { ReviewedCode } from "./code.ts";
@@ -37,6 +39,7 @@ export interface Plan {
   leftOut: string[];
   dismissals: Dismissal[];
   earlier?: EarlierReview;
+  pull?: PullContext;
   warnings: string[];
   isolated: boolean;
 }
@@ -71,7 +74,7 @@ export async function planReview(
   const pieces = piecesOf(change.files, size);
   const rules = reviewRules(change);
   const basis = digest([engine.name, effort, angles, notes?.trim(), rules.text, change.repos.map(({ from }) => from)]);
-  const [last, commits, stored] = await Promise.all([
+  const [last, commits, local, pull] = await Promise.all([
     isolated || fresh ? undefined : lastReviewOf(change, skippedAngles),
     commitMessages(change),
     isolated
@@ -80,7 +83,10 @@ export async function planReview(
           warnings.push(messageOf(error));
           return [];
         }),
+    pullContext(dock, change, { code, guard, comment: request.comment }, signal),
   ]);
+  const stored = [...local, ...(pull?.dismissals ?? [])];
+  warnings.push(...(pull?.warnings ?? []));
   const dismissals = await activeDismissals(code, stored);
 
   const instructionsOf = instructionsFor(change, isolated ? undefined : dock.ctx.cwd);
@@ -98,7 +104,7 @@ export async function planReview(
 
   const wantsCard = !isolated && !request.requestedBy && toRead.length > 0;
   const card = wantsCard ? await branchCard(dock, change, signal) : { text: "", leftOut: [] };
-  const opening = openingOf(change, { commits, card, notes, rules });
+  const opening = openingOf(change, { commits, card, notes, rules, pull: pull?.evidence });
   const packets = await packetsOf(change, toRead, { opening: opening.text, dismissed: dismissals, size }, signal);
   const readAgain = new Set(packets.flatMap(({ paths }) => [...paths]));
   return {
@@ -109,9 +115,12 @@ export async function planReview(
     parts: [...reused, ...toRead],
     opening: opening.text,
     leftOut: [...new Set([opening, ...packets].flatMap(({ leftOut }) => leftOut))],
-    earlier:
+    pull,
+    earlier: withPosted(
       last &&
-      (await classifyEarlierFindings(last, code, { pieces, reused: new Set(reused.map(({ id }) => id)), readAgain })),
+        (await classifyEarlierFindings(last, code, { pieces, reused: new Set(reused.map(({ id }) => id)), readAgain })),
+      pull,
+    ),
   };
 }
 

@@ -21,7 +21,7 @@ export function renderReport(report: Report, copy: "saved" | "conversation"): st
   const open = openFindings(report);
   const refuted = report.findings.filter(({ verdict }) => verdict === "REFUTED");
   const most = report.parts.length > 1 ? IN_FULL.large : IN_FULL.small;
-  const inFull = saved ? open : open.filter(({ severity }) => severity !== "low").slice(0, most);
+  const inFull = saved ? open : open.filter(({ severity, raised }) => severity !== "low" && !raised?.by).slice(0, most);
   const rest = open.filter((finding) => !inFull.includes(finding));
   const [first] = open;
   const blocks = [

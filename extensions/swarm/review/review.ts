@@ -1,7 +1,9 @@
-import { compactNumber, count, listSome } from "../../../lib/base/text.ts";
+import { compactNumber, count, listSome, messageOf } from "../../../lib/base/text.ts";
 import type { Dock } from "../../../lib/session/dock.ts";
 import { queueDialog } from "../../../lib/ui/dialogs.ts";
 import { gateOf } from "../../../lib/work/gate/gate.ts";
+import { NEEDS_PULL, postReport } from "../pull/post.ts";
+import { markRaised } from "../pull/raised.ts";
 import { chooseEngine, withRun } from "../runs.ts";
 import type { Outcome, Request } from "../schema.ts";
 import { type Change, readChange } from "./change.ts";
@@ -11,6 +13,7 @@ import { wasFixedAfterReview } from "./memory/earlier.ts";
 import { estimateTokens, type Plan, planReview } from "./plan.ts";
 import { isComplete, lanesFinished, nothingReviewed, openFindings, type Report } from "./report.ts";
 import { renderReport } from "./report-text.ts";
+import { saveReport } from "./saved.ts";
 import { omittedFrom, runReview } from "./stages.ts";
 import { readTarget } from "./target/change.ts";
 import { withLanePlace } from "./target/lane-place.ts";
@@ -24,12 +27,24 @@ export async function review(dock: Dock, request: Request, signal?: AbortSignal)
   const change = name
     ? await readTarget(dock, name, request, { signal, withholds })
     : await readChange(dock.ctx.cwd, request, signal, withholds);
+  if (request.comment && !change.target?.pull) throw new Error(NEEDS_PULL);
   if (change.files.every((file) => file.omitted))
     return { text: nothingToReview(change), findings: [], complete: true };
   const engine = await chooseEngine(dock, request.model);
   const plan = await planReview(dock, change, request, engine, { signal });
   const unchanged = lastReportAgain(plan);
-  if (unchanged) return outcomeOf(dock, unchanged, `${renderReport(unchanged, "conversation")}\n\n${UNCHANGED}`);
+  const finish = async (report: Report, ...notes: string[]): Promise<Outcome> => {
+    // It is worded first, since posting marks the findings as raised.
+    const text = renderReport(report, "conversation");
+    const posting = request.comment ? await postReport(dock, report, { code: plan.code, signal }) : undefined;
+    const outcome = outcomeOf(dock, report, [text, ...notes, ...(posting ? [posting.message] : [])].join("\n\n"));
+    return posting ? { ...outcome, posting, failed: outcome.failed || posting.status === "failed" } : outcome;
+  };
+  if (unchanged && plan.pull) {
+    markRaised(unchanged.findings, plan.pull);
+    await saveReport(unchanged).catch((error) => unchanged.warnings.push(messageOf(error)));
+  }
+  if (unchanged) return finish(unchanged, UNCHANGED);
   const budget = request.budget ?? dock.settings.swarm.budget;
   if (!(await acceptsCost(dock, plan, budget, signal))) {
     return {
@@ -41,7 +56,7 @@ export async function review(dock: Dock, request: Request, signal?: AbortSignal)
   const report = await withRun(dock, { action: "review", engine, budget, signal }, (run) =>
     withLanePlace(change, engine, signal, (place) => runReview(dock, run, { ...plan, place })),
   );
-  return outcomeOf(dock, report, renderReport(report, "conversation"));
+  return finish(report);
 }
 
 export function outcomeOf(dock: Dock, report: Report, text: string): Outcome {
@@ -66,12 +81,13 @@ export function outcomeOf(dock: Dock, report: Report, text: string): Outcome {
 
 /** The last report, if this review could add nothing to it. */
 function lastReportAgain({ earlier, packets, prove, change, dismissals }: Plan): Report | undefined {
-  if (!earlier?.sameChange || packets.length > 0) return undefined;
+  if (!earlier?.report || !earlier.sameChange || packets.length > 0) return undefined;
   const { report } = earlier;
   if (!lanesFinished(report) || (prove && !report.prove) || report.findings.some(wasFixedAfterReview)) return undefined;
   applyDismissals(report, dismissals);
   return {
     ...report,
+    posting: undefined,
     files: change.files.length,
     omitted: omittedFrom(change.files),
     ...(change.target && { target: change.target, compared: change.repos, change: change.description }),

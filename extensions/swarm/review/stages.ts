@@ -1,8 +1,10 @@
 // Runs a planned review: finders, then judges, then proofs.
+
 import type { Dock } from "../../../lib/session/dock.ts";
 import { noSpend } from "../../../lib/work/models/spend.ts";
 import { thisPi } from "../../../lib/work/process/records.ts";
 import { proveFindings, worthProving } from "../proof/prove.ts";
+import { keepPosted } from "../pull/raised.ts";
 import type { SwarmRun } from "../runs.ts";
 import { changedLines } from "./diff.ts";
 import { runFinders } from "./finders.ts";
@@ -39,7 +41,7 @@ export async function runReview(dock: Dock, run: SwarmRun, plan: Plan): Promise<
     );
     await proveFindings(dock, progress, stored);
   }
-  show(await judgeAndReconcile(plan, progress, candidates));
+  show(keepPosted(report, await judgeAndReconcile(plan, progress, candidates), plan.pull));
   if (plan.prove) {
     await progress.save();
     const context = plan.isolated ? instructionsFor(plan.change)([]).files : undefined;
@@ -81,7 +83,7 @@ function emptyReport(runId: string, plan: Plan): Report {
     findings: [],
     fixed: [],
     dismissed: [],
-    dropped: (earlier?.report.dropped ?? []).filter(({ part }) => parts.some((it) => it.reused && it.id === part)),
+    dropped: (earlier?.report?.dropped ?? []).filter(({ part }) => parts.some((it) => it.reused && it.id === part)),
     omitted: omittedFrom(change.files),
     warnings: [...plan.warnings],
     lanes: [],

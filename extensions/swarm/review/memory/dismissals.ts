@@ -146,6 +146,9 @@ export function applyDismissals(report: Report, dismissals: Dismissal[]): void {
   const { dismissed = [], kept = [] } = Object.groupBy([...report.findings, ...report.dismissed], (finding) =>
     finding.verdict !== "REFUTED" && dismissalOf(finding, dismissals) ? "dismissed" : "kept",
   );
+  // The dismissals that come from a pull request's threads have negative ids.
+  for (const finding of dismissed) if ((dismissalOf(finding, dismissals)?.id ?? 0) < 0) finding.resolved = true;
+  for (const finding of kept) delete finding.resolved;
   report.dismissed = dismissed;
   report.findings = kept.sort((a, b) => worstFirst(a, b) || (a.number ?? 0) - (b.number ?? 0));
 }

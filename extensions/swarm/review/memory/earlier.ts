@@ -12,7 +12,8 @@ import { latestReport } from "../saved.ts";
 import { repeats } from "../similar.ts";
 
 export interface EarlierReview {
-  report: Report;
+  /** None if all that is known of it is what it posted. */
+  report?: Report;
   /** Not one changed line differs from what that review read. */
   sameChange: boolean;
   /** Findings of the parts that are not read again. */
@@ -26,7 +27,7 @@ export interface EarlierReview {
 }
 
 /** Whether an edit since that review can have fixed a finding. An edit to prose fixes nothing in another file. */
-export function mayBeFixed({ editedFiles }: EarlierReview, { file }: Finding): boolean {
+export function mayBeFixed({ editedFiles }: Pick<EarlierReview, "editedFiles">, { file }: Finding): boolean {
   return editedFiles.has(file) || [...editedFiles].some((path) => kindOf(path) !== "prose");
 }
 
@@ -119,7 +120,7 @@ export function matchEarlier(candidates: Finding[], earlier: Finding[]): Finding
   const unseen = new Set(earlier);
   for (const { old, match } of pairs.sort((a, b) => a.distance - b.distance)) {
     if (match.status === "new" && unseen.delete(old))
-      Object.assign(match, { status: "still open", proof: old.proof, proven: old.proven });
+      Object.assign(match, { status: "still open", proof: old.proof, proven: old.proven, raised: old.raised });
   }
   return [...unseen];
 }

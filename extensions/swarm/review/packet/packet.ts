@@ -18,6 +18,7 @@ export interface Background {
   card: Evidence;
   notes?: string;
   rules: Evidence;
+  pull?: Evidence;
 }
 
 export interface Part {
@@ -39,12 +40,13 @@ const MAX_LIST_CHARS = 16_000;
 const MAX_DISMISSED = 40;
 
 /** What is the same for every part. It comes first, so that a provider's cache can hold it for all of them. */
-export function openingOf(change: Change, { commits, card, notes, rules }: Background): Evidence {
-  const leftOut = [commits, card, rules].flatMap((evidence) => evidence.leftOut);
+export function openingOf(change: Change, { commits, card, notes, rules, pull }: Background): Evidence {
+  const leftOut = [commits, card, rules, pull].flatMap((evidence) => evidence?.leftOut ?? []);
   const intent = [section("commits", commits.text), section("card", card.text)].filter(Boolean).join("\n");
   const text = paragraphs(
     `The ${oneLine(change.description, 400)}. ${LEAD.files}\n${asData("files", fileList(change.files))}`,
     intent && `${LEAD.intent}\n${intent}`,
+    pull?.text ?? "",
     section("notes", notes?.trim(), LEAD.notes),
     section("review_rules", rules.text, LEAD.rules),
     leftOutLine(leftOut),

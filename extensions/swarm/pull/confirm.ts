@@ -1,0 +1,83 @@
+// Shows a review before it is posted, and lets the user drop or edit its findings. It is made of plain dialogs.
+
+import type { ExtensionUIContext } from "@earendil-works/pi-coding-agent";
+import { count, oneLine, stripControls } from "../../../lib/base/text.ts";
+import type { Dock } from "../../../lib/session/dock.ts";
+import { queueDialog } from "../../../lib/ui/dialogs.ts";
+import { type Draft, editedDraft, MAX_EDITED_CHARS } from "./draft.ts";
+import { type Contents, summaryOf } from "./summary.ts";
+
+/** With the dialog's frame and the other rows, this fits a terminal of 24 lines. */
+const PAGE = 6;
+const [MORE, SHOW, CANCEL] = ["More findings", "Show the text again", "Do not post"];
+const [EDIT, DROP, KEEP, BACK] = ["Edit its text", "Drop it", "Keep it", "Back"];
+
+/** Gives the findings to post, or nothing after a no. `where` names the pull request. */
+export function confirmDrafts(
+  dock: Dock,
+  where: string,
+  contents: Contents,
+  signal?: AbortSignal,
+): Promise<Draft[] | undefined> {
+  return queueDialog(dock, signal, async (ui, signal) => {
+    const all = [...contents.drafts];
+    const dropped = new Set<number>();
+    const kept = (): Draft[] => all.filter((_, at) => !dropped.has(at));
+    const show = (): void => ui.notify(stripControls(wholeText({ ...contents, drafts: kept() })), "info");
+    show();
+    for (let from = 0; ; ) {
+      const labels = all.map(({ finding, record }, at) =>
+        oneLine(`${finding.number}. [${dropped.has(at) ? "dropped" : record.severity}] ${record.title}`, 74),
+      );
+      const parts = [
+        count(kept().length, "finding"),
+        ...(contents.fixed.length ? [`${contents.fixed.length} fixed`] : []),
+      ];
+      const post = `Post it: ${parts.join(", ")}`;
+      const rows = [
+        ...(kept().length + contents.fixed.length > 0 ? [post] : []),
+        ...labels.slice(from, from + PAGE),
+        ...(all.length > PAGE ? [MORE] : []),
+        SHOW,
+        CANCEL,
+      ];
+      const title = `Post the review above on ${where}?${all.length > 0 ? "\nPick a finding to edit or drop it." : ""}`;
+      const choice = await ui.select(title, rows, { signal });
+      if (choice === post) return kept();
+      if (choice === undefined || !rows.includes(choice) || choice === CANCEL) return undefined;
+      if (choice === MORE) from = from + PAGE < all.length ? from + PAGE : 0;
+      if (choice === SHOW) show();
+      const at = labels.indexOf(choice);
+      const draft = all[at];
+      if (!draft) continue;
+      const about = [choice, oneLine(placeOf(draft), 74), oneLine(draft.record.scenario, 400)].join("\n");
+      const action = await ui.select(about, [EDIT, dropped.has(at) ? KEEP : DROP, BACK], { signal });
+      if (action === DROP) dropped.add(at);
+      if (action === KEEP) dropped.delete(at);
+      const typed = action === EDIT ? await edit(ui, draft.text) : undefined;
+      if (typed?.trim()) all[at] = editedDraft(draft, typed, contents.mask);
+      else if (typed !== undefined) dropped.add(at);
+      if (typed?.trim() || action === DROP || action === KEEP) show();
+    }
+  });
+}
+
+async function edit(
+  ui: ExtensionUIContext,
+  text: string,
+  title = "The text, as it is posted",
+): Promise<string | undefined> {
+  const typed = await ui.editor(title, text);
+  if (typed === undefined || typed.length <= MAX_EDITED_CHARS) return typed;
+  return edit(ui, typed, `That is over the limit of ${count(MAX_EDITED_CHARS, "character")}. Shorten it`);
+}
+
+function placeOf({ record: { file, line }, lines }: Draft): string {
+  if (!lines) return `In the summary, for ${file}:${line}`;
+  return `On ${file}:${lines.from}${lines.to > lines.from ? `-${lines.to}` : ""}`;
+}
+
+function wholeText(contents: Contents): string {
+  const comments = contents.drafts.filter(({ lines }) => lines).map((it) => `── ${oneLine(placeOf(it))}\n${it.text}`);
+  return [`── Summary\n${summaryOf(contents).text}`, ...comments].join("\n\n");
+}
