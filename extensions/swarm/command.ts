@@ -1,4 +1,5 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
+import { lazy } from "../../lib/base/lazy.ts";
 import { asksForHelp } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { turnLimitOf } from "../../lib/session/turn-limit.ts";
@@ -15,7 +16,6 @@ import { parseSwarm, USAGE } from "./arguments.ts";
 import { dismiss, listDismissals, undismiss } from "./dismiss.ts";
 import { pick } from "./picker.ts";
 import { chooseFixes } from "./prompt.ts";
-import { postReport } from "./pull/post.ts";
 import { withTargetFromNotes } from "./review/target/in-notes.ts";
 import { MESSAGE_TYPE, type Request } from "./schema.ts";
 
@@ -28,6 +28,7 @@ export async function runCommand(dock: Dock, typed: string, ctx: ExtensionComman
   if (!command) return;
   if (command === "nothing") return say(ctx, USAGE);
   if (command.action === "post") {
+    const { postReport } = await lazy(() => import("./pull/post.ts"));
     const { message, status } = await dock.hold(postReport(dock, command.report));
     return status === "posted"
       ? addToConversation(dock, message)

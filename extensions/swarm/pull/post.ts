@@ -16,14 +16,13 @@ import { saveReport } from "../review/saved.ts";
 import { confirmDrafts } from "./confirm.ts";
 import { type Draft, draftOf } from "./draft.ts";
 import { historyOf } from "./history.ts";
-import type { Posting } from "./posting.ts";
+import { NEEDS_PULL, type Posting } from "./posting.ts";
 import { markRaised } from "./raised.ts";
 import { failure, failureFrom, sendReview } from "./send.ts";
 import type { Contents } from "./summary.ts";
 
 /** The findings beyond these go into the summary. */
 const MAX_COMMENTS = 50;
-export const NEEDS_PULL = "--comment posts on a pull request, and this is none. Name one: /swarm review #123 --comment";
 
 /** A failure is a result. It is saved with the report. */
 export async function postReport(

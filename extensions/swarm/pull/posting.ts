@@ -18,3 +18,5 @@ export type Posting = { message: string } & (
   | { status: "nothing-new" | "declined" }
   | { status: "failed"; fault: PostFault }
 );
+
+export const NEEDS_PULL = "--comment posts on a pull request, and this is none. Name one: /swarm review #123 --comment";

@@ -85,7 +85,6 @@ function coverage(report: Report, name: (path: string) => string): string[] {
   const lists = {
     "Not read to the end": report.parts.filter(({ read }) => !read).flatMap(({ files }) => files),
     "Not read": report.omitted.map(({ path }) => path),
-    "This changes rules or settings, and the review used those of the base": report.changedRules ?? [],
   };
   const lines = Object.entries(lists).flatMap(([what, paths]) =>
     paths.length > 0 ? `${what}: ${listSome([...new Set(paths)].map(name), 20)}.` : [],

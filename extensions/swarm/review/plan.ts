@@ -1,10 +1,11 @@
 // Everything about a review that is settled before its first request.
 
+import { lazy } from "../../../lib/base/lazy.ts";
 import { messageOf } from "../../../lib/base/text.ts";
 import type { Dock } from "../../../lib/session/dock.ts";
 import type { Engine } from "../../../lib/work/lanes/types.ts";
 import { secretGuard } from "../../../lib/work/secrets/guard.ts";
-import { type PullContext, pullContext } from "../pull/context.ts";
+import type { PullContext } from "../pull/context.ts";
 import { withPosted } from "../pull/raised.ts";
 import { ANGLES, type Angle, type Effort, type Request } from "../schema.ts";
 import type { Change } from "./change.ts";
@@ -83,7 +84,10 @@ export async function planReview(
           warnings.push(messageOf(error));
           return [];
         }),
-    pullContext(dock, change, { code, guard, comment: request.comment }, signal),
+    change.target?.pull &&
+      lazy(() => import("../pull/context.ts")).then(({ pullContext }) =>
+        pullContext(dock, change, { code, guard, comment: request.comment }, signal),
+      ),
   ]);
   const stored = [...local, ...(pull?.dismissals ?? [])];
   warnings.push(...(pull?.warnings ?? []));

@@ -1,8 +1,9 @@
+import { lazy } from "../../../lib/base/lazy.ts";
 import { compactNumber, count, listSome, messageOf } from "../../../lib/base/text.ts";
 import type { Dock } from "../../../lib/session/dock.ts";
 import { queueDialog } from "../../../lib/ui/dialogs.ts";
 import { gateOf } from "../../../lib/work/gate/gate.ts";
-import { NEEDS_PULL, postReport } from "../pull/post.ts";
+import { NEEDS_PULL } from "../pull/posting.ts";
 import { markRaised } from "../pull/raised.ts";
 import { chooseEngine, withRun } from "../runs.ts";
 import type { Outcome, Request } from "../schema.ts";
@@ -36,7 +37,8 @@ export async function review(dock: Dock, request: Request, signal?: AbortSignal)
   const finish = async (report: Report, ...notes: string[]): Promise<Outcome> => {
     // It is worded first, since posting marks the findings as raised.
     const text = renderReport(report, "conversation");
-    const posting = request.comment ? await postReport(dock, report, { code: plan.code, signal }) : undefined;
+    const poster = request.comment ? await lazy(() => import("../pull/post.ts")) : undefined;
+    const posting = await poster?.postReport(dock, report, { code: plan.code, signal });
     const outcome = outcomeOf(dock, report, [text, ...notes, ...(posting ? [posting.message] : [])].join("\n\n"));
     return posting ? { ...outcome, posting, failed: outcome.failed || posting.status === "failed" } : outcome;
   };
