@@ -159,6 +159,7 @@ test("what stands in the way of a post is a typed result, and a 422 loses nothin
   assert.partialDeepStrictEqual(report.posting, { status: "posted", onLines: 0, inSummary: 2 });
   assert.deepEqual([state.reviews.length, state.threads.length], [1, 0]);
   assert.match(state.reviews[0].body, /An old caller breaks/);
+  github.beforeAnswer = undefined;
 
   const meanwhile = (act, found) => (request) => {
     if (roleOf(request) === "finder") act();
