@@ -5,6 +5,8 @@ import { parseHTML } from "linkedom";
 import { CHANGES, reviewedPull, sourceWith } from "../../../test/support/pull-review.ts";
 import { asked, finding, finds } from "../../../test/support/swarm.ts";
 import { roleOf, sampleGit, verdicts } from "../../../test/support/world.ts";
+import { findingsNumbered } from "../review/last-review.ts";
+import { draftOf } from "./draft.ts";
 import { withMarker } from "./marker.ts";
 import { summaryOf } from "./summary.ts";
 
@@ -80,7 +82,8 @@ test("with no memory it posts only what is new, and calls fixed only what was ed
   assert.match(state.threads[2].comments[0].body, /never set/);
   assert.match(state.reviews[1].body, /### Fixed\n\n- Division by zero in totals · `src\/a.js`\n\n<sub>/);
   assert.equal(report.findings.find(({ title }) => title === FAR.title).line, 17);
-  const last = await review([], { effort: "quick" });
+  const last = await review([reworded], { effort: "quick" });
+  assert.equal(last.report.findings.length, 4);
   assert.deepEqual([last.report.posting.status, last.report.fixed, state.reviews.length], ["nothing-new", [], 2]);
 });
 
@@ -121,10 +124,7 @@ test("only a writer's resolving dismisses; an outsider's comments, resolving and
   assert.deepEqual([titles(resolved.findings), titles(resolved.dismissed)], [[ZERO.title], [LIMIT.title]]);
   assert.equal(resolved.posting.onLines, 1);
   await pi.command("/swarm dismiss 1");
-  await assert.rejects(
-    import("../review/last-review.ts").then((it) => it.findingsNumbered(pi.dock, [2])),
-    /dismissed/,
-  );
+  await assert.rejects(findingsNumbered(pi.dock, [2]), /dismissed/);
 });
 
 test("what stands in the way of a post is a typed result, and a 422 loses nothing", async (t) => {
@@ -232,4 +232,20 @@ test("a summary that is too long names findings by title, and counts the rest", 
   assert.ok(some.body.length <= 65_536 && many.body.length <= 65_536);
   assert.equal(some.held.length, 100);
   assert.ok(many.text.includes(`${(2000 - many.held.length).toLocaleString("en-US")} more findings found no room`));
+});
+
+test("a proof is shown in blocks that it cannot leave, and a fix across two hunks is left out", async () => {
+  const files = [{ path: "a.test.js", content: "</details>\n@ada" }];
+  const proof = { result: "proven", command: "node a.test.js", output: "```\n@ada", files };
+  const suggestion = { commit: "c", from: 1, to: 2, code: "x" };
+  const hunks = new Map([["src/a.js", [1, 2].map((line) => ({ from: line, to: line }))]]);
+  const place = { commit: "c", code: { lines: async () => [] }, hunks, mask: String };
+  const { text, lines } = await draftOf(
+    { ...LIMIT, verdict: "CONFIRMED", reason: "", proven: true, proof, suggestion },
+    place,
+  );
+  const { body } = parseHTML(`<html><body>${new Marked().parse(text)}</body></html>`).document;
+  const blocks = (within) => [...body.querySelectorAll(within)].map((it) => it.textContent.trim());
+  assert.deepEqual(blocks("pre"), [`$ ${proof.command}\n${proof.output}`, files[0].content]);
+  assert.deepEqual([blocks("details pre").length, lines], [1, { from: 2, to: 2 }]);
 });

@@ -1,12 +1,12 @@
 // Ties a review's findings to what is on the pull request already. That decides what is posted, never what stands.
 
 import { oneLine } from "../../../lib/base/text.ts";
-import { bySeverity, type Finding, wordingsOf } from "../review/findings.ts";
+import { bySeverity, type Finding, mergeFindings, wordingsOf } from "../review/findings.ts";
 import { type EarlierReview, mayBeFixed } from "../review/memory/earlier.ts";
 import type { Report } from "../review/report.ts";
 import { repeats, sameDefect } from "../review/similar.ts";
 import type { PullContext } from "./context.ts";
-import type { History, OpenThread } from "./history.ts";
+import type { History, OpenThread, Posted } from "./history.ts";
 
 /** Adds the posted findings that this machine does not remember to those that the review checks again. */
 export function withPosted(local: EarlierReview | undefined, pull?: PullContext): EarlierReview | undefined {
@@ -62,6 +62,7 @@ export function keepPosted(report: Report, judged: Finding[], pull?: PullContext
   markRaised(findings, pull);
   for (const { finding: old, commit } of pull.posted) {
     const isSame = ({ raised }: Finding): boolean => raised?.key === old.raised.key;
+    if (report.effort === "quick") findings = withoutRewording(findings, old);
     const standing = findings.find((it) => isSame(it) && it.verdict !== "REFUTED");
     const isUntouched = !mayBeFixed({ editedFiles: pull.editedSince.get(commit) ?? new Set() }, old);
     if (standing || isUntouched) report.fixed = report.fixed.filter((it) => !isSame(it));
@@ -70,4 +71,13 @@ export function keepPosted(report: Report, judged: Finding[], pull?: PullContext
     else if (bySeverity(old, standing) < 0) standing.severity = old.severity;
   }
   return findings;
+}
+
+/** With no judge to ask, a finding on the line of a posted one that no finder repeated is that one in other words. */
+function withoutRewording(findings: Finding[], old: Posted["finding"]): Finding[] {
+  const unrepeated = findings.find((it) => it.raised?.key === old.raised.key && it.part === undefined);
+  const reworded = findings.find((it) => !it.raised && it.file === old.file && it.line === old.line);
+  if (!unrepeated || !reworded) return findings;
+  const merged = mergeFindings([reworded, unrepeated]);
+  return findings.filter((it) => it !== unrepeated).map((it) => (it === reworded ? merged : it));
 }
