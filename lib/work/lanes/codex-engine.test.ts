@@ -58,7 +58,8 @@ test("a Codex lane that repeats one command is stopped", async (t) => {
 });
 
 test("a Codex lane's commands can read no secret file or variable", async (t) => {
-  const cmd = "cat .env 'a \"b/prod.env' deploy_key open.txt; echo $DEPLOY_TOKEN; touch made";
+  const cmd =
+    "cat .env 'a \"b/prod.env' deploy_key ~/.pi/agent/models.json open.txt; echo $DEPLOY_TOKEN; touch made";
   const { pi, requests, lane } = await onCodex(t, ({ ranCommand }) => (ranCommand ? {} : { cmd }));
   const key = privateKey(1);
   pi.write({
@@ -71,6 +72,13 @@ test("a Codex lane's commands can read no secret file or variable", async (t) =>
   process.env.DEPLOY_TOKEN = githubToken(1);
   t.after(() => delete process.env.DEPLOY_TOKEN);
   await lane("Look.");
-  assert.match(requests[1].text, /seen.*Read-only file system/);
+  assert.match(requests[1].text, /models\.json: Permission denied.*seen.*Read-only file system/);
   for (const secret of ["HUSH", key.lines[0], githubToken(1)]) assert.ok(!requests[1].text.includes(secret), secret);
+});
+
+test("a Codex lane does not start where git cannot list the secret files", async (t) => {
+  const { pi, requests, lane } = await onCodex(t, () => ({}));
+  pi.write({ ".git/index": "broken" });
+  assert.match((await lane("Look.")).cause, /git failed/);
+  assert.equal(requests.length, 0);
 });

@@ -2,15 +2,14 @@
 import { existsSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
-import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import { realPath } from "../../base/paths.ts";
 import { isSecretPath } from "../../base/secrets/files.ts";
 import { isSecretOnDisk } from "../../base/secrets/on-disk.ts";
 import { secretsUnder } from "../../base/secrets/values.ts";
-import { dataPath } from "../../host/data-path.ts";
-import { splitNul, tryGit } from "../git/git.ts";
+import { git, splitNul } from "../git/git.ts";
 import { inCheckout } from "../sandbox/lane-folders.ts";
 import { projectOf } from "../sandbox/project.ts";
+import { loginFiles, probeSessionsFolder } from "../secrets/logins.ts";
 import type { LaneSpec } from "./types.ts";
 
 /** The list is one argument of the command, which has a size limit. */
@@ -19,9 +18,8 @@ const MAX_FILES = 500;
 /** The arguments of `codex exec` that choose its sandbox. Only a permission profile can deny single files. */
 export async function codexSandbox({ cwd, access }: LaneSpec, signal: AbortSignal): Promise<string[]> {
   const roots = new Set([projectOf(cwd), inCheckout(projectOf(cwd))]);
-  const logins = [dataPath("jira.json"), dataPath("probe.json"), dataPath("drydock", "probe-sessions")];
   const inProjects = (await Promise.all([...roots].map((root) => secretFilesIn(root, signal)))).flat();
-  const files = [...logins, join(getAgentDir(), "auth.json"), ...inProjects].filter((path) => existsSync(path));
+  const files = [...loginFiles(), probeSessionsFolder(), ...inProjects].filter((path) => existsSync(path));
   if (files.length > MAX_FILES)
     throw new Error(`Codex cannot be kept from more than ${MAX_FILES} secret files. Set drydock.swarm.engine to "pi".`);
   const denied = [...new Set(files.map((path) => `${JSON.stringify(realPath(path))}="deny"`))];
@@ -36,8 +34,9 @@ export async function codexSandbox({ cwd, access }: LaneSpec, signal: AbortSigna
 
 /** It looks into no ignored folder, and outside git only at the folder's own files. */
 async function secretFilesIn(root: string, signal: AbortSignal): Promise<string[]> {
+  const inGit = existsSync(join(root, ".git"));
   const list = async (...options: string[]): Promise<string[]> =>
-    splitNul((await tryGit(root, ["ls-files", "-z", "--exclude-standard", ...options], { signal })).stdout);
+    inGit ? splitNul(await git(root, ["ls-files", "-z", "--exclude-standard", ...options], { signal })) : [];
   const [tracked, ...others] = await Promise.all([
     list("--cached"),
     list("--others"),

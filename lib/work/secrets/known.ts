@@ -1,10 +1,10 @@
 // The secret values that this computer holds: in the environment, in our logins and pi's, and in the project's files.
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
-import { getAgentDir } from "@earendil-works/pi-coding-agent";
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { basename, join } from "node:path";
 import { isSecretFile, isSecretPath } from "../../base/secrets/files.ts";
 import { type KnownValue, secretsInFile, secretsInStore, secretsUnder } from "../../base/secrets/values.ts";
-import { dataPath } from "../../host/data-path.ts";
+import { projectOf } from "../sandbox/project.ts";
+import { loginFiles, probeSessionsFolder } from "./logins.ts";
 
 const MAX_DEPTH = 4;
 const MAX_FOLDERS = 1000;
@@ -40,14 +40,13 @@ export class KnownValues {
 
   /** A list for each source. A source that has not changed gives the very list that it gave before. */
   read(folders: Iterable<string>): KnownValue[][] {
-    const stores = ["jira.json", "probe.json"].map((name) => dataPath(name));
-    const pis = ["auth.json", "models.json"].map((name) => join(getAgentDir(), name));
-    const sessions = dataPath("drydock", "probe-sessions");
-    const jars = (this.#listing(sessions)?.folders ?? []).map((folder) => join(folder, "credentials.json"));
-    const inProjects = [...new Set([...folders].map(projectRoot))].flatMap((root) => this.#secretFiles(root));
+    const jars = (this.#listing(probeSessionsFolder())?.folders ?? []).map((folder) =>
+      join(folder, "credentials.json"),
+    );
+    const inProjects = [...new Set([...folders].map(projectOf))].flatMap((root) => this.#secretFiles(root));
     return [
       this.#inEnvironment(),
-      ...[...stores, ...pis, ...jars].map((path) => this.#inFile(path, MAX_STORE_BYTES, secretsInLogins)),
+      ...[...loginFiles(), ...jars].map((path) => this.#inFile(path, MAX_STORE_BYTES, secretsInLogins)),
       ...inProjects.map((path) => this.#inFile(path, MAX_FILE_BYTES, secretsInProjectFile)),
     ].filter((values): values is KnownValue[] => values !== undefined && values.length > 0);
   }
@@ -89,13 +88,6 @@ export class KnownValues {
       };
     });
   }
-}
-
-/** The repository that a folder is in, or else the folder. */
-function projectRoot(start: string): string {
-  for (let folder = start; folder !== dirname(folder); folder = dirname(folder))
-    if (existsSync(join(folder, ".git"))) return folder;
-  return start;
 }
 
 function secretsInProjectFile(path: string, text: string): KnownValue[] {
