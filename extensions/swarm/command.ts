@@ -16,6 +16,7 @@ import { parseSwarm, USAGE } from "./arguments.ts";
 import { dismiss, listDismissals, undismiss } from "./dismiss.ts";
 import { pick } from "./picker.ts";
 import { chooseFixes } from "./prompt.ts";
+import { asTyped } from "./proof/consent.ts";
 import { withTargetFromNotes } from "./review/target/in-notes.ts";
 import { MESSAGE_TYPE, type Request } from "./schema.ts";
 
@@ -39,7 +40,9 @@ export async function runCommand(dock: Dock, typed: string, ctx: ExtensionComman
   if (command.action === "undismiss") return addToConversation(dock, await undismiss(dock, command.names));
   if (command.action === "dismissed") return say(ctx, await listDismissals(dock));
   if (command.action === "fix" && !command.findings) return askModelToFix(dock, command.notes ?? "", ctx);
-  const work = withTargetFromNotes(dock, command, typed).then((request) => runAndShow(dock, request));
+  const work = withTargetFromNotes(dock, command, typed).then((request) =>
+    runAndShow(dock, isBare ? request : asTyped(request)),
+  );
   await (LONG_ACTIONS.includes(command.action) ? runLongCommand(dock, work) : dock.hold(work));
 }
 

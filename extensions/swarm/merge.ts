@@ -7,6 +7,7 @@ import { openRepo } from "../../lib/work/git/repo.ts";
 import { diffLine } from "../../lib/work/worktrees/describe.ts";
 import { mergeBase, mergeWorktree } from "../../lib/work/worktrees/merge.ts";
 import { inspectWorktrees, type WorktreeState } from "../../lib/work/worktrees/records.ts";
+import { whyNotOnTarget } from "./fix/target-head.ts";
 import { laneData, lanesNamed } from "./lane-lines.ts";
 import { noteFixMerged } from "./review/saved.ts";
 import type { Outcome, Request } from "./schema.ts";
@@ -72,6 +73,8 @@ async function mergeOne(
   if (state.trouble) return leftOut(diffLine(state));
   if (!tree || (changes.files.length === 0 && !worktree.mergedTree)) return { status: "empty", text: diffLine(state) };
   if (worktree.refusal) return leftOut(`the gate refused ${oneLine(worktree.refusal, 400)}`);
+  const elsewhere = await whyNotOnTarget(worktree.repo, worktree.targetHead);
+  if (elsewhere) return leftOut(elsewhere);
   const byName = `To take its changes all the same: /swarm merge ${worktree.slug}`;
   if (!named && status !== "done" && status !== "partial") return leftOut(`it ended as ${status}. ${byName}`);
   if (!named && worktree.from !== branch)

@@ -25,6 +25,7 @@ import { choice, type Outcome, type Request } from "../schema.ts";
 import { type FixItem, itemsOf } from "./items.ts";
 import { FIXER, fixTask, SUMMARY } from "./prompt.ts";
 import { addProofFiles, checkFix, type ProofCheck } from "./proofs.ts";
+import { targetHeadOfFix } from "./target-head.ts";
 
 type Fixed = WorktreeState & { item: FixItem; checks: ProofCheck[] };
 
@@ -36,6 +37,7 @@ const fixAnswer = Type.Object({
 export async function fix(dock: Dock, request: Request, signal?: AbortSignal): Promise<Outcome> {
   const startedAt = Date.now();
   const repo = await openRepo(dock.ctx.cwd);
+  const targetHead = await targetHeadOfFix(dock, repo, request);
   const items = await itemsOf(dock, repo.root, request);
   const engine = await chooseEngine(dock, request.model);
   return withRun(dock, { action: "fix", engine, signal }, async (run) => {
@@ -53,7 +55,7 @@ export async function fix(dock: Dock, request: Request, signal?: AbortSignal): P
       try {
         if (run.lanes.signal.aborted) throw new Error("the run was stopped before it had a worktree");
         const worktree = await withWorktreeLock(dock, () =>
-          addWorktree(start, title, { requestedBy: request.requestedBy, signal: run.lanes.signal }),
+          addWorktree(start, title, { requestedBy: request.requestedBy, targetHead, signal: run.lanes.signal }),
         );
         if (worktree.slug !== slugify(title))
           notes.push(`${slugify(title)} is taken, so its lane is ${worktree.slug}.`);

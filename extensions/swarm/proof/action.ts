@@ -4,26 +4,27 @@ import { count } from "../../../lib/base/text.ts";
 import type { Dock } from "../../../lib/session/dock.ts";
 import { spendLine } from "../../../lib/work/lanes/records.ts";
 import { findingInOneLine, proofText } from "../review/finding-text.ts";
-import { findingsNumbered } from "../review/last-review.ts";
+import { findingsNumbered, foldersOf } from "../review/last-review.ts";
 import { Progress } from "../review/progress.ts";
 import { openFindings } from "../review/report.ts";
 import { outcomeOf } from "../review/review.ts";
 import { chooseEngine, withRun } from "../runs.ts";
 import type { Outcome, Request } from "../schema.ts";
+import { whyNoProofs } from "./consent.ts";
 import { showsDefect } from "./proof.ts";
 import { MAX_PROOFS, proveFindings, worthProving } from "./prove.ts";
 
-export async function prove(
-  dock: Dock,
-  { findings: numbers = [], model }: Request,
-  signal?: AbortSignal,
-): Promise<Outcome> {
+export async function prove(dock: Dock, request: Request, signal?: AbortSignal): Promise<Outcome> {
+  const { findings: numbers = [], model } = request;
   const { report, findings: named } = await findingsNumbered(dock, numbers);
   if (report.compared.length === 0)
     throw new Error("The last review does not record its base. Run /swarm review --prove.");
   if (named.length > MAX_PROOFS) throw new Error(`At most ${MAX_PROOFS} findings are proven at a time. Name fewer.`);
   const findings = named.length > 0 ? named : worthProving(openFindings(report));
   if (findings.length === 0) return { text: "No finding about behaviour is left to try. Name one: /swarm prove N" };
+  const { target } = report;
+  const refusal = target && (await whyNoProofs(dock, { root: foldersOf(report).root, target }, request, signal));
+  if (refusal) return { text: refusal, failed: true };
   // A proof that once showed its defect is run again unchanged, on the present files. One that no longer fits the code
   // is written again.
   for (const { proof } of findings) if (proof?.command && proof.result !== "failed") proof.result = "outdated";

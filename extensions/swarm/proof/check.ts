@@ -6,7 +6,7 @@ import type { Dock } from "../../../lib/session/dock.ts";
 import { git, splitNul } from "../../../lib/work/git/git.ts";
 import { secretGuard } from "../../../lib/work/secrets/guard.ts";
 import { runLaneCommand } from "../../../lib/work/worktrees/lane-command.ts";
-import { withTemporaryWorktree } from "../../../lib/work/worktrees/temporary.ts";
+import { type TemporaryWorktree, withTemporaryWorktree } from "../../../lib/work/worktrees/temporary.ts";
 import { kindOf } from "../review/file-kind.ts";
 import { type Proof, type ProofFile, placeFiles } from "./proof.ts";
 
@@ -28,6 +28,8 @@ export interface ProofCommits {
   repo: string;
   change: string;
   base: string;
+  /** The change is someone else's. */
+  untrusted?: boolean;
 }
 
 export const PROOF_SECONDS = 600;
@@ -45,12 +47,15 @@ const MISUSE_ERROR = /\b(Reference|Name|Type|Attribute|UnboundLocal)Error( \[\w+
 const BUILT = /(^|\/)(dist|build|out)\//;
 const FAILURE = /assert|error|fail|expect|actual|received|panic|exception|not ok|\bgot\b|\bwant|✖|×/i;
 
+export function copyOf(
+  { repo, base, untrusted }: ProofCommits,
+  commit: string,
+): Pick<TemporaryWorktree, "repo" | "commit" | "untrustedSince"> {
+  return { repo, commit, untrustedSince: untrusted ? base : undefined };
+}
+
 /** Throws why it could not be run to its end. */
-export function runProof(
-  dock: Dock,
-  { command, files }: ProofAttempt,
-  where: { repo: string; commit: string; label: string; signal: AbortSignal },
-): Promise<ProofRun> {
+export function runProof(dock: Dock, { command, files }: ProofAttempt, where: TemporaryWorktree): Promise<ProofRun> {
   return withTemporaryWorktree(dock, where, async (cwd) => {
     await placeFiles(cwd, files);
     const modified = async (): Promise<Set<string>> =>
@@ -82,7 +87,7 @@ export async function checkProof(
   { file, earlier, label, signal }: { file: string; earlier?: string; label: string; signal: AbortSignal },
 ): Promise<Proof> {
   const run = (commit: string): Promise<ProofRun> =>
-    runProof(dock, attempt, { repo: sides.repo, commit, label, signal });
+    runProof(dock, attempt, { ...copyOf(sides, commit), label, signal });
   const failed = (why: string): Proof => ({ result: "failed", why });
   const onChange = await run(sides.change);
   if (onChange.passed)

@@ -17,8 +17,9 @@ import { withTemporaryWorktree } from "../../../lib/work/worktrees/temporary.ts"
 import { type ChangedRepo, repoOf } from "../review/change.ts";
 import type { Finding } from "../review/findings.ts";
 import type { Progress } from "../review/progress.ts";
+import type { Report } from "../review/report.ts";
 import { ANGLES } from "../schema.ts";
-import { checkProof, type ProofAttempt, type ProofCommits } from "./check.ts";
+import { checkProof, copyOf, type ProofAttempt, type ProofCommits } from "./check.ts";
 import { COMMAND, PROVER, proverTask } from "./prompt.ts";
 import { candidateFiles, collectFiles, type Proof } from "./proof.ts";
 
@@ -54,7 +55,7 @@ export async function proveFindings(
   const sidesByRepo = new Map<ChangedRepo, Promise<ProofCommits>>();
   const attempts = findings.map(async (finding) => {
     const repo = repoOf(report.compared, finding.file) as ChangedRepo;
-    if (!sidesByRepo.has(repo)) sidesByRepo.set(repo, proofCommitsOf(dock, repo, report.warnings));
+    if (!sidesByRepo.has(repo)) sidesByRepo.set(repo, proofCommitsOf(dock, repo, report));
     const sides = await (sidesByRepo.get(repo) as Promise<ProofCommits>);
     const { command, files = [], result, output = "" } = finding.proof ?? {};
     const local = { ...finding, file: finding.file.slice(repo.prefix.length) };
@@ -83,9 +84,16 @@ function labelOf({ number }: Finding): string {
 }
 
 /** A proof's shell could print any file, so withheld files are left out of its copies. */
-async function proofCommitsOf(dock: Dock, { root, from }: ChangedRepo, warnings: string[]): Promise<ProofCommits> {
+async function proofCommitsOf(
+  dock: Dock,
+  { root, from }: ChangedRepo,
+  { warnings, target }: Report,
+): Promise<ProofCommits> {
   const repo = await openRepo(root);
-  const [present, type] = await Promise.all([startingPoint(repo), git(root, ["cat-file", "-t", from])]);
+  const [present, type] = await Promise.all([
+    target ? { commit: target.head, leftOut: [] } : startingPoint(repo),
+    git(root, ["cat-file", "-t", from]),
+  ]);
   if (present.leftOut.length > 0) warnings.push(`The proofs ran without ${describeLeftOut(present.leftOut)}.`);
   const base = type === "commit" ? from : await commitTree(root, from, repo.head, "The files before the change");
   const { withheld, ...sides } = await withoutWithheld(
@@ -94,28 +102,35 @@ async function proofCommitsOf(dock: Dock, { root, from }: ChangedRepo, warnings:
     await gateOf(dock).withholds(),
   );
   if (withheld.length > 0) warnings.push(`The proofs ran without these withheld files: ${listSome(withheld)}.`);
-  return { repo: root, ...sides };
+  return { repo: root, ...sides, untrusted: target !== undefined };
 }
 
 function writeProof(
   dock: Dock,
   progress: Progress,
   finding: Finding,
-  { repo, change, base }: ProofCommits,
+  sides: ProofCommits,
   context: ContextFile[],
 ): Promise<ProofAttempt> {
+  const { repo, change, untrusted } = sides;
+  // An untrusted copy has two commits of its own.
+  const base = untrusted ? "HEAD~" : sides.base;
   const label = labelOf(finding);
-  return withTemporaryWorktree(dock, { repo, commit: change, label, signal: progress.lanes.signal }, async (path) => {
-    const before = await candidateFiles(path);
-    const spec = { label, role: PROVER, prompt: proverTask(finding, base), cwd: repo, schema: proofAnswer };
-    const result = await progress.lanes.lane(
-      laneInWorktree({ repo, path }, { ...spec, access: "write" as const, context }),
-    );
-    progress.laneEnded("prover", result);
-    if (result.status !== "done")
-      throw new Error(`its lane ${result.status === "failed" ? "failed" : "did not finish"}: ${result.cause}`);
-    const command = result.value.command.trim().replaceAll(path, ".");
-    if (!command) throw new Error("its lane found no way to show it");
-    return { command, files: await collectFiles(path, before, result.written) };
-  });
+  return withTemporaryWorktree(
+    dock,
+    { ...copyOf(sides, change), label, signal: progress.lanes.signal },
+    async (path) => {
+      const before = await candidateFiles(path);
+      const spec = { label, role: PROVER, prompt: proverTask(finding, base), cwd: repo, schema: proofAnswer };
+      const result = await progress.lanes.lane(
+        laneInWorktree({ repo, path }, { ...spec, access: "write" as const, context, untrusted }),
+      );
+      progress.laneEnded("prover", result);
+      if (result.status !== "done")
+        throw new Error(`its lane ${result.status === "failed" ? "failed" : "did not finish"}: ${result.cause}`);
+      const command = result.value.command.trim().replaceAll(path, ".");
+      if (!command) throw new Error("its lane found no way to show it");
+      return { command, files: await collectFiles(path, before, result.written) };
+    },
+  );
 }

@@ -17,6 +17,10 @@ function shown(dock: Dock): { runId?: string } {
   return dock.service("swarm-review-shown", () => ({}));
 }
 
+export function shownReviewId(dock: Dock): string | undefined {
+  return shown(dock).runId;
+}
+
 export function noteShown(dock: Dock, { runId }: Report): void {
   shown(dock).runId = runId;
 }
@@ -53,7 +57,7 @@ export async function findingsNumbered(
   if (!report) throw new Error("Those numbers belong to no review. Run /swarm review first.");
   for (const { root, branch } of report.compared) {
     const now = (await tryGit(root, ["branch", "--show-current"])).stdout.trim();
-    if (branch && now !== branch)
+    if (branch && !report.target && now !== branch)
       throw new Error(`The last review was of ${branch}. Switch back to it, or review this branch.`);
   }
   const open = openFindings(report);

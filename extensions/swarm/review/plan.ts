@@ -5,6 +5,7 @@ import { messageOf } from "../../../lib/base/text.ts";
 import type { Dock } from "../../../lib/session/dock.ts";
 import type { Engine } from "../../../lib/work/lanes/types.ts";
 import { secretGuard } from "../../../lib/work/secrets/guard.ts";
+import { whyNoProofs } from "../proof/consent.ts";
 import type { PullContext } from "../pull/context.ts";
 import { withPosted } from "../pull/raised.ts";
 import { ANGLES, type Angle, type Effort, type Request } from "../schema.ts";
@@ -110,11 +111,15 @@ export async function planReview(
   const card = wantsCard ? await branchCard(dock, change, signal) : { text: "", leftOut: [] };
   const opening = openingOf(change, { commits, card, notes, rules, pull: pull?.evidence });
   const packets = await packetsOf(change, toRead, { opening: opening.text, dismissed: dismissals, size }, signal);
+  const { root, target } = change;
+  const wantsProofs = effort !== "quick" && (request.prove ?? effort === "deep");
+  const noProofs = wantsProofs && target && (await whyNoProofs(dock, { root, target }, request, signal));
+  if (noProofs) warnings.push(noProofs);
   const readAgain = new Set(packets.flatMap(({ paths }) => [...paths]));
   return {
     ...{ change, code, notes, effort, angles, skippedAngles, basis, packets, dismissals, warnings, isolated },
     model: engine.name,
-    prove: effort !== "quick" && (request.prove ?? effort === "deep"),
+    prove: wantsProofs && !noProofs,
     maxVerifiers: dock.settings.swarm.maxVerifiers,
     parts: [...reused, ...toRead],
     opening: opening.text,

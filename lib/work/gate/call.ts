@@ -54,6 +54,8 @@ export interface LaneOrigin {
   writeRoot?: string;
   /** The files that it reads are a commit's, and need not be on disk. */
   offDisk?: boolean;
+  /** The real path of the only folder that the lane may read. None: it may read any. */
+  readRoot?: string;
   /** The tools by which it hands in its answer. */
   answerTools?: string[];
 }

@@ -5,6 +5,10 @@ export function outsideLane(root: string): string {
   return `That path is outside your working files. Change only files under ${root}, and not its .git.`;
 }
 
+export function readsOnlyIn(root: string): string {
+  return `That path is outside the files under review. Read only files under ${root}, and not its .git.`;
+}
+
 export function nobodyToAsk(reasons: string[]): string {
   return `This call needs the user's approval, and nobody is there to give it. ${reasons.join(" ")}`;
 }

@@ -58,8 +58,7 @@ test("a Codex lane that repeats one command is stopped", async (t) => {
 });
 
 test("a Codex lane's commands can read no secret file or variable", async (t) => {
-  const cmd =
-    "cat .env 'a \"b/prod.env' deploy_key ~/.pi/agent/models.json open.txt; echo $DEPLOY_TOKEN; touch made";
+  const cmd = "cat .env 'a \"b/prod.env' deploy_key ~/.pi/agent/models.json open.txt; echo $DEPLOY_TOKEN; touch made";
   const { pi, requests, lane } = await onCodex(t, ({ ranCommand }) => (ranCommand ? {} : { cmd }));
   const key = privateKey(1);
   pi.write({

@@ -1,4 +1,4 @@
-import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join, relative } from "node:path";
 import { createInterface } from "node:readline";
@@ -15,8 +15,9 @@ import { recordProcess } from "../process/records.ts";
 import { supervisorOf } from "../process/supervisor.ts";
 import { laneEnv } from "../sandbox/lane-env.ts";
 import { codexSandbox } from "./codex-sandbox.ts";
+import { untrustedArguments } from "./codex-untrusted.ts";
 import { LoopDetector, REPEATING } from "./loop-detector.ts";
-import { ANSWER_AS_JSON, folderRules, jsonReminder } from "./prompt.ts";
+import { ANSWER_AS_JSON, filesAreIn, folderRules, jsonReminder } from "./prompt.ts";
 import { strictSchema, withoutNulls } from "./strict-schema.ts";
 import type { Engine, LaneHost, LaneSpec } from "./types.ts";
 import { refuseWithheldFiles } from "./withheld.ts";
@@ -56,17 +57,28 @@ export async function codexEngine(named?: string): Promise<Engine> {
       try {
         const schemaFile = join(scratch, "schema.json");
         await writeFile(schemaFile, strictSchema(schema));
-        const sandbox = await codexSandbox(spec, host.signal);
-        const args = ["exec", "--json", "--ephemeral", "--skip-git-repo-check", ...sandbox, "-C", spec.cwd];
+        const start = spec.untrusted ? join(scratch, "start") : spec.cwd;
+        if (spec.untrusted) await mkdir(start);
+        const sandbox = await (spec.untrusted
+          ? untrustedArguments(program, start, spec, host)
+          : codexSandbox(spec, host.signal));
+        const args = ["exec", "--json", "--ephemeral", "--skip-git-repo-check", ...sandbox, "-C", start];
         args.push("--output-schema", schemaFile, ...(model ? [`--model=${model}`] : []), "-");
-        const prompt = [spec.role, nestedRules(spec), spec.shared, spec.prompt, ANSWER_AS_JSON]
+        const prompt = [
+          spec.role,
+          spec.untrusted && filesAreIn(spec.cwd),
+          rulesNotLoaded(spec),
+          spec.shared,
+          spec.prompt,
+          ANSWER_AS_JSON,
+        ]
           .filter(Boolean)
           .join("\n\n");
-        const first = readAnswer(schema, await exec({ program, args, model, prompt }, spec, host));
+        const first = readAnswer(schema, await exec({ program, args, start, model, prompt }, spec, host));
         if (!first.problem) return first.value;
         // An ephemeral thread cannot be resumed, so the reminder is a second run.
         const again = `${prompt}\n${jsonReminder(first.problem)}`;
-        const second = readAnswer(schema, await exec({ program, args, model, prompt: again }, spec, host));
+        const second = readAnswer(schema, await exec({ program, args, start, model, prompt: again }, spec, host));
         if (second.problem) throw new Error(`it ended twice without a valid answer: ${second.problem}`);
         return second.value;
       } finally {
@@ -76,9 +88,9 @@ export async function codexEngine(named?: string): Promise<Engine> {
   };
 }
 
-/** Codex loads the AGENTS.md files down to its working folder, and none below it. */
-function nestedRules({ context = [], cwd }: LaneSpec): string {
-  const below = context.filter(({ path }) => dirname(path) !== cwd && isInside(cwd, path));
+/** Codex loads the AGENTS.md files down to its working folder, and none below it. On untrusted files it loads none. */
+function rulesNotLoaded({ context = [], cwd, untrusted }: LaneSpec): string {
+  const below = context.filter(({ path }) => untrusted || (dirname(path) !== cwd && isInside(cwd, path)));
   return below.map(({ path, content }) => folderRules(relative(cwd, path), content)).join("\n\n");
 }
 
@@ -95,7 +107,13 @@ function readAnswer(schema: TSchema, text: string): { value?: unknown; problem?:
 
 /** One `codex exec`. Gives its last message. */
 async function exec(
-  { program, args, model, prompt }: { program: string; args: string[]; model?: string; prompt: string },
+  {
+    program,
+    args,
+    start,
+    model,
+    prompt,
+  }: { program: string; args: string[]; start: string; model?: string; prompt: string },
   { cwd, label, access }: LaneSpec,
   host: LaneHost,
 ): Promise<string> {
@@ -104,7 +122,7 @@ async function exec(
   const child = await supervisorOf(host.dock).start({
     program,
     args,
-    cwd,
+    cwd: start,
     env: access === "write" ? laneEnv(process.env, cwd) : undefined,
     input: prompt,
     signal: host.signal,

@@ -33,7 +33,7 @@ export async function codexSandbox({ cwd, access }: LaneSpec, signal: AbortSigna
 }
 
 /** It looks into no ignored folder, and outside git only at the folder's own files. */
-async function secretFilesIn(root: string, signal: AbortSignal): Promise<string[]> {
+export async function secretFilesIn(root: string, signal: AbortSignal): Promise<string[]> {
   const inGit = existsSync(join(root, ".git"));
   const list = async (...options: string[]): Promise<string[]> =>
     inGit ? splitNul(await git(root, ["ls-files", "-z", "--exclude-standard", ...options], { signal })) : [];

@@ -37,6 +37,10 @@ export function wrongTool(called: string, own: string): string {
   return `${called} is for another task. Give your answer by calling ${own}.`;
 }
 
+export function filesAreIn(folder: string): string {
+  return `Your working folder is ${folder}. Run every command there, with that as its workdir.`;
+}
+
 export function folderRules(path: string, content: string): string {
   return `The project's rules for the folder of ${path}:\n${content}`;
 }

@@ -35,9 +35,11 @@ export async function openSession(
   const settingsManager = SettingsManager.inMemory({ ...inherited, cacheWarming: "off" }, { projectTrusted: false });
   const inject = (pi: ExtensionAPI): void => {
     const writeRoot = writes ? realPath(cwd) : undefined;
+    const readRoot = spec.untrusted ? realPath(cwd) : undefined;
     gateOf(dock).watch(pi, {
       label: spec.label,
       writeRoot,
+      readRoot,
       offDisk: spec.readTools !== undefined,
       answerTools: answerTools.map(({ name }) => name),
     });

@@ -30,6 +30,8 @@ export interface LaneSpec<S extends TSchema = TSchema> {
   cwd: string;
   /** With `"write"` the lane also gets edit, write and bash, and may change files under `cwd`. */
   access: "read" | "write";
+  /** The files in `cwd` are someone else's. The lane can read no others, and takes no rules or settings from them. */
+  untrusted?: boolean;
   /** The shape of the answer: any JSON schema. Without one the answer is the lane's final text. */
   schema?: S;
   /**

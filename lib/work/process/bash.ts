@@ -9,6 +9,7 @@ import type { Dock } from "../../session/dock.ts";
 import { gateOf } from "../gate/gate.ts";
 import type { CommandInput, Permit } from "../gate/permit.ts";
 import type { Outcome } from "../gate/rule.ts";
+import { isUntrustedRoot } from "../sandbox/lane-folders.ts";
 import { type ShellLaunch, startShell } from "./shell.ts";
 
 type BashTool = ReturnType<typeof createBashToolDefinition>;
@@ -42,6 +43,8 @@ export function supervisedBash(dock: Dock, cwd: string, lane?: ShellLane): BashT
       });
       if (lane) leftovers.push(shell.stop);
       const exitCode = await shell.exit;
+      // What stayed running could swap a file for a link between the gate's check and a file tool's read.
+      if (isUntrustedRoot(lane?.root)) await shell.stop();
       if (stop.aborted) throw stopped();
       const refusal = lane && shell.explain?.(tail, exitCode !== 0);
       if (refusal) onData(Buffer.from(`\n${refusal}`));

@@ -6,6 +6,7 @@ import type { Dock } from "../../session/dock.ts";
 import type { Terms } from "../gate/rule.ts";
 import type { Command, Confined } from "../sandbox/confine.ts";
 import { laneEnv } from "../sandbox/lane-env.ts";
+import { isUntrustedRoot } from "../sandbox/lane-folders.ts";
 import { sandboxOf } from "../sandbox/state.ts";
 import { type Launch, type Running, supervisorOf } from "./supervisor.ts";
 
@@ -22,11 +23,18 @@ export interface RunningShell extends Running {
 }
 
 /** The program and arguments that run a command, with pi's `shellPath` and `shellCommandPrefix`. */
-export function shellFor(dock: Dock, command: string, cwd: string): Pick<Launch, "program" | "args"> {
+export function shellFor(
+  dock: Dock,
+  command: string,
+  cwd: string,
+  laneRoot?: string,
+): Pick<Launch, "program" | "args"> {
   if (command.includes("\0")) throw new Error("The command has a NUL character. Write it as \\0 in printf.");
   const { shellPath, shellCommandPrefix } = dock.pi.getSettings();
   const { shell, args } = getShellConfig(shellPath && toolPath(shellPath, cwd));
-  return { program: shell, args: [...args, shellCommandPrefix ? `${shellCommandPrefix}\n${command}` : command] };
+  // The prefix may set a token, which someone else's code must not see.
+  const prefix = isUntrustedRoot(laneRoot) ? undefined : shellCommandPrefix;
+  return { program: shell, args: [...args, prefix ? `${prefix}\n${command}` : command] };
 }
 
 /** The command as the sandbox runs it, or nothing where none applies. A fix lane's command is always offered to it. */
@@ -47,7 +55,7 @@ export async function startShell(
   let bytes = 0;
   const given = Object.assign({}, launch.env ?? shellEnv(dock.ctx), ...terms.map((it) => it.env));
   const env = launch.laneRoot ? laneEnv(given, launch.laneRoot) : given;
-  const bare = { ...shellFor(dock, command, launch.cwd), cwd: launch.cwd, env };
+  const bare = { ...shellFor(dock, command, launch.cwd, launch.laneRoot), cwd: launch.cwd, env };
   const confined = await sandboxed(dock, bare, launch.laneRoot);
   const running: RunningShell = await supervisorOf(dock).start({
     ...launch,

@@ -31,7 +31,7 @@ export function bubblewrapArguments(policy: Policy, cwd: string): string[] {
     ...["--dev", "/dev", "--proc", "/proc"],
     ...mounts.filter(({ path }) => path !== "/").flatMap(mount),
     ...symlinkArguments(policy, layers),
-    ...emptied.flatMap(({ path }) => ["--remount-ro", path]),
+    ...emptied.flatMap(({ path }) => (path === policy.scratch ? [] : ["--remount-ro", path])),
     // Root keeps its capabilities otherwise, and with them could undo the mounts.
     ...["--unshare-pid", "--unshare-ipc", "--cap-drop", "ALL"],
     ...(policy.network ? [] : ["--unshare-net"]),

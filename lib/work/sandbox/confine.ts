@@ -2,9 +2,11 @@ import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { tryLstat } from "../../base/paths.ts";
 import type { Dock } from "../../session/dock.ts";
 import { type Backend, backendOf } from "./backend.ts";
+import { isUntrustedRoot } from "./lane-folders.ts";
 import { cacheVariables } from "./places.ts";
 import { type Plan, planFor } from "./plan.ts";
 import { explain } from "./prompt.ts";
+import { untrustedEnv, whyNotUntrusted } from "./untrusted.ts";
 
 export interface Command {
   program: string;
@@ -26,8 +28,12 @@ export interface Confined {
 export async function confine(dock: Dock, command: Command, laneRoot?: string): Promise<Confined | undefined> {
   const plan = await planFor(dock, laneRoot);
   if (!plan) return undefined;
+  const untrusted = isUntrustedRoot(laneRoot);
+  const why = untrusted && (await whyNotUntrusted(dock));
+  if (why) throw new Error(`The command was not run: ${why}`);
   const backend = await backendOf(dock);
-  return "fix" in backend ? undefined : wrapInSandbox(backend, plan, command);
+  const env = untrusted ? untrustedEnv(command.env) : command.env;
+  return "fix" in backend ? undefined : wrapInSandbox(backend, plan, { ...command, env });
 }
 
 export function wrapInSandbox(backend: Backend, plan: Plan, command: Command): Confined {

@@ -1,7 +1,7 @@
 // Where lanes' worktrees lie, and which checkout each belongs to.
 import { constants } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, join, resolve, sep } from "node:path";
+import { basename, dirname, join, resolve, sep } from "node:path";
 import { mayAccess, realPath, tryLstat } from "../../base/paths.ts";
 import { WORKTREES_SUFFIX } from "./state.ts";
 
@@ -29,6 +29,14 @@ export function mainCheckoutOf(worktree: string): string | undefined {
   const spare = spareRoot();
   const checkout = stem.startsWith(spare + sep) ? stem.slice(spare.length) : stem;
   return tryLstat(join(checkout, ".git")) ? checkout : undefined;
+}
+
+/** Starts the name of a worktree that holds someone else's code. A lane's slug has no underscore. */
+export const UNTRUSTED_PREFIX = "untrusted_";
+
+/** It goes by the folder's name, which no command in it can change. */
+export function isUntrustedRoot(laneRoot: string | undefined): boolean {
+  return !!laneRoot && basename(laneRoot).startsWith(UNTRUSTED_PREFIX) && dirname(laneRoot).endsWith(WORKTREES_SUFFIX);
 }
 
 /** The path in the user's checkout that a path in a lane's worktree is a copy of. Any other path stays as it is. */

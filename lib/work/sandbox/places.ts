@@ -14,14 +14,22 @@ const TOOLCHAINS = `.nvm .volta .fnm .bun .deno .asdf .pyenv .rbenv .rvm .rustup
   .cargo/bin .cargo/registry .cargo/git .m2/repository .gradle/caches .gradle/wrapper .dotnet .nuget/packages go
   miniconda3 miniforge3 anaconda3 micromamba .local/lib .local/pipx .local/share/fnm .local/share/mise
   .local/share/pnpm .local/share/pipx .local/share/uv/python .local/share/uv/tools .cache/node .cache/ms-playwright
-  Library/pnpm .gitconfig .gitignore_global .config/git/config .config/git/ignore .config/git/attributes
-  .tool-versions .agents/skills`.split(/\s+/);
+  Library/pnpm .tool-versions`.split(/\s+/);
+const PREFERENCES = `.gitconfig .gitignore_global .config/git/config .config/git/ignore .config/git/attributes
+  .agents/skills`.split(/\s+/);
 
 /** These tools fail outright when their cache in home is read-only. */
 const CACHES = ["npm_config_cache", "YARN_CACHE_FOLDER", "BUN_INSTALL_CACHE_DIR", "UV_CACHE_DIR", "GOCACHE"];
 
 /** What `strict` shows of home: toolchains, PATH, and what pi sends the model to read. */
 export function toolchains(): string[] {
+  const preferences = PREFERENCES.map((name) => join(realPath(homedir()), name));
+  const forModel = [...installedResourceDirs(), getPackageDir(), dataPath("job-logs")];
+  return [...programFolders(), ...[...preferences, ...forModel].filter(mayBeShown)];
+}
+
+/** The toolchains in home, PATH, and Node's own folders. */
+export function programFolders(): string[] {
   const home = realPath(homedir());
   const onPath = searchPath().split(delimiter).filter(isAbsolute);
   const node = dirname(dirname(process.execPath));
@@ -29,10 +37,11 @@ export function toolchains(): string[] {
     ...TOOLCHAINS.map((name) => join(home, name)),
     ...onPath.map((path) => resolve(path)),
     ...["bin", "lib", "include"].map((name) => join(node, name)),
-    ...installedResourceDirs(),
-    getPackageDir(),
-    dataPath("job-logs"),
-  ].filter((path) => tryLstat(path) && !isInside(realPath(path), home));
+  ].filter(mayBeShown);
+}
+
+function mayBeShown(path: string): boolean {
+  return tryLstat(path) !== undefined && !isInside(realPath(path), realPath(homedir()));
 }
 
 /** Sockets whose servers run commands for whoever connects. With no network, also those that reach out or sign. */

@@ -7,11 +7,12 @@ import { isInside, realPath, tryLstat } from "../../base/paths.ts";
 import { dataPath } from "../../host/data-path.ts";
 import type { Dock } from "../../session/dock.ts";
 import { type GitConfigEntry, pathSetting, readGitConfig } from "../git/read-config.ts";
-import { mainCheckoutOf, worktreeFolders } from "./lane-folders.ts";
+import { isUntrustedRoot, mainCheckoutOf, worktreeFolders } from "./lane-folders.ts";
 import { serviceSockets, toolchains } from "./places.ts";
 import { accessTo, layersOf, type Mode, type Policy } from "./policy.ts";
 import { gitFoldersOf, projectOf, temporaryFolders } from "./project.ts";
 import { sandboxOf } from "./state.ts";
+import { untrustedPolicy } from "./untrusted.ts";
 
 export interface Plan {
   mode: Exclude<Mode, "off">;
@@ -36,6 +37,10 @@ export interface PlanRequest {
 
 /** The limits of the conversation's calls, or of a fix lane's. Nothing when there are none. */
 export async function planFor(dock: Dock, laneRoot?: string): Promise<Plan | undefined> {
+  if (laneRoot && isUntrustedRoot(laneRoot)) {
+    const policy = await untrustedPolicy(dock, laneRoot);
+    return { mode: "strict", root: laneRoot, isLane: true, policy, reserved: { folders: [], files: [], absent: [] } };
+  }
   const state = sandboxOf(dock);
   const mode = state.mode === "off" && laneRoot ? "workspace" : state.mode;
   if (mode === "off") return undefined;

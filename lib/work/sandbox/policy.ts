@@ -22,6 +22,8 @@ export interface Policy {
   /** Sockets, and folders of them, that a command may not connect to. Being read-only does not stop that. */
   sockets: string[];
   network: boolean;
+  /** A hidden folder in whose place each command gets an empty, writable one. Linux only. */
+  scratch?: string;
 }
 
 export type Access = "write" | "read" | "none";

@@ -58,7 +58,7 @@ export function withWorktreeLock<T>(dock: Dock, change: () => Promise<T>): Promi
 export async function addWorktree(
   { root, commit, branch: from }: StartingPoint,
   title: string,
-  { requestedBy, signal }: { requestedBy?: string; signal?: AbortSignal } = {},
+  { signal, ...about }: Pick<Worktree, "requestedBy" | "targetHead"> & { signal?: AbortSignal } = {},
 ): Promise<Worktree> {
   const recorded = new Set((await worktreesOf(root)).map(({ slug }) => slug));
   const branches = (await git(root, ["for-each-ref", "--format=%(refname)", "refs/heads/swarm"])).split("\n");
@@ -71,7 +71,7 @@ export async function addWorktree(
     const branch = `swarm/${slug}`;
     const taken = branches.some((ref) => `${ref}/`.startsWith(`refs/heads/${branch}/`));
     if (taken || recorded.has(slug) || !(await claimFolder(path))) continue;
-    const names = { repo: root, slug, path, branch, title, from, requestedBy };
+    const names = { repo: root, slug, path, branch, title, from, ...about };
     const worktree: Worktree = {
       ...names,
       id: randomUUID(),

@@ -26,6 +26,8 @@ const recordSchema = Type.Object({
   base: Type.String(),
   /** The user's branch when the lane started. None on a detached HEAD. */
   from: Type.Optional(Type.String()),
+  /** The head of the reviewed target whose findings the lane fixes. */
+  targetHead: Type.Optional(Type.String()),
   /** Set until the files are checked out. Till then the folder holds nobody's work. */
   filling: Type.Optional(Type.Boolean()),
   /** Whether the folder's file system keeps the executable bit. */

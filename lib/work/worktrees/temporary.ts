@@ -9,25 +9,28 @@ import { git, tryGit } from "../git/git.ts";
 import { checkOutWorktree } from "../git/worktree.ts";
 import { thisPi } from "../process/records.ts";
 import { type Identity, identify } from "../process/tree.mjs";
-import { worktreesFolder } from "../sandbox/lane-folders.ts";
+import { UNTRUSTED_PREFIX, worktreesFolder } from "../sandbox/lane-folders.ts";
 import { withWorktreeLock } from "./create.ts";
 import { addDependencies } from "./dependencies.ts";
 import { removeFolder } from "./remove.ts";
 import { applySetupSettings } from "./setup.ts";
 import type { SetupContext } from "./setup-context.ts";
 import { fillSubmodules } from "./submodules.ts";
+import { fillUntrustedCopy } from "./untrusted.ts";
 
 export interface TemporaryWorktree {
   /** The root of the user's checkout. */
   repo: string;
   commit: string;
+  /** Set when the commit is someone else's: the commit that their change starts from. */
+  untrustedSince?: string;
   label: string;
   signal: AbortSignal;
   log?(text: string): void;
 }
 
 /** The folder name of a temporary worktree. It cannot clash with a lane's, because slugs have no underscore. */
-const NAME = /^throwaway_(\d+)_[0-9a-f]{8}_\w{6}$/;
+const NAME = /^(?:throwaway|untrusted)_(\d+)_[0-9a-f]{8}_\w{6}$/;
 
 /** Gives `use` the real path of a worktree of that commit, ready to run, and removes it however `use` ends. */
 export async function withTemporaryWorktree<T>(
@@ -35,27 +38,31 @@ export async function withTemporaryWorktree<T>(
   options: TemporaryWorktree,
   use: (path: string) => Promise<T>,
 ): Promise<T> {
-  const { commit, label, signal, log = () => {} } = options;
+  const { commit, untrustedSince, label, signal, log = () => {} } = options;
   const repo = realPath(options.repo);
   signal.throwIfAborted();
   const path = await withWorktreeLock(dock, async () => {
     await removeOrphans(repo, log);
     await mkdir(worktreesFolder(repo), { recursive: true, mode: 0o700 });
-    return realPath(await mkdtemp(join(worktreesFolder(repo), prefixOf(thisPi()))));
+    const kind = untrustedSince ? UNTRUSTED_PREFIX : "throwaway_";
+    return realPath(await mkdtemp(join(worktreesFolder(repo), kind + markOf(thisPi()))));
   });
   try {
-    await withWorktreeLock(dock, () => checkOutWorktree(repo, ["--detach"], path, commit, signal));
-    signal.throwIfAborted();
     const site: SetupContext = { repo, path, label, signal, log, progress: () => {} };
-    await applySetupSettings(dock, site, await addDependencies(site, await fillSubmodules(site)));
+    if (untrustedSince) await fillUntrustedCopy(site, commit, untrustedSince);
+    else {
+      await withWorktreeLock(dock, () => checkOutWorktree(repo, ["--detach"], path, commit, signal));
+      signal.throwIfAborted();
+      await applySetupSettings(dock, site, await addDependencies(site, await fillSubmodules(site)));
+    }
     return await use(path);
   } finally {
     await dock.hold(removeFolder(path).then(() => withWorktreeLock(dock, () => unregisterWorktree(repo, path))));
   }
 }
 
-function prefixOf({ pid, start }: Identity): string {
-  return `throwaway_${pid}_${createHash("sha256").update(start).digest("hex").slice(0, 8)}_`;
+function markOf({ pid, start }: Identity): string {
+  return `${pid}_${createHash("sha256").update(start).digest("hex").slice(0, 8)}_`;
 }
 
 /** Removes this folder from git's list of worktrees. The second `--force` is for one that a killed git left locked. */
@@ -75,7 +82,7 @@ async function removeOrphans(repo: string, log: SetupContext["log"]): Promise<vo
     const pid = name.match(NAME)?.[1];
     if (!pid) continue;
     const owner = identify(Number(pid));
-    if (owner && name.startsWith(prefixOf(owner))) continue;
+    if (owner && name.includes(`_${markOf(owner)}`)) continue;
     const path = join(folder, name);
     await removeFolder(path).catch((error: unknown) => log(`Could not remove ${path}: ${messageOf(error)}`));
     await unregisterWorktree(repo, path);

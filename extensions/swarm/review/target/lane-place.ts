@@ -11,7 +11,7 @@ import { toolsOver, type WhyWithheld } from "./lane-tools.ts";
 import { withScratch } from "./scratch.ts";
 import type { CommitTree } from "./tree.ts";
 
-export type LanePlace = Pick<LaneSpec, "cwd" | "readTools">;
+export type LanePlace = Pick<LaneSpec, "cwd" | "readTools" | "untrusted">;
 
 /** pi's lanes read a target through tools of ours. Codex has its own, so it gets the files in a folder. */
 export function withLanePlace<T>(
@@ -30,7 +30,7 @@ export function withLanePlace<T>(
   if (engine.gated) return use({ cwd: root, readTools: toolsOver(tree, why) });
   return withScratch(async (cwd) => {
     await writeOut(tree, cwd, why, signal);
-    return use({ cwd });
+    return use({ cwd, untrusted: true });
   });
 }
 
