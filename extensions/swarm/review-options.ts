@@ -35,16 +35,19 @@ export function reviewOptions(typed: string): Partial<Request> {
 function withTarget(typed: string, parsed: Arguments): Arguments {
   const { options, text, badOption } = parsed;
   const [, word = "", rest = ""] = text.match(/^(\S+)\s*(.*)$/s) ?? [];
-  const at = typed.lastIndexOf(text);
-  const before = typed.slice(0, at);
-  if (!word || badOption || /(^|\s)--\s+$/.test(before) || options.some(({ name }) => name === "target")) return parsed;
+  if (!word || badOption || isMarkedAsNotes(typed, text) || options.some(({ name }) => name === "target"))
+    return parsed;
   const scope = options.find(({ name }) => name === "scope");
-  const isNamed = scope?.value?.toLowerCase() === "branch" && !/scope[=\s]+branch/i.test(before);
-  const more = parseArguments(typed.slice(at + word.length), { ...SYNTAX, firstWord: undefined });
+  const isNamed = scope?.value?.toLowerCase() === "branch" && !/scope[=\s]+branch/i.test(typed);
+  const more = parseArguments(rest, { ...SYNTAX, firstWord: undefined });
   if (scope ? !isNamed || (rest !== "" && !/^--\s/.test(rest)) : !isSpeltAsTarget(word.replace(/(?<=^#\d+)[:,]$/, "")))
     return parsed;
   const target = { name: "target", value: word.replace(/[:,]$/, "") };
   return { ...more, options: [...options.filter((it) => it !== scope), target, ...more.options] };
+}
+
+export function isMarkedAsNotes(typed: string, notes: string): boolean {
+  return typed.match(/(?:^|\s)--\s+(.*)$/s)?.[1]?.trim() === notes;
 }
 
 function schemaOf(name: string): JsonSchema {

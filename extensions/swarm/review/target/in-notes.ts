@@ -4,6 +4,7 @@ import { resolve } from "node:path";
 import type { Dock } from "../../../../lib/session/dock.ts";
 import { tryGit } from "../../../../lib/work/git/git.ts";
 import { defaultBranch } from "../../../../lib/work/git/repo.ts";
+import { isMarkedAsNotes, reviewOptions } from "../../review-options.ts";
 import type { Request } from "../../schema.ts";
 import { branchNames, findHere } from "./names.ts";
 import { hasBranch, remotesAt, type Site, siteAt } from "./remote.ts";
@@ -12,13 +13,12 @@ import { hasBranch, remotesAt, type Site, siteAt } from "./remote.ts";
 export async function withTargetFromNotes(dock: Dock, request: Request, typed: string): Promise<Request> {
   const { action, notes = "", target, scope, repos } = request;
   if (action !== "review" || target || scope || repos || !notes) return request;
-  const isMarked = typed.slice(0, typed.lastIndexOf(notes)).trimEnd().endsWith(" --");
-  const [, word = "", rest = ""] = notes.match(/^(\S+)\s*(?:--(?!\S))?\s*(.*)$/s) ?? [];
-  if (isMarked || !/^[\p{L}\p{N}_][^\s:?*[\\]*$/u.test(word)) return request;
+  const [, word = "", rest = ""] = notes.match(/^(\S+)\s*(.*)$/s) ?? [];
+  if (isMarkedAsNotes(typed, notes) || !/^[\p{L}\p{N}_][^\s:?*[\\]*$/u.test(word)) return request;
   const site = await siteAt(dock, dock.ctx.cwd, dock.closing);
-  const isAlone = rest === "" || /^\S+\s+--\s/.test(notes);
+  const isAlone = rest === "" || rest.startsWith("--");
   const isTarget = isAlone ? await isTargetAlone(site, word) : await isTargetBeforeNotes(site, word);
-  return isTarget ? { ...request, target: word, notes: rest || undefined } : request;
+  return isTarget ? { ...request, notes: undefined, ...reviewOptions(`--target ${word} ${rest}`) } : request;
 }
 
 /** A word with a slash that is no path can only be meant as a branch, and it is an error if there is none. */

@@ -204,7 +204,10 @@ test("a pull request is remembered across pushes and spellings, apart from the u
   const pi = await openSession(t, { world });
   writeFiles(pi.cwd, { "src/a.js": "const a = 1;\nconst mine = 2;\n" });
   const before = stateOf(pi.cwd);
-  assert.match(await pi.command("/swarm review #1"), /^## Review: 1 confirmed · pull request o\/r#1 .*> 2 \| const b = 20/s);
+  assert.match(
+    await pi.command("/swarm review #1"),
+    /^## Review: 1 confirmed · pull request o\/r#1 .*> 2 \| const b = 20/s,
+  );
   assert.doesNotMatch(await pi.command("/swarm review"), /still open|fixed|pull request/);
   commit(theirs, { "src/b.js": "more\n" });
   pushToPull(theirs, pull);
