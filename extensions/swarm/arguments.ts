@@ -1,6 +1,7 @@
 // What /swarm accepts, and the completions that it offers.
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import { oneLine } from "../../lib/base/text.ts";
+import { branchNames } from "./review/target/names.ts";
 import { reviewOptions, SWITCHES, WITH_VALUE } from "./review-options.ts";
 import { ANGLES, EFFORTS, type Request } from "./schema.ts";
 
@@ -32,6 +33,8 @@ const NUMBERS = `${NUMBER}(?:(?:[\\s,&]|\\band\\b)+${NUMBER})*`;
 const ONLY_NUMBERS = new RegExp(`^${NUMBERS}$`, "i");
 /** A reason that starts with a number needs a colon before it. */
 const NUMBERS_THEN_TEXT = new RegExp(`^(${NUMBERS})(?:[\\s:,]+(.*))?$`, "is");
+
+const BEFORE_BRANCH = /^review\s+(branch|(.*\s)?--(base|target))\s+[^\s-]\S*$/i;
 
 export const USAGE = Object.entries(HELP)
   .map(([action, help]) => `/swarm ${action}${/^[[N]/.test(help) ? "" : ":"} ${help}`)
@@ -65,12 +68,19 @@ function numbersIn(text: string): number[] {
   });
 }
 
-export function complete(typed: string): AutocompleteItem[] | null {
+/** git is asked only where a branch's name can stand. */
+export async function completeIn(cwd: string, typed: string): Promise<AutocompleteItem[] | null> {
+  const wantsBranch = BEFORE_BRANCH.test(typed);
+  return complete(typed, wantsBranch ? await branchNames(cwd).catch(() => []) : []);
+}
+
+export function complete(typed: string, branches: string[] = []): AutocompleteItem[] | null {
   const last = typed.match(/[^\s,]*$/)?.[0] ?? "";
   const before = typed.slice(0, typed.length - last.length);
-  const items = wordsAfter(before.toLowerCase())
-    .filter(([word]) => word.startsWith(last.toLowerCase()) && (word !== last || before === ""))
+  const items = [...wordsAfter(before.toLowerCase()), ...branches.map((name): [string, string?] => [name])]
+    .filter(([word]) => word.toLowerCase().startsWith(last.toLowerCase()) && (word !== last || before === ""))
     .map(([word, description]) => ({ value: before + word, label: word, description }));
+  if (branches.includes(last)) return null;
   // An open list takes Enter for itself, so there is none once a word is whole, or until the next has begun.
   const settled = items.some(({ value }) => value === typed) || (last === "" && /\S\s+$/.test(before));
   return items.length === 0 || settled ? null : items;
