@@ -19,8 +19,7 @@ export interface SwarmRun {
   lanes: LaneRun;
 }
 
-export async function chooseEngine(dock: Dock, model?: string): Promise<Engine> {
-  const { swarm } = dock.settings;
+export async function chooseEngine(dock: Dock, model?: string, swarm = dock.settings.swarm): Promise<Engine> {
   const name = model?.trim() || process.env.PI_SWARM_MODEL?.trim() || swarm.model;
   return swarm.engine === "codex" ? codexEngine(name) : piEngine(await resolveModel(dock.ctx, name));
 }

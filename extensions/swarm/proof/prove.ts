@@ -16,6 +16,8 @@ import { laneInWorktree, startingPoint } from "../../../lib/work/worktrees/creat
 import { withTemporaryWorktree } from "../../../lib/work/worktrees/temporary.ts";
 import { type ChangedRepo, repoOf } from "../review/change.ts";
 import type { Finding } from "../review/findings.ts";
+import { foldersOf } from "../review/last-review.ts";
+import { rulesOfBase } from "../review/packet/base-rules.ts";
 import type { Progress } from "../review/progress.ts";
 import type { Report } from "../review/report.ts";
 import { ANGLES } from "../schema.ts";
@@ -40,7 +42,7 @@ export async function proveFindings(
   dock: Dock,
   progress: Progress,
   findings: Finding[],
-  context: ContextFile[] = projectContext(dock),
+  given?: ContextFile[],
 ): Promise<void> {
   const { lanes, report } = progress;
   if (findings.length === 0 || lanes.signal.aborted) return;
@@ -51,6 +53,11 @@ export async function proveFindings(
     );
     return;
   }
+  const { target } = report;
+  const { root } = foldersOf(report);
+  const withholds = await gateOf(dock).withholds();
+  const ofBase = target && (await rulesOfBase({ root, files: [], withholds }, target.base)).instructionsOf([]).files;
+  const context = ofBase ?? given ?? projectContext(dock);
   lanes.stage("proving");
   const sidesByRepo = new Map<ChangedRepo, Promise<ProofCommits>>();
   const attempts = findings.map(async (finding) => {

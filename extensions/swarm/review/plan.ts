@@ -14,11 +14,13 @@ import { ReviewedCode } from "./code.ts";
 import { digest } from "./digest.ts";
 import { activeDismissals, type Dismissal, dismissalsOf } from "./memory/dismissals.ts";
 import { classifyEarlierFindings, type EarlierReview, lastReviewOf, unchangedParts } from "./memory/earlier.ts";
+import { rulesOfBase } from "./packet/base-rules.ts";
 import { branchCard, commitMessages } from "./packet/intent.ts";
 import { openingOf, type Packet, type Part, packetsOf } from "./packet/packet.ts";
 import { type Piece, partSize, piecesOf, splitIntoParts } from "./packet/parts.ts";
-import { instructionsFor, reviewRules } from "./packet/rules.ts";
+import { instructionsFor, type Rules, reviewRules } from "./packet/rules.ts";
 import type { LanePlace } from "./target/lane-place.ts";
+import { swarmSettings } from "./target/settings.ts";
 
 export interface Plan {
   change: Change;
@@ -39,6 +41,7 @@ export interface Plan {
   packets: Packet[];
   opening: string;
   leftOut: string[];
+  changedRules?: string[];
   dismissals: Dismissal[];
   earlier?: EarlierReview;
   pull?: PullContext;
@@ -64,7 +67,8 @@ export async function planReview(
   options: Options = {},
 ): Promise<Plan> {
   const { isolated = false, signal } = options;
-  const { effort = dock.settings.swarm.effort, fresh } = request;
+  const settings = await swarmSettings(dock, change);
+  const { effort = settings.effort, fresh } = request;
   const guard = secretGuard(dock, ...change.repos.map(({ root }) => root));
   const notes = request.notes && guard.mask(request.notes);
   const named = ANGLES.filter((angle) => request.angles?.includes(angle));
@@ -74,7 +78,13 @@ export async function planReview(
   const code = new ReviewedCode(change, guard);
   const size = partSize(engine.contextWindow);
   const pieces = piecesOf(change.files, size);
-  const rules = reviewRules(change);
+  const {
+    review: rules,
+    instructionsOf,
+    changed: changedRules,
+  }: Rules = change.target
+    ? await rulesOfBase(change, change.target.base)
+    : { review: reviewRules(change), instructionsOf: instructionsFor(change, isolated ? undefined : dock.ctx.cwd) };
   const basis = digest([engine.name, effort, angles, notes?.trim(), rules.text, change.repos.map(({ from }) => from)]);
   const [last, commits, local, pull] = await Promise.all([
     isolated || fresh ? undefined : lastReviewOf(change, skippedAngles),
@@ -94,7 +104,6 @@ export async function planReview(
   warnings.push(...(pull?.warnings ?? []));
   const dismissals = await activeDismissals(code, stored);
 
-  const instructionsOf = instructionsFor(change, isolated ? undefined : dock.ctx.cwd);
   const partOf = (own: Piece[]): Part => {
     const instructions = instructionsOf(own.map(({ file }) => file.path));
     return { id: digest([own.map(({ id }) => id), instructions.files]), pieces: own, instructions };
@@ -120,7 +129,8 @@ export async function planReview(
     ...{ change, code, notes, effort, angles, skippedAngles, basis, packets, dismissals, warnings, isolated },
     model: engine.name,
     prove: wantsProofs && !noProofs,
-    maxVerifiers: dock.settings.swarm.maxVerifiers,
+    maxVerifiers: settings.maxVerifiers,
+    changedRules,
     parts: [...reused, ...toRead],
     opening: opening.text,
     leftOut: [...new Set([opening, ...packets].flatMap(({ leftOut }) => leftOut))],

@@ -27,6 +27,7 @@ export function renderReport(report: Report, copy: "saved" | "conversation"): st
   const blocks = [
     `## ${headline(report)}${report.target ? ` · ${oneLine(report.change, 400)}` : ""}`,
     `${count(report.files, "file")}${report.target ? "" : `: ${oneLine(report.change, 400)}`}.${report.notes ? ` Notes: ${oneLine(report.notes, 200)}` : ""}`,
+    changedRulesLine(report),
     inFull.length > 1 && whatToFixFirst(open),
     ...inFull.map(findingInFull),
     list(rest.map(findingInOneLine)),
@@ -43,6 +44,15 @@ export function renderReport(report: Report, copy: "saved" | "conversation"): st
     !saved && first && `Next: /swarm fix ${first.number}, or /swarm to pick what to fix, prove or dismiss.`,
   ];
   return blocks.filter(Boolean).join("\n\n");
+}
+
+export function changedRulesLine({ changedRules = [] }: Report): string | undefined {
+  if (changedRules.length === 0) return undefined;
+  const names = listSome(
+    changedRules.map((path) => codeSpan(oneLine(path))),
+    20,
+  );
+  return `This change edits rules or settings: ${names}. The review followed those of the base.`;
 }
 
 /** The findings in full take more than a screen, so the worst are named above them. */

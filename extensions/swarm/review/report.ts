@@ -40,6 +40,8 @@ export interface Report {
   compared: ChangedRepo[];
   scope?: Change["scope"];
   target?: Target;
+  /** The files of rules and settings that the target changes. The review followed those of its base. */
+  changedRules?: string[];
   /** Set once the review was to be posted on its pull request. */
   posting?: Posting;
   change: string;

@@ -18,6 +18,7 @@ import { saveReport } from "./saved.ts";
 import { omittedFrom, runReview } from "./stages.ts";
 import { readTarget } from "./target/change.ts";
 import { withLanePlace } from "./target/lane-place.ts";
+import { swarmSettings } from "./target/settings.ts";
 
 const ASK_ABOVE_TOKENS = 500_000;
 const UNCHANGED =
@@ -31,7 +32,8 @@ export async function review(dock: Dock, request: Request, signal?: AbortSignal)
   if (request.comment && !change.target?.pull) throw new Error(NEEDS_PULL);
   if (change.files.every((file) => file.omitted))
     return { text: nothingToReview(change), findings: [], complete: true };
-  const engine = await chooseEngine(dock, request.model);
+  const settings = await swarmSettings(dock, change);
+  const engine = await chooseEngine(dock, request.model, settings);
   const plan = await planReview(dock, change, request, engine, { signal });
   const unchanged = lastReportAgain(plan);
   const finish = async (report: Report, ...notes: string[]): Promise<Outcome> => {
@@ -47,7 +49,7 @@ export async function review(dock: Dock, request: Request, signal?: AbortSignal)
     await saveReport(unchanged).catch((error) => unchanged.warnings.push(messageOf(error)));
   }
   if (unchanged) return finish(unchanged, UNCHANGED);
-  const budget = request.budget ?? dock.settings.swarm.budget;
+  const budget = request.budget ?? settings.budget;
   if (!(await acceptsCost(dock, plan, budget, signal))) {
     return {
       text: "The review was not started. Try a smaller change, a lower effort or a budget.",

@@ -76,6 +76,7 @@ function emptyReport(runId: string, plan: Plan): Report {
     compared: change.repos,
     scope: change.scope,
     target: change.target,
+    changedRules: plan.changedRules,
     change: change.description,
     files: change.files.length,
     ...{ model, notes, effort, prove, basis, parts, leftOut, skippedAngles },

@@ -1,6 +1,7 @@
 // Puts a whole git process in the sandbox, so that it does not matter which setting names a program, or where.
 import { readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { CONFIG_DIR_NAME } from "@earendil-works/pi-coding-agent";
 import { realPath, tryLstat } from "../../base/paths.ts";
 import { gitCall } from "../../base/shell/git.ts";
 import type { GitCommand } from "../process/git.ts";
@@ -46,6 +47,12 @@ export async function confineGit(cwd: string, command: GitCommand, limits: GitLi
   const mode = limits.mode === "off" ? "workspace" : limits.mode;
   const hidden = limits.hidden.filter((it) => !shown.includes(realPath(it)));
   const plan = planOf({ mode, hidden, project, cwd: root, laneRoot, own, settings });
+  // The checkout that fills a new worktree must write the files that the project tracks in `.pi`.
+  if (laneRoot && own.includes(laneRoot) && gitCall(args).verb === "read-tree") {
+    const settingsFolder = join(laneRoot, CONFIG_DIR_NAME);
+    plan.policy.readable = plan.policy.readable.filter((it) => it !== settingsFolder);
+    plan.reserved.folders = plan.reserved.folders.filter((it) => it !== settingsFolder);
+  }
   plan.policy.readable.push(...shown.filter((it) => !plan.policy.writable.includes(it)), ...userFiles(settings, root));
   // Filters need not be required for `status`: it stores none of their output, and its caller may have switched them
   // off.

@@ -11,14 +11,21 @@ import type { ContextFile } from "../../../../lib/work/lanes/types.ts";
 import type { Change } from "../change.ts";
 import { type Evidence, truncateEvidence } from "./evidence.ts";
 
-const NAMES = ["AGENTS.override.md", "AGENTS.md", "AGENTS.MD", "CLAUDE.md", "CLAUDE.MD"];
+export const NAMES = ["AGENTS.override.md", "AGENTS.md", "AGENTS.MD", "CLAUDE.md", "CLAUDE.MD"];
 /** For the AGENTS.md files of one part's folders together. */
-const MAX_NESTED_CHARS = 40_000;
-const MAX_REVIEW_CHARS = 20_000;
+export const MAX_NESTED_CHARS = 40_000;
+export const MAX_REVIEW_CHARS = 20_000;
 
 export interface Instructions {
   files: ContextFile[];
   leftOut: string[];
+}
+
+export interface Rules {
+  review: Evidence;
+  instructionsOf(paths: string[]): Instructions;
+  /** For a target: the files of rules and settings that it changes. */
+  changed?: string[];
 }
 
 /**

@@ -1,0 +1,23 @@
+// A target is reviewed with the project's settings as its base has them, whatever is checked out.
+import { join, relative } from "node:path";
+import { CONFIG_DIR_NAME } from "@earendil-works/pi-coding-agent";
+import { realPath } from "../../../../lib/base/paths.ts";
+import type { Dock } from "../../../../lib/session/dock.ts";
+import { settingsFiles } from "../../../../lib/session/settings/files.ts";
+import { readSettings } from "../../../../lib/session/settings/read.ts";
+import type { Settings } from "../../../../lib/session/settings/schema.ts";
+import { git, revParse } from "../../../../lib/work/git/git.ts";
+import type { Change } from "../change.ts";
+
+/** As in pi, a project that the user has not trusted has no say at all. */
+export async function swarmSettings(
+  dock: Dock,
+  { root, target }: Pick<Change, "root" | "target">,
+): Promise<Settings["swarm"]> {
+  if (!target || dock.ignoresSettingsFiles || !dock.ctx.isProjectTrusted()) return dock.settings.swarm;
+  const files = settingsFiles(dock.ctx.cwd, false);
+  const path = `${target.base}:${join(relative(root, realPath(dock.ctx.cwd)), CONFIG_DIR_NAME, "settings.json")}`;
+  const blob = await revParse(root, path);
+  if (blob) files.push({ path, isUsers: false, bytes: Buffer.from(await git(root, ["cat-file", "blob", blob])) });
+  return readSettings(files).settings.swarm;
+}
