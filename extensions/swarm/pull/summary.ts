@@ -83,6 +83,7 @@ function textOf(contents: Contents, held: Draft[], beyond: number): string {
 
 function coverage(report: Report, name: (path: string) => string): string[] {
   const lists = {
+    "Rules or settings that this change edits (the review followed those of the base)": report.changedRules ?? [],
     "Not read to the end": report.parts.filter(({ read }) => !read).flatMap(({ files }) => files),
     "Not read": report.omitted.map(({ path }) => path),
   };
