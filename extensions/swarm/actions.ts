@@ -3,11 +3,13 @@ import { stripControls } from "../../lib/base/text.ts";
 import { possibleHosts } from "../../lib/domain/github/api.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import type { Effects } from "../../lib/work/gate/call.ts";
+import { typedInputs } from "../../lib/work/gate/permit.ts";
 import { clean } from "./clean.ts";
 import { diff } from "./diff.ts";
 import { fix } from "./fix/fix.ts";
 import { merge } from "./merge.ts";
 import { prove } from "./proof/action.ts";
+import { asTyped } from "./proof/consent.ts";
 import { review } from "./review/review.ts";
 import { isPull } from "./review/target/words.ts";
 import type { Outcome, Request } from "./schema.ts";
@@ -34,7 +36,8 @@ export function lastFixOf(dock: Dock): { failed: boolean } {
 /** Carries out a request of the tool or the command. */
 export async function runSwarmAction(dock: Dock, request: Request, signal?: AbortSignal): Promise<Outcome> {
   if (request.action === "fix") lastFixOf(dock).failed = true;
-  const outcome = await dock.hold(ACTIONS[request.action](dock, request, signal));
+  const marked = typedInputs(dock).has(request) ? asTyped(request) : request;
+  const outcome = await dock.hold(ACTIONS[request.action](dock, marked, signal));
   if (request.action === "fix") lastFixOf(dock).failed = outcome.failed === true;
   return { ...outcome, text: stripControls(outcome.text) };
 }

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { callTool } from "../../../lib/work/gate/permit.ts";
 import { openSession } from "../../../test/support/session.ts";
 import { asked, finding, finds, savedReport, write } from "../../../test/support/swarm.ts";
 import { call, roleOf } from "../../../test/support/world.ts";
@@ -70,6 +71,8 @@ test("with nobody to ask, only a typed --prove runs a target's code", async (t) 
   assert.equal(asked(pi, "prover").length, 0);
   assert.match(await pi.command("/swarm review theirs --prove"), /\(1 proven\)/);
   assert.deepEqual(asked(pi, "prover")[0].system.match(/(BASE|THEIR|MINE)-ROOT/g), ["BASE-ROOT"]);
+  const request = { action: "review", target: "theirs", prove: true, fresh: true };
+  assert.match((await callTool(pi.dock, "swarm", request, { typed: true })).text, /\(1 proven\)/);
   assert.equal(existsSync(`${pi.cwd}-swarm`), false);
 });
 

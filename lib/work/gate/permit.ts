@@ -78,11 +78,17 @@ export async function callTool(
   options: CallOptions = {},
 ): Promise<ToolAnswer> {
   const { id, input, notesOn } = await permitTool(dock, name, given, options);
+  if (options.typed) typedInputs(dock).add(input);
   const { execute } = toolNamed(dock, name, options).definition;
   const result = await execute(id, input, options.signal, undefined, dock.ctx as ExtensionToolContext);
   const text = result.content.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n");
   const notes = await notesOn({ text, isError: result.isError === true });
   return { ...result, text: [text, ...notes].join("\n"), data: result.structuredContent };
+}
+
+/** The inputs that `callTool` gave a tool for a call that the user spelt out. */
+export function typedInputs(dock: Dock): WeakSet<object> {
+  return dock.service("typed-inputs", () => new WeakSet());
 }
 
 /** A typed command works also where the model may not have the tool. */
