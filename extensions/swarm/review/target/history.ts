@@ -1,19 +1,18 @@
 // Parents and merge bases, also in a shallow checkout, which is deepened until the answer is certain.
-import { readFile } from "node:fs/promises";
-import { resolve } from "node:path";
 import { messageOf } from "../../../../lib/base/text.ts";
 import { git, tryGit } from "../../../../lib/work/git/git.ts";
-import { deepen, type Remote, remotesAt, type Site } from "./remote.ts";
+import { deepen, isShallow, type Remote, remotesAt, type Site } from "./remote.ts";
 
 /** Generations fetched in each round. */
 const STEPS = [1, 8, 32, 128, 512, 2048, 8192];
 
-/** The commits whose parents a shallow checkout lacks. */
-async function cutCommits(root: string): Promise<string[]> {
-  const path = resolve(root, await git(root, ["rev-parse", "--git-path", "shallow"]));
-  const listed = (await readFile(path, "utf8").catch(() => "")).split("\n").filter(Boolean);
-  const parents = await Promise.all(listed.map((commit) => parentsOf(root, commit).catch(() => [])));
-  return listed.filter((_, at) => parents[at]?.length);
+/** The commits behind `tips` whose parents a shallow checkout lacks. */
+async function cutCommits(root: string, tips: string[]): Promise<string[]> {
+  if (!(await isShallow(root))) return [];
+  const cut: string[] = [];
+  for (const commit of (await git(root, ["rev-list", "--max-parents=0", ...tips, "--"])).split("\n"))
+    if ((await parentsOf(root, commit)).length > 0) cut.push(commit);
+  return cut;
 }
 
 /** Read from the commit itself, since git takes the oldest commit of a shallow checkout for one without parents. */
@@ -31,10 +30,7 @@ export async function withHistory<T>(
   const { root } = site;
   let before = "";
   for (let round = 0; ; round++) {
-    const [answer, all] = await Promise.all([find(), cutCommits(root)]);
-    if (all.length === 0) return answer?.found;
-    const oldest = (await git(root, ["rev-list", "--max-parents=0", ...tips, "--"])).split("\n");
-    const cut = all.filter((commit) => oldest.includes(commit));
+    const [answer, cut] = await Promise.all([find(), cutCommits(root, tips)]);
     if (cut.length === 0 || (await answer?.isCertain(cut))) return answer?.found;
     const remote = "name" in site ? site : (await remotesAt(site))[0];
     const tooShallow = (why: string): Error =>

@@ -15,7 +15,7 @@ export async function withTargetFromNotes(dock: Dock, request: Request, typed: s
   if (action !== "review" || target || scope || repos || !notes) return request;
   const [, word = "", rest = ""] = notes.match(/^(\S+)\s*(.*)$/s) ?? [];
   if (isMarkedAsNotes(typed, notes) || !/^[\p{L}\p{N}_][^\s:?*[\\]*$/u.test(word)) return request;
-  const site = await siteAt(dock, dock.ctx.cwd, dock.closing);
+  const site = await siteAt(dock, dock.ctx.cwd);
   const isAlone = rest === "" || rest.startsWith("--");
   const isTarget = isAlone ? await isTargetAlone(site, word) : await isTargetBeforeNotes(site, word);
   return isTarget ? { ...request, notes: undefined, ...reviewOptions(`--target ${word} ${rest}`) } : request;

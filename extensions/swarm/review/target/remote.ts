@@ -23,7 +23,7 @@ const FETCH = [
 ];
 
 export async function siteAt(dock: Dock, folder: string, signal?: AbortSignal): Promise<Site> {
-  return { dock, root: await repoRoot(folder), signal };
+  return { dock, root: await repoRoot(folder), signal: AbortSignal.any([dock.closing, ...(signal ? [signal] : [])]) };
 }
 
 /** `origin` first, then `upstream`. */
@@ -89,8 +89,14 @@ async function overNetwork(
       `This repository's git settings name programs, and it is not trusted, so nothing is fetched. ${advice}`,
     );
   const deadline = AbortSignal.timeout(SECONDS[verb] * 1000);
-  // Neither ssh nor a credential manager may ask anything, on the terminal that pi is drawing or in a window.
-  const env = { SSH_ASKPASS_REQUIRE: "force", SSH_ASKPASS: "false", GIT_ASKPASS: "false", GCM_INTERACTIVE: "never" };
+  // Nothing may ask, on the terminal that pi is drawing or in a window. In CI an askpass program supplies the login.
+  const askpass = (variable: string): string => (!dock.ctx.hasUI && process.env[variable]) || "false";
+  const env = {
+    SSH_ASKPASS_REQUIRE: "force",
+    SSH_ASKPASS: askpass("SSH_ASKPASS"),
+    GIT_ASKPASS: askpass("GIT_ASKPASS"),
+    GCM_INTERACTIVE: "never",
+  };
   try {
     const stop = AbortSignal.any([deadline, ...(signal ? [signal] : [])]);
     return await git(root, [verb, ...options, "--", name, ...refs], { env, signal: stop });

@@ -170,6 +170,19 @@ test("lanes read the target's files, and no link, secret, denied file or file of
   assert.deepEqual(stateOf(cwd), before);
 });
 
+test("a target is read with the sandbox on, and from a folder below the root", async (t) => {
+  const replies = [call("grep", { pattern: "b = 20" }), call("submit", { findings: [] })];
+  const world = await makeWorld(t, {
+    committed: { ...SOURCE, ".gitattributes": "*.png binary\n" },
+    settings: { drydock: { sandbox: "workspace" } },
+    script: ({ turn }) => replies[turn],
+  });
+  onBranch(world.cwd, "theirs", EDITED);
+  const pi = await openSession(t, { world, cwd: join(world.cwd, "src") });
+  assert.match(await pi.command("/swarm review theirs"), /Read: 2 changed lines/);
+  assert.equal(pi.requests[1].last, "src/a.js:2: const b = 20;");
+});
+
 test("a change cannot hide its files or run a filter, also where it is checked out", async (t) => {
   const mark = "// @generated\n";
   const committed = { ".gitattributes": "made.js linguist-generated\n", "made.js": "1\n", "marked.js": `${mark}1\n` };
