@@ -86,6 +86,7 @@ function coverage(report: Report, name: (path: string) => string): string[] {
     "Rules or settings that this change edits (the review followed those of the base)": report.changedRules ?? [],
     "Not read to the end": report.parts.filter(({ read }) => !read).flatMap(({ files }) => files),
     "Not read": report.omitted.map(({ path }) => path),
+    "This change edits rules or settings, and the review followed those of the base": report.changedRules ?? [],
   };
   const lines = Object.entries(lists).flatMap(([what, paths]) =>
     paths.length > 0 ? `${what}: ${listSome([...new Set(paths)].map(name), 20)}.` : [],
