@@ -11,6 +11,7 @@ import {
   type SessionManager,
   SettingsManager,
 } from "@earendil-works/pi-coding-agent";
+import { extensionsFor } from "../lib/app/extensions.ts";
 import { feature } from "../lib/app/feature.ts";
 import { builtInExtensions } from "../lib/host/built-in-extensions.ts";
 import { disposeRuntime, openRuntime } from "../lib/host/model-runtime.ts";
@@ -20,7 +21,6 @@ import { readSettings } from "../lib/session/settings/read.ts";
 import { defaultSettings } from "../lib/session/settings/schema.ts";
 import { type Editor, setEditor } from "../lib/ui/editor.ts";
 import { type Approver, setApprover } from "../lib/work/gate/approval.ts";
-import { extensionsFor } from "./extensions.ts";
 import { logGuards } from "./log.ts";
 
 export interface SessionOptions {

@@ -1,15 +1,18 @@
 // `pi-drydock-eval`: measures what a model does with our prompts.
 
 import { messageOf, stripControls } from "../lib/base/text.ts";
-import { disposeOpenRuntimes } from "../lib/host/model-runtime.ts";
 import { setUpProcess } from "../lib/host/process.ts";
+import { handleSignalsAndCrashes } from "../lib/host/signals.ts";
 import { evaluate } from "./evaluate.ts";
 import { describeMined, mine } from "./mine/mine.ts";
 import { readOptions, USAGE } from "./options.ts";
 
 /** Exits with 0 when every trial was scored, 1 when some are left or no case was mined, and 2 when nothing could start. */
 export async function main(args: string[]): Promise<void> {
-  const signal = handleSignalsAndCrashes();
+  const stopper = handleSignalsAndCrashes();
+  const { signal } = stopper;
+  // The run also stops when its output is closed, as by `| head` or a closed terminal.
+  for (const stream of [process.stdout, process.stderr]) stream.on("error", () => stopper.abort());
   try {
     const options = readOptions(args);
     if (!options) return console.log(USAGE);
@@ -27,20 +30,4 @@ export async function main(args: string[]): Promise<void> {
     console.error(`pi-drydock-eval: ${stripControls(messageOf(error))}`);
     process.exitCode = 2;
   }
-}
-
-/** The first signal stops the work in good order. A second, or a crash, waits only for logins to be saved. */
-function handleSignalsAndCrashes(): AbortSignal {
-  const stopper = new AbortController();
-  const leave = (): void => void disposeOpenRuntimes().then(() => process.exit(1));
-  for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) {
-    process.on(name, () => (stopper.signal.aborted ? leave() : stopper.abort()));
-  }
-  // The run also stops when its output is closed, as by `| head` or a closed terminal.
-  for (const stream of [process.stdout, process.stderr]) stream.on("error", () => stopper.abort());
-  process.on("uncaughtException", (error) => {
-    console.error(error);
-    leave();
-  });
-  return stopper.signal;
 }

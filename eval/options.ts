@@ -1,5 +1,6 @@
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
+import { amount } from "../lib/base/amount.ts";
 import { messageOf, oneLine } from "../lib/base/text.ts";
 import { PACKAGE } from "../lib/host/package.ts";
 
@@ -119,15 +120,4 @@ function armsIn(given: string | undefined): ReviewArm[] {
   const unknown = names.find((name) => !ARMS.some((arm) => arm === name));
   if (unknown) throw new Error(`--arms has "${oneLine(unknown, 40)}", but takes only ${ARMS.join(", ")}`);
   return ARMS.filter((arm) => names.includes(arm));
-}
-
-function amount(name: string, given: string | undefined, max: number): number | undefined {
-  if (given === undefined) return undefined;
-  const bare = given.toLowerCase().replace(/(?<=\d)[,_](?=\d{3}(?!\d)[\d,_\s]*$)/g, "");
-  const [, digits, unit = ""] = bare.match(/^\s*(\d+(?:\.\d+)?)([km])?\s*$/) ?? [];
-  const value = Number(`${digits}e${{ k: 3, m: 6 }[unit] ?? 0}`);
-  if (Number.isInteger(value) && value >= 1 && value <= max) return value;
-  throw new Error(
-    `--${name} is "${oneLine(given, 40)}", but must be a whole number from 1 to ${max.toLocaleString("en-US")}`,
-  );
 }

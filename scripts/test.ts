@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 import { globSync, readFileSync } from "node:fs";
 
 // eval/cases is data, whatever its files are called.
-const ALL = ["{lib,extensions,acp,test}/**/*.test.ts", "eval/*.test.ts"];
+const ALL = ["{lib,extensions,acp,review,test}/**/*.test.ts", "eval/*.test.ts"];
 const OPTIONS = ["--test", "--test-concurrency=2", "--test-timeout=600000", "--test-reporter=spec"];
 
 function selection(given: string[]): string[] {

@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { PACKAGE } from "./support/world.ts";
 
 const manifest = JSON.parse(readFileSync(join(PACKAGE, "package.json"), "utf8"));
-const sources = globSync("{lib,extensions,acp,eval}/**/*.{ts,mjs}", { cwd: PACKAGE, exclude: ["eval/cases"] })
+const sources = globSync("{lib,extensions,acp,eval,review}/**/*.{ts,mjs}", { cwd: PACKAGE, exclude: ["eval/cases"] })
   .filter((path) => !path.endsWith(".test.ts"))
   .map((path) => ({ path, text: readFileSync(join(PACKAGE, path), "utf8") }));
 const importsOf = ({ text }) => [...text.matchAll(/(?:from |import\()"([^"\n]+)"[;)]/g)].map(([, name]) => name);
@@ -14,11 +14,13 @@ const having = (pattern) => sources.filter(({ text }) => pattern.test(text)).map
 test("a feature or a program imports only itself and lib, and lib only lib", () => {
   assert.ok(sources.flatMap(importsOf).length > 100);
   for (const source of sources) {
-    const own = source.path.match(/^(lib|acp|eval|extensions\/[^/]+)\//)[0];
+    const own = source.path.match(/^(lib|acp|eval|review|extensions\/[^/]+)\//)[0];
     for (const name of importsOf(source).filter((it) => it.startsWith("."))) {
       const target = join(dirname(source.path), name);
       // The evaluation measures the features' own prompts and rules.
       if (own === "eval/" && target.startsWith("extensions/")) continue;
+      // The review program is the swarm's review without a conversation.
+      if (own === "review/" && target.startsWith("extensions/swarm/")) continue;
       assert.ok(target.startsWith("lib/") || target.startsWith(own), `${source.path} imports ${target}`);
     }
   }
@@ -96,14 +98,17 @@ test("each module in an entry's table has the type of the file that is loaded", 
 });
 
 test("every property is awaited, so that its failure belongs to its test", () => {
-  const tests = globSync("{extensions,lib,acp,eval,test}/**/*.test.ts", { cwd: PACKAGE, exclude: ["eval/cases"] });
+  const tests = globSync("{extensions,lib,acp,eval,review,test}/**/*.test.ts", {
+    cwd: PACKAGE,
+    exclude: ["eval/cases"],
+  });
   const loose = tests.filter((path) => /^\s*fc\.assert\(/m.test(readFileSync(join(PACKAGE, path), "utf8")));
   assert.deepEqual(loose, []);
 });
 
 test("npm run test:quick touches every feature and program", () => {
   const isMarked = (path) => /^test\(.* \[quick\]", /m.test(readFileSync(join(PACKAGE, path), "utf8"));
-  const folders = [...globSync("extensions/*", { cwd: PACKAGE }), "acp", "eval"];
+  const folders = [...globSync("extensions/*", { cwd: PACKAGE }), "acp", "eval", "review"];
   const tests = (folder) => globSync(`${folder}/**/*.test.ts`, { cwd: PACKAGE, exclude: ["eval/cases"] });
   assert.deepEqual(
     folders.filter((folder) => !tests(folder).some(isMarked)),

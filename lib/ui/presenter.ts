@@ -24,6 +24,6 @@ export function refuseArguments(name: string, args: string): never {
   throw new Error(`/${name} takes no arguments, but got "${oneLine(args, 40)}". Type /${name} alone.`);
 }
 
-export function printOut(text: string): Promise<void> {
-  return writeToStdout(`${stripControls(text)}\n`);
+export async function printOut(text: string): Promise<void> {
+  await writeToStdout(`${stripControls(text)}\n`);
 }

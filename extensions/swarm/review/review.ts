@@ -11,6 +11,7 @@ import { type Change, readChange } from "./change.ts";
 import { noteShown } from "./last-review.ts";
 import { applyDismissals } from "./memory/dismissals.ts";
 import { wasFixedAfterReview } from "./memory/earlier.ts";
+import { observerOf } from "./observer.ts";
 import { estimateTokens, type Plan, planReview } from "./plan.ts";
 import { isComplete, lanesFinished, nothingReviewed, openFindings, type Report } from "./report.ts";
 import { renderReport } from "./report-text.ts";
@@ -30,6 +31,7 @@ export async function review(dock: Dock, request: Request, signal?: AbortSignal)
     ? await readTarget(dock, name, request, { signal, withholds })
     : await readChange(dock.ctx.cwd, request, signal, withholds);
   if (request.comment && !change.target?.pull) throw new Error(NEEDS_PULL);
+  await observerOf(dock).onChange?.(change);
   if (change.files.every((file) => file.omitted))
     return { text: nothingToReview(change), findings: [], complete: true };
   const settings = await swarmSettings(dock, change);
@@ -65,6 +67,7 @@ export async function review(dock: Dock, request: Request, signal?: AbortSignal)
 
 export function outcomeOf(dock: Dock, report: Report, text: string): Outcome {
   noteShown(dock, report);
+  observerOf(dock).onReport?.(report);
   const findings = openFindings(report).map(
     ({ number = 0, file, line, severity, title, scenario, verdict, proven = false, status }) => {
       return {

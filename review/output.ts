@@ -1,0 +1,34 @@
+// Writes a result to stdout, and to the files of `--out`.
+import { mkdir, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { stripControls } from "../lib/base/text.ts";
+import { writeToStdout } from "../lib/host/stdout.ts";
+import type { Format } from "./options.ts";
+import type { Result } from "./result.ts";
+import { sarifOf } from "./sarif.ts";
+import { jsonWithoutCommands, withoutCommands } from "./streams.mjs";
+import { summaryOf } from "./summary.ts";
+
+export function render(result: Result, format: Format): string {
+  const { report, text, error } = result;
+  if (format === "text") return text && `${withoutCommands(stripControls(text))}\n`;
+  if (format === "sarif") return jsonWithoutCommands(sarifOf(result));
+  return jsonWithoutCommands({ ...(report ?? { version: 1, state: "failed" }), error });
+}
+
+/** Ends when the reader has it all, or has gone away. Any other failure, such as a full disk, is thrown. */
+export async function print(text: string): Promise<void> {
+  if (!text) return;
+  const failure: NodeJS.ErrnoException | undefined = await writeToStdout(text);
+  if (failure && failure.code !== "EPIPE") throw new Error(`The report was not written: ${failure.message}`);
+}
+
+export async function writeAllFormats(result: Result, folder: string): Promise<void> {
+  const files = {
+    "report.json": render(result, "json"),
+    "report.sarif": render(result, "sarif"),
+    "summary.md": summaryOf(result),
+  };
+  await mkdir(folder, { recursive: true });
+  await Promise.all(Object.entries(files).map(([name, text]) => writeFile(join(folder, name), text)));
+}
