@@ -86,7 +86,7 @@ test("from a merge commit at depth 1, the action installs the program elsewhere,
   assert.equal(results[0].locations[0].physicalLocation.artifactLocation.uri, "src/a.js");
   assert.equal(world.requests[0].headers.authorization, "Bearer the-teams-key");
   assert.equal(git("status", "--porcelain"), "");
-  //POSTED
+  assert.deepEqual([world.github.reviews.reviews.length, world.github.reviews.threads.length], [1, 1]);
 
   await t.test("the installed program fails without a key", async () => {
     const modules = join(dirname(outputs["json-file"]), "install/node_modules");
