@@ -46,7 +46,10 @@ export async function runFinders(
     });
     const claims: LocatedClaim[] = [];
     for (const claim of result.status === "done" ? result.value.findings : []) {
-      const located = await locateClaim(plan.code, claim, { packet, angle, label });
+      // A lane that works in a copy of the files may name one by its path there.
+      const file =
+        plan.place && plan.place.cwd !== change.root ? claim.file.replace(`${plan.place.cwd}/`, "") : claim.file;
+      const located = await locateClaim(plan.code, { ...claim, file }, { packet, angle, label });
       if (located) claims.push(located);
       else progress.report.dropped.push({ ...claim, part: packet.part.id });
     }
