@@ -8,6 +8,7 @@ import { findingsNumbered, foldersOf } from "../review/last-review.ts";
 import { Progress } from "../review/progress.ts";
 import { openFindings } from "../review/report.ts";
 import { outcomeOf } from "../review/review.ts";
+import { swarmSettings } from "../review/target/settings.ts";
 import { chooseEngine, withRun } from "../runs.ts";
 import type { Outcome, Request } from "../schema.ts";
 import { whyNoProofs } from "./consent.ts";
@@ -22,13 +23,13 @@ export async function prove(dock: Dock, request: Request, signal?: AbortSignal):
   if (named.length > MAX_PROOFS) throw new Error(`At most ${MAX_PROOFS} findings are proven at a time. Name fewer.`);
   const findings = named.length > 0 ? named : worthProving(openFindings(report));
   if (findings.length === 0) return { text: "No finding about behaviour is left to try. Name one: /swarm prove N" };
-  const { target } = report;
-  const refusal = target && (await whyNoProofs(dock, { root: foldersOf(report).root, target }, request, signal));
+  const [{ target }, { root }] = [report, foldersOf(report)];
+  const refusal = target && (await whyNoProofs(dock, { root, target }, request, signal));
   if (refusal) return { text: refusal, failed: true };
   // A proof that once showed its defect is run again unchanged, on the present files. One that no longer fits the code
   // is written again.
   for (const { proof } of findings) if (proof?.command && proof.result !== "failed") proof.result = "outdated";
-  const engine = await chooseEngine(dock, model);
+  const engine = await chooseEngine(dock, model, await swarmSettings(dock, { root, target }));
   const startedAt = Date.now();
   return withRun(dock, { action: "prove", engine, signal }, async ({ lanes }) => {
     const progress = new Progress(lanes, report, { saves: true });

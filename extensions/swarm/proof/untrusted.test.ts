@@ -3,6 +3,7 @@ import { existsSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { callTool } from "../../../lib/work/gate/permit.ts";
+import { standInForCodex } from "../../../test/support/codex.ts";
 import { openSession } from "../../../test/support/session.ts";
 import { asked, finding, finds, savedReport, write } from "../../../test/support/swarm.ts";
 import { call, roleOf } from "../../../test/support/world.ts";
@@ -103,4 +104,16 @@ test("a target's findings are fixed and merged only where it is checked out", as
   pi.git("switch", "-q", "theirs");
   await pi.command("/swarm merge");
   assert.equal(pi.read("src/a.js"), "2;\n");
+});
+
+test("Codex reads a target's files by its base's rules, and none of the user's checkout", async (t) => {
+  const pi = await withTheirs(t, { settings: { drydock: { swarm: { engine: "codex" } } } });
+  const requests = await standInForCodex(pi, ({ text, ranCommand }) => {
+    const [, folder] = text.match(/Your working folder is (\S+)\. /);
+    return ranCommand ? { findings: [] } : { cmd: `cat ${folder}/src/a.js ${pi.cwd}/REVIEW.md` };
+  });
+  assert.equal((await pi.tool("swarm", { action: "review", target: "theirs" })).details.complete, true);
+  assert.match(requests[0].text, /folder of src\/CLAUDE\.md:\\nBASE-NESTED/);
+  assert.match(requests[1].body.input.find(({ type }) => type === "function_call_output").output, /throw new Error/);
+  assert.doesNotMatch(requests[1].text, /MINE-/);
 });

@@ -87,7 +87,7 @@ export function outcomeOf(dock: Dock, report: Report, text: string): Outcome {
 }
 
 /** The last report, if this review could add nothing to it. */
-function lastReportAgain({ earlier, packets, prove, change, dismissals }: Plan): Report | undefined {
+function lastReportAgain({ earlier, packets, prove, change, dismissals, warnings }: Plan): Report | undefined {
   if (!earlier?.report || !earlier.sameChange || packets.length > 0) return undefined;
   const { report } = earlier;
   if (!lanesFinished(report) || (prove && !report.prove) || report.findings.some(wasFixedAfterReview)) return undefined;
@@ -95,6 +95,7 @@ function lastReportAgain({ earlier, packets, prove, change, dismissals }: Plan):
   return {
     ...report,
     posting: undefined,
+    warnings: [...new Set([...report.warnings, ...warnings])],
     files: change.files.length,
     omitted: omittedFrom(change.files),
     ...(change.target && { target: change.target, compared: change.repos, change: change.description }),

@@ -14,6 +14,7 @@ import type { Charge } from "../models/calls.ts";
 import { recordProcess } from "../process/records.ts";
 import { supervisorOf } from "../process/supervisor.ts";
 import { laneEnv } from "../sandbox/lane-env.ts";
+import { projectOf } from "../sandbox/project.ts";
 import { codexSandbox } from "./codex-sandbox.ts";
 import { untrustedArguments } from "./codex-untrusted.ts";
 import { LoopDetector, REPEATING } from "./loop-detector.ts";
@@ -67,7 +68,7 @@ export async function codexEngine(named?: string): Promise<Engine> {
         const prompt = [
           spec.role,
           spec.untrusted && filesAreIn(spec.cwd),
-          rulesNotLoaded(spec),
+          rulesNotLoaded(spec, host),
           spec.shared,
           spec.prompt,
           ANSWER_AS_JSON,
@@ -89,9 +90,10 @@ export async function codexEngine(named?: string): Promise<Engine> {
 }
 
 /** Codex loads the AGENTS.md files down to its working folder, and none below it. On untrusted files it loads none. */
-function rulesNotLoaded({ context = [], cwd, untrusted }: LaneSpec): string {
+function rulesNotLoaded({ context = [], cwd, untrusted }: LaneSpec, { dock }: LaneHost): string {
   const below = context.filter(({ path }) => untrusted || (dirname(path) !== cwd && isInside(cwd, path)));
-  return below.map(({ path, content }) => folderRules(relative(cwd, path), content)).join("\n\n");
+  const nameOf = (path: string): string => relative(isInside(cwd, path) ? cwd : projectOf(dock.ctx.cwd), path);
+  return below.map(({ path, content }) => folderRules(nameOf(path), content)).join("\n\n");
 }
 
 /** Codex does not check the answer against the schema. */
