@@ -14,7 +14,8 @@ import { configNamesProgram } from "../../../lib/work/git/config-programs.ts";
 import { programAskRule, readerAskRule, runsProjectCode, variableAskRule, wrapperAskRule } from "./always-ask.ts";
 import { type PathJudge, pathJudge } from "./paths.ts";
 import { PLAIN_VARIABLES, VERSIONED, VERSIONED_BY_PROJECT } from "./programs.ts";
-import type { Reason, RuleContext, RuleMatch } from "./types.ts";
+import type { Reason, RuleContext, RuleMatch, Use } from "./types.ts";
+import { provenUse } from "./uses/index.ts";
 
 export type ShellVerdict =
   { kind: "floor" | "unproven"; reason: Reason; rule: string } | { kind: "safe"; rule: string };
@@ -22,6 +23,8 @@ export type ShellVerdict =
 const MAX_COMMAND_LENGTH = 100_000;
 const MAX_PATH_LENGTH = 4096;
 const MAX_PATHS = 10_000;
+const MAX_SCRIPT_DEPTH = 6;
+const MAX_SCRIPTS = 200;
 const UNREADABLE: ShellVerdict = { kind: "floor", reason: "hidden_command", rule: "too-complex" };
 const [versioned, versionedByProject] = [oneOf(VERSIONED), oneOf(VERSIONED_BY_PROJECT)];
 
@@ -33,7 +36,11 @@ const from = (folder: string, path: string): string => (isAbsolute(path) ? path 
 /** Each method gives the floor rule that it met, and notes in `doubt` what it could not prove. */
 class Judge {
   doubt: string | undefined;
+  /** The first rule that proved more than a read. */
+  proof: string | undefined;
   private paths = 0;
+  private depth = 0;
+  private scripts = 0;
   private readonly context: RuleContext;
   private readonly reasonOf: PathJudge;
 
@@ -82,6 +89,12 @@ class Judge {
     if (!command.fed && asksVersion(words, versionedByProject) && trusted(folder)) return undefined;
 
     const { reads, files } = fileUseOf(words);
+    if (!reads && folder) {
+      const { context, depth } = this;
+      const where = { folder, context, trusted: trusted(folder), fed: command.fed, depth, changed: () => false };
+      const use = await provenUse(words, where);
+      if (use) return this.use(use, folder);
+    }
     if (!reads) this.doubt ??= "not-read-only";
     else if (command.fed && !isSafeWithAnyOperands(words) && !searchesFound(command)) this.doubt ??= "unseen-operands";
     // A pattern that matches nothing is passed as it is, and `expanded` may have matched more than bash will.
@@ -110,6 +123,21 @@ class Judge {
     if (!reads && !this.context.vouched && runsProjectCode(program))
       return { reason: "untrusted_project_code", rule: "project-code" };
     return undefined;
+  }
+
+  private async use(use: Use, folder: string): Promise<RuleMatch | undefined> {
+    if (use.kind === "floor") return { reason: use.reason, rule: use.rule };
+    if (use.kind === "model") this.doubt ??= use.rule;
+    else this.proof ??= use.rule;
+    let finding = this.files(use.reads ?? [], "read", folder) ?? this.files(use.writes ?? [], "write", folder);
+    for (const script of use.kind === "scripts" ? use.scripts : []) {
+      if (this.depth >= MAX_SCRIPT_DEPTH || ++this.scripts > MAX_SCRIPTS)
+        return { reason: "hidden_command", rule: "too-complex" };
+      this.depth++;
+      finding ??= await this.script(commandsOf(script));
+      this.depth--;
+    }
+    return finding;
   }
 
   private inRoots(folder: string): boolean {
@@ -175,5 +203,5 @@ export async function judgeShell(shell: { command: string; cwd: string }, contex
   }
   return judge.doubt
     ? { kind: "unproven", reason: "unproven", rule: judge.doubt }
-    : { kind: "safe", rule: "read-only" };
+    : { kind: "safe", rule: judge.proof ?? "read-only" };
 }

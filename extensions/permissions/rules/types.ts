@@ -26,3 +26,30 @@ export interface RuleMatch {
   reason: Reason;
   rule: string;
 }
+
+/** Where one command of a command line would run. */
+export interface Where {
+  /** Absolute. */
+  folder: string;
+  context: RuleContext;
+  /** The project is vouched for, and the folder is inside a root. */
+  trusted: boolean;
+  /** `xargs` or `find` adds operands that the words do not show. */
+  fed: boolean;
+  /** How many scripts deep the command stands: 0 on the command line, 1 in the body of a package script. */
+  depth: number;
+  /** Whether the command line may write this absolute path first, so that what it holds now proves nothing. */
+  changed(path: string): boolean;
+}
+
+/**
+ * What a table knows of one use of a program. `reads` and `writes` are judged as paths, from the command's folder.
+ * `proven` runs, `model` goes to the model step in place of the program's floor, and `scripts` is as safe as its scripts
+ * are.
+ */
+export type Use =
+  | ({ kind: "floor" } & RuleMatch)
+  | ({ rule: string; reads?: string[]; writes?: string[] } & (
+      | { kind: "proven" | "model" }
+      | { kind: "scripts"; scripts: { command: string; cwd: string }[] }
+    ));
