@@ -1,23 +1,26 @@
+import { lazy } from "../../lib/base/lazy.ts";
 import { toolPath } from "../../lib/base/paths.ts";
 import { stripControls } from "../../lib/base/text.ts";
-import { possibleHosts } from "../../lib/domain/github/api.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import type { Effects } from "../../lib/work/gate/call.ts";
 import { typedInputs } from "../../lib/work/gate/permit.ts";
-import { clean } from "./clean.ts";
-import { diff } from "./diff.ts";
-import { fix } from "./fix/fix.ts";
-import { merge } from "./merge.ts";
-import { prove } from "./proof/action.ts";
 import { asTyped } from "./proof/consent.ts";
-import { review } from "./review/review.ts";
 import { isPull } from "./review/target/words.ts";
 import type { Outcome, Request } from "./schema.ts";
-import { kill, status } from "./status.ts";
 
 type Action = (dock: Dock, request: Request, signal?: AbortSignal) => Promise<Outcome>;
 
-const ACTIONS: Record<Request["action"], Action> = { review, prove, fix, diff, merge, status, kill, clean };
+/** Each loads alone: the modules of the others would hold a review's first request up by a tenth of a second. */
+const ACTIONS: Record<Request["action"], () => Promise<Action>> = {
+  review: async () => (await import("./review/review.ts")).review,
+  prove: async () => (await import("./proof/action.ts")).prove,
+  fix: async () => (await import("./fix/fix.ts")).fix,
+  diff: async () => (await import("./diff.ts")).diff,
+  merge: async () => (await import("./merge.ts")).merge,
+  status: async () => (await import("./status.ts")).status,
+  kill: async () => (await import("./status.ts")).kill,
+  clean: async () => (await import("./clean.ts")).clean,
+};
 
 /** A proof's worktree is gone when the call ends, and its commands come through the gate. */
 export async function effectsOf({ action, repos = [], target = "", comment }: Request, cwd: string): Promise<Effects> {
@@ -25,6 +28,7 @@ export async function effectsOf({ action, repos = [], target = "", comment }: Re
   if (action === "fix" || action === "kill" || action === "clean") return { changes: "lanes" };
   const reads = repos.map((folder) => toolPath(folder.trim(), cwd));
   if (action !== "review" || !(comment || isPull(target.trim()))) return { reads };
+  const { possibleHosts } = await lazy(() => import("../../lib/domain/github/api.ts"));
   return { reads, hosts: await possibleHosts(reads[0] ?? cwd), ...(comment && { changes: "service" }) };
 }
 
@@ -37,7 +41,7 @@ export function lastFixOf(dock: Dock): { failed: boolean } {
 export async function runSwarmAction(dock: Dock, request: Request, signal?: AbortSignal): Promise<Outcome> {
   if (request.action === "fix") lastFixOf(dock).failed = true;
   const marked = typedInputs(dock).has(request) ? asTyped(request) : request;
-  const outcome = await dock.hold(ACTIONS[request.action](dock, marked, signal));
+  const outcome = await dock.hold(lazy(ACTIONS[request.action]).then((action) => action(dock, marked, signal)));
   if (request.action === "fix") lastFixOf(dock).failed = outcome.failed === true;
   return { ...outcome, text: stripControls(outcome.text) };
 }

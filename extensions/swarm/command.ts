@@ -1,5 +1,5 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
-import { lazy } from "../../lib/base/lazy.ts";
+import { loader } from "../../lib/base/lazy.ts";
 import { asksForHelp } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { turnLimitOf } from "../../lib/session/turn-limit.ts";
@@ -13,36 +13,45 @@ import { resolveModel } from "../../lib/work/models/resolve.ts";
 import { noteMasked, sendMasked } from "../../lib/work/secrets/send.ts";
 import { lastFixOf, runSwarmAction } from "./actions.ts";
 import { parseSwarm, USAGE } from "./arguments.ts";
-import { dismiss, listDismissals, undismiss } from "./dismiss.ts";
-import { pick } from "./picker.ts";
 import { chooseFixes } from "./prompt.ts";
 import { asTyped } from "./proof/consent.ts";
-import { withTargetFromNotes } from "./review/target/in-notes.ts";
 import { MESSAGE_TYPE, type Request } from "./schema.ts";
 
+const load = loader<{
+  dismiss: typeof import("./dismiss.ts");
+  picker: typeof import("./picker.ts");
+  "pull/post": typeof import("./pull/post.ts");
+  "review/target/in-notes": typeof import("./review/target/in-notes.ts");
+}>(import.meta.url);
 const LONG_ACTIONS: Request["action"][] = ["review", "prove", "fix"];
 
 export async function runCommand(dock: Dock, typed: string, ctx: ExtensionCommandContext): Promise<void> {
   const isBare = typed.trim() === "";
   const command =
-    asksForHelp(typed) || (isBare && !ctx.hasUI) ? "nothing" : isBare ? await pick(dock) : parseSwarm(typed);
+    asksForHelp(typed) || (isBare && !ctx.hasUI)
+      ? "nothing"
+      : isBare
+        ? await (await load("picker")).pick(dock)
+        : parseSwarm(typed);
   if (!command) return;
   if (command === "nothing") return say(ctx, USAGE);
   if (command.action === "post") {
-    const { postReport } = await lazy(() => import("./pull/post.ts"));
+    const { postReport } = await load("pull/post");
     const { message, status } = await dock.hold(postReport(dock, command.report));
     return status === "posted"
       ? addToConversation(dock, message)
       : say(ctx, message, status === "failed" ? "error" : "info");
   }
   if (command.action === "dismiss")
-    return addToConversation(dock, await dismiss(dock, command.findings, command.reason));
-  if (command.action === "undismiss") return addToConversation(dock, await undismiss(dock, command.names));
-  if (command.action === "dismissed") return say(ctx, await listDismissals(dock));
+    return addToConversation(dock, await (await load("dismiss")).dismiss(dock, command.findings, command.reason));
+  if (command.action === "undismiss")
+    return addToConversation(dock, await (await load("dismiss")).undismiss(dock, command.names));
+  if (command.action === "dismissed") return say(ctx, await (await load("dismiss")).listDismissals(dock));
   if (command.action === "fix" && !command.findings) return askModelToFix(dock, command.notes ?? "", ctx);
-  const work = withTargetFromNotes(dock, command, typed).then((request) =>
-    runAndShow(dock, isBare ? request : asTyped(request)),
-  );
+  const settled = command.notes
+    ? load("review/target/in-notes").then((it) => it.withTargetFromNotes(dock, command, typed))
+    : Promise.resolve(command);
+  const work = settled.then((request) => runAndShow(dock, isBare ? request : asTyped(request)));
   await (LONG_ACTIONS.includes(command.action) ? runLongCommand(dock, work) : dock.hold(work));
 }
 

@@ -1,9 +1,10 @@
 // What review, proof and fix runs share: engine, width, and a folder in DATA.
+
 import { mkdir } from "node:fs/promises";
+import { lazy } from "../../lib/base/lazy.ts";
 import { oneLine } from "../../lib/base/text.ts";
 import { dataPath } from "../../lib/host/data-path.ts";
 import type { Dock } from "../../lib/session/dock.ts";
-import { codexEngine } from "../../lib/work/lanes/codex-engine.ts";
 import { piEngine } from "../../lib/work/lanes/pi-engine.ts";
 import { expireLogs, newRunId } from "../../lib/work/lanes/records.ts";
 import { LaneRun } from "../../lib/work/lanes/run.ts";
@@ -21,7 +22,8 @@ export interface SwarmRun {
 
 export async function chooseEngine(dock: Dock, model?: string, swarm = dock.settings.swarm): Promise<Engine> {
   const name = model?.trim() || process.env.PI_SWARM_MODEL?.trim() || swarm.model;
-  return swarm.engine === "codex" ? codexEngine(name) : piEngine(await resolveModel(dock.ctx, name));
+  if (swarm.engine !== "codex") return piEngine(await resolveModel(dock.ctx, name));
+  return (await lazy(() => import("../../lib/work/lanes/codex-engine.ts"))).codexEngine(name);
 }
 
 function width(dock: Dock): number {

@@ -17,7 +17,6 @@ import { isComplete, lanesFinished, nothingReviewed, openFindings, type Report }
 import { renderReport } from "./report-text.ts";
 import { saveReport } from "./saved.ts";
 import { omittedFrom, runReview } from "./stages.ts";
-import { readTarget } from "./target/change.ts";
 import { withLanePlace } from "./target/lane-place.ts";
 import { swarmSettings } from "./target/settings.ts";
 
@@ -28,7 +27,7 @@ const UNCHANGED =
 export async function review(dock: Dock, request: Request, signal?: AbortSignal): Promise<Outcome> {
   const [name, withholds] = [request.target?.trim(), await gateOf(dock).withholds()];
   const change = name
-    ? await readTarget(dock, name, request, { signal, withholds })
+    ? await (await lazy(() => import("./target/change.ts"))).readTarget(dock, name, request, { signal, withholds })
     : await readChange(dock.ctx.cwd, request, signal, withholds);
   if (request.comment && !change.target?.pull) throw new Error(NEEDS_PULL);
   await observerOf(dock).onChange?.(change);

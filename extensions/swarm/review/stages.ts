@@ -1,9 +1,9 @@
 // Runs a planned review: finders, then judges, then proofs.
 
+import { lazy } from "../../../lib/base/lazy.ts";
 import type { Dock } from "../../../lib/session/dock.ts";
 import { noSpend } from "../../../lib/work/models/spend.ts";
 import { thisPi } from "../../../lib/work/process/records.ts";
-import { proveFindings, worthProving } from "../proof/prove.ts";
 import { keepPosted } from "../pull/raised.ts";
 import type { SwarmRun } from "../runs.ts";
 import { changedLines } from "./diff.ts";
@@ -35,17 +35,18 @@ export async function runReview(dock: Dock, run: SwarmRun, plan: Plan): Promise<
       show([...candidates, ...carried]);
     }),
   ]);
-  if (plan.prove) {
+  const proofs = plan.prove ? await lazy(() => import("../proof/prove.ts")) : undefined;
+  if (proofs) {
     const stored = [...(plan.earlier?.toCheck ?? []), ...carried].filter(
       (it) => it.proof?.result === "outdated" && it.verdict !== "REFUTED" && !report.dismissed.includes(it),
     );
-    await proveFindings(dock, progress, stored);
+    await proofs.proveFindings(dock, progress, stored);
   }
   show(keepPosted(report, await judgeAndReconcile(plan, progress, candidates), plan.pull));
-  if (plan.prove) {
+  if (proofs) {
     await progress.save();
     const context = plan.isolated ? instructionsFor(plan.change)([]).files : undefined;
-    await proveFindings(dock, progress, worthProving(openFindings(report)), context);
+    await proofs.proveFindings(dock, progress, proofs.worthProving(openFindings(report)), context);
     show([...report.findings.sort(worstFirst), ...report.dismissed]);
   }
   report.state = "finished";

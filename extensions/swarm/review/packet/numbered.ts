@@ -21,8 +21,14 @@ export function nearChanges(rows: Row[]): boolean[] {
   return shown;
 }
 
+/** Both the diff and the search for uses need them. */
+const functionsByRows = new WeakMap<Row[], Block[]>();
+
 export function functionsOf({ file, rows }: Section): Block[] {
-  return ["source", "test"].includes(kindOf(file.path)) ? changedFunctions(rows) : [];
+  if (!["source", "test"].includes(kindOf(file.path))) return [];
+  const blocks = functionsByRows.get(rows) ?? changedFunctions(rows);
+  functionsByRows.set(rows, blocks);
+  return blocks;
 }
 
 /**

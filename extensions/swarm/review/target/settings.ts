@@ -1,10 +1,11 @@
 // A target is reviewed with the project's settings as its base has them, whatever is checked out.
+
 import { join, relative } from "node:path";
 import { CONFIG_DIR_NAME } from "@earendil-works/pi-coding-agent";
+import { lazy } from "../../../../lib/base/lazy.ts";
 import { realPath } from "../../../../lib/base/paths.ts";
 import type { Dock } from "../../../../lib/session/dock.ts";
 import { settingsFiles } from "../../../../lib/session/settings/files.ts";
-import { readSettings } from "../../../../lib/session/settings/read.ts";
 import type { Settings } from "../../../../lib/session/settings/schema.ts";
 import { git, revParse } from "../../../../lib/work/git/git.ts";
 import type { Change } from "../change.ts";
@@ -19,5 +20,6 @@ export async function swarmSettings(
   const path = `${target.base}:${join(relative(root, realPath(dock.ctx.cwd)), CONFIG_DIR_NAME, "settings.json")}`;
   const blob = await revParse(root, path);
   if (blob) files.push({ path, isUsers: false, bytes: Buffer.from(await git(root, ["cat-file", "blob", blob])) });
+  const { readSettings } = await lazy(() => import("../../../../lib/session/settings/read.ts"));
   return readSettings(files).settings.swarm;
 }
