@@ -12,14 +12,14 @@ type Action = (dock: Dock, request: Request, signal?: AbortSignal) => Promise<Ou
 
 /** Each loads alone: the modules of the others would hold a review's first request up by a tenth of a second. */
 const ACTIONS: Record<Request["action"], () => Promise<Action>> = {
-  review: async () => (await import("./review/review.ts")).review,
-  prove: async () => (await import("./proof/action.ts")).prove,
-  fix: async () => (await import("./fix/fix.ts")).fix,
-  diff: async () => (await import("./diff.ts")).diff,
-  merge: async () => (await import("./merge.ts")).merge,
-  status: async () => (await import("./status.ts")).status,
-  kill: async () => (await import("./status.ts")).kill,
-  clean: async () => (await import("./clean.ts")).clean,
+  review: async () => (await lazy(() => import("./review/review.ts"))).review,
+  prove: async () => (await lazy(() => import("./proof/action.ts"))).prove,
+  fix: async () => (await lazy(() => import("./fix/fix.ts"))).fix,
+  diff: async () => (await lazy(() => import("./diff.ts"))).diff,
+  merge: async () => (await lazy(() => import("./merge.ts"))).merge,
+  status: async () => (await lazy(() => import("./status.ts"))).status,
+  kill: async () => (await lazy(() => import("./status.ts"))).kill,
+  clean: async () => (await lazy(() => import("./clean.ts"))).clean,
 };
 
 /** A proof's worktree is gone when the call ends, and its commands come through the gate. */
@@ -41,7 +41,7 @@ export function lastFixOf(dock: Dock): { failed: boolean } {
 export async function runSwarmAction(dock: Dock, request: Request, signal?: AbortSignal): Promise<Outcome> {
   if (request.action === "fix") lastFixOf(dock).failed = true;
   const marked = typedInputs(dock).has(request) ? asTyped(request) : request;
-  const outcome = await dock.hold(lazy(ACTIONS[request.action]).then((action) => action(dock, marked, signal)));
+  const outcome = await dock.hold(ACTIONS[request.action]().then((action) => action(dock, marked, signal)));
   if (request.action === "fix") lastFixOf(dock).failed = outcome.failed === true;
   return { ...outcome, text: stripControls(outcome.text) };
 }
