@@ -45,6 +45,8 @@ function commandSubjects(shell: ShellCall, project: string): string[] {
 }
 
 function patternUpToVerb(words: string[]): string {
+  if (/^(gh|glab) (?!api )[a-z-]+ [a-z][a-z-]*$/.test(words.slice(0, 3).join(" ")))
+    return `${words.slice(0, 3).join(" ")} *`;
   const verb = words.findIndex((word, at) => at > 0 && !word.startsWith("-") && !RUNNER_VERBS.test(word));
   return verb < 0 ? commandLine(...words) : `${commandLine(...words.slice(0, verb + 1))} *`;
 }

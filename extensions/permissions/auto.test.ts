@@ -142,7 +142,7 @@ test("the limits hold for what Auto let through, in the background too, and not 
   pi.dock.settings.permissions.bashTimeoutSeconds = 1;
   pi.opinion = '{"decision":"ask"}';
   pi.screen.answer = () => "Allow once";
-  assert.match(await pi.run("node slow.js"), /^ended/);
+  assert.match(await pi.run("node ./slow.js"), /^ended/);
 });
 
 const stranger = (pi) =>

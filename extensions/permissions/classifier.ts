@@ -5,11 +5,14 @@ import type { Dock } from "../../lib/session/dock.ts";
 import { userInputOn } from "../../lib/session/user-input.ts";
 import { say } from "../../lib/ui/presenter.ts";
 import type { ShellCall } from "../../lib/work/gate/call.ts";
+import { classify, decisionModelNamed } from "../../lib/work/models/classify.ts";
 import { type AnswerError, complete } from "../../lib/work/models/complete.ts";
-import { CLASSIFIER, question } from "./prompt.ts";
+import { CLASSIFIER, DECISION, question } from "./prompt.ts";
 
 const REQUEST_CHARS = 4000;
 const COMMAND_CHARS = 16_000;
+/** A decision model's allow counts from this probability on. */
+const SURE = 0.9;
 const FAILURES_TO_PAUSE = 3;
 const PAUSE_MS = 5 * 60_000;
 
@@ -40,12 +43,9 @@ export async function askModel(
   if (Date.now() < health.pausedUntil) return "paused";
   const request = userInputOn(dock.ctx.sessionManager.getBranch()).join("\n\n").slice(-REQUEST_CHARS).toWellFormed();
   if (!request || shell.command.length > COMMAND_CHARS) return "unasked";
-  const { model, timeoutSeconds } = dock.settings.permissions;
   const folder = shell.cwd === project ? project : `${project}\nThe command starts in ${shell.cwd}`;
   try {
-    const prompt = question(request, folder, shell.command);
-    const asked = { source: "auto", model, system: CLASSIFIER, prompt, timeoutMs: timeoutSeconds * 1000, signal };
-    const opinion = readAnswer(await complete(dock, asked));
+    const opinion = await opinionOn(dock, request, folder, shell.command, signal);
     health.failures = 0;
     return opinion;
   } catch (error) {
@@ -58,6 +58,25 @@ export async function askModel(
     await say(dock.ctx, notice, "warning");
     return "failed";
   }
+}
+
+async function opinionOn(
+  dock: Dock,
+  request: string,
+  folder: string,
+  command: string,
+  signal?: AbortSignal,
+): Promise<"allow" | "ask"> {
+  const { model, timeoutSeconds } = dock.settings.permissions;
+  const asked = { source: "auto", timeoutMs: timeoutSeconds * 1000, signal };
+  const decider = decisionModelNamed(dock.ctx, model);
+  if (!decider) {
+    const prompt = question(request, folder, command);
+    return readAnswer(await complete(dock, { ...asked, model, system: CLASSIFIER, prompt }));
+  }
+  const state = { user_messages: request, folder, command };
+  const { choice, probability } = await classify(dock, { ...asked, model: decider, state, question: DECISION });
+  return choice === "allow" && probability >= SURE ? "allow" : "ask";
 }
 
 /** Some models think in the answer's text, or fence it. Past that, it has to be the one line and nothing else. */

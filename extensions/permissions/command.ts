@@ -7,6 +7,7 @@ import { say } from "../../lib/ui/presenter.ts";
 import { type ApprovalScope, approvalsOf, changeApprovals } from "./approvals.ts";
 import { decisionsOn } from "./log.ts";
 import { aboutAuto, readMode, unknownModeMessage } from "./modes.ts";
+import { savingsLines } from "./savings.ts";
 import type { Mode, Permissions } from "./state.ts";
 
 const LATEST = 20;
@@ -61,7 +62,7 @@ async function overview(dock: Dock, own: Permissions, ctx: ExtensionCommandConte
   }
 }
 
-export function showLog(ctx: ExtensionContext): Promise<void> {
+export async function showLog(dock: Dock, own: Permissions, ctx: ExtensionContext): Promise<void> {
   const all = decisionsOn(ctx);
   if (all.length === 0) return say(ctx, "No decisions yet. They are recorded in the modes ask and auto.");
   const totals = (key: "outcome" | "decider"): string =>
@@ -71,5 +72,7 @@ export function showLog(ctx: ExtensionContext): Promise<void> {
     return `${outcome.padEnd(8)}${oneLine(tool, 20).padEnd(8)} ${decider.padEnd(11)}${why} ${Math.round(ms)} ms`;
   });
   const head = `${count(all.length, "decision")}: ${totals("outcome")}. Decided by: ${totals("decider")}.`;
-  return say(ctx, [head, ...rows].join("\n"));
+  const savings = savingsLines(dock, all, Object.values(await approvalsOf(dock, own)).flat());
+  // The sums come last, where a small terminal still shows them.
+  return say(ctx, [head, ...rows, ...(savings.length > 0 ? ["", ...savings] : [])].join("\n"));
 }

@@ -128,3 +128,52 @@ for (const [name, route] of Object.entries(ROUTES)) {
     assert.doesNotMatch(JSON.stringify(pi.requests), /HUSH/);
   });
 }
+
+test("a command pattern holds behind any wrapper and in any spelling, and not for text", async (t) => {
+  const scripts = { save: "npm run stage", prestage: "git add --all", stage: "true", loop: "npm run loop" };
+  const pi = await open(t, ["swarm"], { changed: { "package.json": JSON.stringify({ scripts }) } });
+  const cases = {
+    "git add -A*": [
+      [
+        ...["flock lock git add -A", "flock echo git add -A", "mystery --x 1 -- /usr/bin/git -C . add -A ."],
+        ...["flock f -c 'cd a && git add -A'", `watch 'flock f sh -c "git add -vA"'`, "ssh box 'git add . --all'"],
+        ...[
+          "env -S 'git add -A'",
+          "runner --command='git add -A'",
+          "docker exec box git add -A",
+          "xargs -a f git add -A",
+        ],
+        ...["git submodule foreach 'git add -A'", "git rebase -x 'git add -A' main", "git -c 'alias.s=!git add -A' s"],
+        ...["git -c a=b --no-pager add src -A", "npm run save", "flock f yarn stage", "pnpm exec git add --al"],
+      ],
+      [
+        ...["echo git add -A", 'grep "git add -A" f', "git commit -m 'git add -A'", "git log --grep 'git add -A'"],
+        ...["flock f git commit -m 'no git add -A'", "flock f echo git add -A", "gh pr comment -b 'git add -A'"],
+        ...["sed -i 's/x/ git add -A/' f", "git add a", "git add -- -A", "flock f git add -u", "npm run loop"],
+      ],
+    ],
+    "rm -rf *": [
+      ["rm -fr x", "rm -r -f x", "/bin/rm x -Rf --verbose", "rm --force --recursive x", "busybox rm -vfR x"],
+      ["rm -r x", "rm -f -- -r", "git rm -rf x", "docker rm -rf x", "ls -rf"],
+    ],
+    "rm -rf /": [["rm -fr / --no-preserve-root"], ["rm -fr /tmp/x"]],
+    "git push --force*": [["git push origin main -f", "git push origin --force-with-lease"], ["git push origin"]],
+    "git push": [["flock f git push"], ["git push --dry-run", "git push origin"]],
+    "git commit --no-verify *": [["git commit -anm x"], ["git commit -mnothing", "git commit -m -n"]],
+    "git branch -D *": [["git branch --delete --force x"], ["git branch -d x"]],
+    "git checkout -- *": [["git checkout -q -- a"], ["git checkout main"]],
+    "git -c *": [["git -c a=b log"], ["git switch -c x"]],
+    "curl -X POST *": [["curl a.test --request=POST", "curl -sXPOST a.test"], ["curl -X GET a.test"]],
+    "find * -delete": [["find . -delete -name x"], ["find . -type d -ls"]],
+    "node -e *": [["node --no-warnings -e 1"], ["node a.js -e"]],
+  };
+  for (const [subject, [refused, passed]] of Object.entries(cases)) {
+    const commands = [...refused, ...passed];
+    const { allowed } = await under(pi, `bash(${subject})`, ...commands.map(bash));
+    assert.deepEqual(
+      commands.filter((_, at) => allowed[at]),
+      passed,
+      subject,
+    );
+  }
+});

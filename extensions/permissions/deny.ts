@@ -2,22 +2,29 @@
 
 import { basename } from "node:path";
 import { realPathOrSelf } from "../../lib/base/paths.ts";
-import { commandsOf } from "../../lib/base/shell/walk.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import type { Facts, ShellCall } from "../../lib/work/gate/call.ts";
 import type { Withholds } from "../../lib/work/gate/rule.ts";
+import { commandsRunBy } from "./deny-commands.ts";
+import { optionsTest } from "./deny-options.ts";
 import { matchesHost } from "./host-patterns.ts";
 import { type PathTest, pathTest, rootsOf } from "./path-patterns.ts";
-import { matchesWords, namesTool, type Pattern, readPatterns, subjectsOf } from "./patterns.ts";
+import { matchesWildcard, matchesWords, namesTool, type Pattern, readPatterns, subjectsOf } from "./patterns.ts";
+
+type CommandTest = (subject: string) => boolean;
 
 function patternsOf(dock: Dock): Pattern[] {
   return dock.settings.permissions.deny.flatMap((entry) => readPatterns(entry) ?? []);
 }
 
 export function denyingPattern(dock: Dock, facts: Facts): string | undefined {
-  const commands = facts.shell ? commandSpellings(facts.shell) : [];
+  const patterns = patternsOf(dock);
+  const subjects = patterns
+    .filter((it) => it.tools.includes("bash") || namesTool(it, facts.tool))
+    .flatMap(commandSubjects);
+  const runs = facts.shell && subjects.length > 0 ? commandTest(facts.shell, subjects) : () => false;
   const roots = rootsOf(dock.ctx.cwd);
-  return patternsOf(dock).find((pattern) => denies(pattern, facts, commands, roots))?.text;
+  return patterns.find((pattern) => denies(pattern, facts, runs, roots))?.text;
 }
 
 /** The test for files that a pattern keeps from `read`, or from one of these tools. Nothing if no pattern does. */
@@ -34,7 +41,7 @@ export function deniedFiles(dock: Dock, ...tools: string[]): Withholds | undefin
   };
 }
 
-function denies(pattern: Pattern, facts: Facts, commands: string[], roots: string[]): boolean {
+function denies(pattern: Pattern, facts: Facts, runs: CommandTest, roots: string[]): boolean {
   const { shell, reads, writes, hosts, input } = facts;
   const named = namesTool(pattern, facts.tool);
   const isFor = (...tools: string[]): boolean => named || tools.some((tool) => pattern.tools.includes(tool));
@@ -42,8 +49,7 @@ function denies(pattern: Pattern, facts: Facts, commands: string[], roots: strin
   const subjects = subjectsOf(pattern);
   const action = typeof input.action === "string" ? input.action.trim().toLowerCase() : "";
   if (named && subjects.some((subject) => matchesWords(subject.toLowerCase(), action))) return true;
-  if (isFor("bash") && commandSubjects(pattern).some((it) => commands.some((line) => matchesWords(it, line))))
-    return true;
+  if (isFor("bash") && commandSubjects(pattern).some(runs)) return true;
   const sends = named || (facts.openWeb && isFor("fetch_url"));
   if (sends && subjects.some((subject) => hosts.some((host) => matchesHost(subject, host)))) return true;
   const paths = [
@@ -66,14 +72,21 @@ function commandSubjects(pattern: Pattern): string[] {
     .flatMap((subject) => (isStart ? [subject, `${subject} *`] : subject));
 }
 
-/** The whole line, and each command in it: by its program's bare name, and with the options before its verb left out. */
-function commandSpellings(shell: ShellCall): string[] {
-  const inner = commandsOf(shell).commands.flatMap(({ words: [program = "", ...args] }) => {
-    const starts = [0];
-    for (let at = 0; at < args.length && (/^[-+]/.test(args[at] ?? "") || /^-[^=]+$/.test(args[at - 1] ?? "")); at++) {
-      if (starts.length < 20) starts.push(at + 1);
-    }
-    return [[program, ...args], ...starts.map((at) => [basename(program), ...args.slice(at)])];
-  });
-  return [shell.command.trim().replace(/\s+/g, " "), ...inner.map((words) => words.join(" "))];
+/** The test for a pattern's subject against the whole line, and against each command that it may run. */
+function commandTest(shell: ShellCall, subjects: string[]): CommandTest {
+  const programs = subjects.map((it) => basename(it.split(/\s|:\*$/)[0] ?? "")).filter((it) => it !== "*");
+  const mayStart = (word: string): boolean =>
+    !/\s/.test(word) && programs.some((program) => matchesWildcard(program, basename(word)));
+  const commands = commandsRunBy(shell, mayStart).flatMap(spellingsOf);
+  const lines = [shell.command.trim().replace(/\s+/g, " "), ...commands.map((words) => words.join(" "))];
+  return (subject) => lines.some((line) => matchesWords(subject, line)) || commands.some(optionsTest(subject));
+}
+
+/** The command as it is, by its program's bare name, and with the options before its verb left out. */
+function spellingsOf([program = "", ...args]: string[]): string[][] {
+  const starts = [0];
+  for (let at = 0; at < args.length && (/^[-+]/.test(args[at] ?? "") || /^-[^=]+$/.test(args[at - 1] ?? "")); at++) {
+    if (starts.length < 20) starts.push(at + 1);
+  }
+  return [[program, ...args], ...starts.map((at) => [basename(program), ...args.slice(at)])];
 }

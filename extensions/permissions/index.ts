@@ -43,8 +43,8 @@ export default feature(about, ({ pi, dock, inEditor, addRule, addCommand }) => {
     handler: async (args, ctx) => (await load("command")).runCommand(dock, own, args, ctx),
   });
   addCommand("auto-log", {
-    description: "Show this conversation's permission decisions: totals and the 20 latest",
+    description: "Show this conversation's permission decisions, and what would save the most questions",
     bare: true,
-    handler: async (_args, ctx) => (await load("command")).showLog(ctx),
+    handler: async (_args, ctx) => (await load("command")).showLog(dock, own, ctx),
   });
 });

@@ -5,16 +5,21 @@ import type { Dock } from "../../lib/session/dock.ts";
 import { say } from "../../lib/ui/presenter.ts";
 import type { Facts } from "../../lib/work/gate/call.ts";
 import type { Ask, Choice, Decision, Terms, Verdict } from "../../lib/work/gate/rule.ts";
+import { secretGuard } from "../../lib/work/secrets/guard.ts";
 import { approvalPatternsFor } from "./approval-patterns.ts";
 import { type ApprovalScope, approvalsOf, changeApprovals } from "./approvals.ts";
 import { askModel } from "./classifier.ts";
+import { isConfined } from "./confined.ts";
 import { ruleContextOf } from "./context.ts";
 import { denyingPattern } from "./deny.ts";
+import { isOnlyForgeFloor } from "./forge-approvals.ts";
 import { type DecisionRecord, record } from "./log.ts";
+import { modelApprovalOf } from "./model-approvals.ts";
 import { denied } from "./prompt.ts";
 import { type AskReason, REASONS } from "./reasons.ts";
 import { redactionFor } from "./redact.ts";
 import { applyRules } from "./rule-order.ts";
+import { offeredPatterns } from "./savings.ts";
 import type { Permissions } from "./state.ts";
 import { filesWrittenBy, watchWrites } from "./unsaved-work.ts";
 
@@ -61,9 +66,11 @@ export async function judgeCall(
     record(dock, { callId: facts.id, tool: facts.tool, outcome, decider, reason, rule: finding.rule, ms });
     return allowed ? termsFor(dock, facts, decider === "rules" || decider === "model") : undefined;
   };
-  return "by" in finding
-    ? { outcome: "run", decided }
-    : { ...askVerdict(dock, own, finding.reason, finding.patterns), decided };
+  if ("by" in finding) return { outcome: "run", decided };
+  // An approval is stored and shown, so none is offered that holds a secret.
+  const patterns = finding.patterns.some((it) => secretGuard(dock).find(it).length > 0) ? [] : finding.patterns;
+  offeredPatterns(dock).set(facts.id, patterns);
+  return { ...askVerdict(dock, own, finding.reason, patterns), decided };
 }
 
 async function assess(
@@ -79,18 +86,26 @@ async function assess(
   if (facts.typed) return { by: "user", rule: "typed" };
   if (facts.agreed) return { by: "user", rule: "agreed" };
   const auto = own.mode.value === "auto";
-  if (ruling.kind === "floor") return { reason: ruling.reason, rule, patterns: [] };
+  if (ruling.kind === "floor" && !(await isOnlyForgeFloor(dock, facts, context))) {
+    return { reason: ruling.reason, rule, patterns: [] };
+  }
   // A Codex lane's change is made already, and waits in its worktree for the user to merge it.
   if (ruling.kind === "safe" && facts.done) return { by: "rules", rule };
   const patterns = approvalPatternsFor(facts, context.project);
   if (await isRemembered(dock, own, patterns)) return { by: "remembered", rule: "approval" };
+  if (ruling.kind === "floor") return { reason: ruling.reason, rule, patterns };
   if (!auto) return { reason: "ask_mode", rule, patterns };
   if (ruling.kind === "safe") return { by: "rules", rule };
-  if (ruling.kind === "open" || !facts.shell || dock.settings.permissions.classifier === "rules") {
-    return { reason: ruling.reason, rule, patterns };
-  }
+  if (ruling.kind === "open" || !facts.shell) return { reason: ruling.reason, rule, patterns };
+  if (await isConfined(dock, facts, facts.shell, context)) return { by: "rules", rule: "sandboxed" };
+  if (dock.settings.permissions.classifier === "rules") return { reason: ruling.reason, rule, patterns };
+  const earlier = modelApprovalOf(dock, facts.shell, context.project, rule);
+  if (earlier.isGiven()) return { by: "model", rule: "earlier-yes" };
   const opinion = await askModel(dock, facts.shell, context.project, signal);
-  if (opinion === "allow") return { by: "model", rule };
+  if (opinion === "allow") {
+    earlier.give();
+    return { by: "model", rule };
+  }
   return { reason: opinion === "unasked" ? ruling.reason : `model_${opinion}`, rule, patterns };
 }
 

@@ -73,7 +73,7 @@ export const settingsSchema = Type.Object({
       ),
       model: Type.String({
         default: "",
-        description: "`provider/model[:thinking]` for Auto; empty means the conversation's.",
+        description: "`provider/model[:thinking]` for Auto, or a decision model; empty means the conversation's.",
         ...USER_ONLY,
       }),
       timeoutSeconds: amount(8, 120, "How long Auto waits for that model before it asks you.", USER_ONLY),

@@ -1,0 +1,115 @@
+// The only commands of the floor that the user may allow for good: some named subcommands of `gh` and `glab`.
+import { readFileSync } from "node:fs";
+import { resolve } from "node:path";
+import { realPath, tryLstat } from "../../lib/base/paths.ts";
+import { hasOption, oneOf, parseOptions } from "../../lib/base/shell/options.ts";
+import { commandsOf, type SimpleCommand } from "../../lib/base/shell/walk.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import type { Facts } from "../../lib/work/gate/call.ts";
+import { configNamesProgram } from "../../lib/work/git/config-programs.ts";
+import { secretGuard } from "../../lib/work/secrets/guard.ts";
+import { deniedFiles } from "./deny.ts";
+import { applyRules } from "./rule-order.ts";
+import type { RuleContext } from "./rules/types.ts";
+
+interface Forge {
+  host: string;
+  /** A list of what may be remembered, so that an alias, an extension or a new subcommand is not. */
+  subcommands: RegExp;
+  /** Options that take a text, which may look like anything. */
+  texts: string;
+  /** Options whose value is a file that is sent. */
+  files: string;
+  /** Options that merge, delete or push, name a host, or start another program. */
+  never: string;
+}
+
+const NEVER = `--auto --auto-merge --delete-branch --delete-last --remove-source-branch --push --hostname --recover --editor --web -w`;
+const FORGES: Record<string, Forge> = {
+  gh: {
+    host: "github.com",
+    subcommands: oneOf(`(pr|issue)_(comment|create|edit|close|reopen|lock|unlock) pr_(review|ready) issue_(pin|unpin)
+      label_(create|edit) run_(rerun|cancel)`),
+    texts: "-b --body -t --title",
+    files: "-F --body-file -T --template",
+    never: `${NEVER} -e`,
+  },
+  glab: {
+    host: "gitlab.com",
+    subcommands: oneOf(`(mr|issue)_(note|comment|create|update|close|reopen|subscribe|unsubscribe)
+      mr_(approve|revoke|todo) label_create ci_retry`),
+    texts: "-m --message -t --title -d --description",
+    files: "--description-file",
+    never: `${NEVER} -f --fill`,
+  },
+};
+const MAX_SENT_BYTES = 1 << 20;
+/** A program that no rule knows, so that each of its arguments is checked as a path. */
+const UNKNOWN_PROGRAM = "forge-subcommand";
+
+/** Whether the call meets the floor by nothing but subcommands that may be remembered. */
+export async function isOnlyForgeFloor(dock: Dock, facts: Facts, context: RuleContext): Promise<boolean> {
+  const { shell } = facts;
+  if (!shell || !/\b(gh|glab)\b/.test(shell.command)) return false;
+  const forgeOf = (words: string[]): Forge | undefined => {
+    const forge = Object.hasOwn(FORGES, words[0] ?? "") ? FORGES[words[0] ?? ""] : undefined;
+    return forge?.subcommands.test(words.slice(1, 3).join(" ")) ? forge : undefined;
+  };
+  const masked = shell.command.replace(/(?<![\w./-])(?:gh|glab)[ \t]+[a-z]+[ \t]+[a-z]+(?![\w-])/g, (found) =>
+    forgeOf(found.split(/\s+/)) ? UNKNOWN_PROGRAM : found,
+  );
+  const { commands } = commandsOf(shell);
+  const rest = { ...shell, command: masked };
+  const standIns = commandsOf(rest).commands;
+  if (standIns.length !== commands.length || masked === shell.command) return false;
+  for (const [at, command] of commands.entries()) {
+    if (standIns[at]?.words[0] === command.words[0]) continue;
+    const forge = forgeOf(command.words);
+    if (!forge || !isPlainUse(forge, command) || sendsSecret(dock, forge, command)) return false;
+    // Both programs run git.
+    if (!context.vouched && (await configNamesProgram(command.cwd ?? shell.cwd))) return false;
+  }
+  const ruling = await applyRules(dock, { ...facts, shell: rest }, context);
+  return ruling?.kind === "safe" || ruling?.kind === "unproven";
+}
+
+function isPlainUse({ host, texts, files, never }: Forge, { words, args, wrappers }: SimpleCommand): boolean {
+  const valued = `${texts} ${files} -R --repo`;
+  const own = words
+    .slice(3)
+    .filter((_, at) => !texts.split(" ").includes(words[at + 2] ?? "") || !isText(words[at + 3]));
+  const { operands, values } = parseOptions(words.slice(3), valued);
+  const isHere = (place: string): boolean =>
+    place.startsWith(`https://${host}/`) || place.startsWith(`${host}/`) || !/:|^[^/]*\.[^/]*\/.*\//.test(place);
+  const repositories = values.filter(({ option }) => /^(-R|--repo)$/.test(option)).map(({ value }) => value);
+  // To gh the first of three parts is a host, whether or not it has a dot.
+  const hasHostPart = (name: string): boolean => host === "github.com" && /^(?!github\.com\/)[^/:]+\/.+\//.test(name);
+  return (
+    !args.some(({ glob }) => glob) &&
+    wrappers.every(({ assigned }) => assigned.length === 0) &&
+    !hasOption(own, words[2] === "close" ? `${never} -d` : never, valued) &&
+    [...operands.filter((it) => it.includes("://")), ...repositories].every(isHere) &&
+    !repositories.some(hasHostPart)
+  );
+}
+
+/** A text may start with a dash, as a list does. */
+const isText = (word = ""): boolean => /\s/.test(word);
+
+/** A file that cannot be looked at beforehand, such as standard input, may hold a secret too. */
+function sendsSecret(dock: Dock, { texts, files }: Forge, { words, folders }: SimpleCommand): boolean {
+  const guard = secretGuard(dock);
+  const denied = deniedFiles(dock);
+  const isSecret = (path: string): boolean => {
+    const entry = tryLstat(realPath(path));
+    if (!entry?.isFile() || entry.size > MAX_SENT_BYTES || /^\/(dev|proc)\//.test(path) || denied?.(path)) return true;
+    return guard.find(readFileSync(path, "utf8")).length > 0;
+  };
+  const sent = parseOptions(words.slice(3), `${texts} ${files}`).values.filter(({ option }) =>
+    files.split(" ").includes(option),
+  );
+  return (
+    guard.find(words.join(" ")).length > 0 ||
+    sent.some(({ value }) => value === "-" || folders.some((it) => !it || isSecret(resolve(it, value))))
+  );
+}
