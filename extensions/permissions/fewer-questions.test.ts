@@ -46,7 +46,7 @@ test("the model's yes holds for the same command in the same folder, on the same
 
 test("a decision model is asked, billed, and believed only when it is sure", async (t) => {
   const bodies = [];
-  let answer;
+  let answer = null;
   const { url, seen } = await serve(t, async (request, response) => {
     bodies.push(await json(request));
     if (answer === "silent") return;
@@ -54,10 +54,13 @@ test("a decision model is asked, billed, and believed only when it is sure", asy
     response.writeHead(answer ? 200 : 500, { "content-type": "application/json" });
     response.end(JSON.stringify({ answers, usage: { input_tokens: 100, output_tokens: 1 } }));
   });
-  const world = await makeWorld(t, { settings: settingsWith({ model: "judge/quick", timeoutSeconds: 2 }) });
+  const world = await makeWorld(t, {
+    settings: settingsWith({ model: "judge/quick", timeoutSeconds: 2 }),
+    env: { MY_TOKEN: SECRET },
+  });
   const model = { type: "classifier", id: "quick", api: "typesafe-system-one", contextWindow: 8000 };
   editProviders(world, (all) => Object.assign(all, { judge: { baseUrl: url, apiKey: "none", models: [model] } }));
-  const pi = await open(t, { world, env: { MY_TOKEN: SECRET } });
+  const pi = await open(t, { world });
   const says = (choice, p) => ({ type: "choice", choice, probabilities: { [choice]: p }, confidence: p });
   answer = says("allow", 0.97);
   assert.equal((await pi.judge(`mytool ${SECRET}`)).decider, "model");
