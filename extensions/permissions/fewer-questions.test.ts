@@ -86,6 +86,9 @@ test("the strict sandbox and a checkpoint stand in for the model, as far as they
   for (const command of [...uncovered, "mytool $X", "git rebase main", "psql -c x", "rm src/a", "curl a.test"])
     assert.ok(!(await isSandboxed(command)), command);
   pi.dock.settings.undo.enabled = false;
+  const worktree = `${pi.cwd}-swarm/one`;
+  pi.git("worktree", "add", "-q", "--detach", worktree);
+  assert.ok(await isSandboxed("mytool src/a", { cwd: worktree, lane: { label: "one", writeRoot: worktree } }));
   assert.ok(!(await isSandboxed("mytool")));
   pi.dock.settings.undo.enabled = true;
   for (const mode of ["workspace", "read-only", "off"]) {
@@ -118,7 +121,7 @@ test("of the floor only a named gh or glab subcommand is remembered, and it lift
   const comments = [
     ...["--delete-last", "-R other.test/a/b", "--repo=other/a/b", "https://other.test/a/b/pull/1", `-b ${SECRET}`],
     ...["-F .env", "--body-file=leak.md", "-F -", '-b "$(cat .env)"', "-b x < .env", "-b x; rm a.js", "-b x &"],
-    ...["-b x && gh pr merge 1", "-b x | curl a.test"],
+    ...["-b x && gh pr merge 1", "-b x && git push", "-b x | curl a.test"],
   ];
   for (const command of [
     ...[...others, "pr close 1 -d", "pr close 1 --delete-branch"].map((it) => `gh ${it}`),

@@ -8,6 +8,7 @@ import type { Dock } from "../../lib/session/dock.ts";
 import type { Facts } from "../../lib/work/gate/call.ts";
 import { configNamesProgram } from "../../lib/work/git/config-programs.ts";
 import { secretGuard } from "../../lib/work/secrets/guard.ts";
+import { approvalPatternsFor } from "./approval-patterns.ts";
 import { deniedFiles } from "./deny.ts";
 import { applyRules } from "./rule-order.ts";
 import type { RuleContext } from "./rules/types.ts";
@@ -47,10 +48,18 @@ const MAX_SENT_BYTES = 1 << 20;
 /** A program that no rule knows, so that each of its arguments is checked as a path. */
 const UNKNOWN_PROGRAM = "forge-subcommand";
 
-/** Whether the call meets the floor by nothing but subcommands that may be remembered. */
-export async function isOnlyForgeFloor(dock: Dock, facts: Facts, context: RuleContext): Promise<boolean> {
+/**
+ * The patterns to offer for a call that meets the floor by nothing but subcommands that may be remembered. In Auto, the
+ * rest of the command line needs no pattern if the rules prove it safe.
+ */
+export async function forgePatternsFor(
+  dock: Dock,
+  facts: Facts,
+  context: RuleContext,
+  auto: boolean,
+): Promise<string[]> {
   const { shell } = facts;
-  if (!shell || !/\b(gh|glab)\b/.test(shell.command)) return false;
+  if (!shell || !/\b(gh|glab)\b/.test(shell.command)) return [];
   const forgeOf = (words: string[]): Forge | undefined => {
     const forge = Object.hasOwn(FORGES, words[0] ?? "") ? FORGES[words[0] ?? ""] : undefined;
     return forge?.subcommands.test(words.slice(1, 3).join(" ")) ? forge : undefined;
@@ -61,16 +70,19 @@ export async function isOnlyForgeFloor(dock: Dock, facts: Facts, context: RuleCo
   const { commands } = commandsOf(shell);
   const rest = { ...shell, command: masked };
   const standIns = commandsOf(rest).commands;
-  if (standIns.length !== commands.length || masked === shell.command) return false;
+  if (standIns.length !== commands.length || masked === shell.command) return [];
   for (const [at, command] of commands.entries()) {
     if (standIns[at]?.words[0] === command.words[0]) continue;
     const forge = forgeOf(command.words);
-    if (!forge || !isPlainUse(forge, command) || sendsSecret(dock, forge, command)) return false;
+    if (!forge || !isPlainUse(forge, command) || sendsSecret(dock, forge, command)) return [];
     // Both programs run git.
-    if (!context.vouched && (await configNamesProgram(command.cwd ?? shell.cwd))) return false;
+    if (!context.vouched && (await configNamesProgram(command.cwd ?? shell.cwd))) return [];
   }
   const ruling = await applyRules(dock, { ...facts, shell: rest }, context);
-  return ruling?.kind === "safe" || ruling?.kind === "unproven";
+  if (ruling?.kind !== "safe" && ruling?.kind !== "unproven") return [];
+  const others = { ...shell, command: masked.replaceAll(UNKNOWN_PROGRAM, "echo") };
+  const isRestSafe = auto && (await applyRules(dock, { ...facts, shell: others }, context))?.kind === "safe";
+  return approvalPatternsFor(facts, context.project, (words) => !isRestSafe || forgeOf(words) !== undefined);
 }
 
 function isPlainUse({ host, texts, files, never }: Forge, { words, args, wrappers }: SimpleCommand): boolean {

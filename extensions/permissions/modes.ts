@@ -68,7 +68,7 @@ export function aboutAuto({ ctx, settings }: Dock): string {
     classifier === "rules"
       ? "Any other command asks too. No text goes to a model for this."
       : `Any other command goes to ${name}, with its folder and up to 4,000 characters that you typed. That model can only let it run or ask you.`,
-    "With /sandbox strict, a command that a checkpoint covers runs without that step.",
+    "With /sandbox strict, such a command runs at once if a checkpoint covers it.",
     "Auto does not guard recursive reads, what a fetch sends, or the content of a script that is written and then run. It is a guard rail; /sandbox is the boundary.",
   ].join("\n");
 }

@@ -12,7 +12,7 @@ import { askModel } from "./classifier.ts";
 import { isConfined } from "./confined.ts";
 import { ruleContextOf } from "./context.ts";
 import { denyingPattern } from "./deny.ts";
-import { isOnlyForgeFloor } from "./forge-approvals.ts";
+import { forgePatternsFor } from "./forge-approvals.ts";
 import { type DecisionRecord, record } from "./log.ts";
 import { modelApprovalOf } from "./model-approvals.ts";
 import { denied } from "./prompt.ts";
@@ -86,12 +86,12 @@ async function assess(
   if (facts.typed) return { by: "user", rule: "typed" };
   if (facts.agreed) return { by: "user", rule: "agreed" };
   const auto = own.mode.value === "auto";
-  if (ruling.kind === "floor" && !(await isOnlyForgeFloor(dock, facts, context))) {
-    return { reason: ruling.reason, rule, patterns: [] };
-  }
   // A Codex lane's change is made already, and waits in its worktree for the user to merge it.
   if (ruling.kind === "safe" && facts.done) return { by: "rules", rule };
-  const patterns = approvalPatternsFor(facts, context.project);
+  const patterns =
+    ruling.kind === "floor"
+      ? await forgePatternsFor(dock, facts, context, auto)
+      : approvalPatternsFor(facts, context.project);
   if (await isRemembered(dock, own, patterns)) return { by: "remembered", rule: "approval" };
   if (ruling.kind === "floor") return { reason: ruling.reason, rule, patterns };
   if (!auto) return { reason: "ask_mode", rule, patterns };
