@@ -10,7 +10,7 @@ import { summaryOf } from "./summary.ts";
 
 const judged = (more) => finding("overflow", { verdict: "CONFIRMED", angles: [], ...more });
 function resultWith(findings, more = {}) {
-  const report = { state: "finished", effort: "normal", lanes: [], parts: [], findings, ...more };
+  const report = { state: "finished", effort: "normal", lanes: [], parts: [], omitted: [], findings, ...more };
   return { report, text: "## Review\n\nText", error: whyUnfinished(report) };
 }
 

@@ -1,6 +1,6 @@
 // How a run of the program ended, and the exit code that follows from it.
 import { bySeverity } from "../extensions/swarm/review/findings.ts";
-import { lanesFinished, openFindings, type Report } from "../extensions/swarm/review/report.ts";
+import { lanesFinished, openFindings, type Report, unreadCodeIn } from "../extensions/swarm/review/report.ts";
 import type { Severity } from "./options.ts";
 
 export interface Result {
@@ -12,9 +12,13 @@ export interface Result {
   error?: string;
 }
 
+function wasAllRun(report: Report): boolean {
+  return lanesFinished(report) && report.parts.every(({ read }) => read);
+}
+
 /** Why a part of the change was not read, or a finding not judged. */
 export function whyUnfinished(report: Report): string | undefined {
-  if (lanesFinished(report) && report.parts.every(({ read }) => read)) return undefined;
+  if (wasAllRun(report)) return unreadCodeIn(report.omitted);
   const causes = new Set(report.lanes.flatMap(({ role, cause }) => (role !== "prover" && cause) || []));
   return `The review did not finish: ${[...causes].join("; ") || "a part was not read"}`;
 }
@@ -25,7 +29,7 @@ export function whyUnfinished(report: Report): string | undefined {
  */
 export function exitCodeOf({ report, error }: Result, failOn?: Severity): 0 | 1 | 2 {
   if (!report) return 2;
-  const needsJudge = report.effort !== "quick" && whyUnfinished(report) !== undefined;
+  const needsJudge = report.effort !== "quick" && !wasAllRun(report);
   const standing = openFindings(report).filter(({ verdict }) => !needsJudge || verdict !== "UNVERIFIED");
   if (failOn && standing.some((finding) => bySeverity(finding, { severity: failOn }) <= 0)) return 1;
   return error ? 2 : 0;

@@ -1,9 +1,8 @@
 // Calls the swarm tool through the gate, as `/swarm review` does.
 import type { Change } from "../extensions/swarm/review/change.ts";
 import { observerOf } from "../extensions/swarm/review/observer.ts";
-import type { Report } from "../extensions/swarm/review/report.ts";
+import { omittedFrom, type Report } from "../extensions/swarm/review/report.ts";
 import { renderReport } from "../extensions/swarm/review/report-text.ts";
-import { omittedFrom } from "../extensions/swarm/review/stages.ts";
 import { chooseEngine } from "../extensions/swarm/runs.ts";
 import type { Request } from "../extensions/swarm/schema.ts";
 import { count, messageOf, oneLine } from "../lib/base/text.ts";
@@ -42,8 +41,10 @@ export async function reviewOnce(dock: Dock, given: Request, signal: AbortSignal
     const answer = await callSwarm(dock, await withTarget(dock, given), signal);
     const { change, report } = seen;
     if (report) result = resultOf(report, report.posting?.status === "failed" ? report.posting.message : undefined);
-    else if (change && !answer.isError) result = { report: reportOfNothing(dock, change, given), text: answer.text };
-    else result = { text: "", error: answer.text };
+    else if (change?.files.every(({ omitted }) => omitted)) {
+      const empty = reportOfNothing(dock, change, given);
+      result = { report: empty, text: answer.text, error: answer.isError ? answer.text : undefined };
+    } else result = { text: "", error: answer.text };
   } catch (error) {
     const cause = [messageOf(error), (error as ModelError).needsLogin && NO_LOGIN].filter(Boolean).join(" ");
     result = seen.report ? resultOf(seen.report, cause) : { text: "", error: cause };

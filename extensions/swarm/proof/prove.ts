@@ -56,7 +56,8 @@ export async function proveFindings(
   const { target } = report;
   const { root } = foldersOf(report);
   const withholds = await gateOf(dock).withholds();
-  const ofBase = target && (await rulesOfBase({ root, files: [], withholds }, target.base)).instructionsOf([]).files;
+  const ofBase =
+    target && (await rulesOfBase({ root, files: [], withholds }, target.rulesFrom)).instructionsOf([]).files;
   const context = ofBase ?? given ?? projectContext(dock);
   lanes.stage("proving");
   const sidesByRepo = new Map<ChangedRepo, Promise<ProofCommits>>();

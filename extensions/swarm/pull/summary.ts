@@ -83,9 +83,9 @@ function textOf(contents: Contents, held: Draft[], beyond: number): string {
 
 function coverage(report: Report, name: (path: string) => string): string[] {
   const lists = {
-    "Rules or settings that this change edits (the review followed those of the base)": report.changedRules ?? [],
     "Not read to the end": report.parts.filter(({ read }) => !read).flatMap(({ files }) => files),
-    "Not read": report.omitted.map(({ path }) => path),
+    "Code that was not read": report.omitted.filter((it) => it.isUnreadCode).map(({ path }) => path),
+    "Not read": report.omitted.filter((it) => !it.isUnreadCode).map(({ path }) => path),
     "This change edits rules or settings, and the review followed those of the base": report.changedRules ?? [],
   };
   const lines = Object.entries(lists).flatMap(([what, paths]) =>

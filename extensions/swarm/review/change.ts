@@ -17,6 +17,7 @@ import {
   generatedByAttribute,
   hasGeneratedMark,
   isText,
+  MACHINE_MADE,
   mayBeText,
   OTHER_REPOSITORY,
   reasonToOmit,
@@ -42,6 +43,8 @@ export interface ChangedFile {
   rows: Row[];
   /** Why the file is only named, in which case it has no rows. */
   omitted?: string;
+  /** It is omitted although it is a target's code, which makes the review partial. */
+  isUnreadCode?: boolean;
 }
 
 export interface Change {
@@ -161,7 +164,7 @@ export function filesOf(
     const omitted =
       whyWithheld(withholds, root, path, oldPath) ??
       reasonToOmit(patch, file) ??
-      (isGenerated(path, file) ? "generated" : bulk.get(path));
+      (isGenerated(path, file) ? MACHINE_MADE.generated : bulk.get(path));
     const names = { path: prefix + path, oldPath: oldPath && prefix + oldPath };
     return { ...names, note: noteOn(patch, prefix), rows: omitted ? [] : rows, omitted };
   });

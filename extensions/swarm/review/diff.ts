@@ -59,6 +59,10 @@ export function changedLines(rows: Row[]): number {
   return rows.reduce((sum, { kind }) => sum + (kind === " " ? 0 : 1), 0);
 }
 
+export function changedChars(rows: Row[]): number {
+  return rows.reduce((sum, { kind, text }) => sum + (kind === " " ? 0 : text.length + 1), 0);
+}
+
 /**
  * Pairs the raw list with the patches after it, which come in the same order. Names and modes are taken from the list:
  * `parsePatch` drops the spaces that end a name, and gives no mode unless it changed, so it cannot tell a submodule.

@@ -12,6 +12,16 @@ const SAMPLE_NAME = /\/[^./]+$|\.(in|out|expected|html?|bin)$/i;
 const DATA_NAME = /\.(csv|tsv|jsonl|ndjson|snap|golden|svg|har|geojson|log|dat|po|xlf)$/i;
 const SETTINGS_NAME = /\.(json[c5]?|ya?ml|toml|xml|ini|properties)$/i;
 const PROSE_NAME = /\.(mdx?|rst|adoc|txt)$/i;
+const CODE_NAME =
+  /\.([cm]?[jt]sx?|vue|svelte|astro|py[iw]?|rb|php|p[lm]|lua|r|jl|go|rs|zig|[ch](c|h|pp|xx)?|mm?|swift|java|kts?|scala|groovy|gradle|clj[sc]?|[cf]s|vb|dart|exs?|erl|hs|ml|sol|sql|tf|nix|(ba|z|fi)?sh|ps1|bat|cmd|cmake|mk)$/i;
+/** A build or CI runs what these say. */
+const BUILD_NAME =
+  /(^|\/)(makefile|dockerfile|jenkinsfile|package\.json|pom\.xml|action\.ya?ml|\.gitlab-ci\.yml)$|^\.(github\/workflows|circleci)\/.*\.ya?ml$/i;
+
+/** Whatever folder it is in, and whatever else its name says. */
+export function isNamedAsCode(path: string): boolean {
+  return CODE_NAME.test(path) || BUILD_NAME.test(path);
+}
 
 export function kindOf(path: string): FileKind {
   const isCode = !SETTINGS_NAME.test(path) && !PROSE_NAME.test(path);

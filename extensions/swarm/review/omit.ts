@@ -3,7 +3,7 @@ import { closeSync, openSync, readFileSync, readSync } from "node:fs";
 import { tryLstat } from "../../../lib/base/paths.ts";
 import { isSecretFile } from "../../../lib/base/secrets/files.ts";
 import { git, splitNul } from "../../../lib/work/git/git.ts";
-import { BIG_FILE_MB, changedLines, type Patch, SUBMODULE } from "./diff.ts";
+import { BIG_FILE_MB, changedChars, changedLines, type Patch, SUBMODULE } from "./diff.ts";
 import { kindOf } from "./file-kind.ts";
 
 /** A file as the change leaves it. */
@@ -17,6 +17,8 @@ export interface FileNow {
 
 export const MAY_HOLD_SECRETS = "may hold secrets";
 export const OTHER_REPOSITORY = "a repository of its own; name it in repos";
+/** The reasons that save tokens, and protect nothing. */
+export const MACHINE_MADE = { lock: "lock file", generated: "generated", bulk: "bulk data" };
 
 const LOCK_FILE =
   /(\.lockb?|\.lockfile|[-.]lock\.(json|ya?ml|hcl)|(^|\/)(go(\.work)?\.sum|npm-shrinkwrap\.json|Package\.resolved))$/i;
@@ -46,9 +48,9 @@ export function reasonToOmit({ path, oldPath, modes, binary, rows }: Patch, file
   const text = (): string => [...rows.map((row) => row.text), file?.isFile && !isBig ? file.text() : ""].join("\n");
   if ([path, oldPath].some((name) => name && isSecretFile(name, text))) return MAY_HOLD_SECRETS;
   if (modes.includes(SUBMODULE) && !file?.isFile) return OTHER_REPOSITORY;
-  if (LOCK_FILE.test(path)) return "lock file";
+  if (LOCK_FILE.test(path)) return MACHINE_MADE.lock;
   if (binary) return isBig ? `over ${BIG_FILE_MB} MB` : "binary";
-  return GENERATED_NAME.test(path) ? "generated" : undefined;
+  return GENERATED_NAME.test(path) ? MACHINE_MADE.generated : undefined;
 }
 
 export function hasGeneratedMark(head: string): boolean {
@@ -65,8 +67,7 @@ export function bulkData(patches: Patch[]): Map<string, string> {
   const sized = patches.flatMap(({ path, rows }) => {
     const kind = kindOf(path);
     if (kind !== "data" && kind !== "settings") return [];
-    const size = rows.reduce((sum, row) => sum + (row.kind === " " ? 0 : row.text.length + 1), 0);
-    return [{ path, kind, size, lines: changedLines(rows) }];
+    return [{ path, kind, size: changedChars(rows), lines: changedLines(rows) }];
   });
   let pasted = 0;
   const bulk = sized
@@ -76,7 +77,7 @@ export function bulkData(patches: Patch[]): Map<string, string> {
       pasted += size;
       return size > BULK.oneFixture || pasted > BULK.allFixtures;
     });
-  return new Map(bulk.map(({ path }) => [path, "bulk data"]));
+  return new Map(bulk.map(({ path }) => [path, MACHINE_MADE.bulk]));
 }
 
 /** Source code may hold a stray NUL or a byte of another encoding. In a binary file they are common. */

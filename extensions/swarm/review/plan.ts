@@ -83,7 +83,7 @@ export async function planReview(
     instructionsOf,
     changed: changedRules,
   }: Rules = change.target
-    ? await rulesOfBase(change, change.target.base)
+    ? await rulesOfBase(change, change.target.rulesFrom)
     : { review: reviewRules(change), instructionsOf: instructionsFor(change, isolated ? undefined : dock.ctx.cwd) };
   const basis = digest([engine.name, effort, angles, notes?.trim(), rules.text, change.repos.map(({ from }) => from)]);
   const [last, commits, local, pull] = await Promise.all([

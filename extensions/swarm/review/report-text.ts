@@ -6,7 +6,7 @@ import { dataPath } from "../../../lib/host/data-path.ts";
 import { spendLine } from "../../../lib/work/lanes/records.ts";
 import { findingInFull, findingInOneLine, inline, placeOf } from "./finding-text.ts";
 import { bySeverity, type Claim, type Finding, isSerious } from "./findings.ts";
-import { isComplete, nothingReviewed, openFindings, type Report } from "./report.ts";
+import { isComplete, nothingReviewed, openFindings, type Report, unreadCodeIn } from "./report.ts";
 
 const VERDICTS = { CONFIRMED: "confirmed", PLAUSIBLE: "plausible", UNVERIFIED: "unverified", REFUTED: "refuted" };
 /** How many findings the conversation shows in full, for a change of one part and of several. */
@@ -28,6 +28,7 @@ export function renderReport(report: Report, copy: "saved" | "conversation"): st
     `## ${headline(report)}${report.target ? ` · ${oneLine(report.change, 400)}` : ""}`,
     `${count(report.files, "file")}${report.target ? "" : `: ${oneLine(report.change, 400)}`}.${report.notes ? ` Notes: ${oneLine(report.notes, 200)}` : ""}`,
     changedRulesLine(report),
+    unreadCodeIn(report.omitted),
     inFull.length > 1 && whatToFixFirst(open),
     ...inFull.map(findingInFull),
     list(rest.map(findingInOneLine)),
@@ -46,7 +47,7 @@ export function renderReport(report: Report, copy: "saved" | "conversation"): st
   return blocks.filter(Boolean).join("\n\n");
 }
 
-export function changedRulesLine({ changedRules = [] }: Report): string | undefined {
+function changedRulesLine({ changedRules = [] }: Report): string | undefined {
   if (changedRules.length === 0) return undefined;
   const names = listSome(
     changedRules.map((path) => codeSpan(oneLine(path))),
@@ -121,9 +122,12 @@ function coverage(report: Report): string[] {
           16,
         )} ${what}`,
     ),
-    ...[...Map.groupBy(omitted, ({ why }) => why)].map(
-      ([why, files]) => `Not read (${why}): ${named(files.map(({ path }) => path))}`,
-    ),
+    ...[
+      ...Map.groupBy(
+        omitted.filter((it) => !it.isUnreadCode),
+        ({ why }) => why,
+      ),
+    ].map(([why, files]) => `Not read (${why}): ${named(files.map(({ path }) => path))}`),
     leftOut.length > 0 && `Not given to the lanes: ${oneLine(leftOut.join("; "), 2000)}`,
     skippedAngles.length > 0 && `Angles not asked for: ${skippedAngles.join(", ")}`,
     whatWasRun(report),

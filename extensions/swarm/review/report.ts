@@ -1,4 +1,5 @@
 // A review's report, as it is saved in report.json.
+import { codeSpan, listSome, oneLine } from "../../../lib/base/text.ts";
 import type { Spend } from "../../../lib/work/models/spend.ts";
 import type { Identity } from "../../../lib/work/process/tree.mjs";
 import type { Posting } from "../pull/posting.ts";
@@ -65,7 +66,7 @@ export interface Report {
   dismissed: Finding[];
   /** Findings whose file name fits no file, or several. */
   dropped: (Claim & { part?: string })[];
-  omitted: { path: string; why: string }[];
+  omitted: { path: string; why: string; isUnreadCode?: boolean }[];
   /** Evidence that did not fit into the packet. */
   leftOut: string[];
   skippedAngles: Angle[];
@@ -75,6 +76,19 @@ export interface Report {
   /** Lanes whose spend is unknown. */
   unmetered?: number;
   ms: number;
+}
+
+export function omittedFrom(files: Change["files"]): Report["omitted"] {
+  return files.flatMap(({ path, omitted: why, isUnreadCode }) =>
+    why ? [{ path, why, ...(isUnreadCode && { isUnreadCode }) }] : [],
+  );
+}
+
+/** A sentence of its own, so that no number of other omitted files can crowd these out. */
+export function unreadCodeIn(omitted: Report["omitted"]): string | undefined {
+  const names = omitted.filter((it) => it.isUnreadCode).map(({ path, why }) => `${codeSpan(oneLine(path))} (${why})`);
+  if (names.length === 0) return undefined;
+  return `Code that was not read: ${listSome(names, 20)}. Read it yourself, or mark it \`linguist-generated\` in the base branch's .gitattributes.`;
 }
 
 export function openFindings({ findings }: Report): Finding[] {
@@ -96,5 +110,5 @@ export function lanesFinished({ state, lanes }: Report): boolean {
 
 export function isComplete(report: Report): boolean {
   const unjudged = report.effort !== "quick" && report.findings.some(({ verdict }) => verdict === "UNVERIFIED");
-  return lanesFinished(report) && !unjudged;
+  return lanesFinished(report) && !unjudged && !unreadCodeIn(report.omitted);
 }

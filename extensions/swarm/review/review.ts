@@ -13,10 +13,19 @@ import { applyDismissals } from "./memory/dismissals.ts";
 import { wasFixedAfterReview } from "./memory/earlier.ts";
 import { observerOf } from "./observer.ts";
 import { estimateTokens, type Plan, planReview } from "./plan.ts";
-import { isComplete, lanesFinished, nothingReviewed, openFindings, type Report } from "./report.ts";
+import {
+  isComplete,
+  lanesFinished,
+  nothingReviewed,
+  omittedFrom,
+  openFindings,
+  type Report,
+  unreadCodeIn,
+} from "./report.ts";
 import { renderReport } from "./report-text.ts";
 import { saveReport } from "./saved.ts";
-import { omittedFrom, runReview } from "./stages.ts";
+import { runReview } from "./stages.ts";
+import { stoppable } from "./stoppable.ts";
 import { withLanePlace } from "./target/lane-place.ts";
 import { swarmSettings } from "./target/settings.ts";
 
@@ -27,15 +36,22 @@ const UNCHANGED =
 export async function review(dock: Dock, request: Request, signal?: AbortSignal): Promise<Outcome> {
   const [name, withholds] = [request.target?.trim(), await gateOf(dock).withholds()];
   const change = name
-    ? await (await lazy(() => import("./target/change.ts"))).readTarget(dock, name, request, { signal, withholds })
+    ? await stoppable(dock, `reading ${name}`, signal, async (signal) => {
+        const { readTarget } = await lazy(() => import("./target/change.ts"));
+        return readTarget(dock, name, request, { signal, withholds });
+      })
     : await readChange(dock.ctx.cwd, request, signal, withholds);
   if (request.comment && !change.target?.pull) throw new Error(NEEDS_PULL);
   await observerOf(dock).onChange?.(change);
-  if (change.files.every((file) => file.omitted))
-    return { text: nothingToReview(change), findings: [], complete: true };
+  if (change.files.every((file) => file.omitted)) {
+    const unread = unreadCodeIn(omittedFrom(change.files));
+    if (!unread) return { text: nothingToReview(change), findings: [], complete: true };
+    return { text: `Not reviewed: ${change.description}. ${unread}`, findings: [], complete: false, failed: true };
+  }
   const settings = await swarmSettings(dock, change);
   const engine = await chooseEngine(dock, request.model, settings);
-  const plan = await planReview(dock, change, request, engine, { signal });
+  const makePlan = (signal?: AbortSignal): Promise<Plan> => planReview(dock, change, request, engine, { signal });
+  const plan = await (name ? stoppable(dock, `reading ${name}`, signal, makePlan) : makePlan(signal));
   const unchanged = lastReportAgain(plan);
   const finish = async (report: Report, ...notes: string[]): Promise<Outcome> => {
     // It is worded first, since posting marks the findings as raised.

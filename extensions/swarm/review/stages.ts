@@ -14,7 +14,7 @@ import { instructionsFor } from "./packet/rules.ts";
 import type { Plan } from "./plan.ts";
 import { Progress } from "./progress.ts";
 import { judgeAndReconcile } from "./reconcile.ts";
-import { openFindings, type Report } from "./report.ts";
+import { omittedFrom, openFindings, type Report } from "./report.ts";
 
 export async function runReview(dock: Dock, run: SwarmRun, plan: Plan): Promise<Report> {
   const report = emptyReport(run.id, plan);
@@ -92,8 +92,4 @@ function emptyReport(runId: string, plan: Plan): Report {
     spend: noSpend(),
     ms: 0,
   };
-}
-
-export function omittedFrom(files: Plan["change"]["files"]): Report["omitted"] {
-  return files.flatMap(({ path, omitted }) => (omitted ? [{ path, why: omitted }] : []));
 }

@@ -20,5 +20,6 @@ test("a pull request is found by its number or page, and only on the repository'
   assert.deepEqual(fork.head, { branch: "fix", commit: sampleGit(world.origin, "rev-parse", "refs/pull/2/head") });
   assert.deepEqual(fork.base, { branch: "main", commit: world.commit });
   await assert.rejects(findPull(dock, cwd, "#3"), { fault: "not-found", message: /no pull request #3/ });
+  await assert.rejects(findPull(dock, cwd, "https://github.com/x/y/pull/1"), /no pull request x\/y#1/);
   await assert.rejects(findPull(dock, cwd, "https://other.invalid/o/r/pull/1"), /No remote .* other\.invalid/);
 });

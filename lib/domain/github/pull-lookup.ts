@@ -81,7 +81,8 @@ export async function readPull(gh: Gh, number: number): Promise<FoundPull> {
   const { html_url, title, body, state, merged, user, base, head } = await get<PullJson>(gh, `pulls/${number}`).catch(
     (cause) => {
       if (faultOf(cause) !== "not-found") throw cause;
-      throw Object.assign(ghError("not-found", `no pull request #${number}`), { cause });
+      const repo = gh.repo ? `${gh.repo.owner}/${gh.repo.name}` : "";
+      throw Object.assign(ghError("not-found", `no pull request ${repo}#${number}`), { cause });
     },
   );
   const address = addressIn(html_url ?? "");

@@ -1,4 +1,4 @@
-// A target's rules are those of its base commit. Neither the target nor the user's own branch has a say.
+// A target's rules are those of its base branch. Neither the target nor the user's own branch has a say.
 import { dirname, join, posix } from "node:path";
 import { getAgentDir, loadProjectContextFiles } from "@earendil-works/pi-coding-agent";
 import { isInside, realPath } from "../../../../lib/base/paths.ts";
@@ -18,9 +18,12 @@ const LINK = "120000";
 const MAX_DEPTH = 5;
 const MAX_FILES = 500;
 
-export async function rulesOfBase(change: Pick<Change, "root" | "files" | "withholds">, base: string): Promise<Rules> {
+export async function rulesOfBase(
+  change: Pick<Change, "root" | "files" | "withholds">,
+  commit: string,
+): Promise<Rules> {
   const { root, files, withholds } = change;
-  const tree = new CommitTree(root, base);
+  const tree = new CommitTree(root, commit);
   const entries = await tree.entries();
   const changed = new Set(files.flatMap(({ path, oldPath }) => [path, oldPath ?? path]));
   const ruleFiles = new Set<string>();

@@ -8,6 +8,7 @@ import type { Request } from "../../schema.ts";
 import { type Change, filesOf, refuseTooMany, textPatches } from "../change.ts";
 import { type Patch, readPatches } from "../diff.ts";
 import { type FileNow, generatedByAttribute, HEAD_BYTES, hasGeneratedMark } from "../omit.ts";
+import { withoutHiddenCode } from "./hidden-code.ts";
 import { siteAt } from "./remote.ts";
 import { resolveTarget } from "./resolve.ts";
 import { sweepScratch, withScratch } from "./scratch.ts";
@@ -27,16 +28,21 @@ export async function readTarget(
   const [site] = await Promise.all([siteAt(dock, toolPath(folder.trim(), dock.ctx.cwd), signal), sweepScratch()]);
   const { root } = site;
   const { target, description } = await resolveTarget(site, name, request.base?.trim() || undefined);
-  const [before, tree] = [new CommitTree(root, target.base), new CommitTree(root, target.head)];
+  const tree = new CommitTree(root, target.head);
   const [{ args: gitOptions, env }] = await Promise.all([tree.withoutCheckout(), tree.entries()]);
   const options = { to: target.head, gitOptions, env, signal };
   const first = await readPatches(root, target.base, options);
   refuseTooMany(root, first);
   const now = await filesIn(tree, first, signal);
   const patches = await textPatches(root, target.base, first, now, options);
-  const generated = await generatedInBase(before, patches, now);
+  const generated = await generatedInBase(new CommitTree(root, target.rulesFrom), patches, now);
   // A file is passed over as generated only on the base's word, since a change could say that of any file.
-  const files = filesOf({ root, prefix: "" }, patches, { now, withholds, isGenerated: (path) => generated.has(path) });
+  const isGenerated = (path: string): boolean => generated.has(path);
+  const files = filesOf({ root, prefix: "" }, patches, { now, withholds, isGenerated }).map((file, at) =>
+    file.omitted && !isGenerated(file.path) && !withholds(join(root, file.path))
+      ? withoutHiddenCode(file, patches[at] as Patch, now(file.path))
+      : file,
+  );
   const repos = [{ root, head: target.head, from: target.base, prefix: "" }];
   return { root, repos, files, scope: "branch", target, tree, description, withholds };
 }

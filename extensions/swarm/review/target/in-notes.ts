@@ -6,6 +6,7 @@ import { tryGit } from "../../../../lib/work/git/git.ts";
 import { defaultBranch } from "../../../../lib/work/git/repo.ts";
 import { isMarkedAsNotes, reviewOptions } from "../../review-options.ts";
 import type { Request } from "../../schema.ts";
+import { stoppable } from "../stoppable.ts";
 import { branchNames, findHere } from "./names.ts";
 import { hasBranch, remotesAt, type Site, siteAt } from "./remote.ts";
 
@@ -44,9 +45,11 @@ async function isKnownHere(site: Site, word: string): Promise<boolean> {
 }
 
 /** A remote that does not answer must not keep the user from a review of their own work. */
-async function isOnRemote(site: Site, word: string): Promise<boolean> {
-  const signal = AbortSignal.any([site.dock.closing, AbortSignal.timeout(10_000)]);
-  for (const remote of await remotesAt({ ...site, signal }))
-    if (await hasBranch(remote, word).catch(() => false)) return true;
-  return false;
+function isOnRemote(site: Site, word: string): Promise<boolean> {
+  return stoppable(site.dock, `looking for a branch ${word}`, undefined, async (stopped) => {
+    const signal = AbortSignal.any([stopped, AbortSignal.timeout(10_000)]);
+    for (const remote of await remotesAt({ ...site, signal }))
+      if (await hasBranch(remote, word).catch(() => false)) return true;
+    return false;
+  });
 }

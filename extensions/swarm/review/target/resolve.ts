@@ -36,7 +36,7 @@ async function resolveRange(
     (await tryGit(site.root, ["merge-base", "--is-ancestor", base, head])).code !== 0;
   const remark = undoes ? `, where what only ${from} has counts as removed (${from}...${to} leaves that out)` : "";
   return {
-    target: { kind: "range", name, base, head, key: name },
+    target: { kind: "range", name, base, head, rulesFrom: start.commit, key: name },
     description: `range ${name} (${span(base, head)}${staleRemark(start, end)})${remark}`,
   };
 }
@@ -54,7 +54,10 @@ async function resolveCommit(site: Site, name: string, { commit: head, remote }:
   const short = head.slice(0, 8);
   const called = head.startsWith(name.toLowerCase()) ? short : `${name} (${short})`;
   const remark = merged.length > 0 ? ", a merge, against its first parent" : parent ? "" : ", which has no parent";
-  return { target: { kind: "commit", name, base, head, key: head }, description: `commit ${called}${remark}` };
+  return {
+    target: { kind: "commit", name, base, head, rulesFrom: base, key: head },
+    description: `commit ${called}${remark}`,
+  };
 }
 
 async function resolveBranch(site: Site, name: string, named: Named, given?: string): Promise<Resolved> {
@@ -65,8 +68,9 @@ async function resolveBranch(site: Site, name: string, named: Named, given?: str
   const base = await mergeBaseOf(remote ?? site, head, tips);
   if (!base) throw new Error(`${name} shares no history with ${against}. Name another \`base\`.`);
   const called = branch ? `branch ${shortRef(branch)}` : name;
+  const key = branch ? await withoutRemote(site, branch) : head;
   return {
-    target: { kind: "branch", name, base, head, key: branch ? await withoutRemote(site, branch) : head },
+    target: { kind: "branch", name, base, head, rulesFrom: await latestOf(site, tips), key },
     description: `${called} since it left ${against} (${span(base, head)}${staleRemark(named)})`,
   };
 }
@@ -89,6 +93,12 @@ async function basesFor(site: Site, { branch, remote }: Named, given?: string): 
   const others: Named[] = [first, ...copies].flatMap((it) => (it && it.branch !== branch ? [it] : []));
   if (fresh) others.push({ commit: fresh.commit, branch: first.branch });
   return others.length > 0 ? others : [first];
+}
+
+/** Where the copies of a branch have parted, the last one counts, which is a remote's. */
+async function latestOf({ root }: Site, tips: string[]): Promise<string> {
+  const latest = (await git(root, ["merge-base", "--independent", ...tips])).split("\n");
+  return tips.findLast((tip) => latest.includes(tip)) as string;
 }
 
 async function withoutRemote(site: Site, ref: string): Promise<string> {

@@ -5,7 +5,7 @@ import { CONFIG_DIR_NAME } from "@earendil-works/pi-coding-agent";
 import { lazy } from "../../../../lib/base/lazy.ts";
 import { realPath } from "../../../../lib/base/paths.ts";
 import type { Dock } from "../../../../lib/session/dock.ts";
-import { settingsFiles } from "../../../../lib/session/settings/files.ts";
+import { type SettingsFile, settingsFiles } from "../../../../lib/session/settings/files.ts";
 import type { Settings } from "../../../../lib/session/settings/schema.ts";
 import { git, revParse } from "../../../../lib/work/git/git.ts";
 import type { Change } from "../change.ts";
@@ -17,9 +17,17 @@ export async function swarmSettings(
 ): Promise<Settings["swarm"]> {
   if (!target || dock.ignoresSettingsFiles || !dock.ctx.isProjectTrusted()) return dock.settings.swarm;
   const files = settingsFiles(dock.ctx.cwd, false);
-  const path = `${target.base}:${join(relative(root, realPath(dock.ctx.cwd)), CONFIG_DIR_NAME, "settings.json")}`;
-  const blob = await revParse(root, path);
-  if (blob) files.push({ path, isUsers: false, bytes: Buffer.from(await git(root, ["cat-file", "blob", blob])) });
+  const ofBase = await settingsFileAt(root, target.rulesFrom, relative(root, realPath(dock.ctx.cwd)));
+  if (ofBase) files.push(ofBase);
   const { readSettings } = await lazy(() => import("../../../../lib/session/settings/read.ts"));
   return readSettings(files).settings.swarm;
+}
+
+/** The project's settings in a folder of a commit. */
+export async function settingsFileAt(root: string, commit: string, folder = ""): Promise<SettingsFile | undefined> {
+  const path = `${commit}:${join(folder, CONFIG_DIR_NAME, "settings.json")}`;
+  const blob = await revParse(root, path);
+  if (!blob) return undefined;
+  const bytes = Buffer.from(await git(root, ["cat-file", "blob", blob], { encoding: "latin1" }), "latin1");
+  return { path, isUsers: false, bytes };
 }

@@ -16,6 +16,8 @@ export interface Target {
   base: string;
   /** The commit whose files are reviewed. */
   head: string;
+  /** The commit whose rules and settings count: the base branch's tip, since the author chooses the fork point. */
+  rulesFrom: string;
   /** Equal for reviews of the same work, however it is spelt and after a new push. */
   key?: string;
   pull?: PullRef;
