@@ -68,7 +68,7 @@ function pathsChangedBy(shell: ShellCall, root: string): string[] | undefined {
   return paths.size > MAX_NAMED ? undefined : [...paths];
 }
 
-async function isCheckpointed(dock: Dock, facts: Facts, paths: string[]): Promise<boolean> {
+export async function isCheckpointed(dock: Dock, facts: Facts, paths: string[]): Promise<boolean> {
   if (!dock.features.has("undo") || !dock.settings.undo.enabled) return false;
   // A copy of the facts gets a look of its own. The checkpoint's look must come after any dialog.
   const watch = await watchCall(dock, { ...facts });

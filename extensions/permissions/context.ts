@@ -10,15 +10,16 @@ import { toolsOf } from "../../lib/work/gate/toolbox.ts";
 import { shellFor } from "../../lib/work/process/shell.ts";
 import { isTrustedByUser } from "../../lib/work/trust/trusted.ts";
 import type { RuleContext } from "./rules/types.ts";
+import { historyOf } from "./unsaved-work.ts";
 
 const isAnchored = (path: string): boolean => isAbsolute(path) || /^~(\/|$)/.test(path);
 
-export function ruleContextOf(dock: Dock, { lane }: Facts): RuleContext {
+export function ruleContextOf(dock: Dock, facts: Facts): RuleContext {
   const { extraRoots, protected: globs } = dock.settings.permissions;
   const roots = extraRoots.map((root) => root.trim()).filter(isAnchored);
   let vouched: boolean | undefined;
-  return {
-    project: lane?.writeRoot ?? realPath(dock.ctx.cwd),
+  const context: RuleContext = {
+    project: facts.lane?.writeRoot ?? realPath(dock.ctx.cwd),
     extraRoots: roots.map((root) => realPath(toolPath(root, "/"))),
     protected: globs,
     // Most calls never need it, and it reads pi's trust store.
@@ -26,7 +27,9 @@ export function ruleContextOf(dock: Dock, { lane }: Facts): RuleContext {
       vouched ??= isTrustedByUser(dock);
       return vouched;
     },
+    history: historyOf(dock, facts, () => context.vouched),
   };
+  return context;
 }
 
 /** Why the rules cannot be relied on here, with the fix, if that is so. */

@@ -5,6 +5,7 @@ import type { Facts } from "../../lib/work/gate/call.ts";
 import { contextProblem } from "./context.ts";
 import type { AskReason } from "./reasons.ts";
 import { pathReason } from "./rules/paths.ts";
+import { isScratch } from "./rules/scratch.ts";
 import { judgeShell } from "./rules/shell.ts";
 import type { RuleContext } from "./rules/types.ts";
 import { losesWork, safeOverwriteRule } from "./unsaved-work.ts";
@@ -26,7 +27,8 @@ export async function applyRules(dock: Dock, facts: Facts, context: RuleContext)
   const { detached, shell, writes } = facts;
   if (shell) {
     const ruling = await judgeShell(shell, context);
-    if (ruling.kind === "unproven" && (await losesWork(dock, shell, () => context.vouched))) return UNSAVED;
+    if (ruling.kind === "unproven" && (ruling.losesWork || (await losesWork(dock, shell, () => context.vouched))))
+      return UNSAVED;
     return !detached || ruling.kind === "floor" ? ruling : { kind: "open", reason: "server", rule: "server" };
   }
   return writes[0] ? judgeWrite(dock, facts, writes[0], context) : { kind: "open", reason: "other_tool", rule: "tool" };
@@ -49,6 +51,7 @@ async function isBroken(dock: Dock, context: RuleContext): Promise<boolean> {
 async function judgeWrite(dock: Dock, facts: Facts, path: string, context: RuleContext): Promise<Ruling> {
   const named = pathReason(facts.named.writes[0] ?? path, "write", context);
   const reason = (named === "outside_roots" ? undefined : named) ?? pathReason(path, "write", context);
+  if (reason === "outside_roots" && !facts.lane && isScratch(path, context)) return { kind: "safe", rule: "scratch" };
   if (reason) return { kind: reason === "outside_roots" ? "open" : "floor", reason, rule: "write_path" };
   const rule = facts.done
     ? "codex_change"

@@ -15,13 +15,13 @@ import { denyingPattern } from "./deny.ts";
 import { forgePatternsFor } from "./forge-approvals.ts";
 import { type DecisionRecord, record } from "./log.ts";
 import { modelApprovalOf } from "./model-approvals.ts";
+import { filesWrittenBy, watchWrites } from "./own-files.ts";
 import { denied } from "./prompt.ts";
 import { type AskReason, REASONS } from "./reasons.ts";
 import { redactionFor } from "./redact.ts";
 import { applyRules } from "./rule-order.ts";
 import { offeredPatterns } from "./savings.ts";
 import type { Permissions } from "./state.ts";
-import { filesWrittenBy, watchWrites } from "./unsaved-work.ts";
 
 export { deniedFiles } from "./deny.ts";
 

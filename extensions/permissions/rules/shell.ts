@@ -1,24 +1,30 @@
 // Auto's verdict on a bash command. It is safe only if every part is. If any part matches a floor rule, that decides,
 // even if other parts are unproven.
 import { homedir } from "node:os";
-import { isAbsolute, resolve } from "node:path";
+import { resolve } from "node:path";
 import { isInside, realPath, tryLstat } from "../../../lib/base/paths.ts";
 import { type Arg, programName } from "../../../lib/base/shell/expand.ts";
+import { type FileStep, fileStepsOf, rearranges } from "../../../lib/base/shell/file-steps.ts";
 import { gitCall } from "../../../lib/base/shell/git.ts";
 import { expandGlob } from "../../../lib/base/shell/globs.ts";
 import { oneOf } from "../../../lib/base/shell/options.ts";
 import { fileUseOf, HARMLESS_DEVICES, isSafeWithAnyOperands } from "../../../lib/base/shell/reads.ts";
-import { commandsOf, type SimpleCommand, type Walk } from "../../../lib/base/shell/walk.ts";
+import { sedCall, sedEffects } from "../../../lib/base/shell/sed.ts";
+import { type Construct, resolvedCommandsOf, type SimpleCommand, type Walk } from "../../../lib/base/shell/walk.ts";
 import { splitFind } from "../../../lib/base/shell/wrappers.ts";
 import { configNamesProgram } from "../../../lib/work/git/config-programs.ts";
 import { programAskRule, readerAskRule, runsProjectCode, variableAskRule, wrapperAskRule } from "./always-ask.ts";
+import { isSecretVariable, onlySteers, takesAnyOutput } from "./arguments.ts";
+import { FileChanges, from } from "./file-changes.ts";
+import { printingCode } from "./inline-code.ts";
 import { type PathJudge, pathJudge } from "./paths.ts";
 import { PLAIN_VARIABLES, VERSIONED, VERSIONED_BY_PROJECT } from "./programs.ts";
+import { isScratch, isScratchPlace, isTemporaryFolder } from "./scratch.ts";
 import type { Reason, RuleContext, RuleMatch, Use } from "./types.ts";
 import { provenUse } from "./uses/index.ts";
 
 export type ShellVerdict =
-  { kind: "floor" | "unproven"; reason: Reason; rule: string } | { kind: "safe"; rule: string };
+  { kind: "floor" | "unproven"; reason: Reason; rule: string; losesWork?: true } | { kind: "safe"; rule: string };
 
 const MAX_COMMAND_LENGTH = 100_000;
 const MAX_PATH_LENGTH = 4096;
@@ -26,18 +32,20 @@ const MAX_PATHS = 10_000;
 const MAX_SCRIPT_DEPTH = 6;
 const MAX_SCRIPTS = 200;
 const UNREADABLE: ShellVerdict = { kind: "floor", reason: "hidden_command", rule: "too-complex" };
+/** What these do is judged where it happens. */
+const FOLLOWED: Construct[] = ["substitution", "here_document", "glob_loop", "open_loop"];
 const [versioned, versionedByProject] = [oneOf(VERSIONED), oneOf(VERSIONED_BY_PROJECT)];
 
 const known = (text: string): Arg => ({ text, known: true });
-
-/** Joined without folding `..`, which the system takes only after following links. */
-const from = (folder: string, path: string): string => (isAbsolute(path) ? path : `${folder}/${path}`);
 
 /** Each method gives the floor rule that it met, and notes in `doubt` what it could not prove. */
 class Judge {
   doubt: string | undefined;
   /** The first rule that proved more than a read. */
   proof: string | undefined;
+  readonly changes: FileChanges;
+  /** git may have put other versions of the files in place. */
+  private switched = false;
   private paths = 0;
   private depth = 0;
   private scripts = 0;
@@ -47,27 +55,85 @@ class Judge {
   constructor(context: RuleContext) {
     this.context = context;
     this.reasonOf = pathJudge(context);
+    this.changes = new FileChanges(context, this);
   }
 
-  async script({ commands, complete, redirects, assigned, constructs }: Walk): Promise<RuleMatch | undefined> {
+  async script(walk: Walk): Promise<RuleMatch | undefined> {
+    const { commands, complete, redirects, assigned, exported, inherited, constructs } = walk;
     if (!complete) this.doubt = "unreadable";
-    this.doubt ??= [...constructs][0]?.replace("_", "-");
-    for (const command of commands) {
-      for (const folder of command.folders) {
-        const finding = await this.command(command, folder);
+    this.doubt ??= [...constructs].find((it) => !FOLLOWED.includes(it))?.replace("_", "-");
+    // A later round meets what an earlier one left, and a function runs wherever it is called.
+    const isOutOfOrder = constructs.has("open_loop") || constructs.has("function");
+    if (isOutOfOrder && commands.some(({ words }) => rearranges(words) && !fileUseOf(words).reads))
+      this.changes.unsettled = true;
+    const redirectsBefore = Map.groupBy(redirects, ({ before }) => before);
+    for (const [at, command] of [...commands, undefined].entries()) {
+      for (const redirect of redirectsBefore.get(at) ?? []) {
+        const finding = await this.redirect(redirect);
         if (finding) return finding;
       }
-    }
-    for (const { target, writes, folders } of redirects) {
-      if (writes && !HARMLESS_DEVICES.test(target.text)) this.doubt ??= "redirect";
-      for (const folder of folders) {
-        const finding = this.files(this.expanded([target], folder), writes ? "write" : "read", folder);
+      for (const folder of command?.folders ?? []) {
+        const finding = command && (await this.command(command, folder));
         if (finding) return finding;
       }
     }
     if (constructs.has("background")) return { reason: "persistence", rule: "background" };
-    this.variables(assigned);
+    if (inherited.some(isSecretVariable)) return { reason: "secrets", rule: "secret-variable" };
+    if (constructs.has("glob_loop") && (this.changes.unsettled || this.changes.createdBelow("/")))
+      this.doubt ??= "changed-glob";
+    this.variables(exported);
     return variableAskRule(assigned);
+  }
+
+  private async redirect({
+    target,
+    writes,
+    truncates,
+    empties,
+    folders,
+  }: Walk["redirects"][number]): Promise<RuleMatch | undefined> {
+    for (const folder of folders) {
+      const paths = this.expanded([target], folder);
+      if (target.known && paths.every((path) => HARMLESS_DEVICES.test(path))) continue;
+      const isExact = target.known && folder !== undefined && !this.isStale([target], folder);
+      if (!isExact || (writes && (target.computed || target.glob))) this.doubt ??= "redirect";
+      const steps = paths.map((path): FileStep => ({ does: truncates ? "replace" : "add", path }));
+      const finding =
+        writes && isExact ? await this.steps(steps, folder) : this.files(paths, writes ? "write" : "read", folder);
+      if (finding) return finding;
+      // Emptying a file is a way to delete it.
+      const path = empties && truncates && folder && realPath(from(folder, target.text));
+      if (path && tryLstat(path) && !this.context.history?.made(path)) this.doubt ??= "emptied-file";
+    }
+    return undefined;
+  }
+
+  private async steps(steps: FileStep[], folder: string): Promise<RuleMatch | undefined> {
+    this.proof ??= "file-change";
+    for (const step of steps) {
+      const finding = await this.changes.step(step, folder);
+      if (finding) return finding;
+    }
+    return undefined;
+  }
+
+  /** Whether an earlier part of the line may have changed which files a pattern matches. */
+  private isStale(args: Arg[], folder: string): boolean {
+    return args.some(
+      ({ text, glob }) =>
+        glob && (this.changes.unsettled || this.changes.createdBelow(from(folder, text.replace(/[^/]*[*?[].*/s, "")))),
+    );
+  }
+
+  /** What a sed script does besides editing. */
+  private sed(words: string[], folder: string | undefined): RuleMatch | undefined {
+    const call = sedCall(words.slice(1));
+    if (!call) return undefined;
+    const { complete, executes, reads, writes } = sedEffects(call.script);
+    if (executes) return { reason: "hidden_command", rule: "sed-executes" };
+    const isFile = call.misread && folder && tryLstat(from(folder, call.misread));
+    if (!complete || isFile || reads.length + writes.length > 0) this.doubt ??= "sed-script";
+    return this.files(reads, "read", folder) ?? this.files(writes, "write", folder);
   }
 
   private variables(names: string[]): void {
@@ -88,13 +154,47 @@ class Judge {
     if (!command.fed && asksVersion(words, versioned)) return undefined;
     if (!command.fed && asksVersion(words, versionedByProject) && trusted(folder)) return undefined;
 
-    const { reads, files } = fileUseOf(words);
-    if (!reads && folder) {
-      const { context, depth } = this;
-      const where = { folder, context, trusted: trusted(folder), fed: command.fed, depth, changed: () => false };
-      const use = await provenUse(words, where);
-      if (use) return this.use(use, folder);
+    const [name] = args;
+    if (!name?.known || name.glob) return { reason: "hidden_command", rule: "unknown-program" };
+    if (name.computed) this.doubt ??= "variable";
+    if (!command.fed && onlySteers(words)) return undefined;
+    if (program === "export" && words.length > 1 && words.slice(1).every((word) => /^\w+=/.test(word))) {
+      const names = words.slice(1).map((word) => word.replace(/=.*/s, ""));
+      this.variables(names);
+      return variableAskRule(names);
     }
+
+    const { reads, files } = fileUseOf(words);
+    const isKnown = args.every((arg) => arg.known);
+    const isComputed = args.some((arg) => arg.computed);
+    const isStale = folder !== undefined && this.isStale(args, folder);
+    if (reads ? !isKnown && !takesAnyOutput(args) : !isKnown || isComputed) this.doubt ??= "variable";
+    if (isStale && !(reads && isSafeWithAnyOperands(words))) this.doubt ??= "changed-glob";
+    if (!reads && folder) {
+      const scripted = program === "sed" ? this.sed(words, folder) : undefined;
+      if (scripted) return scripted;
+      // Brackets match more here than in bash.
+      const isExact = isKnown && !command.fed && !isStale && !args.some((arg) => arg.glob?.includes("["));
+      const steps = isExact ? fileStepsOf(words) : undefined;
+      if (steps && !(isComputed && steps[0]?.does === "remove")) return this.steps(steps, folder);
+
+      const { context, depth, switched } = this;
+      const changed = (path: string): boolean => switched || this.changes.changed(path);
+      const where = { folder, context, trusted: trusted(folder), fed: command.fed, depth, changed };
+      const printed = isKnown && !command.fed && printingCode(words, command.input);
+      const use: Use | undefined =
+        printed && where.trusted
+          ? { kind: "model", rule: "inline-code", reads: printed }
+          : await provenUse(words, where);
+      const finding = use && (await this.use(use, folder));
+      if (rearranges(words)) {
+        this.changes.unsettled = true;
+        // A plain stash brings back the last commit, which is the project's own.
+        this.switched ||= program === "git" && !/^git stash( push| -u)*$/.test(words.join(" "));
+      }
+      // A word that is not known may be the one that makes it risky, so it lifts no floor.
+      if (finding || (use && isKnown)) return finding;
+    } else if (!reads && rearranges(words)) this.changes.unsettled = true;
     if (!reads) this.doubt ??= "not-read-only";
     else if (command.fed && !isSafeWithAnyOperands(words) && !searchesFound(command)) this.doubt ??= "unseen-operands";
     // A pattern that matches nothing is passed as it is, and `expanded` may have matched more than bash will.
@@ -134,9 +234,10 @@ class Judge {
       if (this.depth >= MAX_SCRIPT_DEPTH || ++this.scripts > MAX_SCRIPTS)
         return { reason: "hidden_command", rule: "too-complex" };
       this.depth++;
-      finding ??= await this.script(commandsOf(script));
+      finding ??= await this.script(resolvedCommandsOf(script));
       this.depth--;
     }
+    for (const path of use.writes ?? []) this.changes.noteWritten(from(folder, path));
     return finding;
   }
 
@@ -154,7 +255,7 @@ class Judge {
     });
   }
 
-  private files(files: string[], access: "read" | "write", folder: string | undefined): RuleMatch | undefined {
+  files(files: string[], access: "read" | "write", folder: string | undefined): RuleMatch | undefined {
     for (const file of new Set(files)) {
       if (!file || file.length > MAX_PATH_LENGTH || HARMLESS_DEVICES.test(file)) continue;
       if (++this.paths > MAX_PATHS) return { reason: "hidden_command", rule: "too-complex" };
@@ -166,9 +267,17 @@ class Judge {
       // A link counts by where it leads, and by its own name too.
       const byName = named === real ? undefined : this.reasonOf(named, access);
       const reason = this.reasonOf(real, access) ?? (byName === "outside_roots" ? undefined : byName);
+      if (reason === "outside_roots" && this.isScratch(file, named, real, folder)) continue;
       if (reason) return { reason, rule: `path-${access}` };
     }
     return undefined;
+  }
+
+  /** A path that climbs out of the project means a neighbour, even where the project lies in the temporary folder. */
+  private isScratch(file: string, named: string, real: string, folder: string | undefined): boolean {
+    if (!folder || /[$`]/.test(file) || (!file.startsWith("/") && this.inRoots(folder))) return false;
+    if (file === ".") return isTemporaryFolder(real) || isScratchPlace(real, this.context);
+    return !tryLstat(named)?.isSymbolicLink() && isScratch(real, this.context);
   }
 }
 
@@ -194,7 +303,7 @@ export async function judgeShell(shell: { command: string; cwd: string }, contex
   if (shell.command.length > MAX_COMMAND_LENGTH) return UNREADABLE;
   const judge = new Judge(context);
   try {
-    const finding = await judge.script(commandsOf(shell));
+    const finding = await judge.script(resolvedCommandsOf(shell));
     if (finding) return { kind: "floor", ...finding };
   } catch {
     // The check failed, for example on a loop of links. The unchecked rest could match a floor rule, so the user is
@@ -202,6 +311,6 @@ export async function judgeShell(shell: { command: string; cwd: string }, contex
     return { ...UNREADABLE, rule: "check-failed" };
   }
   return judge.doubt
-    ? { kind: "unproven", reason: "unproven", rule: judge.doubt }
+    ? { kind: "unproven", reason: "unproven", rule: judge.doubt, ...(judge.changes.losesWork && { losesWork: true }) }
     : { kind: "safe", rule: judge.proof ?? "read-only" };
 }

@@ -6,6 +6,18 @@ export interface RuleContext {
   /** The user's globs: absolute, from `~`, or at any depth. */
   protected: string[];
   vouched: boolean;
+  /** Without it no file is the agent's own, and none can be brought back. */
+  history?: FileHistory;
+}
+
+/** What the conversation knows of the files that exist now. Each takes a real path. */
+export interface FileHistory {
+  /** The agent made this file or folder, and nobody else has changed it since. */
+  made(path: string): boolean;
+  /** It holds what the agent last wrote there. */
+  wrote(path: string): boolean;
+  /** Replacing this file loses nothing. With `byCheckpoint`, a copy in the call's checkpoint counts. */
+  canRestore(path: string, byCheckpoint: boolean): Promise<boolean>;
 }
 
 /** `unproven` is the reason of every command that meets no floor rule and is not shown to be safe. */

@@ -1,6 +1,7 @@
 // What bash would make of a word, as far as that can be told without running anything.
 import { homedir } from "node:os";
 import type { Word, WordPart } from "unbash";
+import type { Values } from "./values.ts";
 
 export interface Arg {
   /** Quotes removed; `~`, `$HOME`, `$PWD` and braces expanded. Any other expansion stays as written. */
@@ -9,6 +10,10 @@ export interface Arg {
   known: boolean;
   /** For a word that bash matches against files: the pattern, with quoted characters escaped. */
   glob?: string;
+  /** Known, but through a variable or a loop. */
+  computed?: true;
+  /** Not known, but made only of the output of commands that the walk lists. It may be one word, or any number. */
+  output?: "word" | "words";
 }
 
 const MAX_ALTERNATIVES = 64;
@@ -18,9 +23,11 @@ interface Piece {
   text: string;
   known?: false;
   pattern?: true;
+  computed?: true;
+  output?: Arg["output"];
 }
 
-function piecesOf(part: WordPart, pwd: string | undefined, quoted: boolean): Piece[] {
+function piecesOf(part: WordPart, pwd: string | undefined, quoted: boolean, values?: Values): Piece[] {
   switch (part.type) {
     case "Literal":
     case "SingleQuoted":
@@ -31,11 +38,13 @@ function piecesOf(part: WordPart, pwd: string | undefined, quoted: boolean): Pie
     case "Glob":
       return [/[$`'"]/.test(part.text) ? { text: part.text, known: false } : { text: part.text, pattern: true }];
     case "DoubleQuoted":
-      return part.parts.flatMap((inner) => piecesOf(inner, pwd, true));
+      return part.parts.flatMap((inner) => piecesOf(inner, pwd, true, values));
     default: {
       const value = /^\$(HOME|\{HOME\})$/.test(part.text) ? homedir() : /^\$(PWD|\{PWD\})$/.test(part.text) && pwd;
       // Unquoted, the value would be split and matched again.
-      return [value && (quoted || !/[\s*?[]/.test(value)) ? { text: value } : { text: part.text, known: false }];
+      const held = value ? { text: value } : values?.of(part, pwd);
+      if (held && "text" in held && (quoted || /^[^\s*?[\\]+$/.test(held.text))) return [held];
+      return [{ text: part.text, known: false, ...(held && values && { output: quoted ? "word" : "words" }) }];
     }
   }
 }
@@ -51,11 +60,14 @@ function joinPieces(pieces: Piece[], tilde: boolean): Arg {
   if (all.some((piece) => piece.pattern)) {
     arg.glob = all.map(({ text, pattern }) => (pattern ? text : text.replace(/[\\*?[\]]/g, "\\$&"))).join("");
   }
+  if (all.some((piece) => piece.computed)) arg.computed = true;
+  if (!arg.known && atHome === tilde && all.every((piece) => piece.known !== false || piece.output))
+    arg.output = arg.glob || all.some((piece) => piece.output === "words") ? "words" : "word";
   return arg;
 }
 
 /** The arguments that a word expands to. There are several when it has braces. */
-export function argsOf(word: Word, pwd: string | undefined): Arg[] {
+export function argsOf(word: Word, pwd: string | undefined, values?: Values): Arg[] {
   const tilde = word.text.startsWith("~");
   if (!word.parts) return [tilde ? joinPieces([{ text: word.value }], true) : { text: word.value, known: true }];
   let rows: Piece[][] = [[]];
@@ -65,7 +77,7 @@ export function argsOf(word: Word, pwd: string | undefined): Arg[] {
       const pieces = choices.map((text): Piece => (text.includes("*") ? { text, pattern: true } : { text }));
       rows = rows.flatMap((row) => pieces.map((piece) => [...row, piece]));
     } else {
-      const pieces = piecesOf(part, pwd, false);
+      const pieces = piecesOf(part, pwd, false, values);
       for (const row of rows) row.push(...pieces);
     }
   }

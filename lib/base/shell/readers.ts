@@ -1,4 +1,5 @@
 // The programs that only read, and what would make each of them write, execute or never end.
+import { sedPrints } from "./sed.ts";
 
 export interface Reader {
   /** Options that take a value. */
@@ -27,19 +28,6 @@ export interface Reader {
    */
   anyOperands?: true | string;
 }
-
-/** A regular expression up to its delimiter. Seds differ on a delimiter in brackets, so that does not match. */
-const sedPattern = (end: string): string =>
-  String.raw`(?:\\.|\[(?!\^?\])(?:\[:\w+:\]|\\[a-z.]|[^\][\\\n${end}])+\]|[^\\[\n${end}])*`;
-const SED_ADDRESS = String.raw`(?:\d+(?:~\d+)?|\+\d+|\$|/${sedPattern("/")}/I?)`;
-const SED_REPLACE = [..."/|#,:@"]
-  .map((end) => String.raw`s[${end}]${sedPattern(end)}[${end}](?:\\.|[^\\\n${end}])*[${end}][gpiI\d]*`)
-  .join("|");
-const SED_COMMAND = new RegExp(
-  String.raw`[\s;]*(?:${SED_ADDRESS}(?:, *${SED_ADDRESS})? *)?(?:! *)?(?:\{|(?:[pdqQlnN=}]|${SED_REPLACE}) *(?=[;\n}]|$))`,
-  "gy",
-);
-const sedPrints = (script: string): boolean => /^[\s;]*$/.test(script.replace(SED_COMMAND, ""));
 
 function awkPrints(script: string): boolean {
   const printing = script.includes("print") ? script.slice(script.indexOf("print")) : "";
@@ -132,6 +120,8 @@ export const READERS = new Map<string, Reader>([
     hostname: { unsafeWord: /^(?!-[sfI]$)/ },
     command: { noFiles: true, unsafeWord: /^-(?![vV]$)/ },
     seq: { noFiles: true, unsafeWord: /^(?!-?\d{1,6}$)/ },
+    sleep: { noFiles: true, operands: /^([12]?\d)?\d(\.\d+)?s?$/ },
+    lsof: { noFiles: true, unsafeWord: /^(?!-[nPt]*i?(TCP|UDP)?(:\d+)?$|-sTCP:\w+$|(tcp|TCP)?:\d+$)/ },
     free: { noFiles: true, unsafeOptions: "-s --seconds" },
   } satisfies Record<string, Reader>),
 ]);

@@ -1,8 +1,22 @@
 // Every simple command in a bash script, wherever it stands, and the folder that it would run in.
+import { constants } from "node:fs";
 import { homedir } from "node:os";
 import { basename, resolve } from "node:path";
-import { type Command, forEachChild, parse, type Redirect, type SyntaxNode } from "unbash";
+import {
+  type AndOr,
+  type Assignment,
+  type Command,
+  type For,
+  forEachChild,
+  parse,
+  type Redirect,
+  type SyntaxNode,
+  type Word,
+} from "unbash";
+import { mayAccess } from "../paths.ts";
 import { type Arg, argsOf, programName } from "./expand.ts";
+import { expandGlob } from "./globs.ts";
+import { isLocalName, TEXT, type Value, Values } from "./values.ts";
 import { scriptOf, splitFind, unwrap, type Wrapping } from "./wrappers.ts";
 
 /**
@@ -22,27 +36,48 @@ export interface SimpleCommand {
   wrappers: Wrapping[];
   /** `xargs` or `find` hands it more operands. */
   fed: boolean;
+  /** The text of its here-document or here-string, if the words in it are taken as they stand. */
+  input?: string;
 }
 
 /** Syntax whose effect the commands alone do not tell. */
 export type Construct =
-  "background" | "substitution" | "here_document" | "variable" | "function" | "arithmetic" | "loop";
+  | "background"
+  | "substitution"
+  | "here_document"
+  | "variable"
+  | "function"
+  | "arithmetic"
+  | "loop"
+  /** Only from `resolvedCommandsOf`: a loop over the files that match now, and one whose rounds are not known. */
+  | "glob_loop"
+  | "open_loop";
 
 export interface Walk {
   /** `sudo`, `find`, `eval` and `bash -c` are listed, and so is what they run. */
   commands: SimpleCommand[];
   /** False on a parse error, past a limit, or when a command's name cannot be known. */
   complete: boolean;
-  redirects: { target: Arg; writes: boolean; truncates: boolean; folders: Folders }[];
+  /** `before` is the place in `commands` of the first command that starts after it. With `empties` nothing is written. */
+  redirects: { target: Arg; writes: boolean; truncates: boolean; folders: Folders; before: number; empties?: true }[];
   /** Variables that the shell itself sets. */
   assigned: string[];
   constructs: Set<Construct>;
+  /** Only from `resolvedCommandsOf`: those of `assigned` that a program or bash itself may act on. */
+  exported: string[];
+  /** Only from `resolvedCommandsOf`: the variables of the environment whose value is used, other than in a test. */
+  inherited: string[];
 }
 
 const MAX_LENGTH = 1 << 20;
 const MAX_DEPTH = 200;
 const MAX_SCRIPTS = 8;
 const MAX_FOLDERS = 16;
+const MAX_ROUNDS = 500;
+/** These run always, and in the shell itself, when what holds them does. */
+const IN_LINE = /^(Script|Statement|CompoundList|BraceGroup|Command|AndOr|Assignment|Word)$/;
+const PRINTS_NOTHING = /^(|:|true|echo( -n)?|printf|cat \/dev\/null)\s*$/;
+const SETS_VARIABLES = /^(read|unset|declare|typeset|local|readonly|let|getopts|mapfile|readarray|eval|source|\.)$/;
 const CONSTRUCTS: Partial<Record<SyntaxNode["type"], Construct>> = {
   CommandExpansion: "substitution",
   ProcessSubstitution: "substitution",
@@ -62,7 +97,7 @@ interface Outcome {
   failed: Folders;
 }
 
-type RunContext = Pick<SimpleCommand, "folders" | "wrappers" | "fed">;
+type RunContext = Pick<SimpleCommand, "folders" | "wrappers" | "fed" | "input">;
 
 const unchangedFolders = (folders: Folders): Outcome => ({ ok: folders, failed: folders });
 
@@ -79,9 +114,24 @@ function foldersAfterCd(folders: Folders, target: Arg | undefined): Folders {
 }
 
 class Walker {
-  readonly walk: Walk = { commands: [], complete: true, redirects: [], assigned: [], constructs: new Set() };
+  readonly walk: Walk = {
+    commands: [],
+    complete: true,
+    redirects: [],
+    assigned: [],
+    constructs: new Set(),
+    exported: [],
+    inherited: [],
+  };
+  private readonly values: Values | undefined;
+  private rounds = 0;
+  private testing = false;
   private depth = 0;
   private scripts = 0;
+
+  constructor(values?: Values) {
+    this.values = values;
+  }
 
   script(source: string, folders: Folders): Outcome {
     if (source.length > MAX_LENGTH || this.scripts > MAX_SCRIPTS) return this.giveUp();
@@ -99,11 +149,24 @@ class Walker {
   private visit(node: SyntaxNode, folders: Folders): Outcome {
     if (this.depth > MAX_DEPTH) return this.giveUp();
     const construct = CONSTRUCTS[node.type];
-    if (construct) this.walk.constructs.add(construct);
+    const isSum = node.type === "ArithmeticExpansion" && this.values?.of(node, undefined);
+    if (construct && !isSum) this.walk.constructs.add(construct);
     this.depth++;
-    const outcome = this.enter(node, folders);
+    const { testing } = this;
+    if (node.type === "Command") this.testing = /^(test|\[)$/.test(node.name?.text ?? "");
+    else if (node.type === "TestCommand") this.testing = true;
+    const outcome = IN_LINE.test(node.type) ? this.enter(node, folders) : this.branch(() => this.enter(node, folders));
+    this.testing = testing;
     this.depth--;
     return outcome;
+  }
+
+  private branch<T>(visit: () => T): T {
+    return this.values ? this.values.branch(visit) : visit();
+  }
+
+  private argsOf(word: Word, folders: Folders): Arg[] {
+    return argsOf(word, folders.length === 1 ? folders[0] : undefined, this.values);
   }
 
   private enter(node: SyntaxNode, folders: Folders): Outcome {
@@ -111,22 +174,15 @@ class Walker {
       case "Command":
         return this.command(node, folders);
       case "AndOr":
-        return node.commands.reduce((before, command, at): Outcome => {
-          if (at === 0) return this.visit(command, folders);
-          const and = node.operators[at - 1] === "&&";
-          const { ok, failed } = this.visit(command, and ? before.ok : before.failed);
-          return and
-            ? { ok, failed: unionOfFolders(failed, before.failed) }
-            : { ok: unionOfFolders(before.ok, ok), failed };
-        }, unchangedFolders(folders));
+        return this.andOr(node, folders);
       case "Pipeline": {
-        const [only, ...more] = node.commands.map((command) => this.visit(command, folders));
+        const [only, ...more] = node.commands.map((command) => this.branch(() => this.visit(command, folders)));
         return unchangedFolders(only && more.length === 0 ? unionOfFolders(only.ok, only.failed) : folders);
       }
       case "Statement":
         if (!node.background) return this.visit(node.command, folders);
         this.walk.constructs.add("background");
-        this.visit(node.command, folders);
+        this.branch(() => this.visit(node.command, folders));
         return unchangedFolders(folders);
       case "Subshell":
       case "CommandExpansion":
@@ -142,8 +198,8 @@ class Walker {
       case "Select":
       case "While":
       case "ArithmeticFor": {
-        if ("name" in node) this.walk.assigned.push(node.name.value);
-        const { ok } = this.children(node, folders);
+        if ("name" in node) this.assign(node.name.value, true);
+        const ok = (node.type === "For" && this.unrolled(node, folders)) || this.anyRound(node, folders);
         if (ok.every((folder) => folders.includes(folder))) return unchangedFolders(folders);
         // The loop changes folder, so each iteration may start in a different one.
         for (const it of [...this.walk.commands, ...this.walk.redirects])
@@ -157,8 +213,19 @@ class Walker {
         this.redirect(node, folders);
         break;
       case "Assignment":
-        this.walk.assigned.push(node.name);
-        if (node.index) this.walk.constructs.add("arithmetic");
+        if (node.index || (this.values && node.value.type !== "Word")) this.walk.constructs.add("arithmetic");
+        break;
+      case "SimpleExpansion":
+      case "ParameterExpansion": {
+        const name = node.type === "SimpleExpansion" ? node.text.slice(1) : node.parameter;
+        const hidesValue =
+          node.type === "ParameterExpansion" && (node.prefix || node.operation?.operator.endsWith("+"));
+        if (!this.testing && !hidesValue && this.values?.isInherited(name)) this.walk.inherited.push(name);
+        break;
+      }
+      case "HereDocBody":
+        if (this.values && node.parts?.some((part) => part.type !== "Literal" && !this.values?.of(part, undefined)))
+          this.walk.constructs.add("variable");
         break;
       case "TestUnary":
       case "TestBinary":
@@ -166,16 +233,83 @@ class Walker {
         if (/^-(v|eq|ne|lt|le|gt|ge)$/.test(node.operator)) this.walk.constructs.add("arithmetic");
         break;
       case "Word":
-        if (node.parts && argsOf(node, folders[0]).some((arg) => !arg.known)) this.walk.constructs.add("variable");
+        if (node.parts && argsOf(node, folders[0], this.values).some(isUnexplained))
+          this.walk.constructs.add("variable");
         break;
     }
     return this.children(node, folders);
   }
 
+  private andOr({ commands, operators }: AndOr, folders: Folders): Outcome {
+    const [first, ...rest] = commands;
+    const start = first ? this.visit(first, folders) : unchangedFolders(folders);
+    // In a chain of `&&`, each command runs only after all those before it.
+    const isChain = operators.every((operator) => operator === "&&");
+    return this.branch(() =>
+      rest.reduce((before, command, at): Outcome => {
+        const and = operators[at] === "&&";
+        const visit = (): Outcome => this.visit(command, and ? before.ok : before.failed);
+        const { ok, failed } = isChain ? visit() : this.branch(visit);
+        return and
+          ? { ok, failed: unionOfFolders(failed, before.failed) }
+          : { ok: unionOfFolders(before.ok, ok), failed };
+      }, start),
+    );
+  }
+
+  /** Walks the body once for each word of the list. Undefined if the words cannot be known. */
+  private unrolled({ name, wordlist, body }: For, folders: Folders): Folders | undefined {
+    const [folder] = folders;
+    if (!this.values || !wordlist || !folder || folders.length > 1) return undefined;
+    const items: string[] = [];
+    for (const { text, known, glob } of wordlist.flatMap((word) => this.argsOf(word, folders))) {
+      const found = glob ? expandGlob(glob, folder) : [];
+      if (!known || !found) return undefined;
+      items.push(...(found.length > 0 ? found : [text]));
+    }
+    this.rounds += items.length;
+    if (items.length === 0 || this.rounds > MAX_ROUNDS) return undefined;
+    if (wordlist.some((word) => /[*?[]/.test(word.text) || word.parts)) this.walk.constructs.add("glob_loop");
+    for (const word of wordlist) this.visit(word, folders);
+    return items.reduce((all, text) => {
+      this.values?.set(name.value, { text });
+      return unionOfFolders(all, this.branch(() => this.visit(body, folders)).ok);
+    }, folders);
+  }
+
+  /** Walks a loop once, for all of its rounds. A later round may meet what an earlier one set. */
+  private anyRound(node: SyntaxNode, folders: Folders): Folders {
+    if (!this.values) return this.children(node, folders).ok;
+    this.walk.constructs.add("open_loop");
+    this.values.forget();
+    if (node.type === "For") this.values.set(node.name.value, node.wordlist && TEXT);
+    return this.children(node, folders).ok;
+  }
+
+  private assign(name: string, local: boolean): void {
+    this.walk.assigned.push(name);
+    if (this.values && !(local && isLocalName(name))) this.walk.exported.push(name);
+  }
+
+  private valueOf({ value, append, index }: Assignment, folders: Folders): Value | undefined {
+    if (value.type !== "Word" || append || index || /[:=]~/.test(value.text)) return undefined;
+    const [part, ...parts] = value.parts ?? [];
+    const whole = part && parts.length === 0 && this.values?.of(part, folders.length === 1 ? folders[0] : undefined);
+    const [arg, ...more] = this.argsOf(value, folders);
+    if (arg?.known && more.length === 0) return { text: arg.text };
+    return whole || (arg?.output && TEXT);
+  }
+
   private children(node: SyntaxNode, folders: Folders): Outcome {
     let now = folders;
     forEachChild(node, (child) => {
-      const { ok, failed } = this.visit(child, now);
+      const visit = (): Outcome => this.visit(child, now);
+      const { ok, failed } = node.type === "If" ? this.branch(visit) : visit();
+      if (child.type === "Assignment" && node.type === "Command") {
+        this.assign(child.name, !node.name);
+        // Ahead of a command, it holds only for that command.
+        if (!node.name) this.values?.set(child.name, this.valueOf(child, folders));
+      }
       // A branch may be skipped; a statement of a list never is.
       now = child.type === "Statement" ? unionOfFolders(ok, failed) : unionOfFolders(unionOfFolders(ok, failed), now);
     });
@@ -183,23 +317,46 @@ class Walker {
   }
 
   private redirect({ operator, target, descriptor }: Redirect, folders: Folders): void {
-    if (descriptor?.type === "FileDescriptorVariable") this.walk.assigned.push(descriptor.name);
+    if (descriptor?.type === "FileDescriptorVariable") this.assign(descriptor.name, false);
     if (!target || (operator.endsWith("&") && /^(\d+-?|-)$/.test(target.value))) return;
-    for (const arg of argsOf(target, folders.length === 1 ? folders[0] : undefined)) {
+    for (const arg of this.argsOf(target, folders)) {
       const [writes, truncates] = [operator.includes(">"), /^(>[|&]?|&>)$/.test(operator)];
-      this.walk.redirects.push({ target: arg, writes, truncates, folders });
+      this.walk.redirects.push({ target: arg, writes, truncates, folders, before: this.walk.commands.length });
     }
   }
 
   private command(node: Command, folders: Folders): Outcome {
+    const first = this.walk.redirects.length;
     this.children(node, folders);
+    if (
+      PRINTS_NOTHING.test([node.name, ...node.args].map((word) => (word?.type === "Word" ? word.value : "")).join(" "))
+    )
+      for (const redirect of this.walk.redirects.slice(first)) redirect.empties = true;
     if (!node.name) return unchangedFolders(folders);
     const pwd = folders.length === 1 ? folders[0] : undefined;
     const args = [node.name, ...node.args].flatMap((word) =>
-      word.type === "Word" ? argsOf(word, pwd) : [{ text: word.text, known: true }],
+      word.type === "Word" ? this.argsOf(word, folders) : [{ text: word.text, known: true }],
     );
-    if (args.some((arg) => !arg.known)) this.walk.constructs.add("variable");
-    return this.run(args, { folders, wrappers: [], fed: false }, inputOf(node, pwd));
+    if (args.some(isUnexplained)) this.walk.constructs.add("variable");
+    const here = node.redirects.findLast((it) => it.type !== "Redirect");
+    const isLiteral = here?.type === "HereDoc" && (here.delimiter?.quoted || !/[$`\\]/.test(here.body.text));
+    const input =
+      isLiteral && !here.descriptor && !node.redirects.some((it) => it !== here && it.operator.startsWith("<"));
+    const setting = { folders, wrappers: [], fed: false, ...(input && { input: here.body.text }) };
+    const outcome = this.run(args, setting, inputOf(node, pwd));
+    if (!this.values) return outcome;
+    for (const word of node.args) if (word.type === "Assignment") this.values.set(word.name, undefined);
+    if (SETS_VARIABLES.test(args[0]?.text ?? "")) this.values.forget();
+    const isPlainCd = args.length === 2 && args[0]?.text === "cd" && node.redirects.length === 0;
+    return isPlainCd && this.canEnter(outcome.ok) ? unchangedFolders(outcome.ok) : outcome;
+  }
+
+  /** Whether the folders exist, and no command so far can have taken them away. */
+  private canEnter(folders: Folders): boolean {
+    return (
+      folders.every((folder) => folder && mayAccess(`${folder}/.`, constants.X_OK)) &&
+      !this.walk.commands.some(({ words }) => /(^|\/)(mv|rm|rmdir|git|chmod)$/.test(words[0] ?? ""))
+    );
   }
 
   private run(args: Arg[], setting: RunContext, input?: Arg[]): Outcome {
@@ -215,7 +372,7 @@ class Walker {
     if (wrapped === "unreadable") this.giveUp();
     else if (wrapped) {
       const { wrapping, inner } = wrapped;
-      if (rest.slice(0, -inner.length).some((arg) => arg.glob)) this.giveUp();
+      if (rest.slice(0, -inner.length).some((arg) => arg.glob || arg.output)) this.giveUp();
       const chdir = wrapping.options.get("-C") ?? wrapping.options.get("--chdir");
       const outcome = this.run(
         markPlaceholders(inner, wrapping.options.get("-I")),
@@ -241,12 +398,16 @@ class Walker {
     } else {
       const script = scriptOf(program, rest, input);
       if (script?.some((arg) => !arg.known)) this.giveUp();
-      const outcome = script && this.script(script.map((arg) => arg.text).join(" "), folders);
+      // Another shell does not get this one's variables.
+      if (script) this.values?.forget();
+      const outcome = script && this.branch(() => this.script(script.map((arg) => arg.text).join(" "), folders));
       if (outcome && program === "eval") return outcome;
     }
     return unchangedFolders(folders);
   }
 }
+
+const isUnexplained = (arg: Arg): boolean => !arg.known && !arg.output;
 
 /** The text that a here-document or here-string gives the command. */
 function inputOf({ redirects }: Command, pwd: string | undefined): Arg[] | undefined {
@@ -256,11 +417,23 @@ function inputOf({ redirects }: Command, pwd: string | undefined): Arg[] | undef
 }
 
 function markPlaceholders(args: Arg[], placeholder: string | undefined): Arg[] {
-  return placeholder ? args.map((arg) => (arg.text.includes(placeholder) ? { ...arg, known: false } : arg)) : args;
+  return placeholder
+    ? args.map((arg) => (arg.text.includes(placeholder) ? { ...arg, known: false, output: undefined } : arg))
+    : args;
 }
 
 export function commandsOf(shell: { command: string; cwd: string }): Walk {
   const walker = new Walker();
+  walker.script(shell.command, [shell.cwd]);
+  return walker.walk;
+}
+
+/**
+ * The same, with what the line itself and the disk tell: its variables are put in, a loop over known words is walked
+ * once for each, and a `cd` to a folder that exists is taken to work.
+ */
+export function resolvedCommandsOf(shell: { command: string; cwd: string }): Walk {
+  const walker = new Walker(new Values());
   walker.script(shell.command, [shell.cwd]);
   return walker.walk;
 }
