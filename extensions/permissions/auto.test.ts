@@ -45,6 +45,7 @@ test("a write runs only where git or the agent can bring back what it replaces",
 test("the model cannot let a command replace what git cannot restore", async (t) => {
   const committed = { "clean.js": "1", "src/dirty.js": "1", "new/dirty.js": "1", "new/other.js": "1" };
   const pi = await open(t, {}, { committed, changed: { "src/dirty.js": "mine", notes: "mine", draft: "mine" } });
+  pi.dock.settings.undo.enabled = false;
   for (const command of [
     "echo x > notes",
     "cd src && ls &> dirty.js",
