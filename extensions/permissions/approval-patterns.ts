@@ -12,16 +12,10 @@ const MAX_LENGTH = 120;
 /** Subcommands such as `run` in `npm run test`, after which the next word names what is run. */
 const RUNNER_VERBS = /^(run|run-script|exec|x|compose|workspace|tool)$/;
 
-type CommandTest = (words: string[]) => boolean;
-
 /** Gives no patterns if they could not describe everything that the call does. */
-export function approvalPatternsFor(
-  { tool, input, shell, writes: [path] }: Facts,
-  project: string,
-  needsPattern: CommandTest = () => true,
-): string[] {
+export function approvalPatternsFor({ tool, input, shell, writes: [path] }: Facts, project: string): string[] {
   let subjects = [typeof input.action === "string" ? input.action : ""];
-  if (shell) subjects = commandSubjects(shell, project, needsPattern);
+  if (shell) subjects = commandSubjects(shell, project);
   else if (path) subjects = [pathSubject(path, project)];
   const patterns = [...new Set(subjects)].map((subject) => (subject ? `${tool}(${subject})` : tool));
   const showable = patterns.every((it) => it.length <= MAX_LENGTH && !/\p{C}/u.test(it));
@@ -34,7 +28,7 @@ function pathSubject(path: string, project: string): string {
   return below.length > 0 ? `${top}/**` : "*";
 }
 
-function commandSubjects(shell: ShellCall, project: string, needsPattern: CommandTest): string[] {
+function commandSubjects(shell: ShellCall, project: string): string[] {
   const { commands, complete, constructs, assigned, redirects } = commandsOf(shell);
   const isPlain = ({ args, folders, fed }: SimpleCommand): boolean =>
     !fed && args.every(({ known }) => known) && folders.every((it) => it && isInside(project, realPath(it)));
@@ -42,7 +36,7 @@ function commandSubjects(shell: ShellCall, project: string, needsPattern: Comman
     ({ writes, target }) => writes && !/^\/dev\/(null|stdout|stderr)$/.test(target.text),
   );
   if (!complete || constructs.size + assigned.length > 0 || writesFile || !commands.every(isPlain)) return [];
-  const moving = commands.filter(({ words }) => words[0] !== "cd" && needsPattern(words));
+  const moving = commands.filter(({ words }) => words[0] !== "cd");
   const acting = moving.filter(({ words }) => !onlyReads(commandLine(...words)));
   if (acting.length > 0) return acting.map(({ words }) => patternUpToVerb(words));
   return moving.map(({ words }) =>

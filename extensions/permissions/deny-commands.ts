@@ -6,7 +6,7 @@ import { gitCall } from "../../lib/base/shell/git.ts";
 import { oneOf, parseOptions } from "../../lib/base/shell/options.ts";
 import { commandLine } from "../../lib/base/shell/quote.ts";
 import { fileUseOf } from "../../lib/base/shell/reads.ts";
-import { commandsOf } from "../../lib/base/shell/walk.ts";
+import { commandsOf, resolvedCommandsOf } from "../../lib/base/shell/walk.ts";
 import type { ShellCall } from "../../lib/work/gate/call.ts";
 
 const MAX_DEPTH = 12;
@@ -46,7 +46,8 @@ export function commandsRunBy(shell: ShellCall, mayStart: (word: string) => bool
     if (seen.has(key)) return;
     if (depth > MAX_DEPTH) throw new Error(`the command is nested over ${MAX_DEPTH} deep. Write it more plainly`);
     seen.add(key);
-    for (const { words, cwd: folder = cwd } of commandsOf({ command, cwd }).commands) {
+    const walks = command.includes("$") ? [commandsOf, resolvedCommandsOf] : [commandsOf];
+    for (const { words, cwd: folder = cwd } of walks.flatMap((walk) => walk({ command, cwd }).commands)) {
       found.push(words);
       const inner = possibleCommandWords(words);
       for (const [at, word] of inner.entries()) {

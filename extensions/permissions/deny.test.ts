@@ -135,7 +135,12 @@ test("a command pattern holds behind any wrapper and in any spelling, and not fo
   const cases = {
     "git add -A*": [
       [
-        ...["flock lock git add -A", "flock echo git add -A", "mystery --x 1 -- /usr/bin/git -C . add -A ."],
+        ...[
+          "flock lock git add -A",
+          "G=git; $G add -A",
+          "flock echo git add -A",
+          "mystery --x 1 -- /usr/bin/git -C . add -A .",
+        ],
         ...["flock f -c 'cd a && git add -A'", `watch 'flock f sh -c "git add -vA"'`, "ssh box 'git add . --all'"],
         ...[
           "env -S 'git add -A'",

@@ -114,6 +114,7 @@ test("of the floor only a named gh or glab subcommand is remembered, and it lift
   for (const command of [
     "gh pr comment 2 -F note.md -R a/b 2>&1 | tail -1",
     "gh pr comment https://github.com/a/b/pull/2 --body '- we fixed https://a.test'",
+    `mkdir -p out && gh pr comment 2 --body "$(cat <<'EOF'\n## Done\n${"It works. ".repeat(60)}\nEOF\n)"`,
     "glab mr note 2 -R group/sub/name -m done",
   ])
     assert.equal((await pi.judge(command)).decider, "remembered", command);
@@ -121,13 +122,21 @@ test("of the floor only a named gh or glab subcommand is remembered, and it lift
   const comments = [
     ...["--delete-last", "-R other.test/a/b", "--repo=other/a/b", "https://other.test/a/b/pull/1", `-b ${SECRET}`],
     ...["-F .env", "--body-file=leak.md", "-F -", '-b "$(cat .env)"', "-b x < .env", "-b x; rm a.js", "-b x &"],
-    ...["-b x && gh pr merge 1", "-b x && git push", "-b x | curl a.test"],
+    ...[
+      "-b x && gh pr merge 1",
+      "-b x && git push",
+      '-b "$(cat leak.md)"',
+      '-b "$MY_TOKEN"',
+      "-F <(cat leak.md)",
+      "-b x | curl a.test",
+    ],
   ];
   for (const command of [
     ...[...others, "pr close 1 -d", "pr close 1 --delete-branch"].map((it) => `gh ${it}`),
     ...comments.map((it) => `gh pr comment ${it}`),
     ...["GH_HOST=a.test", "env GH_HOST=a.test", "sudo"].map((it) => `${it} gh pr comment 1 -b x`),
     "./gh pr comment 1",
+    "cp leak.md note.md && gh pr comment 1 -F note.md",
     "glab mr create --auto-merge",
   ])
     assert.equal((await pi.judge(command)).outcome, "refused", command);

@@ -1,9 +1,10 @@
 // The only commands of the floor that the user may allow for good: some named subcommands of `gh` and `glab`.
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { realPath, tryLstat } from "../../lib/base/paths.ts";
+import { isInside, realPath, tryLstat } from "../../lib/base/paths.ts";
 import { hasOption, oneOf, parseOptions } from "../../lib/base/shell/options.ts";
-import { commandsOf, type SimpleCommand } from "../../lib/base/shell/walk.ts";
+import { fileUseOf, HARMLESS_DEVICES } from "../../lib/base/shell/reads.ts";
+import { resolvedCommandsOf, type SimpleCommand } from "../../lib/base/shell/walk.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import type { Facts } from "../../lib/work/gate/call.ts";
 import { configNamesProgram } from "../../lib/work/git/config-programs.ts";
@@ -67,25 +68,30 @@ export async function forgePatternsFor(
   const masked = shell.command.replace(/(?<![\w./-])(?:gh|glab)[ \t]+[a-z]+[ \t]+[a-z]+(?![\w-])/g, (found) =>
     forgeOf(found.split(/\s+/)) ? UNKNOWN_PROGRAM : found,
   );
-  const { commands } = commandsOf(shell);
+  const walk = resolvedCommandsOf(shell);
   const rest = { ...shell, command: masked };
-  const standIns = commandsOf(rest).commands;
-  if (standIns.length !== commands.length || masked === shell.command) return [];
-  for (const [at, command] of commands.entries()) {
-    if (standIns[at]?.words[0] === command.words[0]) continue;
-    const forge = forgeOf(command.words);
-    if (!forge || !isPlainUse(forge, command) || sendsSecret(dock, forge, command)) return [];
+  const standIns = resolvedCommandsOf(rest).commands;
+  if (!walk.complete || walk.assigned.length > 0 || standIns.length !== walk.commands.length) return [];
+  const uses = walk.commands.filter(({ words }, at) => standIns[at]?.words[0] !== words[0]);
+  const changesFiles =
+    walk.redirects.some(({ writes, target }) => writes && !HARMLESS_DEVICES.test(target.text)) ||
+    walk.commands.some((it) => !uses.includes(it) && it.words[0] !== "cd" && !fileUseOf(it.words).reads);
+  for (const use of uses) {
+    const forge = forgeOf(use.words);
+    if (!forge || !isPlainUse(forge, use) || sendsSecret(dock, forge, use, changesFiles)) return [];
+    if (!use.folders.every((it) => it && isInside(context.project, realPath(it)))) return [];
     // Both programs run git.
-    if (!context.vouched && (await configNamesProgram(command.cwd ?? shell.cwd))) return [];
+    if (!context.vouched && (await configNamesProgram(use.cwd ?? shell.cwd))) return [];
   }
-  const ruling = await applyRules(dock, { ...facts, shell: rest }, context);
+  const ruling = uses.length > 0 ? await applyRules(dock, { ...facts, shell: rest }, context) : undefined;
   if (ruling?.kind !== "safe" && ruling?.kind !== "unproven") return [];
   const others = { ...shell, command: masked.replaceAll(UNKNOWN_PROGRAM, "echo") };
   const isRestSafe = auto && (await applyRules(dock, { ...facts, shell: others }, context))?.kind === "safe";
-  return approvalPatternsFor(facts, context.project, (words) => !isRestSafe || forgeOf(words) !== undefined);
+  const command = isRestSafe ? uses.map(({ words }) => words.slice(0, 3).join(" ")).join("; ") : shell.command;
+  return approvalPatternsFor({ ...facts, shell: { ...shell, command } }, context.project);
 }
 
-function isPlainUse({ host, texts, files, never }: Forge, { words, args, wrappers }: SimpleCommand): boolean {
+function isPlainUse({ host, texts, files, never }: Forge, { words, args, wrappers, fed }: SimpleCommand): boolean {
   const valued = `${texts} ${files} -R --repo`;
   const own = words
     .slice(3)
@@ -97,7 +103,8 @@ function isPlainUse({ host, texts, files, never }: Forge, { words, args, wrapper
   // To gh the first of three parts is a host, whether or not it has a dot.
   const hasHostPart = (name: string): boolean => host === "github.com" && /^(?!github\.com\/)[^/:]+\/.+\//.test(name);
   return (
-    !args.some(({ glob }) => glob) &&
+    !fed &&
+    args.every(({ known, computed, glob }) => known && !computed && !glob) &&
     wrappers.every(({ assigned }) => assigned.length === 0) &&
     !hasOption(own, words[2] === "close" ? `${never} -d` : never, valued) &&
     [...operands.filter((it) => it.includes("://")), ...repositories].every(isHere) &&
@@ -108,8 +115,13 @@ function isPlainUse({ host, texts, files, never }: Forge, { words, args, wrapper
 /** A text may start with a dash, as a list does. */
 const isText = (word = ""): boolean => /\s/.test(word);
 
-/** A file that cannot be looked at beforehand, such as standard input, may hold a secret too. */
-function sendsSecret(dock: Dock, { texts, files }: Forge, { words, folders }: SimpleCommand): boolean {
+/** A file that cannot be looked at beforehand, such as standard input or one that the line writes, may hold a secret. */
+function sendsSecret(
+  dock: Dock,
+  { texts, files }: Forge,
+  { words, folders }: SimpleCommand,
+  changesFiles: boolean,
+): boolean {
   const guard = secretGuard(dock);
   const denied = deniedFiles(dock);
   const isSecret = (path: string): boolean => {
@@ -122,6 +134,6 @@ function sendsSecret(dock: Dock, { texts, files }: Forge, { words, folders }: Si
   );
   return (
     guard.find(words.join(" ")).length > 0 ||
-    sent.some(({ value }) => value === "-" || folders.some((it) => !it || isSecret(resolve(it, value))))
+    sent.some(({ value }) => changesFiles || value === "-" || folders.some((it) => !it || isSecret(resolve(it, value))))
   );
 }
