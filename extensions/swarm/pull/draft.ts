@@ -53,6 +53,7 @@ export async function draftOf(finding: Finding, { commit, code, hunks, mask }: P
   const record: FindingRecord = {
     ...{ id: digest([commit, file, line, title, scenario]), file, line, anchor, severity, title },
     source: sourceDigest((await code.lines(file))[line - 1]),
+    ...(code.changed(file)?.note === "deleted" && { deleted: true }),
     verdict: verdict as FindingRecord["verdict"],
     scenario: oneLine(scenario, MAX_CHARS.recorded),
   };

@@ -7,6 +7,7 @@ import { authorCanPush, nameOf, type ThreadComment } from "../../../lib/domain/g
 import type { FoundPull } from "../../../lib/domain/github/pull-lookup.ts";
 import type { Raised } from "../review/findings.ts";
 import { type Evidence, truncateEvidence } from "../review/packet/evidence.ts";
+import type { Mask } from "./draft.ts";
 import type { History } from "./history.ts";
 import { LEAD } from "./prompt.ts";
 
@@ -18,8 +19,6 @@ const MAX_COMMENT_CHARS = 600;
 const MAX_COMMENTS = 4;
 const CLOSES =
   /\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s{1,20}(?:([\w.-]+\/[\w.-]+)?#|https:\/\/[\w.-]+\/([\w.-]+\/[\w.-]+)\/issues\/)(\d{1,9})\b/gi;
-
-type Mask = (text: string) => string;
 
 export interface PullEvidence extends Evidence {
   /** By the name that a thread has in the text. */

@@ -121,12 +121,13 @@ async function placeOf(
       .flatMap((text, at) => (sourceDigest(text) === record.source ? at + 1 : []))
       .sort((a, b) => Math.abs(a - record.line) - Math.abs(b - record.line))[0];
   const line = (await code.currentLineOf(record)) ?? sameLine();
+  const isDeleted = code.changed(file)?.note === "deleted";
   // A file that has become unreadable was not thereby mended.
-  const isUnread = code.changed(file) !== undefined && lines.length === 0 && code.changed(file)?.note !== "deleted";
+  const isUnread = code.changed(file) !== undefined && lines.length === 0 && !isDeleted;
   const place = await placeAt(code, file, line ?? record.line);
   const judged = { verdict, reason: "Posted by an earlier review.", status: "still open" as const };
   return {
     finding: { ...place, ...judged, severity, title, scenario, angles: ["correctness"], duplicates: [], raised },
-    edited: !isUnread && (line === undefined || code.changed(file)?.note === "deleted"),
+    edited: !isUnread && (line === undefined || isDeleted !== (record.deleted ?? false)),
   };
 }

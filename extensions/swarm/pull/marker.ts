@@ -23,6 +23,8 @@ const record = Type.Object({
   anchor: Type.Optional(Type.String()),
   /** A hash of its own line. */
   source: Type.String(),
+  /** The change had deleted its file, so the line is one of the base. */
+  deleted: Type.Optional(Type.Boolean()),
   severity: choice(SEVERITIES),
   verdict: choice(["CONFIRMED", "PLAUSIBLE", "UNVERIFIED"] as const),
   title: Type.String(),

@@ -239,7 +239,7 @@ test("a proof is shown in blocks that it cannot leave, and a fix across two hunk
   const proof = { result: "proven", command: "node a.test.js", output: "```\n@ada", files };
   const suggestion = { commit: "c", from: 1, to: 2, code: "x" };
   const hunks = new Map([["src/a.js", [1, 2].map((line) => ({ from: line, to: line }))]]);
-  const place = { commit: "c", code: { lines: async () => [] }, hunks, mask: String };
+  const place = { commit: "c", code: { changed: () => undefined, lines: async () => [] }, hunks, mask: String };
   const { text, lines } = await draftOf(
     { ...LIMIT, verdict: "CONFIRMED", reason: "", proven: true, proof, suggestion },
     place,
@@ -248,4 +248,17 @@ test("a proof is shown in blocks that it cannot leave, and a fix across two hunk
   const blocks = (within) => [...body.querySelectorAll(within)].map((it) => it.textContent.trim());
   assert.deepEqual(blocks("pre"), [`$ ${proof.command}\n${proof.output}`, files[0].content]);
   assert.deepEqual([blocks("details pre").length, lines], [1, { from: 2, to: 2 }]);
+});
+
+test("a finding on a file that the change deletes is not fixed by another push, but by bringing the file back", async (t) => {
+  const committed = { "src/a.js": sourceWith(), "guard.js": "check();\n" };
+  const { world, push, review } = await reviewedPull(t, { committed });
+  world.git("rm", "-q", "guard.js");
+  push({});
+  await review([finding("The check is gone", { file: "guard.js", line: 1 })]);
+  push({ "src/b.js": "other();\n" });
+  const { report } = await review([]);
+  assert.deepEqual([titles(report.findings), report.fixed], [["The check is gone"], []]);
+  push({ "guard.js": committed["guard.js"] });
+  assert.deepEqual(titles((await review([])).report.fixed), ["The check is gone"]);
 });

@@ -33,6 +33,7 @@ export interface DiffOptions {
 }
 
 export const BIG_FILE_MB = 4;
+export const LINK = "120000";
 export const SUBMODULE = "160000";
 /** Far more than is shown, so that the function around a change is among the rows. */
 const CONTEXT_LINES = 200;

@@ -6,6 +6,7 @@ import { isSecretFile } from "../../../../lib/base/secrets/files.ts";
 import { listSome } from "../../../../lib/base/text.ts";
 import type { ContextFile } from "../../../../lib/work/lanes/types.ts";
 import type { Change } from "../change.ts";
+import { LINK } from "../diff.ts";
 import { CommitTree } from "../target/tree.ts";
 import { truncateEvidence } from "./evidence.ts";
 import { MAX_NESTED_CHARS, MAX_REVIEW_CHARS, NAMES, type Rules } from "./rules.ts";
@@ -14,7 +15,6 @@ const RULES_OR_SETTINGS =
   /(^|\/)((review|(agents|claude|gemini)(\.\w+)?|copilot-instructions)\.md$|\.(cursorrules|mcp\.json)$|\.(pi|codex|agents|claude|cursor)(\/|$))/i;
 /** `@docs/style.md`, or a Markdown link to a Markdown file. */
 const REFERENCE = /(?<!\S)@([\w./-]*\w)|\]\(([^\s():#]+\.md)(?:#[^\s)]*)?\)/gi;
-const LINK = "120000";
 const MAX_DEPTH = 5;
 const MAX_FILES = 500;
 

@@ -9,7 +9,7 @@ import { type Change, filesOf, refuseTooMany, textPatches } from "../change.ts";
 import { type Patch, readPatches } from "../diff.ts";
 import { type FileNow, generatedByAttribute, HEAD_BYTES, hasGeneratedMark } from "../omit.ts";
 import { withoutHiddenCode } from "./hidden-code.ts";
-import { siteAt } from "./remote.ts";
+import { fetchMissingFiles, siteAt } from "./remote.ts";
 import { resolveTarget } from "./resolve.ts";
 import { sweepScratch, withScratch } from "./scratch.ts";
 import { CommitTree } from "./tree.ts";
@@ -30,6 +30,7 @@ export async function readTarget(
   const { target, description } = await resolveTarget(site, name, request.base?.trim() || undefined);
   const tree = new CommitTree(root, target.head);
   const [{ args: gitOptions, env }] = await Promise.all([tree.withoutCheckout(), tree.entries()]);
+  await fetchMissingFiles(site, target.head);
   const options = { to: target.head, gitOptions, env, signal };
   const first = await readPatches(root, target.base, options);
   refuseTooMany(root, first);

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { activityOf } from "../../../../lib/work/activity/activity.ts";
@@ -6,7 +7,7 @@ import { openPull } from "../../../../scripts/scripted/github-pull-refs.ts";
 import { pullWorld } from "../../../../test/support/github.ts";
 import { openSession } from "../../../../test/support/session.ts";
 import { EDITED, finds, SOURCE } from "../../../../test/support/swarm.ts";
-import { alive, pidIn, sampleGit, writeFiles } from "../../../../test/support/world.ts";
+import { alive, makeWorld, pidIn, sampleGit, writeFiles } from "../../../../test/support/world.ts";
 
 /** A pull request whose commit only the origin has. */
 async function withRemotePull(t) {
@@ -42,4 +43,27 @@ test("a pull request comes from whichever remote has it, if none is named as its
   world.git("remote", "add", "origin", join(world.home, "fork.git"));
   const pi = await openSession(t, { world });
   assert.match(await pi.command("/swarm review #1"), /^## Review: no findings · pull request o\/r#1/);
+});
+
+test("a blobless clone gets the target's files in one fetch", async (t) => {
+  const world = await makeWorld(t, { committed: { "src/a.js": "export function total(n) {}\n" }, script: finds() });
+  const [cwd, log] = [join(world.home, "blobless"), join(world.home, "fetches")];
+  world.git("config", "uploadpack.allowFilter", "true");
+  sampleGit(world.home, "clone", "-q", "--filter=blob:none", `file://${world.cwd}`, cwd);
+  world.write(Object.fromEntries(Array.from({ length: 12 }, (_, at) => [`use${at}.js`, `total(${at});\n`])));
+  world.git("add", "--all");
+  world.git("commit", "-qm", "Others' work");
+  world.git("switch", "-qc", "theirs");
+  world.write({ "src/a.js": "export function total() {}\n" });
+  world.git("commit", "-qam", "Theirs");
+  world.git("switch", "-q", "main");
+  writeFiles(world.home, {
+    "count.sh": `echo >> ${log}; exec "$@"`,
+    ".gitconfig": `[uploadpack]\npackObjectsHook = sh ${world.home}/count.sh\n`,
+  });
+  const pi = await openSession(t, { world, cwd });
+  assert.match(await pi.command("/swarm review branch theirs"), /^## Review: no findings/);
+  assert.match(world.requests[0].first, /use\d+\.js/);
+  // The commits, and then their files.
+  assert.equal(readFileSync(log, "utf8").length, 2);
 });

@@ -13,14 +13,13 @@ import { isInside, toolPath } from "../../../../lib/base/paths.ts";
 import { isSecretFile } from "../../../../lib/base/secrets/files.ts";
 import { oneLine } from "../../../../lib/base/text.ts";
 import { FILE_WITHHELD } from "../../../../lib/work/secrets/prompt.ts";
-import { BIG_FILE_MB, SUBMODULE } from "../diff.ts";
+import { BIG_FILE_MB, LINK, SUBMODULE } from "../diff.ts";
 import { TARGET_TOOLS } from "../prompt.ts";
 import type { CommitTree } from "./tree.ts";
 
 /** Why a file's text may not go to a model. The path is from the repository's root. */
 export type WhyWithheld = (path: string) => string | undefined;
 
-const LINK = "120000";
 const MAX_SEARCH_BYTES = 16 << 20;
 const MAX_LINE_CHARS = 500;
 const MAX_CONTEXT = 50;

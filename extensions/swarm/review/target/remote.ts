@@ -1,7 +1,7 @@
 // Brings commits from one of the user's remotes. Only objects arrive: no ref, tag or FETCH_HEAD is written.
 import { messageOf, oneLine } from "../../../../lib/base/text.ts";
 import type { Dock } from "../../../../lib/session/dock.ts";
-import { git, revParse } from "../../../../lib/work/git/git.ts";
+import { git, revParse, tryGit } from "../../../../lib/work/git/git.ts";
 import { remotesOf, repoRoot, stripUrlCredentials } from "../../../../lib/work/git/repo.ts";
 import { mayRunGit } from "../../../../lib/work/git/unconfined.ts";
 import { sandboxOf } from "../../../../lib/work/sandbox/state.ts";
@@ -72,6 +72,21 @@ export async function fetchCommit(remote: Remote, id: string, ref = id): Promise
   throw new Error(`${oneLine(ref, 80)} on ${remote.name} is no longer at ${id.slice(0, 8)}. Try again.`);
 }
 
+/**
+ * In a partial clone git would fetch each file that a search reads by itself, so they are fetched here at once. If that
+ * fails, it still can.
+ */
+export async function fetchMissingFiles(site: Site, commit: string): Promise<void> {
+  const { stdout } = await tryGit(site.root, ["config", "--get-regexp", "^remote\\..*\\.promisor$", "true"]);
+  const name = stdout.match(/^remote\.(.+)\.promisor /)?.[1];
+  if (!name) return;
+  const list = ["rev-list", "--objects", "--no-walk", "--quiet", "--missing=print", commit, "--"];
+  const input = (await git(site.root, list, { signal: site.signal })).replaceAll("?", "");
+  if (!input) return;
+  const options = [...FETCH, "--filter=blob:none", "--stdin"];
+  await overNetwork({ ...site, name }, "fetch", options, [], `${input}\n`).catch(() => site.signal?.throwIfAborted());
+}
+
 /** Fetches this many more generations behind these commits. */
 export async function deepen(remote: Remote, commits: string[], by: number): Promise<void> {
   await overNetwork(remote, "fetch", [...FETCH, `--deepen=${by}`], commits);
@@ -82,6 +97,7 @@ async function overNetwork(
   verb: keyof typeof SECONDS,
   options: string[],
   refs: string[],
+  objects?: string,
 ): Promise<string> {
   const advice = `Run \`git fetch ${name} ${oneLine(refs[0] ?? "", 200)}\`, then try again.`;
   if (sandboxOf(dock).mode === "off" && !(await mayRunGit(dock, root)))
@@ -99,7 +115,9 @@ async function overNetwork(
   };
   try {
     const stop = AbortSignal.any([deadline, ...(signal ? [signal] : [])]);
-    return await git(root, [verb, ...options, "--", name, ...refs], { env, signal: stop });
+    // Told of the commits that are here, a remote would take their files to be here too.
+    const config = objects ? ["-c", "fetch.negotiationAlgorithm=noop"] : [];
+    return await git(root, [...config, verb, ...options, "--", name, ...refs], { env, input: objects, signal: stop });
   } catch (error) {
     signal?.throwIfAborted();
     // The error is not kept as the cause, because git's output may hold a token in the remote's address.

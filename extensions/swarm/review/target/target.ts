@@ -1,12 +1,5 @@
 // What a review was asked to read, when that is not the user's own files. It is saved in report.json.
-
-export interface PullRef {
-  host: string;
-  owner: string;
-  repo: string;
-  number: number;
-  url: string;
-}
+import type { PullAddress } from "../../../../lib/domain/github/pull-lookup.ts";
 
 export interface Target {
   kind: "pull" | "range" | "commit" | "branch";
@@ -20,7 +13,7 @@ export interface Target {
   rulesFrom: string;
   /** Equal for reviews of the same work, however it is spelt and after a new push. */
   key?: string;
-  pull?: PullRef;
+  pull?: PullAddress;
 }
 
 export interface Resolved {
