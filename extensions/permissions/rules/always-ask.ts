@@ -5,6 +5,7 @@ import { gitCall } from "../../../lib/base/shell/git.ts";
 import { hasOption, oneOf, parseOptions, subcommands } from "../../../lib/base/shell/options.ts";
 import type { Wrapping } from "../../../lib/base/shell/wrappers.ts";
 import {
+  DIVERTING_VARIABLES,
   ENV_PROGRAM_VARIABLES,
   GIT,
   INTERPRETERS,
@@ -17,6 +18,7 @@ import {
   RUNNERS,
 } from "./programs.ts";
 import type { RuleMatch } from "./types.ts";
+import { TOOLS } from "./uses/tool-rows.ts";
 
 const MAX_TIMEOUT_S = 300;
 const SECONDS: Record<string, number> = { "": 1, s: 1, m: 60, h: 3600, d: 86_400 };
@@ -48,7 +50,7 @@ function table(rows: Row[]): (name: string, words: string[]) => RuleMatch | unde
 const byProgram = table(PROGRAMS);
 const byGitVerb = table(GIT);
 const interpreters = INTERPRETERS.map((it) => ({ ...it, pattern: oneOf(it.names) }));
-const [networkModules, projectCode, runners] = [oneOf(NETWORK_MODULES), oneOf(PROJECT_CODE), oneOf(RUNNERS)];
+const [networkModules, projectCode, runners] = [oneOf(NETWORK_MODULES), oneOf([PROJECT_CODE, ...TOOLS.flatMap((tool) => (tool.onlyReads ? [] : tool.names))].join(" ")), oneOf(RUNNERS)];
 
 function interpreterAskRule({ inline, valued, standalone }: Interpreter, words: string[]): RuleMatch | undefined {
   // Its own options end at the file or module; the rest belong to that.
@@ -80,10 +82,14 @@ export function programAskRule([path = "", ...words]: string[], depth = 0): Rule
       : { reason: "hidden_command", rule: "launcher" };
   }
   if (/^(export|declare|typeset|local|readonly|read|unset)$/.test(name)) {
-    if (words.some((word) => PROGRAM_VARIABLES.test(word.replace(/\+?=.*/s, "")))) return VARIABLE;
+    if (variableAskRule(words.map((word) => word.replace(/\+?=.*/s, "")))) return VARIABLE;
   }
   if (/^[gm]?awk$/.test(name) && !hasOption(words, "-f --file", "-F -v")) return INLINE;
   const interpreter = interpreters.find(({ pattern }) => pattern.test(name));
+  // A framework's command file has the framework's rules.
+  const framework = interpreter && /(^|\/)(manage\.py|setup\.py|artisan|console|rails|rake)$/.test(words[0] ?? "");
+  const byFramework = framework ? byProgram(basename(words[0] ?? ""), words.slice(1)) : undefined;
+  if (byFramework) return byFramework;
   return byProgram(name, words) ?? (interpreter && interpreterAskRule(interpreter, words.slice(0, 200)));
 }
 
@@ -98,7 +104,7 @@ export function runsProjectCode(program: string): boolean {
 }
 
 export function variableAskRule(names: string[]): RuleMatch | undefined {
-  return names.some((name) => PROGRAM_VARIABLES.test(name)) ? VARIABLE : undefined;
+  return names.some((name) => PROGRAM_VARIABLES.test(name) || DIVERTING_VARIABLES.test(name)) ? VARIABLE : undefined;
 }
 
 export function wrapperAskRule({ name, options, operands, assigned }: Wrapping): RuleMatch | undefined {

@@ -44,6 +44,25 @@ export const PROGRAMS: Row[] = [
     "chmod-recursive": { names: "chmod", options: "-R --recursive" },
     "find-delete": { names: "find", line: /(^| )-delete( |$)/ },
     "gio-trash": { names: "gio", verbs: "trash remove" },
+    "delete-package": "del del-cli premove kill-port fkill",
+    "remove-sources": { names: "tar gtar zip", options: "--remove-files --move" },
+    "cmake-delete": { names: "cmake", line: /^-E (rm|remove)/ },
+    "other-vcs": { names: "hg svn jj sl", verbs: "push pull revert purge strip abandon restore delete rm remove commit ci git_push" },
+    "database-admin": "dropdb dropuser createdb createuser pg_restore pg_ctl(cluster)? pg_resetwal mysqladmin mysqlimport mongorestore mongoimport",
+    "database-write": {
+      names: "sqlite3? duckdb",
+      line: /\b(insert|update|delete|drop|alter|create|replace|truncate|vacuum|attach|copy)\b|\.(read|restore|import|shell|system)|^(-\S+ )*\S*$/i,
+    },
+    migration: {
+      names: "alembic flyway liquibase goose dbmate migrate sqitch atlas db-migrate node-pg-migrate dbt",
+      exceptVerbs: "status info history current heads show validate version check compile parse revision new create",
+    },
+    "framework-migration": {
+      names: "prisma drizzle-kit knex sequelize(-cli)? typeorm\\S* mikro-orm diesel sqlx cargo flask django-admin django manage\\.py artisan console dotnet mix rails rake",
+      verbs: `migrate(:(?!status|make)\\S+)? push drop db_(push|seed|execute|upgrade|downgrade) (\\S+:)?db:(?!migrate:status|version)\\S+ seed:run
+        migration[:_](run|revert|redo|up|down|fresh) (doctrine:)?(schema|database):(drop|sync|update) doctrine:(migrations:migrate|fixtures:load)
+        (sqlx_|ef_)?database_(drop|reset|update|setup) sqlx_migrate flush loaddata reset_db ecto\\.(migrate|rollback|drop|reset|setup|create|load)`,
+    },
   }),
   ...rows("network", {
     transfer: "curl wget https? xh aria2c nc ncat netcat socat telnet ssh ssh-copy-id mosh scp sftp rsync [lt]?ftp",
@@ -52,7 +71,23 @@ export const PROGRAMS: Row[] = [
     forge: "gh glab hub",
     cloud: `aws az gcloud gsutil bq oci doctl kubectl oc helm eksctl terraform tofu terragrunt pulumi cdk sam serverless sls
       ansible(-\\w+)? vercel netlify fly flyctl heroku railway wrangler firebase supabase rclone s3cmd twine`,
-    "package-runner": "npx pnpx bunx uvx deno corepack",
+    infrastructure: `packer nomad consul argocd flux istioctl kind minikube k3d kops skaffold tilt vagrant salt(-\\w+)? knife puppet
+      chef-client cdktf sst amplify eb copilot cap kamal dokku eas fastlane surge gh-pages linode-cli hcloud scw ibmcloud
+      stripe twilio sentry-cli nixos-rebuild darwin-rebuild skopeo crane oras buildah mc s5cmd azcopy restic borg`,
+    "database-client": `psql pgcli mysql mariadb mycli mongo mongosh (redis|valkey)-cli cqlsh clickhouse(-client)? sqlcmd sqlplus
+      cockroach influx etcdctl cypher-shell snowsql usql turso pscale rabbitmqctl kafka-[\\w.-]+ kcat grpcurl`,
+    "release-tool": "semantic-release release-it release-please np standard-version goreleaser cargo-release bumpp vsce ovsx codecov",
+    publish: {
+      names: `lerna changeset nx hatch rye flit maturin cabal stack mix rebar3 gleam jsr mkdocs docusaurus mike buf cargo sbt lein
+        setup\\.py dune-release conan helmfile`,
+      verbs: "publish\\w* (gh-)?deploy upload release(?!-) hex\\.publish hex_publish",
+    },
+    "version-bump": { names: `${NODE_MANAGERS} lerna changeset`, verbs: "version_\\S+ deploy config_(set|delete) cache_(clean|rm)" },
+    "package-runner": "npx pnpx bunx uvx corepack",
+    deno: { names: "deno", exceptVerbs: "test lint fmt check bench coverage task" },
+    "deno-remote": { names: "deno", line: /(^| )(https?|npm|jsr):/ },
+    "toolchain-install": { names: "playwright cypress mise asdf nvm fnm pyenv rbenv volta sdk stack cabal pre-commit", verbs: "install(-deps)? uninstall use upgrade update" },
+    "system-install": { names: "ninja meson cmake", line: /(^| )(--)?(un)?install( |$)/ },
     mail: "mail mailx sendmail mutt msmtp swaks",
     tunnel: "ngrok cloudflared lt localtunnel tailscale",
     "package-manager": {
@@ -78,7 +113,7 @@ export const PROGRAMS: Row[] = [
     },
     "bare-bundle": { names: "bundle bundler", line: /^$/ },
     "uv-with": { names: "uv", line: /^run( -\S+( [^-]\S*)?)* --with/ },
-    "jvm-publish": { names: "mvnw? gradlew?", line: /(^|[ :])(deploy|publish\w*)( |$)/ },
+    "jvm-publish": { names: "mvnw? gradlew?", line: /(^|[ :])(deploy|publish\w*|release(:\w+)?|upload\w*|jib|jib:build|(flyway|liquibase)\S*)( |$)/ },
     container: {
       names: "docker podman nerdctl docker-compose podman-compose",
       exceptVerbs: "(compose_|container_|image_|volume_|network_)?(ps|ls|images|logs|version|info|top|port)",
@@ -113,6 +148,9 @@ export const PROGRAMS: Row[] = [
     "sort-program": { names: "sort", options: "--compress-program" },
     "fd-program": { names: "fd fdfind", options: "-x -X --exec --exec-batch", valued: "-e -t -E" },
     "git-gui": "gitk",
+    "manager-program": { names: NODE_MANAGERS, line: /(^| )--(script-shell|node-options|shell-mode|userconfig)\b/ },
+    "make-program": { names: "g?make", line: /(^| )(--eval|-E|\.?SHELL(FLAGS)?=|MAKEFLAGS=)/ },
+    "framework-code": { names: "rails artisan manage\\.py django-admin mix", verbs: "runner console dbconsole tinker shell dbshell eval" },
   }),
   ...rows("persistence", { detach: "setsid disown daemonize start-stop-daemon" }),
 ];
@@ -150,6 +188,8 @@ export const GIT: Row[] = [
   ...rows("secrets", { "git-credential": "credential(-\\S+)?" }),
   ...rows("hidden_command", {
     "git-tool": "gui citool difftool mergetool instaweb web--browse hook for-each-repo merge-index",
+    "git-skip-hooks": { names: "commit", options: "-n --no-verify", valued: "-m -F -C -c -u -S -t" },
+    "git-skip-merge-hooks": { names: "merge rebase am", options: "--no-verify" },
     "git-bisect-run": { names: "bisect", verbs: "run" },
     "git-rebase-exec": { names: "rebase", options: "-x --exec" },
     "git-pager": { names: "grep", options: "-O --open-files-in-pager", valued: "-e" },
@@ -201,7 +241,7 @@ export const PROJECT_CODE = `${NODE_MANAGERS} g?make cmake ctest ninja meson baz
   cargo rustc go gcc g\\+\\+ cc c\\+\\+ clang(\\+\\+)? javac? kotlinc? scalac? sbt mvn gradle ant dotnet msbuild swiftc? zig ghc cabal stack
   uv poetry pipenv pdm hatch rye bundler? composer mix flutter dart django-admin flask uvicorn gunicorn sphinx-build mkdocs
   eslint prettier stylelint biome oxlint pylint flake8 mypy pyright rubocop golangci-lint pre-commit lint-staged lefthook husky
-  direnv mise g?awk mawk`;
+  direnv mise poe go-task deno concurrently npm-run-all2? run-[sp] cross-env c8 nyc g?awk mawk`;
 
 /** Asking these for their version does nothing else. */
 export const VERSIONED = `node npm python[\\d.]* pip3? ruby perl php javac? gcc g\\+\\+ clang make cmake bash zsh deno bun uv docker rg jq curl gh`;
@@ -213,5 +253,9 @@ export const PROGRAM_VARIABLES =
   /^(PATH|IFS|BASH_ENV|ENV|CDPATH|SHELLOPTS|BASHOPTS|GLOBIGNORE|PS4|PROMPT_COMMAND|(LD|DYLD|BASH_FUNC)_.*|GIT_(SSH.*|.*EDITOR|PAGER|ASKPASS|EXTERNAL_DIFF|EXEC_PATH|PROXY_COMMAND|CONFIG.*|.*DIR|WORK_TREE|INDEX_FILE))$/;
 export const ENV_PROGRAM_VARIABLES =
   /^(HOME|SHELL|XDG_CONFIG_HOME|.*PAGER|LESS.*|EDITOR|VISUAL|NODE_(OPTIONS|PATH)|PYTHON(PATH|HOME|STARTUP)|RUBY(OPT|LIB)|PERL5?(OPT|LIB)|_?(JDK_)?JAVA_(TOOL_)?OPTIONS|CLASSPATH|RUSTC_WRAPPER|GOFLAGS|RIPGREP_CONFIG_PATH)$/;
-/** Variables that change only how a reader's output looks. */
-export const PLAIN_VARIABLES = /^(LC_[A-Z]+|LANG|TZ|NO_COLOR|FORCE_COLOR|CLICOLOR|COLUMNS|TERM|CI|GIT_OPTIONAL_LOCKS)$/;
+/** Variables that skip git's hooks, or send a request to another host. */
+export const DIVERTING_VARIABLES =
+  /^(HUSKY(_SKIP_HOOKS)?|SKIP(_SIMPLE_GIT_HOOKS)?|LEFTHOOK(_EXCLUDE)?|OVERCOMMIT_DISABLE|PRE_COMMIT_ALLOW_NO_CONFIG|(GH|GL|GLAB|GITLAB)_(HOST|URI|API_HOST|REPO|CONFIG_DIR|PAGER|BROWSER|DEBUG)|(https?|all|no)_proxy|(HTTPS?|ALL|NO)_PROXY|CURL_HOME|npm_config_(script_shell|registry))$/;
+/** Variables that change only how output looks, or which kind of build is made. */
+export const PLAIN_VARIABLES =
+  /^(LC_[A-Z]+|LANG|TZ|NO_COLOR|FORCE_COLOR|CLICOLOR|COLUMNS|TERM|CI|GIT_OPTIONAL_LOCKS|NODE_ENV|NODE_NO_WARNINGS|DEBUG|VERBOSE|RUST_(LOG|BACKTRACE)|CARGO_TERM_COLOR|CGO_ENABLED|GOOS|GOARCH|PYTHON(UNBUFFERED|DONTWRITEBYTECODE|HASHSEED)|MPLBACKEND)$/;

@@ -1,7 +1,134 @@
 // The uses of programs that the tables know better than the program's name alone tells.
+import { programName } from "../../../../lib/base/shell/expand.ts";
+import { oneOf } from "../../../../lib/base/shell/options.ts";
+import { fileUseOf } from "../../../../lib/base/shell/reads.ts";
+import { unwrap } from "../../../../lib/base/shell/wrappers.ts";
+import { programAskRule } from "../always-ask.ts";
 import type { Use, Where } from "../types.ts";
+import { cleaningUse, fileUse, toolAt } from "./files.ts";
+import { forgeUse } from "./forge.ts";
+import { gitUse } from "./git.ts";
+import { curlUse } from "./loopback.ts";
+import { makeUse } from "./make.ts";
+import { managerUse, monorepoUse, npxUse, runAllUse } from "./packages.ts";
+import { nearest, running } from "./project.ts";
+import { taskUse } from "./tasks.ts";
+import { OPEN_ENDED, REMOVERS } from "./tool-rows.ts";
+import { toolUse } from "./tools.ts";
+import { isGiven, knownOptions, lineOf, valuesOf } from "./words.ts";
+
+type Reader = (words: string[], where: Where) => Use | undefined | Promise<Use | undefined>;
+
+const MAX_WORDS = 2000;
+const removers = oneOf(REMOVERS);
+
+/** An interpreter is judged by the module or file that it is given. */
+function interpreter(flags: string, valued = "", shell = false): Reader {
+  return async ([name = "", ...words], where) => {
+    const module = /^python/.test(name) ? words.indexOf("-m") : -1;
+    if (module >= 0 && knownOptions(words.slice(0, module), flags, valued)?.operands.length === 0) {
+      const inner = words.slice(module + 1);
+      if (programAskRule([name, ...words])) return undefined;
+      return (await named(inner, where, true)) ?? floorOf(inner);
+    }
+    if (name === "node" && words[0] === "--run") return runAllUse([name, ...words], where);
+    const parsed = knownOptions(words, flags, valued, true);
+    if (!parsed || programAskRule([name, ...words])) return undefined;
+    if (!valuesOf(parsed, "-r --require --import --loader").every((it) => /^\w[\w/-]*$/.test(it))) return undefined;
+    if (isGiven(parsed, "--test --check -l -n")) {
+      const writes = [".", ...fileUseOf([name, ...words]).files];
+      return words.some((word) => OPEN_ENDED.test(word)) ? undefined : { kind: "proven", rule: "project-tool", writes };
+    }
+    const [file = "", ...args] = parsed.operands;
+    const tool = toolAt(file, where);
+    if (tool) return (await named([tool, ...args], where)) ?? floorOf([tool, ...args]);
+    return file ? fileUse(parsed.operands, where, shell) : undefined;
+  };
+}
+
+function floorOf(words: string[]): Use | undefined {
+  const floor = programAskRule(words);
+  return floor && { kind: "floor", ...floor };
+}
+
+/** A program that runs the command after its own options. */
+function passing(flags: string, valued = "", verb?: string): Reader {
+  return ([, ...words], { folder }) => {
+    const parsed = verb && words[0] !== verb ? undefined : knownOptions(words.slice(verb ? 1 : 0), flags, valued, true);
+    if (!parsed?.operands.length) return undefined;
+    const python = verb ? ["python", ...(isGiven(parsed, "-m") ? ["-m"] : [])] : [];
+    return running([{ command: lineOf([...python, ...parsed.operands]), cwd: folder }]);
+  };
+}
+
+const concurrently: Reader = ([, ...words], { folder }) => {
+  const parsed = knownOptions(words, "-k -r -g --kill-others --kill-others-on-fail --raw --group", "-n -c --names --prefix-colors");
+  return parsed && running(parsed.operands.map((it) => ({ command: it.replace(/^(npm|pnpm|yarn|bun):/, "$1 run "), cwd: folder })));
+};
+
+/** The walker judges the command behind `uv run`. What is left is uv's own part. */
+const uvRun: Reader = (words, where) => {
+  const found = unwrap("uv", words.slice(1).map((text) => ({ text, known: true })));
+  if (typeof found !== "object" || [...found.wrapping.options.keys()].some((it) => /^(-p|--python|--with)$/.test(it))) return undefined;
+  return nearest("pyproject.toml", where.folder, where) ? { kind: "proven", rule: "project-tool" } : undefined;
+};
+
+/** The first lines of most shell scripts. */
+const scriptSetting: Reader = (words, { depth }) =>
+  depth > 0 && /^(set( [-+][euxE]*(o (pipefail|errexit|nounset))?)+|exit( \d+)?)$/.test(words.join(" "))
+    ? { kind: "proven", rule: "project-script" }
+    : undefined;
+
+const READERS = Object.entries<Reader>({
+  git: gitUse,
+  "gh glab": forgeUse,
+  curl: curlUse,
+  "npm pnpm yarn bun": managerUse,
+  "npx bunx": npxUse,
+  "npm-run-all2? run-[sp]": runAllUse,
+  "turbo nx lerna": monorepoUse,
+  "g?make": makeUse,
+  uv: uvRun,
+  concurrently,
+  "cross-env": ([, ...words], { folder }) => running([{ command: lineOf(["env", ...words]), cwd: folder }]),
+  shx: passing(""),
+  "c8 nyc": passing("--all --check-coverage", "-r --reporter"),
+  coverage: passing("-m -a -p --branch --append", "--source --include --omit", "run"),
+  "set exit": scriptSetting,
+  [REMOVERS]: cleaningUse,
+  "python[\\d.]*": interpreter("-u -B -b -O -q -s -E -I", "-W -X"),
+  "node tsx ts-node": interpreter(
+    "--test --check --no-warnings --enable-source-maps --experimental-strip-types --experimental-vm-modules --experimental-test-coverage --test-only --transpile-only",
+    "-r --require --import --loader --test-name-pattern --test-reporter --test-concurrency --test-timeout --max-old-space-size",
+  ),
+  ruby: interpreter("-w", "-I"),
+  php: interpreter("-l"),
+  "bash sh zsh": interpreter("-e -u -x -n", "", true),
+}).map(([names, read]) => ({ names: oneOf(names), read }));
+
+/** A Python module is only ever a Python tool, whatever other program has its name. */
+async function named(words: string[], where: Where, module = false): Promise<Use | undefined> {
+  const [name = ""] = words;
+  if (!/^\S+$/.test(name)) return undefined;
+  const reader = module && name !== "coverage" ? undefined : READERS.find(({ names }) => names.test(name));
+  return (await reader?.read(words, where)) ?? taskUse(words, where) ?? toolUse(words, where);
+}
+
+async function useOf([path = "", ...args]: string[], where: Where): Promise<Use | undefined> {
+  const name = programName(path);
+  if (!name.includes("/") && !/\.(sh|py)$/.test(name)) return named([name, ...args], where);
+  const tool = toolAt(name, where);
+  return tool ? named([tool, ...args], where) : fileUse([name, ...args], where);
+}
 
 /** Asked about each command that does more than read, before the floor. No answer leaves it to the floor. */
-export async function provenUse(_words: string[], _where: Where): Promise<Use | undefined> {
-  return undefined;
+export async function provenUse(words: string[], where: Where): Promise<Use | undefined> {
+  if (!where.trusted || words.length > MAX_WORDS) return undefined;
+  const use = await useOf(words, where);
+  if (use?.kind !== "scripts") return where.fed && use?.kind !== "floor" ? undefined : use;
+  // Only a project's own script may clean up: `npx rimraf dist` is a removal like any other.
+  const typed = where.depth === 0 && words.slice(1).some((word) => removers.test(word));
+  if (typed && use.scripts.some(({ command }) => removers.test(command.replace(/^(env( \S+=\S*)*|shx) /, ""))))
+    return { kind: "floor", reason: "destructive", rule: "delete" };
+  return where.fed ? { ...use, unsure: true } : use;
 }

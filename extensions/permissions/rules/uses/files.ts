@@ -1,0 +1,63 @@
+// Programs that are files of the project, interpreters that are given one, and the helpers that scripts use.
+import { existsSync } from "node:fs";
+import { basename, dirname, relative, resolve } from "node:path";
+import { oneOf } from "../../../../lib/base/shell/options.ts";
+import { fileUseOf } from "../../../../lib/base/shell/reads.ts";
+import { tryGit } from "../../../../lib/work/git/git.ts";
+import type { Use, Where } from "../types.ts";
+import { namesCheck, namesShipping, SHIPPING } from "./names.ts";
+import { inRoots, readText, running } from "./project.ts";
+import { BUILD_OUTPUT, OPEN_ENDED } from "./tool-rows.ts";
+import { knownOptions, lineOf } from "./words.ts";
+
+const buildOutput = oneOf(BUILD_OUTPUT);
+/** Paths at which a project keeps a tool that the tables know by its name. */
+const TOOL_PATH =
+  /(^|\/)((node_modules\/\.bin|vendor\/bin|\.?v?env[\w.-]*\/bin)\/[\w.-]+|bin\/(rails|rake|rspec|rubocop|bundle|phpunit)|gradlew|mvnw|manage\.py|setup\.py|artisan)$/;
+/** Calls and commands with which a script reaches beyond a test or a build. */
+const REACHES_OUT =
+  /\b(git["', ]+push|(npm|pnpm|yarn|cargo)["', ]+publish|twine|kubectl|terraform|smtplib|boto3|aws-sdk|drop (table|database)|(requests|httpx|axios)\.(post|put|patch|delete))\b/i;
+
+/** The tool's name, if the path is one of the project's own copies of a tool. */
+export function toolAt(path: string, where: Where): string | undefined {
+  const full = resolve(where.folder, path);
+  // The file itself may be a link to the system's interpreter or to a package store.
+  return TOOL_PATH.test(path) && existsSync(full) && inRoots(dirname(full), where) ? basename(path) : undefined;
+}
+
+async function isCommitted(path: string): Promise<boolean> {
+  const args = ["--literal-pathspecs", "status", "--porcelain", "--ignored", "--untracked-files=all", "--", basename(path)];
+  const { code, stdout } = await tryGit(dirname(path), args);
+  return code === 0 && stdout === "";
+}
+
+/** A shell script is judged by its body. Other code runs only if it is a committed test or build script. */
+export async function fileUse([file = "", ...args]: string[], where: Where, shell = false): Promise<Use | undefined> {
+  const path = resolve(where.folder, file);
+  const name = basename(file).replace(/\.\w+$/, "");
+  const inTests = /(^|\/)(tests?|spec|__tests__)\//.test(relative(where.context.project, path));
+  if (namesShipping(name) || (!inTests && !namesCheck(name) && /^[\w:-]+$/.test(args[0] ?? "") && !args[0]?.startsWith("-") && namesShipping(args[0] ?? ""))) return SHIPPING;
+  const text = readText(path, where);
+  if (text === undefined) return undefined;
+  const writes = [".", ...fileUseOf([file, ...args]).files];
+  if (shell || /^#!.*\b(ba|z|da)?sh\b/.test(text.slice(0, 100).split("\n")[0] ?? "")) {
+    // The arguments are put where the script passes all of them on, so that they count.
+    const command = text.replace(/(?<=\s)("\$@"|\$@|"\$\{@\}")(?=\s|$)/g, () => lineOf(args));
+    return { ...running([{ command, cwd: where.folder }]), reads: [file], writes };
+  }
+  if (!namesCheck(basename(file)) || REACHES_OUT.test(text) || args.some((arg) => OPEN_ENDED.test(arg) || arg.includes("://"))) return undefined;
+  return (await isCommitted(path)) ? { kind: "proven", rule: "project-check-file", reads: [file], writes } : undefined;
+}
+
+/** A script's removal of build output that git ignores. */
+export async function cleaningUse([, ...words]: string[], where: Where): Promise<Use | undefined> {
+  const paths = knownOptions(words, "-r -R -f -v -g --recursive --force --glob")?.operands ?? [];
+  const isOutput = (path: string): boolean => {
+    const full = resolve(where.folder, path);
+    return !/\.\.|[$`{]/.test(path) && inRoots(full, where) && relative(where.folder, full).split("/").some((part) => buildOutput.test(part));
+  };
+  if (where.depth === 0 || paths.length === 0 || !paths.every(isOutput)) return undefined;
+  // What git would list is tracked, or is new work that it does not ignore.
+  const { code, stdout } = await tryGit(where.folder, ["ls-files", "--cached", "--others", "--exclude-standard", "--", ...paths]);
+  return code === 0 && stdout === "" ? { kind: "proven", rule: "build-output", writes: paths } : undefined;
+}

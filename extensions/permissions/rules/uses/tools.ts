@@ -1,0 +1,70 @@
+// Matches a command against the table of tools.
+import { hasOption, oneOf } from "../../../../lib/base/shell/options.ts";
+import { fileUseOf } from "../../../../lib/base/shell/reads.ts";
+import { programAskRule } from "../always-ask.ts";
+import type { Use, Where } from "../types.ts";
+import { namesCheck, namesShipping, SHIPPING } from "./names.ts";
+import { nearest, readText } from "./project.ts";
+import { OPEN_ENDED, TOOLS, type Tool } from "./tool-rows.ts";
+
+const REMOTE = /\b[a-z]+:\/\/(?!(localhost|127\.0\.0\.1)([:/]|$))/;
+const PLAIN_TASK = /^(all|clean|docs?|mypy|ruff|flake8|(py|pypy)[\d.]*(-\w+)*)$/;
+
+const compiled = TOOLS.map((tool) => ({ tool, names: oneOf(tool.names) }));
+
+/** Operands up to `--`, and the values of the options that name tasks. */
+function split({ valued = "", tasksIn = "" }: Tool, words: string[]): { operands: string[]; tasks: string[] } {
+  const [operands, tasks]: [string[], string[]] = [[], []];
+  const naming = tasksIn.split(" ").filter(Boolean);
+  for (let at = 0; at < words.length && words[at] !== "--"; at++) {
+    const word = words[at] ?? "";
+    const joined = naming.find((option) => word.startsWith(option.length > 2 ? `${option}=` : option) && word !== option);
+    if (joined) tasks.push(word.slice(joined.length).replace(/^=/, ""));
+    else if (naming.includes(word)) tasks.push(words[++at] ?? "");
+    else if (word && valued.split(" ").includes(word)) at++;
+    else if (!/^(-|\+(stable|beta|nightly|\d))/.test(word)) operands.push(word);
+  }
+  return { operands, tasks: tasks.flatMap((task) => task.split(",")) };
+}
+
+function fits(tool: Tool, operands: string[]): boolean {
+  const line = operands.join(" ");
+  if (tool.exceptVerbs && oneOf(tool.exceptVerbs).test(line)) return false;
+  if (!tool.verbs && !tool.goals) return true;
+  if (operands.length === 0) return tool.bare === true;
+  const allowed = oneOf(tool.verbs ?? tool.goals ?? "");
+  return tool.verbs ? allowed.test(line) : operands.every((goal) => allowed.test(goal) && !goal.includes(";"));
+}
+
+/** A single-dash word of several letters is one option for some tools, so only the first letter is taken as short. */
+function gives(words: string[], options: string | undefined): boolean {
+  const listed = options?.split(" ") ?? [];
+  return words.some((word) =>
+    word.startsWith("--")
+      ? hasOption([word], options) || listed.includes(word.slice(1).replace(/=.*/s, ""))
+      : listed.includes(word.replace(/=.*/s, "")) || listed.includes(word.slice(0, 2)),
+  );
+}
+
+export function toolUse([name = "", ...words]: string[], where: Where): Use | undefined {
+  const rows = compiled.filter(({ names }) => names.test(name));
+  if (rows.length === 0 || programAskRule([name, ...words])) return undefined;
+  for (const { tool } of rows) {
+    const { operands, tasks } = split(tool, words);
+    const exact = words.filter((word) => !word.startsWith("--") || tool.runs?.split(" ").some((it) => word.replace(/^-+|=.*/gs, "") === it.replace(/^-+/, "")));
+    if (gives(exact, tool.runs)) return { kind: "floor", reason: "hidden_command", rule: "tool-program" };
+    const named = tool.goals ? [...tasks, ...operands.filter((goal) => !fits(tool, [goal]))] : tasks;
+    if (named.some(namesShipping)) return SHIPPING;
+    if (!fits(tool, operands) || gives(words, tool.except) || gives(words, tool.runs)) continue;
+    if (words.some((word) => OPEN_ENDED.test(word) || REMOTE.test(word))) continue;
+    if (!tasks.every((task) => namesCheck(task) || PLAIN_TASK.test(task))) continue;
+    if (tool.tasksFile && tasks.length === 0) {
+      const text = readText(nearest(tool.tasksFile, where.folder, where), where);
+      if (text === undefined || /deploy|publish|release|upload/i.test(text)) continue;
+    }
+    // Bazel's labels start with two slashes, and are not paths.
+    const files = fileUseOf([name, ...words]).files.filter((file) => !(file.startsWith("//") && /^b(azel|uck)/.test(name)));
+    return { kind: "proven", rule: "project-tool", ...(tool.onlyReads ? { reads: files } : { writes: [".", ...files] }) };
+  }
+  return undefined;
+}
