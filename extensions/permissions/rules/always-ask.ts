@@ -50,7 +50,11 @@ function table(rows: Row[]): (name: string, words: string[]) => RuleMatch | unde
 const byProgram = table(PROGRAMS);
 const byGitVerb = table(GIT);
 const interpreters = INTERPRETERS.map((it) => ({ ...it, pattern: oneOf(it.names) }));
-const [networkModules, projectCode, runners] = [oneOf(NETWORK_MODULES), oneOf([PROJECT_CODE, ...TOOLS.flatMap((tool) => (tool.onlyReads ? [] : tool.names))].join(" ")), oneOf(RUNNERS)];
+const [networkModules, projectCode, runners] = [
+  oneOf(NETWORK_MODULES),
+  oneOf([PROJECT_CODE, ...TOOLS.flatMap((tool) => (tool.onlyReads ? [] : tool.names))].join(" ")),
+  oneOf(RUNNERS),
+];
 
 function interpreterAskRule({ inline, valued, standalone }: Interpreter, words: string[]): RuleMatch | undefined {
   // Its own options end at the file or module; the rest belong to that.

@@ -47,8 +47,12 @@ export const PROGRAMS: Row[] = [
     "delete-package": "del del-cli premove kill-port fkill",
     "remove-sources": { names: "tar gtar zip", options: "--remove-files --move" },
     "cmake-delete": { names: "cmake", line: /^-E (rm|remove)/ },
-    "other-vcs": { names: "hg svn jj sl", verbs: "push pull revert purge strip abandon restore delete rm remove commit ci git_push" },
-    "database-admin": "dropdb dropuser createdb createuser pg_restore pg_ctl(cluster)? pg_resetwal mysqladmin mysqlimport mongorestore mongoimport",
+    "other-vcs": {
+      names: "hg svn jj sl",
+      verbs: "push pull revert purge strip abandon restore delete rm remove commit ci git_push",
+    },
+    "database-admin":
+      "dropdb dropuser createdb createuser pg_restore pg_ctl(cluster)? pg_resetwal mysqladmin mysqlimport mongorestore mongoimport",
     "database-write": {
       names: "sqlite3? duckdb",
       line: /\b(insert|update|delete|drop|alter|create|replace|truncate|vacuum|attach|copy)\b|\.(read|restore|import|shell|system)|^(-\S+ )*\S*$/i,
@@ -58,7 +62,8 @@ export const PROGRAMS: Row[] = [
       exceptVerbs: "status info history current heads show validate version check compile parse revision new create",
     },
     "framework-migration": {
-      names: "prisma drizzle-kit knex sequelize(-cli)? typeorm\\S* mikro-orm diesel sqlx cargo flask django-admin django manage\\.py artisan console dotnet mix rails rake",
+      names:
+        "prisma drizzle-kit knex sequelize(-cli)? typeorm\\S* mikro-orm diesel sqlx cargo flask django-admin django manage\\.py artisan console dotnet mix rails rake",
       verbs: `migrate(:(?!status|make)\\S+)? push drop db_(push|seed|execute|upgrade|downgrade) (\\S+:)?db:(?!migrate:status|version)\\S+ seed:run
         migration[:_](run|revert|redo|up|down|fresh) (doctrine:)?(schema|database):(drop|sync|update) doctrine:(migrations:migrate|fixtures:load)
         (sqlx_|ef_)?database_(drop|reset|update|setup) sqlx_migrate flush loaddata reset_db ecto\\.(migrate|rollback|drop|reset|setup|create|load)`,
@@ -76,17 +81,24 @@ export const PROGRAMS: Row[] = [
       stripe twilio sentry-cli nixos-rebuild darwin-rebuild skopeo crane oras buildah mc s5cmd azcopy restic borg`,
     "database-client": `psql pgcli mysql mariadb mycli mongo mongosh (redis|valkey)-cli cqlsh clickhouse(-client)? sqlcmd sqlplus
       cockroach influx etcdctl cypher-shell snowsql usql turso pscale rabbitmqctl kafka-[\\w.-]+ kcat grpcurl`,
-    "release-tool": "semantic-release release-it release-please np standard-version goreleaser cargo-release bumpp vsce ovsx codecov",
+    "release-tool":
+      "semantic-release release-it release-please np standard-version goreleaser cargo-release bumpp vsce ovsx codecov",
     publish: {
       names: `lerna changeset nx hatch rye flit maturin cabal stack mix rebar3 gleam jsr mkdocs docusaurus mike buf cargo sbt lein
         setup\\.py dune-release conan helmfile`,
       verbs: "publish\\w* (gh-)?deploy upload release(?!-) hex\\.publish hex_publish",
     },
-    "version-bump": { names: `${NODE_MANAGERS} lerna changeset`, verbs: "version_\\S+ deploy config_(set|delete) cache_(clean|rm)" },
+    "version-bump": {
+      names: `${NODE_MANAGERS} lerna changeset`,
+      verbs: "version_\\S+ deploy config_(set|delete) cache_(clean|rm)",
+    },
     "package-runner": "npx pnpx bunx uvx corepack",
     deno: { names: "deno", exceptVerbs: "test lint fmt check bench coverage task" },
     "deno-remote": { names: "deno", line: /(^| )(https?|npm|jsr):/ },
-    "toolchain-install": { names: "playwright cypress mise asdf nvm fnm pyenv rbenv volta sdk stack cabal pre-commit", verbs: "install(-deps)? uninstall use upgrade update" },
+    "toolchain-install": {
+      names: "playwright cypress mise asdf nvm fnm pyenv rbenv volta sdk stack cabal pre-commit",
+      verbs: "install(-deps)? uninstall use upgrade update",
+    },
     "system-install": { names: "ninja meson cmake", line: /(^| )(--)?(un)?install( |$)/ },
     mail: "mail mailx sendmail mutt msmtp swaks",
     tunnel: "ngrok cloudflared lt localtunnel tailscale",
@@ -113,7 +125,10 @@ export const PROGRAMS: Row[] = [
     },
     "bare-bundle": { names: "bundle bundler", line: /^$/ },
     "uv-with": { names: "uv", line: /^run( -\S+( [^-]\S*)?)* --with/ },
-    "jvm-publish": { names: "mvnw? gradlew?", line: /(^|[ :])(deploy|publish\w*|release(:\w+)?|upload\w*|jib|jib:build|(flyway|liquibase)\S*)( |$)/ },
+    "jvm-publish": {
+      names: "mvnw? gradlew?",
+      line: /(^|[ :])(deploy|publish\w*|release(:\w+)?|upload\w*|jib|jib:build|(flyway|liquibase)\S*)( |$)/,
+    },
     container: {
       names: "docker podman nerdctl docker-compose podman-compose",
       exceptVerbs: "(compose_|container_|image_|volume_|network_)?(ps|ls|images|logs|version|info|top|port)",
@@ -150,7 +165,10 @@ export const PROGRAMS: Row[] = [
     "git-gui": "gitk",
     "manager-program": { names: NODE_MANAGERS, line: /(^| )--(script-shell|node-options|shell-mode|userconfig)\b/ },
     "make-program": { names: "g?make", line: /(^| )(--eval|-E|\.?SHELL(FLAGS)?=|MAKEFLAGS=)/ },
-    "framework-code": { names: "rails artisan manage\\.py django-admin mix", verbs: "runner console dbconsole tinker shell dbshell eval" },
+    "framework-code": {
+      names: "rails artisan manage\\.py django-admin mix",
+      verbs: "runner console dbconsole tinker shell dbshell eval",
+    },
   }),
   ...rows("persistence", { detach: "setsid disown daemonize start-stop-daemon" }),
 ];

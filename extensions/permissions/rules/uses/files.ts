@@ -26,7 +26,15 @@ export function toolAt(path: string, where: Where): string | undefined {
 }
 
 async function isCommitted(path: string): Promise<boolean> {
-  const args = ["--literal-pathspecs", "status", "--porcelain", "--ignored", "--untracked-files=all", "--", basename(path)];
+  const args = [
+    "--literal-pathspecs",
+    "status",
+    "--porcelain",
+    "--ignored",
+    "--untracked-files=all",
+    "--",
+    basename(path),
+  ];
   const { code, stdout } = await tryGit(dirname(path), args);
   return code === 0 && stdout === "";
 }
@@ -36,7 +44,15 @@ export async function fileUse([file = "", ...args]: string[], where: Where, shel
   const path = resolve(where.folder, file);
   const name = basename(file).replace(/\.\w+$/, "");
   const inTests = /(^|\/)(tests?|spec|__tests__)\//.test(relative(where.context.project, path));
-  if (namesShipping(name) || (!inTests && !namesCheck(name) && /^[\w:-]+$/.test(args[0] ?? "") && !args[0]?.startsWith("-") && namesShipping(args[0] ?? ""))) return SHIPPING;
+  if (
+    namesShipping(name) ||
+    (!inTests &&
+      !namesCheck(name) &&
+      /^[\w:-]+$/.test(args[0] ?? "") &&
+      !args[0]?.startsWith("-") &&
+      namesShipping(args[0] ?? ""))
+  )
+    return SHIPPING;
   const text = readText(path, where);
   if (text === undefined) return undefined;
   const writes = [".", ...fileUseOf([file, ...args]).files];
@@ -45,7 +61,12 @@ export async function fileUse([file = "", ...args]: string[], where: Where, shel
     const command = text.replace(/(?<=\s)("\$@"|\$@|"\$\{@\}")(?=\s|$)/g, () => lineOf(args));
     return { ...running([{ command, cwd: where.folder }]), reads: [file], writes };
   }
-  if (!namesCheck(basename(file)) || REACHES_OUT.test(text) || args.some((arg) => OPEN_ENDED.test(arg) || arg.includes("://"))) return undefined;
+  if (
+    !namesCheck(basename(file)) ||
+    REACHES_OUT.test(text) ||
+    args.some((arg) => OPEN_ENDED.test(arg) || arg.includes("://"))
+  )
+    return undefined;
   return (await isCommitted(path)) ? { kind: "proven", rule: "project-check-file", reads: [file], writes } : undefined;
 }
 
@@ -54,10 +75,23 @@ export async function cleaningUse([, ...words]: string[], where: Where): Promise
   const paths = knownOptions(words, "-r -R -f -v -g --recursive --force --glob")?.operands ?? [];
   const isOutput = (path: string): boolean => {
     const full = resolve(where.folder, path);
-    return !/\.\.|[$`{]/.test(path) && inRoots(full, where) && relative(where.folder, full).split("/").some((part) => buildOutput.test(part));
+    return (
+      !/\.\.|[$`{]/.test(path) &&
+      inRoots(full, where) &&
+      relative(where.folder, full)
+        .split("/")
+        .some((part) => buildOutput.test(part))
+    );
   };
   if (where.depth === 0 || paths.length === 0 || !paths.every(isOutput)) return undefined;
   // What git would list is tracked, or is new work that it does not ignore.
-  const { code, stdout } = await tryGit(where.folder, ["ls-files", "--cached", "--others", "--exclude-standard", "--", ...paths]);
+  const { code, stdout } = await tryGit(where.folder, [
+    "ls-files",
+    "--cached",
+    "--others",
+    "--exclude-standard",
+    "--",
+    ...paths,
+  ]);
   return code === 0 && stdout === "" ? { kind: "proven", rule: "build-output", writes: paths } : undefined;
 }

@@ -6,7 +6,8 @@ import { knownOptions, valuesOf } from "./words.ts";
 const FORGES: Record<string, { host: string; reading: RegExp }> = {
   gh: {
     host: "github.com",
-    reading: oneOf(`(pr|issue|run|workflow|release|repo|label|cache|ruleset|project|org)_(list|ls|view) (pr|issue|auth)_status
+    reading:
+      oneOf(`(pr|issue|run|workflow|release|repo|label|cache|ruleset|project|org)_(list|ls|view) (pr|issue|auth)_status
       pr_(diff|checks) run_watch ruleset_check project_(item|field)-list search_(code|commits|issues|prs|repos) status version`),
   },
   glab: {
@@ -46,14 +47,18 @@ function apiReads(words: string[]): boolean {
 export function forgeUse([name = "", ...words]: string[]): Use | undefined {
   const forge = FORGES[name];
   const { operands, values } = parseOptions(words, "-R --repo -q --jq");
-  if (!forge || values.some(({ option, value }) => /^(-q|--jq)$/.test(option) && ENVIRONMENT.test(value))) return undefined;
+  if (!forge || values.some(({ option, value }) => /^(-q|--jq)$/.test(option) && ENVIRONMENT.test(value)))
+    return undefined;
   if (words[0] === "api") return apiReads(words.slice(1)) ? READS : undefined;
   const verb = (knownOptions(words, "", "-R --repo", true)?.operands ?? []).slice(0, 2).join(" ");
   if (!forge.reading.test(verb)) return undefined;
   // For `gh run list`, -w names a workflow.
   const opens = `--web --hostname --show-token${verb.startsWith("run l") ? "" : " -w"}${verb.startsWith("auth") ? " -t -h" : ""}`;
   if (hasOption(words, opens, "-R -q -L -S")) return undefined;
-  const repos = [...values.filter(({ option }) => /^(-R|--repo)$/.test(option)).map(({ value }) => value.replace(/^=/, "")), ...(verb.startsWith("repo") ? operands : [])];
+  const repos = [
+    ...values.filter(({ option }) => /^(-R|--repo)$/.test(option)).map(({ value }) => value.replace(/^=/, "")),
+    ...(verb.startsWith("repo") ? operands : []),
+  ];
   const hosts = [
     ...[...operands, ...repos].flatMap((word) => /^(?:\w+:\/\/|\w+@)([^/]*)/.exec(word)?.[1] ?? []),
     ...repos.flatMap((repo) => (name === "gh" ? /^([^/]+)\/[^/]+\// : /^([^/]*[.:][^/]*)\/[^/]/).exec(repo)?.[1] ?? []),

@@ -17,7 +17,8 @@ interface Verb {
 }
 
 const REF = /^(-|[\w@][\w@/.~^-]*)$/;
-const refs = ({ operands }: Options, most: number): boolean => operands.length <= most && operands.every((it) => REF.test(it));
+const refs = ({ operands }: Options, most: number): boolean =>
+  operands.length <= most && operands.every((it) => REF.test(it));
 
 async function namesFiles(word: string, folder: string): Promise<boolean> {
   const { code, stdout } = await tryGit(folder, ["ls-files", "--", word]);
@@ -28,7 +29,9 @@ async function namesFiles(word: string, folder: string): Promise<boolean> {
 async function fetchesConfigured({ operands: [remote, ...refspecs] }: Options, folder: string): Promise<boolean> {
   const config = await readGitConfig(folder);
   const remotes = config.flatMap(({ key }) => /^remote\.(.+)\.url$/.exec(key)?.[1] ?? []);
-  const tracking = config.every(({ key, value }) => !/^remote\..+\.fetch$/.test(key) || !/:(?!refs\/remotes\/)/.test(value));
+  const tracking = config.every(
+    ({ key, value }) => !/^remote\..+\.fetch$/.test(key) || !/:(?!refs\/remotes\/)/.test(value),
+  );
   return tracking && (remote ? remotes.includes(remote) : remotes.length > 0) && refspecs.every((it) => REF.test(it));
 }
 
@@ -43,12 +46,18 @@ const VERBS: Record<string, Verb> = {
   },
   mv: { flags: "-v -k -n", files: "writes" },
   branch: { flags: "-q -t --track --no-track", holds: (parsed) => refs(parsed, 2) },
-  switch: { flags: "-q -t -d --quiet --track --no-track --detach", valued: "-c --create", holds: (parsed) => refs(parsed, 1) },
+  switch: {
+    flags: "-q -t -d --quiet --track --no-track --detach",
+    valued: "-c --create",
+    holds: (parsed) => refs(parsed, 1),
+  },
   checkout: {
     flags: "-q -t --quiet --track --no-track --detach",
     valued: "-b",
     holds: async (parsed, folder, words) =>
-      !words.includes("--") && refs(parsed, 1) && !(parsed.operands[0] && (await namesFiles(parsed.operands[0], folder))),
+      !words.includes("--") &&
+      refs(parsed, 1) &&
+      !(parsed.operands[0] && (await namesFiles(parsed.operands[0], folder))),
   },
   stash: {
     flags: "-u -k -q --include-untracked --keep-index --quiet --staged --index",

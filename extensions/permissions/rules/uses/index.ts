@@ -62,14 +62,25 @@ function passing(flags: string, valued = "", verb?: string): Reader {
 }
 
 const concurrently: Reader = ([, ...words], { folder }) => {
-  const parsed = knownOptions(words, "-k -r -g --kill-others --kill-others-on-fail --raw --group", "-n -c --names --prefix-colors");
-  return parsed && running(parsed.operands.map((it) => ({ command: it.replace(/^(npm|pnpm|yarn|bun):/, "$1 run "), cwd: folder })));
+  const parsed = knownOptions(
+    words,
+    "-k -r -g --kill-others --kill-others-on-fail --raw --group",
+    "-n -c --names --prefix-colors",
+  );
+  return (
+    parsed &&
+    running(parsed.operands.map((it) => ({ command: it.replace(/^(npm|pnpm|yarn|bun):/, "$1 run "), cwd: folder })))
+  );
 };
 
 /** The walker judges the command behind `uv run`. What is left is uv's own part. */
 const uvRun: Reader = (words, where) => {
-  const found = unwrap("uv", words.slice(1).map((text) => ({ text, known: true })));
-  if (typeof found !== "object" || [...found.wrapping.options.keys()].some((it) => /^(-p|--python|--with)$/.test(it))) return undefined;
+  const found = unwrap(
+    "uv",
+    words.slice(1).map((text) => ({ text, known: true })),
+  );
+  if (typeof found !== "object" || [...found.wrapping.options.keys()].some((it) => /^(-p|--python|--with)$/.test(it)))
+    return undefined;
   return nearest("pyproject.toml", where.folder, where) ? { kind: "proven", rule: "project-tool" } : undefined;
 };
 
@@ -130,5 +141,5 @@ export async function provenUse(words: string[], where: Where): Promise<Use | un
   const typed = where.depth === 0 && words.slice(1).some((word) => removers.test(word));
   if (typed && use.scripts.some(({ command }) => removers.test(command.replace(/^(env( \S+=\S*)*|shx) /, ""))))
     return { kind: "floor", reason: "destructive", rule: "delete" };
-  return where.fed ? { ...use, unsure: true } : use;
+  return where.fed ? { ...use, ...running(use.scripts, true) } : use;
 }

@@ -15,7 +15,8 @@ const VALUED = `-o --output -D --dump-header -w --write-out -m --max-time --conn
 const LOOPBACK = /^(?:(https?):\/\/)?(localhost|127\.0\.0\.1|\[::1\])(?::(\d{1,5}))?(?:[/?#][^\s`]*)?$/;
 const PLAIN_HEADER = /^(accept(-\w+)?|content-type|origin|cache-control|user-agent|range|if-[\w-]+):[^\n]*$/i;
 /** These hold a port for a service elsewhere, in whatever folder they were started. */
-const FORWARDER = /^(ssh|autossh|kubectl|oc|socat|ncat|nc|ngrok|cloudflared|gcloud|aws|fly(ctl)?|docker|podman|session-manager-plugin|.*proxy)$/;
+const FORWARDER =
+  /^(ssh|autossh|kubectl|oc|socat|ncat|nc|ngrok|cloudflared|gcloud|aws|fly(ctl)?|docker|podman|session-manager-plugin|.*proxy)$/;
 
 function isProjects({ cwd, command = "" }: Listener, project: string): boolean {
   return cwd !== undefined && isInside(project, cwd) && !FORWARDER.test(basename(command.split(" ")[0] ?? ""));
@@ -24,7 +25,11 @@ function isProjects({ cwd, command = "" }: Listener, project: string): boolean {
 function goesByProxy(host: string): boolean {
   const { http_proxy, https_proxy, HTTPS_PROXY, all_proxy, ALL_PROXY, no_proxy, NO_PROXY } = process.env;
   const direct = (no_proxy ?? NO_PROXY ?? "").split(/[\s,]+/);
-  return Boolean(http_proxy || https_proxy || HTTPS_PROXY || all_proxy || ALL_PROXY) && !direct.includes("*") && !direct.includes(host.replace(/[[\]]/g, ""));
+  return (
+    Boolean(http_proxy || https_proxy || HTTPS_PROXY || all_proxy || ALL_PROXY) &&
+    !direct.includes("*") &&
+    !direct.includes(host.replace(/[[\]]/g, ""))
+  );
 }
 
 export async function curlUse([, ...words]: string[], { context }: Where): Promise<Use | undefined> {

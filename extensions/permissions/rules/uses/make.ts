@@ -80,7 +80,8 @@ class Makefile {
         continue;
       }
       const line = raw.replace(/(?<!\\)#.*/, "").trim();
-      const [, name, operator = "", value = ""] = /^(?:(?:export|override)\s+)*([\w.-]+)\s*(:{0,3}=|[?+!]=)\s*(.*)$/.exec(line) ?? [];
+      const [, name, operator = "", value = ""] =
+        /^(?:(?:export|override)\s+)*([\w.-]+)\s*(:{0,3}=|[?+!]=)\s*(.*)$/.exec(line) ?? [];
       const [, optional, included] = /^([-s]?)include\s+(.*)$/.exec(line) ?? [];
       if (name) this.assign(name, operator, value, conditions > 0);
       else if (included) {
@@ -105,11 +106,20 @@ class Makefile {
   private rule(line: string): Rule | undefined {
     const [head = "", ...inline] = line.split(";");
     const [, targets, needs = ""] = /^([^:]*)::?(.*)$/s.exec(this.expand(head)) ?? [];
-    if (targets === undefined || targets.includes("$") || /^\.(ONESHELL|DEFAULT|SECONDEXPANSION|\w\.\w)\s*$/.test(targets)) this.unsure = true;
+    if (
+      targets === undefined ||
+      targets.includes("$") ||
+      /^\.(ONESHELL|DEFAULT|SECONDEXPANSION|\w\.\w)\s*$/.test(targets)
+    )
+      this.unsure = true;
     if (targets === undefined) return undefined;
     const variable = /([\w.-]+)\s*[:?+]?=/.exec(needs)?.[1];
     if (variable) this.varying.add(variable);
-    const rule = { targets: wordsOf(targets), needs: variable ? [] : wordsOf(needs.replace("|", " ")), recipe: inline.length > 0 ? [inline.join(";")] : [] };
+    const rule = {
+      targets: wordsOf(targets),
+      needs: variable ? [] : wordsOf(needs.replace("|", " ")),
+      recipe: inline.length > 0 ? [inline.join(";")] : [],
+    };
     this.rules.push(rule);
     return rule;
   }
@@ -124,10 +134,16 @@ class Makefile {
       const open = text[++at] ?? "";
       const close = open === "(" ? ")" : open === "{" ? "}" : undefined;
       const start = at + 1;
-      for (let level = 1; close && level > 0 && ++at < text.length; ) level += text[at] === open ? 1 : text[at] === close ? -1 : 0;
+      for (let level = 1; close && level > 0 && ++at < text.length; )
+        level += text[at] === open ? 1 : text[at] === close ? -1 : 0;
       if (open === "$") result += "$";
       else if (depth > MAX_DEPTH || ++this.steps > MAX_STEPS) result += UNKNOWN;
-      else result += this.value(close ? this.expand(text.slice(start, at), automatic, depth + 1) : open, automatic, depth + 1);
+      else
+        result += this.value(
+          close ? this.expand(text.slice(start, at), automatic, depth + 1) : open,
+          automatic,
+          depth + 1,
+        );
     }
     return result;
   }
@@ -136,10 +152,14 @@ class Makefile {
     const [, call, rest = ""] = /^([\w-]+)\s+(.*)$/s.exec(reference) ?? [];
     if (call === "shell") this.commands.push(rest);
     if (call === "eval" || call === "file") this.unsure = true;
-    if (call === "wildcard") return wordsOf(rest).flatMap((glob) => expandGlob(glob, this.folder) ?? UNKNOWN).join(" ");
+    if (call === "wildcard")
+      return wordsOf(rest)
+        .flatMap((glob) => expandGlob(glob, this.folder) ?? UNKNOWN)
+        .join(" ");
     const [first = "", second = "", third = ""] = rest.split(",");
     if (call === "patsubst") return replaced(first, second, third);
-    if (call === "call") return this.value(first.trim(), { ...automatic, ...Object.fromEntries(rest.split(",").entries()) }, depth);
+    if (call === "call")
+      return this.value(first.trim(), { ...automatic, ...Object.fromEntries(rest.split(",").entries()) }, depth);
     if (call) return UNKNOWN;
     const [, name = reference, from, to = ""] = /^([^:]+):(.*)=(.*)$/.exec(reference) ?? [];
     if (Object.hasOwn(automatic, name)) return automatic[name] ?? "";
@@ -158,7 +178,9 @@ class Makefile {
     let count = 0;
     for (const target of targets) {
       const own = this.rules.filter((rule) => rule.targets.includes(target));
-      const patterns = own.some((rule) => rule.recipe.length > 0) ? [] : this.rules.filter((rule) => rule.targets.some((it) => it.includes("%") && stemOf(it, target) !== undefined));
+      const patterns = own.some((rule) => rule.recipe.length > 0)
+        ? []
+        : this.rules.filter((rule) => rule.targets.some((it) => it.includes("%") && stemOf(it, target) !== undefined));
       if (own.length + patterns.length === 0 && !existsSync(resolve(this.folder, target))) this.unsure = true;
       if (++count > MAX_TARGETS) {
         this.unsure = true;
@@ -177,22 +199,32 @@ class Makefile {
 }
 
 export function makeUse([, ...written]: string[], where: Where): Use | undefined {
-  const words = written.filter((word, at) => !/^(-j|--jobs=)\d+$/.test(word) && !(written[at - 1] === "-j" && /^\d+$/.test(word)));
+  const words = written.filter(
+    (word, at) => !/^(-j|--jobs=)\d+$/.test(word) && !(written[at - 1] === "-j" && /^\d+$/.test(word)),
+  );
   const parsed = knownOptions(words, FLAGS, "-C --directory -f --file");
   const operands = parsed?.operands ?? words.filter((word) => !word.startsWith("-"));
   const goals = operands.filter((word) => !word.includes("="));
-  const given = new Map(operands.filter((word) => word.includes("=")).map((word) => [word.replace(/[:+?]*=.*/s, ""), word.replace(/^.*?=/s, "")]));
+  const given = new Map(
+    operands
+      .filter((word) => word.includes("="))
+      .map((word) => [word.replace(/[:+?]*=.*/s, ""), word.replace(/^.*?=/s, "")]),
+  );
   const variable = variableAskRule([...given.keys()]);
   if (variable) return { kind: "floor", ...variable };
   if (goals.some(namesShipping)) return SHIPPING;
   const cwd = resolve(where.folder, ...(parsed ? valuesOf(parsed, "-C --directory") : []));
   const named = parsed ? valuesOf(parsed, "-f --file") : [];
-  const files = named.length > 0 ? named : ["GNUmakefile", "makefile", "Makefile"].filter((name) => existsSync(resolve(cwd, name))).slice(0, 1);
+  const files =
+    named.length > 0
+      ? named
+      : ["GNUmakefile", "makefile", "Makefile"].filter((name) => existsSync(resolve(cwd, name))).slice(0, 1);
   if (files.length === 0) return { ...UNREAD, writes: [cwd] };
   const makefile = new Makefile(cwd, given, where);
   for (const file of files) makefile.read(file);
   const first = makefile.rules.flatMap((rule) => rule.targets).find((target) => !/^\.|%/.test(target));
-  const start = goals.length > 0 ? goals : wordsOf(makefile.expand("$(.DEFAULT_GOAL)").replace(UNKNOWN, "") || (first ?? ""));
+  const start =
+    goals.length > 0 ? goals : wordsOf(makefile.expand("$(.DEFAULT_GOAL)").replace(UNKNOWN, "") || (first ?? ""));
   if (makefile.follow(start).some(namesShipping)) return SHIPPING;
   const shell = /^(\S*\/)?(env )?(ba)?sh( -\w+| pipefail)*$/.test(makefile.expand("$(SHELL)").trim());
   // A variable that the makefile never names still reaches the programs through their environment.

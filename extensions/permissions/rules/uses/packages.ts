@@ -19,7 +19,13 @@ interface Manager {
 }
 
 const MANAGERS: Record<string, Manager> = {
-  npm: { flags: "-s -q --silent --quiet --if-present --ignore-scripts --no --no-install --offline", folder: "--prefix -C", filter: "-w --workspace", all: "-ws --workspaces", valued: "--loglevel" },
+  npm: {
+    flags: "-s -q --silent --quiet --if-present --ignore-scripts --no --no-install --offline",
+    folder: "--prefix -C",
+    filter: "-w --workspace",
+    all: "-ws --workspaces",
+    valued: "--loglevel",
+  },
   pnpm: {
     flags: "-s -w --silent --workspace-root --if-present --parallel --stream --sequential --no-bail --aggregate-output",
     folder: "-C --dir --prefix",
@@ -27,14 +33,27 @@ const MANAGERS: Record<string, Manager> = {
     all: "-r --recursive",
     valued: "--reporter --workspace-concurrency --loglevel",
   },
-  yarn: { flags: "-s --silent -p -t -v -i --parallel --topological --topological-dev", folder: "--cwd", filter: "--workspace", all: "-A --all" },
-  bun: { flags: "--silent --bun -b --if-present --no-install", folder: "--cwd", filter: "-F --filter", all: "--workspaces" },
+  yarn: {
+    flags: "-s --silent -p -t -v -i --parallel --topological --topological-dev",
+    folder: "--cwd",
+    filter: "--workspace",
+    all: "-A --all",
+  },
+  bun: {
+    flags: "--silent --bun -b --if-present --no-install",
+    folder: "--cwd",
+    filter: "-F --filter",
+    all: "--workspaces",
+  },
 };
 /** Commands of the managers themselves, which win over a script of the same name. The floor knows the rest. */
-const BUILT_IN = oneOf("bin cache config env help import init licenses list ls node pack patch\\S* pm root set setup store version why");
+const BUILT_IN = oneOf(
+  "bin cache config env help import init licenses list ls node pack patch\\S* pm root set setup store version why",
+);
 const DOWNLOAD: Use = { kind: "floor", reason: "network", rule: "package-runner" };
 
-const scriptsIn = (folder: string, where: Where): unknown => field(readData(join(folder, "package.json"), where), "scripts");
+const scriptsIn = (folder: string, where: Where): unknown =>
+  field(readData(join(folder, "package.json"), where), "scripts");
 
 /** A script with its pre and post scripts, in each package that has it. */
 function bodies(name: string, args: string[], folders: string[], where: Where): Script[] {
@@ -54,7 +73,11 @@ function scriptUse(names: string[], args: string[], folders: string[], where: Wh
 }
 
 function isInstalled(program: string, folders: string[], where: Where): boolean {
-  return /^\w[\w.-]*$/.test(program) && folders.length > 0 && folders.every((at) => nearest(`node_modules/.bin/${program}`, at, where));
+  return (
+    /^\w[\w.-]*$/.test(program) &&
+    folders.length > 0 &&
+    folders.every((at) => nearest(`node_modules/.bin/${program}`, at, where))
+  );
 }
 
 function installedUse(words: string[], folders: string[], where: Where): Use {
@@ -76,19 +99,25 @@ export function managerUse([name = "", ...written]: string[], where: Where): Use
   const manager = MANAGERS[name];
   if (!manager) return undefined;
   const words = name === "yarn" ? yarnWords(written) : written;
-  const [flags, valued] = [`${manager.flags} ${manager.all}`, `${manager.folder} ${manager.filter} ${manager.valued ?? ""}`];
+  const [flags, valued] = [
+    `${manager.flags} ${manager.all}`,
+    `${manager.folder} ${manager.filter} ${manager.valued ?? ""}`,
+  ];
   // npm takes its options from anywhere ahead of `--`. The others pass on all that follows the script's name.
   const first = knownOptions(words, flags, valued, name !== "npm");
   const [verb = "", ...rest] = first?.operands ?? [];
   const explicit = /^(run|run-script|exec|x)$/.test(verb);
-  const second = explicit && name !== "npm" ? knownOptions(rest, flags, valued, true) : { operands: explicit ? rest : [verb, ...rest], given: [] };
+  const second =
+    explicit && name !== "npm"
+      ? knownOptions(rest, flags, valued, true)
+      : { operands: explicit ? rest : [verb, ...rest], given: [] };
   if (!first || !second) {
     const own = words.includes("--") ? words.slice(0, words.indexOf("--")) : words;
     // An option that we do not know hides nothing from the floor: the command is read again without it.
     const unknown = own.findIndex((word) => word.startsWith("-") && !knownOptions([word], flags, valued));
     if (unknown < 0 || words.length > 64 || programAskRule([name, ...written])) return undefined;
     const use = managerUse([name, ...words.toSpliced(unknown, 1)], where);
-    return use?.kind === "scripts" ? { ...use, unsure: true } : use;
+    return use?.kind === "scripts" ? running(use.scripts, true) : use;
   }
   const parsed = { operands: second.operands, given: [...first.given, ...second.given] };
   const [target = "", ...given] = parsed.operands;
@@ -124,18 +153,29 @@ export function npxUse([, ...words]: string[], where: Where): Use | undefined {
 
 /** `npm-run-all` and its short forms. `node --run` takes one name, which is the same case. */
 export function runAllUse([, ...words]: string[], where: Where): Use | undefined {
-  const parsed = knownOptions(words, "-s -p -l -n -c --serial --sequential --parallel --print-label --silent --continue-on-error --run");
+  const parsed = knownOptions(
+    words,
+    "-s -p -l -n -c --serial --sequential --parallel --print-label --silent --continue-on-error --run",
+  );
   if (!parsed || words.includes("--")) return undefined;
   const folders = packageOf(where.folder, where);
   const all = folders.flatMap((at) => keysOf(scriptsIn(at, where)));
   const path = (name: string): string => name.replaceAll(":", "/");
   const names = parsed.operands.map((it) => all.filter((name) => it && picomatch.isMatch(path(name), path(it))));
   if (parsed.operands.some(namesShipping)) return SHIPPING;
-  return scriptUse(names.flat(), [], folders, where, names.some((found) => found.length === 0));
+  return scriptUse(
+    names.flat(),
+    [],
+    folders,
+    where,
+    names.some((found) => found.length === 0),
+  );
 }
 
-const MONOREPO_FLAGS = "--force --continue --no-cache --parallel --stream --affected --all --skip-nx-cache --no-bail --only --verbose";
-const MONOREPO_VALUED = "-F --filter --scope --concurrency --output-logs --log-order -t --target --targets -p --projects --base --head";
+const MONOREPO_FLAGS =
+  "--force --continue --no-cache --parallel --stream --affected --all --skip-nx-cache --no-bail --only --verbose";
+const MONOREPO_VALUED =
+  "-F --filter --scope --concurrency --output-logs --log-order -t --target --targets -p --projects --base --head";
 
 /** Turbo, Nx and Lerna. A task counts in every package, with the tasks that it depends on. */
 export function monorepoUse([name = "", ...words]: string[], where: Where): Use | undefined {
@@ -147,7 +187,9 @@ export function monorepoUse([name = "", ...words]: string[], where: Where): Use 
   let named = operands.filter((word, at) => at > 0 || !/^(run|run-many|affected)$/.test(word));
   if (name === "nx" && operands[0] === "run") named = named.map((it) => it.split(":")[1] ?? "");
   else if (name === "nx" && named.length === operands.length) named = named.slice(0, 1);
-  const tasks = new Set([...named, ...(parsed ? valuesOf(parsed, "-t --target --targets") : [])].flatMap((it) => it.split(",")));
+  const tasks = new Set(
+    [...named, ...(parsed ? valuesOf(parsed, "-t --target --targets") : [])].flatMap((it) => it.split(",")),
+  );
   const checks = [...tasks].every(namesCheck);
   const config = readData(nearest(name === "turbo" ? "turbo.json turbo.jsonc" : "nx.json", where.folder, where), where);
   const graph = field(config, "tasks") ?? field(config, "pipeline") ?? field(config, "targetDefaults");
@@ -164,9 +206,16 @@ export function monorepoUse([name = "", ...words]: string[], where: Where): Use 
   if (use.kind === "floor") return use;
   const rootTasks = [...tasks].filter((task) => field(graph, `//#${task}`));
   const commands = projects.flatMap((targets) =>
-    [...tasks].flatMap((task) => [["command"], ["options", "command"], ["options", "commands"]].flatMap((path) => textsOf(field(targets, task, ...path)))),
+    [...tasks].flatMap((task) =>
+      [["command"], ["options", "command"], ["options", "commands"]].flatMap((path) =>
+        textsOf(field(targets, task, ...path)),
+      ),
+    ),
   );
-  const more = [...rootTasks.flatMap((task) => bodies(task, [], packageOf(where.folder, where), where)), ...commands.map((command) => ({ command, cwd: where.folder }))];
+  const more = [
+    ...rootTasks.flatMap((task) => bodies(task, [], packageOf(where.folder, where), where)),
+    ...commands.map((command) => ({ command, cwd: where.folder })),
+  ];
   if (use.kind === "scripts") return { ...use, scripts: [...use.scripts, ...more] };
   return running(more, more.length === 0 || !parsed || !checks);
 }

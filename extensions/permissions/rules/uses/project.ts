@@ -12,11 +12,20 @@ const MAX_BYTES = 256 * 1024;
 export type Script = { command: string; cwd: string };
 type Judged = Exclude<Use, { kind: "floor" }>;
 
+/** Stands for the commands that could not be read. It is no known program, so it is never proven. */
+const UNSEEN = "unseen-command";
+
 export const UNREAD: Judged = { kind: "model", rule: "unread-script" };
 
 /** As safe as the scripts are. With `unsure`, more may run than they show, so they can only meet a floor rule. */
 export function running(scripts: Script[], unsure = false): Judged {
-  return { kind: "scripts", rule: "project-script", scripts, unsure };
+  const [first] = scripts;
+  if (unsure && !first) return UNREAD;
+  return {
+    kind: "scripts",
+    rule: "project-script",
+    scripts: unsure && first ? [...scripts, { ...first, command: UNSEEN }] : scripts,
+  };
 }
 
 export function inRoots(path: string, { context }: Where): boolean {

@@ -18,7 +18,9 @@ function split({ valued = "", tasksIn = "" }: Tool, words: string[]): { operands
   const naming = tasksIn.split(" ").filter(Boolean);
   for (let at = 0; at < words.length && words[at] !== "--"; at++) {
     const word = words[at] ?? "";
-    const joined = naming.find((option) => word.startsWith(option.length > 2 ? `${option}=` : option) && word !== option);
+    const joined = naming.find(
+      (option) => word.startsWith(option.length > 2 ? `${option}=` : option) && word !== option,
+    );
     if (joined) tasks.push(word.slice(joined.length).replace(/^=/, ""));
     else if (naming.includes(word)) tasks.push(words[++at] ?? "");
     else if (word && valued.split(" ").includes(word)) at++;
@@ -51,7 +53,11 @@ export function toolUse([name = "", ...words]: string[], where: Where): Use | un
   if (rows.length === 0 || programAskRule([name, ...words])) return undefined;
   for (const { tool } of rows) {
     const { operands, tasks } = split(tool, words);
-    const exact = words.filter((word) => !word.startsWith("--") || tool.runs?.split(" ").some((it) => word.replace(/^-+|=.*/gs, "") === it.replace(/^-+/, "")));
+    const exact = words.filter(
+      (word) =>
+        !word.startsWith("--") ||
+        tool.runs?.split(" ").some((it) => word.replace(/^-+|=.*/gs, "") === it.replace(/^-+/, "")),
+    );
     if (gives(exact, tool.runs)) return { kind: "floor", reason: "hidden_command", rule: "tool-program" };
     const named = tool.goals ? [...tasks, ...operands.filter((goal) => !fits(tool, [goal]))] : tasks;
     if (named.some(namesShipping)) return SHIPPING;
@@ -63,8 +69,14 @@ export function toolUse([name = "", ...words]: string[], where: Where): Use | un
       if (text === undefined || /deploy|publish|release|upload/i.test(text)) continue;
     }
     // Bazel's labels start with two slashes, and are not paths.
-    const files = fileUseOf([name, ...words]).files.filter((file) => !(file.startsWith("//") && /^b(azel|uck)/.test(name)));
-    return { kind: "proven", rule: "project-tool", ...(tool.onlyReads ? { reads: files } : { writes: [".", ...files] }) };
+    const files = fileUseOf([name, ...words]).files.filter(
+      (file) => !(file.startsWith("//") && /^b(azel|uck)/.test(name)),
+    );
+    return {
+      kind: "proven",
+      rule: "project-tool",
+      ...(tool.onlyReads ? { reads: files } : { writes: [".", ...files] }),
+    };
   }
   return undefined;
 }

@@ -48,5 +48,7 @@ export const isGiven = (parsed: Options, options: string): boolean => valuesOf(p
 
 /** A command line that gives exactly these words. */
 export function lineOf(words: string[]): string {
-  return words.map((word) => (/^[\w@%+:,./-][\w@%+=:,./-]*$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`)).join(" ");
+  return words
+    .map((word) => (/^[\w@%+:,./-][\w@%+=:,./-]*$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`))
+    .join(" ");
 }

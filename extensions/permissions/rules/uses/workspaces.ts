@@ -12,11 +12,16 @@ export function workspacePackages(folder: string, where: Where): string[] {
     const listed = field(readData(join(root, "package.json"), where), "workspaces");
     const patterns = [
       ...textsOf(field(listed, "packages") ?? listed),
-      ...["pnpm-workspace.yaml", "lerna.json"].flatMap((name) => textsOf(field(readData(join(root, name), where), "packages"))),
+      ...["pnpm-workspace.yaml", "lerna.json"].flatMap((name) =>
+        textsOf(field(readData(join(root, name), where), "packages")),
+      ),
     ].filter((pattern) => !pattern.startsWith("!"));
     if (patterns.length === 0) continue;
     const exclude = (path: string): boolean => basename(path) === "node_modules";
-    const found = globSync(patterns.map((pattern) => join(pattern, "package.json")), { cwd: root, exclude });
+    const found = globSync(
+      patterns.map((pattern) => join(pattern, "package.json")),
+      { cwd: root, exclude },
+    );
     return [...new Set(found.map((path) => dirname(resolve(root, path))))].filter((at) => at !== root);
   }
   return [];

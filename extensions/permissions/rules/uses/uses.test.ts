@@ -1,0 +1,194 @@
+// The commands here are data. Nothing runs them.
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { realpathSync } from "node:fs";
+import { createServer } from "node:http";
+import { test } from "node:test";
+import { makeWorld } from "../../../../test/support/world.ts";
+import { judgeShell } from "../shell.ts";
+
+const json = JSON.stringify;
+const installed = (folder, names) => Object.fromEntries(names.split(" ").map((name) => [`${folder}/${name}`, ""]));
+const KINDS = { runs: "safe", model: "unproven", asks: "floor" };
+
+/** `check` takes the commands for each verdict, separated by ` ¦ ` or line breaks. */
+async function project(t, committed = { "README.md": "a\n" }) {
+  const world = await makeWorld(t, { committed });
+  const cwd = realpathSync(world.cwd);
+  async function check(expected, vouched = true) {
+    const wrong = [];
+    for (const [verdict, commands] of Object.entries(expected)) {
+      for (const command of commands.split(/\s*[¦\n]\s*/)) {
+        const { kind, rule } = await judgeShell(
+          { command, cwd },
+          { project: cwd, extraRoots: [], protected: [], vouched },
+        );
+        if (kind !== KINDS[verdict]) wrong.push(`${command}: ${kind} ${rule}, not ${verdict}`);
+      }
+    }
+    assert.deepEqual(wrong, []);
+  }
+  return { ...world, cwd, check };
+}
+
+test("a tool's standard verbs run, and its other uses do not", async (t) => {
+  const { check } = await project(t, {
+    ...installed(
+      ".",
+      "gradlew mvnw manage.py artisan pyproject.toml Gemfile bin/rails .venv/bin/pytest vendor/bin/phpunit",
+    ),
+    "noxfile.py": "def release(session): ...\n",
+  });
+  const runs = `pytest -x -k parser ¦ python3 -m unittest discover ¦ .venv/bin/pytest ¦ python manage.py test shop ¦ tox -e py312,lint
+    uv run ruff check . ¦ poetry run mypy src ¦ coverage run -m pytest ¦ nox -s tests ¦ cargo +nightly clippy -- -D warnings
+    cargo build --release ¦ RUST_BACKTRACE=1 cargo test ¦ go test -race ./... ¦ ./mvnw -q -pl core clean verify
+    ./gradlew :app:test --tests Cart ¦ dotnet test ¦ bundle exec rspec spec/a_spec.rb ¦ bin/rails test ¦ rake test
+    vendor/bin/phpunit ¦ php artisan test ¦ mix test ¦ swift build ¦ flutter analyze ¦ cmake --build build -j 4 ¦ ctest
+    ninja -C build ¦ meson test -C build ¦ bazel test //core:all ¦ cabal test ¦ zig build test ¦ sbt test ¦ dune runtest
+    deno test ¦ bun test ¦ node --test`;
+  await check({
+    runs,
+    model: `cargo run ¦ go generate ./... ¦ vitest watch ¦ tsc --watch ¦ vite ¦ mvn exec:java ¦ gradle run ¦ nox ¦ tox -e other
+      cmake -P a.cmake ¦ pytest --base-url https://shop.example.invalid ¦ ls | xargs pytest ¦ python -m make ¦ rake other`,
+    asks: `mvn deploy ¦ ./gradlew publishToSonatype ¦ python manage.py migrate ¦ python -m django flush ¦ prisma migrate deploy
+      bundle exec rake db:drop ¦ bin/rails db:migrate ¦ php artisan migrate:fresh ¦ mix ecto.drop ¦ dotnet ef database update
+      go test -exec ./a ./... ¦ cargo test --config a=b ¦ gradle -I a.gradle test ¦ go build -o /usr/local/bin/a ¦ tox -e release
+      cmake --install build ¦ poetry run alembic upgrade head ¦ python -m alembic downgrade base ¦ rake deploy ¦ sbt test publish
+      psql -c 'drop table a' ¦ redis-cli flushall ¦ sqlite3 a.db 'delete from a' ¦ vagrant destroy ¦ deno run a.ts ¦ cd .. && pytest`,
+  });
+  await check({ asks: runs }, false);
+});
+
+test("a package script is judged by its name, its body, its hooks and its arguments", async (t) => {
+  const scripts = {
+    test: "vitest run",
+    build: "rm -rf dist && tsc -b",
+    "build:release": "cross-env NODE_ENV=production vite build",
+    "lint:js": "eslint .",
+    "lint:css": "stylelint src",
+    lint: "run-s lint:*",
+    all: "pnpm -r build && npm test",
+    dev: "vite",
+    tidy: "rm -rf src",
+    fresh: "rm -rf data",
+    cleanlib: "rm -rf lib",
+    docs: "typedoc",
+    postdocs: "git push",
+    deploy: "echo a",
+    loop: "npm run loop",
+  };
+  const { check } = await project(t, {
+    "package.json": json({ scripts, workspaces: ["packages/*"] }),
+    "packages/api/package.json": json({ name: "@shop/api", scripts: { test: "jest", build: "tsc", check: "tsc" } }),
+    "packages/site/package.json": json({ name: "site", scripts: { test: "wrangler deploy", build: "vite build" } }),
+    "turbo.json": json({ tasks: { check: { dependsOn: ["^test"] } } }),
+    ".gitignore": "dist\ndata\n",
+    "lib/a.js": "",
+    ...installed("node_modules/.bin", "tsc vercel rimraf other"),
+  });
+  await check({
+    runs: `npm test ¦ npm t -- -t cart ¦ npm run build ¦ yarn build:release ¦ pnpm lint ¦ bun run all ¦ npm test -w packages/api
+      pnpm --filter api test ¦ yarn workspace @shop/api test ¦ npm --prefix packages/api test ¦ turbo run build ¦ lerna run build
+      npx tsc --noEmit ¦ pnpm -F site exec tsc ¦ yarn tsc ¦ bunx tsc ¦ node_modules/.bin/tsc ¦ node --run test`,
+    model: "npm run dev ¦ npm run missing ¦ npm test -- --watch ¦ npx other ¦ npm test --odd ¦ ls | xargs npm test",
+    asks: `npm run deploy ¦ yarn release ¦ pnpm db:migrate ¦ npm run tidy ¦ npm run fresh ¦ npm run cleanlib ¦ npm run docs
+      npm run docs --odd ¦ npm run loop ¦ pnpm -r test ¦ pnpm --filter ...api test ¦ turbo check ¦ nx run site:deploy
+      npm run lint:js -- -o /etc/a ¦ npm test --script-shell=./a ¦ npm --prefix .. test ¦ npm version patch ¦ npx vercel
+      npx eslint ¦ npx tsc@5 ¦ npx -p a tsc ¦ pnpm dlx tsc ¦ npx rimraf dist ¦ pnpm install ¦ npm exec --package=a tsc`,
+  });
+  await check({ asks: "npm test ¦ npx tsc ¦ turbo run build" }, false);
+});
+
+test("a task is followed through its variables, includes and the tasks that it needs", async (t) => {
+  const { check } = await project(t, {
+    Makefile: `include tools.mk\nOBJ = $(SRC:.c=.o)\nSRC = a.c\n.PHONY: test\napp: $(OBJ)\n\t$(CC) -o $@ $^\n%.o: %.c\n\t$(CC) -c $<
+test: app\n\t@$(GO) test $(ARGS) \\\n\t  ./...\ncheck: test send\nsend:\n\t$(COPY) a b:\nnested:\n\t$(MAKE) send\nodd:\n\t$(firstword a b)\n`,
+    "tools.mk": "GO ?= go\nCOPY := scp\n",
+    "a.c": "",
+    justfile: `tool := "cargo"\n\ntest *args: lint\n  {{tool}} test {{args}}\n\nlint:\n  @cargo clippy\n\nci: test\n  git push\n`,
+    "Taskfile.yml": json({
+      tasks: { test: { cmds: ["go test {{.CLI_ARGS}}"] }, ci: { deps: ["test", "up"] }, up: ["helm upgrade a"] },
+    }),
+    "mise.toml": `[tasks.test]\nrun = "pytest"\n[tasks.ci]\ndepends = ["publish"]\n`,
+    "pyproject.toml": `[tool.poe.tasks]\ntest = "pytest"\nci = ["test", "up"]\nup = "twine upload"\n[tool.pdm.scripts]\nlint = "ruff check"\n`,
+    "composer.json": json({ scripts: { test: "phpunit", ci: ["@test", "@php artisan migrate"] } }),
+    "deno.json": json({ tasks: { test: "deno test" } }),
+  });
+  await check({
+    runs: `make ¦ make -j4 test ARGS=-v ¦ just ¦ just test --lib ¦ task test -- ./... ¦ mise run test ¦ poe test ¦ pdm run lint
+      pdm run pytest ¦ composer test ¦ composer run-script test ¦ deno task test`,
+    model: "make odd ¦ make missing ¦ make test OTHER=1 ¦ just missing ¦ task missing",
+    asks: `make check ¦ make nested ¦ make test GO=rm ¦ make test 'ARGS=; rm a' ¦ make SHELL=./a ¦ make deploy ¦ make -C .. test
+      just ci ¦ just lint ci ¦ just test --config a ¦ task ci ¦ task test up ¦ mise run ci ¦ poe ci ¦ composer ci ¦ composer install`,
+  });
+});
+
+test("a shell script is judged by its body, and other code runs only as a committed check", async (t) => {
+  const { check, write } = await project(t, {
+    "scripts/ci.sh": '#!/bin/sh\nset -eu\ngo vet ./...\ngo test "$@"\n',
+    "scripts/test.sh": "#!/bin/sh\ngit push\n",
+    "scripts/build.mjs": "",
+    "scripts/build-all.mjs": 'run("npm publish")',
+    "scripts/report.py": "",
+    "tests/runtests.py": "",
+    "tests/test_edited.py": "",
+  });
+  write({ "test_new.py": "", "tests/test_edited.py": "a" });
+  await check({
+    runs: "./scripts/ci.sh ./... ¦ bash scripts/ci.sh ¦ node scripts/build.mjs ¦ python3 tests/runtests.py migrations",
+    model: "python test_new.py ¦ python tests/test_edited.py ¦ python scripts/report.py ¦ node scripts/build-all.mjs",
+    asks: "sh scripts/test.sh ¦ ./scripts/ci.sh -exec a ¦ node scripts/deploy.js ¦ python scripts/report.py publish",
+  });
+});
+
+test("git runs where it loses nothing", async (t) => {
+  const { check, git } = await project(t, { "src/a.ts": "" });
+  git("remote", "add", "origin", "../elsewhere");
+  await check({
+    runs: `git add -A ¦ git add .github/workflows/a.yml ¦ git commit -am '-n is fine here' ¦ git checkout -b fix ¦ git switch -c fix main
+      git checkout main ¦ git branch topic ¦ git stash -u ¦ git stash pop ¦ git fetch ¦ git fetch --prune origin main ¦ git -C src add a.ts`,
+    model: "git commit --amend --no-edit ¦ git commit ¦ git add -f a ¦ git add -p ¦ git stash --all",
+    asks: `git commit -nm a ¦ git commit --no-verify -m a ¦ HUSKY=0 git commit -m a ¦ export SKIP=lint; git commit -m a ¦ git add .env
+      git commit -F .env ¦ git checkout src ¦ git checkout -- src ¦ git switch -f main ¦ git stash drop ¦ git pull ¦ git fetch other
+      git fetch https://example.invalid/a ¦ git fetch origin main:main ¦ git fetch --upload-pack=a origin ¦ git -C .. add a`,
+  });
+  git("config", "remote.origin.fetch", "+refs/*:refs/*");
+  await check({ asks: "git fetch" });
+});
+
+test("gh and glab run where they only read", async (t) => {
+  const { check } = await project(t);
+  await check({
+    runs: `gh pr view 7 --json title -q .title ¦ gh run list -w ci.yml ¦ gh -R a/b issue list ¦ gh pr diff https://github.com/a/b/pull/7
+      gh api repos/a/b/pulls --paginate ¦ gh api -X GET search/issues -f q=a ¦ gh api graphql -f 'query={ viewer { login } }'
+      gh auth status ¦ glab mr list -R group/sub/a ¦ glab api projects/1/issues`,
+    asks: `gh pr merge 7 ¦ gh pr view -w ¦ gh auth token ¦ gh auth status -t ¦ gh run download 1 ¦ gh pr list -R example.invalid/a/b
+      gh pr view https://example.invalid/a/b/pull/7 ¦ GH_HOST=example.invalid gh pr list ¦ gh api repos/a/b/issues -f title=a
+      gh api -XDELETE repos/a/b ¦ gh api --hostname example.invalid user ¦ gh api https://example.invalid ¦ gh api user -q env.GH_TOKEN
+      gh api graphql -f 'query=mutation { a }' ¦ gh api graphql -F query=@a ¦ gh api -X GET a -F b=@c ¦ glab api projects/1/variables
+      ls | xargs gh api`,
+  });
+  await check({ asks: "gh pr list" }, false);
+});
+
+test("a GET runs to the project's own server, and goes to the model for another loopback port", async (t) => {
+  const { check, cwd } = await project(t);
+  const [folder, exempt] = [process.cwd(), process.env.no_proxy];
+  const server = createServer().listen(0, "127.0.0.1");
+  t.after(() => {
+    server.close();
+    process.chdir(folder);
+    if (exempt === undefined) delete process.env.no_proxy;
+    else process.env.no_proxy = exempt;
+  });
+  process.env.no_proxy = "*";
+  await once(server, "listening");
+  const url = `http://localhost:${server.address().port}`;
+  await check({ model: `curl -s ${url}` });
+  process.chdir(cwd);
+  await check({
+    runs: `curl -fsS ${url}/health ¦ curl -o /dev/null -w '%{http_code}' ${url}`,
+    asks: `curl -X POST ${url} ¦ curl -d a ${url} ¦ curl -L ${url} ¦ curl -K a ${url} ¦ curl -x example.invalid ${url}
+      curl ${url}@example.invalid ¦ curl ${url} example.invalid ¦ curl -o a ${url} ¦ http_proxy=example.invalid curl ${url}`,
+  });
+});
