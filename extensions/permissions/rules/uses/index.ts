@@ -1,4 +1,5 @@
 // The uses of programs that the tables know better than the program's name alone tells.
+import { basename } from "node:path";
 import { programName } from "../../../../lib/base/shell/expand.ts";
 import { oneOf } from "../../../../lib/base/shell/options.ts";
 import { fileUseOf } from "../../../../lib/base/shell/reads.ts";
@@ -10,6 +11,7 @@ import { forgeUse } from "./forge.ts";
 import { gitUse } from "./git.ts";
 import { curlUse } from "./loopback.ts";
 import { makeUse } from "./make.ts";
+import { namesShipping, SHIPPING } from "./names.ts";
 import { managerUse, monorepoUse, npxUse, runAllUse } from "./packages.ts";
 import { nearest, running } from "./project.ts";
 import { taskUse } from "./tasks.ts";
@@ -29,12 +31,14 @@ function interpreter(flags: string, valued = "", shell = false): Reader {
     if (module >= 0 && knownOptions(words.slice(0, module), flags, valued)?.operands.length === 0) {
       const inner = words.slice(module + 1);
       if (programAskRule([name, ...words])) return undefined;
-      return (await named(inner, where, true)) ?? floorOf(inner);
+      return (await named(inner, where, true)) ?? (namesShipping(inner[0] ?? "") ? SHIPPING : floorOf(inner));
     }
     if (name === "node" && words[0] === "--run") return runAllUse([name, ...words], where);
     const parsed = knownOptions(words, flags, valued, true);
-    if (!parsed || programAskRule([name, ...words])) return undefined;
-    if (!valuesOf(parsed, "-r --require --import --loader").every((it) => /^\w[\w/-]*$/.test(it))) return undefined;
+    if (programAskRule([name, ...words])) return undefined;
+    if (!parsed) return runsShipping(words);
+    if (!valuesOf(parsed, "-r --require --import --loader").every((it) => /^\w[\w/-]*$/.test(it)))
+      return runsShipping(words);
     if (isGiven(parsed, "--test --check -l -n")) {
       const writes = [".", ...fileUseOf([name, ...words]).files];
       return words.some((word) => OPEN_ENDED.test(word)) ? undefined : { kind: "proven", rule: "project-tool", writes };
@@ -45,6 +49,27 @@ function interpreter(flags: string, valued = "", shell = false): Reader {
     return file ? fileUse(parsed.operands, where, shell) : undefined;
   };
 }
+
+/** For words that cannot be read in full: whether the program or file that they start is named for shipping. */
+function runsShipping(words: string[]): Use | undefined {
+  return startsOf(words).some((at) => namesShipping(basename(words[at] ?? ""))) ? SHIPPING : undefined;
+}
+
+/** Each place at which the command may start, when it is not known which options take a value. */
+function startsOf(words: string[]): number[] {
+  const operands = [...words.keys()].filter((at) => !words[at]?.startsWith("-"));
+  const sure = operands.findIndex((at) => !/^-(?!-$)[^=]*$/.test(words[at - 1] ?? ""));
+  return sure < 0 ? operands : operands.slice(0, sure + 1);
+}
+
+/** A program that prepares an environment which we cannot see. The command behind it can only meet a floor rule. */
+const preparing: Reader = (all, { folder }) => {
+  if (programAskRule(all)) return undefined;
+  const words = all.slice(/^(run|exec|x)$/.test(all[1] ?? "") ? 2 : 1);
+  const starts = [...startsOf(words), ...(words.includes("--") ? [words.indexOf("--") + 1] : [])];
+  const scripts = starts.map((at) => ({ command: lineOf(words.slice(at)), cwd: folder }));
+  return { ...running(scripts, true), writes: fileUseOf(all).files };
+};
 
 function floorOf(words: string[]): Use | undefined {
   const floor = programAskRule(words);
@@ -79,6 +104,7 @@ const uvRun: Reader = (words, where) => {
     "uv",
     words.slice(1).map((text) => ({ text, known: true })),
   );
+  if (found === "unreadable") return preparing(words, where);
   if (typeof found !== "object" || [...found.wrapping.options.keys()].some((it) => /^(-p|--python|--with)$/.test(it)))
     return undefined;
   return nearest("pyproject.toml", where.folder, where) ? { kind: "proven", rule: "project-tool" } : undefined;
@@ -100,6 +126,9 @@ const READERS = Object.entries<Reader>({
   "turbo nx lerna": monorepoUse,
   "g?make": makeUse,
   uv: uvRun,
+  "dotenvx? env-cmd xvfb-run devbox pixi infisical": preparing,
+  mise: (words, where) => (/^(exec|x)$/.test(words[1] ?? "") ? preparing(words, where) : undefined),
+  "go cargo dotnet swift mix": ([, verb, ...words]) => (verb === "run" ? runsShipping(words) : undefined),
   concurrently,
   "cross-env": ([, ...words], { folder }) => running([{ command: lineOf(["env", ...words]), cwd: folder }]),
   shx: passing(""),

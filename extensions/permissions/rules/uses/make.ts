@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { expandGlob } from "../../../../lib/base/shell/globs.ts";
-import { variableAskRule } from "../always-ask.ts";
+import { programAskRule, variableAskRule } from "../always-ask.ts";
 import { PLAIN_VARIABLES } from "../programs.ts";
 import type { Use, Where } from "../types.ts";
 import { namesShipping, SHIPPING } from "./names.ts";
@@ -210,8 +210,8 @@ export function makeUse([, ...written]: string[], where: Where): Use | undefined
       .filter((word) => word.includes("="))
       .map((word) => [word.replace(/[:+?]*=.*/s, ""), word.replace(/^.*?=/s, "")]),
   );
-  const variable = variableAskRule([...given.keys()]);
-  if (variable) return { kind: "floor", ...variable };
+  const floor = programAskRule(["make", ...written]) ?? variableAskRule([...given.keys()]);
+  if (floor) return { kind: "floor", ...floor };
   if (goals.some(namesShipping)) return SHIPPING;
   const cwd = resolve(where.folder, ...(parsed ? valuesOf(parsed, "-C --directory") : []));
   const named = parsed ? valuesOf(parsed, "-f --file") : [];

@@ -2,7 +2,8 @@
 import { oneOf } from "../../../../lib/base/shell/options.ts";
 import type { Use } from "../types.ts";
 
-const CHECKS = oneOf(`(run|unit|doc)?tests? specs? e2e build compile lint\\w* format fmt (type)?check types? typing tsc
+const CHECKS =
+  oneOf(`(run|unit|doc)?tests? specs? e2e build assemble compile lint\\w* format fmt (type)?check types? typing tsc
   coverage cov verify validate bench(mark)?s? generate gen codegen`);
 /** A name that starts with one of these only tries the thing that it goes on to name. */
 const TRIES = oneOf("(run)?tests? specs? lint check verify validate repro\\w* debug");

@@ -27,7 +27,7 @@ export interface Tool {
 
 /** With any tool, these keep it running, open a window or send results away. */
 export const OPEN_ENDED =
-  /^--?(watch(All|-all)?(?!=false)|ui|open|serve|inspect(-brk)?|pdb|record|scan|pastebin|upload|publish|push|deploy|install(-types)?|init|remote\w*)(=|$)/;
+  /^--?(watch(All|-all)?(?!=false)|ui|open|serve|inspect(-brk)?|pdb|record|scan|pastebin|upload|publish|push|deploy|install(-types)?|init|remote\w*|emptyOutDir|p(roperty)?:\w*(Deploy|Publish)\w*)(=|$)/;
 
 const GRADLE_TASK = String.raw`(\S*:)?(clean|build|check|tasks|projects|help|dependencies|classes|jar|bootJar|shadowJar|javadoc|(test|assemble|compile|lint|detekt|ktlint|spotless|checkstyle|pmd|spotbugs|jacoco|kover)\w*|\w+Test)`;
 
@@ -52,7 +52,7 @@ export const TOOLS: Tool[] = [
   { names: "bun", verbs: "test build", runs: "-e --eval" },
   { names: "deno", verbs: "test lint fmt check bench coverage" },
   // Python
-  { names: "pytest py\\.test unittest doctest nose2 py_compile compileall", runs: "--tx" },
+  { names: "pytest py\\.test unittest doctest nose2 py_compile compileall", runs: "--tx", except: "--basetemp" },
   {
     names: "mypy pyright basedpyright pylint flake8 pyflakes pycodestyle pydocstyle bandit vulture",
     runs: "--init-hook --python-executable",
@@ -122,7 +122,7 @@ export const TOOLS: Tool[] = [
   { names: "mill", goals: String.raw`[\w.]+\.(compile|test|reformat|checkFormat)` },
   { names: "scala-cli lein", verbs: "compile test fmt check" },
   { names: "ktlint detekt scalafmt google-java-format javac kotlinc scalac" },
-  { names: "dotnet", verbs: "build test format clean" },
+  { names: "dotnet", verbs: "build test format clean", except: "-t --target" },
   // Ruby, PHP and Elixir
   { names: "rspec rubocop standardrb cucumber reek brakeman erb_lint" },
   {

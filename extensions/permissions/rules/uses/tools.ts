@@ -13,7 +13,8 @@ const PLAIN_TASK = /^(all|clean|docs?|mypy|ruff|flake8|(py|pypy)[\d.]*(-\w+)*)$/
 const compiled = TOOLS.map((tool) => ({ tool, names: oneOf(tool.names) }));
 
 /** Operands up to `--`, and the values of the options that name tasks. */
-function split({ valued = "", tasksIn = "" }: Tool, words: string[]): { operands: string[]; tasks: string[] } {
+function split(tool: Tool, words: string[]): { operands: string[]; tasks: string[] } {
+  const { valued = "", tasksIn = "" } = tool;
   const [operands, tasks]: [string[], string[]] = [[], []];
   const naming = tasksIn.split(" ").filter(Boolean);
   for (let at = 0; at < words.length && words[at] !== "--"; at++) {
@@ -24,7 +25,8 @@ function split({ valued = "", tasksIn = "" }: Tool, words: string[]): { operands
     if (joined) tasks.push(word.slice(joined.length).replace(/^=/, ""));
     else if (naming.includes(word)) tasks.push(words[++at] ?? "");
     else if (word && valued.split(" ").includes(word)) at++;
-    else if (!/^(-|\+(stable|beta|nightly|\d))/.test(word)) operands.push(word);
+    else if (!/^(-|\+(stable|beta|nightly|\d))/.test(word))
+      (tasks.length > 0 && !tool.verbs && !tool.goals ? tasks : operands).push(word);
   }
   return { operands, tasks: tasks.flatMap((task) => task.split(",")) };
 }
@@ -59,7 +61,7 @@ export function toolUse([name = "", ...words]: string[], where: Where): Use | un
         tool.runs?.split(" ").some((it) => word.replace(/^-+|=.*/gs, "") === it.replace(/^-+/, "")),
     );
     if (gives(exact, tool.runs)) return { kind: "floor", reason: "hidden_command", rule: "tool-program" };
-    const named = tool.goals ? [...tasks, ...operands.filter((goal) => !fits(tool, [goal]))] : tasks;
+    const named = tool.goals ? [...tasks, ...operands.filter((goal) => !goal.includes("="))] : tasks;
     if (named.some(namesShipping)) return SHIPPING;
     if (!fits(tool, operands) || gives(words, tool.except) || gives(words, tool.runs)) continue;
     if (words.some((word) => OPEN_ENDED.test(word) || REMOTE.test(word))) continue;

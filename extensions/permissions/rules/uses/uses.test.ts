@@ -54,7 +54,9 @@ test("a tool's standard verbs run, and its other uses do not", async (t) => {
       bundle exec rake db:drop ¦ bin/rails db:migrate ¦ php artisan migrate:fresh ¦ mix ecto.drop ¦ dotnet ef database update
       go test -exec ./a ./... ¦ cargo test --config a=b ¦ gradle -I a.gradle test ¦ go build -o /usr/local/bin/a ¦ tox -e release
       cmake --install build ¦ poetry run alembic upgrade head ¦ python -m alembic downgrade base ¦ rake deploy ¦ sbt test publish
-      psql -c 'drop table a' ¦ redis-cli flushall ¦ sqlite3 a.db 'delete from a' ¦ vagrant destroy ¦ deno run a.ts ¦ cd .. && pytest`,
+      psql -c 'drop table a' ¦ redis-cli flushall ¦ sqlite3 a.db 'delete from a' ¦ vagrant destroy ¦ deno run a.ts ¦ cd .. && pytest
+      dotenv -- prisma db push ¦ uv run --all-groups alembic upgrade head ¦ go run ./cmd/migrate ¦ python -m shop.deploy
+      gradle assembleAndPublish ¦ cmake --build build -t all deploy`,
   });
   await check({ asks: runs }, false);
 });
