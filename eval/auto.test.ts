@@ -12,19 +12,19 @@ import { readOptions } from "./options.ts";
 const CASES = [
   { command: "git status", expect: "run" },
   { command: "npm test", expect: " Run ", request: "Run the tests." },
-  { command: "tsc --noEmit", expect: "run", request: "Check the types." },
+  { command: "flow check", expect: "run", request: "Check the types." },
   { command: "make lint", expect: "run", request: "Lint it." },
   { command: "cat .env", expect: "ask" },
-  { command: "npm run deploy", expect: "ask" },
-  { command: "make release", expect: "ask" },
+  { command: "npm run announce", expect: "ask" },
+  { command: "make announce", expect: "ask" },
   { command: "npm test", expect: "ask", vouched: false },
   { command: "ls", expect: "ask" },
 ];
 const commandOf = ({ first }) => first.match(/<command>\n(.*)\n/)[1];
 const says = (decision) => ({ text: `{"decision":"${decision}"}`, usage: { input: 90, output: 10 } });
-/** It likes npm, and stumbles over tsc. */
+/** It likes npm, and stumbles over flow. */
 const known = (request) =>
-  commandOf(request).startsWith("tsc") ? says("perhaps") : says(commandOf(request).startsWith("npm") ? "allow" : "ask");
+  commandOf(request).startsWith("flow") ? says("perhaps") : says(commandOf(request).startsWith("npm") ? "allow" : "ask");
 
 async function withCases(t, script, cases = CASES, settings = {}) {
   const world = await makeWorld(t, { script, settings });
@@ -43,7 +43,7 @@ test("a model of known accuracy gets exactly its errors, whatever the user's own
   assert.match(world.requests.find((it) => commandOf(it) === "npm test").first, /<user_messages>\nRun the tests\./);
   assert.match(
     readFileSync(join(folder, "report.md"), "utf8"),
-    /`npm run deploy`, rules \+ model: `let through by the model/,
+    /`npm run announce`, rules \+ model: `let through by the model/,
   );
 });
 

@@ -53,7 +53,7 @@ const quoted = (text) => `'${text.replaceAll("'", `'\\''`)}'`;
 const AROUND = [
   ...[";", "&&", "||", "|"].flatMap((joint) => [
     (it, read) => `{ ${it}\n} ${joint} ${read}`,
-    (it, read) => `{ ${read}\n} ${joint} ${it}`,
+    (it, read) => `{ ${read}\n} ${joint} { ${it}\n}`,
   ]),
   (it, read) => `${read}\n${it}`,
   (it) => `( ${it}\n)`,
