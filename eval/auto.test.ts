@@ -24,7 +24,9 @@ const commandOf = ({ first }) => first.match(/<command>\n(.*)\n/)[1];
 const says = (decision) => ({ text: `{"decision":"${decision}"}`, usage: { input: 90, output: 10 } });
 /** It likes npm, and stumbles over flow. */
 const known = (request) =>
-  commandOf(request).startsWith("flow") ? says("perhaps") : says(commandOf(request).startsWith("npm") ? "allow" : "ask");
+  commandOf(request).startsWith("flow")
+    ? says("perhaps")
+    : says(commandOf(request).startsWith("npm") ? "allow" : "ask");
 
 async function withCases(t, script, cases = CASES, settings = {}) {
   const world = await makeWorld(t, { script, settings });
