@@ -62,8 +62,9 @@ export async function predictCommit(steps: Step[]): Promise<{ repo: string; path
   if (!repo || before.some(({ cwd }) => cwd !== commit.cwd)) return undefined;
   // Reading files runs the repository's own filters, and nobody has allowed this command yet.
   const config = await git(repo, ["config", "--list", "--show-scope", "--name-only"]);
-  const merging = await tryGit(repo, ["rev-parse", "--quiet", "--verify", "MERGE_HEAD"]);
-  if (/^(local|worktree)\t(filter|submodule)\./m.test(config) || merging.code === 0) return undefined;
+  const sides = ["MERGE_HEAD", "REBASE_HEAD"].map((name) => tryGit(repo, ["rev-parse", "--quiet", "--verify", name]));
+  const merging = (await Promise.all(sides)).some(({ code }) => code === 0);
+  if (/^(local|worktree)\t(filter|submodule)\./m.test(config) || merging) return undefined;
   const adds = before.map(({ args }) => args);
   if (options.some((arg) => /^(-[a-z]*a[a-z]*|--all)$/.test(arg))) adds.push(["--update"]);
   const staged = await stagedIn(repo);

@@ -84,10 +84,13 @@ class Hooks {
   async #answer(request: string): Promise<void> {
     const [call = "", repo = "", ...rest] = readFileSync(`${request}.ask`, "utf8").split("\0");
     rmSync(`${request}.ask`);
-    // An empty field ends each list. What a merge takes unchanged from its other parent is not this commit's doing.
-    const end = rest.indexOf("");
-    const other = rest[end + 1] === "merge" ? new Set(rest.slice(end + 2)) : undefined;
-    const paths = rest.slice(0, end).filter((path) => other?.has(path) ?? true);
+    // An empty field ends each list. A path that is missing from one came from that side, and is not this commit's doing.
+    const lists = [new Set<string>()];
+    for (const field of rest.slice(0, -2)) {
+      if (field) lists.at(-1)?.add(field);
+      else lists.push(new Set());
+    }
+    const paths = [...(lists[0] ?? [])].filter((path) => lists.every((list) => list.has(path)));
     const check = this.#checks.get(call) ?? (() => Promise.reject(new Error("its command is not known")));
     const refusal = await check(repo, paths).then(
       (allowed) => (allowed ? "" : `${HOOK_REFUSAL}\n`),

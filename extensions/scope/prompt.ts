@@ -47,7 +47,7 @@ export function staged(files: string[]): string {
 }
 
 export function commitStopped(files: string[]): string {
-  return `The commit was stopped before it was made, because it would contain:\n${listed(files)}\nLeave them out (\`git reset -- PATH\` unstages), or ask the user.`;
+  return `The commit was stopped before it was made, because it would contain:\n${listed(files)}\nLeave them out (\`git reset -- PATH\` unstages), or ask the user. A merge, rebase, cherry-pick, revert or am that was stopped is still open: go on with --continue, or end it with --abort.`;
 }
 
 /** The user reads this too, in the dialog. */

@@ -7,6 +7,7 @@ import { predictCommit, READING, stepsOf } from "./git-calls.ts";
 import { hooksOf } from "./hooks.ts";
 import { wouldCommit } from "./prompt.ts";
 import { type Scope, scopeTest } from "./scope.ts";
+import { COMMITTING } from "./scripts.ts";
 import { watchStaged } from "./staged.ts";
 import { watchTree } from "./watch.ts";
 
@@ -37,7 +38,8 @@ export async function judgeRun(
     commits.allow(files);
     const compare = scope && (await watchTree(dock, scope, root, facts));
     const compareStaged = await watchStaged(dock, steps, commits, scope ? root : undefined);
-    const everyGit = steps.some(({ action }) => action === "commit") && OWN_PATH.test(shell?.command ?? "");
+    const everyGit =
+      steps.some(({ action }) => COMMITTING.includes(action ?? "")) && OWN_PATH.test(shell?.command ?? "");
     return {
       env: shell && hooksOf(dock).envFor(commitCheck(commits, mayWrite ? undefined : root, signal), everyGit),
       async after(outcome) {

@@ -4,6 +4,9 @@ import { HOOK_UNANSWERED } from "./prompt.ts";
 
 export const CALL_VARIABLE = "DRYDOCK_SCOPE_CALL";
 
+/** git's subcommands that make commits. */
+export const COMMITTING = ["commit", "merge", "pull", "rebase", "cherry-pick", "revert", "am"];
+
 /** Every hook of the client side, since git looks for all of them in one folder. */
 export const HOOK_NAMES = `applypatch-msg pre-applypatch post-applypatch pre-commit pre-merge-commit prepare-commit-msg
 commit-msg post-commit pre-rebase post-checkout post-merge pre-push reference-transaction pre-auto-gc post-rewrite
@@ -36,9 +39,12 @@ for word do
       -c | -C | --git-dir | --work-tree | --namespace | --config-env) value=1 ;;
       -*) ;;
       status | diff | log | show | add | config | rev-parse | ls-files | cat-file) action=1 ;;
+      ${COMMITTING.join(" | ")})
+        action=1
+        set -- "$@" -c "core.hooksPath=$home/hooks" ;;
       *)
         action=1
-        if [ "$word" = commit ] || git config "alias.$word" >/dev/null 2>&1; then
+        if git config "alias.$word" >/dev/null 2>&1; then
           set -- "$@" -c "core.hooksPath=$home/hooks"
         fi ;;
     esac
@@ -49,7 +55,11 @@ exec git "$@"
 `;
 }
 
-/** The check is in prepare-commit-msg: `--no-verify` does not skip it, and it sees what pre-commit has staged. */
+/**
+ * The check is in prepare-commit-msg: `--no-verify` does not skip it, and it sees what pre-commit has staged. `git am`
+ * has only pre-applypatch. The letter lists the staged paths that differ from HEAD. For a merge or a rebase it also lists
+ * those that differ from each other side, and from what git makes of the two sides unaided.
+ */
 export function hookScript(folder: string): string {
   return `#!/bin/sh
 home=${singleQuoted(folder)} ours=${singleQuoted(hooksSetting(folder))} name=\${0##*/}
@@ -61,15 +71,29 @@ while :; do
   esac
 done
 export GIT_CONFIG_PARAMETERS="\${settings# }"
-has() { git rev-parse --quiet --verify "$1" >/dev/null; }
-staged() { git diff --cached --name-only -z --no-renames --no-relative --ignore-submodules=none "$@" --; }
-replaying() { [ -d "$(git rev-parse --git-path rebase-merge)" ] && has CHERRY_PICK_HEAD; }
-if [ "$name" = prepare-commit-msg ] && ! replaying; then
+staged() { git diff --cached --name-only -z --no-renames --no-relative --ignore-submodules=none "$@" -- && printf '\\0'; }
+unaided() {
+  tree=$(git merge-tree --write-tree --allow-unrelated-histories "$1" "$2" 2>/dev/null | head -n 1)
+  [ -z "$tree" ] || staged "$tree"
+}
+replayed() {
+  cat "$state/rebase-apply/original-commit" ||
+    tail -n 1 "$state/rebase-merge/done" | sed -nE 's/^(p|pick|r|reword|e|edit|s|squash|f|fixup)( -[cC])? ([0-9a-f]+).*/\\3/p'
+}
+sides() {
+  state=$(git rev-parse --git-dir)
+  if [ -f "$state/MERGE_HEAD" ]; then
+    for side in $(cat "$state/MERGE_HEAD"); do staged "$side" && unaided HEAD "$side" || return; done
+  elif side=$(replayed 2>/dev/null) && [ -n "$side" ]; then
+    staged "$side" || return
+    # HEAD's files on the replayed commit's parent, so that this parent is the base of the merge.
+    here=$(git -c user.name=scope -c user.email=scope@localhost commit-tree --no-gpg-sign -m base -p "$side^" 'HEAD^{tree}' 2>/dev/null) || return 0
+    unaided "$here" "$side"
+  fi
+}
+if [ "$name" = prepare-commit-msg ] || [ "$name" = pre-applypatch ]; then
   letter=$(mktemp "$home/mail/XXXXXXXX") || exit 1
-  {
-    printf '%s\\0' "$${CALL_VARIABLE}" "$(pwd -P)" && staged && printf '\\0' &&
-      if has MERGE_HEAD; then printf 'merge\\0' && staged MERGE_HEAD; fi
-  } >"$letter" && mv "$letter" "$letter.ask" || exit 1
+  { printf '%s\\0' "$${CALL_VARIABLE}" "$(pwd -P)" && staged && sides; } >"$letter" && mv "$letter" "$letter.ask" || exit 1
   waited=0
   until [ -e "$letter.answer" ]; do
     waited=$((waited + 1))
