@@ -18,6 +18,14 @@ const TOOLCHAINS = `.nvm .volta .fnm .bun .deno .asdf .pyenv .rbenv .rvm .rustup
 const PREFERENCES = `.gitconfig .gitignore_global .config/git/config .config/git/ignore .config/git/attributes
   .agents/skills`.split(/\s+/);
 
+/** Where Docker Desktop, Colima, Lima, OrbStack, Rancher Desktop and Podman keep their sockets in home. */
+const ENGINES = [
+  ...[".docker/run", ".docker/desktop", "Library/Containers/com.docker.docker", ".colima", ".config/colima", ".lima"],
+  ...[".orbstack/run", ".rd/docker.sock", "Library/Application Support/rancher-desktop/lima"],
+  ...[".local/share/rancher-desktop/lima", ".local/share/containers/podman/machine"],
+];
+const GPG_SOCKETS = ["S.gpg-agent", "S.gpg-agent.ssh", "S.gpg-agent.extra", "S.gpg-agent.browser", "S.dirmngr"];
+
 /** These tools fail outright when their cache in home is read-only. */
 const CACHES = ["npm_config_cache", "YARN_CACHE_FOLDER", "BUN_INSTALL_CACHE_DIR", "UV_CACHE_DIR", "GOCACHE"];
 
@@ -47,14 +55,21 @@ function mayBeShown(path: string): boolean {
 /** Sockets whose servers run commands for whoever connects. With no network, also those that reach out or sign. */
 export function serviceSockets(network: boolean): string[] {
   const { XDG_RUNTIME_DIR: runtime = `/run/user/${process.getuid?.()}`, TMUX, SSH_AUTH_SOCK } = process.env;
+  const { DOCKER_HOST, CONTAINER_HOST, COLIMA_HOME, LIMA_HOME, GNUPGHOME = join(homedir(), ".gnupg") } = process.env;
   const runners = [
+    ...ENGINES.map((name) => join(homedir(), name)),
+    ...[DOCKER_HOST, CONTAINER_HOST].map((address) => address?.match(/^unix:\/\/(.+)/)?.[1]),
+    ...[COLIMA_HOME, LIMA_HOME, join(tmpdir(), "podman")],
     ...["/var/run/docker.sock", "/run/podman", "/run/containerd", "/run/dbus", "/run/systemd/private"],
     ...["bus", "systemd", "docker.sock", "podman"].map((name) => join(runtime, name)),
     `/tmp/tmux-${process.getuid?.()}`,
     TMUX?.split(",")[0],
   ];
   const others = [SSH_AUTH_SOCK, join(runtime, "gnupg"), "/run/systemd/resolve", "/run/nscd", "/tmp/.X11-unix"];
-  return [...runners, ...(network ? [] : others)].filter((path): path is string => isAbsolute(path ?? ""));
+  others.push(...GPG_SOCKETS.map((name) => join(GNUPGHOME, name)));
+  return [...runners, ...(network ? [] : others)].filter(
+    (path): path is string => path !== undefined && isAbsolute(path) && !isInside(path, homedir()),
+  );
 }
 
 /** Points package caches at a temporary folder. The real ones stay read-only: unconfined programs run what they hold. */

@@ -3,8 +3,11 @@ import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { test } from "node:test";
 import * as fc from "fast-check";
+import { openSession } from "../../../test/support/session.ts";
 import { makeWorld, writeFiles } from "../../../test/support/world.ts";
+import { isInside } from "../../base/paths.ts";
 import { bubblewrapArguments } from "./bubblewrap.ts";
+import { serviceSockets } from "./places.ts";
 import { accessTo, layersOf } from "./policy.ts";
 import { seatbeltArguments } from "./seatbelt.ts";
 
@@ -34,4 +37,25 @@ test("Seatbelt gets deeper rules later, and paths only as parameters", () => {
   assert.match(profile, /\(deny network\*\)$/);
   assert.doesNotMatch(profile, /\/h/);
   assert.deepEqual(rest.slice(0, 6), ["-D", "P0=/h", "-D", 'P1=/h/p")', "-D", 'P2=/h/p")/.pi']);
+});
+
+test("Seatbelt closes the container engines' sockets in home, and with no network the agents' too", async (t) => {
+  const env = { DOCKER_HOST: "unix:///srv/made-up/engine.sock", SSH_AUTH_SOCK: "/srv/made-up/agent" };
+  const { home } = await openSession(t, { features: [], env });
+  const isClosed = (network) => (socket) => {
+    const policy = { writable: [home], readable: [], hidden: [], sockets: serviceSockets(network), network };
+    const [, profile, ...rest] = seatbeltArguments(policy);
+    const rules = [...profile.matchAll(/^\(deny network-outbound file-write\* \(subpath \(param "(P\d+)"/gm)];
+    const closed = rules.map(([, name]) => rest.find((it) => it.startsWith(`${name}=`)).slice(name.length + 1));
+    return closed.some((path) => isInside(path, socket.replace("~", home)));
+  };
+  const engines = [
+    ...["~/.docker/run/docker.sock", "~/Library/Containers/com.docker.docker/Data/docker.raw.sock"],
+    ...["~/.colima/default/docker.sock", "~/.orbstack/run/docker.sock", "~/.rd/docker.sock"],
+    ...["~/.local/share/containers/podman/machine/qemu/podman.sock", "/srv/made-up/engine.sock"],
+  ];
+  const agents = ["/srv/made-up/agent", "~/.gnupg/S.gpg-agent"];
+  const all = [...engines, ...agents, "~/.orbstack/bin/docker", "~/project/app.sock"];
+  assert.deepEqual(all.filter(isClosed(true)), engines);
+  assert.deepEqual(all.filter(isClosed(false)), [...engines, ...agents]);
 });

@@ -16,6 +16,7 @@ export function seatbeltArguments(policy: Policy): string[] {
     return `(param "P${paths.indexOf(path)}")`;
   };
   const layers = layersOf(policy);
+  const sockets = policy.sockets.map((path): Layer => ({ path: realPath(path), access: "read" }));
   const profile = [
     "(version 1)",
     "(allow default)",
@@ -24,8 +25,9 @@ export function seatbeltArguments(policy: Policy): string[] {
     "(deny file-write*)",
     '(allow file-write-data (subpath "/dev"))',
     ...layers.flatMap(({ path, access }) => RULES[access].map((rule) => `(${rule} (subpath ${parameter(path)}))`)),
-    ...pinnedFolders(layers).map((path) => `(deny file-write-unlink (literal ${parameter(path)}))`),
-    ...policy.sockets.map((path) => `(deny network-outbound (subpath ${parameter(realPath(path))}))`),
+    ...pinnedFolders([...layers, ...sockets]).map((path) => `(deny file-write-unlink (literal ${parameter(path)}))`),
+    // A socket that could be renamed could be reached under its new name.
+    ...sockets.map(({ path }) => `(deny network-outbound file-write* (subpath ${parameter(path)}))`),
     ...(policy.network ? [] : ["(deny network*)"]),
   ];
   return ["-p", profile.join("\n"), ...paths.flatMap((path, n) => ["-D", `P${n}=${path}`]), "--"];
