@@ -74,7 +74,10 @@ test("a lane is told only of its worktree, and cannot edit or write outside it",
 test("the result warns when the main checkout changed during the run", async (t) => {
   const pi = await open(t, { Stray: [bash("echo x > ../../project/stray.txt")] });
   withoutSandbox(pi);
-  assert.match((await pi.tool("swarm", fixItems("Stray"))).text, /Warning: the main checkout changed.*stray\.txt/);
+  assert.match(
+    (await pi.tool("swarm", fixItems("Stray"))).text,
+    /lanes ran without the sandbox.*Warning: the main checkout changed.*stray\.txt/s,
+  );
 });
 
 test("with no sandbox, a lane's commit is undone, its change kept, and what it left running is ended", async (t) => {

@@ -9,6 +9,7 @@ import { boundedSnapshot, diffStat } from "../../../lib/work/git/snapshot.ts";
 import { projectContext } from "../../../lib/work/lanes/context.ts";
 import { spendLine } from "../../../lib/work/lanes/records.ts";
 import type { Engine } from "../../../lib/work/lanes/types.ts";
+import { unconfinedNote } from "../../../lib/work/sandbox/unconfined.ts";
 import {
   addWorktree,
   laneInWorktree,
@@ -71,6 +72,9 @@ export async function fix(dock: Dock, request: Request, signal?: AbortSignal): P
       state.checks = await checkFix(dock, state.item, state, run.lanes.signal);
       await noteFixes(state);
     }
+    // Codex has a sandbox of its own.
+    const unconfined = engine.gated && states.length > 0 && (await unconfinedNote(dock, "The lanes"));
+    if (unconfined) notes.push(unconfined);
     const { files } = await diffStat(repo.root, start.tree, (await boundedSnapshot(repo.root)).tree);
     if (files.length > 0) {
       notes.push(

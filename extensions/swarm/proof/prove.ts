@@ -11,7 +11,8 @@ import { commitTree } from "../../../lib/work/git/snapshot.ts";
 import { withoutWithheld } from "../../../lib/work/git/withheld.ts";
 import { projectContext } from "../../../lib/work/lanes/context.ts";
 import type { ContextFile } from "../../../lib/work/lanes/types.ts";
-import { backendOf } from "../../../lib/work/sandbox/backend.ts";
+import { unconfinedNote, whyNoOwnProofs } from "../../../lib/work/sandbox/unconfined.ts";
+import { whyNotUntrusted } from "../../../lib/work/sandbox/untrusted.ts";
 import { laneInWorktree, startingPoint } from "../../../lib/work/worktrees/create.ts";
 import { withTemporaryWorktree } from "../../../lib/work/worktrees/temporary.ts";
 import { type ChangedRepo, repoOf } from "../review/change.ts";
@@ -46,13 +47,13 @@ export async function proveFindings(
 ): Promise<void> {
   const { lanes, report } = progress;
   if (findings.length === 0 || lanes.signal.aborted) return;
-  const backend = await backendOf(dock);
-  if ("fix" in backend) {
-    report.warnings.push(
-      `No proof was tried: proofs run only in the sandbox, which needs ${backend.what}. ${backend.fix}`,
-    );
+  const refusal = await (report.target ? whyNotUntrusted(dock) : whyNoOwnProofs(dock));
+  if (refusal) {
+    report.warnings.push(`No proof was tried: ${refusal}`);
     return;
   }
+  const unconfined = await unconfinedNote(dock, "The proofs and their lanes");
+  if (unconfined && !report.warnings.includes(unconfined)) report.warnings.push(unconfined);
   const { target } = report;
   const { root } = foldersOf(report);
   const withholds = await gateOf(dock).withholds();

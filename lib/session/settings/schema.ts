@@ -151,6 +151,11 @@ export const settingsSchema = Type.Object({
   lanes: Type.Object({
     stallMinutes: amount(3, 1440, "Silence after which the widget marks a lane as stalled."),
     timeoutMinutes: amount(30, 1440, "Time after which a lane is stopped."),
+    withoutSandbox: Type.Boolean({
+      default: false,
+      description: "Where the sandbox cannot start, proofs of your own changes and their lanes run without it.",
+      ...USER_ONLY,
+    }),
   }),
   ship: Type.Object({
     bots: texts("Bots whose review comments `/ship` acts on, such as `coderabbitai[bot]`.", USER_ONLY),

@@ -2,6 +2,8 @@ import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { tryLstat } from "../../base/paths.ts";
 import type { Dock } from "../../session/dock.ts";
 import { type Backend, backendOf } from "./backend.ts";
+import { withGitGuard } from "./git-guard/install.ts";
+import { holdGitLink } from "./git-link.ts";
 import { isUntrustedRoot } from "./lane-folders.ts";
 import { cacheVariables } from "./places.ts";
 import { type Plan, planFor } from "./plan.ts";
@@ -36,7 +38,8 @@ export async function confine(dock: Dock, command: Command, laneRoot?: string): 
   return "fix" in backend ? undefined : wrapInSandbox(backend, plan, { ...command, env });
 }
 
-export function wrapInSandbox(backend: Backend, plan: Plan, command: Command): Confined {
+export function wrapInSandbox(backend: Backend, given: Plan, command: Command): Confined {
+  const { plan, env } = withGitGuard(given, command.env);
   const { policy, reserved } = plan;
   // Bubblewrap can protect only what exists. An empty `commondir` would break git, so that one is set aside afterwards.
   const sweep = (): void => {
@@ -47,7 +50,8 @@ export function wrapInSandbox(backend: Backend, plan: Plan, command: Command): C
     for (const path of reserved.folders) reserve(path, () => mkdirSync(path, { recursive: true }));
     for (const path of reserved.files) reserve(path, () => writeFileSync(path, "", { flag: "a" }));
   }
-  const { program, args, cwd, env } = command;
+  const { program, args, cwd } = command;
+  const release = holdGitLink(plan.root);
   return {
     command: {
       program: backend.program,
@@ -57,7 +61,10 @@ export function wrapInSandbox(backend: Backend, plan: Plan, command: Command): C
     },
     network: policy.network,
     explain: (output, failed) => explain(plan, output, failed),
-    sweep,
+    sweep() {
+      release();
+      sweep();
+    },
   };
 }
 

@@ -7,6 +7,7 @@ import { isInside, realPath, tryLstat } from "../../base/paths.ts";
 import { dataPath } from "../../host/data-path.ts";
 import type { Dock } from "../../session/dock.ts";
 import { type GitConfigEntry, pathSetting, readGitConfig } from "../git/read-config.ts";
+import { restoreGitLink } from "./git-link.ts";
 import { isUntrustedRoot, mainCheckoutOf, worktreeFolders } from "./lane-folders.ts";
 import { serviceSockets, toolchains } from "./places.ts";
 import { accessTo, layersOf, type Mode, type Policy } from "./policy.ts";
@@ -53,6 +54,7 @@ export async function planFor(dock: Dock, laneRoot?: string): Promise<Plan | und
 export function planOf(request: PlanRequest): Plan {
   const { mode, hidden, project, cwd, laneRoot, settings } = request;
   const root = laneRoot ?? project;
+  restoreGitLink(root);
   const git = gitFoldersOf(root);
   const gitFolders = git ? [git.common, git.own] : [];
   const own = request.own ?? (mode === "read-only" ? [] : [root, ...(laneRoot ? [] : gitFolders)]);
@@ -79,7 +81,7 @@ export function planOf(request: PlanRequest): Plan {
 
   const folders = [...new Set([root, laneRoot ?? realPath(cwd)])].map((it) => join(it, CONFIG_DIR_NAME));
   const reserved: Plan["reserved"] = { folders, files: [], absent: [] };
-  const guarded = git?.own === join(root, ".git") ? [] : [join(root, ".git")];
+  const guarded = git?.own === realPath(join(root, ".git")) ? [] : [join(root, ".git")];
   if (git) {
     folders.push(join(git.common, "hooks"));
     reserved.files.push(...[...new Set(gitFolders)].map((folder) => join(folder, "config.worktree")));

@@ -1,8 +1,8 @@
 // Where a project and its git data are. A confined command can write the files that say so, so each claim is checked.
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
-import { isInside, realPath, tryLstat } from "../../base/paths.ts";
+import { isInside, realPath, realPathOrSelf, tryLstat } from "../../base/paths.ts";
 
 export interface GitFolders {
   /** This checkout's index and HEAD. */
@@ -26,23 +26,38 @@ export function projectOf(cwd: string): string {
 }
 
 /**
- * Returns undefined if there is no repository, or if `.git` points to a git folder that does not point back to this
- * checkout.
+ * Returns undefined if there is no repository, or if `.git` is a link or a file that leads to one that is not this
+ * checkout's.
  */
 export function gitFoldersOf(root: string): GitFolders | undefined {
   const dotGit = join(root, ".git");
   if (tryLstat(dotGit)?.isDirectory()) return { own: dotGit, common: dotGit };
-  const own = pathIn(dotGit, /^gitdir: (.+)/);
+  const real = realPathOrSelf(dotGit);
+  const own = tryLstat(real)?.isDirectory() ? real : pathIn(real, /^gitdir: (.+)/, root);
   if (!own) return undefined;
-  const linked = basename(dirname(own)) === "worktrees" && pathIn(join(own, "gitdir"), /(.+)/) === dotGit;
-  const submodule = !linked && pathIn(join(own, "config"), /^\s*worktree = (.+)/m) === root;
+  const linked = basename(dirname(own)) === "worktrees" && pathIn(join(own, "gitdir"), /(.+)/) === real;
   const common = linked ? dirname(dirname(own)) : own;
   const isRepository = ["HEAD", "objects", "refs"].every((name) => tryLstat(join(common, name)));
-  return (linked || submodule) && isRepository ? { own, common } : undefined;
+  return isRepository && (linked || belongsTo(own, root)) ? { own, common } : undefined;
 }
 
-function pathIn(file: string, pattern: RegExp): string | undefined {
+/** A submodule's repository names its checkout. A separate git folder names none, so it must be no other's, and not bare. */
+function belongsTo(folder: string, root: string): boolean {
+  const config = join(folder, "config");
+  const named = pathIn(config, /^\s*worktree = (.+)/m);
+  if (named) return named === root;
+  if (isInside(folder, root)) return false;
+  if (isInside(root, folder)) return true;
+  const hasCheckout = basename(folder) === ".git" && readdirSync(dirname(folder)).length > 1;
+  return !hasCheckout && /^\s*bare = false/m.test(textOf(config));
+}
+
+function textOf(file: string): string {
   const entry = tryLstat(file);
-  const path = entry?.isFile() && entry.size < 1 << 20 && readFileSync(file, "utf8").match(pattern)?.[1];
-  return path ? realPath(resolve(dirname(file), path.trim())) : undefined;
+  return entry?.isFile() && entry.size < 1 << 20 ? readFileSync(file, "utf8") : "";
+}
+
+function pathIn(file: string, pattern: RegExp, from = dirname(file)): string | undefined {
+  const path = textOf(file).match(pattern)?.[1];
+  return path ? realPath(resolve(from, path.trim())) : undefined;
 }
