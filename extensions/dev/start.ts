@@ -21,7 +21,7 @@ import {
 } from "../../lib/work/process/detached.ts";
 import { sandboxed, shellFor } from "../../lib/work/process/shell.ts";
 import type { Command } from "../../lib/work/sandbox/confine.ts";
-import { UNREACHABLE } from "../../lib/work/sandbox/prompt.ts";
+import { RELAYED, UNREACHABLE } from "../../lib/work/sandbox/prompt.ts";
 import { type SecretGuard, secretGuard } from "../../lib/work/secrets/guard.ts";
 import { showUrl, track, untrack } from "./items.ts";
 import { type Plan, planStart } from "./plan.ts";
@@ -44,19 +44,22 @@ export async function start(dock: Dock, request: Request, here: string, signal?:
   // Python holds back its output when that is not a terminal.
   const env = Object.assign({ PYTHONUNBUFFERED: "1" }, process.env, { PATH: searchPath() }, ...added);
   const bare = { ...shellFor(dock, plan.command, plan.cwd), cwd: plan.cwd, env };
-  const confined = await sandboxed(dock, bare);
   const guard = secretGuard(dock, plan.cwd);
   // Before the stop, so that a restart onto a taken port leaves the server running.
   if (plan.port) await checkFree(guard, plan.port, earlier);
+  const confined = await sandboxed(dock, { ...bare, relay: true });
   const warning = earlier && request.action === "restart" ? await stopServer(earlier) : undefined;
   const killed = warning ? [`Before the restart, ${warning}`] : [];
-  const { server, fresh } = await launch(dock, plan, confined?.command ?? bare);
+  const { server, fresh } = await launch(dock, plan, confined?.command ?? bare).catch((error) => {
+    confined?.sweep();
+    throw error;
+  });
   if (earlier && fresh) untrack(dock, earlier);
   if (fresh) track(dock, server);
   const address = await waitUntilListening(dock, server, signal);
   confined?.sweep();
-  const cutOff = fresh && confined?.network === false ? [UNREACHABLE] : [];
-  if (address && cutOff.length === 0) showUrl(dock, server, address.url);
+  const cutOff = fresh && confined?.network === false ? [confined.command.relay ? RELAYED : UNREACHABLE] : [];
+  if (address && !cutOff.includes(UNREACHABLE)) showUrl(dock, server, address.url);
   if (!isRunning(server)) untrack(dock, server);
   const output = (await readLog(server, { maxLines: LAST_LINES, mask: guard.mask })).lines.map(({ text }) => text);
   const taken = await takenPorts(guard, server, output);

@@ -5,6 +5,7 @@ import { messageOf, oneLine } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { Lifeline } from "../../lib/work/process/lifeline.ts";
 import { withDescendants } from "../../lib/work/process/tree.mjs";
+import { fenceOf, isFenced, ONLY_PROXY } from "./fence.ts";
 import { findBrowser } from "./find-browser.ts";
 import { BROWSER_FIX } from "./prompt.ts";
 
@@ -20,16 +21,19 @@ export const QUIET = [
 ];
 
 /** A browser on a throwaway profile, driven over a pipe: it opens no port, and exits when pi's end closes. */
-export async function launch(dock: Dock, { visible = false } = {}): Promise<Browser> {
+export async function launch(dock: Dock, { visible = false, fenced = false } = {}): Promise<Browser> {
   const executablePath = await findBrowser(dock);
   // Only its default export is whole under both of pi's ways to load a CommonJS package.
   const { chromium } = (await lazy(() => import("playwright-core"))).default;
+  // Chromium goes straight to loopback unless it is told not to.
+  const proxy = fenced ? { server: await fenceOf(dock), bypass: "<-loopback>" } : undefined;
   const start = (chromiumSandbox: boolean): Promise<Browser> =>
     chromium.launch({
       executablePath,
       headless: !visible,
       chromiumSandbox,
-      args: QUIET,
+      args: fenced ? [...QUIET, ...ONLY_PROXY] : QUIET,
+      proxy,
       timeout: LAUNCH_MS,
       // pi handles these signals itself.
       handleSIGINT: false,
@@ -75,11 +79,13 @@ async function killWhenPiEnds(browser: Browser): Promise<void> {
 
 class SharedBrowser {
   readonly #dock: Dock;
+  readonly #fenced: boolean;
   #browser: Promise<Browser> | undefined;
   #users = 0;
   #idle: NodeJS.Timeout | undefined;
 
-  constructor(dock: Dock) {
+  constructor(dock: Dock, fenced: boolean) {
+    this.#fenced = fenced;
     this.#dock = dock;
     dock.closing.addEventListener("abort", () => this.#close());
   }
@@ -99,7 +105,7 @@ class SharedBrowser {
   }
 
   #start(): Promise<Browser> {
-    const starting = launch(this.#dock);
+    const starting = launch(this.#dock, { fenced: this.#fenced });
     const forget = (): void => {
       if (this.#browser === starting) this.#browser = undefined;
     };
@@ -116,5 +122,8 @@ class SharedBrowser {
 }
 
 export function withBrowser<T>(dock: Dock, work: (browser: Browser) => Promise<T>): Promise<T> {
-  return dock.service("probe-browser", () => new SharedBrowser(dock)).use(work);
+  const fenced = isFenced(dock);
+  return dock
+    .service(fenced ? "probe-fenced-browser" : "probe-browser", () => new SharedBrowser(dock, fenced))
+    .use(work);
 }

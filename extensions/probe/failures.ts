@@ -22,6 +22,7 @@ export function whyNotLoaded(error: unknown, url: URL, ms: number): string {
   const cause = playwrightMessage(error);
   const code = cause.match(/\bERR_\w+/)?.[0] ?? "";
   if (code === "ERR_CONNECTION_REFUSED") return `${url.origin} refused the connection. ${NEXT.refused}`;
+  if (code === "ERR_SOCKS_CONNECTION_FAILED") return `${url.href} did not load. ${NEXT.fenced}`;
   if (code.startsWith("ERR_CERT")) return `${url.origin} has a bad certificate (${code}). ${NEXT.certificate}`;
   if (code === "ERR_SSL_PROTOCOL_ERROR") return `${url.origin} does not speak https. Try http://.`;
   if (code === "ERR_NAME_NOT_RESOLVED") return `The host ${url.hostname} was not found. ${NEXT.unknownHost}`;

@@ -22,7 +22,7 @@ export default feature(
     addTool({
       ...TOOL,
       drawing: { words: (it) => [it.action, it.env, it.route, it.viewport, stepCount(it.steps)], tags: ["page"] },
-      effects: async (request, cwd) => (await load("effects")).effectsOf(request, cwd),
+      effects: async (request, cwd) => (await load("effects")).effectsOf(dock, request, cwd),
       execute: async (_id, request, signal, _onUpdate, ctx) =>
         (await load("actions")).runProbeTool(dock, request, ctx, signal),
     });

@@ -26,6 +26,7 @@ export const BROWSER_FIX = "Install Chrome, Chromium or Edge, or set drydock.pro
 export const NEXT = {
   noLocal: "Start the app with the dev tool, pass a full URL as `route`, or have the user run /probe setup.",
   noStaging: "Pass a full URL as `route`, or have the user run /probe setup.",
+  fenced: "It leads to an address outside the strict sandbox, or its server has ended. Check the dev logs.",
   refused: "Start the server (the dev tool can), or check the port.",
   certificate: "Use http, or have the user trust the certificate or set `ignoreHttpsErrors` for it in probe.json.",
   httpAuth: "The user can put it in the environment's URL with /probe setup, as https://user:password@host.",
@@ -36,3 +37,5 @@ export const NEXT = {
   browserGone: "The next call starts a new one.",
   login: "Do not retry, which may lock the account. The user can mend it with /probe setup, or use /probe login.",
 };
+export const FENCED_OFF =
+  "ERR_SOCKS_CONNECTION_FAILED is the strict sandbox's doing: the page can reach only the dev servers in it.";

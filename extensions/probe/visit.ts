@@ -13,7 +13,7 @@ import type { Login } from "./config.ts";
 import { isTimeout, maskedError, playwrightMessage, whyNotLoaded } from "./failures.ts";
 import { type Form, findForm, firstVisible, submitForm } from "./login.ts";
 import { probeGuard } from "./mask.ts";
-import { NEXT, NOT_THE_LOGIN, SIGN_IN } from "./prompt.ts";
+import { FENCED_OFF, NEXT, NOT_THE_LOGIN, SIGN_IN } from "./prompt.ts";
 import { EMPTY_ERROR, type Problem } from "./record.ts";
 import { fitProblems, groupSimilar } from "./report.ts";
 import type { Request } from "./schema.ts";
@@ -113,6 +113,7 @@ async function loadAndCapture(tab: Tab, request: Request, size: Size): Promise<V
     }
   }
   const { problems, dropped } = await recorder.take();
+  if (problems.some(({ text }) => text.includes("ERR_SOCKS_CONNECTION_FAILED"))) notes.push(FENCED_OFF);
   if (dropped > 0) notes.push(`${count(dropped, "further error")} went unrecorded.`);
   const [url, status] = [page.url(), recorder.status];
   const [shot, mapped, tokens] = await Promise.all([

@@ -1,7 +1,9 @@
 // Dev servers, fix lanes and their set-up command.
 
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { join } from "node:path";
 import { test } from "node:test";
 import { gateOf } from "../../lib/work/gate/gate.ts";
@@ -31,9 +33,23 @@ test("a dev server is confined, is found at its port, and stops whole", async (t
   assert.match((await pi.dev("start", { command: "touch ~/out" })).text, /workspace sandbox/);
 });
 
-test("under strict a dev server's port is found, and said to be out of reach", async (t) => {
+test("under strict a dev server is reached at its address, also after pi has gone, until it ends", async (t) => {
   const pi = await dev(t, "strict");
-  assert.match((await pi.dev("start", { command: SERVE })).text, /is listening at http.*no network/s);
+  const url = urlIn(await pi.dev("start", { command: `${SERVE} &` }));
+  await pi.close();
+  assert.match(await get(url), /^\d+$/);
+  const next = await devSession(t, { world: pi.world, features: ["dev", "sandbox"] });
+  assert.equal((await next.dev("stop")).text, "Stopped dev.");
+  await assert.rejects(get(url));
+  assert.match((await next.dev("start", { command: "true" })).text, /exited with code 0/);
+});
+
+test("under strict a dev server whose port is taken outside is announced at another", async (t) => {
+  const pi = await dev(t, "strict");
+  const taken = createServer((_request, response) => response.end("another's"));
+  await once(taken.listen(0, "127.0.0.1"), "listening");
+  t.after(() => taken.close());
+  assert.match(await get(urlIn(await pi.dev("start", { command: `${SERVE} ${taken.address().port}` }))), /^\d+$/);
 });
 
 test("a dev server takes the gate's environment and not its limit", async (t) => {

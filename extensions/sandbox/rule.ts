@@ -11,7 +11,7 @@ import { accessTo, layersOf } from "../../lib/work/sandbox/policy.ts";
 import { explain, readRefused, writeRefused } from "../../lib/work/sandbox/prompt.ts";
 import { sandboxOf } from "../../lib/work/sandbox/state.ts";
 import type { SandboxControl } from "./mode.ts";
-import { BAD_FLAG, NO_NETWORK } from "./prompt.ts";
+import { BAD_FLAG, NO_NETWORK, OUTSIDE_FENCE } from "./prompt.ts";
 
 /** A file in a lane's worktree is hidden where the user's own copy is. */
 export async function hiddenFiles(dock: Dock): Promise<Withholds | undefined> {
@@ -24,9 +24,11 @@ export async function hiddenFiles(dock: Dock): Promise<Withholds | undefined> {
 
 export async function judge(dock: Dock, control: SandboxControl, facts: Facts): Promise<Verdict | undefined> {
   if (control.badFlag !== undefined) return { outcome: "block", reason: BAD_FLAG };
-  const { lane, reads, recursive, writes, shell, changes, openWeb, showsOutput } = facts;
+  const { lane, reads, recursive, writes, shell, changes, openWeb, fenced, showsOutput } = facts;
   // These tools run inside pi or start a browser, where the sandbox cannot hold them.
-  if (openWeb && sandboxOf(dock).mode === "strict") return { outcome: "block", reason: NO_NETWORK };
+  if (openWeb && !fenced && sandboxOf(dock).mode === "strict") {
+    return { outcome: "block", reason: fenced === false ? OUTSIDE_FENCE : NO_NETWORK };
+  }
   const plan = await planFor(dock, lane?.writeRoot);
   if (!plan) return undefined;
   const layers = layersOf(plan.policy);

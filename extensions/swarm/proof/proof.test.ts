@@ -2,9 +2,10 @@ import assert from "node:assert/strict";
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { withoutSandbox } from "../../../test/support/sandbox.ts";
 import { openSession } from "../../../test/support/session.ts";
 import { asked, finding, finds, reviewers, savedReport, write } from "../../../test/support/swarm.ts";
-import { call, roleOf } from "../../../test/support/world.ts";
+import { call, makeWorld, roleOf, writeFiles } from "../../../test/support/world.ts";
 
 const sum = (start) => `exports.sum = (all) => all.slice(${start}).reduce((a, b) => a + b, 0);\n`;
 const PROJECT = {
@@ -179,4 +180,20 @@ test("a proof's own slip or its edit to tracked code shows nothing, and a crash 
     savedReport(pi, details.runId).findings.map(({ proof }) => proof.result),
     ["reproduced", "failed", "failed", "failed"],
   );
+});
+
+test("where the sandbox cannot start, only the user's own setting lets proofs run, and the result says so", async (t) => {
+  const settings = { drydock: { lanes: { withoutSandbox: true } } };
+  const review = async (world) => {
+    withoutSandbox(world);
+    const pi = await openSession(t, { world, trusted: true });
+    return (await pi.tool("swarm", { action: "review", prove: true })).text;
+  };
+  const script = scriptOf({ real: GOOD });
+  const inProject = await makeWorld(t, { ...PROJECT, script });
+  writeFiles(inProject.cwd, { ".pi/settings.json": JSON.stringify(settings) });
+  assert.match(await review(inProject), /No proof was tried.*drydock\.lanes\.withoutSandbox/);
+  const text = await review(await makeWorld(t, { ...PROJECT, script, settings }));
+  assert.match(text, /\(1 proven\)/);
+  assert.match(text, /proofs and their lanes ran without the sandbox/);
 });

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { callTool } from "../../../lib/work/gate/permit.ts";
 import { standInForCodex } from "../../../test/support/codex.ts";
+import { withoutSandbox } from "../../../test/support/sandbox.ts";
 import { openSession } from "../../../test/support/session.ts";
 import { asked, finding, finds, savedReport, write } from "../../../test/support/swarm.ts";
 import { call, roleOf } from "../../../test/support/world.ts";
@@ -116,4 +117,11 @@ test("Codex reads a target's files by its base's rules, and none of the user's c
   assert.match(requests[0].text, /folder of src\/CLAUDE\.md:\\nBASE-NESTED/);
   assert.match(requests[1].body.input.find(({ type }) => type === "function_call_output").output, /throw new Error/);
   assert.doesNotMatch(requests[1].text, /MINE-/);
+});
+
+test("no setting lets a target's code run where the sandbox cannot start", async (t) => {
+  const pi = await withTheirs(t, { settings: { drydock: { lanes: { withoutSandbox: true } } } });
+  withoutSandbox(pi);
+  assert.match(await pi.command("/swarm review theirs --prove"), /No proof was tried: someone else's code/);
+  assert.equal(asked(pi, "prover").length, 0);
 });

@@ -1,6 +1,6 @@
 // Where a server can be reached. Its sockets say which ports are real; its output says which one is meant.
 import { lookup } from "node:dns/promises";
-import { pidsOf } from "../../work/process/detached.ts";
+import { pidsOf, statusOf } from "../../work/process/detached.ts";
 import type { Listener } from "../ports/listener.ts";
 import { listeners } from "../ports/listeners.ts";
 import { readLog } from "./log.ts";
@@ -20,12 +20,27 @@ const ANNOUNCEMENT = /\b(?:local|listening|running|serving|started|ready)\b/i;
 /** Nothing while the server does not listen. */
 export async function addressOf(server: Server): Promise<Address | undefined> {
   const pids = pidsOf(server);
+  const { relayed } = statusOf(server);
+  if (relayed) return pids.length > 0 ? relayedAddress(server, relayed) : undefined;
   const own = await listeners(pids);
   if (server.port && pids.length > 0 && !own.some(({ port }) => port === server.port)) {
     // A container's port is held by its engine, outside the server's tree.
     const engine = ({ pid, command = "" }: Listener): boolean => !pid || /^\S*(docker|podman|rootless)/i.test(command);
     own.push(...(await listeners()).filter((it) => it.port === server.port && engine(it)));
   }
+  return addressAmong(own, server);
+}
+
+/** A server in the strict sandbox prints its own port, and is reached at its keeper's. */
+async function relayedAddress(server: Server, relayed: Record<string, number>): Promise<Address | undefined> {
+  const own = Object.keys(relayed).map((port) => ({ port: Number(port), address: "127.0.0.1" }));
+  const address = await addressAmong(own, server);
+  if (!address) return undefined;
+  const port = relayed[address.port] as number;
+  return { ...address, port, url: Object.assign(new URL(address.url), { port }).href };
+}
+
+async function addressAmong(own: Listener[], server: Server): Promise<Address | undefined> {
   if (own.length === 0) return undefined;
   // If the log was removed, the address is chosen from the open ports alone.
   const log = await readLog(server).catch(() => undefined);

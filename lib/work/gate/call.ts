@@ -45,6 +45,8 @@ export interface Effects {
   hosts?: string[];
   /** The caller chooses what is sent, or where to, so data can leave by it. */
   openWeb?: boolean;
+  /** With `openWeb`: whether it is held to servers inside the strict sandbox. None: it never can be. */
+  fenced?: boolean;
   changes?: Change;
 }
 

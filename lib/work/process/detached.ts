@@ -21,6 +21,8 @@ export interface DetachedLaunch {
   env: NodeJS.ProcessEnv;
   /** A new file, which gets stdout and stderr. */
   log: string;
+  /** The command has no network and comes from `withRelay`. The keeper opens its ports on loopback. */
+  relay?: boolean;
 }
 
 /** What the keeper reads from its stdin. */
@@ -40,6 +42,8 @@ export interface Status {
   /** How many bytes shorter the log is than the output. */
   dropped: number;
   logFailure?: string;
+  /** With `relay`: for each port that listens in the sandbox, the one on loopback that leads to it. */
+  relayed?: Record<string, number>;
 }
 
 /** All that a later pi needs. It can be stored as JSON. */

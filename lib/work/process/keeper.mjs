@@ -8,8 +8,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { drain } from "./drain.mjs";
 import { Hider } from "./hide.mjs";
 import { CappedLog } from "./log.mjs";
+import { relayPorts } from "./relay-outside.mjs";
 import { endTrees, identify, isAlive, processes, SERVER_GRACE_MS } from "./tree.mjs";
 
+/** @import { ChildProcessWithoutNullStreams } from "node:child_process" */
 /** @import { KeeperInput, Status } from "./detached.ts" */
 
 const POLL_MS = 1000;
@@ -25,6 +27,7 @@ const {
   cap,
   secrets,
   mask,
+  relay,
   status: statusPath,
 } = /** @type {KeeperInput} */ (await json(process.stdin));
 const log = new CappedLog(logPath, cap);
@@ -73,7 +76,16 @@ process.on("SIGTERM", () => {
 });
 
 log.write("");
-const child = spawn(program, args, { cwd, env, stdio: ["pipe", "pipe", "pipe"] });
+const child = /** @type {ChildProcessWithoutNullStreams} */ (
+  spawn(program, args, { cwd, env, stdio: ["pipe", "pipe", "pipe", relay ? "ipc" : "ignore"] })
+);
+if (relay) {
+  status.relayed = {};
+  relayPorts(child, (ports) => {
+    status.relayed = ports;
+    save();
+  });
+}
 const hiders = [child.stdout, child.stderr].map((stream) => {
   const hider = new Hider(secrets, mask);
   stream.on("data", (chunk) => appendToLog(hider.take(chunk)));

@@ -57,7 +57,7 @@ export async function startShell(
   const env = launch.laneRoot ? laneEnv(given, launch.laneRoot) : given;
   const bare = { ...shellFor(dock, command, launch.cwd, launch.laneRoot), cwd: launch.cwd, env };
   const confined = await sandboxed(dock, bare, launch.laneRoot);
-  const running: RunningShell = await supervisorOf(dock).start({
+  const starting = supervisorOf(dock).start({
     ...launch,
     ...(confined?.command ?? bare),
     onOutput(chunk, stream) {
@@ -65,6 +65,10 @@ export async function startShell(
       if (limit && bytes > limit.bytes) stopAt(`${formatSize(limit.bytes)} of output`);
       else launch.onOutput(chunk, stream);
     },
+  });
+  const running: RunningShell = await starting.catch((error) => {
+    confined?.sweep();
+    throw error;
   });
   function stopAt(reached: string): void {
     running.overLimit ??= `was stopped after ${reached}, ${limit?.why}`;

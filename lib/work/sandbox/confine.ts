@@ -8,6 +8,7 @@ import { isUntrustedRoot } from "./lane-folders.ts";
 import { cacheVariables } from "./places.ts";
 import { type Plan, planFor } from "./plan.ts";
 import { explain } from "./prompt.ts";
+import { withRelay } from "./relayed.ts";
 import { untrustedEnv, whyNotUntrusted } from "./untrusted.ts";
 
 export interface Command {
@@ -15,6 +16,8 @@ export interface Command {
   args: string[];
   cwd: string;
   env: NodeJS.ProcessEnv;
+  /** Given: it is a server, to be reached from outside. Returned: it has a relay for that, which its keeper must serve. */
+  relay?: boolean;
 }
 
 export interface Confined {
@@ -39,6 +42,9 @@ export async function confine(dock: Dock, command: Command, laneRoot?: string): 
 }
 
 export function wrapInSandbox(backend: Backend, given: Plan, command: Command): Confined {
+  const relay = command.relay && !given.policy.network && process.platform === "linux";
+  const { program, args, cwd } = command;
+  const words = relay ? withRelay([program, ...args]) : [program, ...args];
   const { plan, env } = withGitGuard(given, command.env);
   const { policy, reserved } = plan;
   // Bubblewrap can protect only what exists. An empty `commondir` would break git, so that one is set aside afterwards.
@@ -50,14 +56,14 @@ export function wrapInSandbox(backend: Backend, given: Plan, command: Command): 
     for (const path of reserved.folders) reserve(path, () => mkdirSync(path, { recursive: true }));
     for (const path of reserved.files) reserve(path, () => writeFileSync(path, "", { flag: "a" }));
   }
-  const { program, args, cwd } = command;
   const release = holdGitLink(plan.root);
   return {
     command: {
       program: backend.program,
-      args: [...backend.argumentsFor(policy, cwd), program, ...args],
+      args: [...backend.argumentsFor(policy, cwd), ...words],
       cwd,
       env: { ...env, ...cacheVariables(policy, env) },
+      relay,
     },
     network: policy.network,
     explain: (output, failed) => explain(plan, output, failed),

@@ -7,6 +7,8 @@ const OFFLINE =
 const SERVICE = /connect to (?:the docker|bus)|no server running on/i;
 const NO_PROCESS = /\bkill\b.*no such process/i;
 
+export const RELAYED =
+  "The strict sandbox gives it no network. The probe and the user can reach it; your commands and other servers cannot.";
 export const UNREACHABLE = "The strict sandbox gives it no network, so nothing outside the server itself can connect.";
 
 function limits({ mode, root, isLane }: Plan): string {

@@ -1,5 +1,5 @@
 import { realPath } from "../../base/paths.ts";
-import { type Access, layersOf, type Policy, pinnedFolders } from "./policy.ts";
+import { type Access, type Layer, layersOf, type Policy, pinnedFolders } from "./policy.ts";
 
 const RULES: Record<Access, string[]> = {
   write: ["allow file-read-data file-write*"],
