@@ -45,6 +45,20 @@ for (const [name, arrange] of Object.entries(LAYOUTS)) {
   });
 }
 
+test("a submodule can commit, from above and from within, and its hooks and config are protected", async (t) => {
+  const world = await makeWorld(t);
+  world.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", world.cwd, "libs/sub");
+  const sub = join(world.cwd, "libs/sub");
+  for (const [n, cwd] of [world.cwd, sub].entries()) {
+    const pi = await open(t, world, "strict", cwd);
+    await pi.sh(`cd ${sub} && git switch -c b${n} && git commit --allow-empty -m c${n}`);
+    assert.equal(sampleGit(sub, "log", "-1", "--format=%s %D"), `c${n} HEAD -> b${n}`);
+    for (const command of ["git config a.b c", "touch $(git rev-parse --git-path hooks)/pre-commit"]) {
+      assert.match(await pi.sh(`cd ${sub} && ${command}`), /exited with code.*sandbox/s, command);
+    }
+  }
+});
+
 test("a command cannot adopt another checkout's separate git folder, and can make a repository", async (t) => {
   const world = await makeWorld(t);
   world.git("init", "-q", "--separate-git-dir=../store");
@@ -99,6 +113,7 @@ test("a git command that would write a protected file changes nothing, and says 
   await pi.refuses("git stash pop");
   assert.match(await pi.sh("git go other"), /could not write \.pi\/prompts\/x\.md.*git restore.*code 1/s);
   assert.equal(pi.read(PROMPT), "one\n");
+  assert.match(await pi.sh("command -p git reset --hard"), /git left those files as they were/);
 });
 
 test("git commands that leave protected files alone run, also beside the user's change to one", async (t) => {

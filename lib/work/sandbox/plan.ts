@@ -11,7 +11,7 @@ import { restoreGitLink } from "./git-link.ts";
 import { isUntrustedRoot, mainCheckoutOf, worktreeFolders } from "./lane-folders.ts";
 import { serviceSockets, toolchains } from "./places.ts";
 import { accessTo, layersOf, type Mode, type Policy } from "./policy.ts";
-import { gitFoldersOf, projectOf, temporaryFolders } from "./project.ts";
+import { gitFoldersOf, projectOf, submoduleFolders, temporaryFolders } from "./project.ts";
 import { sandboxOf } from "./state.ts";
 import { untrustedPolicy } from "./untrusted.ts";
 
@@ -83,10 +83,18 @@ export function planOf(request: PlanRequest): Plan {
   const reserved: Plan["reserved"] = { folders, files: [], absent: [] };
   const guarded = git?.own === realPath(join(root, ".git")) ? [] : [join(root, ".git")];
   if (git) {
-    folders.push(join(git.common, "hooks"));
-    reserved.files.push(...[...new Set(gitFolders)].map((folder) => join(folder, "config.worktree")));
-    reserved.absent.push(join(git.common, "commondir"));
-    guarded.push(...["config", "modules", "worktrees"].map((name) => join(git.common, name)));
+    const submodules = !laneRoot && own.includes(git.own) ? submoduleFolders(git.own) : [];
+    writable.push(...submodules);
+    for (const repository of [git.common, ...submodules]) {
+      folders.push(join(repository, "hooks"));
+      reserved.files.push(join(repository, "config.worktree"));
+      reserved.absent.push(join(repository, "commondir"));
+      guarded.push(...["config", "modules", "worktrees"].map((name) => join(repository, name)));
+    }
+    if (git.own !== git.common) {
+      reserved.files.push(join(git.own, "config.worktree"));
+      guarded.push(join(git.own, "modules"));
+    }
     guarded.push(join(git.own, "commondir"), join(git.own, "gitdir"));
     const hooks = laneRoot ? undefined : pathSetting(settings, "core.hookspath", root);
     if (hooks && !isInside(hooks, root)) guarded.push(hooks);

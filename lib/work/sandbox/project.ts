@@ -11,6 +11,9 @@ export interface GitFolders {
   common: string;
 }
 
+/** Each takes several mounts for every command. */
+const MAX_SUBMODULES = 50;
+
 export function temporaryFolders(): string[] {
   return [...new Set([tmpdir(), "/tmp", "/var/tmp"].map((path) => realPath(path)))];
 }
@@ -50,6 +53,20 @@ function belongsTo(folder: string, root: string): boolean {
   if (isInside(root, folder)) return true;
   const hasCheckout = basename(folder) === ".git" && readdirSync(dirname(folder)).length > 1;
   return !hasCheckout && /^\s*bare = false/m.test(textOf(config));
+}
+
+/** The repositories of a checkout's submodules, and of theirs. No link is followed. */
+export function submoduleFolders(own: string): string[] {
+  const found: string[] = [];
+  const search = (folder: string): void => {
+    if (found.length >= MAX_SUBMODULES || !tryLstat(folder)?.isDirectory()) return;
+    if (tryLstat(join(folder, "HEAD"))?.isFile() && tryLstat(join(folder, "config"))?.isFile()) {
+      found.push(folder);
+      search(join(folder, "modules"));
+    } else for (const name of readdirSync(folder)) search(join(folder, name));
+  };
+  search(join(own, "modules"));
+  return found;
 }
 
 function textOf(file: string): string {

@@ -5,6 +5,8 @@ const NOT_FOUND = /no such file or directory|\bENOENT\b|command not found|can't 
 const OFFLINE =
   /network is unreachable|could(?: not|n't) (?:resolve|connect)|failed to connect|name resolution|connection refused|fetch failed|\b(?:ENETUNREACH|EAI_AGAIN|ENOTFOUND|ECONNREFUSED)\b/i;
 const SERVICE = /connect to (?:the docker|bus)|no server running on/i;
+const HALF_CHECKOUT =
+  /unable to (?:unlink old|unlink|create file) .*: (?:read-only file system|operation not permitted)/i;
 const NO_PROCESS = /\bkill\b.*no such process/i;
 
 export const RELAYED =
@@ -34,6 +36,8 @@ export function explain(plan: Plan, output: string, failed: boolean): string | u
   const { network, hidden } = plan.policy;
   const causes = [
     FILE_REFUSED.test(output) && limits(plan),
+    HALF_CHECKOUT.test(output) &&
+      "git left those files as they were, whatever its exit code: tell the user, who can finish with `!git restore` on them.",
     !network && OFFLINE.test(output) && "There is no network, and each command has a localhost of its own.",
     plan.mode === "strict" &&
       NOT_FOUND.test(output) &&
