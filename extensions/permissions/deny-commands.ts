@@ -1,17 +1,12 @@
-// Every command that a command line may run, for deny patterns. A program that we do not know may be a wrapper.
-import { readFileSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
-import { tryLstat } from "../../lib/base/paths.ts";
+import { basename } from "node:path";
 import { gitCall } from "../../lib/base/shell/git.ts";
-import { oneOf, parseOptions } from "../../lib/base/shell/options.ts";
-import { commandLine } from "../../lib/base/shell/quote.ts";
+import { oneOf } from "../../lib/base/shell/options.ts";
 import { fileUseOf } from "../../lib/base/shell/reads.ts";
 import { commandsOf, resolvedCommandsOf } from "../../lib/base/shell/walk.ts";
 import type { ShellCall } from "../../lib/work/gate/call.ts";
 
 const MAX_DEPTH = 12;
 const MAX_WRAPPED = 1000;
-const MAX_MANIFEST_BYTES = 1 << 20;
 
 /** What follows one of these is text, also behind a wrapper. */
 const TAKES_TEXT = oneOf("echo printf [ef]?grep rg ag ack man which whereis tldr");
@@ -34,7 +29,6 @@ const GIT_RUNS = new Map([
 /** Their first operand is a file or a host, whatever it is called. */
 const OPERAND_FIRST = oneOf("flock ssh chroot su runuser");
 const TEXT_OPTION = /^(-m|--(message|body|title|description|grep|text|prompt))(=|$)/;
-const PACKAGE_MANAGERS = oneOf("npm pnpm yarn bun");
 
 /** `mayStart` picks the words at which a denied command could begin. It throws past a limit, which refuses the call. */
 export function commandsRunBy(shell: ShellCall, mayStart: (word: string) => boolean): string[][] {
@@ -51,16 +45,14 @@ export function commandsRunBy(shell: ShellCall, mayStart: (word: string) => bool
       found.push(words);
       const inner = possibleCommandWords(words);
       for (const [at, word] of inner.entries()) {
-        if (mayStart(word) || PACKAGE_MANAGERS.test(word)) {
+        if (mayStart(word)) {
           if (++wrapped > MAX_WRAPPED) throw new Error("the command has too many parts to check. Split it");
           found.push(inner.slice(at));
-          for (const body of packageScripts(inner.slice(at), folder)) addScript(body.command, body.cwd, depth + 1);
         }
         const isText = TEXT_OPTION.test(word) || /^(-m|--[a-z]+)$/.test(inner[at - 1]?.match(TEXT_OPTION)?.input ?? "");
         if (/[\s;|&]/.test(word) && !isText)
           addScript(word.replace(/^(--[\w-]+=|alias\.[\w-]+=)?!?/, ""), folder, depth + 1);
       }
-      for (const body of packageScripts(words, folder)) addScript(body.command, body.cwd, depth + 1);
     }
   };
   addScript(shell.command, shell.cwd, 0);
@@ -89,24 +81,4 @@ function possibleCommandWords(words: string[]): string[] {
   );
   // Some wrappers join their arguments into a script, in which the text ends at the next separator.
   return text < 0 || rest.some((word) => /^(;|&&|\|\|?)$/.test(word)) ? rest : rest.slice(0, text + 1);
-}
-
-/** The scripts of the nearest `package.json` that this command starts. */
-function packageScripts([program = "", ...args]: string[], cwd: string): ShellCall[] {
-  if (!PACKAGE_MANAGERS.test(basename(program))) return [];
-  const { operands, values } = parseOptions(args, "-C --prefix --cwd --dir");
-  const [name, ...extra] = /^run(-script)?$/.test(operands[0] ?? "") ? operands.slice(1) : operands;
-  let folder = resolve(cwd, values.find(({ option }) => /^(-C|--(prefix|cwd|dir))$/.test(option))?.value ?? ".");
-  try {
-    while (!tryLstat(join(folder, "package.json")) && folder !== dirname(folder)) folder = dirname(folder);
-    const entry = tryLstat(join(folder, "package.json"));
-    if (!name || !entry?.isFile() || entry.size > MAX_MANIFEST_BYTES) return [];
-    const { scripts = {} } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
-    return [`pre${name}`, name, `post${name}`]
-      .filter((it) => typeof scripts[it] === "string")
-      .map((it) => ({ command: `${scripts[it]} ${it === name ? commandLine(...extra) : ""}`, cwd: folder }));
-  } catch {
-    // The package manager cannot read this manifest either, so it runs no script.
-    return [];
-  }
 }

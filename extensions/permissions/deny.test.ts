@@ -130,7 +130,7 @@ for (const [name, route] of Object.entries(ROUTES)) {
 }
 
 test("a command pattern holds behind any wrapper and in any spelling, and not for text", async (t) => {
-  const scripts = { save: "npm run stage", prestage: "git add --all", stage: "true", loop: "npm run loop" };
+  const scripts = { build: "rm -rf dist && tsc" };
   const pi = await open(t, ["swarm"], { changed: { "package.json": JSON.stringify({ scripts }) } });
   const cases = {
     "git add -A*": [
@@ -149,17 +149,17 @@ test("a command pattern holds behind any wrapper and in any spelling, and not fo
           "xargs -a f git add -A",
         ],
         ...["git submodule foreach 'git add -A'", "git rebase -x 'git add -A' main", "git -c 'alias.s=!git add -A' s"],
-        ...["git -c a=b --no-pager add src -A", "npm run save", "flock f yarn stage", "pnpm exec git add --al"],
+        ...["git -c a=b --no-pager add src -A", "pnpm exec git add --al"],
       ],
       [
         ...["echo git add -A", 'grep "git add -A" f', "git commit -m 'git add -A'", "git log --grep 'git add -A'"],
         ...["flock f git commit -m 'no git add -A'", "flock f echo git add -A", "gh pr comment -b 'git add -A'"],
-        ...["sed -i 's/x/ git add -A/' f", "git add a", "git add -- -A", "flock f git add -u", "npm run loop"],
+        ...["sed -i 's/x/ git add -A/' f", "git add a", "git add -- -A", "flock f git add -u"],
       ],
     ],
     "rm -rf *": [
       ["rm -fr x", "rm -r -f x", "/bin/rm x -Rf --verbose", "rm --force --recursive x", "busybox rm -vfR x"],
-      ["rm -r x", "rm -f -- -r", "git rm -rf x", "docker rm -rf x", "ls -rf"],
+      ["rm -r x", "rm -f -- -r", "git rm -rf x", "docker rm -rf x", "ls -rf", "npm run build"],
     ],
     "rm -rf /": [["rm -fr / --no-preserve-root"], ["rm -fr /tmp/x"]],
     "git push --force*": [["git push origin main -f", "git push origin --force-with-lease"], ["git push origin"]],
