@@ -89,6 +89,8 @@ test("file commands run where git or a checkpoint can bring back what they repla
       ": > clean.js",
       "sed -i 's/a/b/w out' clean.js",
       "sed -i -f edits clean.js",
+      "ls | xargs sed -i '' '/x/d'",
+      "cat > go.sh <<'EOF'\nls\nEOF\nsh go.sh",
       "echo a >> twin",
       "touch ./-oout && sort *t",
       "git stash pop && ls > clean.js",
@@ -100,11 +102,23 @@ test("file commands run where git or a checkpoint can bring back what they repla
       "mv notes /dev/null",
       "cp -r kit/. .",
       "mkdir .husky",
+      "cat > go.sh <<'EOF'\nrm notes\nEOF\nsh go.sh",
       "sed -i '1e date' clean.js",
       "sed -i 's/a/b/ge' clean.js",
       "sed -i '1r .env' clean.js",
       "sed -i '' 'w ../out' clean.js",
     ],
+  });
+});
+
+test("a project's script may replace and remove its build output, and nothing else that git ignores", async (t) => {
+  const { pi, check } = await open(t);
+  const scripts = { build: "cp src/*.ts dist && rm -rf dist", test: "cp clean.js data/x", lint: "true" };
+  pi.write({ ".gitignore": "data\ndist\n", "dist/a.ts": "old", "package.json": JSON.stringify({ scripts }) });
+  await check({
+    safe: ["npm run build", "git add -A && npm run lint && npm run build"],
+    open: ["npm test", "cp src/a.ts dist"],
+    unproven: ["sed -i s/true/false/ package.json && npm run lint"],
   });
 });
 

@@ -5,11 +5,12 @@ import { isSafeWithAnyOperands } from "../../../lib/base/shell/reads.ts";
 const SECRET_NAME =
   /TOKEN|SECRET|PASSW|CREDENTIAL|(^|_)(KEY|APIKEY|PASS|PAT|AUTH|DSN|COOKIE)(_|$)|(DATABASE|DB|REDIS)_UR[LI]/;
 const TEST = /^(! )?(_|-[a-uw-zL] _|_ (==?|!=|-eq|-ne|-[lg][te]|-nt|-ot) _)$/;
-const ONLY_STEERS = /^(set( -[eux]+| -[eux]*o pipefail)+|(exit|break|continue)( \d+)?|xargs)$/;
+const ONLY_STEERS =
+  /^(set( -[eux]+| -[eux]*o pipefail)+|(exit|break|continue)( \d+)?|sleep [12]?\d?\d(\.\d+)?s?|xargs)$/;
 
 export const isSecretVariable = (name: string): boolean => SECRET_NAME.test(name);
 
-/** Whether the command only steers the shell. `xargs` without a command prints its input. */
+/** Whether the command only steers the shell, or waits under five minutes. `xargs` without a command prints its input. */
 export const onlySteers = (words: string[]): boolean => ONLY_STEERS.test(words.join(" "));
 
 /** For a reader: whether no value of its unknown words can make it write, execute or show a file. */

@@ -1,15 +1,19 @@
 // Judges the file commands and redirects of one command line in order, each on the files that the earlier ones leave.
 import { readdirSync } from "node:fs";
-import { basename, dirname, isAbsolute } from "node:path";
+import { basename, dirname, isAbsolute, relative } from "node:path";
 import { isInside, realPath, tryLstat } from "../../../lib/base/paths.ts";
 import type { FileStep } from "../../../lib/base/shell/file-steps.ts";
+import { oneOf } from "../../../lib/base/shell/options.ts";
 import { HARMLESS_DEVICES } from "../../../lib/base/shell/reads.ts";
+import { tryGit } from "../../../lib/work/git/git.ts";
 import { isScratchPlace } from "./scratch.ts";
 import type { RuleContext, RuleMatch } from "./types.ts";
+import { BUILD_OUTPUT } from "./uses/tool-rows.ts";
 
 const MAX_TREE = 2000;
 /** Each costs runs of git. */
 const MAX_REPLACED = 100;
+const BUILT = oneOf(BUILD_OUTPUT);
 const DELETE: RuleMatch = { reason: "destructive", rule: "delete" };
 
 /** Joined without folding `..`, which the system takes only after following links. */
@@ -31,6 +35,7 @@ function treeOf(top: string): string[] | undefined {
 /** What this needs of the judge of the whole line. */
 export interface LineJudge {
   doubt: string | undefined;
+  depth: number;
   files(files: string[], access: "read" | "write", folder: string): RuleMatch | undefined;
 }
 
@@ -46,6 +51,7 @@ export class FileChanges {
   /** Where content may have been moved to, and the paths that hold it now. */
   private readonly moves: { to: string; origins: string[] }[] = [];
   private readonly restorable = new Map<string, boolean>();
+  private readonly ignored = new Map<string, boolean>();
   private readonly context: RuleContext;
   private readonly line: LineJudge;
 
@@ -117,7 +123,7 @@ export class FileChanges {
     const { history } = this.context;
     for (const origin of this.origins(path)) {
       if (!this.isPlain(origin)) this.line.doubt ??= "unknown-file";
-      if (!tryLstat(origin)?.isFile()) continue;
+      if (!tryLstat(origin)?.isFile() || (this.line.depth > 0 && (await this.isBuildOutput(origin)))) continue;
       const key = `${byCheckpoint} ${origin}`;
       if (history && !this.restorable.has(key))
         this.restorable.set(
@@ -128,6 +134,17 @@ export class FileChanges {
       this.line.doubt ??= "overwrite";
       this.losesWork ||= history !== undefined;
     }
+  }
+
+  /** A project's script may replace what it built before. */
+  private async isBuildOutput(path: string): Promise<boolean> {
+    const parts = relative(this.context.project, path).split("/");
+    const at = parts.findIndex((part) => BUILT.test(part));
+    if (at < 0 || parts[0] === "..") return false;
+    const folder = parts.slice(0, at + 1).join("/");
+    if (!this.ignored.has(folder))
+      this.ignored.set(folder, (await tryGit(this.context.project, ["check-ignore", "--", folder])).code === 0);
+    return this.ignored.get(folder) === true;
   }
 
   private remove(named: string, path: string, folder: string): RuleMatch | undefined {

@@ -1,25 +1,20 @@
 // Auto's verdict on a bash command. It is safe only if every part is. If any part matches a floor rule, that decides,
 // even if other parts are unproven.
-import { homedir } from "node:os";
-import { resolve } from "node:path";
-import { isInside, realPath, tryLstat } from "../../../lib/base/paths.ts";
+import { realPath, tryLstat } from "../../../lib/base/paths.ts";
 import { type Arg, programName } from "../../../lib/base/shell/expand.ts";
-import { type FileStep, fileStepsOf, rearranges } from "../../../lib/base/shell/file-steps.ts";
+import { fileStepsOf, rearranges } from "../../../lib/base/shell/file-steps.ts";
 import { gitCall } from "../../../lib/base/shell/git.ts";
-import { expandGlob } from "../../../lib/base/shell/globs.ts";
 import { oneOf } from "../../../lib/base/shell/options.ts";
-import { fileUseOf, HARMLESS_DEVICES, isSafeWithAnyOperands } from "../../../lib/base/shell/reads.ts";
-import { sedCall, sedEffects } from "../../../lib/base/shell/sed.ts";
+import { fileUseOf, isSafeWithAnyOperands } from "../../../lib/base/shell/reads.ts";
 import { type Construct, resolvedCommandsOf, type SimpleCommand, type Walk } from "../../../lib/base/shell/walk.ts";
 import { splitFind } from "../../../lib/base/shell/wrappers.ts";
 import { configNamesProgram } from "../../../lib/work/git/config-programs.ts";
 import { programAskRule, readerAskRule, runsProjectCode, variableAskRule, wrapperAskRule } from "./always-ask.ts";
 import { isSecretVariable, onlySteers, takesAnyOutput } from "./arguments.ts";
-import { FileChanges, from } from "./file-changes.ts";
+import { from } from "./file-changes.ts";
+import { FileJudge } from "./file-judge.ts";
 import { printingCode } from "./inline-code.ts";
-import { type PathJudge, pathJudge } from "./paths.ts";
 import { PLAIN_VARIABLES, VERSIONED, VERSIONED_BY_PROJECT } from "./programs.ts";
-import { isScratch, isScratchPlace, isTemporaryFolder } from "./scratch.ts";
 import type { Reason, RuleContext, RuleMatch, Use } from "./types.ts";
 import { provenUse } from "./uses/index.ts";
 
@@ -27,8 +22,6 @@ export type ShellVerdict =
   { kind: "floor" | "unproven"; reason: Reason; rule: string; losesWork?: true } | { kind: "safe"; rule: string };
 
 const MAX_COMMAND_LENGTH = 100_000;
-const MAX_PATH_LENGTH = 4096;
-const MAX_PATHS = 10_000;
 const MAX_SCRIPT_DEPTH = 6;
 const MAX_SCRIPTS = 200;
 const UNREADABLE: ShellVerdict = { kind: "floor", reason: "hidden_command", rule: "too-complex" };
@@ -38,25 +31,12 @@ const [versioned, versionedByProject] = [oneOf(VERSIONED), oneOf(VERSIONED_BY_PR
 
 const known = (text: string): Arg => ({ text, known: true });
 
-/** Each method gives the floor rule that it met, and notes in `doubt` what it could not prove. */
-class Judge {
-  doubt: string | undefined;
-  /** The first rule that proved more than a read. */
-  proof: string | undefined;
-  readonly changes: FileChanges;
+class Judge extends FileJudge {
   /** git may have put other versions of the files in place. */
   private switched = false;
-  private paths = 0;
-  private depth = 0;
   private scripts = 0;
-  private readonly context: RuleContext;
-  private readonly reasonOf: PathJudge;
-
-  constructor(context: RuleContext) {
-    this.context = context;
-    this.reasonOf = pathJudge(context);
-    this.changes = new FileChanges(context, this);
-  }
+  /** What here-documents of this line put in files, by real path. */
+  private readonly texts = new Map<string, string>();
 
   async script(walk: Walk): Promise<RuleMatch | undefined> {
     const { commands, complete, redirects, assigned, exported, inherited, constructs } = walk;
@@ -71,6 +51,9 @@ class Judge {
       for (const redirect of redirectsBefore.get(at) ?? []) {
         const finding = await this.redirect(redirect);
         if (finding) return finding;
+        const [folder] = redirect.folders;
+        if (redirect.writes && folder && command?.input)
+          this.texts.set(realPath(from(folder, redirect.target.text)), command.input);
       }
       for (const folder of command?.folders ?? []) {
         const finding = command && (await this.command(command, folder));
@@ -83,57 +66,6 @@ class Judge {
       this.doubt ??= "changed-glob";
     this.variables(exported);
     return variableAskRule(assigned);
-  }
-
-  private async redirect({
-    target,
-    writes,
-    truncates,
-    empties,
-    folders,
-  }: Walk["redirects"][number]): Promise<RuleMatch | undefined> {
-    for (const folder of folders) {
-      const paths = this.expanded([target], folder);
-      if (target.known && paths.every((path) => HARMLESS_DEVICES.test(path))) continue;
-      const isExact = target.known && folder !== undefined && !this.isStale([target], folder);
-      if (!isExact || (writes && (target.computed || target.glob))) this.doubt ??= "redirect";
-      const steps = paths.map((path): FileStep => ({ does: truncates ? "replace" : "add", path }));
-      const finding =
-        writes && isExact ? await this.steps(steps, folder) : this.files(paths, writes ? "write" : "read", folder);
-      if (finding) return finding;
-      // Emptying a file is a way to delete it.
-      const path = empties && truncates && folder && realPath(from(folder, target.text));
-      if (path && tryLstat(path) && !this.context.history?.made(path)) this.doubt ??= "emptied-file";
-    }
-    return undefined;
-  }
-
-  private async steps(steps: FileStep[], folder: string): Promise<RuleMatch | undefined> {
-    this.proof ??= "file-change";
-    for (const step of steps) {
-      const finding = await this.changes.step(step, folder);
-      if (finding) return finding;
-    }
-    return undefined;
-  }
-
-  /** Whether an earlier part of the line may have changed which files a pattern matches. */
-  private isStale(args: Arg[], folder: string): boolean {
-    return args.some(
-      ({ text, glob }) =>
-        glob && (this.changes.unsettled || this.changes.createdBelow(from(folder, text.replace(/[^/]*[*?[].*/s, "")))),
-    );
-  }
-
-  /** What a sed script does besides editing. */
-  private sed(words: string[], folder: string | undefined): RuleMatch | undefined {
-    const call = sedCall(words.slice(1));
-    if (!call) return undefined;
-    const { complete, executes, reads, writes } = sedEffects(call.script);
-    if (executes) return { reason: "hidden_command", rule: "sed-executes" };
-    const isFile = call.misread && folder && tryLstat(from(folder, call.misread));
-    if (!complete || isFile || reads.length + writes.length > 0) this.doubt ??= "sed-script";
-    return this.files(reads, "read", folder) ?? this.files(writes, "write", folder);
   }
 
   private variables(names: string[]): void {
@@ -155,8 +87,9 @@ class Judge {
     if (!command.fed && asksVersion(words, versionedByProject) && trusted(folder)) return undefined;
 
     const [name] = args;
-    if (!name?.known || name.glob) return { reason: "hidden_command", rule: "unknown-program" };
-    if (name.computed) this.doubt ??= "variable";
+    // The project's own scripts often keep a program's name in a variable.
+    if ((!name?.known || name.glob) && this.depth === 0) return { reason: "hidden_command", rule: "unknown-program" };
+    if (name?.computed) this.doubt ??= "variable";
     if (!command.fed && onlySteers(words)) return undefined;
     if (program === "export" && words.length > 1 && words.slice(1).every((word) => /^\w+=/.test(word))) {
       const names = words.slice(1).map((word) => word.replace(/=.*/s, ""));
@@ -176,16 +109,22 @@ class Judge {
       // Brackets match more here than in bash.
       const isExact = isKnown && !command.fed && !isStale && !args.some((arg) => arg.glob?.includes("["));
       const steps = isExact ? fileStepsOf(words) : undefined;
-      if (steps && !(isComputed && steps[0]?.does === "remove")) return this.steps(steps, folder);
+      const removes = steps?.[0]?.does === "remove";
+      if (steps && !(isComputed && removes)) {
+        const finding = await this.steps(steps, folder);
+        // The tables may know what a script removes.
+        if (!finding || !removes) return finding;
+      }
 
       const { context, depth, switched } = this;
       const changed = (path: string): boolean => switched || this.changes.changed(path);
       const where = { folder, context, trusted: trusted(folder), fed: command.fed, depth, changed };
-      const printed = isKnown && !command.fed && printingCode(words, command.input);
-      const use: Use | undefined =
-        printed && where.trusted
-          ? { kind: "model", rule: "inline-code", reads: printed }
-          : await provenUse(words, where);
+      const printed = isKnown && !command.fed && where.trusted && printingCode(words, command.input);
+      const use: Use | undefined = printed
+        ? { kind: "model", rule: "inline-code", reads: printed }
+        : await provenUse(words, where);
+      const inWritten = await this.writtenScript(words, folder);
+      if (inWritten) return inWritten;
       const finding = use && (await this.use(use, folder));
       if (rearranges(words)) {
         this.changes.unsettled = true;
@@ -237,47 +176,20 @@ class Judge {
       finding ??= await this.script(resolvedCommandsOf(script));
       this.depth--;
     }
-    for (const path of use.writes ?? []) this.changes.noteWritten(from(folder, path));
+    // A tool that may write anywhere in a folder is not taken to rewrite the project's scripts.
+    for (const path of use.writes ?? [])
+      if (tryLstat(from(folder, path))?.isFile()) this.changes.noteWritten(from(folder, path));
     return finding;
   }
 
-  private inRoots(folder: string): boolean {
-    const { project, extraRoots } = this.context;
-    return folder === project || [project, ...extraRoots].some((root) => isInside(root, realPath(folder)));
-  }
-
-  /** The words as the program would get them, so that a file named like an option is seen as one. */
-  private expanded(args: Arg[], folder: string | undefined): string[] {
-    return args.flatMap(({ text, glob }) => {
-      const found = glob && folder ? expandGlob(glob, folder) : [];
-      if (!found) this.doubt ??= "wide-glob";
-      return found?.length ? found : [text];
-    });
-  }
-
-  files(files: string[], access: "read" | "write", folder: string | undefined): RuleMatch | undefined {
-    for (const file of new Set(files)) {
-      if (!file || file.length > MAX_PATH_LENGTH || HARMLESS_DEVICES.test(file)) continue;
-      if (++this.paths > MAX_PATHS) return { reason: "hidden_command", rule: "too-complex" };
-      const path = from(folder ?? this.context.project, file.replace(/^~(?=\/|$)/, homedir));
-      const [named, real] = [resolve(path), realPath(path)];
-      if (/^\/dev\/(tcp|udp)\//.test(named)) return { reason: "network", rule: "socket-file" };
-      if (/^\/(dev|proc\/(kmsg|kcore|.*\/(fd|mem)))(\/|$)/.test(named) || real.startsWith("/dev/"))
-        this.doubt ??= "device";
-      // A link counts by where it leads, and by its own name too.
-      const byName = named === real ? undefined : this.reasonOf(named, access);
-      const reason = this.reasonOf(real, access) ?? (byName === "outside_roots" ? undefined : byName);
-      if (reason === "outside_roots" && this.isScratch(file, named, real, folder)) continue;
-      if (reason) return { reason, rule: `path-${access}` };
-    }
-    return undefined;
-  }
-
-  /** A path that climbs out of the project means a neighbour, even where the project lies in the temporary folder. */
-  private isScratch(file: string, named: string, real: string, folder: string | undefined): boolean {
-    if (!folder || /[$`]/.test(file) || (!file.startsWith("/") && this.inRoots(folder))) return false;
-    if (file === ".") return isTemporaryFolder(real) || isScratchPlace(real, this.context);
-    return !tryLstat(named)?.isSymbolicLink() && isScratch(real, this.context);
+  /** The floor rule, if any, in a shell script that this line writes and then runs. */
+  private async writtenScript([name = "", ...words]: string[], folder: string): Promise<RuleMatch | undefined> {
+    const isShell = /^(ba|z|da)?sh$/.test(programName(name));
+    const file = isShell ? words.find((word) => !word.startsWith("-")) : name.includes("/") && name;
+    const command = file && this.texts.size > 0 && this.texts.get(realPath(from(folder, file)));
+    if (!command || (!isShell && /^#!(?!.*sh\b)/.test(command))) return undefined;
+    this.doubt ??= "written-script";
+    return this.use({ kind: "scripts", rule: "written-script", scripts: [{ command, cwd: folder }] }, folder);
   }
 }
 

@@ -120,7 +120,6 @@ export const READERS = new Map<string, Reader>([
     hostname: { unsafeWord: /^(?!-[sfI]$)/ },
     command: { noFiles: true, unsafeWord: /^-(?![vV]$)/ },
     seq: { noFiles: true, unsafeWord: /^(?!-?\d{1,6}$)/ },
-    sleep: { noFiles: true, operands: /^([12]?\d)?\d(\.\d+)?s?$/ },
     lsof: { noFiles: true, unsafeWord: /^(?!-[nPt]*i?(TCP|UDP)?(:\d+)?$|-sTCP:\w+$|(tcp|TCP)?:\d+$)/ },
     free: { noFiles: true, unsafeOptions: "-s --seconds" },
   } satisfies Record<string, Reader>),

@@ -4,6 +4,7 @@ import { programName } from "./expand.ts";
 import { gitCall, gitFiles, isReadOnlyGit } from "./git.ts";
 import { hasOption, parseOptions } from "./options.ts";
 import { READERS, type Reader } from "./readers.ts";
+import { sedCall } from "./sed.ts";
 import { commandsOf } from "./walk.ts";
 
 export const HARMLESS_DEVICES = /^\/dev\/(null|stdin|stdout|stderr|fd\/[012])$/;
@@ -51,7 +52,10 @@ export function fileUseOf([name = "", ...words]: string[]): FileUse {
     return { reads: isReadOnlyGit(call), files: gitFiles(call) };
   }
   const reader = READERS.get(program);
-  return reader ? readerUse(reader, words) : { reads: false, files: words.flatMap(possibleFiles) };
+  if (!reader) return { reads: false, files: words.flatMap(possibleFiles) };
+  const use = readerUse(reader, words);
+  // In BSD's `sed -i '' script`, the script is no file.
+  return program === "sed" && !use.reads ? { reads: false, files: sedCall(words)?.files ?? use.files } : use;
 }
 
 /** Whether a reader stays harmless whatever operands `xargs` or `find` add. */
