@@ -113,7 +113,11 @@ test("file commands run where git or a checkpoint can bring back what they repla
 
 test("a project's script may replace and remove its build output, and nothing else that git ignores", async (t) => {
   const { pi, check } = await open(t);
-  const scripts = { build: "cp src/*.ts dist && rm -rf dist", test: "cp clean.js data/x", lint: "true" };
+  const scripts = {
+    build: "cp src/*.ts dist && chmod +x dist/a.ts && rm -rf dist",
+    test: "cp clean.js data/x",
+    lint: "true",
+  };
   pi.write({ ".gitignore": "data\ndist\n", "dist/a.ts": "old", "package.json": JSON.stringify({ scripts }) });
   await check({
     safe: ["npm run build", "git add -A && npm run lint && npm run build"],

@@ -108,7 +108,9 @@ class Judge extends FileJudge {
       if (scripted) return scripted;
       // Brackets match more here than in bash.
       const isExact = isKnown && !command.fed && !isStale && !args.some((arg) => arg.glob?.includes("["));
-      const steps = isExact ? fileStepsOf(words) : undefined;
+      // A build makes its output executable, which changes as little as `touch` does.
+      const marks = this.depth > 0 && program === "chmod" && /^([ua]?\+x|755)$/.test(words[1] ?? "");
+      const steps = isExact ? fileStepsOf(marks ? ["touch", ...words.slice(2)] : words) : undefined;
       const removes = steps?.[0]?.does === "remove";
       if (steps && !(isComputed && removes)) {
         const finding = await this.steps(steps, folder);
