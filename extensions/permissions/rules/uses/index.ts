@@ -1,10 +1,12 @@
 // The uses of programs that the tables know better than the program's name alone tells.
-import { basename } from "node:path";
+import { basename, resolve } from "node:path";
+import { realPath } from "../../../../lib/base/paths.ts";
 import { programName } from "../../../../lib/base/shell/expand.ts";
 import { oneOf } from "../../../../lib/base/shell/options.ts";
 import { fileUseOf } from "../../../../lib/base/shell/reads.ts";
 import { unwrap } from "../../../../lib/base/shell/wrappers.ts";
 import { programAskRule } from "../always-ask.ts";
+import { pathReason } from "../paths.ts";
 import type { Use, Where } from "../types.ts";
 import { cleaningUse, fileUse, toolAt } from "./files.ts";
 import { forgeUse } from "./forge.ts";
@@ -116,6 +118,12 @@ const scriptSetting: Reader = (words, { depth }) =>
     ? { kind: "proven", rule: "project-script" }
     : undefined;
 
+/** A build makes its programs executable. */
+const chmod: Reader = ([, mode = "", ...files], { depth }) =>
+  depth > 0 && /^([uga]*\+x|0?755)$/.test(mode) && !files.some((file) => file.startsWith("-"))
+    ? { kind: "proven", rule: "project-script", writes: files }
+    : undefined;
+
 const READERS = Object.entries<Reader>({
   git: gitUse,
   "gh glab": forgeUse,
@@ -130,6 +138,7 @@ const READERS = Object.entries<Reader>({
   mise: (words, where) => (/^(exec|x)$/.test(words[1] ?? "") ? preparing(words, where) : undefined),
   "go cargo dotnet swift mix": ([, verb, ...words]) => (verb === "run" ? runsShipping(words) : undefined),
   concurrently,
+  chmod,
   "cross-env": ([, ...words], { folder }) => running([{ command: lineOf(["env", ...words]), cwd: folder }]),
   shx: passing(""),
   "c8 nyc": passing("--all --check-coverage", "-r --reporter"),
@@ -161,14 +170,29 @@ async function useOf([path = "", ...args]: string[], where: Where): Promise<Use 
   return tool ? named([tool, ...args], where) : fileUse([name, ...args], where);
 }
 
+/** A tool that works in a folder where it may write does not replace the scripts that later commands read there. */
+function isWorkingFolder(path: string, rule: string, { folder, context }: Where): boolean {
+  return (
+    rule.startsWith("project-") && resolve(folder, path) === folder && !pathReason(realPath(folder), "write", context)
+  );
+}
+
 /** Asked about each command that does more than read, before the floor. No answer leaves it to the floor. */
 export async function provenUse(words: string[], where: Where): Promise<Use | undefined> {
   if (!where.trusted || words.length > MAX_WORDS) return undefined;
-  const use = await useOf(words, where);
-  if (use?.kind !== "scripts") return where.fed && use?.kind !== "floor" ? undefined : use;
+  // A file that is about to change is still read, so that what it holds now can meet a floor rule.
+  let stale = false;
+  const changed = (path: string): boolean => {
+    stale ||= where.changed(path);
+    return false;
+  };
+  const found = await useOf(words, { ...where, changed });
+  if (!found || found.kind === "floor") return found;
+  const use = { ...found, writes: found.writes?.filter((path) => !isWorkingFolder(path, found.rule, where)) };
+  if (use.kind !== "scripts") return where.fed || stale ? undefined : use;
   // Only a project's own script may clean up: `npx rimraf dist` is a removal like any other.
   const typed = where.depth === 0 && words.slice(1).some((word) => removers.test(word));
   if (typed && use.scripts.some(({ command }) => removers.test(command.replace(/^(env( \S+=\S*)*|shx) /, ""))))
     return { kind: "floor", reason: "destructive", rule: "delete" };
-  return where.fed ? { ...use, ...running(use.scripts, true) } : use;
+  return where.fed || stale ? { ...use, ...running(use.scripts, true) } : use;
 }

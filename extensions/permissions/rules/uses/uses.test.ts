@@ -64,7 +64,7 @@ test("a tool's standard verbs run, and its other uses do not", async (t) => {
 test("a package script is judged by its name, its body, its hooks and its arguments", async (t) => {
   const scripts = {
     test: "vitest run",
-    build: "rm -rf dist && tsc -b",
+    build: "rm -rf dist && tsc -b && chmod +x dist/cli.js",
     "build:release": "cross-env NODE_ENV=production vite build",
     "lint:js": "eslint .",
     "lint:css": "stylelint src",
@@ -91,12 +91,15 @@ test("a package script is judged by its name, its body, its hooks and its argume
   await check({
     runs: `npm test ¦ npm t -- -t cart ¦ npm run build ¦ yarn build:release ¦ pnpm lint ¦ bun run all ¦ npm test -w packages/api
       pnpm --filter api test ¦ yarn workspace @shop/api test ¦ npm --prefix packages/api test ¦ turbo run build ¦ lerna run build
-      npx tsc --noEmit ¦ pnpm -F site exec tsc ¦ yarn tsc ¦ bunx tsc ¦ node_modules/.bin/tsc ¦ node --run test`,
-    model: "npm run dev ¦ npm run missing ¦ npm test -- --watch ¦ npx other ¦ npm test --odd ¦ ls | xargs npm test",
+      npx tsc --noEmit ¦ pnpm -F site exec tsc ¦ yarn tsc ¦ bunx tsc ¦ node_modules/.bin/tsc ¦ node --run test
+      prettier --write . && npm test`,
+    model:
+      "npm run dev ¦ npm run missing ¦ npm test -- --watch ¦ npx other ¦ npm test --odd ¦ ls | xargs npm test ¦ git switch a && npm test",
     asks: `npm run deploy ¦ yarn release ¦ pnpm db:migrate ¦ npm run tidy ¦ npm run fresh ¦ npm run cleanlib ¦ npm run docs
       npm run docs --odd ¦ npm run loop ¦ pnpm -r test ¦ pnpm --filter ...api test ¦ turbo check ¦ nx run site:deploy
       npm run lint:js -- -o /etc/a ¦ npm test --script-shell=./a ¦ npm --prefix .. test ¦ npm version patch ¦ npx vercel
-      npx eslint ¦ npx tsc@5 ¦ npx -p a tsc ¦ pnpm dlx tsc ¦ npx rimraf dist ¦ pnpm install ¦ npm exec --package=a tsc`,
+      npx eslint ¦ npx tsc@5 ¦ npx -p a tsc ¦ pnpm dlx tsc ¦ npx rimraf dist ¦ pnpm install ¦ npm exec --package=a tsc
+      git switch a && npm run docs`,
   });
   await check({ asks: "npm test ¦ npx tsc ¦ turbo run build" }, false);
 });
