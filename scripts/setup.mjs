@@ -10,6 +10,8 @@ import { isOlder, oldestNode } from "../lib/host/requirements.mjs";
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
 const TOOLS = join(ROOT, ".tools");
 const CODEX = "@openai/codex@0.177.3";
+/** Older builds cannot run pi. */
+const BUN = "bun@1.5.0";
 const GH_CURRENT = "gh>=2.102";
 /** Debian 12's version, for a system without apt. */
 const GH_DEBIAN = "gh=2.23";
@@ -162,17 +164,20 @@ function ensurePrograms() {
   ensureGh();
   const missing = Object.entries(PROGRAMS).flatMap(([program, name]) => (has(program) ? [] : [name]));
   if (missing.length > 0) conda("programs", missing, `The tests need more programs. Install ${missing.join(", ")}`);
-  // Codex takes 400 MB, so it is no devDependency that `npm start` would wait for.
-  if (existsSync(join(TOOLS, "codex/node_modules/.bin/codex"))) return;
-  install(CODEX, "npm", [
-    "install",
-    "--prefix",
-    join(TOOLS, "codex"),
-    "--no-audit",
-    "--no-fund",
-    "--loglevel=error",
-    CODEX,
-  ]);
+  ensureNpmProgram("codex", CODEX);
+  ensureNpmProgram("bun", BUN);
+}
+
+/**
+ * These take hundreds of megabytes, so they are no devDependencies that `npm start` would wait for.
+ * @param {string} program
+ * @param {string} spec
+ * @returns {void}
+ */
+function ensureNpmProgram(program, spec) {
+  const prefix = join(TOOLS, program);
+  if (existsSync(join(prefix, "node_modules/.bin", program))) return;
+  install(spec, "npm", ["install", "--prefix", prefix, "--no-audit", "--no-fund", "--loglevel=error", spec]);
 }
 
 const words = process.argv.slice(2);

@@ -8,6 +8,7 @@ import { finished } from "node:stream/promises";
 import { fileURLToPath } from "node:url";
 import { MASK } from "../../base/secrets/found.ts";
 import { spellingsOf } from "../../base/secrets/values.ts";
+import { SCRIPT_RUNNER } from "../../host/runtime.ts";
 import type { Dock } from "../../session/dock.ts";
 import { secretGuard } from "../secrets/guard.ts";
 import { endTrees, type Identity, identify, isAlive, SERVER_GRACE_MS, withDescendants } from "./tree.mjs";
@@ -59,16 +60,17 @@ export async function startDetached(dock: Dock, launch: DetachedLaunch): Promise
   if (process.platform === "win32") throw new Error("Running servers needs Linux or macOS. On Windows, use WSL.");
   dock.closing.throwIfAborted();
   mkdirSync(dirname(launch.log), { recursive: true, mode: 0o700 });
-  const child = spawn(process.execPath, [fileURLToPath(new URL("./keeper.mjs", import.meta.url))], {
+  const { program, args, env } = SCRIPT_RUNNER;
+  const child = spawn(program, [...args, fileURLToPath(new URL("./keeper.mjs", import.meta.url))], {
     cwd: "/",
-    env: { PATH: process.env.PATH },
+    env: { PATH: process.env.PATH, ...env },
     detached: true,
     stdio: ["pipe", "ignore", "ignore"],
   });
   await once(child, "spawn");
   child.unref();
   const keeper = identify(child.pid as number);
-  if (!keeper) throw new Error(`${process.execPath} could not run the server's keeper. Run pi under Node.`);
+  if (!keeper) throw new Error(`${program} could not run the server's keeper. Restart pi, and try again.`);
   const secrets = [...new Set(secretGuard(dock, launch.cwd).values.flatMap(({ value }) => spellingsOf(value)))];
   const orders: KeeperInput = { ...launch, cap: DETACHED_LOG_CAP, secrets, mask: MASK, status: statusPath(launch.log) };
   await finished(child.stdin.end(JSON.stringify(orders)), { readable: false });

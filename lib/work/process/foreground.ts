@@ -1,8 +1,8 @@
 // Runs a program that the user asked for and waits on. Unlike the supervisor's, it can share their terminal.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import type { Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
+import { unrefPipe } from "../../host/runtime.ts";
 import { drain } from "./drain.mjs";
 import { Lifeline } from "./lifeline.ts";
 import { endTrees, HOOK_GRACE_MS } from "./tree.mjs";
@@ -67,6 +67,6 @@ export async function runForeground(
     for (const pid of leaders) lifeline.remove(pid);
     lifeline.close();
     relay.unref();
-    if (!relay.stdout.destroyed) (relay.stdout as Socket).unref();
+    if (!relay.stdout.destroyed) unrefPipe(relay.stdout);
   }
 }

@@ -1,13 +1,13 @@
 import { type ChildProcessByStdio, spawn } from "node:child_process";
-import type { Socket } from "node:net";
 import type { Writable } from "node:stream";
 import { fileURLToPath } from "node:url";
+import { scriptRunnerWords, unrefPipe } from "../../host/runtime.ts";
 
 // Each line on stdin is the whole current list. The pipe closes when pi dies, by whatever signal. If the reaper
 // cannot run (an update wiped the package), the groups are killed without it.
 const SCRIPT = `
 while read -r line; do leaders=$line; done
-[ -z "$leaders" ] || "$0" "$1" $leaders || for leader in $leaders; do kill -9 -$leader; done`;
+[ -z "$leaders" ] || "$@" $leaders || for leader in $leaders; do kill -9 -$leader; done`;
 
 /** One small shell that outlives pi just long enough to end what pi started. */
 export class Lifeline {
@@ -39,7 +39,7 @@ export class Lifeline {
 
   #start(): ChildProcessByStdio<Writable, null, null> {
     const reaper = fileURLToPath(new URL("./reaper.mjs", import.meta.url));
-    const shell = spawn("/bin/sh", ["-c", SCRIPT, process.execPath, reaper], {
+    const shell = spawn("/bin/sh", ["-c", SCRIPT, "sh", ...scriptRunnerWords(), reaper], {
       cwd: "/",
       detached: true,
       stdio: ["pipe", "ignore", "ignore"],
@@ -48,7 +48,7 @@ export class Lifeline {
       this.#shell = undefined;
     };
     shell.on("error", forget).on("exit", forget).unref();
-    (shell.stdin as Socket).on("error", () => {}).unref();
+    unrefPipe(shell.stdin.on("error", () => {}));
     return shell;
   }
 }

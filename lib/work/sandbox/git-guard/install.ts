@@ -5,6 +5,7 @@ import { delimiter, dirname, join } from "node:path";
 import { isInside, tryLstat } from "../../../base/paths.ts";
 import { singleQuoted } from "../../../base/shell/quote.ts";
 import { dataPath } from "../../../host/data-path.ts";
+import { scriptRunnerWords } from "../../../host/runtime.ts";
 import type { Plan } from "../plan.ts";
 import { accessTo, layersOf } from "../policy.ts";
 import { gitFoldersOf } from "../project.ts";
@@ -27,7 +28,7 @@ for word do
     -c | -C | --git-dir | --work-tree | --namespace | --config-env) value=1 ;;
     -*) ;;
     ${PASSING.join(" | ")}) break ;;
-    *) exec ${singleQuoted(process.execPath)} "$home/guard.mjs" "$@" ;;
+    *) exec ${scriptRunnerWords().map(singleQuoted).join(" ")} "$home/guard.mjs" "$@" ;;
   esac
 done
 exec git "$@"
