@@ -94,7 +94,7 @@ export const TOOLS: Tool[] = [
   { names: "rustfmt gofmt gofumpt goimports staticcheck revive golint errcheck" },
   {
     names: "go",
-    verbs: "build test vet fmt list doc mod_(verify|graph|why) tool_cover",
+    verbs: "build test vet fmt list doc mod_(verify|graph|why)",
     valued: "-C",
     runs: "-exec -toolexec -vettool",
   },
