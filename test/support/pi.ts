@@ -8,8 +8,13 @@ import { alive, PACKAGE, PI, until } from "./world.ts";
 
 export const WITH_PACKAGE = ["--extension", PACKAGE];
 
+/** `world.program` names another way to start pi than Node. */
+function startPi({ program: [program, ...first] = [process.execPath, PI] }, args, options) {
+  return spawn(program, [...first, ...args], options);
+}
+
 export async function runPi(world, args, { env = world.env, cwd = world.cwd } = {}) {
-  const child = spawn(process.execPath, [PI, ...args], { cwd, env, stdio: ["ignore", "pipe", "pipe"] });
+  const child = startPi(world, args, { cwd, env, stdio: ["ignore", "pipe", "pipe"] });
   world.cleanup(() => child.kill("SIGKILL"));
   const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "exit")]);
   return { stdout, stderr, code };
@@ -20,7 +25,7 @@ export const printPi = (world, ...args) => runPi(world, [...WITH_PACKAGE, "-p", 
 /** `answer(request)` plays the user in dialogs. */
 export function rpcPi(world, { args = WITH_PACKAGE, answer = () => ({ cancelled: true }) } = {}) {
   const options = { cwd: world.cwd, env: world.env, stdio: ["pipe", "pipe", "inherit"] };
-  const child = spawn(process.execPath, [PI, "--mode", "rpc", ...args], options);
+  const child = startPi(world, ["--mode", "rpc", ...args], options);
   const exited = once(child, "exit");
   const events = [];
   const write = (message) => child.stdin.write(`${JSON.stringify(message)}\n`);
