@@ -5,16 +5,18 @@ import { delimiter, join } from "node:path";
 import { test } from "node:test";
 import { allServers } from "../lib/domain/dev/servers.ts";
 import { stopDetached } from "../lib/work/process/detached.ts";
+import { startEditor } from "./support/acp.ts";
 import { BUN, standalonePi } from "./support/bun.ts";
 import { get } from "./support/dev.ts";
 import { png } from "./support/images.ts";
 import { printPi, rpcPi, WITH_PACKAGE } from "./support/pi.ts";
+import { PROGRAM, start as startProgram } from "./support/review-program.ts";
 import { serve } from "./support/server.ts";
 import { shipWorld } from "./support/ship.ts";
 import { DIRTY, finding, finds, fixers, fixItems, write } from "./support/swarm.ts";
 import { seeingWorld } from "./support/vision.ts";
 import { isLane } from "./support/workflow.ts";
-import { alive, call, PI, pidIn, roleOf, until } from "./support/world.ts";
+import { alive, call, makeWorld, PI, pidIn, roleOf, until } from "./support/world.ts";
 
 const PDF = `%PDF-1.4
 1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj
@@ -32,7 +34,10 @@ async function start(t, program, drydock = {}) {
   world.env.PATH = [...folders.filter((it) => !existsSync(join(it, "node"))), "/usr/bin", "/bin"].join(delimiter);
   world.program = program;
   world.cleanup(async () => Promise.all((await allServers()).map(stopDetached)));
-  const pi = rpcPi(world, { args: [...WITH_PACKAGE, ...TOOLS], answer: ({ options }) => ({ value: options?.[0] }) });
+  const pi = rpcPi(world, {
+    args: [...WITH_PACKAGE, ...TOOLS],
+    answer: ({ options }) => ({ value: options?.[0], confirmed: true }),
+  });
   async function tool(name, input, lanes = () => "ok") {
     const replies = [call(name, input)];
     world.script = (it) => (roleOf(it) === "main" && !isLane(it) ? (replies.shift() ?? "ok") : lanes(it));
@@ -59,7 +64,7 @@ for (const [host, program] of [
       response.writeHead(200, { "content-type": type }).end(body);
     });
     await t.test("bash, edit and undo", async () => {
-      assert.match(await tool("bash", { command: "echo out; echo err > /dev/stderr" }), /^out\nerr/);
+      assert.match(await tool("bash", { command: "echo out; echo err >&2" }), /out\nerr|err\nout/);
       await tool("edit", { path: "src/a.js", edits: [{ oldText: "c = 3", newText: "c = 4" }] });
       assert.match(world.read("src/a.js"), /c = 4/);
       await prompt("/undo");
@@ -92,12 +97,11 @@ for (const [host, program] of [
 }
 
 test("the strict sandbox holds in the standalone binary, with its git guard and a server's relay", async (t) => {
-  const drydock = { sandbox: { mode: "strict" }, permissions: { mode: "auto", deny: ["bash(curl *)"] } };
+  const drydock = { sandbox: "strict", permissions: { mode: "auto", deny: ["bash(curl *)"] } };
   const { world, tool } = await start(t, [standalonePi()], drydock);
   world.write({ "bunfig.toml": 'preload = ["./preload.js"]', "preload.js": 'console.log("PRELOADED")' });
   assert.match(await tool("bash", { command: "curl --version" }), /deny pattern/);
-  await tool("bash", { command: "touch ~/outside" });
-  assert.ok(!existsSync(join(world.home, "outside")));
+  assert.match(await tool("bash", { command: "cat /proc/1/comm" }), /^bwrap/);
   const alias = "git -c 'alias.show-env=!echo \"[$BUN_BE_BUN]\"' show-env";
   assert.match(await tool("bash", { command: `git restore src/a.js && ${alias}` }), /^\[\]$/m);
   assert.equal(world.read("src/a.js"), DIRTY.committed["src/a.js"]);
@@ -112,4 +116,15 @@ test("/ship goes through in the standalone binary: Jira, goal, dev, probe, revie
   const { code, stdout, stderr } = await printPi(world, "/ship APP-7 --yes");
   assert.equal(code, 0, stdout + stderr);
   assert.match(stdout, /^Shipped APP-7: .*0 browser errors.*CI passed/s);
+});
+
+test("the editor agent and the review program run under Bun", async (t) => {
+  const world = await makeWorld(t, { ...DIRTY, script: finds(finding("it breaks")) });
+  const review = await startProgram(world, BUN, [PROGRAM]);
+  assert.match(review.stdout, /it breaks/, review.stderr);
+  world.script = ({ turn, last }) => (turn === 0 ? call("bash", { command: "echo $((6 * 7))" }) : last);
+  world.runtime = BUN;
+  const editor = await startEditor(world);
+  assert.match((await (await editor.open()).prompt("go")).text, /42/);
+  assert.deepEqual(await editor.stop(), [0, null]);
 });

@@ -9,11 +9,9 @@ const load = loader<{
   tool: typeof import("./tool.ts");
 }>(import.meta.url);
 const { TOOL, JOB_MESSAGE } = declaration as unknown as typeof DECLARATION;
-const about = { name: "bash", summary: "bash: long commands go on in the background" };
+const about = { name: "bash", posixOnly: true, summary: "bash: long commands go on in the background" };
 
 export default feature(about, async ({ pi, dock, drawn, addTool }) => {
-  // The supervisor needs process groups, so Windows keeps pi's tool.
-  if (process.platform === "win32") return;
   const view = drawn ? await load("render") : undefined;
   addTool({
     ...TOOL,

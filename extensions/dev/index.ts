@@ -11,6 +11,7 @@ const { TOOL } = declaration as unknown as typeof DECLARATION;
 export default feature(
   {
     name: "dev",
+    posixOnly: true,
     summary: "dev: servers that outlive pi, and their logs",
     elsewhere: async (dock) => (await load("items")).serversStartedElsewhere(dock),
   },

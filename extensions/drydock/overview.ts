@@ -4,6 +4,7 @@ import { isInside, realPath, shortPath } from "../../lib/base/paths.ts";
 import { messageOf } from "../../lib/base/text.ts";
 import { dataPath } from "../../lib/host/data-path.ts";
 import { manifest, PACKAGE } from "../../lib/host/package.ts";
+import { ON_WINDOWS, onWindows } from "../../lib/host/windows.ts";
 import type { Dock, Feature } from "../../lib/session/dock.ts";
 import { say } from "../../lib/ui/presenter.ts";
 import { toolsOf } from "../../lib/work/gate/toolbox.ts";
@@ -12,9 +13,10 @@ export async function showOverview(dock: Dock, ctx: ExtensionContext): Promise<v
   const on = [...dock.features.values()];
   const width = Math.max(...on.map(({ name }) => name.length));
   const needs = await Promise.all(on.map((feature) => needsOf(dock, feature)));
+  const limits = onWindows() ? ON_WINDOWS : {};
   const off = manifest.pi.extensions
     .map((entry) => basename(dirname(entry)))
-    .filter((name) => !dock.features.has(name));
+    .filter((name) => !dock.features.has(name) && !limits[name]);
   const list = (heading: string, items: string[]): string =>
     items.length > 0 ? `${heading}:\n${items.map((item) => `  ${item}`).join("\n")}` : `${heading}: none`;
   const blocks = [
@@ -24,6 +26,11 @@ export async function showOverview(dock: Dock, ctx: ExtensionContext): Promise<v
       on.map(({ name, summary }) => `${name.padEnd(width)} ${summary}`),
     ),
     off.length > 0 && `Features off (see \`pi config\`): ${off.join(", ")}`,
+    onWindows() &&
+      list(
+        "On Windows (WSL has none of these limits)",
+        Object.entries(limits).map(([name, limit]) => `${name}: ${limit}`),
+      ),
     // The list is taller than a small terminal, so what asks for action comes after it.
     list("Still to set up", needs.flat()),
     dock.guardFaults.length > 0 && list("Guards not in force, so every change asks", dock.guardFaults),

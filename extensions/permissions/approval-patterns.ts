@@ -1,6 +1,6 @@
 // "Calls like this": the patterns that the user may allow. A later call runs when its own patterns were all allowed.
 import { dirname, relative } from "node:path";
-import { isInside, realPath, shortPath } from "../../lib/base/paths.ts";
+import { isInside, realPath, shortPath, withSlashes } from "../../lib/base/paths.ts";
 import { commandLine } from "../../lib/base/shell/quote.ts";
 import { onlyReads } from "../../lib/base/shell/reads.ts";
 import { commandsOf, type SimpleCommand } from "../../lib/base/shell/walk.ts";
@@ -24,7 +24,7 @@ export function approvalPatternsFor({ tool, input, shell, writes: [path] }: Fact
 
 function pathSubject(path: string, project: string): string {
   if (!isInside(project, path)) return `${shortPath(dirname(path))}/*`;
-  const [top, ...below] = relative(project, path).split("/");
+  const [top, ...below] = withSlashes(relative(project, path)).split("/");
   return below.length > 0 ? `${top}/**` : "*";
 }
 

@@ -4,6 +4,7 @@ import { homedir } from "node:os";
 import { basename, delimiter, isAbsolute } from "node:path";
 import { realPath, toolPath, tryLstat } from "../../lib/base/paths.ts";
 import { oneLine } from "../../lib/base/text.ts";
+import { onWindows } from "../../lib/host/windows.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import type { Facts } from "../../lib/work/gate/call.ts";
 import { toolsOf } from "../../lib/work/gate/toolbox.ts";
@@ -39,10 +40,9 @@ export function contextProblem(dock: Dock, { project }: RuleContext): string | u
   if (!isAbsolute(homedir())) return "HOME is not an absolute path. Set it to one";
   const loose = extraRoots.find((it) => !isAnchored(it.trim())) ?? globs.find((it) => /^\s*\.\.?(\/|$)/.test(it));
   if (loose !== undefined) return `"${oneLine(loose, 60)}" in drydock.permissions is not absolute. Write it in full`;
-  const folder = (process.env.PATH ?? "").split(delimiter).find((it) => !isAbsolute(it));
-  if (folder !== undefined) return `PATH has the relative entry "${oneLine(folder, 60)}". Take it out`;
-  const shell = basename(shellFor(dock, "", project).program);
-  if (!/^bash(\.exe)?$/.test(shell)) return `the shell is ${shell}. Set pi's shellPath to bash`;
+  // On Windows every command asks anyway, and there may be no bash.
+  const ofShell = onWindows() ? undefined : shellProblem(dock, project);
+  if (ofShell) return ofShell;
   if (dock.guardFaults.length > 0) return "a guard is not in force. /drydock says why";
   const stranger = dock.pi
     .getAllTools()
@@ -51,4 +51,11 @@ export function contextProblem(dock: Dock, { project }: RuleContext): string | u
         /^(bash|edit|write)$/.test(name) && sourceInfo.source !== "builtin" && !toolsOf(dock).own(name),
     );
   return stranger && `the tool ${stranger.name} is another package's. Turn that off with \`pi config\``;
+}
+
+function shellProblem(dock: Dock, project: string): string | undefined {
+  const folder = (process.env.PATH ?? "").split(delimiter).find((it) => !isAbsolute(it));
+  if (folder !== undefined) return `PATH has the relative entry "${oneLine(folder, 60)}". Take it out`;
+  const shell = basename(shellFor(dock, "", project).program);
+  return shell === "bash" ? undefined : `the shell is ${shell}. Set pi's shellPath to bash`;
 }

@@ -2,6 +2,7 @@
 
 import { basename } from "node:path";
 import { realPathOrSelf } from "../../lib/base/paths.ts";
+import { onWindows, windowsProgramName } from "../../lib/host/windows.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import type { Facts, ShellCall } from "../../lib/work/gate/call.ts";
 import type { Withholds } from "../../lib/work/gate/rule.ts";
@@ -25,6 +26,11 @@ export function denyingPattern(dock: Dock, facts: Facts): string | undefined {
   const runs = facts.shell && subjects.length > 0 ? commandTest(facts.shell, subjects) : () => false;
   const roots = rootsOf(dock.ctx.cwd);
   return patterns.find((pattern) => denies(pattern, facts, runs, roots))?.text;
+}
+
+export function limitsCommandsOrFiles(dock: Dock): boolean {
+  const tools = ["bash", "powershell", "read", "edit", "write", "grep", "find", "ls"];
+  return patternsOf(dock).some((pattern) => tools.some((tool) => namesTool(pattern, tool)));
 }
 
 /** The test for files that a pattern keeps from `read`, or from one of these tools. Nothing if no pattern does. */
@@ -88,5 +94,6 @@ function spellingsOf([program = "", ...args]: string[]): string[][] {
   for (let at = 0; at < args.length && (/^[-+]/.test(args[at] ?? "") || /^-[^=]+$/.test(args[at - 1] ?? "")); at++) {
     if (starts.length < 20) starts.push(at + 1);
   }
-  return [[program, ...args], ...starts.map((at) => [basename(program), ...args.slice(at)])];
+  const names = new Set([basename(program), ...(onWindows() ? [windowsProgramName(program)] : [])]);
+  return [[program, ...args], ...[...names].flatMap((name) => starts.map((at) => [name, ...args.slice(at)]))];
 }

@@ -2,7 +2,8 @@
 import { homedir } from "node:os";
 import { isAbsolute, relative, resolve, sep } from "node:path";
 import picomatch from "picomatch";
-import { isInside, realPath, realPathOrSelf } from "../../lib/base/paths.ts";
+import { fromWindowsShell, isInside, realPath, realPathOrSelf, withSlashes } from "../../lib/base/paths.ts";
+import { onWindows } from "../../lib/host/windows.ts";
 import { inCheckout } from "../../lib/work/sandbox/lane-folders.ts";
 import { projectOf } from "../../lib/work/sandbox/project.ts";
 import { normalizeLookalikes } from "./patterns.ts";
@@ -38,7 +39,9 @@ export function pathTest(subject: string, roots: string[]): PathTest {
     .replace(/:\*$/, "");
   // A backslash is Windows' separator, or an escape.
   const readings = new Set([path.replaceAll("\\", "/"), path.replace(/\\([^*?])/g, "$1")]);
-  const tests = [...readings].flatMap((it) => testsOf(it.replace(/^~(?=\/|$)/, homedir), roots));
+  if (onWindows()) readings.add(fromWindowsShell(path));
+  const home = (): string => withSlashes(homedir());
+  const tests = [...readings].flatMap((it) => testsOf(it.replace(/^~(?=\/|$)/, home), roots));
   return (path) => tests.some((test) => test(path));
 }
 
@@ -52,6 +55,8 @@ function testsOf(path: string, roots: string[]): PathTest[] {
   const firstWild = names.findIndex((name) => WILDCARD.test(name));
   const fixed = firstWild < 0 ? names : names.slice(0, firstWild);
   const starts = roots.map((root) => resolve(root, ...fixed));
+  // Its first names may be a drive or a network share, which mean something else when they are taken one by one.
+  if (onWindows() && isAbsolute(path)) starts.push(resolve(`${path.match(/^\/*/)?.[0]}${fixed.join("/")}/`));
   // `/x` is both an absolute path and one from the project's root, as in .gitignore.
   if (isAbsolute(path)) starts.push(resolve("/", ...fixed));
   // A pattern that names a link also holds for the link's target.

@@ -17,6 +17,8 @@ export const REASONS = {
   other_tool: "It may change things, and no rule can check it.",
   ask_mode: "In ask mode every call that is not harmless needs approval.",
   broken_context: "The rules cannot be relied on in this set-up.",
+  windows_command: "No rule can check a command on Windows.",
+  windows_path: "Windows may open another file than this path seems to name.",
   rule_error: "The rules failed on this call.",
   model_ask: "Auto's model was not sure that it is safe and wanted.",
   model_failed: "Auto's model gave no usable answer.",

@@ -1,7 +1,9 @@
 // The order of the rules: the first answer wins. The model step and the user come after, in rule.ts.
+import { onWindows } from "../../lib/host/windows.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { say } from "../../lib/ui/presenter.ts";
 import type { Facts } from "../../lib/work/gate/call.ts";
+import { doubtAboutPaths, isPowerShell } from "../../lib/work/gate/doubt.ts";
 import { contextProblem } from "./context.ts";
 import type { AskReason } from "./reasons.ts";
 import { pathReason } from "./rules/paths.ts";
@@ -22,7 +24,12 @@ const UNSAVED: Ruling = { kind: "open", reason: "unsaved_work", rule: "overwrite
 /** None for a harmless call. */
 export async function applyRules(dock: Dock, facts: Facts, context: RuleContext): Promise<Ruling | undefined> {
   if (readsSecret(facts, context)) return { kind: "floor", reason: "secrets", rule: "read_secret" };
+  if (doubtAboutPaths(facts)) return { kind: "floor", reason: "windows_path", rule: "windows" };
   if (facts.harmless) return undefined;
+  // The rules for commands know the paths and programs of Linux and macOS only.
+  if (isPowerShell(facts) || (facts.shell && onWindows())) {
+    return { kind: "floor", reason: "windows_command", rule: "windows" };
+  }
   if (await isBroken(dock, context)) return { kind: "floor", reason: "broken_context", rule: "context" };
   const { detached, shell, writes } = facts;
   if (shell) {

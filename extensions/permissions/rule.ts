@@ -4,6 +4,7 @@ import { messageOf } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { say } from "../../lib/ui/presenter.ts";
 import type { Facts } from "../../lib/work/gate/call.ts";
+import { doubtAbout, isPowerShell } from "../../lib/work/gate/doubt.ts";
 import type { Ask, Choice, Decision, Terms, Verdict } from "../../lib/work/gate/rule.ts";
 import { secretGuard } from "../../lib/work/secrets/guard.ts";
 import { approvalPatternsFor } from "./approval-patterns.ts";
@@ -11,7 +12,7 @@ import { type ApprovalScope, approvalsOf, changeApprovals } from "./approvals.ts
 import { askModel } from "./classifier.ts";
 import { isConfined } from "./confined.ts";
 import { ruleContextOf } from "./context.ts";
-import { denyingPattern } from "./deny.ts";
+import { denyingPattern, limitsCommandsOrFiles } from "./deny.ts";
 import { forgePatternsFor } from "./forge-approvals.ts";
 import { type DecisionRecord, record } from "./log.ts";
 import { modelApprovalOf } from "./model-approvals.ts";
@@ -36,9 +37,13 @@ const LIMIT_WHY =
 
 export function judgeDeny(dock: Dock, facts: Facts): Verdict | undefined {
   const startedAt = performance.now();
-  const pattern = denyingPattern(dock, facts);
+  // What reads as a denied command in bash is one in PowerShell too.
+  const shell = isPowerShell(facts) ? { command: String(facts.input.command), cwd: facts.cwd } : facts.shell;
+  const pattern = denyingPattern(dock, { ...facts, shell });
   if (pattern === undefined) {
     const terms = redactionFor(dock, facts);
+    const doubt = limitsCommandsOrFiles(dock) ? doubtAbout(facts, "the deny patterns") : undefined;
+    if (doubt) return { ...doubt, decided: () => terms };
     return terms && { outcome: "run", decided: () => terms };
   }
   const why = { reason: "denied", rule: "deny", ms: Math.round(performance.now() - startedAt) };

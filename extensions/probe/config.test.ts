@@ -153,6 +153,7 @@ test("installed browsers come before Playwright's cache, whose newest build is f
     writeFiles(home, Object.fromEntries(builds.map((path) => [path, ""])));
     const found = candidates(platform, {}, home);
     assert.match(found[0], first);
+    assert.doesNotMatch(found.join(), /\bArc\b/);
     assert.deepEqual(
       found.slice(-2),
       builds.map((path) => join(home, path)),

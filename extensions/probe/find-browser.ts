@@ -1,7 +1,7 @@
 // Which installed browser to drive. None is ever downloaded.
 import { existsSync, globSync } from "node:fs";
 import { homedir } from "node:os";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { toolPath } from "../../lib/base/paths.ts";
 import { messageOf } from "../../lib/base/text.ts";
 import { findProgram } from "../../lib/host/programs.ts";
@@ -10,13 +10,14 @@ import { BROWSER_FIX } from "./prompt.ts";
 
 const LINUX = `google-chrome-stable google-chrome /opt/google/chrome/chrome chromium chromium-browser
   microsoft-edge-stable microsoft-edge /opt/microsoft/msedge/msedge`.split(/\s+/);
-const MAC = ["Google Chrome", "Chromium", "Microsoft Edge", "Arc"];
+const MAC = ["Google Chrome", "Chromium", "Microsoft Edge"];
 const WINDOWS = [
   "Google/Chrome/Application/chrome.exe",
   "Chromium/Application/chrome.exe",
   "Microsoft/Edge/Application/msedge.exe",
-  "Microsoft/WindowsApps/Arc.exe",
 ];
+/** Arc and Dia ignore the options that drive a browser, and the others are not built on Chromium. */
+const NOT_DRIVABLE = /^(arc|dia|safari|firefox(-esr|-bin)?|zen|orion|librewolf)(\.exe)?$/i;
 const CACHED = [
   "chromium-*/chrome-*/{chrome,chrome.exe}",
   "chromium-*/chrome-*/*.app/Contents/MacOS/*",
@@ -44,6 +45,9 @@ export function candidates(platform: string, env: NodeJS.ProcessEnv, home: strin
 
 export async function findBrowser(dock: Dock): Promise<string> {
   const chosen = dock.settings.probe.browser.trim();
+  if (NOT_DRIVABLE.test(basename(chosen))) {
+    throw new Error(`drydock.probe.browser is ${chosen}, which cannot be driven. Name Chrome, Chromium or Edge.`);
+  }
   const names = chosen
     ? [/[\\/]/.test(chosen) ? toolPath(chosen, homedir()) : chosen]
     : candidates(process.platform, process.env, homedir());

@@ -3,6 +3,7 @@
 import { isInside, realPathOrSelf } from "../../lib/base/paths.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import type { Facts } from "../../lib/work/gate/call.ts";
+import { doubtAbout } from "../../lib/work/gate/doubt.ts";
 import type { Terms, Verdict, Withholds } from "../../lib/work/gate/rule.ts";
 import { backendOf } from "../../lib/work/sandbox/backend.ts";
 import { inCheckout } from "../../lib/work/sandbox/lane-folders.ts";
@@ -40,6 +41,8 @@ export async function judge(dock: Dock, control: SandboxControl, facts: Facts): 
     accessTo(layers, path) === "none" ||
     (recursive === true && layers.some((it) => it.access === "none" && isInside(path, it.path)));
   if (reads.some(isHidden)) return { outcome: "block", reason: readRefused(plan) };
+  const doubt = doubtAbout(facts, "the sandbox");
+  if (doubt) return doubt;
   // A lane's shell explains refusals itself, because it is confined without this feature too.
   if (lane || !(shell || showsOutput) || "fix" in (await backendOf(dock))) return undefined;
   const terms: Terms = { after: ({ text, isError }) => explain(plan, text, isError) };

@@ -2,6 +2,7 @@
 import { basename, resolve } from "node:path";
 import { gitCall } from "../../lib/base/shell/git.ts";
 import { commandsOf } from "../../lib/base/shell/walk.ts";
+import { onWindows, windowsProgramName } from "../../lib/host/windows.ts";
 import type { ShellCall } from "../../lib/work/gate/call.ts";
 import { git, splitNul, tryGit } from "../../lib/work/git/git.ts";
 
@@ -24,7 +25,7 @@ export function stepsOf(shell: ShellCall): { steps: Step[]; complete: boolean } 
   const steps = commands.map(({ words, cwd: from }): Step => {
     const [program = "", ...args] = words;
     const step = { program, args, cwd: from ?? shell.cwd, plain: true };
-    if (basename(program) !== "git") return step;
+    if ((onWindows() ? windowsProgramName(program) : basename(program)) !== "git") return step;
     const { verb, words: rest, folders, globals } = gitCall(args);
     const plain = globals.length === folders.length;
     return { program, action: verb || undefined, args: rest, cwd: resolve(step.cwd, ...folders), plain };

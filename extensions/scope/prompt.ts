@@ -54,3 +54,5 @@ export function commitStopped(files: string[]): string {
 export function wouldCommit(files: string): string {
   return `The commit would contain ${files}.`;
 }
+
+export const UNFORESEEN_COMMIT = "It may make a commit, and on Windows its files cannot be checked against the scope.";

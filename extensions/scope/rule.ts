@@ -3,6 +3,7 @@ import { lazy } from "../../lib/base/lazy.ts";
 import { realPath } from "../../lib/base/paths.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import type { Facts } from "../../lib/work/gate/call.ts";
+import { doubtAbout, doubtAboutPaths } from "../../lib/work/gate/doubt.ts";
 import type { Verdict } from "../../lib/work/gate/rule.ts";
 import { inProtected, outOfScope } from "./prompt.ts";
 import { protectedFolder, rootOf, type Scope, scopeTest } from "./scope.ts";
@@ -14,11 +15,13 @@ export async function judge(
   signal?: AbortSignal,
 ): Promise<Verdict | undefined> {
   const root = facts.lane?.writeRoot ?? rootOf(facts.cwd);
-  if (facts.writes.length > 0) return judgeWrite(scope, root, facts);
+  if (facts.writes.length > 0) return judgeWrite(scope, root, facts) ?? (scope ? doubtAboutPaths(facts) : undefined);
   // Lanes are watched in their own worktrees. Meanwhile the user is free to work in this one.
   if (facts.changes === "lanes" || (!scope && !facts.shell)) return undefined;
   const { judgeRun } = await dock.service("scope-run", () => lazy(() => import("./run.ts")));
-  return judgeRun(dock, scope, root, facts, signal);
+  const verdict = await judgeRun(dock, scope, root, facts, signal);
+  const doubt = scope && verdict?.outcome === "run" && doubtAbout(facts, "the scope");
+  return doubt ? { ...verdict, ...doubt } : verdict;
 }
 
 function judgeWrite(scope: Scope | null, root: string, { writes, named, done, cwd }: Facts): Verdict | undefined {

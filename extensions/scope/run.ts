@@ -1,11 +1,12 @@
 // The verdict on a call whose changes cannot be known beforehand: a command, or another package's tool.
+import { onWindows } from "../../lib/host/windows.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import type { Facts } from "../../lib/work/gate/call.ts";
 import type { Decision, Terms, Verdict } from "../../lib/work/gate/rule.ts";
 import { Commits, shortList } from "./commits.ts";
 import { predictCommit, READING, stepsOf } from "./git-calls.ts";
 import { hooksOf } from "./hooks.ts";
-import { wouldCommit } from "./prompt.ts";
+import { UNFORESEEN_COMMIT, wouldCommit } from "./prompt.ts";
 import { type Scope, scopeTest } from "./scope.ts";
 import { COMMITTING } from "./scripts.ts";
 import { watchStaged } from "./staged.ts";
@@ -32,6 +33,9 @@ export async function judgeRun(
   const commits = new Commits(dock, { root, inScope: scope ? scopeTest(scope, root) : undefined }, facts);
   const foreseen = await predictCommit(steps);
   const files = foreseen ? await commits.unwanted(foreseen.repo, foreseen.paths) : [];
+  // The hooks are shell scripts behind symbolic links.
+  const hooked = shell !== undefined && !onWindows();
+  const mayCommit = !complete || steps.some(({ action = "" }) => COMMITTING.includes(action) || /[^a-z-]/.test(action));
 
   const decided = async ({ allowed }: Decision): Promise<Terms | undefined> => {
     if (!allowed) return undefined;
@@ -41,7 +45,9 @@ export async function judgeRun(
     const everyGit =
       steps.some(({ action }) => COMMITTING.includes(action ?? "")) && OWN_PATH.test(shell?.command ?? "");
     return {
-      env: shell && hooksOf(dock).envFor(commitCheck(commits, mayWrite ? undefined : root, signal), everyGit),
+      env: hooked
+        ? hooksOf(dock).envFor(commitCheck(commits, mayWrite ? undefined : root, signal), everyGit)
+        : undefined,
       async after(outcome) {
         const changed = await compare?.(outcome);
         await compareStaged();
@@ -49,6 +55,7 @@ export async function judgeRun(
       },
     };
   };
+  if (scope && !hooked && mayCommit && !foreseen) return { outcome: "ask", reason: UNFORESEEN_COMMIT, decided };
   return files.length > 0
     ? { outcome: "ask", reason: wouldCommit(shortList(files)), decided }
     : { outcome: "run", decided };

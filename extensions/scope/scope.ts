@@ -1,9 +1,10 @@
 // What a scope is, and which paths lie in it.
 import { join, relative, resolve } from "node:path";
 import picomatch from "picomatch";
-import { isInside, realPath, toolPath, tryLstat, withoutMention } from "../../lib/base/paths.ts";
+import { isInside, realPath, toolPath, tryLstat, withoutMention, withSlashes } from "../../lib/base/paths.ts";
 import { oneLine } from "../../lib/base/text.ts";
 import { worktreeOf } from "../../lib/domain/dev/servers.ts";
+import { onWindows } from "../../lib/host/windows.ts";
 
 /** Paths start at the project's root, so that a scope means the same in a lane's worktree. */
 export interface Scope {
@@ -38,7 +39,7 @@ export function scopeOfGlobs(globs: string[], cwd: string): Scope {
   const root = rootOf(cwd);
   const patterns = globs.map((given): Pattern => {
     const except = /^![^(]/.test(given);
-    const text = withoutMention(except ? given.slice(1) : given, cwd);
+    const text = withoutMention(withSlashes(except ? given.slice(1) : given), cwd);
     // `app/[id]` is a folder's name, if there is such a folder.
     const { base, glob } = tryLstat(toolPath(text, cwd))
       ? { base: text, glob: "" }
@@ -57,8 +58,8 @@ export function scopeTest({ patterns, files }: Scope, root: string): (path: stri
     const folder = resolve(root, base);
     // A folder that matches brings its files, but `src/*` stops at that level.
     const globs = /(^|\/)\*$/.test(glob) ? [glob] : [glob, `${glob}/**`];
-    const below = glob ? picomatch(globs, { dot: true }) : () => true;
-    return { except, matches: (path: string) => isInside(folder, path) && below(relative(folder, path)) };
+    const below = glob ? picomatch(globs, { dot: true, nocase: onWindows() }) : () => true;
+    return { except, matches: (path: string) => isInside(folder, path) && below(withSlashes(relative(folder, path))) };
   });
   return (path) => {
     const hits = tests.filter(({ matches }) => matches(path));
@@ -72,7 +73,7 @@ function isProtectedName(name: string): boolean {
 
 /** The protected folder that a real path lies in. Folders above the project do not count; a linked one does. */
 export function protectedFolder(root: string, path: string): string | undefined {
-  const named = relative(root, path).split("/").find(isProtectedName);
+  const named = withSlashes(relative(root, path)).split("/").find(isProtectedName);
   const holds = (folder: string): boolean => isInside(folder, path) && !isInside(folder, root);
   return named?.toLowerCase() ?? PROTECTED.find((name) => holds(realPath(join(root, name))));
 }

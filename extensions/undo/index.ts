@@ -6,7 +6,7 @@ const load = loader<{
   "diff-command": typeof import("./diff-command.ts");
   navigation: typeof import("./navigation.ts");
 }>(import.meta.url);
-const about = { name: "undo", summary: "/undo, /redo, /diff: take back or show what a run changed" };
+const about = { name: "undo", posixOnly: true, summary: "/undo, /redo, /diff: take back or show what a run changed" };
 
 export default feature(about, ({ pi, dock, addCommand, addRule }) => {
   let prompt = { text: "" };

@@ -1,7 +1,8 @@
 // Makes a connection go only to the addresses that were checked, both directly and through a proxy.
 import type { LookupAddress } from "node:dns";
 import type { LookupFunction } from "node:net";
-import { type buildConnector, type Dispatcher, EnvHttpProxyAgent, Pool } from "undici";
+// Under Bun the bare name is a stand-in that ignores its dispatcher, and would look the host up again.
+import { type buildConnector, type Dispatcher, EnvHttpProxyAgent, Pool } from "undici/index.js";
 import { hostOf } from "../../lib/base/address.ts";
 import { messageOf } from "../../lib/base/text.ts";
 import { noTunnel } from "./prompt.ts";

@@ -3,7 +3,7 @@ import type { LookupAddress } from "node:dns";
 import dns from "node:dns/promises";
 import { isIP } from "node:net";
 import { aborted } from "node:util";
-import { fetch as undiciFetch } from "undici";
+import { fetch as undiciFetch } from "undici/index.js";
 import { hostOf } from "../../lib/base/address.ts";
 import { type HttpReply, request } from "../../lib/base/http.ts";
 import { messageOf, oneLine } from "../../lib/base/text.ts";

@@ -11,6 +11,8 @@ import type { ToolSpec } from "../work/gate/toolbox.ts";
 import type { HeaderRule } from "../work/models/calls.ts";
 
 export interface About extends Feature {
+  /** It stays off on native Windows. lib/host/windows.ts has what `/drydock` then says. */
+  posixOnly?: boolean;
   /** What it has running outside this conversation's activity list. Asked by `/ps` only. */
   elsewhere?: (dock: Dock) => Promise<Item[]>;
 }

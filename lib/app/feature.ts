@@ -32,7 +32,7 @@ export function feature(about: About, register: (entry: Entry) => unknown): Exte
     const app = request.app ?? (await startApp(pi));
     const { dock } = app;
     loaderOfApp = app.loader;
-    if (dock.features.has(about.name)) return;
+    if (dock.features.has(about.name) || (about.posixOnly && process.platform === "win32")) return;
     dock.features.set(about.name, about);
     try {
       await register(app.entryFor(pi));

@@ -6,9 +6,21 @@ import { fileURLToPath } from "node:url";
 const MAX_LINKS = 40;
 
 /** A path as written, made absolute as pi's `write` does it: only `~` and `file://` mean something else. */
-export function toolPath(path: string, cwd: string): string {
+export function toolPath(given: string, cwd: string): string {
+  const path = process.platform === "win32" ? fromWindowsShell(given) : given;
   if (path === "~" || path.startsWith("~/")) return join(homedir(), path.slice(1));
   return resolve(cwd, path.startsWith("file://") ? fileURLToPath(path) : path);
+}
+
+/** On Windows pi also reads `~\x`, and a drive as Git Bash, WSL and Cygwin spell it: `/c/x` is `C:/x`. */
+export function fromWindowsShell(path: string): string {
+  if (path.includes("\\")) return path.replace(/^~\\/, "~/");
+  return path.replace(/^\/(?:mnt\/|cygdrive\/)?([a-z])(?:\/|$)/i, (_, drive) => `${drive.toUpperCase()}:/`);
+}
+
+/** A path with `/` between its names, as globs and git have them. */
+export function withSlashes(path: string): string {
+  return process.platform === "win32" ? path.replaceAll("\\", "/") : path;
 }
 
 /** A path that the user typed after a command. People put an `@` before it, as in a prompt, but a real name may start with one too. */

@@ -39,5 +39,8 @@ export function findPiBundle() {
     if (!isOlder(version, OLDEST_PI)) return join(realpathSync(folder), BUNDLE);
     old ||= `The pi in ${folder} is version ${version}, and ${OLDEST_PI} or later is needed. Run \`pi update\`.`;
   }
-  throw new Error(old || `pi was not found. Install it with \`npm install -g ${PI}\`, and put \`pi\` on the PATH.`);
+  throw new Error(
+    old ||
+      `pi was not found. Install it with \`npm install -g ${PI}\`, and put \`pi\` on the PATH. This program cannot use the standalone binary.`,
+  );
 }

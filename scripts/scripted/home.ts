@@ -44,7 +44,14 @@ export function makeHome(modelUrl: string, settings: object = {}): Home {
   });
   const { PATH = "", TERM = "xterm-256color" } = process.env;
   const env = { PATH, TERM, HOME: path, TMPDIR: tmpdir(), LANG: "C.UTF-8", GIT_CONFIG_NOSYSTEM: "1", ...OFFLINE };
+  if (process.platform === "win32") Object.assign(env, windowsVariables(path));
   return { path, agentDir, env, remove: () => rmSync(path, { recursive: true, force: true, maxRetries: 5 }) };
+}
+
+/** Windows has another name for the home, and finds programs by the rest. */
+function windowsVariables(home: string): NodeJS.ProcessEnv {
+  const { SystemRoot, ProgramFiles, PATHEXT, ComSpec } = process.env;
+  return { USERPROFILE: home, TEMP: tmpdir(), SystemRoot, ProgramFiles, PATHEXT, ComSpec };
 }
 
 /** Runs git as a sample user, with none of the caller's git configuration. */

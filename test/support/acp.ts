@@ -30,7 +30,7 @@ export const pick = (name) => (request) => ({
 
 /** `editor.permit` and `editor.fill` play the user, and may be replaced at any time. */
 export async function startEditor(world, { capabilities = {}, program = ACP, args = [], env = world.env } = {}) {
-  const child = spawn(process.execPath, [program, ...args], { cwd: world.home, env });
+  const child = spawn(world.runtime ?? process.execPath, [program, ...args], { cwd: world.home, env });
   const exited = once(child, "exit");
   const editor = { child, exited, wire: [], asked: [], forms: [], stderr: "", permit: pick(/^(Allow once|Approve)/) };
   const [methods, faults, sent] = [new Map(), [], new PassThrough()];

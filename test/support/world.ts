@@ -11,7 +11,7 @@ export { call } from "../../scripts/scripted/model.ts";
 export { angleOf, candidatesOf, roleOf, verdicts } from "../../scripts/scripted/roles.ts";
 
 /** The environment that the tests were started with, for the few that need the package registry. */
-export const OUTER_ENV = { ...process.env };
+export const OUTER_ENV = { ...process.env, PATH: process.env.PATH };
 
 /**
  * Makes the home this process's too, so tests that use a world must not run concurrently within a file.

@@ -1,9 +1,9 @@
 // Which paths Auto asks about.
 import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { isAbsolute, join, resolve } from "node:path";
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import picomatch from "picomatch";
-import { isInside, realPath } from "../../../lib/base/paths.ts";
+import { isInside, realPath, withSlashes } from "../../../lib/base/paths.ts";
 import { foldPath, isHomeSecret, isSecretPath } from "../../../lib/base/secrets/files.ts";
 import { dataPath } from "../../../lib/host/data-path.ts";
 import { AGENT_SECRETS, AT_ANY_DEPTH, COMPONENTS, IN_HOME } from "./protected.ts";
@@ -20,14 +20,13 @@ function below(folder: string, path: string): string | undefined {
 /** Matches what the globs name, all that is in it, and the parents that they spell out, such as `.github`. */
 function matcher(globs: string[], roots: string[]): Matcher {
   const patterns = globs.flatMap((given) => {
-    const glob = given
-      .trim()
-      .replace(/^~(?=\/|$)/, homedir)
+    const glob = withSlashes(given.trim())
+      .replace(/^~(?=\/|$)/, () => withSlashes(homedir()))
       .replace(/^\.\//, "")
       .replace(/(?<=.)(\/\*{0,2})+$/, "");
     if (!glob) return [];
     const { base, glob: rest } = picomatch.scan(glob);
-    const anchored = glob.startsWith("/");
+    const anchored = isAbsolute(glob);
     const folder = foldPath(anchored ? realPath(base || "/") : base);
     const literal = (path: string): string => (anchored ? "" : "**/") + path.replace(/[()[\]{}*?!+@|]/g, "\\$&");
     const parents = folder

@@ -129,7 +129,7 @@ export const settingsSchema = Type.Object({
   probe: Type.Object({
     browser: Type.String({
       default: "",
-      description: "Path of the browser that `probe` drives; empty means Chrome, Chromium, Edge or Arc.",
+      description: "Path of the browser that `probe` drives; empty means Chrome, Chromium or Edge.",
       ...USER_ONLY,
     }),
     idleMinutes: amount(5, 1440, "Time without a `probe` call after which its browser closes."),

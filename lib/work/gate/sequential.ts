@@ -1,8 +1,11 @@
 import {
+  createBashToolDefinition,
   createEditToolDefinition,
   createWriteToolDefinition,
   type ToolDefinition,
 } from "@earendil-works/pi-coding-agent";
+import { toolPath } from "../../base/paths.ts";
+import { onWindows } from "../../host/windows.ts";
 import type { Dock } from "../../session/dock.ts";
 import { supervisedBash } from "../process/bash.ts";
 import { PI_TOOLS } from "./pi-tools.ts";
@@ -20,10 +23,15 @@ export function runSequentially(dock: Dock, on: boolean): void {
   const pis = [
     { definition: createWriteToolDefinition(cwd), effects: PI_TOOLS.write },
     { definition: createEditToolDefinition(cwd), effects: PI_TOOLS.edit },
-    { definition: supervisedBash(dock, cwd), effects: PI_TOOLS.bash },
+    { definition: onWindows() ? pisBash(dock, cwd) : supervisedBash(dock, cwd), effects: PI_TOOLS.bash },
   ];
   const adopted = pis
     .map(({ definition, effects }) => ({ definition: definition as unknown as ToolDefinition, effects }))
     .filter(({ definition }) => builtin.includes(definition.name));
   toolsOf(dock).setSequential(on, adopted);
+}
+
+function pisBash(dock: Dock, cwd: string): ReturnType<typeof createBashToolDefinition> {
+  const { shellPath, shellCommandPrefix: commandPrefix } = dock.pi.getSettings();
+  return createBashToolDefinition(cwd, { shellPath: shellPath && toolPath(shellPath, cwd), commandPrefix });
 }

@@ -3,9 +3,11 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { unrefPipe } from "../../host/runtime.ts";
+import { onWindows } from "../../host/windows.ts";
 import { drain } from "./drain.mjs";
 import { Lifeline } from "./lifeline.ts";
 import { endTrees, HOOK_GRACE_MS } from "./tree.mjs";
+import { startOnWindows } from "./windows.ts";
 
 const KEPT_CHARS = 64 << 10;
 /** Passes the output on, and reads on if pi dies. A broken pipe would end a hook in the middle of its clean-up. */
@@ -35,6 +37,7 @@ export async function runForeground(
   { cwd, env, signal, terminal }: Foreground,
 ): Promise<ForegroundResult> {
   if (signal.aborted) return { code: null, output: "" };
+  if (onWindows()) return runOnWindows(program, args, { cwd, env, signal, terminal });
   const lifeline = new Lifeline();
   lifeline.open();
   const relay = spawn("/bin/sh", ["-c", RELAY], { cwd: "/", detached: true, stdio: ["pipe", "pipe", "ignore"] });
@@ -69,4 +72,15 @@ export async function runForeground(
     relay.unref();
     if (!relay.stdout.destroyed) unrefPipe(relay.stdout);
   }
+}
+
+async function runOnWindows(program: string, args: string[], how: Foreground): Promise<ForegroundResult> {
+  const [decoder, { terminal, signal }] = [new TextDecoder(), how];
+  let output = "";
+  const onOutput = (chunk: Buffer): void => {
+    output = (output + decoder.decode(chunk, { stream: true })).slice(-KEPT_CHARS);
+    if (terminal) process.stdout.write(chunk);
+  };
+  const code = await (await startOnWindows({ ...how, program, args, onOutput })).exit;
+  return { code: signal.aborted ? null : code, output };
 }

@@ -1,6 +1,7 @@
 // Records of running processes, by which a later pi finds what a crashed one left behind.
 import { Type } from "typebox";
 import { dataPath } from "../../host/data-path.ts";
+import { onWindows } from "../../host/windows.ts";
 import { readStore, type Store, updateStore } from "../../session/store.ts";
 import { endTrees, type Identity, identify, isAlive } from "./tree.mjs";
 
@@ -23,7 +24,8 @@ export function thisPi(): Identity {
 /** Records a process. Records of those that have ended are dropped on the way. */
 export async function recordProcess(pid: number, about: { source: string; title: string }): Promise<void> {
   const identity = identify(pid);
-  if (!identity) return;
+  // With no start time to go by, a later pi could end a stranger that was given the same id.
+  if (!identity || onWindows()) return;
   await updateStore(store(), (data) => {
     data.processes = data.processes.filter((record) => isAlive(record.process));
     data.processes.push({ ...about, process: identity, owner: thisPi() });

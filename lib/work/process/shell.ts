@@ -2,6 +2,7 @@ import { formatSize, getShellConfig } from "@earendil-works/pi-coding-agent";
 import { lazy } from "../../base/lazy.ts";
 import { toolPath } from "../../base/paths.ts";
 import { shellEnv } from "../../host/bash.ts";
+import { onWindows } from "../../host/windows.ts";
 import type { Dock } from "../../session/dock.ts";
 import type { Terms } from "../gate/rule.ts";
 import type { Command, Confined } from "../sandbox/confine.ts";
@@ -9,6 +10,7 @@ import { laneEnv } from "../sandbox/lane-env.ts";
 import { isUntrustedRoot } from "../sandbox/lane-folders.ts";
 import { sandboxOf } from "../sandbox/state.ts";
 import { type Launch, type Running, supervisorOf } from "./supervisor.ts";
+import { startWindowsShell } from "./windows.ts";
 
 export interface ShellLaunch extends Omit<Launch, "program" | "args" | "input"> {
   /** What the gate set for the call that runs it. */
@@ -57,7 +59,9 @@ export async function startShell(
   const env = launch.laneRoot ? laneEnv(given, launch.laneRoot) : given;
   const bare = { ...shellFor(dock, command, launch.cwd, launch.laneRoot), cwd: launch.cwd, env };
   const confined = await sandboxed(dock, bare, launch.laneRoot);
-  const starting = supervisorOf(dock).start({
+  const start = async (it: Launch): Promise<Running> =>
+    onWindows() ? startWindowsShell(dock, `${it.args.at(-1)}`, it) : supervisorOf(dock).start(it);
+  const starting = start({
     ...launch,
     ...(confined?.command ?? bare),
     onOutput(chunk, stream) {
@@ -76,7 +80,7 @@ export async function startShell(
   }
   if (limit) {
     const timer = setTimeout(() => stopAt(`${limit.seconds} seconds`), limit.seconds * 1000);
-    void running.exit.then(() => clearTimeout(timer));
+    void running.exit.catch(() => {}).then(() => clearTimeout(timer));
   }
   if (confined) {
     running.explain = confined.explain;

@@ -2,10 +2,12 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { constants } from "node:os";
+import { onWindows } from "../../host/windows.ts";
 import type { Dock } from "../../session/dock.ts";
 import { drain, MAX_DRAIN_MS } from "./drain.mjs";
 import { Lifeline } from "./lifeline.ts";
 import { endTrees } from "./tree.mjs";
+import { startOnWindows } from "./windows.ts";
 
 export type StreamName = "stdout" | "stderr";
 
@@ -54,8 +56,11 @@ export class Supervisor {
   }
 
   async start({ program, args, cwd, env, input, signal, onOutput }: Launch): Promise<Running> {
-    if (process.platform === "win32") throw new Error("Running commands needs Linux or macOS. On Windows, use WSL.");
     this.#dock.closing.throwIfAborted();
+    if (onWindows()) {
+      const end = AbortSignal.any([this.#dock.closing, ...(signal ? [signal] : [])]);
+      return startOnWindows({ program, args, cwd, env, input, signal: end, onOutput });
+    }
     signal?.throwIfAborted();
     if (process.platform === "linux" && args.some((arg) => Buffer.byteLength(arg) > MAX_ARGUMENT_BYTES)) {
       throw new Error("The command is over the system's limit of 128 KB. Write it to a file, and run that.");

@@ -1,7 +1,7 @@
 // Finding and ending process trees. Plain JavaScript, because the reaper runs it without pi's TypeScript loader.
-import { execFileSync } from "node:child_process";
+import { execFile, execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
-import { basename } from "node:path";
+import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 
 /** @typedef {{ pid: number, start: string }} Identity A pid alone may be reused; with its start time it is not. */
@@ -20,6 +20,7 @@ const POLL_MS = 20;
  * @returns {ProcessInfo[]}
  */
 export function processes(only) {
+  if (process.platform === "win32") return onWindows(only);
   if (process.platform !== "linux") return fromPs(only);
   const pids = only === undefined ? readdirSync("/proc").map(Number).filter(Number.isInteger) : [only];
   return pids.flatMap((pid) => {
@@ -33,6 +34,36 @@ export function processes(only) {
       return [];
     }
   });
+}
+
+/**
+ * Windows has no `ps`, so all that is known is whether one process lives.
+ * @param {number} [pid]
+ * @returns {ProcessInfo[]}
+ */
+function onWindows(pid) {
+  if (!pid) return [];
+  try {
+    process.kill(pid, 0);
+  } catch (error) {
+    if (/** @type {NodeJS.ErrnoException} */ (error).code !== "EPERM") return [];
+  }
+  return [{ pid, parent: 0, group: pid, session: pid, start: "unknown", name: "" }];
+}
+
+/**
+ * Ends a tree on Windows, which can give no warning first.
+ * @param {number} pid
+ * @returns {Promise<void>}
+ */
+function taskkill(pid) {
+  const program = join(process.env.SystemRoot || "C:\\Windows", "System32", "taskkill.exe");
+  return new Promise((done) =>
+    execFile(program, ["/F", "/T", "/PID", String(pid)], { windowsHide: true }, (error) => {
+      if (error) signal(pid, "SIGKILL");
+      done();
+    }),
+  );
 }
 
 /**
@@ -154,6 +185,10 @@ async function waitForEnd(members, leaders, ms) {
  * @returns {Promise<{ killed: number[], hookUnfinished: boolean }>} `killed` has the processes that needed KILL.
  */
 export async function endTrees(leaders, graceMs = GRACE_MS) {
+  if (process.platform === "win32") {
+    await Promise.all(leaders.map(taskkill));
+    return { killed: [], hookUnfinished: false };
+  }
   let left = treeMembers(leaders, []);
   const gits = new Set(left.filter(({ name }) => name === "git").map(({ pid }) => pid));
   let hooks = withDescendants(({ parent }) => gits.has(parent), left);

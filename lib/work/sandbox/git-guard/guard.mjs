@@ -8,6 +8,9 @@ import { fields, VERBS } from "./changes.mjs";
 
 /** @import { Call } from "./changes.mjs" */
 
+// With this, a standalone pi that a hook starts would be plain Bun.
+delete process.env.BUN_BE_BUN;
+
 const GLOBAL_VALUES = ["-c", "-C", "--git-dir", "--work-tree", "--namespace", "--config-env"];
 const MAX_ALIAS_DEPTH = 10;
 const MAX_NAMED = 10;

@@ -1,0 +1,110 @@
+// The decisions for native Windows, in real sessions that are told that they run there. Paths stay this system's.
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { fromWindowsShell } from "../lib/base/paths.ts";
+import { windowsPathDoubt } from "../lib/host/windows.ts";
+import { gateOf } from "../lib/work/gate/gate.ts";
+import { toolsOf } from "../lib/work/gate/toolbox.ts";
+import { supervisedBash } from "../lib/work/process/bash.ts";
+import { runForeground } from "../lib/work/process/foreground.ts";
+import { supervisorOf } from "../lib/work/process/supervisor.ts";
+import { openSession } from "./support/session.ts";
+import { DIRTY, finding, finds } from "./support/swarm.ts";
+import { alive } from "./support/world.ts";
+
+async function onWindows(t, { drydock, settings, ...options } = {}) {
+  const { platform } = process;
+  Object.defineProperty(process, "platform", { value: "win32" });
+  t.after(() => Object.defineProperty(process, "platform", { value: platform }));
+  const pi = await openSession(t, { settings: { shellPath: "/bin/bash", drydock, ...settings }, ...options });
+  let calls = 0;
+  pi.outcome = async (tool, input) => {
+    const before = pi.screen.dialogs.length;
+    const { allowed } = await gateOf(pi.dock).decide({ id: `${++calls}`, tool, input, cwd: pi.cwd });
+    return pi.screen.dialogs.length > before ? "asks" : allowed ? "runs" : "blocked";
+  };
+  return pi;
+}
+
+test("features step aside to pi's tools, and /drydock says so", async (t) => {
+  const pi = await onWindows(t);
+  assert.deepEqual(
+    ["bash", "edit", "dev", "ports"].filter((name) => toolsOf(pi.dock).own(name)),
+    [],
+  );
+  const overview = await pi.command("/drydock");
+  assert.match(overview, /On Windows.*bash: pi's own bash.*edit: pi's own edit.*undo: .*dev: .*ports: /s);
+  assert.doesNotMatch(overview, /Features off/);
+});
+
+test("bash still runs while a guard is on, with pi's prefix, and git needs no hooks of ours", async (t) => {
+  const drydock = { permissions: { deny: ["bash(git push *)"] } };
+  const pi = await onWindows(t, { drydock, settings: { shellCommandPrefix: "WORD=set" } });
+  await pi.command("/scope a.js");
+  const { text } = await pi.tool("bash", { command: 'git tag v1 && echo "$WORD" && command -v git' });
+  assert.match(text, /^set\n/);
+  assert.doesNotMatch(text, /drydock-git/);
+  assert.equal(await pi.outcome("bash", { command: "GIT.EXE push origin" }), "blocked");
+  assert.equal(await pi.outcome("bash", { command: "git $VERB -am x" }), "asks");
+});
+
+test("our own commands and programs run, and stop", async (t) => {
+  const pi = await onWindows(t, { ...DIRTY, script: finds(finding("it breaks")) });
+  const { content } = await supervisedBash(pi.dock, pi.cwd).execute("1", { command: "echo 'a \"b\"'" });
+  assert.equal(content[0].text, 'a "b"\n');
+  const how = { cwd: pi.cwd, env: process.env, signal: t.signal };
+  assert.deepEqual(await runForeground("git", ["branch", "--show-current"], how), { code: 0, output: "main\n" });
+  const start = (program) => supervisorOf(pi.dock).start({ program, args: ["99"], cwd: pi.cwd, onOutput() {} });
+  const running = await start("sleep");
+  assert.ok(alive(running.pid));
+  await running.stop();
+  assert.deepEqual([await running.exit, alive(running.pid)], [143, false]);
+  await assert.rejects(start("codex.CMD"), /batch file/);
+  assert.match((await pi.tool("swarm", { action: "review" })).text, /it breaks/);
+});
+
+test("each guard asks about PowerShell, and about a path that it cannot judge", async (t) => {
+  const guards = [
+    [{ permissions: { deny: ["read(private)"] } }],
+    [{ permissions: { mode: "auto" } }],
+    [{ sandbox: "workspace" }],
+    [{}, "/scope **"],
+  ];
+  for (const [drydock, command] of guards) {
+    await t.test(command ?? JSON.stringify(drydock), async (t) => {
+      const pi = await onWindows(t, { drydock });
+      if (command) await pi.command(command);
+      assert.equal(await pi.outcome("powershell", { command: "Get-ChildItem" }), "asks");
+      assert.equal(await pi.outcome("write", { path: "b.js:hidden", content: "" }), "asks");
+      assert.equal(await pi.outcome("write", { path: "b.js", content: "" }), "runs");
+    });
+  }
+});
+
+test("with no guard PowerShell runs, and a denied command is refused in it", async (t) => {
+  const free = await onWindows(t);
+  assert.equal(await free.outcome("powershell", { command: "git push" }), "runs");
+  free.dock.settings.permissions.deny = ["bash(git push *)"];
+  assert.equal(await free.outcome("powershell", { command: "cd src; git.exe push" }), "blocked");
+});
+
+test("with no bash a command asks, and files can still be written", async (t) => {
+  const pi = await onWindows(t, { drydock: { permissions: { mode: "auto" } }, settings: { shellPath: undefined } });
+  assert.equal(await pi.outcome("bash", { command: "ls" }), "asks");
+  await pi.tool("write", { path: "b.js", content: "" });
+  assert.ok(existsSync(join(pi.cwd, "b.js")));
+});
+
+test("paths are read as Windows and pi read them", () => {
+  assert.deepEqual(["/c/a", "/mnt/d", "/cygdrive/e/a", "~\\a", "/code/a", "//c/a"].map(fromWindowsShell), [
+    ...["C:/a", "D:/", "E:/a", "~/a"],
+    ...["/code/a", "//c/a"],
+  ]);
+  const doubted = (paths, cwd = "C:\\app") => paths.filter((path) => windowsPathDoubt(path, cwd));
+  const odd = String.raw`\\host\share\a \\?\C:\app\a \\.\pipe\a C:\app\.env::$DATA C:\app\.env. C:\app\.git.\config C:\app\NUL c:/app/com1.txt`;
+  assert.deepEqual(doubted(odd.split(" ")), odd.split(" "));
+  assert.deepEqual(doubted(["C:\\app\\console.js", "d:/other/.env", "C:\\Program Files\\a"]), []);
+  assert.deepEqual(doubted(["\\\\HOST\\share\\app\\a"], "\\\\host\\share\\app"), []);
+});
