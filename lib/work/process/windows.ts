@@ -5,8 +5,23 @@ import { createLocalBashOperations } from "@earendil-works/pi-coding-agent";
 import { toolPath } from "../../base/paths.ts";
 import type { Dock } from "../../session/dock.ts";
 import { drain } from "./drain.mjs";
-import type { Launch, Running } from "./supervisor.ts";
 import { endTrees } from "./tree.mjs";
+
+interface Launch {
+  program: string;
+  args: string[];
+  cwd: string;
+  env?: NodeJS.ProcessEnv;
+  input?: string;
+  signal?: AbortSignal;
+  onOutput(chunk: Buffer, stream: "stdout" | "stderr"): void;
+}
+
+interface Running {
+  pid: number;
+  exit: Promise<number>;
+  stop(): Promise<void>;
+}
 
 /** The exit code of a command that was stopped, as after TERM. */
 const STOPPED = 143;
