@@ -2,10 +2,10 @@
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
 import pLimit from "p-limit";
+import type { HttpReply } from "../../lib/base/http.ts";
 import { messageOf, oneLine } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
-import type { Download } from "./download.ts";
-import { TEXT_ONLY } from "./prompt.ts";
+import { textOnly } from "./prompt.ts";
 import { stripTags } from "./strip-tags.ts";
 
 const MAX_WORKERS = 2;
@@ -16,11 +16,11 @@ const BOM = /^(?:(\xef\xbb\xbf)|(\xff\xfe)|\xfe\xff)/;
 export type Kind = "html" | "pdf" | "image" | "text";
 export type Job = { html: string; url: string } | { pdf: Uint8Array };
 
-const typeOf = ({ headers }: Download): string => headers.get("content-type")?.toLowerCase() ?? "";
-const headOf = ({ body }: Download): string => body.toString("latin1", 0, 4096);
+const typeOf = ({ headers }: HttpReply): string => headers.get("content-type")?.toLowerCase() ?? "";
+const headOf = ({ body }: HttpReply): string => body.toString("latin1", 0, 4096);
 
 /** The bytes count for more than the declared type, which is often wrong or missing. */
-export function kindOf(reply: Download): Kind {
+export function kindOf(reply: HttpReply): Kind {
   const [type, head] = [typeOf(reply), headOf(reply)];
   if (/^\s*%PDF-/.test(head)) return "pdf";
   if (IMAGE.test(head) || /^image\/(?!svg)/.test(type)) return "image";
@@ -28,11 +28,16 @@ export function kindOf(reply: Download): Kind {
     const what = `${oneLine(type, 80) || "no type"}, ${reply.body.length} bytes`;
     throw new Error(`That is a binary file (${what}). fetch_url reads web pages, text, JSON, PDF and images.`);
   }
-  const untyped = !type || type.includes("octet-stream");
-  return type.includes("html") || (untyped && /^[^<]{0,20}<(!doctype html|html)/i.test(head)) ? "html" : "text";
+  return isHtml(reply) ? "html" : "text";
 }
 
-export function decode(reply: Download): string {
+export function isHtml(reply: HttpReply): boolean {
+  const type = typeOf(reply);
+  const untyped = !type || type.includes("octet-stream");
+  return type.includes("html") || (untyped && /^[^<]{0,20}<(!doctype html|html)/i.test(headOf(reply)));
+}
+
+export function decode(reply: HttpReply): string {
   const [type, head] = [typeOf(reply), headOf(reply)];
   const mark = BOM.exec(head);
   const inPage =
@@ -50,7 +55,7 @@ export function decode(reply: Download): string {
 
 export async function textOf(
   dock: Dock,
-  reply: Download,
+  reply: HttpReply & { url: URL },
   kind: Exclude<Kind, "image">,
   signal: AbortSignal,
 ): Promise<{ text: string; note?: string }> {
@@ -70,7 +75,10 @@ export async function textOf(
   if (kind === "text") return { text: source };
   const result = await convert(dock, { html: source, url: reply.url.href }, signal).then(
     (text) => ({ text }),
-    () => ({ text: stripTags(source), note: TEXT_ONLY }),
+    (error) => ({
+      text: stripTags(source),
+      note: textOnly(signal.aborted ? "it took too long" : oneLine(messageOf(error))),
+    }),
   );
   if (!result.text) throw new Error("The page has no text; it probably needs JavaScript. Try another source.");
   return result;
@@ -90,9 +98,12 @@ function convert(dock: Dock, job: Job, signal: AbortSignal): Promise<string> {
     });
     worker.on("error", () => {});
     try {
-      return (await once(worker, "message", { signal }))[0];
+      const [answer] = await once(worker, "message", { signal });
+      if (typeof answer !== "string") throw new Error(answer.refusal);
+      return answer;
     } finally {
-      await worker.terminate();
+      // A thread inside a native call ends only after it, and Esc does not wait for that.
+      void worker.terminate();
     }
   });
 }

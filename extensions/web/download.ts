@@ -10,6 +10,7 @@ import { messageOf, oneLine } from "../../lib/base/text.ts";
 import { isAllowedHost, parseUrl, whyNotPublic } from "./address.ts";
 import { dispatcherFor } from "./connection.ts";
 import { notPublic } from "./prompt.ts";
+import { refreshTarget } from "./refresh.ts";
 
 const MAX_BYTES = 5 * 2 ** 20;
 const MAX_REDIRECTS = 5;
@@ -30,22 +31,35 @@ export interface Budget {
   ends: number;
 }
 
-export async function download(first: URL, allowHosts: readonly string[], budget: Budget): Promise<Download> {
+/** `permitNext` throws if a redirect's address may not be opened. */
+export async function download(
+  first: URL,
+  allowHosts: readonly string[],
+  budget: Budget,
+  permitNext?: (url: URL) => Promise<unknown>,
+): Promise<Download> {
   let url = first;
   let reply = await get(url, allowHosts, budget);
-  for (let redirects = 1; REDIRECTS.includes(reply.status) && reply.headers.has("location"); redirects++) {
+  for (let redirects = 1; ; redirects++) {
+    const target = locationOf(reply) ?? refreshTarget(reply, url);
+    if (target === undefined) return { ...reply, url };
     if (redirects > MAX_REDIRECTS) {
       throw new Error(`${first.host} redirected more than ${MAX_REDIRECTS} times. It may need cookies or a login.`);
     }
     try {
-      // Header values arrive as Latin-1, and servers send UTF-8.
-      url = parseUrl(Buffer.from(`${reply.headers.get("location")}`, "latin1").toString(), url);
+      url = parseUrl(target, url);
+      await permitNext?.(url);
       reply = await get(url, allowHosts, budget);
     } catch (error) {
       throw new Error(`After a redirect from ${first.host}: ${messageOf(error)}`, { cause: error });
     }
   }
-  return { ...reply, url };
+}
+
+function locationOf({ status, headers }: HttpReply): string | undefined {
+  const location = headers.get("location");
+  // Header values arrive as Latin-1, and servers send UTF-8.
+  return REDIRECTS.includes(status) && location !== null ? Buffer.from(location, "latin1").toString() : undefined;
 }
 
 async function get(url: URL, allowHosts: readonly string[], { signal, ends }: Budget): Promise<HttpReply> {

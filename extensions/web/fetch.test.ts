@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { gzipSync } from "node:zlib";
+import { brotliCompressSync, constants, deflateSync, gzipSync } from "node:zlib";
 import { imagesIn, png } from "../../test/support/images.ts";
 import { printPi, terminalPi } from "../../test/support/pi.ts";
 import { serve } from "../../test/support/server.ts";
@@ -11,11 +11,11 @@ import { call, makeWorld, until } from "../../test/support/world.ts";
 const as = (type) => ({ "content-type": type });
 const to = (location) => ["", { location }, 302];
 const inside = ({ text }) => /<web_page>\n(.*)\n<\/web_page>/s.exec(text)?.[1] ?? text;
-const pdf = (drawn) => `%PDF-1.4
+const pdf = (drawn, filters = "") => `%PDF-1.4
 1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj
 2 0 obj<</Type/Pages/Kids[3 0 R]/Count 1>>endobj
 3 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 300 99]/Contents 4 0 R/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>>endobj
-4 0 obj<</Length ${drawn.length}>>stream\n${drawn}\nendstream endobj
+4 0 obj<</Length ${drawn.length}/Filter[${filters}]>>stream\n${drawn}\nendstream endobj
 trailer<</Root 1 0 R>>`;
 
 async function refused(s, url, pattern, more) {
@@ -82,10 +82,51 @@ test("what cannot be read is an error that says why", async (t) => {
   await refused(s, "http://unknown.test/", /ENOTFOUND/);
 });
 
+test("a PDF that unpacks to too much is refused, whatever its filters", async (t) => {
+  const blank = Buffer.alloc(33 << 20, " ");
+  const packed = (bytes, filters) => [Buffer.from(pdf(bytes.toString("latin1"), filters), "latin1")];
+  const bombs = {
+    "/flate": packed(deflateSync(blank), "/FlateDecode"),
+    "/runs": packed(deflateSync(Buffer.alloc(600_000, Buffer.from([129, 32]))), "/FlateDecode/RunLengthDecode"),
+    "/brotli": packed(brotliCompressSync(blank, { params: { [constants.BROTLI_PARAM_QUALITY]: 2 } }), "/BrotliDecode"),
+  };
+  const web = await site(t, { ...bombs, "/": packed(deflateSync("BT /F 12 Tf (Tides) Tj ET"), "/FlateDecode") });
+  const s = await openWeb(t);
+  for (const path of Object.keys(bombs)) await refused(s, web.at(path), /unpacks to more than the limit of 32 MB/);
+  assert.match((await s.tool("fetch_url", { url: web.at("/") })).text, /Tides/);
+});
+
+test("a refresh is a redirect, under the same rules", async (t) => {
+  const closed = await site(t, {});
+  const meta = (url) => [`<meta http-equiv="refresh" content="0; url=${url}">`];
+  const web = await site(t, {
+    "/meta": meta("header"),
+    "/header": ["", { refresh: "0;url=/end" }],
+    "/end": ["Arrived", as("text/plain")],
+    "/a": meta("b"),
+    "/b": meta("a"),
+    "/private": meta(closed.url),
+    "/denied": meta(`http://denied.test:${closed.port}/`),
+    "/moved": to(`http://denied.test:${closed.port}/`),
+  });
+  const s = await openWeb(t, {
+    features: ["web", "permissions"],
+    allowHosts: ["docs.test", "denied.test"],
+    drydock: { permissions: { deny: ["fetch_url(denied.test)"] } },
+  });
+  const result = await s.tool("fetch_url", { url: web.at("/meta") });
+  assert.deepEqual([result.text.split("\n")[0], inside(result)], [web.at("/end"), "Arrived"]);
+  await refused(s, web.at("/a"), /more than 5 times/);
+  await refused(s, web.at("/private"), /After a redirect.*loopback/);
+  for (const path of ["/denied", "/moved"])
+    await refused(s, web.at(path), /After a redirect.*fetch_url\(denied.test\)/s);
+  assert.equal(closed.seen.length, 0);
+});
+
 test("a deeply nested page gives its bare text", async (t) => {
   const web = await site(t, { "/": [`${"<div>".repeat(20_000)}At the bottom`] });
   const { text } = await (await openWeb(t)).tool("fetch_url", { url: web.at("/") });
-  assert.match(text, /too deeply nested.*<web_page>\nAt the bottom\n/s);
+  assert.match(text, /too deeply nested.*400 levels.*<web_page>\nAt the bottom\n/s);
 });
 
 test("a body that never ends meets the 30 s deadline, and Esc", async (t) => {

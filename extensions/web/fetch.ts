@@ -7,11 +7,13 @@ import { lazy } from "../../lib/base/lazy.ts";
 import { asData, duration, oneLine, stripControls } from "../../lib/base/text.ts";
 import type { Parts } from "../../lib/domain/images/fit.ts";
 import type { Dock } from "../../lib/session/dock.ts";
+import { permit } from "../../lib/work/gate/permit.ts";
 import { type SecretGuard, secretGuard } from "../../lib/work/secrets/guard.ts";
 import { refuseSecretIn } from "../../lib/work/secrets/outgoing.ts";
 import { parseUrl } from "./address.ts";
 import { decode, kindOf, textOf } from "./content.ts";
 import { type Download, download } from "./download.ts";
+import { fetchEffects } from "./effects.ts";
 import { OUTSIDE, pageNote } from "./prompt.ts";
 import type { FetchRequest } from "./schema.ts";
 import { stripTags } from "./strip-tags.ts";
@@ -44,7 +46,10 @@ export async function fetchUrl(
 
   const deadline = AbortSignal.timeout(DEADLINE_MS);
   const budget = { signal: AbortSignal.any([cancel, dock.closing, deadline]), ends: Date.now() + DEADLINE_MS };
-  const reply = await download(url, dock.settings.web.allowHosts, budget).catch((error) => {
+  // The call itself was approved, so a redirect asks nothing. Every block holds for it.
+  const permitNext = ({ href }: URL): Promise<unknown> =>
+    permit(dock, { tool: "fetch_url", input: { url: href }, effects: fetchEffects(href) }, { typed: true });
+  const reply = await download(url, dock.settings.web.allowHosts, budget, permitNext).catch((error) => {
     if (!deadline.aborted) throw error;
     throw new Error(
       `${url.host} did not answer in full within ${duration(DEADLINE_MS)}. Try later, or another source.`,
@@ -56,10 +61,12 @@ export async function fetchUrl(
   const kind = kindOf(reply);
   if (kind === "image") {
     const { fitImage } = await lazy(() => import("../../lib/domain/images/fit.ts"));
-    return [{ type: "text", text: source }, ...(await fitImage(dock, ctx, { bytes: reply.body, name: source }))];
+    return [
+      { type: "text", text: source },
+      ...(await fitImage(dock, ctx, { bytes: reply.body, name: source, signal: cancel })),
+    ];
   }
-  const { text, note } = await textOf(dock, reply, kind, budget.signal);
-  cancel.throwIfAborted();
+  const { text, note } = await textOf(dock, reply, kind, budget.signal).finally(() => cancel.throwIfAborted());
   const whole = {
     heading: [source, note, OUTSIDE].filter(Boolean).join("\n"),
     bytes: Buffer.from(guard.maskKnown(stripControls(text))),

@@ -12,7 +12,7 @@ const KEPT = [
   "## Use\n",
   "See [the `__api__`](https://a.example/api_%28v2%29).",
   '````python\nif a < b:\n    go("```")\n````',
-  "| Name | Type |\n| --- | --- |\n| a | `x \\| y` |\n|  | z |",
+  "| Name | Type |\n| --- | --- |\n| a | `x \\| y` |\n| a | z |",
 ];
 
 test("headings, code, tables and absolute links stay and the frame goes, however the content is marked", () => {

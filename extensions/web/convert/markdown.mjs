@@ -1,16 +1,13 @@
 // Turndown, with what documentation needs: tables, code blocks however they are marked up, and absolute links.
 import Turndown from "turndown";
+import { gridOf } from "./table.mjs";
+import { all } from "./tree.mjs";
 
-/** @typedef {any} Element linkedom's nodes; the project has no DOM types. */
+/** @import { Element } from "./tree.mjs" */
 
-const GROUP = 100;
-const BLOCK = /^(P|DIV|SECTION|ARTICLE|H\d|PRE|TABLE|TR|UL|OL|LI|DL|DT|BLOCKQUOTE)$/;
-const LANGUAGE = /(?:^|\s)(?:language|lang|highlight-source|highlight|brush:)[- ]([\w+#-]+)/;
-
-/** @type {(root: Element, selector: string) => Element[]} */
-export function all(root, selector) {
-  return [...root.querySelectorAll(selector)];
-}
+/** Raised text that reads the same on the line: ordinals, signs and footnote marks. */
+const PLAIN_SUP = /^(?:[™®©℠*†‡§°+]+|\[.*\]|\[.*\]\(.*\))$/;
+const ORDINAL = /^(st|nd|rd|th|er|re|ème|º|ª)$/;
 
 /** @type {(root: Element, base: string) => string} */
 export function toMarkdown(root, base) {
@@ -39,99 +36,72 @@ export function toMarkdown(root, base) {
     return url ? `![${alt}](${url})` : alt;
   });
   rule("pre", (_, node) => codeBlock(node));
+  rule("sup", raised);
+  rule("sub", (content, node) =>
+    /^\d+$/.test(content) ? content.replace(/\d/g, (digit) => `${"₀₁₂₃₄₅₆₇₈₉"[+digit]}`) : shifted("_", content, node),
+  );
+  rule(
+    (node) => node.hasAttribute("data-struck"),
+    (content, node) => {
+      const struck = content.includes("```") ? `(deleted)${content}` : content.replace(/\S(?:.*\S)?/g, "~~$&~~");
+      return /^[^\s.,;:!?)]/.test(node.nextSibling?.textContent ?? "") ? `${struck} ` : struck;
+    },
+  );
+  rule("q", (content) => `"${content}"`);
+  rule("rt", (content) => `(${content})`);
+  rule(["details", "summary", "legend"], (content) => `\n\n${content}\n\n`);
+  rule("dt", (content) => `\n\n${content.trim()}\n`);
+  rule("dd", (content) => `\n${item(":", content)}\n`);
+  rule("li", (content, node) => `${item(node.getAttribute("data-marker") ?? "-", content)}\n`);
+  /** @type {Map<Element, string>} */
+  const cells = new Map();
+  const page = { spanned: 0 };
   rule(["th", "td"], (content, node) => {
     if (!isGrid(node)) return `\n\n${content}\n\n`;
-    const cell = content.trim().replace(/\s+/g, " ").replaceAll("|", "\\|");
-    return ` ${cell} |${" |".repeat(spanOf(node, "colspan") - 1)}`;
+    cells.set(node, content.trim().replace(/\s+/g, " ").replaceAll("|", "\\|"));
+    return "";
   });
-  rule("tr", (content, node) => (isGrid(node) ? `\n|${content.replaceAll("\n", "")}\n` : content));
-  rule("table", (content, node) => (isGrid(node) ? table(content) : `\n\n${content}\n\n`));
-  for (const element of all(root, "pre")) flattenCode(element);
-  for (const element of all(root, "table")) prepareTable(element);
-  for (const element of [root, ...all(root, "*")]) regroup(element);
+  // What is left of a grid's content is its caption.
+  rule("table", (content, node) => `\n\n${content.trim()}\n\n${isGrid(node) ? gridOf(node, cells, page) : ""}\n\n`);
+  for (const table of all(root, "table")) {
+    // A Markdown cell is one line, so a table that lays out code or a whole page becomes plain blocks.
+    if (table.querySelector("tr") && !table.querySelector("table, pre, h1, h2, h3"))
+      table.setAttribute("data-grid", "");
+  }
   return turndown.turndown(root).trim();
 }
 
+/** @type {(content: string, node: Element) => string} */
+function raised(content, node) {
+  const isOrdinal = ORDINAL.test(content) && /\d$/.test(node.previousSibling?.textContent ?? "");
+  return isOrdinal || PLAIN_SUP.test(content) ? content : shifted("^", content, node);
+}
+
 /**
- * Highlighters end a line with an element as often as with a newline.
- * @type {(pre: Element) => void}
+ * Brackets show where the raised or lowered text ends, unless that is plain.
+ * @type {(sign: string, content: string, node: Element) => string}
  */
-function flattenCode(pre) {
-  const holders = [pre.querySelector("code"), pre, pre.parentElement, pre.parentElement?.parentElement];
-  const named = holders.map((it) => it?.getAttribute("data-language") ?? LANGUAGE.exec(it?.className ?? "")?.[1]);
-  pre.setAttribute("data-language", named.find((name) => /^[\w+#-]+$/.test(name ?? "")) ?? "");
-  for (const br of all(pre, "br")) br.replaceWith("\n");
-  for (const line of all(pre, "div, code").reverse()) {
-    if (!line.textContent.endsWith("\n") && !line.nextSibling?.textContent.startsWith("\n")) line.append("\n");
-  }
-  for (const line of all(pre, "div"))
-    if (/[^\n]/.test(line.previousSibling?.textContent.at(-1) ?? "")) line.before("\n");
-  pre.textContent = `${pre.textContent}`;
+function shifted(sign, content, node) {
+  const runsOn = /^[\p{L}\d]/u.test(node.nextSibling?.textContent ?? "");
+  return /^[-−]?(\d+|\p{L}+)$/u.test(content) && !runsOn ? sign + content : `${sign}(${content})`;
+}
+
+/** @type {(marker: string, content: string) => string} */
+function item(marker, content) {
+  const prefix = `${marker} `.padEnd(4);
+  const text = content.trim().replace(/\n(?=.)/g, `\n${" ".repeat(prefix.length)}`);
+  return prefix + text + (content.endsWith("\n") ? "\n" : "");
 }
 
 /** @type {(pre: Element) => string} */
 function codeBlock(pre) {
   /** @type {string} */
-  const code = pre.textContent.replace(/^\n/, "").trimEnd();
+  const code = pre.textContent;
   const fence = "`".repeat([...code.matchAll(/`+/g)].reduce((most, [run]) => Math.max(most, run.length + 1), 3));
-  return `\n\n${fence}${pre.getAttribute("data-language")}\n${code}\n${fence}\n\n`;
-}
-
-/** @type {(cell: Element, name: string) => number} */
-function spanOf(cell, name) {
-  return Math.min(Math.max(Number.parseInt(cell.getAttribute(name), 10) || 1, 1), 50);
+  return `\n\n${fence}${pre.getAttribute("data-language") ?? ""}\n${code}\n${fence}\n\n`;
 }
 
 /** @type {(node: Element) => boolean} */
 function isGrid(node) {
   return node.closest("table")?.hasAttribute("data-grid") === true;
-}
-
-/**
- * A Markdown cell is one line, so a table that lays out code or a whole page becomes plain blocks.
- * @type {(element: Element) => void}
- */
-function prepareTable(element) {
-  if (element.querySelector("table, pre, h1, h2, h3")) return;
-  element.setAttribute("data-grid", "");
-  /** @type {number[]} How many more rows each column is covered for. */
-  let covered = [];
-  for (const row of all(element, "tr")) {
-    let column = 0;
-    for (const cell of [...row.children]) {
-      for (; (covered[column] ?? 0) > 0; column++) cell.before(row.ownerDocument.createElement("td"));
-      for (let n = spanOf(cell, "colspan"); n > 0; n--) covered[column++] = spanOf(cell, "rowspan");
-    }
-    covered = covered.map((rows) => rows - 1);
-  }
-}
-
-/** @type {(content: string) => string} */
-function table(content) {
-  const lines = content.split("\n").filter((line) => line.trim());
-  const [head, ...rows] = lines.filter((line) => line.startsWith("|"));
-  const caption = lines.filter((line) => !line.startsWith("|")).join("\n");
-  if (!head) return `\n\n${caption}\n\n`;
-  const width = [head, ...rows].reduce((most, row) => Math.max(most, row.split(" |").length - 1), 1);
-  const padded = head + " |".repeat(width - (head.split(" |").length - 1));
-  return `\n\n${caption}\n\n${[padded, `|${" --- |".repeat(width)}`, ...rows].join("\n")}\n\n`;
-}
-
-/**
- * Turndown copies all that it has written for each further sibling, which is quadratic on a long flat page.
- * @type {(element: Element) => void}
- */
-function regroup(element) {
-  const children = [...element.childNodes];
-  if (children.length < 3 * GROUP || /^(OL|TR)$/.test(element.nodeName)) return;
-  let group;
-  let size = GROUP;
-  for (const child of children) {
-    if (size++ >= GROUP && BLOCK.test(child.nodeName)) {
-      group = element.ownerDocument.createElement("div");
-      child.before(group);
-      size = 0;
-    }
-    group?.append(child);
-  }
 }

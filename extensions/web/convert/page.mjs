@@ -1,19 +1,25 @@
 // Finds a page's main content.
 import { Readability } from "@mozilla/readability";
-import { parseHTML } from "linkedom";
-import { all, toMarkdown } from "./markdown.mjs";
+import { flattenCode } from "./code.mjs";
+import { nameIcons } from "./icons.mjs";
+import { numberLists } from "./lists.mjs";
+import { toMarkdown } from "./markdown.mjs";
+import { writeFormulas } from "./math.mjs";
+import { placeStreamedParts } from "./streamed.mjs";
+import { all, checkNesting, create, nesting, parse, unwrap } from "./tree.mjs";
 
-/** @typedef {any} Element linkedom's nodes; the project has no DOM types. */
+/** @import { Element } from "./tree.mjs" */
 
-const MAX_DEPTH = 400;
 /** Readability's time grows much faster than the page. */
-const MAX_SCORED_ELEMENTS = 10_000;
+const MAX_SCORED_ELEMENTS = 5_000;
+const MAX_SCORED_NESTING = 10_000;
+const SCORED_DEPTH = 20;
 const NEVER_CONTENT = [
-  "script, style, noscript, template, svg, canvas, iframe, object, select, dialog, title, meta, link",
+  "script, style, noscript, template, rp, canvas, iframe, object, select, dialog, title:not(svg title), meta, link",
   "nav, [role=navigation], [role=search], [role=dialog], [role=banner], [role=contentinfo]",
   // Other tabs of a code sample are content, though they start hidden.
   "[hidden]:not([role=tabpanel]):not([hidden=until-found])",
-  ".headerlink, .hash-link, .mw-editsection, .linenos, .lineno, .line-numbers-rows, td.gutter",
+  ".headerlink, .hash-link, .mw-editsection, #read-only-cursor-text-area, .crayon-plain-wrap",
 ].join(", ");
 
 /**
@@ -22,35 +28,51 @@ const NEVER_CONTENT = [
  * @returns {string} Empty when the page shows no text.
  */
 export function pageMarkdown(html, url) {
-  // linkedom adds no missing <html> or <body>, and keeps a page's own as plain elements.
   const { body } = parse(html.replace(/<!doctype[^<>]*>/i, "").replace(/\r\n?/g, "\n"));
-  checkDepth(body);
+  for (const shadow of all(body, "template[shadowrootmode]")) unwrap(shadow);
+  placeStreamedParts(body);
+  checkNesting(body);
+  writeFormulas(body);
   const title = body.querySelector("title:not(svg title)")?.textContent.replace(/\s+/g, " ").trim();
   const base = URL.parse(body.querySelector("base[href]")?.getAttribute("href") ?? "", url)?.href ?? url;
   for (const element of all(body, NEVER_CONTENT)) element.remove();
+  for (const element of all(body, "[style]")) if (isHiddenByStyle(element)) element.remove();
   for (const button of all(body, "button")) if (/^\s*copy\b/i.test(button.textContent)) button.remove();
-  // Readability would make a paragraph of each <tt>.
-  for (const old of all(body, "tt")) {
-    old.replaceWith(Object.assign(old.ownerDocument.createElement("code"), { textContent: old.textContent }));
-  }
+  flattenCode(body);
+  nameIcons(body);
+  numberLists(body);
+  for (const drawing of all(body, "svg")) drawing.remove();
+  // Readability would make a paragraph of each of these, so they become elements that it leaves in their sentence.
+  for (const element of all(body, 'del, s, strike, .line-through, [style*="line-through"]')) markStruck(element);
+  for (const element of all(body, "ins")) unwrap(element);
+  for (const old of all(body, "tt")) old.replaceWith(create(old, "code", old.textContent));
   const markdown = toMarkdown(markedMainContent(body) ?? guessedMainContent(body), base);
   return markdown && title && !/^# /m.test(markdown.slice(0, 500)) ? `# ${title}\n\n${markdown}` : markdown;
 }
 
-/** @type {(html: string) => Element} */
-function parse(html) {
-  return /** @type {Element} */ (parseHTML(`<html><head></head><body><div>${html}</div></body></html>`)).document;
+/** @type {(element: Element) => boolean} */
+function isHiddenByStyle(element) {
+  if (!/(?:^|[;\s])(?:display:\s*none|visibility:\s*hidden)/i.test(element.getAttribute("style"))) return false;
+  // A script shows these later: another tab of a code sample, or the whole page once it has loaded.
+  return !element.matches("html, body, main, [role=tabpanel]") && !element.querySelector("pre, main, h1");
+}
+
+/** @type {(element: Element) => void} */
+function markStruck(element) {
+  const parts = all(element, "td, li, p");
+  for (const part of parts.length > 0 ? parts : [element]) {
+    if (part.closest("[data-struck]") || part.firstElementChild?.hasAttribute("data-struck")) continue;
+    const struck = create(part, "span");
+    struck.setAttribute("data-struck", "");
+    for (const child of [...part.childNodes]) struck.append(child);
+    part.append(struck);
+  }
+  if (/^(DEL|S|STRIKE|SPAN)$/.test(element.nodeName)) unwrap(element);
 }
 
 /** @type {(element: Element) => number} */
 function sizeOf(element) {
   return element.textContent.replace(/\s+/g, "").length;
-}
-
-/** @type {(element: Element, depth?: number) => void} */
-function checkDepth(element, depth = 0) {
-  if (depth > MAX_DEPTH) throw new Error("nested too deeply");
-  for (const child of element.children) checkDepth(child, depth + 1);
 }
 
 /**
@@ -72,7 +94,7 @@ function guessedMainContent(body) {
   for (const element of all(body, "body > header, footer, aside, .sidebar, #sidebar, #footer")) {
     if (!element.querySelector("h1, pre, table") && !element.closest("article, section")) element.remove();
   }
-  if (all(body, "*").length > MAX_SCORED_ELEMENTS) return body;
+  if (all(body, "*").length > MAX_SCORED_ELEMENTS || nesting(body, SCORED_DEPTH) > MAX_SCORED_NESTING) return body;
   const copy = parse(body.innerHTML.replace(/<\/?(html|head|body)\b[^<>]*>/gi, ""));
   const article = new Readability(copy, { keepClasses: true, serializer: (node) => node }).parse()?.content;
   /** @type {(selector: string, share: number) => boolean} */

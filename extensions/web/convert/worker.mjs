@@ -8,6 +8,14 @@ const job = workerData;
 // Each job loads only its own parser.
 const load = createRequire(import.meta.url);
 
+/** @type {(refusal: string) => never} */
+function refuse(refusal) {
+  parentPort?.postMessage({ refusal });
+  // This ends only the thread. The PDF parser would catch an error and go on.
+  process.exit();
+}
+
+if ("pdf" in job) load("./inflation.mjs").limitInflation(refuse);
 parentPort?.postMessage(
   "pdf" in job ? await load("./pdf.mjs").pdfText(job.pdf) : load("./page.mjs").pageMarkdown(job.html, job.url),
 );

@@ -1,4 +1,5 @@
 // Prepares an image for a model. Every image that we send goes through here.
+import { aborted } from "node:util";
 import type { ImageContent, TextContent } from "@earendil-works/pi-ai";
 import { convertToPng, type ExtensionContext, type ResizedImage, resizeImage } from "@earendil-works/pi-coding-agent";
 import pLimit from "p-limit";
@@ -10,7 +11,6 @@ import { BLOCKED, NO_VISION, notShownNote, scaledNote, splitNote, truncatedNote 
 
 /** The size limit of an image in base64, which is what a provider counts. */
 export const MAX_BYTES = 1_500_000;
-const MAX_PIXELS = 100_000_000;
 
 export interface ImageSource {
   bytes: Uint8Array;
@@ -18,6 +18,8 @@ export interface ImageSource {
   name: string;
   /** The file that holds these bytes, if one does. */
   path?: string;
+  /** Ends the wait. pi's decoder cannot be stopped, so the step that has begun runs out unseen. */
+  signal?: AbortSignal;
 }
 
 export type Parts = (TextContent | ImageContent)[];
@@ -34,19 +36,21 @@ const damaged = (name: string, options?: ErrorOptions): Error =>
 export async function fitImage(
   dock: Dock,
   ctx: Pick<ExtensionContext, "model">,
-  { bytes: given, name, path }: ImageSource,
+  { bytes: given, name, path, signal }: ImageSource,
 ): Promise<Parts> {
   const format = formatOf(given, name);
   const bytes = Buffer.from(given.buffer, given.byteOffset, given.length);
   const file = async (): Promise<string> => path ?? saveImage(bytes, format);
   const why = whyImagesNotSent(dock, ctx);
   if (why) return [text(notShownNote(name, await file(), why))];
-  return dock.service("images.turns", () => pLimit(1))(async () => {
+  const fitted = dock.service("images.turns", () => pLimit(1))(async () => {
+    signal?.throwIfAborted();
     let png = bytes;
     if (format === "jpeg" || format === "webp") {
       const whole = await resize(bytes, format, name);
       if (!isTall(whole.originalWidth, whole.originalHeight)) return withNote(whole, name);
     }
+    signal?.throwIfAborted();
     // Not every provider takes a GIF or a BMP.
     if (format !== "png") png = await toPng(bytes, format, name);
     const { width, height, length } = checkPng(png, name);
@@ -58,6 +62,9 @@ export async function fitImage(
     if (rows < height) content.push(text(truncatedNote(rows, height, MAX_PARTS, await file())));
     return content;
   });
+  if (signal) await Promise.race([fitted, aborted(signal, fitted)]);
+  signal?.throwIfAborted();
+  return fitted;
 }
 
 /** Why the model would not get an image, if it would not. */
@@ -75,12 +82,7 @@ export async function toPng(bytes: Buffer, format: Format, name: string): Promis
 export function checkPng(png: Buffer, name: string): { width: number; height: number; length: number } {
   const found = inspectPng(png);
   if (!found?.width || !found.height) throw damaged(name);
-  if (found.width * found.height <= MAX_PIXELS) return found;
-  throw unusableImage(
-    name,
-    `${found.width}x${found.height}, over ${MAX_PIXELS / 1e6} megapixels`,
-    "Crop it or scale it down.",
-  );
+  return found;
 }
 
 /** Most screenshots fit already, and are spared the start of pi's worker thread. */

@@ -2,8 +2,10 @@
 import { open } from "node:fs/promises";
 import { crc32 } from "node:zlib";
 import { oneLine } from "../../base/text.ts";
+import { declaredSizes } from "./dimensions.ts";
 
 const MAX_FILE_BYTES = 50_000_000;
+const MAX_PIXELS = 100_000_000;
 
 export type Format = "png" | "jpeg" | "gif" | "webp" | "bmp";
 
@@ -40,13 +42,24 @@ export function unusableImage(name: string, what: string, next: string, options?
   return Object.assign(new Error(`${oneLine(name)} ${problem}`, options), { withoutName: `It ${problem}` });
 }
 
+/** Also refuses an image that is too large to decode. */
 export function formatOf(bytes: Uint8Array, name: string): Format {
-  checkSize(bytes.length, name);
-  const head = Buffer.from(bytes.subarray(0, 512)).toString("latin1");
+  checkImageSize(bytes, name);
+  const head = headOf(bytes);
   const format = READABLE.find(([, mark]) => mark.test(head))?.[0];
   if (format) return format;
   const cause = UNREADABLE.find(([, mark]) => mark.test(head))?.[0] ?? "in an unknown format";
   throw unusableImage(name, cause, "Save it as PNG, JPEG, GIF, WebP or BMP.");
+}
+
+/** A small file can declare more pixels than there is memory for. */
+export function checkImageSize(bytes: Uint8Array, name: string): void {
+  checkSize(bytes.length, name);
+  const format = READABLE.find(([, mark]) => mark.test(headOf(bytes)))?.[0];
+  const sizes = format ? declaredSizes[format](Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)) : [];
+  const huge = sizes.find(([width, height]) => width * height > MAX_PIXELS);
+  if (!huge) return;
+  throw unusableImage(name, `${huge.join("x")}, over ${MAX_PIXELS / 1e6} megapixels`, "Crop it or scale it down.");
 }
 
 /** Refuses an oversized file before reading it. */
@@ -72,6 +85,10 @@ export function inspectPng(png: Buffer): { width: number; height: number; length
     if (chunk === "IEND" && hasPixels) return { width: png.readUInt32BE(16), height: png.readUInt32BE(20), length: at };
   }
   return undefined;
+}
+
+function headOf(bytes: Uint8Array): string {
+  return Buffer.from(bytes.subarray(0, 512)).toString("latin1");
 }
 
 function checkSize(bytes: number, name: string): void {

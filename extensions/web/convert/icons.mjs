@@ -1,0 +1,80 @@
+// Words for what a page shows without text: icons, checkboxes and gauges.
+import { all, create } from "./tree.mjs";
+
+/** @import { Element } from "./tree.mjs" */
+
+const ICON_NAME =
+  /(?:^|[\s#])(?:fa|bi|lucide|octicon|mdi|glyphicon|icon|feather|ti|ri)-(?!(?:solid|regular|light|fw|lg|sm|xs|\dx)\b)([a-z][\w-]*)/;
+/** Icon fonts draw the private use area. */
+const TEXT = /[^\s\u200b\p{Co}]/u;
+
+/** @type {(body: Element) => void} */
+export function nameIcons(body) {
+  for (const box of all(body, "input[type=checkbox i], input[type=radio i], [role=checkbox], [role=switch]")) {
+    // Themes build their menus and tabs from inputs that nobody sees.
+    if (!box.closest("li, td, th, label, p") && /toggle|^__/.test(`${box.id} ${box.className}`)) continue;
+    const isOn = box.hasAttribute("checked") || box.getAttribute("aria-checked") === "true";
+    box.before(create(box, "span", isOn ? " [x] " : " [ ] "));
+  }
+  for (const gauge of all(body, "progress[value], meter[value]")) {
+    const share = `${gauge.getAttribute("value")} of ${gauge.getAttribute("max") ?? 1}`;
+    if (!TEXT.test(gauge.textContent)) gauge.replaceWith(create(gauge, "span", ` ${share} `));
+  }
+  const ids = new Map(all(body, "[id]").map((it) => [it.id, it]));
+  visit(body, ids);
+}
+
+/**
+ * Labels the innermost parts first, and says whether the element now shows anything.
+ * @type {(element: Element, ids: Map<string, Element>) => boolean}
+ */
+function visit(element, ids) {
+  const name = element.localName.toLowerCase();
+  if (/^(script|style|template)$/.test(name)) return false;
+  if (name === "img") {
+    if (!element.getAttribute("alt")) element.setAttribute("alt", labelOf(element, ids));
+    return true;
+  }
+  // The labels of a control or a heading's anchor say what a click does.
+  const isCell = name === "td" || name === "th";
+  const isControl = /^(button|input|pre)$/.test(name) || element.getAttribute("href")?.startsWith("#");
+  if (isControl && !element.closest("td")) return true;
+  let shows = false;
+  for (const child of name === "svg" ? [] : [...element.childNodes]) {
+    if (child.nodeName === "#text" ? TEXT.test(child.data) : child.tagName && visit(child, ids)) shows = true;
+  }
+  if (shows) return true;
+  const own = element.getAttribute("aria-hidden") === "true" ? "" : labelOf(element, ids);
+  const label = own || (isCell ? hintIn(element, ids) : "");
+  const beside = isCell ? [] : [element.previousElementSibling, element.nextElementSibling, element.nextSibling];
+  if (!label || beside.some((it) => it?.textContent.trim() === label)) return false;
+  const words = create(element, "span", ` ${label} `);
+  if (/^(svg|i|em|b)$/.test(name)) element.replaceWith(words);
+  else element.replaceChildren(words);
+  return true;
+}
+
+/** @type {(element: Element, ids: Map<string, Element>) => string} */
+function labelOf(element, ids) {
+  const named = element.getAttribute("aria-labelledby")?.split(/\s+/, 5) ?? [];
+  const labels = [
+    named.map((/** @type {string} */ id) => ids.get(id)?.textContent.slice(0, 200) ?? "").join(" "),
+    ...["aria-label", "title", "alt", "data-tooltip"].map((name) => element.getAttribute(name)),
+    element.localName.toLowerCase() === "svg" ? element.querySelector("title")?.textContent : "",
+  ];
+  return labels.find((label) => label?.trim())?.trim() ?? "";
+}
+
+/**
+ * An empty cell would read as "no", so there a decorative icon counts too, by its label or its name.
+ * @type {(cell: Element, ids: Map<string, Element>) => string}
+ */
+function hintIn(cell, ids) {
+  const parts = all(cell, "*");
+  const names = parts.map((it) => {
+    const hints = ["class", "href", "xlink:href"].map((name) => it.getAttribute(name) ?? "");
+    return it.getAttribute("data-icon") ?? ICON_NAME.exec(hints.join(" "))?.[1];
+  });
+  const name = names.find(Boolean) ?? (cell.querySelector("svg") && "unlabelled");
+  return parts.map((it) => labelOf(it, ids)).find(Boolean) ?? (name ? `(${name} icon)` : "");
+}
