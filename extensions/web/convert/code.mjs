@@ -12,7 +12,7 @@ const CODE_CELL = /(?:^|\s)(?:code|blob-code|hljs-ln-code|rouge-code|crayon-code
 const EDITORS = ".CodeMirror-code, .cm-content, .view-lines, .ace_text-layer, .react-code-lines, .enlighter-raw";
 const CONTROLS = [
   "clipboard-copy, .copy, .copy-button, .copybtn, .toolbar, span.lang, .line-numbers-rows",
-  ".twoslash-popup-container, .CodeMirror-measure, .enlighter",
+  ".twoslash-popup-container, .enlighter",
 ].join(", ");
 /** How many wrappers may lie between a block and its gutter, its buttons or the name of its language. */
 const WRAPPERS = 4;
@@ -102,7 +102,8 @@ function isGutter(element) {
     /user-select:\s*none/.test(element.getAttribute("style") ?? "") ||
     element.hasAttribute("data-nosnippet") ||
     element.getAttribute("aria-hidden") === "true";
-  if (!isMarked || LINE.test(name) || LANGUAGE.test(name) || !NUMBERS.test(element.textContent)) return false;
+  if (!isMarked || [LINE, LANGUAGE, CODE_CELL].some((it) => it.test(name)) || !NUMBERS.test(element.textContent))
+    return false;
   return element.nodeName !== "PRE" || !element.querySelector("code");
 }
 
@@ -142,9 +143,17 @@ function textOf(block) {
   const visit = (node) => {
     const name = node.nodeName;
     if (name === "#text") return isLayoutSpace(node) ? undefined : write(node.data);
-    if (name === "BR") return node.previousSibling?.textContent === "\n" && !node.nextSibling ? undefined : write("\n");
+    if (name === "BR") {
+      if (node.previousSibling?.textContent === "\n" && !node.nextSibling) return;
+      if (node.previousSibling?.nodeName === "DIV") endedByElement = false;
+      write("\n");
+      // Outside a <pre>, the newline after a <br> only lays out the page's source.
+      endedByElement = block.nodeName === "CODE" && node.nextSibling?.data?.startsWith("\n") === true;
+      return;
+    }
     if (node.nodeType !== node.ELEMENT_NODE || (node !== block && name !== "CODE" && isGutter(node))) return;
-    const isStacked = name === "CODE" && [node.previousSibling, node.nextSibling].some((it) => it?.nodeName === name);
+    const siblings = name === "CODE" && node.parentNode === block ? [node.previousSibling, node.nextSibling] : [];
+    const isStacked = siblings.some((it) => it?.nodeName === name);
     const isLine = LINE.test(node.className) || /^(TR|LI|PRE)$/.test(name) || isStacked;
     const breaks = isLine || BLOCK.test(name);
     if (breaks && isOpen()) parts.push("\n");
@@ -169,9 +178,9 @@ function textOf(block) {
  * The page's own indentation between the elements that make lines.
  * @type {(node: Element) => boolean}
  */
-function isLayoutSpace({ data, previousSibling, nextSibling }) {
+function isLayoutSpace({ data, parentNode, previousSibling, nextSibling }) {
+  if (/[^ \t\n]/.test(data)) return false;
+  if (/^(TABLE|TBODY|TR|OL|UL)$/.test(parentNode.nodeName)) return true;
   const sides = [previousSibling, nextSibling].filter(Boolean);
-  return (
-    !/[^ \t\n]/.test(data) && sides.length > 0 && sides.every((it) => BLOCK.test(it.nodeName) || it.nodeName === "TD")
-  );
+  return sides.length > 0 && sides.every((it) => BLOCK.test(it.nodeName));
 }

@@ -17,6 +17,7 @@ export function limitInflation(refuse) {
     if (total > MAX_TOTAL_MB * 2 ** 20) refuse(`unpacking it takes more than the limit of ${MAX_TOTAL_MB} MB`);
   };
   for (const kind of [Uint8Array, Int8Array]) {
+    /** @type {Function} */
     const counted = new Proxy(kind, {
       construct(target, args, subclass) {
         if (typeof args[0] === "number") count(args[0], args[0]);

@@ -19,7 +19,7 @@ const NEVER_CONTENT = [
   "nav, [role=navigation], [role=search], [role=dialog], [role=banner], [role=contentinfo]",
   // Other tabs of a code sample are content, though they start hidden.
   "[hidden]:not([role=tabpanel]):not([hidden=until-found])",
-  ".headerlink, .hash-link, .mw-editsection, #read-only-cursor-text-area, .crayon-plain-wrap",
+  ".headerlink, .hash-link, .mw-editsection, #read-only-cursor-text-area, .crayon-plain-wrap, .CodeMirror-measure",
 ].join(", ");
 
 /**
