@@ -22,6 +22,7 @@ import { messageOf, oneLine } from "../lib/base/text.ts";
 import { manifest, PACKAGE } from "../lib/host/package.ts";
 import { ClientChannel } from "./client-channel.ts";
 import { invalidParams } from "./errors.ts";
+import { withCheckedImages } from "./images.ts";
 import { log } from "./log.ts";
 import type { Options } from "./options.ts";
 import { readPrompt } from "./prompt.ts";
@@ -72,7 +73,7 @@ export class Agent {
       )
       .onRequest("session/prompt", ({ params, signal }) =>
         withProtocolErrors(async () => ({
-          stopReason: await this.#thread(params.sessionId).prompt(readPrompt(params.prompt), signal),
+          stopReason: await this.#thread(params.sessionId).prompt(withCheckedImages(readPrompt(params.prompt)), signal),
         })),
       )
       .onRequest("session/set_mode", ({ params }) =>

@@ -9,6 +9,7 @@ const SHAPES: Record<string, (count: number) => string> = {
   "a long table": (count) => `<table>${"<tr><td>a<td><svg aria-label=Yes></svg>".repeat(count / 2)}</table>`,
   "code blocks": (count) => "<div><pre>a</pre></div>".repeat(count),
   "lines of code": (count) => `<pre>${'<div class="line"><span class="ln">1</span>a</div>'.repeat(count)}</pre>`,
+  "white space": (count) => `<pre>a${" ".repeat(count * 100)}b</pre>`,
   "nesting, which is refused": (count) => "<div>".repeat(count * 10),
 };
 

@@ -1,7 +1,7 @@
 // Turndown, with what documentation needs: tables, code blocks however they are marked up, and absolute links.
 import Turndown from "turndown";
 import { gridOf } from "./table.mjs";
-import { all } from "./tree.mjs";
+import { all, create } from "./tree.mjs";
 
 /** @import { Element } from "./tree.mjs" */
 
@@ -68,7 +68,17 @@ export function toMarkdown(root, base) {
     if (table.querySelector("tr") && !table.querySelector("table, pre, h1, h2, h3"))
       table.setAttribute("data-grid", "");
   }
-  return turndown.turndown(root).trim();
+  // Turndown's last step is quadratic in a run of white space, so the text is taken before it.
+  let markdown = "";
+  rule(/** @type {"div"} */ ("whole-page"), (content) => {
+    markdown = content;
+    return "";
+  });
+  const [outer, whole] = [create(root, "div"), create(root, "whole-page")];
+  outer.append(whole);
+  for (const child of [...root.childNodes]) whole.append(child);
+  turndown.turndown(outer);
+  return markdown.trim();
 }
 
 /** @type {(content: string, node: Element) => string} */
