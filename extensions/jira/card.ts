@@ -36,7 +36,7 @@ export function nameOf(person: Person | null | undefined, nobody = "unassigned")
 
 export async function getCard(
   dock: Dock,
-  ctx: Pick<ExtensionContext, "model">,
+  ctx: Pick<ExtensionContext, "model" | "signal">,
   jira: Jira,
   asked: string,
   options?: { download: boolean },
@@ -70,14 +70,17 @@ function urlsIn(text: string): string[] {
 }
 
 /** Each image follows its label. One that cannot be decoded gets a note in the list. */
-async function fitImages(dock: Dock, ctx: Pick<ExtensionContext, "model">, { files }: Card): Promise<Parts> {
+async function fitImages(dock: Dock, ctx: Pick<ExtensionContext, "model" | "signal">, { files }: Card): Promise<Parts> {
   const all = files.map(({ attachment }) => attachment);
   const parts: Parts = [];
   for (const file of files) {
     if (file.kind !== "image" || !file.bytes) continue;
     const name = labelOf(file.attachment, all);
     try {
-      parts.push({ type: "text", text: name }, ...(await fitImage(dock, ctx, { bytes: file.bytes, name })));
+      parts.push(
+        { type: "text", text: name },
+        ...(await fitImage(dock, ctx, { bytes: file.bytes, name, signal: ctx.signal })),
+      );
     } catch (error) {
       file.note = (error as Partial<UnusableImage>).withoutName ?? messageOf(error);
     }

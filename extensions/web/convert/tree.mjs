@@ -41,6 +41,8 @@ export function parse(html) {
   new Parser({ onopentagname, onclosetag: () => depth-- }).end(html);
   // linkedom adds no missing <html> or <body>, and keeps a page's own as plain elements.
   const { document } = /** @type {Element} */ (parseHTML(`<html><head></head><body><div>${html}</div></body></html>`));
+  // The parser makes a node of each entity.
+  document.body.normalize();
   for (const element of all(document.body, "*")) {
     for (const name of element.getAttributeNames()) {
       if (/^[A-Z][A-Za-z-]*$/.test(name)) element.setAttribute(name.toLowerCase(), element.getAttribute(name));
