@@ -35,9 +35,12 @@ export default async function jira(): Promise<Figure[]> {
       const server = await startJira({ ...options, cards, latency });
       const dock = newDock();
       const start = performance.now();
-      const { content } = await getCard(dock, { model: undefined }, new Jira(dock, server.login), "APP-1").finally(
-        server.close,
-      );
+      const { content } = await getCard(
+        dock,
+        { model: undefined, signal: undefined },
+        new Jira(dock, server.login),
+        "APP-1",
+      ).finally(server.close);
       if (content.filter(({ type }) => type === "image").length !== 10) throw new Error("An image is missing.");
       return performance.now() - start;
     };

@@ -57,6 +57,12 @@ const LAYOUTS = {
   rustdoc: `<pre class="rust"><code>${each((it, n) => `<a href="#${n}" data-nosnippet>${n}</a>${it}\n`)}</code></pre>`,
   "older rustdoc": `<div><div data-nosnippet><pre class="src-line-numbers">${NUMBERS}</pre></div><pre class="rust"><code>${PLAIN}</code></pre></div>`,
   MkDocs: `<pre><span></span><button class="md-clipboard" title="Copy"></button><code>${each((it, n) => `<span><a href="#l${n}"></a><span class="linenos" data-linenos="${n} "></span>${it}\n</span>`)}</code></pre>`,
+  "a row for each line": `<table>${each((it, n) => `<tr><td class="gutter">${n}<td><code>${it}</code>`)}</table>`,
+  "an unmarked column": columns(
+    each((_, n) => n, "<br>"),
+    `<pre>${PLAIN}</pre>`,
+  ),
+  "prompts that cannot be selected": `<pre>${each((it) => `<span style="user-select: none">$ </span>${it}\n`)}</pre>`,
   Prettify: `<pre><ol class="linenums">${each((it) => `<li>${it || "&nbsp;"}</li>`)}</ol></pre>`,
   "pre inside code": `<code>\n<pre>${PLAIN}</pre>\n</code>`,
   "code with breaks": `<code>${each(nbsp, "<br>")}</code>`,

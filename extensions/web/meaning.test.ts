@@ -65,6 +65,7 @@ test("an icon in a cell is named once", () => {
     row('<i class="fa-solid fa-xmark"></i>', "(xmark icon)"),
     row('<input type="checkbox" checked disabled>', "[x]"),
     row('<input type="checkbox">', "[ ]"),
+    row('<span aria-label="No">—</span>', "— (No)"),
     row("", ""),
   ]);
 });
@@ -75,6 +76,11 @@ test("spans cover their cells, and lists count as a browser does", () => {
       "<table><caption>Plans</caption><tr><th>A<th>B<th>C<tr><td colspan=3>All<tr><td>a<td colspan=2 rowspan=2>x<tr><td>b</table>",
       "Plans\n\n| A | B | C |\n| --- | --- | --- |\n| All |  |  |\n| a | x | x |\n| b | x | x |",
     ],
+    [
+      "<table><thead><tr><th>A<th>B<tbody><tr><td><p>a<th>b<tr><td>c<td>d</table>",
+      "| A | B |\n| --- | --- |\n| a | b |\n| c | d |",
+    ],
+    ["<ol><li><p>a<li><p>b<li><p>c</ol>", "1.  a\n\n2.  b\n\n3.  c"],
     ["<ol start=0><li>a<li value=7>b<li>c</ol>", "0.  a\n7.  b\n8.  c"],
     ["<ol reversed><li>a<ol type=a><li>x<li>y</ol><li>b</ol>", "2.  a\n    a.  x\n    b.  y\n\n1.  b"],
     ["<ol type=I start=4><li>a</li><li hidden>no</li><li>b</ol>", "IV. a\nV.  b"],

@@ -8,7 +8,7 @@ const LINE = /(?:^|\s)(?:(?:code|token|ec|cm|view|ace|crayon|react-file|giallo)[
 const GUTTER = /(?:^|[\s_-])(?:line[-_]?(?:nos?|num(?:ber)?s?)|gutters?|lnt?|gl|blob-num|nums)(?:[\s_-]|$)|LineNumber/;
 const NUMBERS = /^[\d\s.:|]*$/;
 const BLOCK = /^(DIV|P|PRE|LI|TR|TABLE|TBODY|OL|UL)$/;
-const CODE_CELL = /(?:^|\s)(?:code|blob-code|hljs-ln-code|rouge-code|crayon-code|line[-_]content|lines-code)(?:\s|$)/;
+const CODE_CELL = /(?:^|\s)(?:code|blob-code|hljs-ln-code|rouge-code|crayon-code|lines?[-_](?:content|code))(?:\s|$)/;
 const EDITORS = ".CodeMirror-code, .cm-content, .view-lines, .ace_text-layer, .react-code-lines, .enlighter-raw";
 const CONTROLS = [
   "clipboard-copy, .copy, .copy-button, .copybtn, .toolbar, span.lang, .line-numbers-rows",
@@ -79,8 +79,14 @@ function isListing(table) {
       if (!code || !before.every((cell) => NUMBERS.test(cell.textContent))) return false;
       if (CODE_CELL.test(code.className)) return before.some(isGutter) || code.querySelector(".line, pre");
       if (before.length === 0) return false;
-      const isColumn = rows.length === 1 && before[0].querySelector("pre");
-      return (isColumn || before.some(isGutter)) && (code.querySelector("pre") || table.closest("pre, code"));
+      const isColumn =
+        rows.length === 1 &&
+        (before[0].querySelector("pre") ||
+          (/^\s*1\s*2/.test(before[0].textContent) && before[0].querySelector("br, div")));
+      const isAllCode = code.querySelector("code")?.textContent === code.textContent;
+      return (
+        (isColumn || before.some(isGutter)) && (isAllCode || code.querySelector("pre") || table.closest("pre, code"))
+      );
     })
   );
 }
@@ -101,8 +107,12 @@ function isGutter(element) {
     /select-none|unselectable/.test(name) ||
     /user-select:\s*none/.test(element.getAttribute("style") ?? "") ||
     element.hasAttribute("data-nosnippet") ||
-    element.getAttribute("aria-hidden") === "true";
-  if (!isMarked || [LINE, LANGUAGE, CODE_CELL].some((it) => it.test(name)) || !NUMBERS.test(element.textContent))
+    (element.getAttribute("aria-hidden") === "true" && /\d/.test(element.textContent));
+  if (
+    !isMarked ||
+    [LINE, LANGUAGE, CODE_CELL].some((it) => it.test(name)) ||
+    !NUMBERS.test(element.textContent.replace(/^\s?\$/, ""))
+  )
     return false;
   return element.nodeName !== "PRE" || !element.querySelector("code");
 }

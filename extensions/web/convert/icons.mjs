@@ -15,6 +15,7 @@ export function nameIcons(body) {
     if (!box.closest("li, td, th, label, p") && /toggle|^__/.test(`${box.id} ${box.className}`)) continue;
     const isOn = box.hasAttribute("checked") || box.getAttribute("aria-checked") === "true";
     box.before(create(box, "span", isOn ? " [x] " : " [ ] "));
+    if (box.nodeName === "INPUT") box.remove();
   }
   for (const gauge of all(body, "progress[value], meter[value]")) {
     const share = `${gauge.getAttribute("value")} of ${gauge.getAttribute("max") ?? 1}`;
@@ -43,7 +44,11 @@ function visit(element, ids) {
   for (const child of name === "svg" ? [] : [...element.childNodes]) {
     if (child.nodeName === "#text" ? TEXT.test(child.data) : child.tagName && visit(child, ids)) shows = true;
   }
-  if (shows) return true;
+  if (shows) {
+    const label = element.getAttribute("aria-label") ?? element.getAttribute("title");
+    if (label && isSign(element)) element.append(` (${label})`);
+    return true;
+  }
   const own = element.getAttribute("aria-hidden") === "true" ? "" : labelOf(element, ids);
   const label = own || (isCell ? hintIn(element, ids) : "");
   const beside = isCell ? [] : [element.previousElementSibling, element.nextElementSibling, element.nextSibling];
@@ -52,6 +57,15 @@ function visit(element, ids) {
   if (/^(svg|i|em|b)$/.test(name)) element.replaceWith(words);
   else element.replaceChildren(words);
   return true;
+}
+
+/**
+ * A cell's tick or dash, or the word that an icon font draws as a picture.
+ * @type {(element: Element) => boolean}
+ */
+function isSign(element) {
+  if (/material-(icons|symbols)/.test(element.className)) return true;
+  return /^[^\p{L}\d]{1,4}$/u.test(element.textContent.trim()) && element.closest("td") !== null;
 }
 
 /** @type {(element: Element, ids: Map<string, Element>) => string} */

@@ -47,6 +47,9 @@ export function toMarkdown(root, base) {
       return /^[^\s.,;:!?)]/.test(node.nextSibling?.textContent ?? "") ? `${struck} ` : struck;
     },
   );
+  rule(["button", "label"], (content, node) =>
+    node.nextSibling?.nodeName === node.nodeName ? `${content} ` : content,
+  );
   rule("q", (content) => `"${content}"`);
   rule("rt", (content) => `(${content})`);
   rule(["details", "summary", "legend"], (content) => `\n\n${content}\n\n`);

@@ -9,6 +9,13 @@ export const MAX_DEPTH = 400;
 const USUAL_DEPTH = 40;
 const MAX_DEEP_NODES = 500_000;
 const CHARACTERS_PER_NODE = 200;
+const OPTIONAL_ENDS = {
+  "thead,tbody,tfoot": ["table"],
+  tr: ["table"],
+  "td,th": ["tr", "table"],
+  li: ["ul", "ol", "menu"],
+  "dt,dd": ["dl"],
+};
 
 export const tooDeep = () => new Error(`it is nested more than ${MAX_DEPTH} levels deep`);
 
@@ -48,7 +55,24 @@ export function parse(html) {
       if (/^[A-Z][A-Za-z-]*$/.test(name)) element.setAttribute(name.toLowerCase(), element.getAttribute(name));
     }
   }
+  closeImplied(document.body);
   return document;
+}
+
+/**
+ * These end tags may be left out, and the parser then puts some parts inside the part before them.
+ * @type {(body: Element) => void}
+ */
+function closeImplied(body) {
+  for (const [parts, holders] of Object.entries(OPTIONAL_ENDS)) {
+    for (const part of all(body, parts).reverse()) {
+      let before;
+      for (let at = part.parentElement; at && !holders.includes(at.localName); at = at.parentElement) {
+        if (parts.split(",").includes(at.localName)) before = at;
+      }
+      before?.after(part);
+    }
+  }
 }
 
 /**
