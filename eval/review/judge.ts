@@ -1,5 +1,5 @@
 // Has a model say which findings describe which defects.
-import { Type } from "typebox";
+import { type TUnsafe, Type } from "typebox";
 import { choice } from "../../extensions/swarm/schema.ts";
 import type { LaneRun } from "../../lib/work/lanes/run.ts";
 import { JUDGE, judgeTask, SAME_BECAUSE } from "../prompt.ts";
@@ -16,11 +16,6 @@ export async function matchByMeaning(
   if (defects.length === 0 || findings.length === 0) return new Map();
   const defectsById = new Map(defects.map((it, at) => [`D${at + 1}`, it]));
   const findingsById = new Map(findings.map((it, at) => [`F${at + 1}`, it]));
-  const pair = Type.Object({
-    reason: Type.String({ description: SAME_BECAUSE }),
-    defect: choice([...defectsById.keys()]),
-    finding: choice([...findingsById.keys()]),
-  });
   const result = await lanes.lane({
     label: "matching",
     role: JUDGE,
@@ -28,11 +23,20 @@ export async function matchByMeaning(
     cwd,
     access: "read",
     tools: [],
-    schema: Type.Object({ matches: Type.Array(pair) }),
+    schema: matchesAnswer([...defectsById.keys()], [...findingsById.keys()]),
   });
   if (result.status !== "done") throw new Error(`the judge: ${result.cause}`);
   const { matches } = result.value;
   return pairUp(findings, (finding) =>
     matches.flatMap((it) => (findingsById.get(it.finding) === finding ? (defectsById.get(it.defect) ?? []) : [])),
   );
+}
+
+export function matchesAnswer(
+  defectIds: string[],
+  findingIds: string[],
+): TUnsafe<{ matches: { defect: string; finding: string }[] }> {
+  const reason = Type.String({ description: SAME_BECAUSE });
+  const pair = Type.Object({ reason, defect: choice(defectIds), finding: choice(findingIds) });
+  return Type.Unsafe(Type.Object({ matches: Type.Array(pair) }));
 }

@@ -1,17 +1,19 @@
 // Removes a range of entries from a branch, but keeps the state that they set: the system prompt, the settings and the
 // goal.
 import { randomUUID } from "node:crypto";
-import { getCurrentSystemMessage } from "@earendil-works/pi-ai";
+import { type AssistantMessage, getCurrentSystemMessage } from "@earendil-works/pi-ai";
 import type { CustomEntry, SessionEntry } from "@earendil-works/pi-coding-agent";
 import { isRecord } from "../../lib/base/schema.ts";
 import { GOAL_ENTRY, type GoalData, goalOn, isGoalEntry } from "../../lib/domain/goal.ts";
 import { holdsPromptHashes } from "../../lib/session/user-input.ts";
+import { withoutSignedThinking } from "../../lib/work/models/thinking.ts";
 import type { Gap } from "./turns.ts";
 
 const DROPPED_TYPES = new Set(["label", "session_info", "compaction"]);
 
 /** Entries keep their ids and times. `extra` goes at the end. */
-export function cut(branch: SessionEntry[], { start, end }: Gap, extra: SessionEntry[] = []): SessionEntry[] {
+export function cut(original: SessionEntry[], { start, end }: Gap, extra: SessionEntry[] = []): SessionEntry[] {
+  const branch = withValidThinking(original, { start, end });
   const gap = branch.slice(start, end);
   const entries = [
     ...branch.slice(0, start),
@@ -28,6 +30,27 @@ export function cut(branch: SessionEntry[], { start, end }: Gap, extra: SessionE
   return [...entries, ...extra]
     .filter((entry) => entry.type !== "context_edit" || ids.has(entry.targetId))
     .map((entry, at, all) => ({ ...entry, parentId: all[at - 1]?.id ?? null }));
+}
+
+/** Drops the signed thinking that follows the first change to what the model saw: the gap, or an undone compaction. */
+function withValidThinking(branch: SessionEntry[], { start, end }: Gap): SessionEntry[] {
+  const isSent = (it: SessionEntry): boolean =>
+    it.type === "message" ? it.message.role !== "system" : it.type === "custom_message" || it.type === "branch_summary";
+  const changed = branch.findIndex((it, at) => it.type === "compaction" || (at >= start && at < end && isSent(it)));
+  if (changed < 0) return branch;
+  const later = new Map(branch.slice(changed).map((entry) => [entry.id, entry]));
+  return branch.map((entry) => {
+    if (entry.type === "message" && later.has(entry.id))
+      return { ...entry, message: withoutSignedThinking(entry.message) };
+    if (entry.type !== "context_edit" || !entry.replacement) return entry;
+    const target = later.get(entry.targetId);
+    if (target?.type !== "message") return entry;
+    const { content } = withoutSignedThinking({
+      ...target.message,
+      ...entry.replacement,
+    } as AssistantMessage) as AssistantMessage;
+    return { ...entry, replacement: { content } };
+  });
 }
 
 export function customEntry(customType: string, data: unknown, timestamp: string): CustomEntry {

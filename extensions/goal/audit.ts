@@ -12,7 +12,7 @@ import { resolveModel } from "../../lib/work/models/resolve.ts";
 import { AUDIT_BROKE, AUDIT_FAILED, AUDITOR } from "./prompt.ts";
 import { stepLine } from "./view.ts";
 
-const schema = Type.Object({ met: Type.Boolean(), findings: Type.String() });
+export const auditAnswer = Type.Object({ met: Type.Boolean(), findings: Type.String() });
 
 export async function audit(dock: Dock, goal: Goal, signal?: AbortSignal): Promise<void> {
   const engine = piEngine(await resolveModel(dock.ctx));
@@ -24,7 +24,7 @@ export async function audit(dock: Dock, goal: Goal, signal?: AbortSignal): Promi
   const run = new LaneRun(dock, { source: "goal", title: "goal audit", engine, width: 1, folder, signal });
   run.stage("audit");
   const result = await run
-    .lane({ label: "audit", role: AUDITOR, prompt, cwd: dock.ctx.cwd, access: "read", schema })
+    .lane({ label: "audit", role: AUDITOR, prompt, cwd: dock.ctx.cwd, access: "read", schema: auditAnswer })
     .finally(() => run.close());
   if (result.status !== "done") throw new Error(`${AUDIT_BROKE} ${result.cause}`);
   if (!result.value.met) throw new Error(`${AUDIT_FAILED}\n${asData("findings", result.value.findings)}`);

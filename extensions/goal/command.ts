@@ -63,8 +63,7 @@ async function runSubcommand(driver: Driver, text: string): Promise<string | und
       return dock.ctx.hasUI ? "Goal resumed." : undefined;
     case "clear":
       if (!store.goal) return NONE;
-      store.set(null);
-      driver.tellModelToStop();
+      driver.clear();
       return "Goal cleared.";
   }
   if (/^check(\s|$)/i.test(text)) {

@@ -15,7 +15,7 @@ import { say } from "../../lib/ui/presenter.ts";
 import { type Activity, activityOf } from "../../lib/work/activity/activity.ts";
 import { secretGuard } from "../../lib/work/secrets/guard.ts";
 import { sendMasked } from "../../lib/work/secrets/send.ts";
-import { type HiddenMessage, hiddenNote, reminder, withCurrentReminder } from "./messages.ts";
+import { type HiddenMessage, hiddenNote, isKnownToModel, reminder, withRecall } from "./messages.ts";
 import { isRepeating, makesNoCalls } from "./no-progress.ts";
 import { SET_ASIDE, WRAP_UP } from "./prompt.ts";
 import { GoalStore } from "./store.ts";
@@ -42,7 +42,7 @@ export class Driver {
     this.#activity = activityOf(dock);
     this.#activity.onEscape(() => this.#pauseIfActive(editorOf(dock) ? "you cancelled" : "you pressed Esc"));
     const { pi } = dock;
-    pi.on("context", ({ messages }) => ({ messages: withCurrentReminder(this.dock, messages, this.#branch) }));
+    pi.on("context", ({ messages }) => ({ messages: withRecall(this.dock, messages, this.#branch) }));
     pi.on("agent_start", () => {
       clearInterval(this.#idleTimer);
       this.store.startClock();
@@ -79,6 +79,9 @@ export class Driver {
     this.store.change({ wrappingUp: undefined });
     const { goal } = this.store;
     const { ctx } = this.dock;
+    if (goal && goal.status !== "complete" && !isKnownToModel(goal, this.#branch)) {
+      sendMasked(this.dock, reminder(goal, "recall"), { triggerTurn: false });
+    }
     if (!goal || !ctx.hasUI) return;
     if (goal.status === "active") void say(ctx, "The goal is active, and goes on with your next message.");
     if (goal.status !== "paused" || !reopened) return;
@@ -117,6 +120,13 @@ export class Driver {
     if (!this.dock.ctx.isIdle()) sendMasked(this.dock, hiddenNote(SET_ASIDE), { triggerTurn: false });
   }
 
+  /** Removes the goal. Its reminders stay in the conversation, so the model is told that they no longer hold. */
+  clear(): void {
+    const { goal } = this.store;
+    this.store.set(null);
+    if (goal && goal.status !== "complete") sendMasked(this.dock, hiddenNote(SET_ASIDE), { triggerTurn: false });
+  }
+
   halt(status: "paused" | "blocked", reason: string): void {
     this.store.change({ status, reason });
     if (goalOwnerOf(this.dock).owned) return;
@@ -133,7 +143,7 @@ export class Driver {
         const status = store.goal?.status;
         if (status && status !== "complete" && status !== "budgetLimited") this.resume();
       },
-      clear: () => store.set(null),
+      clear: () => this.clear(),
     };
   }
 

@@ -39,7 +39,7 @@ async function open(t, options) {
   return Object.assign(s, { branch, goal, ends, told, run });
 }
 
-test("a goal is continued until it completes, which is final; only the latest reminder is whole [quick]", async (t) => {
+test("a goal is continued until it completes, which is final; reminders are only added [quick]", async (t) => {
   const plan = call("update_goal", { steps: STEPS });
   const s = await open(t, {
     script: inTurn("a", plan, plan, "b", DONE, DONE, call("update_goal", { status: "blocked" })),
@@ -48,8 +48,7 @@ test("a goal is continued until it completes, which is final; only the latest re
   s.dock.pi.events.on(GOAL_CHANNEL, (goal) => heard.push(goal?.status));
   await s.run("/goal paint the shed", "complete");
   const sent = textOf(s.requests[4]);
-  assert.equal(sent.match(/paint the shed/g).length, 1);
-  assert.equal(sent.match(/earlier goal reminder/g).length, 2);
+  assert.equal(sent.match(/paint the shed/g).length, 3);
   assert.match(s.requests[4].last, /\[ \] second thing.*pi__get_goal/s);
   assert.deepEqual(heard, ["active", "active", "complete"]);
   assert.equal(s.branch().filter(isGoalEntry).length, 3);
@@ -237,7 +236,7 @@ test("code can set a goal; at its budget the model is told once, and later talk 
   await s.session.prompt("and now?");
   assert.equal(s.requests.length, 3);
   assert.equal(textOf(s.requests[2]).match(/Wrap up/g).length, 1);
-  assert.match(await s.command("/goal"), /Budget: 1k \(1,000\)\nTokens: 1\.2M \(1,200,034\)/);
+  assert.match(await s.command("/goal"), /Budget: 1k \(1,000\)\nTokens: 1\.2M \(1,200,934\)/);
   assert.equal(s.screen.statuses.at(-1), "goal budgetLimited 1.2M/1k");
   assert.match(await s.command("/goal budget 2.5M"), /2,500,000.*resume/);
 });

@@ -10,9 +10,8 @@ const load = loader<{
 }>(import.meta.url);
 const { CREATE_GOAL, GET_GOAL, UPDATE_GOAL } = declaration as unknown as typeof DECLARATION;
 const about = { name: "goal", summary: "/goal: works unattended until an objective is met" };
-// The check passes the gate by itself, as a bash call, when it is about to run.
 const shared = {
-  effects: () => ({}),
+  effects: () => ({}), // The check passes the gate by itself, as a bash call, when it is about to run.
   drawing: {
     words: (it: Partial<CreateRequest & UpdateRequest>) => [it.objective, it.steps && "steps", it.status, it.reason],
     tags: ["output", "findings"],
@@ -41,8 +40,9 @@ export default feature(about, ({ pi, dock, addTool, addCommand }) => {
   });
   const start = { reopened: false };
   pi.on("session_start", ({ reason }) => void Object.assign(start, { reopened: reason !== "reload" }));
-  const open = async (goal: unknown): Promise<void> => {
-    if (goal || loaded) (await driver()).open(start.reopened);
+  const open = async (): Promise<void> => {
+    const types = dock.ctx.sessionManager.getBranch().map((it) => it.type === "custom" && it.customType);
+    if (loaded || types.includes("drydock:goal")) (await driver()).open(start.reopened);
     start.reopened = false;
   };
   // This only tells us when a branch is opened. GoalStore writes the entries itself, since tokens and time change between them.

@@ -3,10 +3,11 @@
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { asData } from "../../lib/base/text.ts";
-import { type Goal, goalOn, isGoalEntry } from "../../lib/domain/goal.ts";
+import { type Goal, goalOn } from "../../lib/domain/goal.ts";
 import type { Dock } from "../../lib/session/dock.ts";
+import { withoutSignedThinking } from "../../lib/work/models/thinking.ts";
 import { secretGuard } from "../../lib/work/secrets/guard.ts";
-import { HOW_TO_WORK, LEADS, MARKER } from "./prompt.ts";
+import { HOW_TO_WORK, LEADS } from "./prompt.ts";
 import { compactAndExact, stepLine } from "./view.ts";
 
 export const REMINDER = "drydock-goal";
@@ -40,24 +41,32 @@ export function reminder(goal: Goal, kind: ReminderDetails["kind"]): HiddenMessa
   return { customType: REMINDER, content: parts.filter(Boolean).join("\n"), display: false, details: { id, kind } };
 }
 
-/** Shrinks all reminders but the latest, and brings the goal back where compaction has taken it. */
-export function withCurrentReminder(dock: Dock, messages: AgentMessage[], branch: SessionEntry[]): AgentMessage[] {
-  const goal = goalOn(branch);
-  const isReminder = (it: AgentMessage): boolean => it.role === "custom" && it.customType === REMINDER;
-  const isOfGoal = (it: AgentMessage): boolean =>
-    goal !== undefined && "details" in it && (it.details as { id?: string } | undefined)?.id === goal.id;
-  const latest = messages.findLast((it) => isReminder(it) && isOfGoal(it));
-  const shaped = messages.map((it) =>
-    isReminder(it) && it !== latest ? ({ ...it, content: MARKER } as typeof it) : it,
-  );
-  const created = messages.some((it) => it.role === "toolResult" && it.toolName === "create_goal" && isOfGoal(it));
-  if (!goal || goal.status === "complete" || latest || created) return shaped;
-  // As it stood then, so that the text stays the same from request to request and the prompt cache holds.
-  const then = Math.max(
-    branch.findLastIndex(({ type }) => type === "compaction"),
-    branch.findIndex((entry) => isGoalEntry(entry) && entry.data?.value?.id === goal.id),
-  );
-  const recall = secretGuard(dock).maskAll(reminder(goalOn(branch.slice(0, then + 1)) ?? goal, "recall"));
-  const at = shaped.findLastIndex(({ role }) => role === "compactionSummary") + 1;
-  return shaped.toSpliced(at || Number(shaped[0]?.role === "system"), 0, { role: "custom", timestamp: 0, ...recall });
+/** The unfinished goal as it stood at the latest compaction. */
+function goalAtCompaction(branch: SessionEntry[]): Goal | undefined {
+  const goal = goalOn(branch.slice(0, branch.findLastIndex(({ type }) => type === "compaction") + 1));
+  return goal?.status === "complete" ? undefined : goal;
+}
+
+/**
+ * Puts the goal after a compaction's summary. Nothing that happens later changes that text or its place, so the prompt
+ * cache and signed thinking hold. The answers that the compaction kept were signed without it, and lose their thinking.
+ */
+export function withRecall(dock: Dock, messages: AgentMessage[], branch: SessionEntry[]): AgentMessage[] {
+  const at = messages.findLastIndex(({ role }) => role === "compactionSummary") + 1;
+  const goal = at > 0 && goalAtCompaction(branch);
+  if (!goal) return messages;
+  const recall = secretGuard(dock).maskAll(reminder(goal, "recall"));
+  const compactedAt = messages[at - 1]?.timestamp ?? 0;
+  const valid = messages.map((it) => (it.timestamp <= compactedAt ? withoutSignedThinking(it) : it));
+  return valid.toSpliced(at, 0, { role: "custom", timestamp: 0, ...recall });
+}
+
+/** Whether the model was told of this goal. A crop may have taken that away. */
+export function isKnownToModel({ id }: Goal, branch: SessionEntry[]): boolean {
+  const isOfGoal = (details: unknown): boolean => (details as { id?: string } | undefined)?.id === id;
+  const tells = (it: SessionEntry): boolean =>
+    it.type === "custom_message"
+      ? it.customType === REMINDER && isOfGoal(it.details)
+      : it.type === "message" && it.message.role === "toolResult" && isOfGoal(it.message.details);
+  return branch.some(tells) || goalAtCompaction(branch)?.id === id;
 }

@@ -25,7 +25,6 @@ export const LEADS = {
   recall: "This conversation has a goal. This is how it stood at this point; get_goal has the present state.",
 };
 
-export const MARKER = "[earlier goal reminder]";
 export const WRAP_UP =
   "The goal's token budget is spent. Wrap up now: start nothing new, and tell the user what is done and what is left. Mark it complete only if it is.";
 export const SET_ASIDE = "The user has set the goal aside. Do no more for it unless they ask.";

@@ -79,9 +79,9 @@ async function opinionOn(
   return choice === "allow" && probability >= SURE ? "allow" : "ask";
 }
 
-/** Some models think in the answer's text, or fence it. Past that, it has to be the one line and nothing else. */
+/** Some models fence the answer. Past that, it has to be the one line and nothing else. */
 function readAnswer(text: string): "allow" | "ask" {
-  const bare = text.replace(/^\s*<think>.*?<\/think>/s, "").replace(/^\s*```(?:json)?(.*)```\s*$/s, "$1");
+  const bare = text.replace(/^\s*```(?:json)?(.*)```\s*$/s, "$1");
   const [, decision] = bare.match(/^\s*\{\s*"decision"\s*:\s*"(allow|ask)"\s*\}\s*$/) ?? [];
   if (!decision) {
     throw Object.assign(new Error("its answer was not in the form asked for"), {

@@ -1,6 +1,7 @@
 // `--plan`: the model reads and proposes steps, and nothing is built until the user has approved them.
 
 import { count, oneLine } from "../../lib/base/text.ts";
+import { withoutThoughts } from "../../lib/base/thoughts.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { say } from "../../lib/ui/presenter.ts";
 import { toolsOf } from "../../lib/work/gate/toolbox.ts";
@@ -52,7 +53,9 @@ async function propose(run: Run, task: string): Promise<string[]> {
   toolsOf(dock).declare("grep", "find", "ls");
   const unlisten = dock.pi.on("message_end", ({ message }) => {
     if (message.role === "assistant")
-      answer = message.content.map((part) => (part.type === "text" ? part.text : "")).join("\n");
+      answer = message.content
+        .map((part) => (part.type === "text" ? withoutThoughts(part.text, { mayQuote: true }) : ""))
+        .join("\n");
   });
   run.planning = true;
   await runModel(run, `${PLAN_FIRST}\n${task}`).finally(() => {

@@ -6,6 +6,7 @@ import { readEntry } from "../../lib/domain/repos/store.ts";
 import { skillListing } from "../../lib/host/skills.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { say } from "../../lib/ui/presenter.ts";
+import { withoutSignedThinking } from "../../lib/work/models/thinking.ts";
 import { type Disabled, isOff, STORE } from "./store.ts";
 
 interface State {
@@ -47,13 +48,15 @@ function watchHistory(dock: Dock): State {
 
 /**
  * pi adds a changed list as a later system message, and sends some models the earlier lists too. This puts the latest
- * list in the place of the first, and drops the others.
+ * list in the place of the first, and drops the others, and the thinking that was signed under an earlier list.
  */
 function withLatestList(messages: AgentMessage[]): AgentMessage[] {
   const lists = messages.filter((it) => it.role === "system").filter((it) => it.sections?.skills !== undefined);
   if (lists.length < 2) return messages;
   const latest = lists.at(-1)?.sections?.skills;
-  return messages.flatMap((message): AgentMessage[] => {
+  const changedAt = messages.findLastIndex((it) => it.role === "system" && lists.includes(it));
+  return messages.flatMap((message, at): AgentMessage[] => {
+    if (message.role === "assistant" && at < changedAt) return [withoutSignedThinking(message)];
     if (message.role !== "system" || !lists.includes(message)) return [message];
     const sections = { ...message.sections };
     if (message === lists[0] && latest) sections.skills = latest;

@@ -4,7 +4,7 @@ import { messageOf } from "../../lib/base/text.ts";
 import { dataPath } from "../../lib/host/data-path.ts";
 import { readStoreSync, type Store, updateStore } from "../../lib/session/store.ts";
 import type { Failure } from "./fetch-usage.ts";
-import { type Limit, limitSchema, type PlanUsage } from "./limits.ts";
+import { isOfPool, type Limit, limitSchema, type PlanUsage } from "./limits.ts";
 
 const MINUTE = 60_000;
 const PERIOD = 5 * MINUTE;
@@ -46,7 +46,11 @@ export function recordFetchResult(entry: Entry, answer: PlanUsage | Failure, now
 /** A response may carry only some of the limits. The others stay until they reset. */
 export function recordResponseLimits(entry: Entry, limits: Limit[], now: number): void {
   const current = entry.limits.filter(({ resetsAt = now }) => resetsAt >= now);
-  entry.limits = [...new Map([...current, ...limits].map((limit) => [limit.name, limit])).values()];
+  const named = limits.map((limit) => {
+    const known = entry.limits.find((it) => limit.pool && isOfPool(it, limit.pool));
+    return known ? { ...limit, pool: known.pool, poolName: limit.poolName ?? known.poolName } : limit;
+  });
+  entry.limits = [...new Map([...current, ...named].map((limit) => [`${limit.pool} ${limit.name}`, limit])).values()];
   Object.assign(entry, { seenAt: now, error: undefined });
 }
 

@@ -2,7 +2,16 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import * as fc from "fast-check";
 import { Value } from "typebox/value";
-import { anthropicHeaders, codexHeaders, codexReply, copilotHeaders, copilotReply, limitSchema } from "./limits.ts";
+import { recordResponseLimits } from "./cache.ts";
+import {
+  anthropicHeaders,
+  codexEvent,
+  codexHeaders,
+  codexReply,
+  copilotHeaders,
+  copilotReply,
+  limitSchema,
+} from "./limits.ts";
 import { githubApi } from "./providers.ts";
 import { footerForms, reportLines } from "./report.ts";
 
@@ -48,4 +57,21 @@ test("whatever the fields hold, the limits can be cached and shown", async () =>
     assert.doesNotMatch(reportLines([{ name: "X", entry: { limits } }], [], 0).join(), /NaN|Invalid|undefined|-\d+%/);
   });
   await fc.assert(property, { seed: 8, numRuns: 500 });
+});
+
+test("each of Codex's quotas keeps its own name, whichever way its figures come", () => {
+  const window = (used_percent) => ({ used_percent, limit_window_seconds: 18_000, window_minutes: 300 });
+  const spark = { limit_name: "Spark", metered_feature: "codex_fox", rate_limit: { primary_window: window(1) } };
+  const entry = codexReply({ rate_limit: { primary_window: window(10) }, additional_rate_limits: [spark] }, 0);
+  const shown = () => reportLines([{ name: "Codex", entry }], [], 0).slice(1, -3);
+  assert.deepEqual(shown(), ["  5h        90% left", "  Spark 5h  99% left"]);
+  const event = { type: "codex.rate_limits", metered_limit_name: "codex_fox", rate_limits: { primary: window(80) } };
+  recordResponseLimits(entry, codexEvent(event), 0);
+  assert.deepEqual(shown(), ["  5h        90% left", "  Spark 5h  20% left"]);
+  const headers = { "x-codex-fox-primary-used-percent": "95", "x-codex-fox-primary-window-minutes": "300" };
+  recordResponseLimits(entry, codexHeaders(headers), 0);
+  recordResponseLimits(entry, codexEvent({ ...event, metered_limit_name: "codex" }), 0);
+  assert.deepEqual(shown(), ["  5h        20% left", "  Spark 5h  5% left"]);
+  const footers = ["other", "spark"].map((model) => footerForms({ name: "Codex", entry }, 0, model)[0]);
+  assert.deepEqual(footers, ["codex 20% 5h", "codex 5% Spark 5h"]);
 });

@@ -6,6 +6,9 @@ import { oneLine } from "../../lib/base/text.ts";
 export const limitSchema = Type.Object({
   /** Such as `5h`, `wk` or `premium`. */
   name: Type.String(),
+  /** Set on a quota beside the plan's main one, such as one model's: its id, and its name once that is known. */
+  pool: Type.Optional(Type.String()),
+  poolName: Type.Optional(Type.String()),
   /** In percent. Absent when unknown. */
   left: Type.Optional(Type.Number()),
   unlimited: Type.Optional(Type.Boolean()),
@@ -25,33 +28,72 @@ export interface PlanUsage {
 }
 
 const WINDOWS = ["primary", "secondary"];
+const MAX_POOLS = 20;
 const DAY_MINUTES = 24 * 60;
 
 export function codexReply(reply: unknown, now: number): PlanUsage {
-  const { rate_limit, plan_type, credits } = fields(reply);
-  const limits = WINDOWS.flatMap((which) => {
-    const window = fields(fields(rate_limit)[`${which}_window`]);
-    const resetsAt = time(window.reset_at) ?? time(now / 1000 + (number(window.reset_after_seconds) ?? Number.NaN));
-    return codexWindow(which, window.used_percent, (number(window.limit_window_seconds) ?? 0) / 60, resetsAt);
-  });
+  const { rate_limit, additional_rate_limits: more, code_review_rate_limit, plan_type, credits } = fields(reply);
+  const windowsOf = (quota: unknown): Limit[] =>
+    WINDOWS.flatMap((which) => {
+      const window = fields(fields(quota)[`${which}_window`]);
+      const resetsAt = time(window.reset_at) ?? time(now / 1000 + (number(window.reset_after_seconds) ?? Number.NaN));
+      return codexWindow(which, window.used_percent, (number(window.limit_window_seconds) ?? 0) / 60, resetsAt);
+    });
+  const others = (Array.isArray(more) ? more.slice(0, MAX_POOLS) : []).map(fields);
+  const limits = [
+    ...windowsOf(rate_limit),
+    ...others.flatMap((it) =>
+      inPool(windowsOf(it.rate_limit), it.metered_feature ?? it.limit_id ?? it.limit_name ?? "other", it.limit_name),
+    ),
+    ...inPool(windowsOf(code_review_rate_limit), "codex_code_review", "code review"),
+  ];
   const { unlimited, has_credits, balance } = fields(credits);
   const bought = has_credits === true ? number(balance)?.toLocaleString("en-US") : undefined;
   return { limits, plan: word(plan_type), credits: unlimited === true ? "unlimited" : bought };
 }
 
+/** Each quota has its own family of headers, `x-ID-primary-used-percent` and so on. */
 export function codexHeaders(headers: Headers): Limit[] {
-  return WINDOWS.flatMap((which) => {
-    const header = (name: string): unknown => headers[`x-codex-${which}-${name}`];
-    return codexWindow(which, header("used-percent"), number(header("window-minutes")), time(header("reset-at")));
+  const ids = Object.keys(headers).flatMap(
+    (name) => /^x-(.+)-(?:primary|secondary)-used-percent$/.exec(name)?.[1] ?? [],
+  );
+  return [...new Set(["codex", ...ids])].slice(0, MAX_POOLS).flatMap((id) => {
+    const limits = WINDOWS.flatMap((which) => {
+      const header = (name: string): unknown => headers[`x-${id}-${which}-${name}`];
+      return codexWindow(which, header("used-percent"), number(header("window-minutes")), time(header("reset-at")));
+    });
+    return inPool(limits, id, headers[`x-${id}-limit-name`]);
   });
 }
 
 export function codexEvent(event: unknown): Limit[] {
   if (!isRecord(event) || event.type !== "codex.rate_limits") return [];
-  return WINDOWS.flatMap((which) => {
+  const limits = WINDOWS.flatMap((which) => {
     const window = fields(fields(event.rate_limits)[which]);
     return codexWindow(which, window.used_percent, number(window.window_minutes), time(window.reset_at));
   });
+  return inPool(limits, event.metered_limit_name ?? event.limit_id ?? event.limit_name, event.limit_name);
+}
+
+/** The main quota has the id `codex`, or none. */
+function inPool(limits: Limit[], id: unknown, name: unknown): Limit[] {
+  const pool = word(id);
+  if (!pool || poolKey(pool) === "codex") return limits;
+  return limits.map((limit) => ({ ...limit, pool, poolName: word(name) }));
+}
+
+/** Whether a limit is of the quota with this id or name. Headers, events and replies spell them differently. */
+export function isOfPool({ pool, poolName }: Limit, idOrName: string): boolean {
+  return [pool, poolName].some((it) => it !== undefined && poolKey(it) === poolKey(idOrName));
+}
+
+function poolKey(text: string): string {
+  return text.toLowerCase().replaceAll("-", "_");
+}
+
+/** Such as `wk`, or `GPT-5.3-Codex-Spark wk`. */
+export function labelOf({ name, pool, poolName = pool }: Limit): string {
+  return poolName ? `${poolName} ${name}` : name;
 }
 
 function codexWindow(which: string, usedPercent: unknown, minutes: number | undefined, resetsAt?: number): Limit[] {

@@ -1,19 +1,20 @@
 // Readings and spend as text: for the footer, for the screen, and on one line.
 import { duration, oneLine } from "../../lib/base/text.ts";
-import type { Limit } from "./limits.ts";
+import { isOfPool, type Limit, labelOf } from "./limits.ts";
 import type { Reading } from "./meters.ts";
 import { type Part, totalOf } from "./spend.ts";
 
 const HOUR = 3_600_000;
 const NOT_CONFIGURED = "Not configured";
 
-/** The limit with the least left, since that one stops the work. */
-export function footerForms({ name, entry, passive }: Reading, now: number): string[] {
+/** The limit with the least left, since that one stops the work. Another model's quota does not. */
+export function footerForms({ name, entry, passive }: Reading, now: number, modelId = ""): string[] {
   if (!entry || (passive && entry.limits.length === 0)) return [];
   const who = name.toLowerCase();
   const known = entry.limits.flatMap((limit) => {
     const left = leftOf(limit, now);
-    return left === undefined ? [] : [{ left, name: oneLine(limit.name, 12) }];
+    if (left === undefined || (limit.pool && !isOfPool(limit, modelId))) return [];
+    return [{ left, name: oneLine(labelOf(limit), limit.pool ? 30 : 12) }];
   });
   const [least] = known.sort((a, b) => a.left - b.left);
   if (least) {
@@ -47,8 +48,8 @@ export function reportLine(readings: Reading[], parts: Part[], now: number): str
 function readingLines({ name, entry, passive }: Reading, now: number): string[] {
   if (!entry) return [`${name}: ${NOT_CONFIGURED}`];
   const { limits, plan, credits, error, seenAt, askedAt = 0, awayMs = 0 } = entry;
-  const width = Math.max(0, ...limits.map((limit) => oneLine(limit.name).length));
-  const rows = limits.map((limit) => `${oneLine(limit.name).padEnd(width)}  ${limitText(limit, now)}`);
+  const width = Math.max(0, ...limits.map((limit) => oneLine(labelOf(limit)).length));
+  const rows = limits.map((limit) => `${oneLine(labelOf(limit)).padEnd(width)}  ${limitText(limit, now)}`);
   if (credits) rows.push(`extra credits: ${oneLine(credits)}`);
   if (error) rows.push(oneLine(error, 400));
   if (askedAt + awayMs > now && awayMs > 0) rows.push(`It may be asked again in ${span(askedAt + awayMs - now)}.`);

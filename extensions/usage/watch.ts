@@ -54,7 +54,8 @@ export class Watch {
   }
 
   #show(): void {
-    const [text, ...shorter] = this.#active ? footerForms(this.#meters.read(this.#active), Date.now()) : [];
+    const modelId = this.#dock.closing.aborted ? undefined : this.#dock.ctx.model?.id;
+    const [text, ...shorter] = this.#active ? footerForms(this.#meters.read(this.#active), Date.now(), modelId) : [];
     setStatus(this.#dock, "usage", text, ...shorter);
   }
 }

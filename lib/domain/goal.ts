@@ -1,7 +1,7 @@
 // A goal as it is stored on the conversation's branch, for every feature that shows or carries one.
 import type { CustomEntry, SessionEntry } from "@earendil-works/pi-coding-agent";
 import type { Dock } from "../session/dock.ts";
-import { usageOf } from "../work/models/spend.ts";
+import { tokensOf, usageOf } from "../work/models/spend.ts";
 
 /** The custom entry's type. Its data is `GoalData`. */
 export const GOAL_ENTRY = "drydock:goal";
@@ -25,7 +25,7 @@ export interface Goal {
   /** A shell command that must succeed before it completes. */
   check?: string;
   tokenBudget?: number;
-  /** Input plus output, without the cache. */
+  /** All that is billed but cache reads. */
   tokens: number;
   activeMs: number;
   /** Set from reaching the budget to the end of that run, whose tokens and time still count. */
@@ -64,7 +64,7 @@ export function goalOn(branch: SessionEntry[]): Goal | undefined {
   let last = entry.timestamp;
   for (const later of branch.slice(branch.lastIndexOf(entry) + 1)) {
     const usage = usageOf(later);
-    if (usage) tokens += usage.input + usage.output;
+    if (usage) tokens += tokensOf(usage);
     if (later.type === "message") last = later.timestamp;
   }
   return { ...goal, tokens, activeMs: goal.activeMs + Math.max(0, Date.parse(last) - Date.parse(entry.timestamp)) };

@@ -1,15 +1,23 @@
 // Anthropic's prompt cache, by its documented rules. A token is four bytes.
 import { createHash } from "node:crypto";
+import type { Schema } from "./provider-rules.ts";
 
 const MAX_MARKS = 4;
 const LOOK_BACK_BLOCKS = 20;
 const MIN_TOKENS = 1024;
+const IMAGE_TOKENS = 1600;
 const LIFE_MS = { "5m": 5 * 60_000, "1h": 60 * 60_000 };
 
 export interface Block {
   type?: string;
   name?: string;
   text?: string;
+  id?: string;
+  tool_use_id?: string;
+  thinking?: string;
+  signature?: string;
+  input_schema?: Schema;
+  strict?: boolean;
   content?: string | Block[];
   cache_control?: { ttl?: keyof typeof LIFE_MS };
 }
@@ -94,7 +102,7 @@ function prefixesOf({ model, tools = [], system, messages, tool_choice, thinking
   let tokens = 0;
   return placed.map(({ block: { cache_control: mark, ...block }, place }) => {
     const json = JSON.stringify(block);
-    tokens += tokensIn(block.text ?? json);
+    tokens += block.type === "image" ? IMAGE_TOKENS : tokensIn(block.text ?? json);
     return {
       hash: hash
         .update(place + json)

@@ -1,21 +1,16 @@
-// A scripted model behind a stand-in for Anthropic's Messages API on loopback, which bills by the rules of its cache.
+// A scripted model behind a stand-in for Anthropic's Messages API on loopback, which refuses and bills by its rules.
 import { randomUUID } from "node:crypto";
-import { once } from "node:events";
-import { createServer, type IncomingHttpHeaders, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
-import { text as readText } from "node:stream/consumers";
+import type { IncomingHttpHeaders } from "node:http";
 import { type Block, blocksOf, type Input, type MessagesBody, PromptCache, tokensIn } from "./anthropic-cache.ts";
+import { checkMessages, signatureOf } from "./anthropic-rules.ts";
 import { writeFiles } from "./home.ts";
-import { describeRequest, type ModelRequest, type Reply, type Script, type ScriptedModel } from "./model.ts";
+import { describeRequest, type ModelRequest, type Reply, type Script } from "./model.ts";
+import { type Limits, type StrictModel, serve } from "./provider-rules.ts";
 
 /** Dollars for a million tokens. */
 const COST = { input: 3, output: 15, cacheRead: 0.3, cacheWrite: 3.75 };
 const HOUR_WRITE_COST = 6;
-const ERROR_TYPES: Record<number, string> = {
-  400: "invalid_request_error",
-  429: "rate_limit_error",
-  529: "overloaded_error",
-};
+const MAX_BYTES = 32_000_000;
 
 export interface Bill extends Input {
   request: ModelRequest;
@@ -23,38 +18,31 @@ export interface Bill extends Input {
   dollars: number;
 }
 
-export interface ScriptedAnthropic extends ScriptedModel {
+export interface ScriptedAnthropic extends StrictModel {
   /** One for each request that was answered. */
   bills: Bill[];
 }
 
 /** A response begins when the script gives its reply. */
-export async function startAnthropic(script: Script): Promise<ScriptedAnthropic> {
-  const requests: ModelRequest[] = [];
+export async function startAnthropic(
+  script: Script,
+  { maxBytes = MAX_BYTES }: Limits = {},
+): Promise<ScriptedAnthropic> {
   const bills: Bill[] = [];
   const cache = new PromptCache();
-  const server = createServer(async (incoming, response) => {
-    try {
-      const raw = await readText(incoming);
-      const body: MessagesBody = JSON.parse(raw);
-      const request = readRequest(body, raw, incoming.headers);
-      requests.push(request);
-      const { input, begin } = cache.take(body);
-      const given = await script(request);
-      const reply = typeof given === "string" ? { text: given } : given;
-      if (reply.silent) return;
-      if (reply.status) return refuse(response, reply);
-      const bill = billOf(request, input, reply.usage?.output ?? tokensIn(JSON.stringify(reply)));
-      bills.push(bill);
-      begin();
-      answer(response, reply, bill);
-    } catch (error) {
-      refuse(response, { text: String(error) });
-    }
-  });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-  return { url, requests, bills, close: () => server.close().closeAllConnections() };
+  const answer = async (request: ModelRequest): Promise<{ type: string }[] | Reply> => {
+    const body: MessagesBody = JSON.parse(request.raw);
+    checkMessages(body);
+    const { input, begin } = cache.take(body);
+    const given = await script(request);
+    const reply = typeof given === "string" ? { text: given } : given;
+    if (reply.silent || reply.status) return reply;
+    const bill = billOf(request, input, reply.usage?.output ?? tokensIn(JSON.stringify(reply)));
+    bills.push(bill);
+    begin();
+    return eventsOf(reply, bill, body);
+  };
+  return { ...(await serve({ read: readRequest, answer }, maxBytes)), bills };
 }
 
 /** Makes the stand-in a home's `scripted/model`. pi takes a key with `sk-ant-oat` in it for a subscription login. */
@@ -64,11 +52,8 @@ export function useAnthropic(agentDir: string, baseUrl: string, apiKey = "script
   writeFiles(agentDir, { "models.json": JSON.stringify({ providers: { scripted } }) });
 }
 
-function readRequest(
-  { model, system, messages, tools = [] }: MessagesBody,
-  raw: string,
-  headers: IncomingHttpHeaders,
-): ModelRequest {
+function readRequest(raw: string, headers: IncomingHttpHeaders): ModelRequest {
+  const { model, system, messages, tools = [] }: MessagesBody = JSON.parse(raw);
   const textOf = (content?: string | Block[]): string =>
     blocksOf(content)
       .flatMap(({ text }) => text ?? [])
@@ -89,17 +74,20 @@ function billOf(request: ModelRequest, input: Input, output: number): Bill {
   return { ...input, request, output, dollars };
 }
 
-function refuse(response: ServerResponse, { status = 400, text: message = "scripted error", headers }: Reply): void {
-  response.writeHead(status, { "content-type": "application/json", ...headers });
-  response.end(JSON.stringify({ type: "error", error: { type: ERROR_TYPES[status] ?? "api_error", message } }));
-}
-
-function answer(response: ServerResponse, { text, calls = [], finish }: Reply, bill: Bill): void {
+function eventsOf({ thinking, text, calls = [], finish }: Reply, bill: Bill, body: MessagesBody): { type: string }[] {
+  const thought = (thinking: string): { start: object; deltas: object[] } => ({
+    start: { type: "thinking", thinking: "" },
+    deltas: [
+      { type: "thinking_delta", thinking },
+      { type: "signature_delta", signature: signatureOf(thinking, body.messages) },
+    ],
+  });
   const blocks = [
-    ...(text ? [{ start: { type: "text", text: "" }, delta: { type: "text_delta", text } }] : []),
+    ...(thinking ? [thought(thinking)] : []),
+    ...(text ? [{ start: { type: "text", text: "" }, deltas: [{ type: "text_delta", text }] }] : []),
     ...calls.map(([name, args]) => ({
       start: { type: "tool_use", id: `toolu_${randomUUID()}`, name, input: {} },
-      delta: { type: "input_json_delta", partial_json: JSON.stringify(args) },
+      deltas: [{ type: "input_json_delta", partial_json: JSON.stringify(args) }],
     })),
   ];
   const usage = {
@@ -111,14 +99,13 @@ function answer(response: ServerResponse, { text, calls = [], finish }: Reply, b
   const message = { id: `msg_${randomUUID()}`, role: "assistant", model: bill.request.model, content: [], usage };
   const events = [
     { type: "message_start", message },
-    ...blocks.flatMap(({ start, delta }, index) => [
+    ...blocks.flatMap(({ start, deltas }, index) => [
       { type: "content_block_start", index, content_block: start },
-      { type: "content_block_delta", index, delta },
+      ...deltas.map((delta) => ({ type: "content_block_delta", index, delta })),
       { type: "content_block_stop", index },
     ]),
     { type: "message_delta", delta: { stop_reason: finish ?? (calls.length > 0 ? "tool_use" : "end_turn") }, usage },
     { type: "message_stop" },
   ];
-  response.writeHead(200, { "content-type": "text/event-stream" });
-  response.end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(""));
+  return events;
 }

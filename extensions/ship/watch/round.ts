@@ -2,6 +2,7 @@
 
 import { isRecord } from "../../../lib/base/schema.ts";
 import { oneLine } from "../../../lib/base/text.ts";
+import { withoutThoughts } from "../../../lib/base/thoughts.ts";
 import { snapshot } from "../../../lib/work/git/snapshot.ts";
 import { secretGuard } from "../../../lib/work/secrets/guard.ts";
 import { tryRepair } from "../agent.ts";
@@ -35,7 +36,7 @@ export async function runRound(run: Run, asks: Ask[]): Promise<void> {
     .getBranch()
     .slice(from)
     .flatMap((it) => (it.type === "message" && it.message.role === "assistant" ? it.message.content : []))
-    .flatMap((part) => (part.type === "text" ? part.text : []));
+    .flatMap((part) => (part.type === "text" ? withoutThoughts(part.text, { mayQuote: true }) : []));
   const changed = (await changedSince(run, round.tree)).length > 0;
   const answers = secretGuard(dock).maskAll(answersIn(said.join("\n")));
   const { replies, handed } = sortAnswers(asks, answers, { changed, restricted: journey.card?.restricted });

@@ -30,7 +30,7 @@ import { targetHeadOfFix } from "./target-head.ts";
 
 type Fixed = WorktreeState & { item: FixItem; checks: ProofCheck[] };
 
-const fixAnswer = Type.Object({
+export const fixAnswer = Type.Object({
   status: choice(["done", "partial", "blocked"]),
   summary: Type.String({ maxLength: 10_000, description: SUMMARY }),
 });

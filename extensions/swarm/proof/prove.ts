@@ -28,7 +28,7 @@ import { candidateFiles, collectFiles, type Proof } from "./proof.ts";
 
 export const MAX_PROOFS = 5;
 const BEHAVIOUR = ANGLES.slice(0, 3);
-const proofAnswer = Type.Object({ command: Type.String({ maxLength: 10_000, description: COMMAND }) });
+export const proofAnswer = Type.Object({ command: Type.String({ maxLength: 10_000, description: COMMAND }) });
 
 /** The worst findings about behaviour, less those that were tried on this very code. `findings` come worst first. */
 export function worthProving(findings: Finding[]): Finding[] {

@@ -1,7 +1,7 @@
 // Finding the commit message in what a model answered.
 import { stripControls } from "../../base/text.ts";
+import { withoutThoughts } from "../../base/thoughts.ts";
 
-const THOUGHTS = /^\s*<(think|thinking)>[\s\S]*?<\/\1>/i;
 const FENCE = /^(`{3,}|~{3,})[\w -]*$/;
 const LABEL = /^[#* ]*(?:(?:suggested|proposed) )?(?:(?:git )?commit message|subject)\**(?::\**\s*|$)/i;
 const OPENING = [
@@ -13,8 +13,7 @@ const CLOSING =
   /^(let me know|would you like|do you want|feel free to|(i )?hope (this|that)|if you('d| would| want| prefer)|this (commit )?message (follows|matches|describes|summari[sz]es))\b/i;
 
 export function messageIn(answer: string): string {
-  const lines = stripControls(answer)
-    .replace(THOUGHTS, "")
+  const lines = withoutThoughts(stripControls(answer), { mayQuote: true })
     .trim()
     .split("\n")
     .map((line) => line.trimEnd());

@@ -34,13 +34,13 @@ export interface CommitModel {
  */
 export async function commitModel(dock: Dock): Promise<CommitModel> {
   const { model: name, level } = commitSetting(dock.pi.getSettings());
-  const { model, named } = await resolveModel(dock.ctx, name).catch((error) => {
+  const { model, named, contextWindow } = await resolveModel(dock.ctx, name).catch((error) => {
     throw name
       ? new Error(`piCommit.model in settings.json: ${messageOf(error)} ${FIX_AND_RELOAD}`, { cause: error })
       : error;
   });
   const suffix = level || named;
-  return { name: `${model.provider}/${model.id}${suffix ? `:${suffix}` : ""}`, contextWindow: model.contextWindow };
+  return { name: `${model.provider}/${model.id}${suffix ? `:${suffix}` : ""}`, contextWindow };
 }
 
 /** Files that the gate withholds are treated as secret ones, and the user is told which. */

@@ -20,13 +20,13 @@ const MAX_CRITERIA = 200;
 const MAX_CITED_BYTES = 20 << 20;
 const GRADES = ["covered", "partial", "missing"] as const;
 
-const answer = Type.Object({
+export const ratingAnswer = Type.Object({
   criterion: Type.String(),
   rating: Type.Unsafe<(typeof GRADES)[number]>({ type: "string", enum: GRADES }),
   evidence: Type.Array(Type.Object({ file: Type.String(), line: Type.Integer({ minimum: 1 }) }), { maxItems: 20 }),
   note: Type.String(),
 });
-type Answer = Static<typeof answer>;
+type Answer = Static<typeof ratingAnswer>;
 
 export interface Rating extends Omit<Answer, "evidence"> {
   /** `file:line`, each checked to exist. */
@@ -64,7 +64,7 @@ export async function verifyCriteria(dock: Dock, asked: Verification): Promise<R
     .filter(Boolean)
     .join("\n");
   const size = { minItems: criteria.length || 1, maxItems: criteria.length || MAX_CRITERIA };
-  const schema = Type.Object({ ratings: Type.Array(answer, size) });
+  const schema = Type.Object({ ratings: Type.Array(ratingAnswer, size) });
   const run = new LaneRun(dock, { source, title, engine, width: 1, folder, signal });
   run.stage("verify");
   const result = await run

@@ -1,5 +1,6 @@
 // Makes a provider's cache entry end where a lane's shared text ends, so that other lanes can read it.
 import type { Api, Message, Model } from "@earendil-works/pi-ai";
+import { isVirtual } from "../../host/request-identity.ts";
 import { digest } from "./digest.ts";
 import type { LaneSpec } from "./types.ts";
 
@@ -27,7 +28,11 @@ interface Payload {
  * would not cache that text.
  */
 export function cacheKey(model: Model<Api>, spec: LaneSpec): string | undefined {
-  const caches = model.cost.cacheRead > 0 || model.api === "anthropic-messages" || model.api.endsWith("-responses");
+  const caches =
+    isVirtual(model) ||
+    model.cost.cacheRead > 0 ||
+    model.api === "anthropic-messages" ||
+    model.api.endsWith("-responses");
   const { shared } = spec;
   if (!caches || !shared || shared.length < MIN_SHARED_CHARS) return undefined;
   const { access, tools, answerTools, schema, role, context, cwd } = spec;

@@ -1,5 +1,6 @@
 import type { AgentSessionEvent } from "@earendil-works/pi-coding-agent";
 import { oneLine } from "../../base/text.ts";
+import { withoutThoughts } from "../../base/thoughts.ts";
 import type { ModelChoice } from "../models/resolve.ts";
 import { cacheKey } from "./cache-marks.ts";
 import { finalWarning, firstMessage, reminder } from "./prompt.ts";
@@ -12,10 +13,10 @@ const LOGGED_RESULT_CHARS = 4000;
 
 /** Runs lanes as pi sessions inside this process. */
 export function piEngine(choice: ModelChoice): Engine {
-  const { provider, id, contextWindow } = choice.model;
+  const { provider, id } = choice.model;
   return {
     name: `${provider}/${id}`,
-    contextWindow,
+    contextWindow: choice.contextWindow,
     gated: true,
     cacheKey: (spec) => cacheKey(choice.model, spec),
     run: (spec, host) => run(choice, spec, host),
@@ -65,7 +66,7 @@ async function run(choice: ModelChoice, spec: LaneSpec, host: LaneHost): Promise
       if (last?.stopReason === "error") throw new Error(`the provider failed: ${last.errorMessage}`);
       if (own || !last) continue;
       if (last.stopReason === "length") throw new Error("its answer was cut off at the model's output limit");
-      const text = textOf(last.content).trim();
+      const text = withoutThoughts(textOf(last.content), { mayQuote: true }).trim();
       if (last.stopReason === "stop" && text) return text;
     }
     throw new Error(`it ended twice without ${own ? `calling ${own}` : "an answer"}`);

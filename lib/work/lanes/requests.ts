@@ -6,8 +6,10 @@ import {
   type AssistantMessageEventStream,
   createAssistantMessageEventStream,
 } from "@earendil-works/pi-ai";
+import { isRecord } from "../../base/schema.ts";
 import { duration, oneLine } from "../../base/text.ts";
 import { isOutOfCredit } from "../../host/provider-errors.ts";
+import { keepsSocket, keepsThread } from "../../host/request-identity.ts";
 import type { ModelChoice } from "../models/resolve.ts";
 import { markSharedBlock, splitFirstMessage } from "./cache-marks.ts";
 import { digest } from "./digest.ts";
@@ -15,13 +17,13 @@ import { rateLimitOf, waitAskedBy } from "./rate-limit.ts";
 import type { LaneHost } from "./types.ts";
 
 /** `blocks` are the texts of the first message, the shared one first. */
-export function withSharedText(send: StreamFn, blocks: string[], { model, runtime }: ModelChoice): StreamFn {
+export function withSharedText(send: StreamFn, blocks: string[], { runtime }: ModelChoice): StreamFn {
   const key = digest(blocks[0]);
-  const { compat = {} } = model;
-  const explicit = "supportsExplicitPromptCacheMode" in compat && compat.supportsExplicitPromptCacheMode === true;
-  // A ChatGPT login refuses OpenAI's newer cache fields.
-  const breakpoint = explicit && !runtime.isUsingOAuth(model.provider);
   return (target, context, options) => {
+    const { compat = {} } = target;
+    const explicit = "supportsExplicitPromptCacheMode" in compat && compat.supportsExplicitPromptCacheMode === true;
+    // A ChatGPT login refuses OpenAI's newer cache fields.
+    const breakpoint = explicit && !runtime.isUsingOAuth(target.provider);
     const messages = splitFirstMessage(context.messages, blocks);
     if (!messages) return send(target, context, options);
     const onPayload = (payload: unknown): unknown => {
@@ -29,6 +31,19 @@ export function withSharedText(send: StreamFn, blocks: string[], { model, runtim
       return options?.onPayload?.(payload, target);
     };
     return send(target, { ...context, messages }, { ...options, onPayload });
+  };
+}
+
+/** Sends the conversation's session id in place of the lane's, unless the id keys a thread or a socket. */
+export function withSessionId(send: StreamFn, sessionId: string): StreamFn {
+  return (model, context, options) => {
+    if (keepsThread(model) || keepsSocket(model)) return send(model, context, options);
+    const onPayload = (payload: unknown): unknown => {
+      // Too many requests under one cache key spill to machines that have no cache.
+      if (isRecord(payload) && payload.prompt_cache_key) payload.prompt_cache_key = options?.sessionId;
+      return options?.onPayload?.(payload, model);
+    };
+    return send(model, context, { ...options, sessionId, onPayload });
   };
 }
 

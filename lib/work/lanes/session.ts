@@ -16,7 +16,7 @@ import type { ModelChoice } from "../models/resolve.ts";
 import { supervisedBash } from "../process/bash.ts";
 import { maskResults } from "./masking.ts";
 import { ANSWER_AS_TEXT, ANSWER_BY_NAMED_TOOL, ANSWER_BY_TOOL, firstMessage } from "./prompt.ts";
-import { withRateLimit, withSharedText } from "./requests.ts";
+import { withRateLimit, withSessionId, withSharedText } from "./requests.ts";
 import { ownLaneTool, READ_TOOLS, WRITE_TOOLS } from "./tools.ts";
 import type { LaneHost, LaneSpec } from "./types.ts";
 
@@ -83,6 +83,7 @@ export async function openSession(
   // Each call is then judged on the files that the one before it left.
   if (writes) session.agent.toolExecution = "sequential";
   const blocks = firstMessage(spec);
-  session.agent.streamFunction = withRateLimit(withSharedText(session.agent.streamFunction, blocks, choice), host);
+  const send = withSessionId(session.agent.streamFunction, dock.ctx.sessionManager.getSessionId());
+  session.agent.streamFunction = withRateLimit(withSharedText(send, blocks, choice), host);
   return session;
 }

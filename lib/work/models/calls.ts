@@ -5,7 +5,7 @@ import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { loader } from "../../base/lazy.ts";
 import type { Dock } from "../../session/dock.ts";
 
-const load = loader<{ "image-limits": typeof import("./image-limits.ts") }>(import.meta.url);
+const load = loader<{ "image-requests": typeof import("./image-requests.ts") }>(import.meta.url);
 
 type Headers = Record<string, string | null>;
 
@@ -41,11 +41,14 @@ export class ModelCalls {
   /** Gives a session's requests our headers, and keeps them within the provider's image limits: the conversation's, or a lane's. */
   watch(pi: ExtensionAPI): void {
     pi.on("before_provider_headers", (event, ctx) => void this.withOurHeaders(event.headers, ctx.model));
+    let hadImages = false;
     pi.on("context_with_system", async ({ messages }, { model }) => {
       const parts = (message: (typeof messages)[number]): unknown => "content" in message && message.content;
       if (!messages.map(parts).some((it) => Array.isArray(it) && it.some((part) => part.type === "image"))) return;
-      const { applyImageLimits: withinLimits } = await load("image-limits");
-      return { messages: withinLimits(messages, model?.inputLimits) };
+      const { applyImageLimits, resendWithFewerImages } = await load("image-requests");
+      if (!hadImages) resendWithFewerImages(pi);
+      hadImages = true;
+      return { messages: applyImageLimits(messages, model?.inputLimits) };
     });
   }
 

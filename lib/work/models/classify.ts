@@ -3,6 +3,7 @@
 import type { ClassifierApi, ClassifierChoiceQuestion, ClassifierModel } from "@earendil-works/pi-ai";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { duration, oneLine } from "../../base/text.ts";
+import { IDENTITY } from "../../host/request-identity.ts";
 import type { Dock } from "../../session/dock.ts";
 import { secretGuard } from "../secrets/guard.ts";
 import { modelCallsOf } from "./calls.ts";
@@ -47,6 +48,7 @@ async function request(
   const deadline = AbortSignal.timeout(Math.ceil(timeoutMs));
   const { answers, usage, stopReason, errorMessage } = await dock.ctx.modelRegistry.classify(model, context, {
     maxRetries: 0,
+    identity: IDENTITY,
     signal: AbortSignal.any([deadline, dock.closing, ...(signal ? [signal] : [])]),
     transformHeaders: (headers) => calls.withOurHeaders(headers, model),
   });

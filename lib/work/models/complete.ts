@@ -1,7 +1,9 @@
 // One request outside the conversation: no history and no tools.
 
-import { clampThinkingLevel } from "@earendil-works/pi-ai";
+import { clampThinkingLevel, normalizeContext } from "@earendil-works/pi-ai";
 import { duration, oneLine } from "../../base/text.ts";
+import { hasThoughtMarker, withoutThoughts } from "../../base/thoughts.ts";
+import { IDENTITY, isVirtual, keepsThread } from "../../host/request-identity.ts";
 import type { Dock } from "../../session/dock.ts";
 import { secretGuard } from "../secrets/guard.ts";
 import { modelCallsOf } from "./calls.ts";
@@ -26,7 +28,7 @@ export interface AnswerError {
 /** Enough for a short answer from a model whose thinking cannot be turned off. */
 const MAX_TOKENS = 8192;
 
-/** Gives the answer's text, or throws why there is none. */
+/** Gives the answer's text without the thoughts in it, or throws why there is none. */
 export function complete(dock: Dock, question: Question): Promise<string> {
   return dock.hold(request(dock, question));
 }
@@ -35,20 +37,31 @@ async function request(
   dock: Dock,
   { source, model: name, system, prompt, timeoutMs, signal }: Question,
 ): Promise<string> {
-  const { model, named } = await resolveModel(dock.ctx, name);
+  const { model: chosen, named, runtime } = await resolveModel(dock.ctx, name);
   const calls = modelCallsOf(dock);
   const deadline = AbortSignal.timeout(Math.ceil(timeoutMs));
-  const level = clampThinkingLevel(model, named ?? "off");
-  const context = {
-    systemPrompt: system,
-    messages: [{ role: "user" as const, content: secretGuard(dock).mask(prompt), timestamp: Date.now() }],
-  };
+  const stop = AbortSignal.any([deadline, dock.closing, ...(signal ? [signal] : [])]);
+  const messages = [{ role: "user" as const, content: secretGuard(dock).mask(prompt), timestamp: Date.now() }];
+  const context = { systemPrompt: system, messages };
+  const asked = { thinkingLevel: clampThinkingLevel(chosen, named ?? "off") };
+  // Routed here, since the limits, the headers and the session id depend on the model that answers.
+  const { model, thinkingLevel } = isVirtual(chosen)
+    ? await runtime.resolveModel(chosen, normalizeContext(context).messages, {
+        ...asked,
+        reason: "direct",
+        signal: stop,
+      })
+    : { ...asked, model: chosen };
   const answer = await dock.ctx.modelRegistry
     .streamSimple(model, context, {
-      reasoning: level === "off" ? undefined : level,
-      maxTokens: Math.min(MAX_TOKENS, model.maxTokens),
+      reasoning: thinkingLevel === "off" ? undefined : thinkingLevel,
+      maxTokens: Math.min(MAX_TOKENS, model.maxTokens || MAX_TOKENS),
       maxRetries: 0,
-      signal: AbortSignal.any([deadline, dock.closing, ...(signal ? [signal] : [])]),
+      signal: stop,
+      identity: IDENTITY,
+      sessionId: keepsThread(model) ? undefined : dock.ctx.sessionManager.getSessionId(),
+      // The conversation's socket is left to the conversation.
+      transport: "sse",
       transformHeaders: (headers) => calls.withOurHeaders(headers, model),
     })
     .result();
@@ -58,5 +71,10 @@ async function request(
     const error = new Error(oneLine(answer.errorMessage ?? `the answer ended as "${answer.stopReason}"`));
     throw Object.assign(error, { badAnswer: answer.stopReason === "length" } satisfies AnswerError);
   }
-  return answer.content.map((part) => (part.type === "text" ? part.text : "")).join("");
+  const text = answer.content.map((part) => (part.type === "text" ? part.text : "")).join("");
+  const bare = withoutThoughts(text, { mayQuote: hasThoughtMarker(prompt) });
+  if (bare || !text) return bare;
+  throw Object.assign(new Error("its answer could not be told from its thoughts"), {
+    badAnswer: true,
+  } satisfies AnswerError);
 }

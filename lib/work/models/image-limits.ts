@@ -1,6 +1,7 @@
 // pi knows each provider's limits on a request's images, but does not apply them.
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { Api, ImageContent, Model } from "@earendil-works/pi-ai";
+import { withoutSignedThinking } from "./thinking.ts";
 
 export const LEFT_OUT =
   "[An image was left out of this request to stay within the provider's limits. Capture or read it again if you need it.]";
@@ -16,8 +17,51 @@ const MARGIN = 0.05;
  */
 const STEP = 0.25;
 
+type Limits = Model<Api>["inputLimits"];
+
 /** The messages, with the oldest images replaced by a note if there are too many. The given ones are not changed. */
-export function applyImageLimits(messages: AgentMessage[], limits: Model<Api>["inputLimits"]): AgentMessage[] {
+export function applyImageLimits(messages: AgentMessage[], limits: Limits): AgentMessage[] {
+  const leftOut = overLimits(messages, limits);
+  if (leftOut.length === 0) return messages;
+  // Answers that were given with these same images left out keep their thinking. This finds the first of them.
+  const answers = messages.flatMap(({ role }, at) => (role === "assistant" ? [at] : []));
+  let [low, high] = [0, answers.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (overLimits(messages.slice(0, answers[middle]), limits).length === leftOut.length) high = middle;
+    else low = middle + 1;
+  }
+  return withoutImages(messages, leftOut, answers[low]);
+}
+
+/**
+ * For a request that was refused as too large: the messages without the older half of their images. The latest turn's
+ * last image goes only if it outweighs the text, which a compaction can shorten. Unchanged messages are the same objects.
+ */
+export function withFewerImages(messages: AgentMessage[]): AgentMessage[] {
+  const images = imagesByTurn(messages).flat();
+  const [first] = images;
+  if (!first) return messages;
+  const isLatest = first.at > messages.findLastIndex(({ role }) => role === "assistant");
+  if (images.length === 1 && isLatest && first.part.data.length < textBytes(messages)) return messages;
+  return withoutImages(messages, images.slice(0, Math.max(1, images.length >> 1)));
+}
+
+/** Also drops the thinking between the first of these images and the message at `validFrom`. */
+function withoutImages(messages: AgentMessage[], images: IndexedImage[], validFrom = messages.length): AgentMessage[] {
+  const changed = images[0]?.at ?? messages.length;
+  return messages.map((message, at) => {
+    const own = images.filter((image) => image.at === at).map(({ index }) => index);
+    if (own.length === 0) return at > changed && at < validFrom ? withoutSignedThinking(message) : message;
+    const content = partsOf(message).map((part, index) =>
+      own.includes(index) ? { type: "text", text: LEFT_OUT } : part,
+    );
+    return { ...message, content } as AgentMessage;
+  });
+}
+
+/** The images that a request has no room for, oldest first. */
+function overLimits(messages: AgentMessage[], limits: Limits): IndexedImage[] {
   const maxCount = limits?.images?.maxPerRequest ?? DEFAULT_COUNT;
   const maxBytes = (limits?.maxRequestBytes ?? DEFAULT_BYTES) * (1 - MARGIN);
   const groups = imagesByTurn(messages);
@@ -37,20 +81,15 @@ export function applyImageLimits(messages: AgentMessage[], limits: Model<Api>["i
   const stepped = toFree(roundUp(images.length - maxCount, maxCount * STEP), roundUp(excess, maxBytes * STEP));
   // The latest turn's images are never given up for the cache's sake.
   const older = images.length - (kept.at(-1)?.length ?? 0);
-  const shown = new Set(images.slice(Math.max(needed, Math.min(stepped, older))).map(({ place }) => place));
-  if (shown.size === total) return messages;
-  return messages.map((message, at) => {
-    if (!partsOf(message).some(isImage)) return message;
-    const content = partsOf(message).map((part, index) =>
-      isImage(part) && !shown.has(`${at}.${index}`) ? { type: "text", text: LEFT_OUT } : part,
-    );
-    return { ...message, content } as AgentMessage;
-  });
+  const shown = new Set(images.slice(Math.max(needed, Math.min(stepped, older))));
+  return groups.flat().filter((image) => !shown.has(image));
 }
 
 interface IndexedImage {
   part: ImageContent;
-  place: string;
+  /** Its message's place, and its own in that message. */
+  at: number;
+  index: number;
 }
 
 const isImage = (part: { type: string }): part is ImageContent => part.type === "image";
@@ -66,7 +105,7 @@ function imagesByTurn(messages: AgentMessage[]): IndexedImage[][] {
   for (const [at, message] of messages.entries()) {
     if (message.role === "assistant") turns.push([]);
     for (const [index, part] of partsOf(message).entries()) {
-      if (isImage(part)) turns.at(-1)?.push({ part, place: `${at}.${index}` });
+      if (isImage(part)) turns.at(-1)?.push({ part, at, index });
     }
   }
   return turns.filter((turn) => turn.length > 0);

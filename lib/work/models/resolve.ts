@@ -6,6 +6,8 @@ import { runtimeOf } from "../../host/model-runtime.ts";
 
 export const THINKING_LEVELS: ThinkingLevel[] = ["off", "minimal", "low", "medium", "high", "xhigh", "max"];
 const LEVEL_SUFFIX = new RegExp(`:(${THINKING_LEVELS.join("|")})$`, "i");
+/** For a model that states none, unless a smaller model has answered in the conversation. */
+const ASSUMED_WINDOW = 64_000;
 
 export interface ModelChoice {
   model: Model<Api>;
@@ -13,6 +15,8 @@ export interface ModelChoice {
   /** The level, if the name gave one. */
   named?: ThinkingLevel;
   runtime: ModelRuntime;
+  /** What to size a prompt by. Unlike the model's own figure, it is never 0. */
+  contextWindow: number;
 }
 
 /** Resolves `provider/model[:thinking]` as `--model` does. With no name it is the conversation's model. */
@@ -23,7 +27,7 @@ export async function resolveModel(ctx: ExtensionContext, name?: string): Promis
     if (!ctx.model || !ctx.modelRegistry.hasConfiguredAuth(ctx.model)) {
       throw modelError("No model is signed in. Use /login, then pick one with /model.", { needsLogin: true });
     }
-    return { model: ctx.model, thinking: ctx.thinkingLevel, runtime };
+    return { model: ctx.model, thinking: ctx.thinkingLevel, runtime, contextWindow: windowOf(ctx, ctx.model) };
   }
   const cliModel = name.trim().replace(LEVEL_SUFFIX, (suffix) => suffix.toLowerCase());
   const { model, thinkingLevel } = resolveCliModel({ cliModel, modelRuntime: runtime });
@@ -37,7 +41,23 @@ export async function resolveModel(ctx: ExtensionContext, name?: string): Promis
       needsLogin: true,
     });
   }
-  return { model, thinking: thinkingLevel ?? ctx.thinkingLevel, named: thinkingLevel, runtime };
+  return {
+    model,
+    thinking: thinkingLevel ?? ctx.thinkingLevel,
+    named: thinkingLevel,
+    runtime,
+    contextWindow: windowOf(ctx, model),
+  };
+}
+
+/** A router may state no window, and picks its model only once the prompt is written. */
+function windowOf(ctx: ExtensionContext, { contextWindow }: Model<Api>): number {
+  if (contextWindow > 0) return contextWindow;
+  const answered = (ctx.sessionManager?.getBranch() ?? []).flatMap((it) =>
+    it.type === "message" && it.message.role === "assistant" ? [it.message] : [],
+  );
+  const windows = answered.map((it) => ctx.modelRegistry.find(it.provider, it.model)?.contextWindow || ASSUMED_WINDOW);
+  return windows.reduce((least, it) => Math.min(least, it), ASSUMED_WINDOW);
 }
 
 export interface ModelError {

@@ -22,8 +22,8 @@ export function addUsage(spend: Spend, usage: Usage): void {
   spend.cost += usage.cost.total;
 }
 
-/** What a run's budget counts. Some providers bill nearly all new input as a cache write, so that counts too. */
-export function tokensOf(spend: Spend): number {
+/** What every budget counts: all that is billed but cache reads. Some providers bill nearly all new input as a write. */
+export function tokensOf(spend: Pick<Spend, "input" | "output" | "cacheWrite">): number {
   return spend.input + spend.output + spend.cacheWrite;
 }
 
