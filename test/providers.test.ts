@@ -18,10 +18,11 @@ import { gateOf } from "../lib/work/gate/gate.ts";
 import { submitTool } from "../lib/work/lanes/submit.ts";
 import { checkTool } from "../scripts/scripted/provider-rules.ts";
 import { png } from "./support/images.ts";
+import { openLanes, SUBMIT } from "./support/lanes.ts";
 import { APIS, providerWorld } from "./support/providers.ts";
 import { openSession } from "./support/session.ts";
 import { DIRTY, finding, finds } from "./support/swarm.ts";
-import { isLane, openFlow } from "./support/workflow.ts";
+import { openFlow } from "./support/workflow.ts";
 import { call, until, writeFiles } from "./support/world.ts";
 
 const thinks = (reply) => ({ thinking: "hm", ...(typeof reply === "string" ? { text: reply } : reply) });
@@ -149,7 +150,7 @@ for (const api of APIS) {
     await s.session.setModel(s.dock.ctx.modelRegistry.find("router", "auto"));
     s.screen.answer = ({ kind, body }) => (kind === "editor" ? body : kind === "select" ? body[0] : true);
     assert.deepEqual((await s.run("return [await agent('count')]")).result, ["42"]);
-    assert.ok(world.requests.some(isLane));
+    assert.deepEqual((await s.run("return [await agent('end with </think>')]")).result, ["hm</think>42"]);
 
     const review = finds(finding("b is wrong"));
     world.script = (request) => thinks(review(request));
@@ -174,6 +175,15 @@ for (const api of APIS) {
     assert.deepEqual([...new Set(world.requests.map(carried))], [`${s.session.sessionId} pi`]);
   });
 }
+
+test("a lane, too, sends again after a 413", async (t) => {
+  const changed = { "a.png": Buffer.from(picture(100_000).data, "base64") };
+  const script = ({ turn }) => thinks(turn < 2 ? call("read", { path: "a.png", limit: turn + 1 }) : SUBMIT);
+  const settings = { images: { autoResize: false } };
+  const world = await providerWorld(t, "anthropic-messages", { maxBytes: 200_000, changed, script, settings });
+  assert.equal((await (await openLanes(t, { world })).start().lane("look")).status, "done");
+  assert.deepEqual(world.requests.map(imagesSent), [0, 1, 2, 1]);
+});
 
 test("the stand-in refuses thinking whose earlier messages were changed", async (t) => {
   const world = await providerWorld(t, "anthropic-messages", { script: () => thinks("ok") });

@@ -177,7 +177,7 @@ test("over RPC, a goal set in the turns that go still holds, with its use", asyn
   assert.match(await pi.prompt("/crop 2"), /New session with turn 2/);
   assert.match(await pi.prompt("/goal"), /Paint the shed[\s\S]*4(,321|\.3k)/);
   await pi.prompt("next");
-  assert.match(world.requests[0].first, /Paint the shed/);
+  assert.match(world.requests[0].messages.at(-2).text, /Paint the shed/);
 });
 
 test("over RPC, a crop keeps its model though the repository's applies at resume, as it does later", async (t) => {

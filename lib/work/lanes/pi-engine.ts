@@ -1,6 +1,6 @@
 import type { AgentSessionEvent } from "@earendil-works/pi-coding-agent";
 import { oneLine } from "../../base/text.ts";
-import { withoutThoughts } from "../../base/thoughts.ts";
+import { hasThoughtMarker, withoutThoughts } from "../../base/thoughts.ts";
 import type { ModelChoice } from "../models/resolve.ts";
 import { cacheKey } from "./cache-marks.ts";
 import { finalWarning, firstMessage, reminder } from "./prompt.ts";
@@ -66,7 +66,9 @@ async function run(choice: ModelChoice, spec: LaneSpec, host: LaneHost): Promise
       if (last?.stopReason === "error") throw new Error(`the provider failed: ${last.errorMessage}`);
       if (own || !last) continue;
       if (last.stopReason === "length") throw new Error("its answer was cut off at the model's output limit");
-      const text = withoutThoughts(textOf(last.content), { mayQuote: true }).trim();
+      // A task that names such markers may have asked for them.
+      const whole = textOf(last.content);
+      const text = (hasThoughtMarker(spec.prompt) ? whole : withoutThoughts(whole, { mayQuote: true })).trim();
       if (last.stopReason === "stop" && text) return text;
     }
     throw new Error(`it ended twice without ${own ? `calling ${own}` : "an answer"}`);
