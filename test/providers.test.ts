@@ -30,7 +30,7 @@ const times = (text, word) => text.split(word).length - 1;
 const branchOf = (s) => s.session.sessionManager.getBranch();
 const ends = (s, status) => until(() => goalOn(branchOf(s))?.status === status && s.session.isIdle, status, 10_000);
 const lastAnswer = (s) => s.session.messages.findLast(({ role }) => role === "assistant");
-const imagesSent = ({ raw }) => times(raw, "image/png");
+const imagesSent = ({ raw }) => times(raw, '"type":"image"') + times(raw, '"type":"input_image"');
 const picture = (bytes) => {
   const data = Buffer.concat([png(4, 4), Buffer.alloc(bytes)]).toString("base64");
   return { type: "image", mimeType: "image/png", data };
