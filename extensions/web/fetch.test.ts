@@ -90,9 +90,16 @@ test("a PDF that unpacks to too much is refused, whatever its filters", async (t
     "/runs": packed(deflateSync(Buffer.alloc(600_000, Buffer.from([129, 32]))), "/FlateDecode/RunLengthDecode"),
     "/brotli": packed(brotliCompressSync(blank, { params: { [constants.BROTLI_PARAM_QUALITY]: 2 } }), "/BrotliDecode"),
   };
-  const web = await site(t, { ...bombs, "/": packed(deflateSync("BT /F 12 Tf (Tides) Tj ET"), "/FlateDecode") });
+  const part = packed(deflateSync(blank.subarray(0, 16 << 20)), "/FlateDecode")[0].toString("latin1");
+  const parts = [Buffer.from(part.replace("/Contents 4 0 R", `/Contents[${"4 0 R ".repeat(64)}]`), "latin1")];
+  const web = await site(t, {
+    ...bombs,
+    "/parts": parts,
+    "/": packed(deflateSync("BT /F 12 Tf (Tides) Tj ET"), "/FlateDecode"),
+  });
   const s = await openWeb(t);
   for (const path of Object.keys(bombs)) await refused(s, web.at(path), /unpacks to more than the limit of 32 MB/);
+  await refused(s, web.at("/parts"), /a page takes more than the limit of 128 MB/);
   assert.match((await s.tool("fetch_url", { url: web.at("/") })).text, /Tides/);
 });
 

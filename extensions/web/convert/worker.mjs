@@ -15,7 +15,6 @@ function refuse(refusal) {
   process.exit();
 }
 
-if ("pdf" in job) load("./inflation.mjs").limitInflation(refuse);
 parentPort?.postMessage(
-  "pdf" in job ? await load("./pdf.mjs").pdfText(job.pdf) : load("./page.mjs").pageMarkdown(job.html, job.url),
+  "pdf" in job ? await load("./pdf.mjs").pdfText(job.pdf, refuse) : load("./page.mjs").pageMarkdown(job.html, job.url),
 );

@@ -19,6 +19,14 @@ function noise(width, height) {
   });
 }
 
+test("Esc ends the wait for an image that is being decoded", async (t) => {
+  const { dock } = await openSession(t, { features: [] });
+  const esc = new AbortController();
+  const fitted = fitImage(dock, {}, { bytes: png(2100, 4), name: "a.png", signal: esc.signal });
+  setImmediate(() => esc.abort());
+  await assert.rejects(fitted, { name: "AbortError" });
+});
+
 test("an image that fits is untouched, and its type comes from its bytes", async (t) => {
   const fit = await fitter(t);
   const bytes = png(30, 20);
