@@ -9,7 +9,7 @@ import { startEditor } from "./support/acp.ts";
 import { BUN, standalonePi } from "./support/bun.ts";
 import { get } from "./support/dev.ts";
 import { png } from "./support/images.ts";
-import { printPi, rpcPi, WITH_PACKAGE } from "./support/pi.ts";
+import { printPi, rpcPi, terminalPi, WITH_PACKAGE } from "./support/pi.ts";
 import { PROGRAM, start as startProgram } from "./support/review-program.ts";
 import { serve } from "./support/server.ts";
 import { shipWorld } from "./support/ship.ts";
@@ -127,4 +127,16 @@ test("the editor agent and the review program run under Bun", async (t) => {
   const editor = await startEditor(world);
   assert.match((await (await editor.open()).prompt("go")).text, /42/);
   assert.deepEqual(await editor.stop(), [0, null]);
+});
+
+test("the standalone binary draws our tools, and quits with a job running", async (t) => {
+  const job = call("bash", { command: "echo $$ > pid; sleep 99", title: "build", yield_time_ms: 250 });
+  const world = await makeWorld(t, { script: ({ turn }) => (turn === 0 ? job : "finished") });
+  world.program = [standalonePi()];
+  const pi = await terminalPi(world, { rows: 40 });
+  pi.enter("go");
+  await pi.sees(/job-\w+ started · build.*finished/s);
+  const pid = await pidIn(join(world.cwd, "pid"));
+  pi.enter("/quit");
+  await until(() => !alive(pi.pid) && !alive(pid));
 });

@@ -1,5 +1,6 @@
 // The decisions for native Windows, in real sessions that are told that they run there. Paths stay this system's.
 import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -12,7 +13,7 @@ import { runForeground } from "../lib/work/process/foreground.ts";
 import { supervisorOf } from "../lib/work/process/supervisor.ts";
 import { openSession } from "./support/session.ts";
 import { DIRTY, finding, finds } from "./support/swarm.ts";
-import { alive } from "./support/world.ts";
+import { alive, PACKAGE } from "./support/world.ts";
 
 async function onWindows(t, { drydock, settings, ...options } = {}) {
   const { platform } = process;
@@ -107,4 +108,17 @@ test("paths are read as Windows and pi read them", () => {
   assert.deepEqual(doubted(odd.split(" ")), odd.split(" "));
   assert.deepEqual(doubted(["C:\\app\\console.js", "d:/other/.env", "C:\\Program Files\\a"]), []);
   assert.deepEqual(doubted(["\\\\HOST\\share\\app\\a"], "\\\\host\\share\\app"), []);
+});
+
+test("the editor's connection gets nothing that is printed, with no sh to hold it", () => {
+  const script = `import { takeStdio } from "./bin/wire.mjs";
+    void [process.stdin, process.stdout, process.stderr];
+    Object.defineProperty(process, "platform", { value: "win32" });
+    const { input, output, closed } = takeStdio();
+    console.log("noise");
+    input.pipe(output);
+    await closed;`;
+  const options = { cwd: PACKAGE, input: "message\n", encoding: "utf8" };
+  const { stdout, stderr, status } = spawnSync(process.execPath, ["--input-type=module", "-e", script], options);
+  assert.deepEqual([stdout, stderr, status], ["message\n", "noise\n", 0]);
 });

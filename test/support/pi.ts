@@ -76,7 +76,7 @@ export async function terminalPi(
   const tmux = (...words) =>
     execFileSync("tmux", ["-u", "-S", socket, "-f", "/dev/null", ...words], { env: world.env, encoding: "utf8" });
   const size = ["-x", String(columns), "-y", String(rows)];
-  tmux("new-session", "-d", ...size, "-c", world.cwd, process.execPath, program, ...args);
+  tmux("new-session", "-d", ...size, "-c", world.cwd, ...(world.program ?? [process.execPath, program]), ...args);
   const pid = Number(tmux("display-message", "-p", "#{pane_pid}"));
   world.cleanup(async () => {
     if (alive(pid)) process.kill(pid, "SIGKILL");
