@@ -49,9 +49,9 @@ test("however output is chunked, an excerpt is its true start and end", async (t
   const check = (pieces, size) => {
     const text = pieces.map(([unit, times]) => unit.repeat(times)).join("");
     const bytes = Buffer.from(text);
-    const output = new Output((stream) => join(home, stream));
-    for (let at = 0; at < bytes.length; at += size) output.add(bytes.subarray(at, at + size), "stdout");
-    output.closeLogs();
+    const output = new Output(join(home, "log"));
+    for (let at = 0; at < bytes.length; at += size) output.add(bytes.subarray(at, at + size));
+    output.log.close();
     const { head, omitted, tail } = output.excerpt(FOR_MODEL);
     assert.ok(text.startsWith(head) && text.trimEnd().endsWith(tail.trimEnd()));
     assert.equal(Buffer.byteLength(head + tail) + omitted, bytes.length);
@@ -65,7 +65,7 @@ test("a job's result wakes an idle agent, exactly once, and its twin is refused 
   const { text, details } = await pi.tool("bash", { ...HELD, title: "held" });
   assert.match(text, new RegExp(`background job ${details.jobId}.*early`, "s"));
   assert.match((await pi.tool("bash", { ...HELD, working_dir: "./" })).text, new RegExp(`already.*${details.jobId}`));
-  assert.equal(readFileSync(jobs(pi)[0].logs.stdout, "utf8"), "early\n");
+  assert.equal(readFileSync(jobs(pi)[0].logs.output, "utf8"), "early\n");
   const before = pi.requests.length;
   pi.write({ go: "" });
   await until(() => pi.requests.length > before);

@@ -28,7 +28,7 @@ export interface JobExit {
 export class Job {
   readonly id = `job-${randomBytes(3).toString("hex")}`;
   readonly spec: JobSpec;
-  readonly output = new Output((stream) => logPath(this.id, stream));
+  readonly output = new Output(logPath(this.id));
   readonly startedAt = Date.now();
   /** Rejects if the shell could not be started. */
   readonly ended: Promise<JobExit>;
@@ -67,9 +67,9 @@ export class Job {
       env,
       terms,
       signal,
-      onOutput: (chunk, stream) => {
-        this.output.add(chunk, stream);
-        release(chunk);
+      onTakeBack: (bytes) => this.output.takeBack(bytes),
+      onOutput: (text) => {
+        this.output.add(text);
         this.onOutput?.();
       },
     }).catch((error) => {
@@ -83,9 +83,4 @@ export class Job {
     clearTimeout(timer);
     return { code, stopped: signal.reason ?? shell.overLimit, ms: Date.now() - this.startedAt };
   }
-}
-
-/** Frees a chunk's memory at once. Left to the garbage collector, the chunks of a fast writer pile up to 60 MB. */
-function release({ buffer, length }: Buffer): void {
-  if (buffer instanceof ArrayBuffer && buffer.byteLength === length) buffer.transfer(0);
 }

@@ -7,8 +7,9 @@ const KEEP_BYTES = 2 * 2 ** 30;
 /** A log written this recently may be of a running job, or one that a model is about to read. */
 const IN_USE_MS = 3600_000;
 
-export function logPath(id: string, stream: string): string {
-  return dataPath("job-logs", `${id}.${stream}.log`);
+/** It has stderr too, which a command writes to its stdout. */
+export function logPath(id: string): string {
+  return dataPath("job-logs", `${id}.stdout.log`);
 }
 
 /** Removes logs older than a week, and the oldest beyond 2 GB in all. */

@@ -1,12 +1,13 @@
-// A command's output: its two ends in memory, and all of it in a log per stream once that is needed.
-import { statSync } from "node:fs";
+// A command's output: its two ends in memory, and all of it in a log once that is needed.
 import { DEFAULT_MAX_BYTES, DEFAULT_MAX_LINES, truncateHead, truncateTail } from "@earendil-works/pi-coding-agent";
 import { CappedLog } from "../../lib/work/process/log.mjs";
-import type { StreamName } from "../../lib/work/process/supervisor.ts";
+import { SCREEN_BYTES } from "../../lib/work/process/screen.mjs";
 
 const LOG_CAP = 256 << 20;
 /** The start and the end together make the one megabyte of output that pi's bash gives a codemode script. */
 const END_BYTES = 512 << 10;
+/** What is taken back has overwritten the ring's oldest bytes, so the ring is larger than what is read of it. */
+const RING_BYTES = END_BYTES + SCREEN_BYTES;
 
 export interface Size {
   bytes: number;
@@ -25,47 +26,44 @@ export interface Excerpt {
 }
 
 export class Output {
-  readonly logs: Record<StreamName, CappedLog>;
+  readonly log: CappedLog;
   /** Everything so far, until it is more than both ends hold. Most commands never touch the disk. */
-  #whole: { chunk: Buffer; stream: StreamName }[] | undefined = [];
+  #whole: Buffer[] | undefined = [];
   #head: Buffer = Buffer.alloc(0);
   #ring: Buffer = Buffer.alloc(0);
   #bytes = 0;
   #logging = false;
 
-  constructor(logPath: (stream: StreamName) => string) {
-    this.logs = {
-      stdout: new CappedLog(logPath("stdout"), LOG_CAP),
-      stderr: new CappedLog(logPath("stderr"), LOG_CAP),
-    };
+  constructor(logPath: string) {
+    this.log = new CappedLog(logPath, LOG_CAP);
   }
 
-  add(chunk: Buffer, stream: StreamName): void {
-    if (this.#logging) this.logs[stream].write(chunk);
+  add(chunk: Buffer): void {
+    if (this.#logging) this.log.write(chunk);
     if (!this.#whole) this.#addToRing(chunk);
     else {
-      this.#whole.push({ chunk: Buffer.from(chunk), stream });
+      this.#whole.push(Buffer.from(chunk));
       this.#bytes += chunk.length;
       if (this.#bytes > 2 * END_BYTES) this.#keepEndsOnly();
     }
   }
 
-  /** Writes what there is to the logs, and from now on the rest. */
-  startLogs(): void {
+  /** Drops the last bytes, which the command has redrawn. */
+  takeBack(bytes: number): void {
+    if (this.#logging) this.log.takeBack(bytes);
+    this.#bytes -= bytes;
+    for (let left = bytes; left > 0 && this.#whole?.length; ) {
+      const last = this.#whole.pop() as Buffer;
+      if (last.length > left) this.#whole.push(last.subarray(0, -left));
+      left -= last.length;
+    }
+  }
+
+  /** Writes what there is to the log, and from now on the rest. */
+  startLog(): void {
     if (this.#logging) return;
     this.#logging = true;
-    for (const { chunk, stream } of this.#whole ?? []) this.logs[stream].write(chunk);
-  }
-
-  closeLogs(): void {
-    for (const log of Object.values(this.logs)) log.close();
-  }
-
-  /** The logs that hold anything. */
-  paths(): string[] {
-    return Object.values(this.logs).flatMap(({ path, failure }) =>
-      !failure && statSync(path, { throwIfNoEntry: false }) ? [path] : [],
-    );
+    this.log.write(Buffer.concat(this.#whole ?? []));
   }
 
   /** All of the output if it fits `size`, else a sixth from its start and the rest from its end. */
@@ -86,27 +84,27 @@ export class Output {
   /** The output from its start, and its last `bytes`. */
   #ends(bytes: number): [Buffer, Buffer] {
     if (this.#whole) {
-      const all = Buffer.concat(this.#whole.map(({ chunk }) => chunk));
+      const all = Buffer.concat(this.#whole);
       return [all, all.subarray(-bytes)];
     }
-    const at = this.#bytes % END_BYTES;
-    const older = this.#ring.subarray(Math.max(at, END_BYTES + at - bytes));
-    return [this.#head, Buffer.concat([older, this.#ring.subarray(Math.max(0, at - bytes), at)])];
+    const [at, wanted] = [this.#bytes % RING_BYTES, Math.min(bytes, END_BYTES)];
+    const older = this.#ring.subarray(RING_BYTES + at - wanted);
+    return [this.#head, Buffer.concat([older, this.#ring.subarray(Math.max(0, at - wanted), at)])];
   }
 
   #keepEndsOnly(): void {
-    this.startLogs();
+    this.startLog();
     const [all] = this.#ends(END_BYTES);
     this.#whole = undefined;
     this.#head = all.subarray(0, END_BYTES);
-    this.#ring = Buffer.allocUnsafe(END_BYTES);
+    this.#ring = Buffer.allocUnsafe(RING_BYTES);
     this.#bytes = 0;
     this.#addToRing(all);
   }
 
   #addToRing(chunk: Buffer): void {
     for (let from = 0; from < chunk.length; ) {
-      const copied = chunk.copy(this.#ring, this.#bytes % END_BYTES, from);
+      const copied = chunk.copy(this.#ring, this.#bytes % RING_BYTES, from);
       from += copied;
       this.#bytes += copied;
     }

@@ -13,11 +13,14 @@ const SO_FAR: Size = { bytes: 4000, lines: 40 };
 function outputExcerpt({ output }: Job, size: Size): { text: string; path?: string; cut: boolean } {
   const { head, omitted, tail } = output.excerpt(size);
   if (omitted === 0) return { text: head, cut: false };
-  output.startLogs();
-  const paths = output.paths();
-  const failure = output.logs.stdout.failure ?? output.logs.stderr.failure;
-  const where = failure ? `The log could not be written: ${failure.message}` : `Full output: ${paths.join(" and ")}`;
-  return { text: `${head}\n[... ${formatSize(omitted)} left out. ${where}]\n${tail}`, path: paths[0], cut: true };
+  output.startLog();
+  const { path, failure } = output.log;
+  const where = failure ? `The log could not be written in full: ${failure.message}` : `Full output: ${path}`;
+  return {
+    text: `${head}\n[... ${formatSize(omitted)} left out. ${where}]\n${tail}`,
+    path: failure ? undefined : path,
+    cut: true,
+  };
 }
 
 function paragraphs(...parts: (string | undefined | false)[]): string {

@@ -69,7 +69,7 @@ export async function runBash(dock: Dock, call: BashCall): Promise<AgentToolResu
     return backgroundedResult(job, note);
   }
   const result = finishedResult(job, ending, note);
-  job.output.closeLogs();
+  job.output.log.close();
   return result;
 }
 
@@ -111,9 +111,8 @@ async function waitInForeground(job: Job, call: BashCall): Promise<JobExit | und
 
 function sendToBackground(dock: Dock, job: Job, request: Request): void {
   const { command, cwd, timeout } = job.spec;
-  const { stdout, stderr } = job.output.logs;
   const activity = activityOf(dock);
-  job.output.startLogs();
+  job.output.startLog();
   const item = activity.add({
     kind: "job",
     source: "bash",
@@ -127,13 +126,13 @@ function sendToBackground(dock: Dock, job: Job, request: Request): void {
       Process: `${job.pid}`,
       Timeout: timeout ? `${timeout}s` : "none",
     },
-    logs: { stdout: stdout.path, stderr: stderr.path },
+    logs: { output: job.output.log.path },
     stop: (why) => job.stop(why ? `was stopped: ${why}` : "was stopped by the user"),
   });
   void dock.hold(
     job.ended.then(async (ending) => {
       const result = jobEnded(job, ending);
-      job.output.closeLogs();
+      job.output.log.close();
       const outcome = { text: result.text, isError: ending.code !== 0 };
       const notes = await gateOf(dock).notesOn(request, outcome);
       result.text = [result.text, ...notes].join("\n");

@@ -11,6 +11,8 @@ import type { Request } from "./schema.ts";
 const LINES = { usual: 100, most: 2000 };
 const ERROR_LINES = 40;
 const GREP_MS = 1000;
+const STOPPED = "The log still has that gap at its end.";
+const RESUMED = "Logging has resumed, and a line in the log marks the gap.";
 
 interface LogExcerpt {
   summary: string;
@@ -25,15 +27,17 @@ export async function logs(
   const limit = Math.min(lines || LINES.usual, LINES.most);
   const searching = errorsOnly || grep;
   const log = await readLog(server, { maxLines: searching ? MAX_LINES : limit, mask });
-  const { summary, text } = errorsOnly ? errors(log, server.seen, limit, grep) : tail(log, limit, grep);
+  const { logFailure, logStopped } = statusOf(server);
+  const excerpt = errorsOnly ? errors(log, server.seen, limit, grep) : tail(log, limit, grep);
+  const { summary, text } = logFailure && !excerpt.text ? { summary: "The log is incomplete.", text: "" } : excerpt;
   // With `grep` not every error was shown, so the errors are not marked as seen.
   if (errorsOnly && !grep && log.position !== server.seen) await updateServer(server, { seen: log.position });
-  const { logFailure } = statusOf(server);
   return [
     `${server.name} ${isRunning(server) ? "is running" : howEnded(server)}. ${summary} Log: ${server.log}`,
     grep && !compile(grep) && "`grep` is not a regular expression, so it was matched as plain text.",
     searching && log.more && `Only the last ${count(MAX_LINES, "line")} were searched.`,
-    logFailure && `Logging stopped early: ${logFailure}`,
+    logFailure &&
+      `Some output was not logged (${logFailure}), and may have had errors. ${logStopped ? STOPPED : RESUMED}`,
     text && asData("log", text),
   ]
     .filter(Boolean)

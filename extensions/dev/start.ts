@@ -12,12 +12,12 @@ import { searchPath } from "../../lib/host/programs.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { gateOf } from "../../lib/work/gate/gate.ts";
 import {
-  type Detached,
   isRunning,
   pidsOf,
   removeLog,
   startDetached,
   stopDetached,
+  type Waiting,
 } from "../../lib/work/process/detached.ts";
 import { sandboxed, shellFor } from "../../lib/work/process/shell.ts";
 import type { Command } from "../../lib/work/sandbox/confine.ts";
@@ -100,9 +100,9 @@ async function checkFree(guard: SecretGuard, port: number, earlier?: Server): Pr
 
 /** Checks the name and starts under one lock, so that two pis never start one name twice. */
 async function launch(dock: Dock, plan: Plan, command: Command): Promise<{ server: Server; fresh: boolean }> {
-  let started: Detached | undefined;
+  let started: Waiting | undefined;
   try {
-    return await updateServers(async (servers) => {
+    const launched = await updateServers(async (servers) => {
       const earlier = servers.find((it) => it.name === plan.name && it.worktree === plan.worktree);
       if (earlier && isRunning(earlier)) {
         if (earlier.command === plan.command && earlier.cwd === plan.cwd) return { server: earlier, fresh: false };
@@ -114,13 +114,14 @@ async function launch(dock: Dock, plan: Plan, command: Command): Promise<{ serve
         log: dataPath("dev-logs", `${slugify(plan.name)}-${randomBytes(6).toString("hex")}.log`),
       });
       if (earlier) removeLog(servers.splice(servers.indexOf(earlier), 1)[0] as Server);
-      const server = { ...plan, ...started, startedAt: Date.now(), seen: 0 };
+      const server = { ...plan, ...started.detached, startedAt: Date.now(), seen: 0 };
       servers.push(server);
       return { server, fresh: true };
     });
+    await started?.begin();
+    return launched;
   } catch (error) {
-    // Without its record nobody could stop it.
-    if (started) await stopDetached(started);
+    if (started) await stopDetached(started.detached);
     throw error;
   }
 }

@@ -6,6 +6,7 @@ import { errorsSince } from "../../lib/domain/dev/errors.ts";
 import { logPosition } from "../../lib/domain/dev/log.ts";
 import { runningServers } from "../../lib/domain/dev/servers.ts";
 import type { Dock } from "../../lib/session/dock.ts";
+import { statusOf } from "../../lib/work/process/detached.ts";
 import { type SecretGuard, secretGuard } from "../../lib/work/secrets/guard.ts";
 import { refuseSecretIn } from "../../lib/work/secrets/outgoing.ts";
 import { withBrowser } from "./browser.ts";
@@ -108,7 +109,9 @@ async function loadAndCapture(tab: Tab, request: Request, size: Size): Promise<V
   await checkAlive(tab);
   for (const [at, server] of servers.entries()) {
     const from = positions[at] as number;
-    for (const error of logPosition(server) > from ? await errorsSince(server, from, tab.guard().mask) : []) {
+    for (const error of logPosition(server) > from || statusOf(server).logStopped
+      ? await errorsSince(server, from, tab.guard().mask)
+      : []) {
       recorder.add("server", `${server.name}: ${error.lines.join("\n")}`, error.positions.length);
     }
   }

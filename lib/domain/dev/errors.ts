@@ -1,5 +1,5 @@
 // Finding the errors in a log, with their stacks, and folding repeats.
-import type { Detached } from "../../work/process/detached.ts";
+import { type Detached, statusOf } from "../../work/process/detached.ts";
 import { type Line, type LogReading, readLog } from "./log.ts";
 
 export interface LoggedError {
@@ -103,5 +103,8 @@ export async function errorsSince(
   position: number,
   mask: LogReading["mask"],
 ): Promise<LoggedError[]> {
-  return foldErrors((await readLog(server, { after: position, mask })).lines);
+  const errors = foldErrors((await readLog(server, { after: position, mask })).lines);
+  const { logFailure, logStopped } = statusOf(server);
+  const unlogged = `Its output is not being logged (${logFailure}), so its errors are unknown.`;
+  return logStopped ? [...errors, { lines: [unlogged], positions: [position] }] : errors;
 }

@@ -5,6 +5,7 @@ import type { Listener } from "../ports/listener.ts";
 import { listeners } from "../ports/listeners.ts";
 import { readLog } from "./log.ts";
 import type { Server } from "./servers.ts";
+import { speaksTls } from "./tls.ts";
 
 export interface Address {
   url: string;
@@ -34,17 +35,23 @@ export async function addressOf(server: Server): Promise<Address | undefined> {
 /** A server in the strict sandbox prints its own port, and is reached at its keeper's. */
 async function relayedAddress(server: Server, relayed: Record<string, number>): Promise<Address | undefined> {
   const own = Object.keys(relayed).map((port) => ({ port: Number(port), address: "127.0.0.1" }));
-  const address = await addressAmong(own, server);
+  const address = await addressAmong(own, server, relayed);
   if (!address) return undefined;
   const port = relayed[address.port] as number;
   return { ...address, port, url: Object.assign(new URL(address.url), { port }).href };
 }
 
-async function addressAmong(own: Listener[], server: Server): Promise<Address | undefined> {
+async function addressAmong(
+  own: Listener[],
+  server: Server,
+  relayed?: Record<string, number>,
+): Promise<Address | undefined> {
   if (own.length === 0) return undefined;
   // If the log was removed, the address is chosen from the open ports alone.
   const log = await readLog(server).catch(() => undefined);
-  return chooseAddress(own, log?.lines.map(({ text }) => text) ?? [], server.port);
+  return chooseAddress(own, log?.lines.map(({ text }) => text) ?? [], server.port, (host, port) =>
+    speaksTls(server.log, host, relayed?.[port] ?? port),
+  );
 }
 
 export async function urlOf(server: Server): Promise<string | undefined> {
@@ -55,6 +62,7 @@ export async function chooseAddress(
   own: Listener[],
   output: string[],
   expected?: number,
+  isTls?: (host: string, port: number) => Promise<boolean>,
 ): Promise<Address | undefined> {
   const mentions = output.filter((line) => line.includes("://"));
   const debuggers = [...mentions.join("\n").matchAll(DEBUGGER)].map(([, port]) => Number(port));
@@ -67,7 +75,9 @@ export async function chooseAddress(
   const port = meant ?? ports[0];
   if (port === undefined) return undefined;
   const addresses = own.filter((it) => it.port === port).map(({ address }) => address);
-  const url = printed.find((it) => Number(it.port) === port) ?? new URL(`http://localhost:${port}`);
+  const named = printed.find((it) => Number(it.port) === port);
+  const host = (addresses[0] as string).replace(/^0\.0\.0\.0$/, "127.0.0.1").replace(/^::$/, "::1");
+  const url = named ?? new URL(`${(await isTls?.(host, port)) ? "https" : "http"}://localhost:${port}`);
   if (!(await reaches(url.hostname, addresses))) url.hostname = hostFor(addresses[0] as string);
   return { url: url.href, port, confirmed: meant !== undefined };
 }

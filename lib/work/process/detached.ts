@@ -1,6 +1,7 @@
 // Processes that outlive pi. Each runs under a keeper (keeper.mjs), and any later pi can watch or stop it.
 
 import { spawn } from "node:child_process";
+import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { mkdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
@@ -12,6 +13,7 @@ import { SCRIPT_RUNNER } from "../../host/runtime.ts";
 import type { Dock } from "../../session/dock.ts";
 import { secretGuard } from "../secrets/guard.ts";
 import { endTrees, type Identity, identify, isAlive, SERVER_GRACE_MS, withDescendants } from "./tree.mjs";
+import { unattended } from "./unattended.ts";
 
 export const DETACHED_LOG_CAP = 16 << 20;
 
@@ -32,6 +34,8 @@ export interface KeeperInput extends DetachedLaunch {
   /** The log gets `mask` in place of each of these. */
   secrets: string[];
   mask: string;
+  /** What the command's processes are known by (marks.mjs). */
+  mark: string;
   status: string;
 }
 
@@ -42,7 +46,10 @@ export interface Status {
   code?: number;
   /** How many bytes shorter the log is than the output. */
   dropped: number;
+  /** Why some output is not in the log. */
   logFailure?: string;
+  /** The log still cannot be written, so it does not name its last gap. */
+  logStopped?: boolean;
   /** With `relay`: for each port that listens in the sandbox, the one on loopback that leads to it. */
   relayed?: Record<string, number>;
 }
@@ -54,9 +61,16 @@ export interface Detached {
 }
 
 const statusPath = (log: string): string => `${log}.json`;
+const markOf = (log: string): string => `d${createHash("sha256").update(log).digest("hex").slice(0, 16)}.`;
+
+export interface Waiting {
+  detached: Detached;
+  /** Starts the command. Record it first: if pi dies before this call, the keeper ends and nothing has run. */
+  begin(): Promise<void>;
+}
 
 /** The command's stdin stays open and silent, because several dev servers quit when it closes. */
-export async function startDetached(dock: Dock, launch: DetachedLaunch): Promise<Detached> {
+export async function startDetached(dock: Dock, launch: DetachedLaunch): Promise<Waiting> {
   if (process.platform === "win32") throw new Error("Running servers needs Linux or macOS. On Windows, use WSL.");
   dock.closing.throwIfAborted();
   mkdirSync(dirname(launch.log), { recursive: true, mode: 0o700 });
@@ -72,9 +86,20 @@ export async function startDetached(dock: Dock, launch: DetachedLaunch): Promise
   const keeper = identify(child.pid as number);
   if (!keeper) throw new Error(`${program} could not run the server's keeper. Restart pi, and try again.`);
   const secrets = [...new Set(secretGuard(dock, launch.cwd).values.flatMap(({ value }) => spellingsOf(value)))];
-  const orders: KeeperInput = { ...launch, cap: DETACHED_LOG_CAP, secrets, mask: MASK, status: statusPath(launch.log) };
-  await finished(child.stdin.end(JSON.stringify(orders)), { readable: false });
-  return { keeper, log: launch.log };
+  const orders: KeeperInput = {
+    ...launch,
+    env: unattended(launch.env),
+    mark: markOf(launch.log),
+    cap: DETACHED_LOG_CAP,
+    secrets,
+    mask: MASK,
+    status: statusPath(launch.log),
+  };
+  child.stdin.on("error", () => {});
+  return {
+    detached: { keeper, log: launch.log },
+    begin: () => finished(child.stdin.end(JSON.stringify(orders)), { readable: false }),
+  };
 }
 
 export function statusOf({ log }: Detached): Status {
@@ -107,7 +132,7 @@ export async function stopDetached(detached: Detached): Promise<{ killed: boolea
   const pids = pidsOf(detached);
   if (pids.includes(process.pid)) throw new Error("This pi runs inside that server. Stop it from another pi.");
   if (pids.length === 0) return { killed: false };
-  const { killed } = await endTrees([detached.keeper.pid], SERVER_GRACE_MS);
+  const { killed } = await endTrees([detached.keeper.pid, markOf(detached.log)], SERVER_GRACE_MS);
   return { killed: killed.some((pid) => pid !== detached.keeper.pid) };
 }
 

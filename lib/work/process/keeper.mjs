@@ -1,20 +1,23 @@
 // Runs one detached command, keeps its log capped and records its end, with no pi running. It leads the session
 // that the command runs in. Plain JavaScript, because Node strips no types under node_modules.
 import { spawn } from "node:child_process";
-import { renameSync, statSync, writeFileSync } from "node:fs";
+import { closeSync, renameSync, writeFileSync } from "node:fs";
 import { constants } from "node:os";
 import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { drain } from "./drain.mjs";
 import { Hider } from "./hide.mjs";
 import { CappedLog } from "./log.mjs";
+import { MARKS } from "./marks.mjs";
+import { Pipes, withOneStream } from "./pipes.mjs";
 import { relayPorts } from "./relay-outside.mjs";
+import { Screen } from "./screen.mjs";
 import { endTrees, identify, isAlive, processes, SERVER_GRACE_MS } from "./tree.mjs";
 
-/** @import { ChildProcessWithoutNullStreams } from "node:child_process" */
 /** @import { KeeperInput, Status } from "./detached.ts" */
 
 const POLL_MS = 1000;
+const STATUS_BYTES = 1024;
 /** Node may report the command's exit ahead of the TERM that ended it and reached the keeper at the same moment. */
 const SIGNAL_LAG_MS = 100;
 
@@ -27,37 +30,56 @@ const {
   cap,
   secrets,
   mask,
+  mark,
   relay,
   status: statusPath,
 } = /** @type {KeeperInput} */ (await json(process.stdin));
 const log = new CappedLog(logPath, cap);
 /** @type {Status} */
 const status = { dropped: 0 };
-let written = 0;
+const hider = new Hider(secrets, mask);
+const screen = new Screen();
+let isSaved = false;
 
 /** @returns {void} */
 function save() {
+  // The padding keeps room for a full disk, where only the file that exists can be written.
+  const text = JSON.stringify(status).padEnd(STATUS_BYTES);
+  isSaved =
+    succeeds(() => {
+      writeFileSync(`${statusPath}.new`, text, { mode: 0o600 });
+      renameSync(`${statusPath}.new`, statusPath);
+    }) || succeeds(() => writeFileSync(statusPath, text, { flag: "r+" }));
+}
+
+/** @type {(write: () => void) => boolean} A full disk or a removed folder must not end the command. */
+function succeeds(write) {
   try {
-    writeFileSync(`${statusPath}.new`, JSON.stringify(status), { mode: 0o600 });
-    renameSync(`${statusPath}.new`, statusPath);
+    write();
+    return true;
   } catch {
-    // A full disk or a removed folder must not end the command.
+    return false;
   }
 }
 
 /**
- * @param {Buffer} chunk
+ * @param {Buffer | string} text
  * @returns {void}
  */
-function appendToLog(chunk) {
-  if (status.logFailure) return;
-  log.write(chunk);
-  written += chunk.length;
-  const size = written > cap ? statSync(logPath, { throwIfNoEntry: false })?.size : undefined;
-  if (log.failure) status.logFailure = log.failure.message;
-  else if (size !== undefined && written - size !== status.dropped) status.dropped = written - size;
-  else return;
+function appendToLog(text) {
+  log.write(text);
+  const now = { dropped: log.dropped, logFailure: log.failure?.message, logStopped: log.gap > 0 || undefined };
+  if (now.dropped === status.dropped && now.logFailure === status.logFailure && now.logStopped === status.logStopped)
+    return;
+  Object.assign(status, now);
   save();
+}
+
+/** @type {(chunk: Buffer) => void} */
+function show(chunk) {
+  const { back, bytes } = screen.write(chunk);
+  log.takeBack(back);
+  appendToLog(bytes);
 }
 
 /** @returns {number[]} What the command left running. */
@@ -76,9 +98,21 @@ process.on("SIGTERM", () => {
 });
 
 log.write("");
-const child = /** @type {ChildProcessWithoutNullStreams} */ (
-  spawn(program, args, { cwd, env, stdio: ["pipe", "pipe", "pipe", relay ? "ipc" : "ignore"] })
-);
+setInterval(() => {
+  if (log.gap > 0) appendToLog("");
+  if (!isSaved) save();
+}, POLL_MS);
+const pipe = new Pipes(() => mark, 1).take();
+const [file, words] = pipe ? [program, args] : withOneStream(program, args);
+const out = pipe?.writeEnd ?? "pipe";
+// The marks of the commands that pi itself runs under are left out, because the server outlives those too.
+const child = spawn(file, words, {
+  cwd,
+  env: { ...env, [MARKS]: mark },
+  stdio: ["pipe", out, out, relay ? "ipc" : "ignore"],
+});
+if (pipe) closeSync(pipe.writeEnd);
+const streams = [pipe?.output, child.stdout, child.stderr].filter((it) => !!it);
 if (relay) {
   status.relayed = {};
   relayPorts(child, (ports) => {
@@ -86,11 +120,7 @@ if (relay) {
     save();
   });
 }
-const hiders = [child.stdout, child.stderr].map((stream) => {
-  const hider = new Hider(secrets, mask);
-  stream.on("data", (chunk) => appendToLog(hider.take(chunk)));
-  return hider;
-});
+for (const stream of streams) stream.on("data", (chunk) => show(hider.take(chunk)));
 status.command = child.pid === undefined ? undefined : identify(child.pid);
 save();
 
@@ -106,12 +136,13 @@ if (code !== 0 && !stopping && leftovers().length > 0) await sleep(SIGNAL_LAG_MS
 // `server &` exits with 0 and leaves the server running, which is fine. After a failure the leftovers are ended,
 // because they would only hold the port. During a stop they have had their TERM, and a second one could end their saving.
 if (code !== 0 && !stopping) {
-  await drain([child.stdout, child.stderr]);
-  await endTrees(leftovers(), SERVER_GRACE_MS);
+  await drain(streams);
+  await endTrees([...leftovers(), mark], SERVER_GRACE_MS);
 }
 for (let wait = 20; leftovers().length > 0; wait = Math.min(wait * 2, POLL_MS)) await sleep(wait);
-await drain([child.stdout, child.stderr]);
-for (const hider of hiders) appendToLog(hider.rest());
+await drain(streams);
+show(hider.rest());
+appendToLog(screen.rest());
 status.code = code;
 save();
 process.exit(0);

@@ -9,10 +9,21 @@ import type { Command, Confined } from "../sandbox/confine.ts";
 import { laneEnv } from "../sandbox/lane-env.ts";
 import { isUntrustedRoot } from "../sandbox/lane-folders.ts";
 import { sandboxOf } from "../sandbox/state.ts";
+import { secretGuard } from "../secrets/guard.ts";
+import { type Change, Screen } from "./screen.mjs";
+import { SettledText } from "./settled.ts";
 import { type Launch, type Running, supervisorOf } from "./supervisor.ts";
+import { RESET_EDITORS, unattended } from "./unattended.ts";
 import { startWindowsShell } from "./windows.ts";
 
-export interface ShellLaunch extends Omit<Launch, "program" | "args" | "input"> {
+export interface ShellLaunch extends Omit<Launch, "program" | "args" | "input" | "oneStream" | "onOutput"> {
+  /** Gets both streams as the plain text that a terminal would show. */
+  onOutput(text: Buffer): void;
+  /**
+   * Drops the last bytes of the text, which were redrawn. With it, text arrives at once, and `onOutput` must copy what
+   * it keeps. Without it, text arrives when it has settled.
+   */
+  onTakeBack?(bytes: number): void;
   /** What the gate set for the call that runs it. */
   terms?: Terms[];
 }
@@ -36,7 +47,9 @@ export function shellFor(
   const { shell, args } = getShellConfig(shellPath && toolPath(shellPath, cwd));
   // The prefix may set a token, which someone else's code must not see.
   const prefix = isUntrustedRoot(laneRoot) ? undefined : shellCommandPrefix;
-  return { program: shell, args: [...args, prefix ? `${prefix}\n${command}` : command] };
+  // A prefix that ends in an operator or a backslash runs on into the command.
+  const reset = prefix && !/[\\&|]\s*$/.test(prefix) ? `${RESET_EDITORS} ` : "";
+  return { program: shell, args: [...args, prefix ? `${prefix}\n${reset}${command}` : command] };
 }
 
 /** The command as the sandbox runs it, or nothing where none applies. A fix lane's command is always offered to it. */
@@ -51,7 +64,7 @@ export async function sandboxed(dock: Dock, command: Command, laneRoot?: string)
 export async function startShell(
   dock: Dock,
   command: string,
-  { terms = [], ...launch }: ShellLaunch,
+  { terms = [], onOutput, onTakeBack, ...launch }: ShellLaunch,
 ): Promise<RunningShell> {
   const limit = terms.find((it) => it.limit)?.limit;
   let bytes = 0;
@@ -61,18 +74,36 @@ export async function startShell(
   const confined = await sandboxed(dock, bare, launch.laneRoot);
   const start = async (it: Launch): Promise<Running> =>
     onWindows() ? startWindowsShell(dock, `${it.args.at(-1)}`, it) : supervisorOf(dock).start(it);
+  const screen = new Screen((line) => secretGuard(dock).mask(line));
+  const settled = onTakeBack ? undefined : new SettledText(screen, onOutput);
+  function show(change: Change): void {
+    settled?.add(change);
+    if (settled) return;
+    if (change.back > 0) onTakeBack?.(change.back);
+    if (change.bytes.length > 0) onOutput(change.bytes);
+  }
+  const started = confined?.command ?? bare;
   const starting = start({
     ...launch,
-    ...(confined?.command ?? bare),
-    onOutput(chunk, stream) {
-      bytes += chunk.length;
+    ...started,
+    env: unattended(started.env),
+    oneStream: true,
+    onOutput(chunk) {
+      if (limit && bytes > limit.bytes) return;
+      const change = screen.write(chunk);
+      bytes += change.bytes.length - change.back;
       if (limit && bytes > limit.bytes) stopAt(`${formatSize(limit.bytes)} of output`);
-      else launch.onOutput(chunk, stream);
+      else show(change);
+      release(chunk);
     },
   });
   const running: RunningShell = await starting.catch((error) => {
     confined?.sweep();
     throw error;
+  });
+  running.exit = running.exit.finally(() => {
+    show({ back: 0, bytes: screen.rest() });
+    settled?.end();
   });
   function stopAt(reached: string): void {
     running.overLimit ??= `was stopped after ${reached}, ${limit?.why}`;
@@ -87,4 +118,9 @@ export async function startShell(
     running.exit = running.exit.finally(confined.sweep);
   }
   return running;
+}
+
+/** Frees a chunk's memory at once. Left to the garbage collector, the chunks of a fast writer pile up to 60 MB. */
+function release({ buffer, length }: Buffer): void {
+  if (buffer instanceof ArrayBuffer && buffer.byteLength === length) buffer.transfer(0);
 }

@@ -1,12 +1,18 @@
 // The only long-lived `spawn`. What it starts has its own process group and ends with the conversation at the latest.
 import { type ChildProcess, spawn } from "node:child_process";
+import { randomBytes } from "node:crypto";
 import { once } from "node:events";
+import { closeSync } from "node:fs";
 import { constants } from "node:os";
+import type { Readable } from "node:stream";
 import { onWindows } from "../../host/windows.ts";
 import type { Dock } from "../../session/dock.ts";
 import { drain, MAX_DRAIN_MS } from "./drain.mjs";
 import { Lifeline } from "./lifeline.ts";
-import { endTrees } from "./tree.mjs";
+import { withMark } from "./marks.mjs";
+import { Pipes, withOneStream } from "./pipes.mjs";
+import { Sessions } from "./sessions.ts";
+import { endTrees, type Root } from "./tree.mjs";
 import { startOnWindows } from "./windows.ts";
 
 export type StreamName = "stdout" | "stderr";
@@ -22,6 +28,8 @@ export interface Launch {
   laneRoot?: string;
   /** Ties the process to a call. Without it the process lives as long as the conversation. */
   signal?: AbortSignal;
+  /** Both streams arrive as stdout, in the order of their writing. */
+  oneStream?: boolean;
   onOutput(chunk: Buffer, stream: StreamName): void;
 }
 
@@ -34,28 +42,29 @@ export interface Running {
 }
 
 const STILL_PRINTING = `\n[The command has exited. Something that it started was still printing ${MAX_DRAIN_MS / 1000} s later, and the rest is not shown.]\n`;
-const SWEEP_MS = 1000;
+const PIPES_AT_ONCE = 32;
 /** The longest single argument that Linux accepts. */
 const MAX_ARGUMENT_BYTES = 128 * 1024 - 1;
 
 export class Supervisor {
   readonly #dock: Dock;
   readonly #lifeline = new Lifeline();
-  /** Groups that still have a process, also when their leader has exited. */
-  readonly #groups = new Set<number>();
-  /** A group is ended once: a second round of signals would cut short the time that the first one gave it. */
-  readonly #endings = new Map<number, Promise<unknown>>();
-  #sweep: NodeJS.Timeout | undefined;
+  readonly #sessions = new Sessions(this.#lifeline);
+  /** Each command's mark starts with it. */
+  readonly #mark = `m${randomBytes(8).toString("hex")}-`;
+  #marks = 0;
+  readonly #pipes = new Pipes(() => this.#nextMark(), PIPES_AT_ONCE);
+  /** A tree is ended once: a second round of signals would cut short the time that the first one gave it. */
+  readonly #endings = new Map<Root, Promise<unknown>>();
+  /** Stops that are asked for together, as at a lane's end, share their reading of the process table. */
+  #batch: { roots: Root[]; ended: Promise<void> } | undefined;
 
   constructor(dock: Dock) {
     this.#dock = dock;
-    dock.closing.addEventListener("abort", () => {
-      this.#forgetEmptyGroups();
-      void dock.hold(this.#end([...this.#groups]).then(() => this.#lifeline.close()));
-    });
+    dock.closing.addEventListener("abort", () => void dock.hold(this.#close()));
   }
 
-  async start({ program, args, cwd, env, input, signal, onOutput }: Launch): Promise<Running> {
+  async start({ program, args, cwd, env, input, signal, oneStream, onOutput }: Launch): Promise<Running> {
     this.#dock.closing.throwIfAborted();
     if (onWindows()) {
       const end = AbortSignal.any([this.#dock.closing, ...(signal ? [signal] : [])]);
@@ -67,69 +76,109 @@ export class Supervisor {
     }
     const stdin = input === undefined ? "ignore" : "pipe";
     this.#lifeline.open();
-    const child = spawn(program, args, { cwd, env, detached: true, stdio: [stdin, "pipe", "pipe"] });
+    if (this.#marks === 0) this.#lifeline.add(this.#mark);
+    const pipe = oneStream ? this.#pipes.take() : undefined;
+    const mark = pipe?.mark ?? this.#nextMark();
+    const [file, words] = oneStream && !pipe ? withOneStream(program, args) : [program, args];
+    const out = pipe?.writeEnd ?? "pipe";
+    let child: ChildProcess;
+    try {
+      child = spawn(file, words, {
+        cwd,
+        env: withMark(env ?? process.env, mark),
+        detached: true,
+        stdio: [stdin, out, out],
+      });
+    } finally {
+      if (pipe) closeSync(pipe.writeEnd);
+      pipe?.output.resume();
+    }
     const { pid } = child;
     if (pid === undefined) {
       const [error] = await once(child, "error");
       throw new Error(`Could not start ${program} in ${cwd}: ${error.code}. Check that both exist.`, { cause: error });
     }
-    this.#groups.add(pid);
-    this.#lifeline.add(pid);
+    this.#sessions.add(pid);
     child.stdin?.on("error", () => {}).end(input);
 
     let stopping: Promise<void> | undefined;
     const stop = (): Promise<void> => {
-      stopping ??= this.#groups.has(pid) ? this.#end([pid]) : Promise.resolve();
+      stopping ??= this.#endSoon([pid, mark]);
       return stopping;
     };
     signal?.addEventListener("abort", stop);
-    const exit = collect(child, onOutput, () => !this.#endings.has(pid) && !stopping).then(async (code) => {
+    const streams = { stdout: pipe?.output ?? child.stdout, stderr: child.stderr };
+    const exit = collect(child, streams, onOutput, () => !this.#endings.has(pid) && !stopping).then(async (code) => {
       signal?.removeEventListener("abort", stop);
       await stopping;
-      this.#forgetEmptyGroups();
+      this.#sessions.exited(pid);
       return code;
     });
     return { pid, exit, stop };
   }
 
   owns(group: number): boolean {
-    return this.#groups.has(group);
+    return this.#sessions.has(group);
   }
 
-  async #end(groups: number[]): Promise<void> {
-    const fresh = groups.filter((group) => !this.#endings.has(group));
+  #nextMark(): string {
+    return `${this.#mark}${++this.#marks}.`;
+  }
+
+  async #close(): Promise<void> {
+    this.#pipes.close();
+    if (this.#marks > 0) {
+      // The conversation's mark would reach the trees that are being ended, so it waits for them.
+      if (this.#batch || this.#endings.size > 0) {
+        await Promise.all([this.#batch?.ended, ...this.#endings.values(), this.#end(this.#sessions.all())]);
+      }
+      await this.#end([...this.#sessions.all(), this.#mark]);
+    }
+    this.#lifeline.remove(this.#mark);
+    this.#lifeline.close();
+  }
+
+  #endSoon(roots: Root[]): Promise<void> {
+    this.#batch ??= {
+      roots: [],
+      ended: Promise.resolve().then(() => {
+        const asked = this.#batch?.roots ?? [];
+        this.#batch = undefined;
+        return this.#end(asked);
+      }),
+    };
+    this.#batch.roots.push(...roots);
+    return this.#batch.ended;
+  }
+
+  async #end(roots: Root[]): Promise<void> {
+    const everything = this.#endings.get(this.#mark);
+    if (everything) return void (await everything);
+    this.#sessions.sweep();
+    const fresh = roots.filter((it) => !this.#endings.has(it) && (typeof it === "string" || this.#sessions.has(it)));
     if (fresh.length > 0) {
       const ending = endTrees(fresh);
-      for (const group of fresh) this.#endings.set(group, ending);
+      for (const root of fresh) this.#endings.set(root, ending);
     }
-    await Promise.all(groups.map((group) => this.#endings.get(group)));
-    for (const group of fresh) this.#endings.delete(group);
-    this.#forgetEmptyGroups();
-  }
-
-  /** The id of an empty group may be reused, so it must not stay on our lists. */
-  #forgetEmptyGroups(): void {
-    for (const group of this.#groups) {
-      try {
-        process.kill(-group, 0);
-      } catch {
-        this.#groups.delete(group);
-        this.#lifeline.remove(group);
-      }
-    }
-    clearTimeout(this.#sweep);
-    if (this.#groups.size > 0) this.#sweep = setTimeout(() => this.#forgetEmptyGroups(), SWEEP_MS).unref();
+    await Promise.all(roots.map((root) => this.#endings.get(root)));
+    for (const root of fresh) this.#endings.delete(root);
+    for (const root of fresh) if (typeof root === "number") this.#sessions.exited(root);
   }
 }
 
 /** Passes output on until the process has exited and its pipes are drained. What comes later is read and dropped. */
-async function collect(child: ChildProcess, onOutput: Launch["onOutput"], isWanted: () => boolean): Promise<number> {
+async function collect(
+  child: ChildProcess,
+  streams: Record<StreamName, Readable | null>,
+  onOutput: Launch["onOutput"],
+  isWanted: () => boolean,
+): Promise<number> {
   let open = true;
   for (const stream of ["stdout", "stderr"] as const) {
-    child[stream]?.on("data", (chunk: Buffer) => open && onOutput(chunk, stream));
+    streams[stream]?.on("data", (chunk: Buffer) => open && onOutput(chunk, stream));
   }
   const [code, signal] = await once(child, "exit");
-  const pipes = [child.stdout, child.stderr].filter((pipe) => pipe !== null);
+  const pipes = Object.values(streams).filter((pipe) => !!pipe);
   if ((await drain(pipes, isWanted)) === "flowing") onOutput(Buffer.from(STILL_PRINTING), "stderr");
   open = false;
   return code ?? 128 + constants.signals[signal as NodeJS.Signals];

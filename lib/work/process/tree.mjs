@@ -3,9 +3,12 @@ import { execFile, execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { markedBy } from "./marks.mjs";
 
 /** @typedef {{ pid: number, start: string }} Identity A pid alone may be reused; with its start time it is not. */
 /** @typedef {Identity & { parent: number, group: number, session: number, name: string }} ProcessInfo */
+
+/** @typedef {number | string} Root The leader of a session, or a mark (marks.mjs). */
 
 const GRACE_MS = 1000;
 /** For a server, which may have data to save. */
@@ -106,15 +109,17 @@ export function isAlive({ pid, start }) {
 }
 
 /**
- * The leaders' sessions, the processes already known, and all that descends from either.
- * @param {number[]} leaders
+ * The leaders' sessions, the marked processes, those already known, and all that descends from any of them.
+ * @param {Root[]} leaders
  * @param {Identity[]} known
  * @returns {ProcessInfo[]}
  */
 function treeMembers(leaders, known) {
   const starts = new Map(known.map(({ pid, start }) => [pid, start]));
+  const isMarked = markedBy(leaders.filter((it) => typeof it === "string"));
   return withDescendants(
-    (it) => leaders.includes(it.pid) || leaders.includes(it.session) || starts.get(it.pid) === it.start,
+    (it) =>
+      leaders.includes(it.pid) || leaders.includes(it.session) || starts.get(it.pid) === it.start || isMarked(it.pid),
   );
 }
 
@@ -147,7 +152,7 @@ function signal(pid, name) {
 /**
  * A group is signalled as one, so that a shell cannot start its next command between two signals.
  * @param {ProcessInfo[]} members
- * @param {number[]} leaders
+ * @param {Root[]} leaders
  * @param {NodeJS.Signals} name
  * @returns {void}
  */
@@ -162,7 +167,7 @@ function signalAll(members, leaders, name) {
 /**
  * Waits until the trees are gone or the time is up, and gives what is left of them.
  * @param {ProcessInfo[]} members
- * @param {number[]} leaders
+ * @param {Root[]} leaders
  * @param {number} ms
  * @returns {Promise<ProcessInfo[]>}
  */
@@ -180,13 +185,13 @@ async function waitForEnd(members, leaders, ms) {
  *
  * Hooks clean up on Ctrl+C and not on TERM. So while git runs a program, the tree gets INT first, and that program gets
  * `HOOK_GRACE_MS` to end by itself.
- * @param {number[]} leaders
+ * @param {Root[]} leaders
  * @param {number} graceMs
  * @returns {Promise<{ killed: number[], hookUnfinished: boolean }>} `killed` has the processes that needed KILL.
  */
 export async function endTrees(leaders, graceMs = GRACE_MS) {
   if (process.platform === "win32") {
-    await Promise.all(leaders.map(taskkill));
+    await Promise.all(leaders.filter((it) => typeof it === "number").map(taskkill));
     return { killed: [], hookUnfinished: false };
   }
   let left = treeMembers(leaders, []);

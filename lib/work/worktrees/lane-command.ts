@@ -45,14 +45,14 @@ export async function runLaneCommand(dock: Dock, options: LaneCommand): Promise<
   if ("reason" in permit) return { ran: false, reason: permit.reason };
 
   const printed = new HeadAndTail();
-  const decoders = { stdout: new StringDecoder(), stderr: new StringDecoder() };
+  const decoder = new StringDecoder();
   const shell = await startShell(dock, command, {
     cwd,
     laneRoot: lane.writeRoot,
     terms: permit.terms,
     signal,
-    onOutput(chunk, stream) {
-      const text = decoders[stream].write(chunk);
+    onOutput(chunk) {
+      const text = decoder.write(chunk);
       printed.add(text);
       onOutput?.(text);
     },
