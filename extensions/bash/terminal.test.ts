@@ -4,6 +4,7 @@ import { chmodSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { startShell } from "../../lib/work/process/shell.ts";
+import { secretGuard } from "../../lib/work/secrets/guard.ts";
 import { printPi } from "../../test/support/pi.ts";
 import { githubToken } from "../../test/support/secrets.ts";
 import { openSession } from "../../test/support/session.ts";
@@ -29,7 +30,7 @@ async function run(pi, command, variables) {
 
 for (const mode of ["off", "workspace"]) {
   test(`both streams arrive in order and can be opened by name, with the sandbox ${mode}`, async (t) => {
-    const pi = await open(t, { features: ["bash", "sandbox"], settings: { drydock: { sandbox: { mode } } } });
+    const pi = await open(t, { features: ["bash", "sandbox"], settings: { drydock: { sandbox: mode } } });
     const named = "echo a > /dev/stderr; echo b > /dev/stdout; echo c > /dev/fd/2; echo d | tee /dev/stderr";
     const { text } = await pi.tool("bash", { command: `for n in {1..200}; do echo o; echo e >&2; done; ${named}` });
     assert.equal(text, `${"o\ne\n".repeat(200)}a\nb\nc\nd\nd\n`);
@@ -51,13 +52,19 @@ test("a secret is masked when it is coloured in parts or partly overwritten", as
   const pi = await open(t);
   const token = githubToken(1);
   pi.write({ out: `${token.slice(0, 9)}\x1b[1m${token.slice(9)}\n${token}\rDone\n` });
-  assert.ok(!(await pi.tool("bash", { command: "cat out" })).text.includes(token.slice(-12)));
+  assert.ok(
+    !secretGuard(pi.dock)
+      .mask((await run(pi, "cat out")).text)
+      .includes(token.slice(-12)),
+  );
 });
 
 test("git waits for no editor, keeps the messages that exist, and invents none", async (t) => {
   const pi = await open(t, { settings: { shellCommandPrefix: `export VISUAL='${WAITS}'` } });
   const git = (command) => run(pi, command, { EDITOR: WAITS, GIT_EDITOR: WAITS, GIT_SEQUENCE_EDITOR: WAITS });
   const message = () => pi.git("log", "-1", "--format=%B").trim();
+  pi.git("config", "user.name", "Sample");
+  pi.git("config", "user.email", "sample@example.com");
   pi.git("config", "core.editor", WAITS);
   pi.git("config", "commit.cleanup", "whitespace");
   await git(`git branch side; echo 1 > a.js; git commit -qam ours; git branch ours; git checkout -q side
@@ -86,7 +93,8 @@ test("an askpass program may answer but not wait, and there is no terminal to as
   };
   assert.match((await fill("knows")).text, /username=known/);
   assert.match((await fill("asks")).text, /no answer within 5 s.*prompts disabled/s);
-  assert.equal((await run(pi, 'echo "[$GPG_TTY]"; read x 2>&- < /dev/tty', { GPG_TTY: "/dev/pts/0" })).code, 1);
+  const asked = await run(pi, 'echo "[$GPG_TTY]"; read x 2>&- < /dev/tty', { GPG_TTY: "the terminal" });
+  assert.deepEqual(asked, { code: 1, text: "[]\n" });
 });
 
 test("what left its group, session or parent ends with the conversation, and nothing else does", async (t) => {

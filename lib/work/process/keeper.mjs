@@ -38,7 +38,10 @@ const log = new CappedLog(logPath, cap);
 /** @type {Status} */
 const status = { dropped: 0 };
 const hider = new Hider(secrets, mask);
-const screen = new Screen();
+// The keeper has no guard, and the log's readers would not know the rest of a token that was half overwritten.
+const screen = new Screen((line) =>
+  line.replace(/\w{20,}/g, (word) => (/\d/.test(word) ? "*".repeat(word.length) : word)),
+);
 let isSaved = false;
 
 /** @returns {void} */

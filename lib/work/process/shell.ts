@@ -9,7 +9,7 @@ import type { Command, Confined } from "../sandbox/confine.ts";
 import { laneEnv } from "../sandbox/lane-env.ts";
 import { isUntrustedRoot } from "../sandbox/lane-folders.ts";
 import { sandboxOf } from "../sandbox/state.ts";
-import { secretGuard } from "../secrets/guard.ts";
+import { type SecretGuard, secretGuard } from "../secrets/guard.ts";
 import { type Change, Screen } from "./screen.mjs";
 import { SettledText } from "./settled.ts";
 import { type Launch, type Running, supervisorOf } from "./supervisor.ts";
@@ -74,7 +74,11 @@ export async function startShell(
   const confined = await sandboxed(dock, bare, launch.laneRoot);
   const start = async (it: Launch): Promise<Running> =>
     onWindows() ? startWindowsShell(dock, `${it.args.at(-1)}`, it) : supervisorOf(dock).start(it);
-  const screen = new Screen((line) => secretGuard(dock).mask(line));
+  let guard: SecretGuard | undefined;
+  const screen = new Screen((line) => {
+    guard ??= secretGuard(dock);
+    return guard.mask(line);
+  });
   const settled = onTakeBack ? undefined : new SettledText(screen, onOutput);
   function show(change: Change): void {
     settled?.add(change);
