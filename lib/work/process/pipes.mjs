@@ -7,6 +7,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Readable } from "node:stream";
 
+/** @import { ReadableStream } from "node:stream/web" */
 /** @typedef {{ mark: string, writeEnd: number, output: Readable }} Pipe The caller closes `writeEnd` after its spawn. */
 
 /** Named pipes whose names are already removed. They are made in batches, since that takes a program, and used once. */
@@ -65,8 +66,7 @@ export class Pipes {
 
 /** @type {(fd: number) => Readable} Bun's sockets do not read from a descriptor. */
 function readerOf(fd) {
-  const { Bun } =
-    /** @type {{ Bun?: { file(fd: number): { stream(): import("node:stream/web").ReadableStream } } }} */ (globalThis);
+  const { Bun } = /** @type {{ Bun?: { file(fd: number): { stream(): ReadableStream } } }} */ (globalThis);
   if (!Bun) return new Socket({ fd, readable: true, writable: false });
   return Readable.fromWeb(Bun.file(fd).stream()).once("close", () => closeSync(fd));
 }
