@@ -1,6 +1,7 @@
 // Atlassian Document Format as compact Markdown. It is for reading, so nothing is escaped.
 import { fenced } from "../../lib/base/text.ts";
-import type { AdfNode } from "./types.ts";
+import type { AdfMark, AdfNode } from "./types.ts";
+import { textOf } from "./values.ts";
 
 /** Gives the text that stands for an attachment, from a media node's id and alt text. */
 export type NameMedia = (id: string, alt: string) => string;
@@ -9,15 +10,28 @@ const MAX_DEPTH = 100;
 const INLINE = /^(text|hardBreak|mention|emoji|date|status|placeholder|mediaInline|inline[A-Z].*)$/;
 const WRAPS: Record<string, string> = { code: "`", strong: "**", em: "*", strike: "~~" };
 
-const attr = ({ attrs }: AdfNode, name: string): string => String(attrs?.[name] ?? "");
+/** The attributes in which a node that we do not know may hold its words. */
+const WORDS = ["title", "label", "name", "text", "value", "caption", "alt", "description", "content", "url"];
+
+/** Every string in a value, for rich text that stands where a string is expected. */
+function wordsIn(value: unknown, depth = 0): string {
+  return textOf(value, (node) => wordsIn(node.text ?? node.content, depth + 1), depth);
+}
+
+const attr = ({ attrs }: AdfMark, name: string): string => wordsIn(attrs?.[name]);
+/** An app's node may hold one node, or bare strings, where the schema has a list of nodes. */
+const nodesIn = ({ content }: AdfNode): AdfNode[] =>
+  [content ?? []].flat().map((it) => (typeof it?.type === "string" ? it : { type: "text", text: wordsIn(it) }));
 const hangingIndent = (lead: string, text: string, width = lead.length): string =>
   lead + text.replace(/\n(?=.)/g, `\n${" ".repeat(width)}`);
 const quote = (text: string): string => text.replace(/^/gm, "> ");
 const isList = ({ type }: AdfNode): boolean => type.endsWith("List");
 
 export function adfToMarkdown(doc: AdfNode, nameMedia: NameMedia): string {
-  function children({ content = [] }: AdfNode, depth: number, gap = "\n\n"): string {
-    const parts = content.map((node) => ({ type: node.type, text: render(node, depth + 1) })).filter((it) => it.text);
+  function children(parent: AdfNode, depth: number, gap = "\n\n"): string {
+    const parts = nodesIn(parent)
+      .map((node) => ({ type: node.type, text: render(node, depth + 1) }))
+      .filter((it) => it.text);
     const apart = (at: number): boolean => at > 0 && ![at - 1, at].some((n) => INLINE.test(parts[n]?.type ?? ""));
     return parts.map(({ text }, at) => (apart(at) ? gap : "") + text).join("");
   }
@@ -47,7 +61,9 @@ export function adfToMarkdown(doc: AdfNode, nameMedia: NameMedia): string {
     if (depth > MAX_DEPTH) return `[left out: nested more than ${MAX_DEPTH} deep]`;
     const inner = (gap?: string): string => children(node, depth, gap);
     const items = (line: (text: string, item: AdfNode, at: number) => string): string =>
-      (node.content ?? []).map((item, at) => line(render(item, depth + 1), item, at)).join("\n");
+      nodesIn(node)
+        .map((item, at) => line(render(item, depth + 1), item, at))
+        .join("\n");
     switch (node.type) {
       case "text":
         return textWithMarks(node);
@@ -111,16 +127,19 @@ export function adfToMarkdown(doc: AdfNode, nameMedia: NameMedia): string {
       case "syncBlock":
         return "[synced block: its text is kept outside this card]";
       default:
-        return [node.text, attr(node, "title"), attr(node, "text"), attr(node, "url"), inner()]
-          .filter(Boolean)
-          .join(" ");
+        return (
+          [...new Set([wordsIn(node.text), ...WORDS.map((name) => attr(node, name)), inner()])]
+            .filter(Boolean)
+            .join(" ") || (node.content ? "" : `[${[node.type, wordsIn(node.attrs)].filter(Boolean).join(": ")}]`)
+        );
     }
   }
 
   return render(doc, 0).trim();
 }
 
-function textWithMarks({ text = "", marks = [] }: AdfNode): string {
+function textWithMarks(node: AdfNode): string {
+  const [text, marks] = [wordsIn(node.text), node.marks ?? []];
   const core = text.trim();
   if (!core) return text;
   let shown = core;
@@ -128,7 +147,8 @@ function textWithMarks({ text = "", marks = [] }: AdfNode): string {
     if (marks.some((it) => it.type === type)) shown = wrap + shown + wrap;
   for (const { type, attrs } of marks) {
     if (type === "subsup") shown = attrs?.type === "sub" ? `<sub>${shown}</sub>` : `<sup>${shown}</sup>`;
-    if (type === "link" && attrs?.href !== core) shown = `[${shown}](${attrs?.href})`;
+    const href = type === "link" && wordsIn(attrs?.href);
+    if (href && href !== core) shown = `[${shown}](${href})`;
   }
   return text.replace(core, () => shown);
 }
@@ -138,6 +158,9 @@ function card(node: AdfNode): string {
     data?: { url?: string; name?: string };
     datasource?: { parameters?: { jql?: string } };
   };
-  const jql = datasource?.parameters?.jql;
-  return [data?.name, attr(node, "url") || data?.url, jql && `[list: ${jql}]`].filter(Boolean).join(" ") || "[card]";
+  const jql = wordsIn(datasource?.parameters?.jql);
+  return (
+    [wordsIn(data?.name), attr(node, "url") || wordsIn(data?.url), jql && `[list: ${jql}]`].filter(Boolean).join(" ") ||
+    "[card]"
+  );
 }

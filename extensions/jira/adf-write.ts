@@ -1,6 +1,7 @@
 // Markdown as Atlassian Document Format. What the schema forbids in a place is written in a plainer form, never dropped.
 import { randomUUID } from "node:crypto";
 import { Marked, type Token, type Tokens } from "@earendil-works/pi-tui";
+import { hideLiteralSigns, showLiteralSigns } from "./literal-signs.ts";
 import type { AdfMark, AdfNode } from "./types.ts";
 
 /** Jira's own limit for a comment or a description. */
@@ -42,7 +43,9 @@ export function markdownToAdf(source: string): AdfNode {
   }
   if (TOO_DEEP.test(source)) throw new Error(`The text is nested more than ${MAX_DEPTH} deep. Flatten it.`);
   const reader = source.split(/\n\r?\n/).some(hasTooManyEmphasisSigns) ? markdownWithoutEmphasis : markdown;
-  return { type: "doc", version: 1, content: blocks(reader.lexer(source.replace(/^\ufeff/, "")), "doc") };
+  const content = blocks(reader.lexer(hideLiteralSigns(source.replace(/^\ufeff/, ""))), "doc");
+  const shown = JSON.stringify(content, (_key, it) => (typeof it === "string" ? showLiteralSigns(it) : it));
+  return { type: "doc", version: 1, content: JSON.parse(shown) };
 }
 
 const paragraph = (content: AdfNode[]): AdfNode => ({ type: "paragraph", content });
@@ -128,6 +131,9 @@ function inline(tokens: Token[] = [], marks: AdfMark[] = []): AdfNode[] {
         return [];
       case "br":
         return [{ type: "hardBreak" }];
+      case "escape":
+        // Before any other sign a backslash is part of a pattern, as in `a\|b` and `\$HOME`.
+        return text(/[|$(){}/^?"'&;]/.test(token.text) ? token.raw : token.text, marks);
       case "codespan":
         return text(token.text, [{ type: "code" }, ...marks.filter(({ type }) => type === "link")]);
       case "link":

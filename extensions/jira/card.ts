@@ -4,7 +4,6 @@ import { mkdtemp } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type ExtensionContext, formatSize } from "@earendil-works/pi-coding-agent";
-import { isRecord } from "../../lib/base/schema.ts";
 import { asData, count, fenced, messageOf, oneLine, stripControls } from "../../lib/base/text.ts";
 import { criteriaOf } from "../../lib/domain/criteria/find.ts";
 import { fitImage, type Parts } from "../../lib/domain/images/fit.ts";
@@ -13,14 +12,13 @@ import type { Dock } from "../../lib/session/dock.ts";
 import { writePrivate } from "../../lib/session/store.ts";
 import { labelOf } from "./attachments.ts";
 import type { Jira } from "./client.ts";
-import { type Card, fetchCard, isDocument } from "./fetch-card.ts";
+import { type Card, fetchCard } from "./fetch-card.ts";
+import { filledFields } from "./filled-fields.ts";
 import { cutShort, RESTRICTED } from "./prompt.ts";
 import type { Answer, Issue, Person } from "./types.ts";
 import { cardLimits, commentLimit } from "./visibility.ts";
 
 const MAX_CHARACTERS = 100_000;
-/** What Jira keeps in text fields for itself: the rank, serialised objects, and counters. */
-const BOOKKEEPING = /^(\d\|\w+:|\{(\}|\w+=)|com\.atlassian\.|\d+_\*:\*_)/;
 
 export interface ShownCard extends Answer<"get"> {
   text: string;
@@ -45,7 +43,7 @@ export async function getCard(
   const { key, fields = {} } = card.issue;
   const images = await fitImages(dock, ctx, card);
   const description = stripControls(card.read(fields.description));
-  const filled = filledFields(card);
+  const filled = filledFields(card, jira.guard.mask);
   const url = jira.urlOf(key);
   const whole = jira.guard.mask(stripControls(cardText(card, url, description, filled)));
   const text = whole.slice(0, MAX_CHARACTERS).toWellFormed();
@@ -86,15 +84,6 @@ async function fitImages(dock: Dock, ctx: Pick<ExtensionContext, "model" | "sign
     }
   }
   return parts;
-}
-
-function filledFields({ issue: { fields = {}, names = {} }, read }: Card): [name: string, text: string][] {
-  return Object.entries(fields).flatMap(([id, given]): [string, string][] => {
-    if (!id.startsWith("customfield_") && id !== "environment") return [];
-    const value = isRecord(given) && typeof given.value === "string" ? given.value : given;
-    const text = isDocument(value) || (typeof value === "string" && !BOOKKEEPING.test(value)) ? read(value) : "";
-    return text ? [[oneLine(names[id] ?? id), stripControls(text)]] : [];
-  });
 }
 
 function cardText(card: Card, url: string, description: string, filled: [string, string][]): string {

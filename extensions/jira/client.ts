@@ -158,7 +158,9 @@ export class Jira {
   /** Jira's own words for an error. A proxy may quote our request back. */
   #reason(reply: HttpReply): string {
     const { errorMessages = [], errors, message = [] } = jsonOf(reply) ?? {};
-    const byField = Object.entries(isRecord(errors) ? errors : {}).map(([field, why]) => `${field}: ${why}`);
+    const byField = Object.entries(isRecord(errors) ? errors : {}).map(
+      ([field, why]) => `${field}: ${typeof why === "string" ? why : JSON.stringify(why)}`,
+    );
     const words = [errorMessages, byField, message].flat().join("; ");
     return oneLine(this.guard.mask(words), 1000);
   }

@@ -1,10 +1,10 @@
 // Everything about a card in two round trips: the card and its latest comments, then all the rest at once.
 import pLimit from "p-limit";
-import { isRecord } from "../../lib/base/schema.ts";
 import { adfToMarkdown } from "./adf-read.ts";
 import { type FetchedAttachment, fetchAttachments, fetchMediaIds, labelOf, mediaIdsInHtml } from "./attachments.ts";
 import type { Jira } from "./client.ts";
-import type { AdfNode, Attachment, Comment, Issue, RichText } from "./types.ts";
+import type { Attachment, Comment, Issue, RichText } from "./types.ts";
+import { isDocument } from "./values.ts";
 import { wikiToMarkdown } from "./wiki.ts";
 
 const MAX_COMMENTS = 1000;
@@ -23,10 +23,6 @@ export interface Card {
 interface Page {
   comments: Comment[];
   total?: number;
-}
-
-export function isDocument(value: unknown): value is AdfNode {
-  return isRecord(value) && value.type === "doc";
 }
 
 export async function fetchCard(jira: Jira, key: string, { download = true } = {}): Promise<Card> {

@@ -230,3 +230,36 @@ test("at the gate reading is harmless and writing is not", async (t) => {
   failed(await pi.tool("read", { path: pi.data("jira.json") }), /./);
   assert.equal(pi.screen.dialogs.length, 4);
 });
+
+for (const kind of ["cloud", "dc"]) {
+  test(`every filled field is shown, and Jira's own noise is not: ${kind}`, async (t) => {
+    const self = "https://a.example/rest/1";
+    const option = (value, more) => ({ self, id: "1", value, ...more });
+    const sprint =
+      kind === "dc"
+        ? "com.atlassian.greenhopper.service.sprint.Sprint@1f[id=1,rapidViewId=2,state=ACTIVE,name=Week 3,goal=]"
+        : { id: 1, boardId: 2, name: "Week 3", state: "active" };
+    const shown = [
+      ["customfield_20", 0, "0"],
+      ["components", ["API", "UI"].map((name) => ({ self, name })), "API, UI"],
+      ["fixVersions", [{ self, name: "2.1", released: false }], "2.1"],
+      ["resolution", { self, name: "Won't Do", description: "No work" }, "Won't Do"],
+      ["customfield_21", [sprint], "Week 3 (active)"],
+      ["customfield_22", [option("iOS"), option("Web")], "iOS, Web"],
+      ["customfield_23", option("Europe", { child: option("Oslo") }), "Europe > Oslo"],
+      ["reporter", { self, name: "ada", displayName: "Ada", emailAddress: "ada@example.com" }, "Ada"],
+      ["duedate", "2026-03-01", "2026-03-01"],
+      ["timetracking", { timeSpent: "2h", timeSpentSeconds: 7200 }, "timeSpent: 2h"],
+      ["worklog", { total: 2, worklogs: [] }, "2 entries, not shown"],
+      ["customfield_24", { score: { reach: 3 }, ok: false }, "score: reach: 3; ok: false"],
+    ];
+    const noise = { workratio: -1, timespent: 7200, votes: { votes: 0 }, versions: [], customfield_30: "0|i0001:" };
+    const fields = { ...Object.fromEntries(shown), ...noise, customfield_31: "{}", customfield_32: { errors: [] } };
+    const pi = await jiraSession(t, { kind, cards: { [key]: { summary: "s", fields } } });
+    const { text } = await pi.ask("get", { key });
+    assert.deepEqual(
+      text.split("\n").slice(4, -1),
+      shown.map(([id, , value]) => `${id}: ${value}`),
+    );
+  });
+}

@@ -87,6 +87,51 @@ test("code-like prose is written as it is, and structure as structure", () => {
   assert.throws(() => markdownToAdf(`${">".repeat(9000)}a`), /nested more than 40/);
 });
 
+test("patterns and paths stay as typed, beside Markdown that still formats", () => {
+  const typed = String.raw`Delete *.log and tmp/* first
+__init__.py, __main__ and a_b_c in src/__tests__/_x_.ts
+**/*.ts and **/*.js, or src/**/a and **/b/**
+C:\dir\_x and C:\*.* and \\server\share\ and dir\_y
+~/a ~/b <T> 2*3*4 (a+b)*(c+d)*e x**2 + y**2
+*_test.go and test_* and .*foo.* and ^\d+\.\d+$
+SELECT *, count(*) and *.{a,b} or *.*
+grep a\|b \$HOME`;
+  const nodesOf = (source) => markdownToAdf(source).content[0].content;
+  const marked = (source) => nodesOf(source).flatMap(({ text, marks }) => (marks ? `${marks[0].type} ${text}` : []));
+  for (const line of typed.split("\n")) {
+    const source = `*a* ${line} **b c** _d_`;
+    assert.deepEqual(marked(source), ["em a", "strong b c", "em d"], line);
+    assert.equal(adfToMarkdown(markdownToAdf(source), String), `*a* ${line} **b c** *d*`);
+  }
+  assert.deepEqual(
+    marked("**.env** *Done.* __two words__ **a**/**b** (*c*) ~~d~~ \\*e\\* `*.x\\` **/ps** 这**是**的"),
+    [
+      ...["strong .env", "em Done.", "strong two words", "strong a", "strong b", "em c", "strike d", "code *.x\\"],
+      ...["strong /ps", "strong 是"],
+    ],
+  );
+  assert.equal(nodesOf("https://a.example/_x/__y__")[0].marks[0].attrs.href, "https://a.example/_x/__y__");
+  assert.equal(
+    adfToWiki(markdownToAdf("*.log tmp/* __init__.py f(x) &lt; -v")),
+    String.raw`\*.log tmp/* \_\_init_\_.py f\(x) &amp;lt; \-v`,
+  );
+});
+
+test("an unknown node gives its text, whatever shape that has", () => {
+  for (const odd of [
+    { text: { value: "kept" } },
+    { attrs: { text: { en: "kept" } } },
+    { attrs: { title: adf("kept") } },
+    { attrs: { label: ["kept"] } },
+    { attrs: { formula: "kept" } },
+    { content: "kept" },
+    { content: [null, text("kept")] },
+  ]) {
+    for (const type of ["hologram", "inlineHologram"]) assert.match(read({ type, ...odd }), /^(?!.*object).*kept/);
+  }
+  assert.equal(read({ type: "status", attrs: { text: { text: "kept" } } }), "[kept]");
+});
+
 test("Data Center's markup is written with text escaped, and read without misleading signs", () => {
   const source = "## T\n\n**b** `x[0]` {a} a_b C:\\dir [l](https://a.example)\n\n1. a\n   - b\n\n```java\nf();\n```";
   assert.equal(

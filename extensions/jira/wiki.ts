@@ -8,6 +8,8 @@ const LANGUAGES =
   /^(bash|c|c#|c\+\+|cpp|css|go|groovy|html|java|javascript|js|json|php|python|ruby|scala|sh|sql|swift|xml|yaml)$/;
 /** Brackets always; an effect's sign only where it could open one, so that `snake_case` and `a - b` stay as they are. */
 const MARKUP = /[{}[\]|]|(?<![\p{L}\p{N}])[*_+-](?=\S)|[\^~!](?=\S)|\?(?=\?)|^[*#-](?= )|^#|(?<=^(?:h[1-6]|bq))\./gu;
+/** Jira draws these as icons, also in `f(x)`. */
+const ICONS = /\((?=(?:[ynix/?]|\0?[!+-]|\0?\*[rgby]?|on|off|flag|flagoff)\))|[:;](?=\))|:(?=[(PD](?![\p{L}\p{N}]))/gu;
 
 export function adfToWiki(node: AdfNode, bullets = ""): string {
   const inner = (gap: string, lead = bullets): string =>
@@ -59,7 +61,12 @@ function code(text: string, language: string): string {
 }
 
 function escaped(text: string): string {
-  return text.replace(MARKUP, "\0$&").replaceAll("\\", "&#92;").replaceAll("\0", "\\");
+  return text
+    .replace(/&(?=#?\w+;)/g, "&amp;")
+    .replace(MARKUP, "\0$&")
+    .replace(ICONS, "\0$&")
+    .replaceAll("\\", "&#92;")
+    .replaceAll("\0", "\\");
 }
 
 function textWithMarks({ text = "", marks = [] }: AdfNode): string {
@@ -83,6 +90,7 @@ export function wikiToMarkdown(wiki: string, nameFile: (filename: string) => str
       .replace(/^\{panel:[^}\n]*?title=([^|}\n]+)[^}\n]*\}/gm, "### $1\n")
       .replace(/^\|\|.*\|\| *$/gm, (row) => `${row.replaceAll("||", "|")}\n|---|`)
       .replace(/\\\[([ x])\\\]/g, "[$1]")
+      .replaceAll("&#92;", "\\")
       .replace(/!([^\s!|][^!|\n]*)(?:\|[^!\n]*)?!|\[\^([^\]\n]+)\]/g, (all, a, b) => nameFile(a ?? b) ?? all);
   return wiki
     .replace(/\r\n?/g, "\n")
