@@ -22,3 +22,7 @@ export function readItFirst(path: string, lines?: { first: number; last: number 
 export function cannotBeRead(path: string, why: string): string {
   return `This would replace ${path}, whose content git does not have and the model cannot read: ${why}. To keep that content, move the file to another name first.`;
 }
+
+export function wouldLoseBytes(path: string): string {
+  return `Not written: ${path} is not UTF-8, and content has U+FFFD where it has characters that you could not read. Use edit, which keeps their bytes.`;
+}

@@ -1,5 +1,6 @@
 // The rule that keeps `write` from replacing uncommitted work of the user's that the model has not seen.
-import { readFile } from "node:fs/promises";
+import { isUtf8 } from "node:buffer";
+import { readFile, stat } from "node:fs/promises";
 import { DEFAULT_MAX_BYTES } from "@earendil-works/pi-coding-agent";
 import { isInside, tryLstat } from "../../../lib/base/paths.ts";
 import type { Dock } from "../../../lib/session/dock.ts";
@@ -10,7 +11,7 @@ import { committedText, isStoredIn } from "../../../lib/work/git/stored-file.ts"
 import { enclosingLaneRoot } from "../../../lib/work/sandbox/lane-folders.ts";
 import { projectOf } from "../../../lib/work/sandbox/project.ts";
 import { isTrustedByUser } from "../../../lib/work/trust/trusted.ts";
-import { cannotBeRead, readItFirst } from "../prompt.ts";
+import { cannotBeRead, readItFirst, wouldLoseBytes } from "../prompt.ts";
 import { historyOf } from "./history.ts";
 import { unseenLines } from "./lines.ts";
 import { CLOCK_LAG_MS, isAbout, originOf } from "./origin.ts";
@@ -21,12 +22,21 @@ const MAX_BYTES_TO_COMPARE = 8 << 20;
 
 export async function judgeWrite(dock: Dock, facts: Facts): Promise<Verdict | undefined> {
   const [path] = facts.writes;
+  if (path && (await losesBytes(path, String(facts.input.content))))
+    return { outcome: "block", reason: wouldLoseBytes(String(facts.input.path)) };
   if (!path || inOwnWorktree(dock, facts)) return undefined;
   const judged = stampOf(path);
   const verdict = await verdictOn(dock, facts, path);
   const remember = ({ isError }: { isError: boolean }): undefined =>
     void (isError || written(dock).set(path, stampOf(path)));
   return { ...verdict, changedMeanwhile: () => stampOf(path) !== judged, decided: () => ({ after: remember }) };
+}
+
+/** `read` shows U+FFFD for a byte that is not UTF-8, and a model copies what it was shown. */
+async function losesBytes(path: string, content: string): Promise<boolean> {
+  const stats = content.includes("\ufffd") ? await stat(path).catch(() => undefined) : undefined;
+  if (!stats?.isFile() || stats.size > MAX_BYTES_TO_COMPARE) return false;
+  return !isUtf8(await readFile(path).catch(() => Buffer.alloc(0)));
 }
 
 /** A lane's worktree holds only copies of the user's files. */

@@ -23,6 +23,14 @@ async function open(t, features, options) {
   return pi;
 }
 
+test("write does not put U+FFFD in place of the bytes of a file that is not UTF-8", async (t) => {
+  const pi = await open(t, []);
+  await pi.save({ old: Buffer.from("caf\xe9\n", "latin1") });
+  await pi.tool("read", { path: "old" });
+  assert.match((await pi.tool(...write("old", "caf\ufffd\nmore\n"))).text, /Not written: old is not UTF-8/);
+  assert.equal((await pi.tool(...write("old", "café\n"))).isError, false);
+});
+
 for (const [where, features, options] of [
   ["in git", [], {}],
   ["outside git", [], { committed: null }],

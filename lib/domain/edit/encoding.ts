@@ -8,8 +8,7 @@ export interface Decoded {
    * bytes.
    */
   escaped: string;
-  /** `mixed` is UTF-8 with stray bytes. Latin-1 is a part of Windows-1252. */
-  encoding: "utf-8" | "windows-1252" | "mixed";
+  isUtf8: boolean;
 }
 
 const SURROGATE_BASE = 0xdc00;
@@ -31,16 +30,14 @@ export function decode(bytes: Buffer): Decoded {
   if (bytes.includes(0) && (!utf8 || start.filter((byte) => byte === 0).length * 10 > start.length)) {
     throw new Error("It is binary, or UTF-16 without a byte order mark. Use a program made for its format.");
   }
-  let encoding: Decoded["encoding"] = utf8 ? "utf-8" : "windows-1252";
   const text = utf8
     ? bytes.toString()
     : bytes.toString("latin1").replace(SEQUENCE_OR_BYTE, (found) => {
         if (found.length === 1) return String.fromCharCode(SURROGATE_BASE + found.charCodeAt(0));
-        encoding = "mixed";
         return Buffer.from(found, "latin1").toString();
       });
   const bom = text.startsWith("\ufeff") ? "\ufeff" : "";
-  return { bom, escaped: text.slice(bom.length), encoding };
+  return { bom, escaped: text.slice(bom.length), isUtf8: utf8 };
 }
 
 export function encode(escaped: string): Buffer {
@@ -57,17 +54,4 @@ export function encode(escaped: string): Buffer {
 export function displayText(escaped: string): string {
   if (escaped.isWellFormed()) return escaped;
   return escaped.replace(ESCAPED_BYTES, (byte) => HIGH_HALF.charAt(byte.charCodeAt(0) - SURROGATE_BASE - 0x80));
-}
-
-/**
- * Turns each non-ASCII character into its escaped Windows-1252 byte. Throws for a character that Windows-1252 lacks.
- */
-export function asWindows1252(text: string): string {
-  return text.replace(NOT_ASCII, (char) => {
-    const at = HIGH_HALF.indexOf(char);
-    if (at >= 0) return String.fromCharCode(SURROGATE_BASE + 0x80 + at);
-    throw new Error(
-      `The file is not UTF-8, and Windows-1252 has no "${char}". Write it as an escape, or convert the file to UTF-8 first.`,
-    );
-  });
 }

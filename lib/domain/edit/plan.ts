@@ -1,9 +1,10 @@
 // What a list of edits does to a file's bytes. Nothing here reads or writes.
 import { asData, count, listSome, messageOf } from "../../base/text.ts";
-import { asWindows1252, type Decoded, decode, displayText, encode } from "./encoding.ts";
+import { type Decoded, decode, displayText, encode } from "./encoding.ts";
 import { type Found, findMatches, MAX_MATCHES, type Span } from "./find.ts";
 import { indentKind, indentWith } from "./indentation.ts";
 import { keepSpelling, type Piece } from "./keep-spelling.ts";
+import { checkWholeCharacters, inBytesOf, isIso2022 } from "./legacy.ts";
 import { endingAt, lineCounter } from "./lines.ts";
 import { excerpt, nearestTextHint } from "./nearest.ts";
 
@@ -36,6 +37,7 @@ export function planEdits(bytes: Buffer, edits: readonly Edit[]): Plan {
     throw new Error(`A call takes 1 to ${count(MAX_EDITS, "edit")}, and this one has ${edits.length}.`);
   }
   const original = decode(bytes);
+  original.isUtf8 &&= !isIso2022(original.escaped);
   let { escaped } = original;
   let changes: Change[] = [];
   const notes: string[] = [];
@@ -56,7 +58,7 @@ export function planEdits(bytes: Buffer, edits: readonly Edit[]): Plan {
   return { after, oldText: displayText(original.escaped), newText: displayText(escaped), changes, notes };
 }
 
-function replacement({ bom, escaped, encoding }: Decoded, edit: Edit): Span & { text: string; remarks: string[] } {
+function replacement({ bom, escaped, isUtf8 }: Decoded, edit: Edit): Span & { text: string; remarks: string[] } {
   // pi's `read` may show the BOM, so a model may copy it. The file keeps its own.
   const copiedBom = edit.oldText.startsWith("\ufeff") && (bom !== "" || !escaped.includes("\ufeff"));
   const oldText = copiedBom ? edit.oldText.slice(1) : edit.oldText;
@@ -79,7 +81,7 @@ function replacement({ bom, escaped, encoding }: Decoded, edit: Edit): Span & { 
   if (!matched.isWellFormed() && fresh.some((piece) => piece.text.includes("\ufffd"))) {
     const real = asData("file", excerpt(displayText(escaped), span, oldText));
     throw new Error(
-      `newText has U+FFFD, which would destroy a byte that is not UTF-8. Leave that character out of the edit, or write it as it reads in Windows-1252:\n${real}`,
+      `newText has U+FFFD, which would destroy a byte that is not UTF-8. Leave that character out of the edit. Here each such byte is shown as in Windows-1252:\n${real}`,
     );
   }
   const remarks = normalization
@@ -88,15 +90,9 @@ function replacement({ bom, escaped, encoding }: Decoded, edit: Edit): Span & { 
   // The lines that are kept have the file's indentation, so the new ones must have it too.
   const kind = kindOf(matched);
   if (tabWidth && kind && kind !== kindOf(oldText)) reindent(pieces, midLine, (it) => indentWith(kind, it, tabWidth));
-  if (encoding !== "utf-8" && fresh.some((piece) => /\P{ASCII}/u.test(piece.text))) {
-    remarks.push(
-      `The file is not valid UTF-8. newText was written as ${encoding === "mixed" ? "UTF-8" : "Windows-1252"}.`,
-    );
-  }
-  for (const piece of fresh) {
-    piece.text = withEnding(encoding === "windows-1252" ? asWindows1252(piece.text.normalize("NFC")) : piece.text);
-  }
+  for (const piece of fresh) piece.text = withEnding(isUtf8 ? piece.text : inBytesOf(matched, oldText, piece.text));
   text = pieces.map((piece) => piece.text).join("");
+  if (!isUtf8) checkWholeCharacters(escaped, start, end, text);
   const given = kindOf(text);
   const usual = given && indentKind(escaped);
   if (usual && usual !== given) remarks.push(`Warning: newText is indented with ${given}, but the file with ${usual}.`);
