@@ -8,6 +8,7 @@ import {
   type AuthMethod,
   agent,
   type ClientCapabilities,
+  type InitializeRequest,
   type InitializeResponse,
   type McpServer,
   type NewSessionRequest,
@@ -20,12 +21,11 @@ import { SessionManager } from "@earendil-works/pi-coding-agent";
 import { lazy } from "../lib/base/lazy.ts";
 import { messageOf, oneLine } from "../lib/base/text.ts";
 import { manifest, PACKAGE } from "../lib/host/package.ts";
-import { ClientChannel } from "./client-channel.ts";
+import { showsByKind } from "./by-kind.ts";
+import { ClientChannel, type ClientTraits } from "./client-channel.ts";
 import { invalidParams } from "./errors.ts";
-import { withCheckedImages } from "./images.ts";
 import { log } from "./log.ts";
 import type { Options } from "./options.ts";
-import { readPrompt } from "./prompt.ts";
 import { findSaved, rememberEmptyThread, sessionDirOf } from "./saved.ts";
 import { makeSession } from "./session.ts";
 import { type SessionFactory, Thread } from "./thread.ts";
@@ -41,7 +41,7 @@ export class Agent {
    */
   readonly #pendingById = new Map<string, Promise<unknown>>();
   readonly #make: SessionFactory;
-  #capabilities: ClientCapabilities = {};
+  #traits: ClientTraits = { capabilities: {}, byKind: false };
   #closing = false;
 
   constructor(flags: Map<string, string>) {
@@ -55,7 +55,7 @@ export class Agent {
 
   app(): AgentApp {
     return agent({ name: manifest.name })
-      .onRequest("initialize", ({ params }) => this.#initialize(params.clientCapabilities ?? {}))
+      .onRequest("initialize", ({ params }) => this.#initialize(params))
       .onRequest("authenticate", ({ params }) => {
         // Each new thread reads the credentials afresh, so there is nothing to do.
         if (params.methodId !== LOGIN.id) throw invalidParams("Log in with `pi-drydock-acp --setup` in a terminal.");
@@ -73,7 +73,7 @@ export class Agent {
       )
       .onRequest("session/prompt", ({ params, signal }) =>
         withProtocolErrors(async () => ({
-          stopReason: await this.#thread(params.sessionId).prompt(withCheckedImages(readPrompt(params.prompt)), signal),
+          stopReason: await this.#thread(params.sessionId).prompt(params.prompt, signal),
         })),
       )
       .onRequest("session/set_mode", ({ params }) =>
@@ -93,8 +93,9 @@ export class Agent {
     await Promise.allSettled([...ids].map((id) => this.#serialized(id, () => this.#close(id))));
   }
 
-  #initialize(capabilities: ClientCapabilities): InitializeResponse {
-    this.#capabilities = capabilities;
+  #initialize({ clientCapabilities, clientInfo }: InitializeRequest): InitializeResponse {
+    const capabilities = clientCapabilities ?? {};
+    this.#traits = { capabilities, byKind: showsByKind(clientInfo) };
     return {
       protocolVersion: PROTOCOL_VERSION,
       agentInfo: { name: "pi-drydock-acp", title: "pi with pi-drydock", version: manifest.version },
@@ -160,7 +161,7 @@ export class Agent {
     if (this.#closing) throw new Error("The agent is ending.");
     if (this.#threads.size >= MAX_THREADS) throw new Error(`${MAX_THREADS} threads are open. Close one first.`);
     const id = manager.getSessionId();
-    const thread = new Thread(new ClientChannel(id, client, this.#capabilities), manager, servers, this.#make);
+    const thread = new Thread(new ClientChannel(id, client, this.#traits), manager, servers, this.#make);
     await thread.start();
     this.#threads.set(id, thread);
     return thread;

@@ -11,8 +11,9 @@ import type { Approval } from "../lib/work/gate/approval.ts";
 import type { Choice } from "../lib/work/gate/rule.ts";
 import { toolsOf } from "../lib/work/gate/toolbox.ts";
 import { describeCall, type ToolCalls, textContent } from "./calls.ts";
-import { asMarkdown, type ClientChannel } from "./client-channel.ts";
+import type { ClientChannel } from "./client-channel.ts";
 import { diffOf, hunksIn, MAX_DIFF_BYTES, textAt } from "./diffs.ts";
+import { asMarkdown } from "./markdown.ts";
 
 const KINDS: Record<Choice["effect"], PermissionOptionKind> = {
   allow: "allow_once",

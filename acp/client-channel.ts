@@ -5,21 +5,30 @@ import type {
   ClientCapabilities,
   CreateElicitationRequest,
   ElicitationSchema,
-  PermissionOption,
   RequestPermissionRequest,
   SessionUpdate,
   ToolCallUpdate,
 } from "@agentclientprotocol/sdk";
-import { fenced, messageOf, oneLine, stripControls } from "../lib/base/text.ts";
+import { count, messageOf, oneLine } from "../lib/base/text.ts";
 import type { FormValues } from "../lib/ui/editor.ts";
+import { askByKind, type Option } from "./by-kind.ts";
 import { log } from "./log.ts";
+import { asMarkdown } from "./markdown.ts";
 
-export type Option = Omit<PermissionOption, "optionId">;
+export interface ClientTraits {
+  capabilities: ClientCapabilities;
+  /** See by-kind.ts. Such a client also drops the messages and calls that come between prompts. */
+  byKind: boolean;
+}
+
+const SHOWN_IN_CHAT = /^(agent_|tool_call|plan$)/;
+const MAX_MISSED = 10_000;
 
 export class ClientChannel {
   readonly hasForms: boolean;
+  readonly byKind: boolean;
   unshown = 0;
-  /** Resolves when a question has to wait for `open`. */
+  /** Resolves when a question has to wait for a prompt. */
   readonly wanted = Promise.withResolvers<void>();
   /**
    * While this is true, new questions are answered as dismissed without being shown, since a cancelled command may
@@ -28,7 +37,12 @@ export class ClientChannel {
   isCancelled = (): boolean => false;
   readonly #id: string;
   readonly #client: AgentContext;
-  readonly #opened = Promise.withResolvers<void>();
+  /** Resolves when a prompt begins, and is replaced when the last one ends. */
+  #prompted = Promise.withResolvers<void>();
+  #prompts = 0;
+  /** What waits for the next prompt, and how many more updates there were no room for. */
+  #missed: SessionUpdate[] = [];
+  #dropped = 0;
   /**
    * Updates wait here until `open`, since a client knows a thread only once we have answered the request that opened
    * it.
@@ -36,21 +50,38 @@ export class ClientChannel {
   #held: SessionUpdate[] | undefined = [];
   #questions = new AbortController();
 
-  constructor(id: string, client: AgentContext, capabilities: ClientCapabilities) {
+  constructor(id: string, client: AgentContext, { capabilities, byKind }: ClientTraits) {
+    this.byKind = byKind;
     this.#id = id;
     this.#client = client;
     this.hasForms = Boolean(capabilities.elicitation?.form);
   }
 
   open(): void {
-    for (const update of this.#held ?? []) this.sendNow(update);
+    const held = this.#held ?? [];
     this.#held = undefined;
-    this.#opened.resolve();
+    for (const update of held) this.send(update);
+  }
+
+  /** Questions are sent only while a prompt is open, since a client need not show one at another time. */
+  async duringPrompt<T>(work: () => Promise<T>): Promise<T> {
+    this.#prompts++;
+    for (const update of this.#missed.splice(0)) this.send(update);
+    if (this.#dropped > 0) this.say(`${count(this.#dropped, "update")} left out. Load the thread to see it all.`);
+    this.#dropped = 0;
+    this.#prompted.resolve();
+    try {
+      return await work();
+    } finally {
+      if (--this.#prompts === 0) this.#prompted = Promise.withResolvers();
+    }
   }
 
   send(update: SessionUpdate): void {
     if (this.#held) this.#held.push(update);
-    else this.sendNow(update);
+    else if (!this.byKind || this.#prompts > 0 || !SHOWN_IN_CHAT.test(update.sessionUpdate)) this.sendNow(update);
+    else if (this.#missed.length < MAX_MISSED) this.#missed.push(update);
+    else this.#dropped++;
   }
 
   /** For history, which precedes the answer to `session/load`. */
@@ -77,16 +108,24 @@ export class ClientChannel {
 
   /** The index of the option that the user took. */
   permission(toolCall: ToolCallUpdate, offered: Option[], signal?: AbortSignal): Promise<number | undefined> {
+    const request = (call: ToolCallUpdate, some: Option[]): Promise<number | undefined> =>
+      this.#ask(toolCall.title ?? "", signal, (cancel) => this.#requestPermission(call, some, cancel));
+    if (!this.byKind) return request(toolCall, offered);
+    return askByKind(toolCall, offered, request, (markdown) => this.send(ownMessage(markdown)));
+  }
+
+  async #requestPermission(
+    toolCall: ToolCallUpdate,
+    offered: Option[],
+    cancellationSignal: AbortSignal,
+  ): Promise<number | undefined> {
     const options = offered.map((option, index) => ({ ...option, optionId: String(index) }));
-    return this.#ask(toolCall.title ?? "", signal, async (cancellationSignal) => {
-      const request: RequestPermissionRequest = { sessionId: this.#id, toolCall, options };
-      const { outcome } = await this.#client.request("session/request_permission", request, { cancellationSignal });
-      if (outcome.outcome !== "selected") return undefined;
-      const index = options.findIndex(({ optionId }) => optionId === outcome.optionId);
-      if (index === -1)
-        throw new Error(`the client answered "${oneLine(outcome.optionId, 40)}", which was not offered`);
-      return index;
-    });
+    const request: RequestPermissionRequest = { sessionId: this.#id, toolCall, options };
+    const { outcome } = await this.#client.request("session/request_permission", request, { cancellationSignal });
+    if (outcome.outcome !== "selected") return undefined;
+    const index = options.findIndex(({ optionId }) => optionId === outcome.optionId);
+    if (index === -1) throw new Error(`the client answered "${oneLine(outcome.optionId, 40)}", which was not offered`);
+    return index;
   }
 
   /**
@@ -143,10 +182,16 @@ export class ClientChannel {
     cancel.addEventListener("abort", giveUp);
     this.wanted.resolve();
     try {
-      return await Promise.race([
-        withdrawn,
-        this.#opened.promise.then(() => (cancel.aborted ? undefined : request(cancel))),
-      ]);
+      for (;;) {
+        if (this.#prompts === 0 && !this.byKind)
+          this.say(`A question waits for your next message: ${oneLine(title, 80)}`);
+        while (this.#prompts === 0 && !cancel.aborted) await Promise.race([withdrawn, this.#prompted.promise]);
+        if (cancel.aborted) return undefined;
+        const askedIn = this.#prompted;
+        const answer = await Promise.race([withdrawn, request(cancel)]);
+        // When a prompt ends, such a client dismisses the questions that are open, though the user has not.
+        if (answer !== undefined || !this.byKind || askedIn === this.#prompted) return answer;
+      }
     } catch (error) {
       if (cancel.aborted) return undefined;
       this.unshown++;
@@ -163,12 +208,4 @@ export class ClientChannel {
 export function ownMessage(markdown: string): SessionUpdate {
   const content = { type: "text" as const, text: `\n\n${markdown}\n\n` };
   return { sessionUpdate: "agent_message_chunk", messageId: randomUUID(), content };
-}
-
-/** Plain text, such that Markdown keeps its lines and columns and hides none of it. */
-export function asMarkdown(given: string): string {
-  const text = stripControls(given).trimEnd();
-  if (/^[ \t]|\S {2,}\S|```/m.test(text)) return fenced(text);
-  const escaped = text.replace(/`[^`\n]*`|[<*\\]|_(?=_)|(?<=_)_|\](?=\()/g, (it) => (it.length > 1 ? it : `\\${it}`));
-  return escaped.replace(/(?<=.)\n(?=.)/g, "  \n");
 }

@@ -1,4 +1,5 @@
 import { RequestError } from "@agentclientprotocol/sdk";
+import { oneLine } from "../lib/base/text.ts";
 
 export function invalidParams(why: string): RequestError {
   return RequestError.invalidParams(undefined, why);
@@ -9,4 +10,22 @@ export function noModelError(): RequestError {
     undefined,
     "pi has no model that it can use. Run `pi-drydock-acp --setup` in a terminal to log in.",
   );
+}
+
+/** How providers, and pi for them, say that a key or a login is missing, wrong or too old. */
+const LOGIN_FAILURES = [
+  /(^|\(|\b(?:status|code|error|http)\W{0,3})401\b/i,
+  /\b(authentication[_ ](error|failed)|unauthenticated|invalid_grant|ExpiredToken|UnrecognizedClient)/i,
+  /\b(invalid|incorrect|expired|revoked|missing|no)[_ ](x-)?(api[_ -]?key|(access|bearer|refresh|auth\w*)[_ ]token)\b/i,
+  /\b(api[_ -]?key|(access|bearer|refresh|security|sso|o?auth\w*)[_ ]token|credentials?)\b[^.\n]{0,40}(expired|revoked|invalid|not valid)/i,
+  /\b(token|key)[_ ](is |has )?expired|\boauth\b.{0,20}refresh failed|failed to refresh\b.{0,20}token/i,
+];
+/** A login that could not be checked is not one that was refused. */
+const OUTAGE = /fetch failed|ECONN|ENOTFOUND|ETIMEDOUT|timed out|(^|\(|\bstatus\W{0,3})(429|5\d\d)\b/i;
+
+/** The error that lets an editor offer its login, if that is what the failure needs. */
+export function loginErrorOf(failure: string): RequestError | undefined {
+  if (OUTAGE.test(failure) || !LOGIN_FAILURES.some((words) => words.test(failure))) return undefined;
+  const next = "Log in again with `pi-drydock-acp --setup` in a terminal, or replace the key.";
+  return RequestError.authRequired(undefined, `${oneLine(failure, 2000)}\n${next}`);
 }

@@ -5,7 +5,8 @@ import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { stripControls } from "../lib/base/text.ts";
 import { expandedSkillAsCommand } from "../lib/host/session-file.ts";
 import { ToolCalls } from "./calls.ts";
-import { asMarkdown, ownMessage } from "./client-channel.ts";
+import { ownMessage } from "./client-channel.ts";
+import { asMarkdown } from "./markdown.ts";
 
 type Content = string | (TextContent | ImageContent)[];
 type Send = (update: SessionUpdate) => void;

@@ -6,6 +6,9 @@ import { endTrees } from "../lib/work/process/tree.mjs";
 import { FROM_CLIENT } from "./mcp-servers.ts";
 
 const SAFE_ENV = ["HOME", "LANG", "LC_ALL", "LOGNAME", "PATH", "SHELL", "TERM", "TMPDIR", "TZ", "USER"];
+/** What a server needs to reach the network from behind a company's proxy. */
+const NETWORK_ENV =
+  /^((https?|all|no)_proxy|NODE_(EXTRA_CA_CERTS|USE_(ENV_PROXY|SYSTEM_CA))|(NIX_)?SSL_CERT_(FILE|DIR)|(REQUESTS|CURL|AWS)_CA_BUNDLE|GIT_SSL_CA(INFO|PATH)|PIP_CERT|DENO_(CERT|TLS_CA_STORE)|UV_NATIVE_TLS|npm_config_(cafile|(https_|no)?proxy))$/i;
 
 export class Transports {
   readonly #lifeline = new Lifeline();
@@ -49,5 +52,7 @@ export class Transports {
 }
 
 function safeEnv(): NodeJS.ProcessEnv {
-  return Object.fromEntries(Object.entries(process.env).filter(([name]) => SAFE_ENV.includes(name)));
+  return Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => SAFE_ENV.includes(name) || NETWORK_ENV.test(name)),
+  );
 }

@@ -24,7 +24,7 @@ async function open(t, world, servers, { waitMs = 60_000, ...options } = {}) {
 }
 
 test("a client's values stay text and its server gets no keys, while the user's own work as in pi", async (t) => {
-  const world = await makeWorld(t, { env: { MODEL_KEY: "sk-model" } });
+  const world = await makeWorld(t, { env: { MODEL_KEY: "sk-model", no_proxy: "127.0.0.1", SSL_CERT_DIR: "/certs" } });
   const own = { command: process.execPath, args: [SERVER], env: { A: VARIABLE }, exposure: "direct" };
   writeFiles(world.agentDir, { "mcp.json": JSON.stringify({ mcpServers: { own } }) });
   world.write({ ".pi/mcp.json": JSON.stringify({ mcpServers: { project: own } }) });
@@ -40,6 +40,7 @@ test("a client's values stay text and its server gets no keys, while the user's 
   });
 
   const { env, cwd } = await pi.facts("my_files");
+  assert.deepEqual([env.no_proxy, env.SSL_CERT_DIR], ["127.0.0.1", "/certs"]);
   assert.deepEqual([env.a, env.b, env.MODEL_KEY, env.HOME], [VARIABLE, "!touch ran", undefined, world.home]);
   assert.equal(cwd, world.cwd);
   assert.equal((await pi.facts("my_files_2")).env.a, undefined);

@@ -12,12 +12,52 @@ export interface Prompt {
   attached: string;
 }
 
-export function readPrompt(blocks: ContentBlock[]): Prompt {
+/** How CodeCompanion attaches a file. */
+const SHARED_FILE = /^Sharing the following file as context: /;
+
+/** What the editor put around a command is attached, and is not taken for the command's arguments. */
+export function readPrompt(blocks: ContentBlock[], isCommand: (name: string) => boolean): Prompt {
+  const start = commandStart(blocks, isCommand);
+  const isContext = (block: ContentBlock, at: number): boolean => start >= 0 && (at < start || isSharedFile(block));
+  const own = join(blocks.filter((block, at) => !isContext(block, at)));
+  const context = join(blocks.filter(isContext), "\n\n");
+  const images = [...context.images, ...own.images];
+  if (!own.text.trim() && images.length === 0) throw invalidParams("The prompt is empty.");
+  // pi ends a command's name only at a space.
+  const command = own.text.trim().replace(/^(\/\S+)\s+/, "$1 ");
+  const named = context.text.trim() && `The user attached:\n${asData("attachment", context.text.trim())}`;
+  const attached = [named, context.attached, own.attached].filter(Boolean).join("\n\n");
+  return { text: command.startsWith("/") ? command : own.text, images, attached };
+}
+
+function isSharedFile(block: ContentBlock): boolean {
+  return block.type === "text" && SHARED_FILE.test(block.text);
+}
+
+/** The index of the block that begins a command, or -1. Editors put context first, and cut typed text at each mention. */
+function commandStart(blocks: ContentBlock[], isCommand: (name: string) => boolean): number {
+  let typed = -1;
+  let first = -1;
+  for (const [at, block] of blocks.entries()) {
+    if (block.type !== "text" || !block.text.trim() || isSharedFile(block)) continue;
+    if (first === -1) first = at;
+    const continuesSentence = typed >= 0 && blocks[at - 1]?.type !== "text" && /^[ \t]/.test(block.text);
+    if (!continuesSentence) typed = at;
+  }
+  const beginsCommand = (at: number): boolean => {
+    const block = blocks[at];
+    const name = block?.type === "text" && /^\s*\/(\S+)/.exec(block.text)?.[1];
+    return Boolean(name && isCommand(name));
+  };
+  return [first, typed].find(beginsCommand) ?? -1;
+}
+
+function join(blocks: ContentBlock[], gap = " "): Prompt {
   const images: ImageContent[] = [];
   const attached: string[] = [];
   let text = "";
   const add = (words: string): void => {
-    text += /\S$/.test(text) && /^\S/.test(words) ? ` ${words}` : words;
+    text += /\S$/.test(text) && /^\S/.test(words) ? gap + words : words;
   };
   for (const block of blocks) {
     if (block.type === "text") add(block.text);
@@ -36,10 +76,7 @@ export function readPrompt(blocks: ContentBlock[]): Prompt {
       add(place);
     } else throw invalidParams(`A prompt cannot hold ${block.type}. Send text, images or files.`);
   }
-  if (!text.trim() && images.length === 0) throw invalidParams("The prompt is empty.");
-  // pi ends a command's name only at a space.
-  const command = text.trim().replace(/^(\/\S+)\s+/, "$1 ");
-  return { text: command.startsWith("/") ? command : text, images, attached: attached.join("\n\n") };
+  return { text, images, attached: attached.join("\n\n") };
 }
 
 /** A file URL as its path, with the lines that it selects. */

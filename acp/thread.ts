@@ -1,7 +1,7 @@
 // One conversation in an editor. Its pi session is replaced by a reload; its id, folder and file stay.
 
 import { existsSync } from "node:fs";
-import type { McpServer, StopReason } from "@agentclientprotocol/sdk";
+import type { ContentBlock, McpServer, StopReason } from "@agentclientprotocol/sdk";
 import {
   type ExtensionCommandContextActions,
   type ExtensionFactory,
@@ -17,10 +17,12 @@ import type { Approver } from "../lib/work/gate/approval.ts";
 import type { ClientChannel } from "./client-channel.ts";
 import { invalidParams, noModelError } from "./errors.ts";
 import { replay } from "./history.ts";
+import { withCheckedImages } from "./images.ts";
 import { log } from "./log.ts";
 import { clientMcp } from "./mcp.ts";
 import { commandsOf, type Options, optionsOf, setOption } from "./options.ts";
-import type { Prompt } from "./prompt.ts";
+import { readPrompt } from "./prompt.ts";
+import { checkSize } from "./prompt-size.ts";
 import { forgetEmptyThread } from "./saved.ts";
 import { endSession, type LiveSession, type SessionOptions } from "./session.ts";
 import { askTrust, trustStatusOf } from "./trust.ts";
@@ -43,7 +45,7 @@ export class Thread {
   #live!: LiveSession;
   #turns!: Turns;
   #question: string | undefined;
-  /** Prompts wait for the start, the trust question and each other. */
+  /** Prompts wait for the start and each other. */
   #queue: Promise<unknown> = Promise.resolve();
   /** A session that is starting or being replaced. */
   #starting: Promise<unknown> = Promise.resolve();
@@ -65,14 +67,14 @@ export class Thread {
 
   async start(): Promise<void> {
     this.#starting = this.#load();
-    // An extension that asks as it starts can be answered only once the client knows the thread.
+    // An extension that asks as it starts can be answered only in the first prompt.
     await Promise.race([this.#starting, this.#channel.wanted.promise]);
     if (!(await hasModel(this.#live))) {
       await this.close();
       throw noModelError();
     }
     this.#queue = this.#starting
-      .then(() => this.#askTrustIfNeeded())
+      .then(() => this.#sync())
       .catch((error) => this.#channel.say(`Error: ${messageOf(error)}`));
   }
 
@@ -95,13 +97,15 @@ export class Thread {
     return options;
   }
 
-  async prompt(prompt: Prompt, request: AbortSignal): Promise<StopReason> {
+  async prompt(blocks: ContentBlock[], request: AbortSignal): Promise<StopReason> {
     const own = new AbortController();
     const cancel = (): void => this.cancel();
     request.addEventListener("abort", cancel);
     this.#prompts.add(own);
     const before = this.#queue;
-    const turn = Promise.race([before, aborted(own.signal)]).then(() => this.#run(prompt, own.signal));
+    const turn = this.#channel.duringPrompt(() =>
+      Promise.race([before, aborted(own.signal)]).then(() => this.#run(blocks, own.signal)),
+    );
     this.#queue = Promise.allSettled([before, turn]);
     try {
       return await turn;
@@ -135,15 +139,22 @@ export class Thread {
     if (!this.#live.dock.closing.aborted) await endSession(this.#live);
   }
 
-  async #run(prompt: Prompt, signal: AbortSignal): Promise<StopReason> {
+  async #run(blocks: ContentBlock[], signal: AbortSignal): Promise<StopReason> {
+    if (!signal.aborted)
+      await this.#askTrustIfNeeded(signal).catch((error) => this.#channel.say(`Error: ${messageOf(error)}`));
     if (signal.aborted) return "cancelled";
     if (this.#live.dock.closing.aborted) throw invalidParams("This thread did not reload. Open it again.");
+    const prompt = withCheckedImages(
+      readPrompt(blocks, (name) => commandsOf(this.#live).some((it) => it.name === name)),
+    );
+    checkSize(prompt, this.#live.session.model?.contextWindow ?? 0);
     if (!this.#isSaved && !prompt.text.startsWith("/")) this.#updates.title(prompt.text);
     try {
       if (prompt.text !== "/reload" || this.#live.session.extensionRunner.getCommand("reload")) {
         return await this.#turns.run(prompt, signal, () => this.#prompts.size > 1);
       }
       await this.#reload();
+      await this.#turns.attach(prompt.attached);
       this.#channel.say("Reloaded.");
       return signal.aborted ? "cancelled" : "end_turn";
     } finally {
@@ -211,10 +222,14 @@ export class Thread {
     await this.#askTrustIfNeeded();
   }
 
-  async #askTrustIfNeeded(): Promise<void> {
+  /** The question is asked once, unless the prompt is cancelled while it is open. */
+  async #askTrustIfNeeded(prompt?: AbortSignal): Promise<void> {
+    const question = this.#question;
+    if (this.#closed || !question) return;
+    this.#question = undefined;
+    const yes = await askTrust(this.#channel, this.#manager.getCwd(), question);
     if (this.#closed) return;
-    const yes = this.#question && (await askTrust(this.#channel, this.#manager.getCwd(), this.#question));
-    if (this.#closed) return;
+    if (!yes && prompt?.aborted) this.#question = question;
     if (yes) await this.#reload();
     else if (this.#sent.options) this.#sync();
   }

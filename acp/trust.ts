@@ -5,8 +5,10 @@ import { oneLine } from "../lib/base/text.ts";
 import { recordTrustedContent, saveAnswer, trustOf } from "../lib/work/trust/answer.ts";
 import { contentOf } from "../lib/work/trust/content.ts";
 import { describeChanges } from "../lib/work/trust/describe.ts";
+import type { Option } from "./by-kind.ts";
 import { textContent } from "./calls.ts";
-import { asMarkdown, type ClientChannel, type Option } from "./client-channel.ts";
+import type { ClientChannel } from "./client-channel.ts";
+import { asMarkdown } from "./markdown.ts";
 
 /** No choice has the kind `allow_once`, because a client may pick that kind without asking the user. */
 const CHOICES: Option[] = [

@@ -1,13 +1,13 @@
 // One prompt's run in a session, from its text to its stop reason.
 import { setTimeout as sleep } from "node:timers/promises";
 import { RequestError, type StopReason } from "@agentclientprotocol/sdk";
-import type { AssistantMessage } from "@earendil-works/pi-ai";
-import { oneLine } from "../lib/base/text.ts";
+import { type AssistantMessage, isContextOverflow } from "@earendil-works/pi-ai";
+import { messageOf, oneLine } from "../lib/base/text.ts";
 import { goalOn } from "../lib/domain/goal.ts";
 import { watchPrompts } from "../lib/host/prompts.ts";
 import { turnLimitOf } from "../lib/session/turn-limit.ts";
 import { activityOf } from "../lib/work/activity/activity.ts";
-import { noModelError } from "./errors.ts";
+import { invalidParams, loginErrorOf, noModelError } from "./errors.ts";
 import type { Prompt } from "./prompt.ts";
 import type { LiveSession } from "./session.ts";
 
@@ -15,6 +15,7 @@ import type { LiveSession } from "./session.ts";
 const WIND_DOWN_MS = 3000;
 const GOAL_POLL_MS = 250;
 const REFUSALS = /^(refusal|content_filter|safety|prohibited_content)$/i;
+const TOO_LARGE = /^413\b/;
 
 export function aborted(signal: AbortSignal): Promise<void> {
   return new Promise((resolve) => (signal.aborted ? resolve() : signal.addEventListener("abort", () => resolve())));
@@ -30,6 +31,8 @@ export class Turns {
   /** Those of them that were cancelled. pi would still start the run of one that it is preparing. */
   readonly #cancelled = new Set<Promise<unknown>>();
   #answer: AssistantMessage | undefined;
+  /** Whether a model call of this prompt has succeeded. */
+  #hasAnswered = false;
   #since: number | undefined;
   #prompting = false;
 
@@ -48,8 +51,10 @@ export class Turns {
       if (event.type === "agent_start") {
         this.#since ??= Date.now();
         if (this.#cancelled.size > 0) void session.abort();
-      } else if (event.type === "message_end" && event.message.role === "assistant") this.#answer = event.message;
-      else if (event.type === "agent_settled" && !this.#prompting) {
+      } else if (event.type === "message_end" && event.message.role === "assistant") {
+        this.#answer = event.message;
+        this.#hasAnswered ||= event.message.stopReason !== "error";
+      } else if (event.type === "agent_settled" && !this.#prompting) {
         // A run that a background result started has no request to report its failure on, so the error is sent as a
         // message.
         if (this.#answer?.stopReason === "error") say(`Error: ${failureOf(this.#answer)}`);
@@ -72,6 +77,7 @@ export class Turns {
     this.#cancelled.clear();
     const leaf = session.sessionManager.getLeafId();
     this.#answer = undefined;
+    this.#hasAnswered = false;
     this.#since ??= Date.now();
     this.#prompting = true;
     try {
@@ -80,7 +86,7 @@ export class Turns {
       return signal.aborted ? "cancelled" : await this.#stopReason(leaf);
     } catch (error) {
       if (signal.aborted) return "cancelled";
-      throw error;
+      throw (!(error instanceof RequestError) && loginErrorOf(messageOf(error))) || error;
     } finally {
       this.#prompting = false;
       this.#answer = this.#since = undefined;
@@ -96,19 +102,21 @@ export class Turns {
     activityOf(dock).interrupt(this.#since);
   }
 
+  async attach(content: string): Promise<void> {
+    const message = { customType: "drydock:attachment", content, display: false };
+    if (content) await this.#live.session.sendCustomMessage(message, { triggerTurn: false });
+  }
+
   async #work({ text, images, attached }: Prompt, signal: AbortSignal): Promise<void> {
     const { session } = this.#live;
     const [, name = "", rest] = /^\/(\S+) ?(.*)$/s.exec(text) ?? [];
     const isCommand = session.extensionRunner.getCommand(name) !== undefined;
     if (!isCommand && !(await hasModel(this.#live))) throw noModelError();
     if (signal.aborted) return;
-    if (name === "compact" && !isCommand) return void (await session.compact(rest || undefined));
-    if (attached) {
-      await session.sendCustomMessage(
-        { customType: "drydock:attachment", content: attached, display: false },
-        { triggerTurn: false },
-      );
-    }
+    const compacts = name === "compact" && !isCommand;
+    if (compacts) await session.compact(rest || undefined);
+    await this.attach(attached);
+    if (compacts) return;
     await session.prompt(text, {
       images: images.length > 0 ? images : undefined,
       source: "rpc",
@@ -138,7 +146,15 @@ export class Turns {
       if (leaf) await session.navigateTree(leaf);
       return "refusal";
     }
-    if (answer.stopReason === "error") throw new RequestError(-32603, failureOf(answer));
+    if (answer.stopReason === "error") {
+      if (leaf && !this.#hasAnswered && (isContextOverflow(answer) || TOO_LARGE.test(answer.errorMessage ?? ""))) {
+        await session.navigateTree(leaf);
+        throw invalidParams(
+          `${failureOf(answer)}\nThe prompt was taken out of the thread. Send less, or use /compact.`,
+        );
+      }
+      throw loginErrorOf(answer.errorMessage ?? "") ?? new RequestError(-32603, failureOf(answer));
+    }
     return answer.stopReason === "length" ? "max_tokens" : answer.stopReason === "aborted" ? "cancelled" : "end_turn";
   }
 }

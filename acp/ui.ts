@@ -3,8 +3,10 @@ import type { ExtensionUIContext, ExtensionUIDialogOptions, Theme } from "@earen
 import { fenced, oneLine, stripControls } from "../lib/base/text.ts";
 import { currentTheme } from "../lib/host/process.ts";
 import { IN_EDITOR } from "../lib/ui/editor.ts";
+import type { Option } from "./by-kind.ts";
 import { textContent } from "./calls.ts";
-import { asMarkdown, type ClientChannel, type Option } from "./client-channel.ts";
+import { type ClientChannel, ownMessage } from "./client-channel.ts";
+import { asMarkdown } from "./markdown.ts";
 
 const MAX_TITLE = 200;
 const DISMISS: Option = { name: "Dismiss", kind: "reject_once" };
@@ -61,7 +63,10 @@ export function uiFor(channel: ClientChannel, onWidget: () => void): ExtensionUI
     input: (title, hint, options) => type(title, hint ? { description: hint } : {}, signalOf(options)),
     async editor(title, text) {
       if (channel.hasForms || !text) return type(title, text ? { default: text } : {});
-      const about = { title: oneLine(title, MAX_TITLE), content: [textContent(fenced(stripControls(text)))] };
+      const draft = fenced(stripControls(text));
+      // A client need not show a request's content. One that is known not to gets it in the title.
+      if (!channel.byKind) channel.send(ownMessage(draft));
+      const about = { title: oneLine(title, MAX_TITLE), content: [textContent(draft)] };
       return (await channel.question(about, [{ name: "Use as it is", kind: "allow_once" }, DISMISS])) === 0
         ? text
         : undefined;

@@ -9,6 +9,7 @@ import { describeHeld, listPaths, perDialog, readStaged, type Staged } from "../
 import { commitOnScreen, stoppable } from "../../lib/domain/commit/wait.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
+import { editorOf } from "../../lib/ui/editor.ts";
 import { say } from "../../lib/ui/presenter.ts";
 import { permitCommand } from "../../lib/work/gate/permit.ts";
 import { configNamesProgram } from "../../lib/work/git/config-programs.ts";
@@ -96,7 +97,8 @@ async function commit(dock: Dock, staged: Staged, writer: CommitModel, guidance:
   const target = oneLine(staged.branch, 60) || "a detached HEAD";
   const title = `Commit ${staged.mergeHead ? `the merge, ${files},` : files} to ${target}?`;
   const kept = "The message is kept for the next /commit.";
-  if (!(await confirm(dock, title, oneLine(message.split("\n")[0] ?? "", 160) + secretInMessage(dock, message)))) {
+  const shown = editorOf(dock) ? message : oneLine(message.split("\n")[0] ?? "", 160);
+  if (!(await confirm(dock, title, shown + secretInMessage(dock, message)))) {
     if (!edited) return CANCELLED;
     await keepMessage(staged, message, guidance);
     return { text: `${CANCELLED.text} ${kept}` };

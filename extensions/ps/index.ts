@@ -6,7 +6,6 @@ const about = { name: "ps", summary: "/ps: running jobs, dev servers and lanes, 
 export default feature(about, ({ dock, addCommand }) => {
   addCommand("ps", {
     description: "List running jobs, dev servers and lanes; read their logs or stop them",
-    bare: true,
-    handler: async (_args, ctx) => (await load("command")).runCommand(dock, ctx),
+    handler: async (args, ctx) => (await load("command")).runCommand(dock, ctx, args),
   });
 });

@@ -29,7 +29,10 @@ export const pick = (name) => (request) => ({
 });
 
 /** `editor.permit` and `editor.fill` play the user, and may be replaced at any time. */
-export async function startEditor(world, { capabilities = {}, program = ACP, args = [], env = world.env } = {}) {
+export async function startEditor(
+  world,
+  { capabilities = {}, clientInfo, program = ACP, args = [], env = world.env } = {},
+) {
   const child = spawn(world.runtime ?? process.execPath, [program, ...args], { cwd: world.home, env });
   const exited = once(child, "exit");
   const editor = { child, exited, wire: [], asked: [], forms: [], stderr: "", permit: pick(/^(Allow once|Approve)/) };
@@ -100,6 +103,10 @@ export async function startEditor(world, { capabilities = {}, program = ACP, arg
   };
   editor.load = async (sessionId, { method = "session/load", cwd = world.cwd } = {}) =>
     threadOf(sessionId, await agent.request(method, { sessionId, cwd, mcpServers: [] }));
-  editor.about = await agent.request("initialize", { protocolVersion: 1, clientCapabilities: capabilities });
+  editor.about = await agent.request("initialize", {
+    protocolVersion: 1,
+    clientCapabilities: capabilities,
+    clientInfo,
+  });
   return editor;
 }
