@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
 import { startEditor } from "../test/support/acp.ts";
-import { alive, call, makeWorld, pidIn, until } from "../test/support/world.ts";
+import { alive, call, makeWorld, pidIn, until, writeFiles } from "../test/support/world.ts";
 import { loginErrorOf } from "./errors.ts";
 import { readPrompt } from "./prompt.ts";
 
@@ -99,6 +99,9 @@ test("a prompt that cannot fit leaves the thread usable, and a refused key asks 
   assert.match((await nvim.send("hello")).text, /Fine\.$/);
   world.script = () => ({ status: 401, text: "Your key has expired" });
   await assert.rejects(nvim.send("again"), { code: -32000, message: /has expired.*--setup/s });
+  writeFiles(world.agentDir, { "auth.json": JSON.stringify({ scripted: { type: "api_key", key: "renewed" } }) });
+  world.script = ({ headers }) => headers.authorization;
+  assert.match((await nvim.send("once more")).text, /renewed$/);
 });
 
 test("login failures are told from other failures", () => {

@@ -112,8 +112,8 @@ grep a\|b \$HOME`;
   );
   assert.equal(nodesOf("https://a.example/_x/__y__")[0].marks[0].attrs.href, "https://a.example/_x/__y__");
   assert.equal(
-    adfToWiki(markdownToAdf("*.log tmp/* __init__.py f(x) &lt; -v")),
-    String.raw`\*.log tmp/* \_\_init_\_.py f\(x) &amp;lt; \-v`,
+    adfToWiki(markdownToAdf("*.log tmp/* __init__.py f(x) &lt; -v \\*a\\* ~b~")),
+    String.raw`\*.log tmp/* \_\_init_\_.py f\(x) &amp;lt; \-v \*a* \~b~`,
   );
 });
 

@@ -13,7 +13,9 @@ const ICONS = /\((?=(?:[ynix/?]|\0?[!+-]|\0?\*[rgby]?|on|off|flag|flagoff)\))|[:
 
 export function adfToWiki(node: AdfNode, bullets = ""): string {
   const inner = (gap: string, lead = bullets): string =>
-    (node.content ?? []).map((it) => adfToWiki(it, lead)).join(gap);
+    joinedTexts(node.content)
+      .map((it) => adfToWiki(it, lead))
+      .join(gap);
   // A line break would end a list item or a table row.
   const unbroken = (): string => inner("").replaceAll("\n", " \\\\ ");
   switch (node.type) {
@@ -52,6 +54,17 @@ export function adfToWiki(node: AdfNode, bullets = ""): string {
     default:
       return inner("\n\n");
   }
+}
+
+/** Whether a sign needs an escape depends on its neighbours, which Markdown may have put in other nodes. */
+function joinedTexts(nodes: AdfNode[] = []): AdfNode[] {
+  const joined: AdfNode[] = [];
+  for (const node of nodes) {
+    const last = joined.at(-1);
+    if (last?.text && node.text && JSON.stringify(last.marks) === JSON.stringify(node.marks)) last.text += node.text;
+    else joined.push({ ...node });
+  }
+  return joined;
 }
 
 function code(text: string, language: string): string {
