@@ -64,7 +64,7 @@ for (const [host, program] of [
       response.writeHead(200, { "content-type": type }).end(body);
     });
     await t.test("bash, edit and undo", async () => {
-      assert.match(await tool("bash", { command: "echo out; echo err >&2" }), /out\nerr|err\nout/);
+      assert.match(await tool("bash", { command: "echo a >&2; echo b; echo c > /dev/stderr" }), /a\nb\nc/);
       await tool("edit", { path: "src/a.js", edits: [{ oldText: "c = 3", newText: "c = 4" }] });
       assert.match(world.read("src/a.js"), /c = 4/);
       await prompt("/undo");

@@ -29,7 +29,9 @@ export class Screen {
   redrawsLines = false;
   /** @readonly @type {(text: string) => string} */
   #mask;
-  /** @type {Buffer} The end of the text so far. */
+  /** @readonly It is reused, because a copy for each chunk of a fast writer would pile up. */
+  #store = Buffer.allocUnsafe(2 * SCREEN_BYTES);
+  /** @type {Buffer} The end of the text so far, in the store. */
   #shown = EMPTY;
   /** @type {Buffer} */
   #unfinished = EMPTY;
@@ -60,7 +62,11 @@ export class Screen {
     if (this.#cursor || !(plain || isPlain(bytes))) return this.#draw(bytes.toString());
     if (this.#saved) this.#saved.up += bytes.toString("latin1").split("\n").length - 1;
     if (this.#saved && this.#saved.up > MAX_MOVE) this.#saved = undefined;
-    this.#keep(bytes.length >= SCREEN_BYTES ? bytes : Buffer.concat([this.#shown, bytes]));
+    if (bytes.length >= SCREEN_BYTES) this.#keep(bytes);
+    else {
+      const kept = this.#shown.copy(this.#store);
+      this.#keep(this.#store.subarray(0, kept + bytes.copy(this.#store, kept)));
+    }
     return { back: 0, bytes };
   }
 
@@ -86,7 +92,7 @@ export class Screen {
       from = text.indexOf(NEWLINE, from) + 1 || from;
       while (((text[from] ?? 0) & 0xc0) === 0x80) from++;
     }
-    this.#shown = Buffer.from(text.subarray(from));
+    this.#shown = this.#store.subarray(0, text.copy(this.#store, 0, from));
   }
 
   /** @type {(output: string) => Change} */
