@@ -64,11 +64,11 @@ export function aboutAuto({ ctx, settings }: Dock): string {
   const { classifier, model } = settings.permissions;
   const name = model || (ctx.model ? `${ctx.model.provider}/${ctx.model.id}` : "the conversation's model");
   return [
-    "Auto is on. Reading, and changes in the project that git can undo, run unasked. Deleting, the network, secrets, privilege and protected paths always ask.",
+    "Auto is on. Reading, changes in the project that can be undone, and a trusted project's tests and builds run unasked. Deleting your files, sending, installing, secrets, privilege and protected paths ask.",
     classifier === "rules"
       ? "Any other command asks too. No text goes to a model for this."
       : `Any other command goes to ${name}, with its folder and up to 4,000 characters that you typed. That model can only let it run or ask you.`,
     "With /sandbox strict, such a command runs at once if a checkpoint covers it.",
-    "Auto does not guard recursive reads, what a fetch sends, or the content of a script that is written and then run. It is a guard rail; /sandbox is the boundary.",
+    "Auto does not guard recursive reads, what a fetch sends, or all that a script does when it is written and then run. It is a guard rail; /sandbox is the boundary.",
   ].join("\n");
 }

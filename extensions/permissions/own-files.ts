@@ -3,12 +3,11 @@ import { basename, dirname } from "node:path";
 import { isInside, realPath, tryLstat } from "../../lib/base/paths.ts";
 import { fileStepsOf, rearranges } from "../../lib/base/shell/file-steps.ts";
 import { expandGlob } from "../../lib/base/shell/globs.ts";
-import { overwritesOf } from "../../lib/base/shell/overwrites.ts";
+import { joinUnresolved, overwritesOf } from "../../lib/base/shell/overwrites.ts";
 import { fileUseOf } from "../../lib/base/shell/reads.ts";
 import { resolvedCommandsOf, type Walk } from "../../lib/base/shell/walk.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import type { ShellCall } from "../../lib/work/gate/call.ts";
-import { from } from "./rules/file-changes.ts";
 
 const ABSENT = "absent";
 
@@ -82,7 +81,7 @@ function writesOf(walk: Walk): Write[] {
   const writes: Write[] = [...overwritesOf(walk)].flatMap(({ path, moved }) => (moved ? [] : { path }));
   for (const { target, writes: isWrite, truncates, folders } of walk.redirects) {
     for (const folder of isWrite && !truncates && target.known ? folders : [])
-      if (folder) writes.push({ path: realPath(from(folder, target.text)), adds: true });
+      if (folder) writes.push({ path: realPath(joinUnresolved(folder, target.text)), adds: true });
   }
   let unsure = !walk.complete;
   for (const { args, words, folders, fed } of walk.commands) {
@@ -95,9 +94,9 @@ function writesOf(walk: Walk): Write[] {
       const steps = (folder && !fed && args.every(({ known }) => known) && fileStepsOf(expanded)) || [];
       unsure ||= steps.length === 0 && rearranges(words);
       for (const step of steps.filter(({ does }) => does !== "remove")) {
-        const path = realPath(from(folder ?? "", step.path));
+        const path = realPath(joinUnresolved(folder ?? "", step.path));
         if ("source" in step) {
-          const source = step.does === "move" ? realPath(from(folder ?? "", step.source)) : undefined;
+          const source = step.does === "move" ? realPath(joinUnresolved(folder ?? "", step.source)) : undefined;
           const targets = [`${path}/${basename(step.source)}`, ...(tryLstat(path)?.isDirectory() ? [] : [path])];
           writes.push(...targets.map((target) => ({ path: target, source, adds: true })));
         } else writes.push({ path, adds: step.does === "add" || step.does === "folder" });

@@ -3,6 +3,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { test } from "node:test";
 import { openRepo } from "../../lib/work/git/repo.ts";
 import { addWorktree, startingPoint } from "../../lib/work/worktrees/create.ts";
+import { withoutSandbox } from "../../test/support/sandbox.ts";
 import { callFrom, openFlow } from "../../test/support/workflow.ts";
 
 const open = (t) => openFlow(t, callFrom, { features: ["workflow", "swarm"] });
@@ -13,6 +14,12 @@ test("a lane that made only a repository keeps its worktree", async (t) => {
   const flow = await open(t);
   assert.match((await flow.run(isolated("git init -q app; echo x > app/x"))).text, /`app\/`/);
   assert.ok(existsSync(`${flow.cwd}-swarm/work/app/x`));
+});
+
+test("the result says so when isolated lanes had no sandbox", async (t) => {
+  const flow = await open(t);
+  withoutSandbox(flow);
+  assert.match((await flow.run(isolated("true"))).text, /Isolated lanes ran without the sandbox/);
 });
 
 test("105 lanes with one label each get a worktree", async (t) => {

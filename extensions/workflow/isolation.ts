@@ -8,6 +8,7 @@ import type { LeftOut } from "../../lib/work/git/left-out.ts";
 import { openRepo } from "../../lib/work/git/repo.ts";
 import type { LaneRun } from "../../lib/work/lanes/run.ts";
 import type { LaneResult, LaneSpec } from "../../lib/work/lanes/types.ts";
+import { unconfinedNote } from "../../lib/work/sandbox/unconfined.ts";
 import {
   addWorktree,
   laneInWorktree,
@@ -26,6 +27,8 @@ export class Isolation {
   readonly kept = new Set<string>();
   /** The user's files that lanes did not get, by path. */
   readonly leftOut = new Map<string, LeftOut>();
+  /** Says so, if lanes that could run commands had no sandbox. */
+  unconfined: string | undefined;
   readonly #dock: Dock;
   readonly #lanes: LaneRun;
   #allowed: Promise<void> | undefined;
@@ -48,6 +51,7 @@ export class Isolation {
         return addWorktree(start, spec.label, { signal: host.signal });
       });
       this.kept.add(worktree.path);
+      this.unconfined = await unconfinedNote(this.#dock, "Isolated lanes");
       await prepareWorktree(worktree, host);
       const moved = laneInWorktree(worktree, { ...spec, role: `${spec.role} ${WORKTREE_ROLE}` });
       // git does not carry an empty or ignored folder.

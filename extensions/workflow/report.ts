@@ -48,6 +48,7 @@ export async function report({ run, ending, agents, heard, spend }: Facts): Prom
     log.length > 0 && asData("workflow-log", [logTitle, ...log].join("\n")),
     await worktrees(run, agents.isolation.kept).catch((error) => `See /swarm status: ${messageOf(error)}`),
     leftOut.length > 0 && `Isolated lanes did not get ${describeLeftOut(leftOut)}.`,
+    agents.isolation.unconfined,
     unfinished && agents.tally.done + agents.tally.replayed > 0 && howToResume(run.id),
     `Run ${run.id}${agents.models.size > 0 ? ` · ${spent}` : ""}`,
   ];

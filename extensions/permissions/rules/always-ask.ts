@@ -1,6 +1,7 @@
 // Matches one command against the tables in programs.ts. A match is a "floor" rule: the call always asks, and neither a
 // remembered approval nor the model can allow it.
 import { basename } from "node:path";
+import type { Arg } from "../../../lib/base/shell/expand.ts";
 import { gitCall } from "../../../lib/base/shell/git.ts";
 import { hasOption, oneOf, parseOptions, subcommands } from "../../../lib/base/shell/options.ts";
 import type { Wrapping } from "../../../lib/base/shell/wrappers.ts";
@@ -49,6 +50,9 @@ function table(rows: Row[]): (name: string, words: string[]) => RuleMatch | unde
 
 const byProgram = table(PROGRAMS);
 const byGitVerb = table(GIT);
+const withSubcommands = oneOf(
+  ["g?make just task", ...PROGRAMS.flatMap((row) => (row.verbs ? row.names : []))].join(" "),
+);
 const interpreters = INTERPRETERS.map((it) => ({ ...it, pattern: oneOf(it.names) }));
 const [networkModules, projectCode, runners] = [
   oneOf(NETWORK_MODULES),
@@ -85,6 +89,13 @@ export function programAskRule([path = "", ...words]: string[], depth = 0): Rule
       ? programAskRule(words.slice(1), depth + 1)
       : { reason: "hidden_command", rule: "launcher" };
   }
+  if (name === "mix" && words[0] === "do") {
+    const tasks = words
+      .slice(1)
+      .join(" ")
+      .split(/ \+ |, /);
+    return tasks.map((task) => byProgram(name, task.split(" "))).find(Boolean);
+  }
   if (/^(export|declare|typeset|local|readonly|read|unset)$/.test(name)) {
     if (variableAskRule(words.map((word) => word.replace(/\+?=.*/s, "")))) return VARIABLE;
   }
@@ -97,9 +108,24 @@ export function programAskRule([path = "", ...words]: string[], depth = 0): Rule
   return byProgram(name, words) ?? (interpreter && interpreterAskRule(interpreter, words.slice(0, 200)));
 }
 
+/** Whether a word that is settled only at run time decides if the command meets a floor rule. */
+export function hidesSubcommand([name, ...args]: Arg[]): boolean {
+  const isOpen = (arg: Arg | undefined): boolean => arg?.known === false && /^[-$`]/.test(arg.text);
+  if (!args.some(isOpen)) return false;
+  const program = basename(name?.text ?? "");
+  if (program !== "git") return isOpen(args[0]) && !args[0]?.text.startsWith("-") && withSubcommands.test(program);
+  const { verb, verbAt } = gitCall(args.map(({ text }) => text));
+  if (args[verbAt]?.known === false) return true;
+  return /^(reset|checkout|switch|stash)$/.test(verb) && isOpen(args[verbAt + 1]);
+}
+
 /** The rows that hold even for a command that only reads. */
 export function readerAskRule([path = "", ...words]: string[]): RuleMatch | undefined {
-  return basename(path) === "jq" ? byProgram("jq", words) : undefined;
+  const name = basename(path);
+  if (name === "jq") return byProgram(name, words);
+  const call = name === "git" ? gitCall(words) : undefined;
+  const showsLogin = call?.verb === "config" && /extraheader|token|passw/i.test(call.words.join(" "));
+  return showsLogin ? { reason: "secrets", rule: "git-credential" } : undefined;
 }
 
 export function runsProjectCode(program: string): boolean {

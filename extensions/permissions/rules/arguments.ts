@@ -6,7 +6,7 @@ const SECRET_NAME =
   /TOKEN|SECRET|PASSW|CREDENTIAL|(^|_)(KEY|APIKEY|PASS|PAT|AUTH|DSN|COOKIE)(_|$)|(DATABASE|DB|REDIS)_UR[LI]/;
 const TEST = /^(! )?(_|-[a-uw-zL] _|_ (==?|!=|-eq|-ne|-[lg][te]|-nt|-ot) _)$/;
 const ONLY_STEERS =
-  /^(set( -[eux]+| -[eux]*o pipefail)+|(exit|break|continue)( \d+)?|sleep [12]?\d?\d(\.\d+)?s?|xargs)$/;
+  /^(set( [-+][euxE]+| [-+][euxE]*o (pipefail|errexit|nounset))+|(exit|break|continue)( \d+)?|sleep [12]?\d?\d(\.\d+)?s?|xargs)$/;
 
 export const isSecretVariable = (name: string): boolean => SECRET_NAME.test(name);
 

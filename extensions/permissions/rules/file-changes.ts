@@ -1,11 +1,13 @@
 // Judges the file commands and redirects of one command line in order, each on the files that the earlier ones leave.
 import { readdirSync } from "node:fs";
-import { basename, dirname, isAbsolute, relative } from "node:path";
+import { basename, dirname, relative } from "node:path";
 import { isInside, realPath, tryLstat } from "../../../lib/base/paths.ts";
 import type { FileStep } from "../../../lib/base/shell/file-steps.ts";
 import { oneOf } from "../../../lib/base/shell/options.ts";
+import { joinUnresolved } from "../../../lib/base/shell/overwrites.ts";
 import { HARMLESS_DEVICES } from "../../../lib/base/shell/reads.ts";
 import { tryGit } from "../../../lib/work/git/git.ts";
+import { inRoots } from "./paths.ts";
 import { isScratchPlace } from "./scratch.ts";
 import type { RuleContext, RuleMatch } from "./types.ts";
 import { BUILD_OUTPUT } from "./uses/tool-rows.ts";
@@ -15,9 +17,6 @@ const MAX_TREE = 2000;
 const MAX_REPLACED = 100;
 const BUILT = oneOf(BUILD_OUTPUT);
 const DELETE: RuleMatch = { reason: "destructive", rule: "delete" };
-
-/** Joined without folding `..`, which the system takes only after following links. */
-export const from = (folder: string, path: string): string => (isAbsolute(path) ? path : `${folder}/${path}`);
 
 const isWithin = (folder: string, path: string): boolean => path === folder || path.startsWith(`${folder}/`);
 const isLink = (path: string): boolean => tryLstat(path.replace(/(\/\.?)+$/, ""))?.isSymbolicLink() === true;
@@ -81,7 +80,7 @@ export class FileChanges {
   async step(step: FileStep, folder: string): Promise<RuleMatch | undefined> {
     if (HARMLESS_DEVICES.test(step.path))
       return /^(add|replace|copy)$/.test(step.does) ? this.read(step, folder) : DELETE;
-    const named = from(folder, step.path);
+    const named = joinUnresolved(folder, step.path);
     if ("source" in step) return this.transfer(step, folder);
     const path = realPath(named);
     if (step.does === "remove") return this.remove(named, path, folder);
@@ -99,6 +98,11 @@ export class FileChanges {
     this.written.add(path);
     if (step.does !== "edit" && !tryLstat(path)) this.created.add(path);
     return undefined;
+  }
+
+  /** A tool writes its output over this file. */
+  async overwrite(path: string): Promise<void> {
+    if (!(await this.isBuildOutput(path))) await this.replace(path, true);
   }
 
   private read(step: FileStep, folder: string): RuleMatch | undefined {
@@ -164,7 +168,7 @@ export class FileChanges {
     const moves = does === "move";
     const finding = this.line.files([source], moves ? "write" : "read", folder);
     if (finding) return finding;
-    const [named, target] = [from(folder, source), realPath(from(folder, step.path))];
+    const [named, target] = [joinUnresolved(folder, source), realPath(joinUnresolved(folder, step.path))];
     const real = realPath(named);
     const origins = this.origins(real);
     const isFolder = (path: string): boolean =>
@@ -173,27 +177,31 @@ export class FileChanges {
     const namedTargets = [into ? `${step.path}/${basename(source)}` : step.path];
     // BSD's cp takes `a/` for what is in `a`.
     if (into && !moves && source.endsWith("/")) namedTargets.push(step.path);
-    const inRoots = (path: string): boolean =>
-      [this.context.project, ...this.context.extraRoots].some((root) => isInside(root, path));
     // What the line has made in the source is not on disk yet.
     const made = [...this.created].flatMap((it) => (isWithin(real, it) ? it.slice(real.length) : []));
     const trees = origins.map(treeOf);
     const rests = new Set([...trees.flatMap((tree) => tree ?? [""]), ...made]);
     const entries = origins.flatMap((origin) => [...rests].map((rest) => tryLstat(origin + rest)));
     const isOdd = entries.some((entry) => entry && !entry.isFile() && !entry.isDirectory());
-    if (this.unsettled || isOdd || isLink(named) || trees.includes(undefined) || (isFolder(real) && !inRoots(real)))
+    if (
+      this.unsettled ||
+      isOdd ||
+      isLink(named) ||
+      trees.includes(undefined) ||
+      (isFolder(real) && !inRoots(real, this.context))
+    )
       this.unsettle();
     for (const namedTarget of namedTargets) {
-      const to = realPath(from(folder, namedTarget));
-      if (moves && isLink(from(folder, namedTarget))) this.unsettle();
+      const to = realPath(joinUnresolved(folder, namedTarget));
+      if (moves && isLink(joinUnresolved(folder, namedTarget))) this.unsettle();
       for (const rest of rests) {
         const found = this.line.files([namedTarget + rest, ...(moves && rest ? [real + rest] : [])], "write", folder);
         // A secret that keeps its name in a renamed folder is shown to nobody.
-        if (found?.reason === "secrets" && rest && inRoots(to)) this.line.doubt ??= "secret-in-folder";
+        if (found?.reason === "secrets" && rest && inRoots(to, this.context)) this.line.doubt ??= "secret-in-folder";
         else if (found) return found;
         if (!keeps) await this.replace(realPath(to + rest), true);
         // Out of the project it is as good as deleted.
-        if (moves && inRoots(real) && !inRoots(to)) await this.replace(real + rest, true);
+        if (moves && inRoots(real, this.context) && !inRoots(to, this.context)) await this.replace(real + rest, true);
         if (!tryLstat(to + rest)) this.created.add(to + rest);
       }
       if (isFolder(real)) this.folders.add(to);

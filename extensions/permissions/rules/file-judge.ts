@@ -1,15 +1,16 @@
 // The half of the judge of a command line that looks at paths: operands, globs, redirects and file commands.
 import { homedir } from "node:os";
 import { resolve } from "node:path";
-import { isInside, realPath, tryLstat } from "../../../lib/base/paths.ts";
+import { realPath, tryLstat } from "../../../lib/base/paths.ts";
 import type { Arg } from "../../../lib/base/shell/expand.ts";
 import type { FileStep } from "../../../lib/base/shell/file-steps.ts";
 import { expandGlob } from "../../../lib/base/shell/globs.ts";
+import { joinUnresolved } from "../../../lib/base/shell/overwrites.ts";
 import { HARMLESS_DEVICES } from "../../../lib/base/shell/reads.ts";
 import { sedCall, sedEffects } from "../../../lib/base/shell/sed.ts";
 import type { Walk } from "../../../lib/base/shell/walk.ts";
-import { FileChanges, from } from "./file-changes.ts";
-import { type PathJudge, pathJudge } from "./paths.ts";
+import { FileChanges } from "./file-changes.ts";
+import { inRoots, type PathJudge, pathJudge } from "./paths.ts";
 import { isScratch, isScratchPlace, isTemporaryFolder } from "./scratch.ts";
 import type { RuleContext, RuleMatch } from "./types.ts";
 
@@ -51,7 +52,7 @@ export class FileJudge {
         writes && isExact ? await this.steps(steps, folder) : this.files(paths, writes ? "write" : "read", folder);
       if (finding) return finding;
       // Emptying a file is a way to delete it.
-      const path = empties && truncates && folder && realPath(from(folder, target.text));
+      const path = empties && truncates && folder && realPath(joinUnresolved(folder, target.text));
       if (path && tryLstat(path) && !this.context.history?.made(path)) this.doubt ??= "emptied-file";
     }
     return undefined;
@@ -70,7 +71,9 @@ export class FileJudge {
   protected isStale(args: Arg[], folder: string): boolean {
     return args.some(
       ({ text, glob }) =>
-        glob && (this.changes.unsettled || this.changes.createdBelow(from(folder, text.replace(/[^/]*[*?[].*/s, "")))),
+        glob &&
+        (this.changes.unsettled ||
+          this.changes.createdBelow(joinUnresolved(folder, text.replace(/[^/]*[*?[].*/s, "")))),
     );
   }
 
@@ -80,14 +83,9 @@ export class FileJudge {
     if (!call) return undefined;
     const { complete, executes, reads, writes } = sedEffects(call.script);
     if (executes) return { reason: "hidden_command", rule: "sed-executes" };
-    const isFile = call.misread && folder && tryLstat(from(folder, call.misread));
+    const isFile = call.misread && folder && tryLstat(joinUnresolved(folder, call.misread));
     if (!complete || isFile || reads.length + writes.length > 0) this.doubt ??= "sed-script";
     return this.files(reads, "read", folder) ?? this.files(writes, "write", folder);
-  }
-
-  protected inRoots(folder: string): boolean {
-    const { project, extraRoots } = this.context;
-    return folder === project || [project, ...extraRoots].some((root) => isInside(root, realPath(folder)));
   }
 
   /** The words as the program would get them, so that a file named like an option is seen as one. */
@@ -103,7 +101,7 @@ export class FileJudge {
     for (const file of new Set(files)) {
       if (!file || file.length > MAX_PATH_LENGTH || HARMLESS_DEVICES.test(file)) continue;
       if (++this.paths > MAX_PATHS) return { reason: "hidden_command", rule: "too-complex" };
-      const path = from(folder ?? this.context.project, file.replace(/^~(?=\/|$)/, homedir));
+      const path = joinUnresolved(folder ?? this.context.project, file.replace(/^~(?=\/|$)/, homedir));
       const [named, real] = [resolve(path), realPath(path)];
       if (/^\/dev\/(tcp|udp)\//.test(named)) return { reason: "network", rule: "socket-file" };
       if (/^\/(dev|proc\/(kmsg|kcore|.*\/(fd|mem)))(\/|$)/.test(named) || real.startsWith("/dev/"))
@@ -119,7 +117,7 @@ export class FileJudge {
 
   /** A path that climbs out of the project means a neighbour, even where the project lies in the temporary folder. */
   private isScratch(file: string, named: string, real: string, folder: string | undefined): boolean {
-    if (!folder || /[$`]/.test(file) || (!file.startsWith("/") && this.inRoots(folder))) return false;
+    if (!folder || /[$`]/.test(file) || (!file.startsWith("/") && inRoots(folder, this.context))) return false;
     if (file === ".") return isTemporaryFolder(real) || isScratchPlace(real, this.context);
     return !tryLstat(named)?.isSymbolicLink() && isScratch(real, this.context);
   }

@@ -45,6 +45,13 @@ const BUILT_IN = new RegExp(
     .join("|"),
 );
 
+/** Whether the path, after its links, lies in the project or an extra root. */
+export function inRoots(path: string, { project, extraRoots }: RuleContext): boolean {
+  if (path === project) return true;
+  const real = realPath(path);
+  return [project, ...extraRoots].some((root) => isInside(root, real));
+}
+
 export type PathJudge = (path: string, access: "read" | "write") => Reason | undefined;
 
 /** For several paths of one call: what they share is looked up once, and only when it is needed. */

@@ -47,6 +47,16 @@ export const PROGRAMS: Row[] = [
     "delete-package": "del del-cli premove kill-port fkill",
     "remove-sources": { names: "tar gtar zip", options: "--remove-files --move" },
     "cmake-delete": { names: "cmake", line: /^-E (rm|remove)/ },
+    "rails-database": { names: "rails rake", line: /(^| )db:(drop|reset|purge|migrate|rollback)( |$)/ },
+    "reverse-patch": { names: "patch", options: "-R --reverse" },
+    "overwrite-unpack": { names: "unzip", options: "-o", valued: "-d -x" },
+    "overwrite-scaffold": { names: "dotnet rails", verbs: "new generate g", options: "--force" },
+    "remove-environment": { names: "uv poetry pdm hatch", verbs: "v?env_(remove|prune) cache_(clean|clear|prune)" },
+    "clear-environment": { names: "uv", verbs: "venv", options: "--clear" },
+    "device-uninstall": { names: "gradlew?", line: /(^|[ :])uninstall/ },
+    "generator-undo": { names: "rails", verbs: "destroy d" },
+    "replace-key": { names: "artisan", verbs: "key:generate" },
+    simulator: { names: "xcrun", verbs: "simctl_(erase|delete|uninstall)" },
     "other-vcs": {
       names: "hg svn jj sl",
       verbs: "push pull revert purge strip abandon restore delete rm remove commit ci git_push",
@@ -82,7 +92,10 @@ export const PROGRAMS: Row[] = [
     "database-client": `psql pgcli mysql mariadb mycli mongo mongosh (redis|valkey)-cli cqlsh clickhouse(-client)? sqlcmd sqlplus
       cockroach influx etcdctl cypher-shell snowsql usql turso pscale rabbitmqctl kafka-[\\w.-]+ kcat grpcurl`,
     "release-tool":
-      "semantic-release release-it release-please np standard-version goreleaser cargo-release bumpp vsce ovsx codecov",
+      "semantic-release release-it release-please np standard-version goreleaser cargo-release bumpp vsce ovsx codecov altool notarytool",
+    "apple-upload": { names: "xcrun", verbs: "altool notarytool" },
+    "ctest-dashboard": { names: "ctest", line: /(^| )(-D|--dashboard) ?(Experimental|Nightly|Continuous)|-T ?Submit/i },
+    "dotnet-deploy": { names: "dotnet msbuild", line: /[-/]p(roperty)?:(DeployOnBuild|PublishProfile)/i },
     publish: {
       names: `lerna changeset nx hatch rye flit maturin cabal stack mix rebar3 gleam jsr mkdocs docusaurus mike buf cargo sbt lein
         setup\\.py dune-release conan helmfile`,
@@ -124,10 +137,10 @@ export const PROGRAMS: Row[] = [
         pub_\\w+ workload package_(update|resolve|add) run_\\S+@\\S+`,
     },
     "bare-bundle": { names: "bundle bundler", line: /^$/ },
-    "uv-with": { names: "uv", line: /^run( -\S+( [^-]\S*)?)* --with/ },
+    "uv-with": { names: "uv", line: /^run( -\S+( [^-]\S*)?)* (--with|-w|https?:)/ },
     "jvm-publish": {
       names: "mvnw? gradlew?",
-      line: /(^|[ :])(deploy|publish\w*|release(:\w+)?|upload\w*|jib|jib:build|(flyway|liquibase)\S*)( |$)/,
+      line: /(^|[ :])(deploy|publish\w*|release(:\w+)?|upload\w*|jib|jib:build|scm:\w+|sonar(:sonar)?|--publishImage|--scan|(flyway|liquibase)\S*)( |$)/,
     },
     container: {
       names: "docker podman nerdctl docker-compose podman-compose",
@@ -138,6 +151,15 @@ export const PROGRAMS: Row[] = [
     environment: "printenv env",
     "shell-variables": { names: "set export declare typeset", line: /^$|^-[px]+$|^-p / },
     "jq-environment": { names: "jq yq", line: /(?<![\w./"-])env(?![\w/-]|\.(json|ya?ml))|\$ENV/ },
+    "framework-secrets": {
+      names: "rails dotnet artisan console",
+      verbs: "(credentials|secrets|encrypted):\\S+ user-secrets env:decrypt",
+    },
+    "manager-login": {
+      names: `${NODE_MANAGERS} poetry composer bundler?`,
+      verbs: "config",
+      line: /token|auth|passw|http-basic/i,
+    },
     history: "history fc",
     keys: "ssh-keygen ssh-add ssh-agent gpg2? age sops keytool",
     passwords: "pass gopass op bw lpass keepassxc-cli secret-tool security keyring vault doppler",
@@ -164,12 +186,17 @@ export const PROGRAMS: Row[] = [
     "fd-program": { names: "fd fdfind", options: "-x -X --exec --exec-batch", valued: "-e -t -E" },
     "git-gui": "gitk",
     "manager-program": { names: NODE_MANAGERS, line: /(^| )--(script-shell|node-options|shell-mode|userconfig)\b/ },
-    "make-program": { names: "g?make", line: /(^| )(--eval|-E|\.?SHELL(FLAGS)?=|MAKEFLAGS=)/ },
+    "make-program": {
+      names: "g?make",
+      line: /(^| )(--eval|-E|-f ?(-|\/dev\/stdin)( |$)|\.?SHELL(FLAGS)?=|MAKEFLAGS=)/,
+    },
+    "mix-code": { names: "mix", verbs: "run", options: "-e --eval" },
     "framework-code": {
       names: "rails artisan manage\\.py django-admin mix",
       verbs: "runner console dbconsole tinker shell dbshell eval",
     },
   }),
+  ...rows("protected_path", { "go-settings": { names: "go", verbs: "env", options: "-w -u" } }),
   ...rows("persistence", { detach: "setsid disown daemonize start-stop-daemon" }),
 ];
 
@@ -187,6 +214,8 @@ export const GIT: Row[] = [
     "git-switch": { names: "switch", options: "-f -C --force --force-create --discard-changes", valued: "-c" },
     "git-restore": { names: "restore", exceptOptions: "-S --staged", valued: "-s" },
     "git-restore-worktree": { names: "restore", options: "-W --worktree --no-staged", valued: "-s" },
+    "git-reverse-patch": { names: "apply", options: "-R --reverse", exceptOptions: "--check --cached" },
+    "git-abort": { names: "merge rebase cherry-pick revert am", options: "--abort --skip" },
     "git-stash": { names: "stash", verbs: "drop clear" },
     "git-branch": { names: "branch", options: "-D -f -M -C --force", valued: "-u" },
     "git-tag": { names: "tag", options: "-d -f --delete --force", valued: "-m" },
@@ -276,4 +305,7 @@ export const DIVERTING_VARIABLES =
   /^(HUSKY(_SKIP_HOOKS)?|SKIP(_SIMPLE_GIT_HOOKS)?|LEFTHOOK(_EXCLUDE)?|OVERCOMMIT_DISABLE|PRE_COMMIT_ALLOW_NO_CONFIG|(GH|GL|GLAB|GITLAB)_(HOST|URI|API_HOST|REPO|CONFIG_DIR|PAGER|BROWSER|DEBUG)|(https?|all|no)_proxy|(HTTPS?|ALL|NO)_PROXY|CURL_HOME|npm_config_(script_shell|registry))$/;
 /** Variables that change only how output looks, or which kind of build is made. */
 export const PLAIN_VARIABLES =
-  /^(LC_[A-Z]+|LANG|TZ|NO_COLOR|FORCE_COLOR|CLICOLOR|COLUMNS|TERM|CI|GIT_OPTIONAL_LOCKS|NODE_ENV|NODE_NO_WARNINGS|DEBUG|VERBOSE|RUST_(LOG|BACKTRACE)|CARGO_TERM_COLOR|CGO_ENABLED|GOOS|GOARCH|PYTHON(UNBUFFERED|DONTWRITEBYTECODE|HASHSEED)|MPLBACKEND)$/;
+  /^(LC_[A-Z]+|LANG|TZ|NO_COLOR|FORCE_COLOR|CLICOLOR|COLUMNS|TERM|CI|GIT_OPTIONAL_LOCKS|NODE_ENV|NODE_NO_WARNINGS|DEBUG|VERBOSE|RUST_(LOG|BACKTRACE)|CARGO_TERM_COLOR|CGO_ENABLED|GOOS|GOARCH|PYTHON(UNBUFFERED|DONTWRITEBYTECODE|HASHSEED)|MPLBACKEND|DOTNET_(NOLOGO|CLI_TELEMETRY_OPTOUT)|XDEBUG_MODE|CARGO_INCREMENTAL|GOMAXPROCS|CTEST_OUTPUT_ON_FAILURE)$/;
+/** Variables that are as plain with these values. */
+export const PLAIN_SETTINGS =
+  /^((RAILS|RACK|MIX|APP)_ENV=(test|testing)|(CC|CXX)=(gcc|g\+\+|clang(\+\+)?)|RUST(DOC)?FLAGS=( ?-[DWA] ?[\w:]+)+|C(XX)?FLAGS=( ?-(O\w|g|W[\w-]+))+|NODE_OPTIONS=--max[-_]old[-_]space[-_]size=\d+|PYTHONPATH=(\.|src|lib)|(A|UB|T|L)SAN_OPTIONS=(:?\w+=\d)+|JAVA_HOME=\/(usr\/lib\/jvm|Library\/Java)(\/\w[\w.-]*)+)$/;

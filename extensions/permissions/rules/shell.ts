@@ -5,18 +5,28 @@ import { type Arg, programName } from "../../../lib/base/shell/expand.ts";
 import { fileStepsOf, rearranges } from "../../../lib/base/shell/file-steps.ts";
 import { gitCall } from "../../../lib/base/shell/git.ts";
 import { oneOf } from "../../../lib/base/shell/options.ts";
+import { joinUnresolved } from "../../../lib/base/shell/overwrites.ts";
 import { fileUseOf, isSafeWithAnyOperands } from "../../../lib/base/shell/reads.ts";
 import { type Construct, resolvedCommandsOf, type SimpleCommand, type Walk } from "../../../lib/base/shell/walk.ts";
 import { splitFind } from "../../../lib/base/shell/wrappers.ts";
 import { configNamesProgram } from "../../../lib/work/git/config-programs.ts";
-import { programAskRule, readerAskRule, runsProjectCode, variableAskRule, wrapperAskRule } from "./always-ask.ts";
+import {
+  hidesSubcommand,
+  programAskRule,
+  readerAskRule,
+  runsProjectCode,
+  variableAskRule,
+  wrapperAskRule,
+} from "./always-ask.ts";
 import { isSecretVariable, onlySteers, takesAnyOutput } from "./arguments.ts";
-import { from } from "./file-changes.ts";
 import { FileJudge } from "./file-judge.ts";
 import { printingCode } from "./inline-code.ts";
-import { PLAIN_VARIABLES, VERSIONED, VERSIONED_BY_PROJECT } from "./programs.ts";
+import { inRoots } from "./paths.ts";
+import { PLAIN_SETTINGS, PLAIN_VARIABLES, VERSIONED, VERSIONED_BY_PROJECT } from "./programs.ts";
 import type { Reason, RuleContext, RuleMatch, Use } from "./types.ts";
 import { provenUse } from "./uses/index.ts";
+import { shippingOperand } from "./uses/names.ts";
+import { writtenCodeUse } from "./written-code.ts";
 
 export type ShellVerdict =
   { kind: "floor" | "unproven"; reason: Reason; rule: string; losesWork?: true } | { kind: "safe"; rule: string };
@@ -53,7 +63,7 @@ class Judge extends FileJudge {
         if (finding) return finding;
         const [folder] = redirect.folders;
         if (redirect.writes && folder && command?.input)
-          this.texts.set(realPath(from(folder, redirect.target.text)), command.input);
+          this.texts.set(realPath(joinUnresolved(folder, redirect.target.text)), command.input);
       }
       for (const folder of command?.folders ?? []) {
         const finding = command && (await this.command(command, folder));
@@ -68,8 +78,10 @@ class Judge extends FileJudge {
     return variableAskRule(assigned);
   }
 
-  private variables(names: string[]): void {
-    if (!names.every((name) => PLAIN_VARIABLES.test(name))) this.doubt ??= "assignment";
+  /** Each is a name, or a name with its value. */
+  private variables(settings: string[]): void {
+    if (!settings.every((it) => PLAIN_VARIABLES.test(it.replace(/=.*/s, "")) || PLAIN_SETTINGS.test(it)))
+      this.doubt ??= "assignment";
   }
 
   private async command(command: SimpleCommand, folder: string | undefined): Promise<RuleMatch | undefined> {
@@ -82,18 +94,19 @@ class Judge extends FileJudge {
     const program = programName(command.words[0] ?? "");
     const args = program === "find" ? splitFind(command.args).own : command.args;
     const words = this.expanded(args, folder);
-    const trusted = (at: string | undefined): boolean => this.context.vouched && (!at || this.inRoots(at));
+    const trusted = (at: string | undefined): boolean => this.context.vouched && (!at || inRoots(at, this.context));
     if (!command.fed && asksVersion(words, versioned)) return undefined;
     if (!command.fed && asksVersion(words, versionedByProject) && trusted(folder)) return undefined;
 
     const [name] = args;
     // The project's own scripts often keep a program's name in a variable.
     if ((!name?.known || name.glob) && this.depth === 0) return { reason: "hidden_command", rule: "unknown-program" };
+    if (this.depth === 0 && hidesSubcommand(args)) return { reason: "hidden_command", rule: "unknown-subcommand" };
     if (name?.computed) this.doubt ??= "variable";
     if (!command.fed && onlySteers(words)) return undefined;
     if (program === "export" && words.length > 1 && words.slice(1).every((word) => /^\w+=/.test(word))) {
       const names = words.slice(1).map((word) => word.replace(/=.*/s, ""));
-      this.variables(names);
+      this.variables(words.slice(1));
       return variableAskRule(names);
     }
 
@@ -109,7 +122,7 @@ class Judge extends FileJudge {
       // Brackets match more here than in bash.
       const isExact = isKnown && !command.fed && !isStale && !args.some((arg) => arg.glob?.includes("["));
       // A build makes its output executable, which changes as little as `touch` does.
-      const marks = this.depth > 0 && program === "chmod" && /^([ua]?\+x|755)$/.test(words[1] ?? "");
+      const marks = this.depth > 0 && program === "chmod" && /^([uga]*\+x|0?755)$/.test(words[1] ?? "");
       const steps = isExact ? fileStepsOf(marks ? ["touch", ...words.slice(2)] : words) : undefined;
       const removes = steps?.[0]?.does === "remove";
       if (steps && !(isComputed && removes)) {
@@ -125,7 +138,8 @@ class Judge extends FileJudge {
       const use: Use | undefined = printed
         ? { kind: "model", rule: "inline-code", reads: printed }
         : await provenUse(words, where);
-      const inWritten = await this.writtenScript(words, folder);
+      const written = writtenCodeUse(words, where, this.texts);
+      const inWritten = written && (await this.use(written, folder));
       if (inWritten) return inWritten;
       const finding = use && (await this.use(use, folder));
       if (rearranges(words)) {
@@ -148,14 +162,18 @@ class Judge extends FileJudge {
     const matched = asWritten && reads && isSafeWithAnyOperands(words) ? [] : files;
 
     const git = program === "git" ? gitCall(words.slice(1)) : undefined;
-    const at = folder && git ? git.folders.reduce(from, folder) : folder;
+    const at = folder && git ? git.folders.reduce(joinUnresolved, folder) : folder;
     const access = reads ? "read" : "write";
     const finding =
       (reads ? readerAskRule(words) : (programAskRule(words) ?? (written && programAskRule(written)))) ??
       this.files([...matched, ...(asWritten?.files ?? [])], access, at) ??
       (!reads || at !== folder ? this.files(["."], access, at) : undefined);
     if (finding) return finding;
-    if (git?.verb === "checkout" && at && files.some((file) => tryLstat(from(at, file))?.isFile())) {
+    const ships = !reads && !git && shippingOperand(words);
+    if (ships && !(at && tryLstat(joinUnresolved(at, ships)))) return { reason: "network", rule: "deploy-command" };
+    const namesFile = (file: string): boolean =>
+      at !== undefined && tryLstat(joinUnresolved(at, file))?.isFile() === true;
+    if (git?.verb === "checkout" && (command.fed || files.some(namesFile))) {
       return { reason: "destructive", rule: "git-checkout-paths" };
     }
     if (git && !trusted(at) && (!at || (await configNamesProgram(at)))) {
@@ -171,6 +189,7 @@ class Judge extends FileJudge {
     if (use.kind === "model") this.doubt ??= use.rule;
     else this.proof ??= use.rule;
     let finding = this.files(use.reads ?? [], "read", folder) ?? this.files(use.writes ?? [], "write", folder);
+    for (const file of use.replaces ?? []) await this.changes.overwrite(realPath(joinUnresolved(folder, file)));
     for (const script of use.kind === "scripts" ? use.scripts : []) {
       if (this.depth >= MAX_SCRIPT_DEPTH || ++this.scripts > MAX_SCRIPTS)
         return { reason: "hidden_command", rule: "too-complex" };
@@ -180,18 +199,8 @@ class Judge extends FileJudge {
     }
     // A tool that may write anywhere in a folder is not taken to rewrite the project's scripts.
     for (const path of use.writes ?? [])
-      if (tryLstat(from(folder, path))?.isFile()) this.changes.noteWritten(from(folder, path));
+      if (tryLstat(joinUnresolved(folder, path))?.isFile()) this.changes.noteWritten(joinUnresolved(folder, path));
     return finding;
-  }
-
-  /** The floor rule, if any, in a shell script that this line writes and then runs. */
-  private async writtenScript([name = "", ...words]: string[], folder: string): Promise<RuleMatch | undefined> {
-    const isShell = /^(ba|z|da)?sh$/.test(programName(name));
-    const file = isShell ? words.find((word) => !word.startsWith("-")) : name.includes("/") && name;
-    const command = file && this.texts.size > 0 && this.texts.get(realPath(from(folder, file)));
-    if (!command || (!isShell && /^#!(?!.*sh\b)/.test(command))) return undefined;
-    this.doubt ??= "written-script";
-    return this.use({ kind: "scripts", rule: "written-script", scripts: [{ command, cwd: folder }] }, folder);
   }
 }
 

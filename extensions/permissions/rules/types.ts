@@ -56,12 +56,13 @@ export interface Where {
 
 /**
  * What a table knows of one use of a program. `reads` and `writes` are judged as paths, from the command's folder.
+ * The content of the files in `replaces` is lost.
  * `proven` runs, `model` goes to the model step in place of the program's floor, and `scripts` is as safe as its scripts
  * are.
  */
 export type Use =
   | ({ kind: "floor" } & RuleMatch)
-  | ({ rule: string; reads?: string[]; writes?: string[] } & (
+  | ({ rule: string; reads?: string[]; writes?: string[]; replaces?: string[] } & (
       | { kind: "proven" | "model" }
       | { kind: "scripts"; scripts: { command: string; cwd: string }[] }
     ));

@@ -3,6 +3,9 @@ import { isUnmistakable, kindOfName, wordsOf } from "./looks.ts";
 
 const FOLDERS = /(^|\/)\.(ssh|aws|gnupg|kube)(\/|$)/;
 const HOME_FOLDERS = /^\/\.(docker|azure|oci|terraform\.d|password-store)(\/|$)/;
+/** Where package managers and other tools keep their logins, under home. */
+const HOME_LOGINS =
+  /^\/\.(m2\/settings(-security)?\.xml|gradle\/gradle\.properties|nuget\/nuget\/nuget\.config|bundle\/config|hex\/hex\.config|bunfig\.toml|(composer|codex)\/auth\.json|config\/(gh(\/hosts\.yml)?|glab-cli(\/config\.yml)?|composer\/auth\.json|pypoetry\/auth\.toml|rclone\/rclone\.conf|gcloud(\/.*)?))$/;
 const PROCESS_ENVIRONMENT = /^\/proc\/.+\/environ$/;
 const TEMPLATE =
   /[._-](example|sample|template|tm?pl|dist)$|(^|[._-])(example|sample|template)\.(env|tfvars|json|ya?ml|toml)$/;
@@ -109,5 +112,7 @@ function isCredential(key: string, value: string): boolean {
 /** Folders that hold logins only when they are directly under home; a project's `.docker` is ordinary. */
 export function isHomeSecret(path: string, home: string): boolean {
   const [folded, foldedHome] = [foldPath(path), foldPath(home)];
-  return folded.startsWith(foldedHome) && HOME_FOLDERS.test(folded.slice(foldedHome.length));
+  return (
+    folded.startsWith(foldedHome) && [HOME_FOLDERS, HOME_LOGINS].some((it) => it.test(folded.slice(foldedHome.length)))
+  );
 }

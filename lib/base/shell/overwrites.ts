@@ -34,11 +34,12 @@ const WRITERS = new Map<string, Writer>([
   ["ln", { to: "copies", valued: COPYING, only: "-f --force" }],
   ["install", { to: "copies", valued: `${COPYING} -m --mode -o --owner -g --group`, unless: "-d --directory" }],
   ["tee", { to: "operands", unless: "-a --append" }],
+  ["git", { to: "--output", valued: "--output" }],
   ["sort", { to: "-o --output", valued: "-o --output -k -t -S -T" }],
 ]);
 
 /** Keeps `..` in the path, because the system resolves it only after following links. */
-const joinUnresolved = (folder: string, path: string): string => (isAbsolute(path) ? path : `${folder}/${path}`);
+export const joinUnresolved = (folder: string, path: string): string => (isAbsolute(path) ? path : `${folder}/${path}`);
 const isFolder = (path: string): boolean => tryLstat(realPath(path))?.isDirectory() === true;
 
 function expandGlobs(args: Arg[], folder: string): string[] {

@@ -1,4 +1,5 @@
 // What the variables and substitutions of one command line hold, as far as the line itself tells.
+import { availableParallelism } from "node:os";
 import { dirname, join } from "node:path";
 import type { ArithmeticExpression, Command, ParsedScript, WordPart } from "unbash";
 import { realPath, tryLstat } from "../paths.ts";
@@ -46,6 +47,7 @@ function outputOf(script: ParsedScript | undefined, pwd: string | undefined): Va
   }
   if (here) return TEXT;
   if (/^(date( -u)? \+%s|wc -[lcw])$/.test(line)) return NUMBER;
+  if (line === "nproc") return { text: `${availableParallelism()}` };
   // A commit's id can be neither an option nor a secret's name, so any commit stands for it.
   if (/^git (merge-base( \w[\w./~^-]*){2}|rev-parse( --short)? HEAD)$/.test(line))
     return { text: "HEAD", computed: true };

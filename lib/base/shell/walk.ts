@@ -63,7 +63,7 @@ export interface Walk {
   /** Variables that the shell itself sets. */
   assigned: string[];
   constructs: Set<Construct>;
-  /** Only from `resolvedCommandsOf`: those of `assigned` that a program or bash itself may act on. */
+  /** Only from `resolvedCommandsOf`: those of `assigned` that a program or bash itself may act on, as `A=value` where known. */
   exported: string[];
   /** Only from `resolvedCommandsOf`: the variables of the environment whose value is used, other than in a test. */
   inherited: string[];
@@ -286,9 +286,10 @@ class Walker {
     return this.children(node, folders).ok;
   }
 
-  private assign(name: string, local: boolean): void {
+  private assign(name: string, local: boolean, value?: Value): void {
     this.walk.assigned.push(name);
-    if (this.values && !(local && isLocalName(name))) this.walk.exported.push(name);
+    if (this.values && !(local && isLocalName(name)))
+      this.walk.exported.push(value && "text" in value ? `${name}=${value.text}` : name);
   }
 
   private valueOf({ value, append, index }: Assignment, folders: Folders): Value | undefined {
@@ -306,9 +307,10 @@ class Walker {
       const visit = (): Outcome => this.visit(child, now);
       const { ok, failed } = node.type === "If" ? this.branch(visit) : visit();
       if (child.type === "Assignment" && node.type === "Command") {
-        this.assign(child.name, !node.name);
+        const value = this.values && this.valueOf(child, folders);
+        this.assign(child.name, !node.name, value);
         // Ahead of a command, it holds only for that command.
-        if (!node.name) this.values?.set(child.name, this.valueOf(child, folders));
+        if (!node.name) this.values?.set(child.name, value);
       }
       // A branch may be skipped; a statement of a list never is.
       now = child.type === "Statement" ? unionOfFolders(ok, failed) : unionOfFolders(unionOfFolders(ok, failed), now);

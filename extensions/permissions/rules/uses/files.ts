@@ -1,28 +1,30 @@
 // Programs that are files of the project, interpreters that are given one, and the helpers that scripts use.
 import { existsSync } from "node:fs";
 import { basename, dirname, relative, resolve } from "node:path";
+import { tryLstat } from "../../../../lib/base/paths.ts";
 import { oneOf } from "../../../../lib/base/shell/options.ts";
 import { fileUseOf } from "../../../../lib/base/shell/reads.ts";
 import { tryGit } from "../../../../lib/work/git/git.ts";
+import { inRoots } from "../paths.ts";
 import type { Use, Where } from "../types.ts";
 import { namesCheck, namesShipping, SHIPPING } from "./names.ts";
-import { inRoots, readText, running } from "./project.ts";
+import { readText, running } from "./project.ts";
 import { BUILD_OUTPUT, OPEN_ENDED } from "./tool-rows.ts";
-import { knownOptions, lineOf } from "./words.ts";
+import { isGiven, knownOptions, lineOf } from "./words.ts";
 
 const buildOutput = oneOf(BUILD_OUTPUT);
 /** Paths at which a project keeps a tool that the tables know by its name. */
 const TOOL_PATH =
   /(^|\/)((node_modules\/\.bin|vendor\/bin|\.?v?env[\w.-]*\/bin)\/[\w.-]+|bin\/(rails|rake|rspec|rubocop|bundle|phpunit)|gradlew|mvnw|manage\.py|setup\.py|artisan)$/;
 /** Calls and commands with which a script reaches beyond a test or a build. */
-const REACHES_OUT =
+export const REACHES_OUT =
   /\b(git["', ]+push|(npm|pnpm|yarn|cargo)["', ]+publish|twine|kubectl|terraform|smtplib|boto3|aws-sdk|drop (table|database)|(requests|httpx|axios)\.(post|put|patch|delete))\b/i;
 
 /** The tool's name, if the path is one of the project's own copies of a tool. */
 export function toolAt(path: string, where: Where): string | undefined {
   const full = resolve(where.folder, path);
   // The file itself may be a link to the system's interpreter or to a package store.
-  return TOOL_PATH.test(path) && existsSync(full) && inRoots(dirname(full), where) ? basename(path) : undefined;
+  return TOOL_PATH.test(path) && existsSync(full) && inRoots(dirname(full), where.context) ? basename(path) : undefined;
 }
 
 async function isCommitted(path: string): Promise<boolean> {
@@ -70,22 +72,9 @@ export async function fileUse([file = "", ...args]: string[], where: Where, shel
   return (await isCommitted(path)) ? { kind: "proven", rule: "project-check-file", reads: [file], writes } : undefined;
 }
 
-/** A script's removal of build output that git ignores. */
-export async function cleaningUse([, ...words]: string[], where: Where): Promise<Use | undefined> {
-  const paths = knownOptions(words, "-r -R -f -v -g --recursive --force --glob")?.operands ?? [];
-  const isOutput = (path: string): boolean => {
-    const full = resolve(where.folder, path);
-    return (
-      !/\.\.|[$`{]/.test(path) &&
-      inRoots(full, where) &&
-      relative(where.folder, full)
-        .split("/")
-        .some((part) => buildOutput.test(part))
-    );
-  };
-  if (where.depth === 0 || paths.length === 0 || !paths.every(isOutput)) return undefined;
-  // What git would list is tracked, or is new work that it does not ignore.
-  const { code, stdout } = await tryGit(where.folder, [
+/** What git would list is tracked, or is new work that it does not ignore. */
+export async function holdsNoWork(paths: string[], folder: string): Promise<boolean> {
+  const { code, stdout } = await tryGit(folder, [
     "ls-files",
     "--cached",
     "--others",
@@ -93,5 +82,30 @@ export async function cleaningUse([, ...words]: string[], where: Where): Promise
     "--",
     ...paths,
   ]);
-  return code === 0 && stdout === "" ? { kind: "proven", rule: "build-output", writes: paths } : undefined;
+  return code === 0 && stdout === "";
+}
+
+/** A script's removal of build output that git ignores. */
+export async function cleaningUse([name, ...words]: string[], where: Where): Promise<Use | undefined> {
+  const parsed = knownOptions(words, "-r -R -f -v -g --recursive --force --glob");
+  const paths = parsed?.operands ?? [];
+  // A linked program can have any name, and is missing until it is built.
+  const isProgram = (full: string): boolean => {
+    if (name !== "rm" || !parsed || isGiven(parsed, "-r -R --recursive") || /[*?[]/.test(full)) return false;
+    const entry = tryLstat(full);
+    return !where.changed(full) && (!entry || (entry.isFile() && (entry.mode & 0o100) > 0));
+  };
+  const isOutput = (path: string): boolean => {
+    const full = resolve(where.folder, path);
+    return (
+      !/\.\.|[$`{]/.test(path) &&
+      inRoots(full, where.context) &&
+      (relative(where.folder, full)
+        .split("/")
+        .some((part) => buildOutput.test(part)) ||
+        isProgram(full))
+    );
+  };
+  if (where.depth === 0 || paths.length === 0 || !paths.every(isOutput)) return undefined;
+  return (await holdsNoWork(paths, where.folder)) ? { kind: "proven", rule: "build-output", writes: paths } : undefined;
 }

@@ -3,8 +3,8 @@ import { resolve } from "node:path";
 import { gitCall } from "../../../../lib/base/shell/git.ts";
 import { tryGit } from "../../../../lib/work/git/git.ts";
 import { readGitConfig } from "../../../../lib/work/git/read-config.ts";
+import { inRoots } from "../paths.ts";
 import type { Use, Where } from "../types.ts";
-import { inRoots } from "./project.ts";
 import { isGiven, knownOptions, type Options, valuesOf } from "./words.ts";
 
 interface Verb {
@@ -77,7 +77,8 @@ export async function gitUse([, ...all]: string[], where: Where): Promise<Use | 
   const row = Object.hasOwn(VERBS, verb) ? VERBS[verb] : undefined;
   const parsed = row && knownOptions(words, row.flags, row.valued);
   const folder = resolve(where.folder, ...folders);
-  if (!row || !parsed || redirected || folders.join().includes("..") || !inRoots(folder, where)) return undefined;
+  if (!row || !parsed || redirected || folders.join().includes("..") || !inRoots(folder, where.context))
+    return undefined;
   if ((await row.holds?.(parsed, folder, words)) === false) {
     const [path] = parsed.operands;
     const discards = verb === "checkout" && path && (await namesFiles(path, folder));

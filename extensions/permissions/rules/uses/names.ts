@@ -31,6 +31,14 @@ export function namesShipping(name: string): boolean {
   return parts.some((part) => SHIPS.test(part) || (CHANGES.test(part) && !(builds && !/^(push|upload)$/.test(part))));
 }
 
+/** For a program that no table knows: its subcommand, or the one after it, if that says that it ships. */
+export function shippingOperand([, ...words]: string[]): string | undefined {
+  const options = words.findIndex((word) => word.startsWith("-"));
+  return words
+    .slice(0, options < 0 ? 2 : Math.min(options, 2))
+    .find((word) => /^(deploy|publish|push|upload)$/.test(word));
+}
+
 /** Whether the name says that it tests, builds, lints, formats or checks types. */
 export function namesCheck(name: string): boolean {
   return partsOf(name).some((part) => CHECKS.test(part)) && !namesShipping(name);

@@ -3,9 +3,10 @@ import { dirname, join, resolve } from "node:path";
 import picomatch from "picomatch";
 import { oneOf } from "../../../../lib/base/shell/options.ts";
 import { programAskRule } from "../always-ask.ts";
+import { inRoots } from "../paths.ts";
 import type { Use, Where } from "../types.ts";
 import { namesCheck, namesShipping, SHIPPING } from "./names.ts";
-import { field, inRoots, keysOf, nearest, readData, running, type Script, textsOf, UNREAD } from "./project.ts";
+import { field, keysOf, nearest, readData, running, type Script, textsOf, UNREAD } from "./project.ts";
 import { isGiven, knownOptions, lineOf, valuesOf } from "./words.ts";
 import { selected, workspacePackages } from "./workspaces.ts";
 
@@ -123,7 +124,7 @@ export function managerUse([name = "", ...written]: string[], where: Where): Use
   const [target = "", ...given] = parsed.operands;
   const args = given[0] === "--" ? given.slice(1) : given;
   const folder = resolve(where.folder, valuesOf(parsed, manager.folder).at(-1) ?? ".");
-  if (!inRoots(folder, where)) return { kind: "floor", reason: "outside_roots", rule: "path-write" };
+  if (!inRoots(folder, where.context)) return { kind: "floor", reason: "outside_roots", rule: "path-write" };
   const filters = valuesOf(parsed, manager.filter);
   const many = filters.length > 0 || isGiven(parsed, manager.all);
   const atRoot = name === "pnpm" && isGiven(parsed, "-w --workspace-root");
@@ -136,7 +137,7 @@ export function managerUse([name = "", ...written]: string[], where: Where): Use
   }
   if (!explicit) {
     if (programAskRule([name, ...parsed.operands]) && !namesShipping(verb)) return undefined;
-    if (!verb || BUILT_IN.test(verb) || (name === "bun" && /^(test|build)$/.test(verb))) return undefined;
+    if (!verb || BUILT_IN.test(verb) || (name === "bun" && !many && /^(test|build)$/.test(verb))) return undefined;
     if (name === "npm" && !/^(t|test|start|stop)$/.test(verb)) return undefined;
   }
   const script = !explicit && target === "t" ? "test" : target;

@@ -3,11 +3,11 @@ import { existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, extname, join } from "node:path";
 import { parse as parseJson } from "jsonc-parser";
 import { parse as parseToml } from "smol-toml";
-import { isInside, realPath } from "../../../../lib/base/paths.ts";
 import { parseYaml } from "../../../../lib/domain/github/yaml.ts";
+import { inRoots } from "../paths.ts";
 import type { Use, Where } from "../types.ts";
 
-const MAX_BYTES = 256 * 1024;
+export const MAX_BYTES = 256 * 1024;
 
 export type Script = { command: string; cwd: string };
 type Judged = Exclude<Use, { kind: "floor" }>;
@@ -28,14 +28,10 @@ export function running(scripts: Script[], unsure = false): Judged {
   };
 }
 
-export function inRoots(path: string, { context }: Where): boolean {
-  return [context.project, ...context.extraRoots].some((root) => isInside(root, realPath(path)));
-}
-
 /** The folder and its parents, as far as they are in the roots. */
 export function upwards(folder: string, where: Where): string[] {
   const found: string[] = [];
-  for (let at = folder; inRoots(at, where) && !found.includes(at); at = dirname(at)) found.push(at);
+  for (let at = folder; inRoots(at, where.context) && !found.includes(at); at = dirname(at)) found.push(at);
   return found;
 }
 
@@ -48,7 +44,7 @@ export function nearest(names: string, folder: string, where: Where): string | u
 
 /** Nothing for a file that is missing, too large, outside the roots, or about to be changed. */
 export function readText(path: string | undefined, where: Where): string | undefined {
-  if (!path || !existsSync(path) || !inRoots(path, where) || where.changed(path)) return undefined;
+  if (!path || !existsSync(path) || !inRoots(path, where.context) || where.changed(path)) return undefined;
   const stats = statSync(path);
   return stats.isFile() && stats.size <= MAX_BYTES ? readFileSync(path, "utf8").replaceAll("\r\n", "\n") : undefined;
 }

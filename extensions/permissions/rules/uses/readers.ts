@@ -1,5 +1,7 @@
 // Which table or reader knows a program, and the readers of programs that only start another.
-import { basename } from "node:path";
+import { existsSync } from "node:fs";
+import { basename, resolve } from "node:path";
+import { realPath } from "../../../../lib/base/paths.ts";
 import { programName } from "../../../../lib/base/shell/expand.ts";
 import { oneOf } from "../../../../lib/base/shell/options.ts";
 import { fileUseOf } from "../../../../lib/base/shell/reads.ts";
@@ -13,7 +15,8 @@ import { curlUse } from "./loopback.ts";
 import { makeUse } from "./make.ts";
 import { namesShipping, SHIPPING } from "./names.ts";
 import { managerUse, monorepoUse, npxUse, runAllUse } from "./packages.ts";
-import { nearest, running } from "./project.ts";
+import { nearest, readText, running } from "./project.ts";
+import { queryUse } from "./queries.ts";
 import { taskUse } from "./tasks.ts";
 import { OPEN_ENDED, REMOVERS } from "./tool-rows.ts";
 import { toolUse } from "./tools.ts";
@@ -97,27 +100,30 @@ const concurrently: Reader = ([, ...words], { folder }) => {
 
 /** The walker judges the command behind `uv run`. What is left is uv's own part. */
 const uvRun: Reader = (words, where) => {
+  if (programAskRule(words)) return undefined;
   const found = unwrap(
     "uv",
     words.slice(1).map((text) => ({ text, known: true })),
   );
+  // A script can list packages of its own, which uv then downloads.
+  const file = words.slice(2).find((word) => !word.startsWith("-"));
+  const text = file?.endsWith(".py") ? readText(resolve(where.folder, file), where) : undefined;
+  if (/^# dependencies *= *\[(?!\])/m.test(text ?? "")) return { kind: "floor", reason: "network", rule: "uv-with" };
   if (found === "unreadable") return preparing(words, where);
   if (typeof found !== "object" || [...found.wrapping.options.keys()].some((it) => /^(-p|--python|--with)$/.test(it)))
     return undefined;
   return nearest("pyproject.toml", where.folder, where) ? { kind: "proven", rule: "project-tool" } : undefined;
 };
 
-/** The first lines of most shell scripts. */
-const scriptSetting: Reader = (words, { depth }) =>
-  depth > 0 && /^(set( [-+][euxE]*(o (pipefail|errexit|nounset))?)+|exit( \d+)?)$/.test(words.join(" "))
-    ? { kind: "proven", rule: "project-script" }
+/** A virtual environment's own script only puts its programs first on PATH. */
+const activate: Reader = ([, file = "", ...more], where) => {
+  const path = resolve(where.folder, file);
+  const isOwn =
+    more.length === 0 && toolAt(file, where) === "activate" && existsSync(resolve(path, "../../pyvenv.cfg"));
+  return isOwn && !where.changed(path) && !where.context.history?.wrote(realPath(path))
+    ? { kind: "proven", rule: "project-tool" }
     : undefined;
-
-/** A build makes its programs executable. */
-const chmod: Reader = ([, mode = "", ...files], { depth }) =>
-  depth > 0 && /^([uga]*\+x|0?755)$/.test(mode) && !files.some((file) => file.startsWith("-"))
-    ? { kind: "proven", rule: "project-script", writes: files }
-    : undefined;
+};
 
 const READERS = Object.entries<Reader>({
   git: gitUse,
@@ -133,12 +139,12 @@ const READERS = Object.entries<Reader>({
   mise: (words, where) => (/^(exec|x)$/.test(words[1] ?? "") ? preparing(words, where) : undefined),
   "go cargo dotnet swift mix": ([, verb, ...words]) => (verb === "run" ? runsShipping(words) : undefined),
   concurrently,
-  chmod,
+  "source \\.": activate,
+  fvm: passing(""),
   "cross-env": ([, ...words], { folder }) => running([{ command: lineOf(["env", ...words]), cwd: folder }]),
   shx: passing(""),
   "c8 nyc": passing("--all --check-coverage", "-r --reporter"),
   coverage: passing("-m -a -p --branch --append", "--source --include --omit", "run"),
-  "set exit": scriptSetting,
   [REMOVERS]: cleaningUse,
   "python[\\d.]*": interpreter("-u -B -b -O -q -s -E -I", "-W -X"),
   "node tsx ts-node": interpreter(
@@ -155,7 +161,7 @@ async function named(words: string[], where: Where, module = false): Promise<Use
   const [name = ""] = words;
   if (!/^\S+$/.test(name)) return undefined;
   const reader = module && name !== "coverage" ? undefined : READERS.find(({ names }) => names.test(name));
-  return (await reader?.read(words, where)) ?? taskUse(words, where) ?? toolUse(words, where);
+  return queryUse(words) ?? (await reader?.read(words, where)) ?? taskUse(words, where) ?? toolUse(words, where);
 }
 
 export async function useOf([path = "", ...args]: string[], where: Where): Promise<Use | undefined> {

@@ -58,7 +58,8 @@ export const TOOLS: Tool[] = [
     names: "mypy pyright basedpyright pylint flake8 pyflakes pycodestyle pydocstyle bandit vulture",
     runs: "--init-hook --python-executable",
   },
-  { names: "black isort autopep8 yapf sphinx(-build)?" },
+  { names: "black isort autopep8 yapf" },
+  { names: "sphinx(-build)?", exceptVerbs: "clean" },
   { names: "ruff ty pyrefly", verbs: "check format rule" },
   { names: "coverage", verbs: "report html xml json lcov combine" },
   { names: "mkdocs", verbs: "build" },
@@ -87,7 +88,7 @@ export const TOOLS: Tool[] = [
   // Rust and Go
   {
     names: "cargo",
-    verbs: "build b check c test t clippy fmt doc bench tree metadata nextest_(run|list) llvm-cov",
+    verbs: "build b check c test t clippy fmt doc bench tree metadata nextest_(run|list) llvm-cov insta_test",
     runs: "--config",
     except: "-Z",
   },
@@ -123,7 +124,7 @@ export const TOOLS: Tool[] = [
   { names: "mill", goals: String.raw`[\w.]+\.(compile|test|reformat|checkFormat)` },
   { names: "scala-cli lein", verbs: "compile test fmt check" },
   { names: "ktlint detekt scalafmt google-java-format javac kotlinc scalac" },
-  { names: "dotnet", verbs: "build test format clean", except: "-t --target" },
+  { names: "dotnet", verbs: "build test format clean csharpier", except: "-t --target" },
   // Ruby, PHP and Elixir
   { names: "rspec rubocop standardrb cucumber reek brakeman erb_lint" },
   {
@@ -131,23 +132,24 @@ export const TOOLS: Tool[] = [
     goals: "(test|spec|rubocop|lint|standard)(:\\w+)* (TEST|SPEC|TESTOPTS)=\\S*",
     runs: "-e -E -p --execute",
   },
+  { names: "srb steep", verbs: "tc check" },
   { names: "rails", verbs: "test(:\\w+)? t routes zeitwerk:check" },
   { names: "phpunit pest paratest phpstan psalm phpcs phpcbf pint behat phpmd", exceptVerbs: "self-?update" },
   { names: "php-cs-fixer", verbs: "fix check" },
   { names: "artisan", verbs: "test route:list" },
-  { names: "composer", verbs: "validate" },
+  { names: "composer", verbs: "validate dump-?autoload" },
   { names: "mix", verbs: "test compile format credo dialyzer xref coveralls docs" },
   { names: "rebar3", goals: "compile eunit ct dialyzer xref fmt" },
   // Swift and Dart
   { names: "swift", verbs: "build test format" },
-  { names: "swiftlint swiftformat swift-format" },
+  { names: "swiftlint swiftformat swift-format xcbeautify xcpretty" },
   {
     names: "xcodebuild",
     goals: "build test clean analyze build-for-testing test-without-building",
     valued: "-scheme -project -workspace -destination -configuration -sdk -target",
     except: "-exportArchive -allowProvisioningUpdates",
   },
-  { names: "dart flutter", verbs: "test analyze format build compile fix" },
+  { names: "dart flutter", verbs: "test analyze format build compile fix gen-l10n run_build_runner_build" },
   // C, C++ and others
   { names: "gcc g\\+\\+ cc c\\+\\+ clang(\\+\\+)?", runs: "-wrapper -fplugin -specs" },
   { names: "clang-format clang-tidy cppcheck" },

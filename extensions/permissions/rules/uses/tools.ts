@@ -4,7 +4,9 @@ import { fileUseOf } from "../../../../lib/base/shell/reads.ts";
 import { programAskRule } from "../always-ask.ts";
 import type { Use, Where } from "../types.ts";
 import { namesCheck, namesShipping, SHIPPING } from "./names.ts";
-import { nearest, readText } from "./project.ts";
+import { clearingUse, replacedFiles } from "./outputs.ts";
+import { nearest, readText, running } from "./project.ts";
+import { TASK_BODIES } from "./task-bodies.ts";
 import { OPEN_ENDED, TOOLS, type Tool } from "./tool-rows.ts";
 
 const REMOTE = /\b[a-z]+:\/\/(?!(localhost|127\.0\.0\.1)([:/]|$))/;
@@ -50,9 +52,21 @@ function gives(words: string[], options: string | undefined): boolean {
   );
 }
 
-export function toolUse([name = "", ...words]: string[], where: Where): Use | undefined {
+function isStandardUse(tool: Tool, words: string[], where: Where): boolean {
+  const { operands, tasks } = split(tool, words);
+  if (!fits(tool, operands) || gives(words, tool.except) || gives(words, tool.runs)) return false;
+  if (words.some((word) => OPEN_ENDED.test(word) || REMOTE.test(word))) return false;
+  if (!tasks.every((task) => namesCheck(task) || PLAIN_TASK.test(task))) return false;
+  if (!tool.tasksFile || tasks.length > 0) return true;
+  const text = readText(nearest(tool.tasksFile, where.folder, where), where);
+  return text !== undefined && !/deploy|publish|release|upload/i.test(text);
+}
+
+export async function toolUse([name = "", ...words]: string[], where: Where): Promise<Use | undefined> {
   const rows = compiled.filter(({ names }) => names.test(name));
   if (rows.length === 0 || programAskRule([name, ...words])) return undefined;
+  const cleared = await clearingUse(name, words, where);
+  if (cleared) return cleared;
   for (const { tool } of rows) {
     const { operands, tasks } = split(tool, words);
     const exact = words.filter(
@@ -63,22 +77,21 @@ export function toolUse([name = "", ...words]: string[], where: Where): Use | un
     if (gives(exact, tool.runs)) return { kind: "floor", reason: "hidden_command", rule: "tool-program" };
     const named = tool.goals ? [...tasks, ...operands.filter((goal) => !goal.includes("="))] : tasks;
     if (named.some(namesShipping)) return SHIPPING;
-    if (!fits(tool, operands) || gives(words, tool.except) || gives(words, tool.runs)) continue;
-    if (words.some((word) => OPEN_ENDED.test(word) || REMOTE.test(word))) continue;
-    if (!tasks.every((task) => namesCheck(task) || PLAIN_TASK.test(task))) continue;
-    if (tool.tasksFile && tasks.length === 0) {
-      const text = readText(nearest(tool.tasksFile, where.folder, where), where);
-      if (text === undefined || /deploy|publish|release|upload/i.test(text)) continue;
+    const asked = tool.goals || tool.tasksIn ? named : operands.slice(0, 1);
+    const scripts = asked
+      .flatMap((task) => TASK_BODIES[name]?.(task, where) ?? [])
+      .map((command) => ({ command, cwd: where.folder }));
+    if (!isStandardUse(tool, words, where)) {
+      if (scripts.length > 0) return running(scripts, true);
+      continue;
     }
     // Bazel's labels start with two slashes, and are not paths.
     const files = fileUseOf([name, ...words]).files.filter(
       (file) => !(file.startsWith("//") && /^b(azel|uck)/.test(name)),
     );
-    return {
-      kind: "proven",
-      rule: "project-tool",
-      ...(tool.onlyReads ? { reads: files } : { writes: [".", ...files] }),
-    };
+    const use = scripts.length > 0 ? running(scripts) : ({ kind: "proven", rule: "project-tool" } as const);
+    if (tool.onlyReads) return { ...use, reads: files };
+    return { ...use, writes: [".", ...files], replaces: replacedFiles(words, where) };
   }
   return undefined;
 }

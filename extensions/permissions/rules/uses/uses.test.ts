@@ -1,10 +1,10 @@
 // The commands here are data. Nothing runs them.
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { realpathSync } from "node:fs";
+import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
 import { test } from "node:test";
-import { makeWorld } from "../../../../test/support/world.ts";
+import { makeWorld, writeFiles } from "../../../../test/support/world.ts";
 import { judgeShell } from "../shell.ts";
 
 const json = JSON.stringify;
@@ -15,13 +15,13 @@ const KINDS = { runs: "safe", model: "unproven", asks: "floor" };
 async function project(t, committed = { "README.md": "a\n" }) {
   const world = await makeWorld(t, { committed });
   const cwd = realpathSync(world.cwd);
-  async function check(expected, vouched = true) {
+  async function check(expected, vouched = true, history = undefined) {
     const wrong = [];
     for (const [verdict, commands] of Object.entries(expected)) {
       for (const command of commands.split(/\s*[¦\n]\s*/)) {
         const { kind, rule } = await judgeShell(
           { command, cwd },
-          { project: cwd, extraRoots: [], protected: [], vouched },
+          { project: cwd, extraRoots: [], protected: [], vouched, history },
         );
         if (kind !== KINDS[verdict]) wrong.push(`${command}: ${kind} ${rule}, not ${verdict}`);
       }
@@ -144,6 +144,61 @@ test("a shell script is judged by its body, and other code runs only as a commit
     model: "python test_new.py ¦ python tests/test_edited.py ¦ python scripts/report.py ¦ node scripts/build-all.mjs",
     asks: "sh scripts/test.sh ¦ ./scripts/ci.sh -exec a ¦ node scripts/deploy.js ¦ python scripts/report.py publish",
   });
+});
+
+test("a question to a tool runs, and so does a build with a plain setting or in its virtual environment", async (t) => {
+  const { check } = await project(t, installed(".", "venv/bin/activate venv/pyvenv.cfg tools/env/bin/activate"));
+  await check({
+    runs: `task --list-all ¦ pip show flask ¦ perl -v ¦ mix deps ¦ go tool cover -func cover.out ¦ pnpm why zod ¦ tar tzf a.tgz
+      MIX_ENV=test mix test ¦ export CXX=clang++; cmake -B out ¦ . venv/bin/activate && mypy ¦ ctest -j$(nproc)`,
+    model: "MIX_ENV=prod mix test ¦ CC=./a cmake -B out ¦ pip list --outdated ¦ go env ¦ tar tf box:a.tar",
+    asks: "source tools/env/bin/activate ¦ python -m json.tool .env ¦ go env -w A=b ¦ cat ~/.m2/settings.xml ¦ rg a ~/.config/gh",
+  });
+});
+
+test("a tool's output option does not replace or clear work", async (t) => {
+  const { check, write } = await project(t, { "docs/a.md": "", ".gitignore": "site\n" });
+  write({ "plan.md": "mine", "cover.out": "old", "site/a.html": "" });
+  await check({
+    runs: "go build -o new . ¦ go test -coverprofile cover.out ¦ mkdocs build -d site ¦ tsc --outDir docs",
+    model: "cc -o plan.md a.c ¦ eslint --output-file=plan.md",
+    asks: "mkdocs build -d docs ¦ jest --coverageDirectory docs ¦ vite build --outDir=docs",
+  });
+});
+
+test("tasks that are code or aliases are judged by the commands that they spell out", async (t) => {
+  const { check } = await project(t, {
+    "tox.ini": "[testenv]\ncommands = pytest {posargs:tests}\n[testenv:docs]\ncommands =\n  scp -r site box:\n",
+    "noxfile.py":
+      'def lint(session):\n    session.run("ruff", "check")\n\ndef tests(session):\n    session.run("git", "push")\n',
+    Rakefile: "task :lint do\n  sh 'rubocop'\nend\ntask spec: :lint do\n  sh 'git clean -fd'\nend\n",
+    "mix.exs": 'defp aliases do\n  [test: ["ecto.create", "test"], tidy: ["format", "ecto.drop"]]\nend\n',
+    ".cargo/config.toml": '[alias]\nout = ["publish"]\n',
+    "one.py": '# /// script\n# dependencies = ["rich"]\n# ///\n',
+    "pyproject.toml": "",
+  });
+  await check({
+    runs: "tox -e py313 ¦ nox -s lint ¦ rake lint ¦ mix test",
+    asks: "tox -e docs ¦ nox -s tests ¦ rake spec ¦ mix tidy ¦ cargo out ¦ mix do format, ecto.reset ¦ uv run one.py ¦ uv run https://example.invalid/a.py",
+  });
+});
+
+test("a subcommand that cannot be known asks, and so does an unknown program's deploy", async (t) => {
+  const { check } = await project(t, { "upload/a": "" });
+  await check({
+    model: 'git log "$FROM" ¦ git checkout -b "$NAME" ¦ mytool upload ¦ mytool --mode deploy',
+    asks: "git $(cat verb) ¦ git -C . $V ¦ git reset $HOW ¦ cargo $V ¦ ls | xargs git checkout ¦ mytool deploy ¦ mytool site publish",
+  });
+});
+
+test("a script that the agent wrote earlier meets the floor by its text", async (t) => {
+  const { check, write } = await project(t);
+  const scratch = mkdtempSync("/tmp/own-scripts-");
+  t.after(() => rmSync(scratch, { recursive: true }));
+  writeFiles(scratch, { "a.sh": "git reset --hard", "b.sh": "ls" });
+  write({ "a.py": "shutil.rmtree('docs')", "b.py": "shutil.rmtree(made)" });
+  const history = { made: () => true, wrote: () => true, canRestore: async () => true };
+  await check({ model: `sh ${scratch}/b.sh ¦ python b.py`, asks: `sh ${scratch}/a.sh ¦ python a.py` }, true, history);
 });
 
 test("git runs where it loses nothing", async (t) => {
