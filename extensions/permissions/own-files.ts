@@ -2,8 +2,7 @@
 import { basename, dirname } from "node:path";
 import { isInside, realPath, tryLstat } from "../../lib/base/paths.ts";
 import { fileStepsOf, rearranges } from "../../lib/base/shell/file-steps.ts";
-import { expandGlob } from "../../lib/base/shell/globs.ts";
-import { joinUnresolved, overwritesOf } from "../../lib/base/shell/overwrites.ts";
+import { expandGlobs, joinUnresolved, overwritesOf } from "../../lib/base/shell/overwrites.ts";
 import { fileUseOf } from "../../lib/base/shell/reads.ts";
 import { resolvedCommandsOf, type Walk } from "../../lib/base/shell/walk.ts";
 import type { Dock } from "../../lib/session/dock.ts";
@@ -87,11 +86,8 @@ function writesOf(walk: Walk): Write[] {
   for (const { args, words, folders, fed } of walk.commands) {
     if (fileUseOf(words).reads) continue;
     for (const folder of folders) {
-      const expanded = args.flatMap(({ text, glob }) => {
-        const found = glob && folder ? expandGlob(glob, folder) : undefined;
-        return found?.length ? found : [text];
-      });
-      const steps = (folder && !fed && args.every(({ known }) => known) && fileStepsOf(expanded)) || [];
+      const steps =
+        (folder && !fed && args.every(({ known }) => known) && fileStepsOf(expandGlobs(args, folder))) || [];
       unsure ||= steps.length === 0 && rearranges(words);
       for (const step of steps.filter(({ does }) => does !== "remove")) {
         const path = realPath(joinUnresolved(folder ?? "", step.path));

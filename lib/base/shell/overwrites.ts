@@ -42,7 +42,8 @@ const WRITERS = new Map<string, Writer>([
 export const joinUnresolved = (folder: string, path: string): string => (isAbsolute(path) ? path : `${folder}/${path}`);
 const isFolder = (path: string): boolean => tryLstat(realPath(path))?.isDirectory() === true;
 
-function expandGlobs(args: Arg[], folder: string): string[] {
+/** The words as the program would get them. */
+export function expandGlobs(args: Arg[], folder: string): string[] {
   return args.flatMap(({ text, glob }) => {
     const found = glob ? expandGlob(glob, folder) : undefined;
     return found?.length ? found : [text];

@@ -1,8 +1,10 @@
 // Programs that are files of the project, interpreters that are given one, and the helpers that scripts use.
+
 import { existsSync } from "node:fs";
 import { basename, dirname, relative, resolve } from "node:path";
 import { tryLstat } from "../../../../lib/base/paths.ts";
 import { oneOf } from "../../../../lib/base/shell/options.ts";
+import { commandLine } from "../../../../lib/base/shell/quote.ts";
 import { fileUseOf } from "../../../../lib/base/shell/reads.ts";
 import { tryGit } from "../../../../lib/work/git/git.ts";
 import { inRoots } from "../paths.ts";
@@ -10,7 +12,7 @@ import type { Use, Where } from "../types.ts";
 import { namesCheck, namesShipping, SHIPPING } from "./names.ts";
 import { readText, running } from "./project.ts";
 import { BUILD_OUTPUT, OPEN_ENDED } from "./tool-rows.ts";
-import { isGiven, knownOptions, lineOf } from "./words.ts";
+import { isGiven, knownOptions } from "./words.ts";
 
 const buildOutput = oneOf(BUILD_OUTPUT);
 /** Paths at which a project keeps a tool that the tables know by its name. */
@@ -60,7 +62,7 @@ export async function fileUse([file = "", ...args]: string[], where: Where, shel
   const writes = [".", ...fileUseOf([file, ...args]).files];
   if (shell || /^#!.*\b(ba|z|da)?sh\b/.test(text.slice(0, 100).split("\n")[0] ?? "")) {
     // The arguments are put where the script passes all of them on, so that they count.
-    const command = text.replace(/(?<=\s)("\$@"|\$@|"\$\{@\}")(?=\s|$)/g, () => lineOf(args));
+    const command = text.replace(/(?<=\s)("\$@"|\$@|"\$\{@\}")(?=\s|$)/g, () => commandLine(...args));
     return { ...running([{ command, cwd: where.folder }]), reads: [file], writes };
   }
   if (

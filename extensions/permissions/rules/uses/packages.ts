@@ -1,13 +1,15 @@
 // Package scripts and installed programs, as JavaScript's package managers and monorepo tools run them.
+
 import { dirname, join, resolve } from "node:path";
 import picomatch from "picomatch";
 import { oneOf } from "../../../../lib/base/shell/options.ts";
+import { commandLine } from "../../../../lib/base/shell/quote.ts";
 import { programAskRule } from "../always-ask.ts";
 import { inRoots } from "../paths.ts";
 import type { Use, Where } from "../types.ts";
 import { namesCheck, namesShipping, SHIPPING } from "./names.ts";
 import { field, keysOf, nearest, readData, running, type Script, textsOf, UNREAD } from "./project.ts";
-import { isGiven, knownOptions, lineOf, valuesOf } from "./words.ts";
+import { isGiven, knownOptions, valuesOf } from "./words.ts";
 import { selected, workspacePackages } from "./workspaces.ts";
 
 interface Manager {
@@ -62,7 +64,7 @@ function bodies(name: string, args: string[], folders: string[], where: Where): 
     const scripts = scriptsIn(cwd, where);
     const [before, own, after] = [`pre${name}`, name, `post${name}`].map((it) => textsOf(field(scripts, it))[0]);
     if (own === undefined) return [];
-    return textsOf([before, `${own} ${lineOf(args)}`, after]).map((command) => ({ command, cwd }));
+    return textsOf([before, `${own} ${commandLine(...args)}`, after]).map((command) => ({ command, cwd }));
   });
 }
 
@@ -83,7 +85,7 @@ function isInstalled(program: string, folders: string[], where: Where): boolean 
 
 function installedUse(words: string[], folders: string[], where: Where): Use {
   if (!isInstalled(words[0] ?? "", folders, where)) return DOWNLOAD;
-  return running(folders.map((cwd) => ({ command: lineOf(words), cwd })));
+  return running(folders.map((cwd) => ({ command: commandLine(...words), cwd })));
 }
 
 function packageOf(folder: string, where: Where): string[] {

@@ -1,9 +1,11 @@
 // Which table or reader knows a program, and the readers of programs that only start another.
+
 import { existsSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { realPath } from "../../../../lib/base/paths.ts";
 import { programName } from "../../../../lib/base/shell/expand.ts";
 import { oneOf } from "../../../../lib/base/shell/options.ts";
+import { commandLine } from "../../../../lib/base/shell/quote.ts";
 import { fileUseOf } from "../../../../lib/base/shell/reads.ts";
 import { unwrap } from "../../../../lib/base/shell/wrappers.ts";
 import { programAskRule } from "../always-ask.ts";
@@ -20,7 +22,7 @@ import { queryUse } from "./queries.ts";
 import { taskUse } from "./tasks.ts";
 import { OPEN_ENDED, REMOVERS } from "./tool-rows.ts";
 import { toolUse } from "./tools.ts";
-import { isGiven, knownOptions, lineOf, valuesOf } from "./words.ts";
+import { isGiven, knownOptions, valuesOf } from "./words.ts";
 
 type Reader = (words: string[], where: Where) => Use | undefined | Promise<Use | undefined>;
 
@@ -67,7 +69,7 @@ const preparing: Reader = (all, { folder }) => {
   if (programAskRule(all)) return undefined;
   const words = all.slice(/^(run|exec|x)$/.test(all[1] ?? "") ? 2 : 1);
   const starts = [...startsOf(words), ...(words.includes("--") ? [words.indexOf("--") + 1] : [])];
-  const scripts = starts.map((at) => ({ command: lineOf(words.slice(at)), cwd: folder }));
+  const scripts = starts.map((at) => ({ command: commandLine(...words.slice(at)), cwd: folder }));
   return { ...running(scripts, true), writes: fileUseOf(all).files };
 };
 
@@ -82,7 +84,7 @@ function passing(flags: string, valued = "", verb?: string): Reader {
     const parsed = verb && words[0] !== verb ? undefined : knownOptions(words.slice(verb ? 1 : 0), flags, valued, true);
     if (!parsed?.operands.length) return undefined;
     const python = verb ? ["python", ...(isGiven(parsed, "-m") ? ["-m"] : [])] : [];
-    return running([{ command: lineOf([...python, ...parsed.operands]), cwd: folder }]);
+    return running([{ command: commandLine(...python, ...parsed.operands), cwd: folder }]);
   };
 }
 
@@ -141,7 +143,7 @@ const READERS = Object.entries<Reader>({
   concurrently,
   "source \\.": activate,
   fvm: passing(""),
-  "cross-env": ([, ...words], { folder }) => running([{ command: lineOf(["env", ...words]), cwd: folder }]),
+  "cross-env": ([, ...words], { folder }) => running([{ command: commandLine("env", ...words), cwd: folder }]),
   shx: passing(""),
   "c8 nyc": passing("--all --check-coverage", "-r --reporter"),
   coverage: passing("-m -a -p --branch --append", "--source --include --omit", "run"),

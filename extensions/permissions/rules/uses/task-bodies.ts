@@ -1,7 +1,7 @@
 // Tools whose tasks are code or aliases: the commands that a task spells out. What else its code does is not seen.
+import { commandLine } from "../../../../lib/base/shell/quote.ts";
 import type { Where } from "../types.ts";
 import { field, nearest, readData, readText, textsOf } from "./project.ts";
-import { lineOf } from "./words.ts";
 
 type BodyReader = (task: string, where: Where) => string[];
 
@@ -18,7 +18,7 @@ function sections(text: string, pattern: RegExp, name: string): string {
 function commandsCalled(code: string, calls: RegExp): string[] {
   return firstGroups(code, calls)
     .map((call) => stringsIn(call.replace(/\b\w+(=|: ).*/s, (rest) => (/^\w+(=["'{TF]|: )/.test(rest) ? "" : rest))))
-    .map((strings) => (strings.length === 1 ? (strings[0] ?? "") : lineOf(strings)));
+    .map((strings) => (strings.length === 1 ? (strings[0] ?? "") : commandLine(...strings)));
 }
 
 const tox: BodyReader = (task, where) => {

@@ -1,7 +1,7 @@
 // Task runners: where each keeps its tasks, and how one task is read.
+import { commandLine } from "../../../../lib/base/shell/quote.ts";
 import type { Where } from "../types.ts";
 import { field, keysOf, listOf, readData, readText, textsOf } from "./project.ts";
-import { lineOf } from "./words.ts";
 
 export interface Task {
   commands: string[];
@@ -27,7 +27,8 @@ export interface Runner {
 
 const hasOther = (entry: unknown, known: string): boolean =>
   !Array.isArray(entry) && keysOf(entry).some((key) => !known.split(" ").includes(key));
-const appended = (commands: string[], args: string[]): string[] => commands.map((it) => `${it} ${lineOf(args)}`);
+const appended = (commands: string[], args: string[]): string[] =>
+  commands.map((it) => `${it} ${commandLine(...args)}`);
 
 /** A task that is a command, a list of them, or a table with the commands and the needed tasks under these keys. */
 function tabled(
@@ -44,7 +45,7 @@ function tabled(
     const all = [...textsOf(entry), ...under(commands)];
     // A list holds commands for some runners and the names of tasks for others.
     const isTask = (it: string): boolean => it !== name && field(tasks, it) !== undefined;
-    const lines = Array.isArray(field(entry, "cmd")) ? [lineOf(textsOf(all))] : textsOf(all);
+    const lines = Array.isArray(field(entry, "cmd")) ? [commandLine(...textsOf(all))] : textsOf(all);
     return {
       commands: appended(
         lines.filter((it) => !isTask(it)),
@@ -90,7 +91,9 @@ const taskfile: Runner["task"] = (file, name, args, where) => {
       : ["cmds", "cmd", "status"].flatMap((key) => listOf(field(entry, key)));
   const needed = listOf(field(entry, "deps"));
   const value = (whole: string, key: string): string =>
-    key === "CLI_ARGS" ? lineOf(args) : (textsOf(field(entry, "vars", key) ?? field(data, "vars", key))[0] ?? whole);
+    key === "CLI_ARGS"
+      ? commandLine(...args)
+      : (textsOf(field(entry, "vars", key) ?? field(data, "vars", key))[0] ?? whole);
   const commands = steps
     .flatMap((step) => textsOf(field(step, "cmd") ?? field(step, "defer") ?? step))
     .map((line) => line.replace(/\{\{\s*\.(\w+)\s*\}\}/g, value));

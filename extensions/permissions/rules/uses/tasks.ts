@@ -1,12 +1,13 @@
 // Follows a task runner's task through all that it needs.
+
 import { dirname, resolve } from "node:path";
 import { oneOf } from "../../../../lib/base/shell/options.ts";
+import { commandLine } from "../../../../lib/base/shell/quote.ts";
 import { programAskRule } from "../always-ask.ts";
 import type { Use, Where } from "../types.ts";
 import { namesShipping, SHIPPING } from "./names.ts";
 import { nearest, running, type Script } from "./project.ts";
 import { RUNNER_ROWS } from "./task-rows.ts";
-import { lineOf } from "./words.ts";
 
 const MAX_TASKS = 100;
 const runners = RUNNER_ROWS.map((runner) => ({ runner, starts: oneOf(runner.starts) }));
@@ -24,7 +25,7 @@ export function taskUse(words: string[], where: Where): Use | undefined {
   const file = nearest(runner.files, where.folder, where);
   const first = file ? runner.task(file, name, args, where) : undefined;
   if (!first && runner.orProgram && name && !namesShipping(name))
-    return running([{ command: lineOf([name, ...rest]), cwd: where.folder }], !file);
+    return running([{ command: commandLine(name, ...rest), cwd: where.folder }], !file);
   const names = new Set([name, ...more]);
   if (!file || !first) return [...names].some(namesShipping) ? SHIPPING : undefined;
   const scripts: Script[] = [];

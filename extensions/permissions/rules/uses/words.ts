@@ -45,10 +45,3 @@ export function valuesOf({ given }: Options, options: string): string[] {
 }
 
 export const isGiven = (parsed: Options, options: string): boolean => valuesOf(parsed, options).length > 0;
-
-/** A command line that gives exactly these words. */
-export function lineOf(words: string[]): string {
-  return words
-    .map((word) => (/^[\w@%+:,./-][\w@%+=:,./-]*$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`))
-    .join(" ");
-}
