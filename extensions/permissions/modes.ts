@@ -64,7 +64,7 @@ export function aboutAuto({ ctx, settings }: Dock): string {
   const { classifier, model } = settings.permissions;
   const name = model || (ctx.model ? `${ctx.model.provider}/${ctx.model.id}` : "the conversation's model");
   return [
-    "Auto is on. Reading, changes in the project that can be undone, and a trusted project's tests and builds run unasked. Deleting your files, sending, installing, secrets, privilege and protected paths ask.",
+    "Auto is on. Reading, changes in the project that can be undone, and a trusted project's tests and builds run unasked. Deleting your files, sending, installing, secrets, privilege and protected paths always ask.",
     classifier === "rules"
       ? "Any other command asks too. No text goes to a model for this."
       : `Any other command goes to ${name}, with its folder and up to 4,000 characters that you typed. That model can only let it run or ask you.`,
