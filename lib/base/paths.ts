@@ -1,9 +1,10 @@
-import { accessSync, lstatSync, type PathLike, readlinkSync, realpathSync, type Stats, statSync } from "node:fs";
+import { accessSync, type PathLike, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { isAbsolute, join, relative, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
+import { realPath, tryLstat } from "./real-path.ts";
 
-const MAX_LINKS = 40;
+export { realPath, tryLstat };
 
 /** A path as written, made absolute as pi's `write` does it: only `~` and `file://` mean something else. */
 export function toolPath(given: string, cwd: string): string {
@@ -29,21 +30,6 @@ export function withoutMention(typed: string, cwd: string): string {
   return typed.startsWith("@") && !tryLstat(resolve(cwd, first)) ? typed.slice(1) : typed;
 }
 
-/** Where a write to this absolute path would land: links are followed, dangling ones too. */
-export function realPath(path: string, links = 0): string {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    if (links > MAX_LINKS) throw new Error(`${path} is a loop of symbolic links.`);
-    if (dirname(path) === path) return path;
-    const parent = realPath(dirname(path), links);
-    const here = join(parent, basename(path));
-    const target = tryLstat(here)?.isSymbolicLink() && readlinkSync(here);
-    // Not `resolve`, which would fold a `..` in the target before the links ahead of it are followed.
-    return target ? realPath(isAbsolute(target) ? target : parent + sep + target, links + 1) : here;
-  }
-}
-
 /** Like `realPath`, but returns the path itself for a loop of links. Use it for paths that are only compared. */
 export function realPathOrSelf(path: string): string {
   try {
@@ -61,15 +47,6 @@ export function isInside(folder: string, path: string): boolean {
 /** A path for the screen, with the home folder as `~`. */
 export function shortPath(path: string): string {
   return path.startsWith(homedir() + sep) ? `~${path.slice(homedir().length)}` : path;
-}
-
-/** `lstat`, or undefined if it fails, as when the path is missing or a folder on the way is a file. */
-export function tryLstat(path: PathLike): Stats | undefined {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
 }
 
 /** Whether we have this right, such as `R_OK`. For root the mode bits count too, as they do in the sandbox. */

@@ -1,24 +1,10 @@
-import { stripVTControlCharacters } from "node:util";
+import { stripControls } from "./outside-text.ts";
 
-/** Outside text made safe for a terminal: no escape sequence, control character or direction override. */
-export function stripControls(text: string): string {
-  return stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069\ufff9-\ufffb]/gu, "");
-}
-
-/** `stripControls`, on one line, and at most `max` characters. */
-export function oneLine(text: string, max = 200): string {
-  const line = stripControls(text).replace(/\s+/g, " ").trim();
-  return line.length > max ? `${line.slice(0, max - 1).toWellFormed()}…` : line;
-}
+export { asData, oneLine, stripControls } from "./outside-text.ts";
 
 /** Whether what follows a command asks for its usage. */
 export function asksForHelp(typed: string): boolean {
   return /^(help|--help|-h)$/i.test(typed.trim());
-}
-
-/** Wraps outside text in a tag for the model. The text cannot close the tag early. */
-export function asData(tag: string, text: string): string {
-  return `<${tag}>\n${text.replace(new RegExp(`</(?=\\s*${tag}\\s*>)`, "gi"), "<\\/")}\n</${tag}>`;
 }
 
 /** A Markdown code block whose fence is longer than any run of backticks inside. */

@@ -1,7 +1,7 @@
 // A repository's own configuration can make even `git status` run a program.
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { realPath, tryLstat } from "../../base/paths.ts";
+import { realPath, tryLstat } from "../../base/real-path.ts";
 import { splitNul, tryGit } from "./git.ts";
 
 const PROGRAM_KEYS = [
