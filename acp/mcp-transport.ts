@@ -1,11 +1,15 @@
 // pi's own MCP transports, with a client's values kept as text, and every stdio server tied to this process.
 import type { McpServerEntry, McpTransportFactory } from "@earendil-works/pi-coding-agent";
 import { defaultTransportFactory, literalTransport, pidOf, type Transport } from "../lib/host/mcp-transport.ts";
+import { onWindows } from "../lib/host/windows.ts";
 import { Lifeline } from "../lib/work/process/lifeline.ts";
 import { endTrees } from "../lib/work/process/tree.mjs";
 import { FROM_CLIENT } from "./mcp-servers.ts";
 
 const SAFE_ENV = ["HOME", "LANG", "LC_ALL", "LOGNAME", "PATH", "SHELL", "TERM", "TMPDIR", "TZ", "USER"];
+/** Windows spells its names in any letter case, as in `Path`. */
+const WINDOWS_ENV =
+  /^(PATH|PATHEXT|COMSPEC|(LOCAL)?APPDATA|HOME(DRIVE|PATH)|USER(NAME|PROFILE)|SYSTEM(DRIVE|ROOT)|WINDIR|PROGRAM(DATA|FILES)|PROCESSOR_ARCHITECTURE|TE?MP)$/i;
 /** What a server needs to reach the network from behind a company's proxy. */
 const NETWORK_ENV =
   /^((https?|all|no)_proxy|NODE_(EXTRA_CA_CERTS|USE_(ENV_PROXY|SYSTEM_CA))|(NIX_)?SSL_CERT_(FILE|DIR)|(REQUESTS|CURL|AWS)_CA_BUNDLE|GIT_SSL_CA(INFO|PATH)|PIP_CERT|DENO_(CERT|TLS_CA_STORE)|UV_NATIVE_TLS|npm_config_(cafile|(https_|no)?proxy))$/i;
@@ -20,7 +24,8 @@ export class Transports {
     const factory = this.#factory;
     const usual = (it: McpServerEntry): Transport => factory(it, cwd, authProvider);
     const transport = entry.source === FROM_CLIENT ? literalTransport(entry, usual, safeEnv()) : usual(entry);
-    if ("command" in entry.config) this.#guard(transport);
+    // Windows ends a server with this process, and may give the id of one that has ended to another program at once.
+    if ("command" in entry.config && !onWindows()) this.#guard(transport);
     return transport;
   };
 
@@ -51,8 +56,10 @@ export class Transports {
   }
 }
 
-function safeEnv(): NodeJS.ProcessEnv {
+export function safeEnv(): NodeJS.ProcessEnv {
   return Object.fromEntries(
-    Object.entries(process.env).filter(([name]) => SAFE_ENV.includes(name) || NETWORK_ENV.test(name)),
+    Object.entries(process.env).filter(
+      ([name]) => SAFE_ENV.includes(name) || NETWORK_ENV.test(name) || (onWindows() && WINDOWS_ENV.test(name)),
+    ),
   );
 }

@@ -1,13 +1,17 @@
 // The decisions for native Windows, in real sessions that are told that they run there. Paths stay this system's.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { existsSync } from "node:fs";
-import { join } from "node:path";
+import fs, { existsSync } from "node:fs";
+import { syncBuiltinESMExports } from "node:module";
+import path, { join } from "node:path";
 import { test } from "node:test";
-import { fromWindowsShell } from "../lib/base/paths.ts";
+import { safeEnv } from "../acp/mcp-transport.ts";
+import { fromWindowsShell, relativeWithSlashes } from "../lib/base/paths.ts";
 import { windowsPathDoubt } from "../lib/host/windows.ts";
+import { copyNewFile } from "../lib/work/files/stage.ts";
 import { gateOf } from "../lib/work/gate/gate.ts";
 import { toolsOf } from "../lib/work/gate/toolbox.ts";
+import { repoRoot } from "../lib/work/git/repo.ts";
 import { supervisedBash } from "../lib/work/process/bash.ts";
 import { runForeground } from "../lib/work/process/foreground.ts";
 import { supervisorOf } from "../lib/work/process/supervisor.ts";
@@ -121,4 +125,39 @@ test("the editor's connection gets nothing that is printed, with no sh to hold i
   const options = { cwd: PACKAGE, input: "message\n", encoding: "utf8" };
   const { stdout, stderr, status } = spawnSync(process.execPath, ["--input-type=module", "-e", script], options);
   assert.deepEqual([stdout, stderr, status], ["message\n", "noise\n", 0]);
+});
+
+/** Runs `work` with one function of a built-in module as Windows has it. */
+async function withBuiltin(t, module, name, windows, work) {
+  const { mock } = t.mock.method(module, name, windows);
+  syncBuiltinESMExports();
+  try {
+    return await work();
+  } finally {
+    mock.restore();
+    syncBuiltinESMExports();
+  }
+}
+
+test("git's names have slashes, and its root has backslashes", async (t) => {
+  const { cwd } = await onWindows(t, DIRTY);
+  const name = () => relativeWithSlashes("C:/app", "C:\\app\\notes\\a.txt");
+  assert.equal(await withBuiltin(t, path, "relative", path.win32.relative, name), "notes/a.txt");
+  const root = await withBuiltin(t, path, "normalize", path.win32.normalize, () => repoRoot(cwd));
+  assert.equal(root, cwd.replaceAll("/", "\\"));
+});
+
+test("the writer flushes a copy through a handle that can write, and keeps its mode", async (t) => {
+  const { cwd } = await onWindows(t);
+  const [source, copy] = [join(cwd, "source"), join(cwd, "copy")];
+  fs.writeFileSync(source, "kept", { mode: 0o400 });
+  const needsWriting = (file) => fs.ftruncateSync(file, fs.fstatSync(file).size);
+  await withBuiltin(t, fs, "fsyncSync", needsWriting, () => copyNewFile(source, copy));
+  assert.deepEqual([fs.readFileSync(copy, "utf8"), fs.statSync(copy).mode & 0o777], ["kept", 0o400]);
+});
+
+test("an editor's MCP server gets the system's variables, and no key", async (t) => {
+  await onWindows(t, { env: { Path: "C:\\bin", APPDATA: "C:\\data", MODEL_KEY: "key" } });
+  const { Path, APPDATA, MODEL_KEY } = safeEnv();
+  assert.deepEqual([Path, APPDATA, MODEL_KEY], ["C:\\bin", "C:\\data", undefined]);
 });

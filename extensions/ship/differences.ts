@@ -1,7 +1,7 @@
 // The checks run in the user's folder. This finds what they had there that a checkout of the branch will not have.
 
-import { basename, extname, join, relative } from "node:path";
-import { isInside, realPath, toolPath, tryLstat } from "../../lib/base/paths.ts";
+import { basename, extname, join } from "node:path";
+import { isInside, realPath, relativeWithSlashes, toolPath, tryLstat } from "../../lib/base/paths.ts";
 import { isSecretPath } from "../../lib/base/secrets/files.ts";
 import { codeSpan } from "../../lib/base/text.ts";
 import { junkFinder } from "../../lib/domain/junk.ts";
@@ -65,7 +65,9 @@ async function ignoredAndWritten({ dock, journey: { root } }: Run): Promise<stri
     .flatMap((path) => (typeof path === "string" ? [realPath(toolPath(path, dock.ctx.cwd))] : []))
     .filter((path) => isInside(root, path) && tryLstat(path));
   if (written.length === 0) return [];
-  const paths = [...new Set(written)].slice(-MAX_SEARCHED).map((path) => `:(literal)${relative(root, path)}`);
+  const paths = [...new Set(written)]
+    .slice(-MAX_SEARCHED)
+    .map((path) => `:(literal)${relativeWithSlashes(root, path)}`);
   return splitNul(await git(root, ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", ...paths]));
 }
 

@@ -2,8 +2,8 @@
 // What was untracked before the work began is kept from its lanes.
 
 import { existsSync } from "node:fs";
-import { basename, relative, resolve } from "node:path";
-import { isInside, realPath, tryLstat } from "../../lib/base/paths.ts";
+import { basename, resolve } from "node:path";
+import { isInside, realPath, relativeWithSlashes, tryLstat } from "../../lib/base/paths.ts";
 import { gitCall } from "../../lib/base/shell/git.ts";
 import { commandsOf, type SimpleCommand } from "../../lib/base/shell/walk.ts";
 import type { Facts } from "../../lib/work/gate/call.ts";
@@ -40,7 +40,8 @@ export function shipRule(current: () => Run | undefined): Rule {
     withholds() {
       const journey = current()?.journey;
       if (!journey?.untracked?.paths.length) return undefined;
-      return (path) => (wasUntracked(journey, relative(journey.root, path)) ? "untracked before this work" : undefined);
+      return (path) =>
+        wasUntracked(journey, relativeWithSlashes(journey.root, path)) ? "untracked before this work" : undefined;
     },
   };
 }
@@ -49,7 +50,7 @@ export function shipRule(current: () => Run | undefined): Rule {
 function judgeLaneRead(journey: Journey, { lane, tool, reads }: Facts): Verdict | undefined {
   if (!lane || !journey.untracked?.paths.length || (tool !== "read" && tool !== "grep")) return undefined;
   const isWithheld = (path: string): boolean =>
-    [journey.root, lane.writeRoot].some((root) => root && wasUntracked(journey, relative(root, path)));
+    [journey.root, lane.writeRoot].some((root) => root && wasUntracked(journey, relativeWithSlashes(root, path)));
   if (reads.some(isWithheld)) return { outcome: "block", reason: NOT_OF_THE_WORK };
   if (!reads.some((path) => tryLstat(path)?.isDirectory())) return undefined;
   const redact = (text: string): string => withoutMatchesIn(text, reads, isWithheld, matchesWithheld);

@@ -24,6 +24,11 @@ export function withSlashes(path: string): string {
   return process.platform === "win32" ? path.replaceAll("\\", "/") : path;
 }
 
+/** The way from a folder to a path, as git would name it. */
+export function relativeWithSlashes(folder: string, path: string): string {
+  return withSlashes(relative(folder, path));
+}
+
 /** A path that the user typed after a command. People put an `@` before it, as in a prompt, but a real name may start with one too. */
 export function withoutMention(typed: string, cwd: string): string {
   const [first = ""] = typed.split("/");

@@ -1,8 +1,8 @@
 // Reads the change under review out of git, without writing anything to the repository.
 
-import { dirname, join, relative } from "node:path";
+import { dirname, join } from "node:path";
 import { textOf } from "../../../lib/base/byte-string.ts";
-import { isInside, toolPath } from "../../../lib/base/paths.ts";
+import { isInside, relativeWithSlashes, toolPath } from "../../../lib/base/paths.ts";
 import type { Withholds } from "../../../lib/work/gate/rule.ts";
 import { git, splitNul } from "../../../lib/work/git/git.ts";
 import { forkPoint, openRepo, type Repo } from "../../../lib/work/git/repo.ts";
@@ -85,7 +85,7 @@ export async function readChange(
   for (const repo of opened.values()) {
     const fork = scope === "branch" ? await forkPoint(repo.root, request.base) : undefined;
     if (fork) bases.add(fork.base);
-    const prefix = repo.root === root ? "" : `${relative(root, repo.root)}/`;
+    const prefix = repo.root === root ? "" : `${relativeWithSlashes(root, repo.root)}/`;
     const changed = { ...repo, from: since ?? fork?.commit ?? repo.head, prefix };
     repos.push(changed);
     files.push(await changedFiles(changed, withholds, signal));

@@ -1,5 +1,6 @@
 import { lstat, readFile } from "node:fs/promises";
-import { join, relative, resolve } from "node:path";
+import { join, resolve } from "node:path";
+import { relativeWithSlashes } from "../../../lib/base/paths.ts";
 import { foldPath, isSecretFile } from "../../../lib/base/secrets/files.ts";
 import { git, splitNul, tryGit } from "../../../lib/work/git/git.ts";
 import { whyWithheld } from "../../../lib/work/git/withheld.ts";
@@ -48,7 +49,7 @@ export class ReviewedCode {
     const name = given.replace(/^[\s`'"]+|[\s`'"]+$/g, "").replace(/(:|#L)\d+([:-]L?\d+)?$/, "");
     const spellings = [name, name.replace(/^[ab]\//, ""), name.replaceAll("\\", "/")]
       .flatMap((path) => [path, path.normalize("NFC"), path.normalize("NFD")])
-      .map((path) => relative(root, resolve(root, path)));
+      .map((path) => relativeWithSlashes(root, resolve(root, path)));
     for (const path of spellings) {
       const found = this.#changed.get(path)?.path ?? ((await this.#trackedFiles()).has(path) ? path : undefined);
       if (!found) continue;

@@ -1,6 +1,7 @@
 // The review that the user's numbers refer to.
 
-import { join, relative } from "node:path";
+import { join } from "node:path";
+import { relativeWithSlashes } from "../../../lib/base/paths.ts";
 import { listSome } from "../../../lib/base/text.ts";
 import type { Dock } from "../../../lib/session/dock.ts";
 import { gateOf } from "../../../lib/work/gate/gate.ts";
@@ -91,7 +92,7 @@ export function foldersOf({ repos, compared, target }: Pick<Report, "repos" | "c
   const repoAt = (path: string): ChangedRepo =>
     compared.find((it) => it.root === path) ?? {
       root: path,
-      prefix: path === root ? "" : `${relative(root, path)}/`,
+      prefix: path === root ? "" : `${relativeWithSlashes(root, path)}/`,
       head: "HEAD",
       from: "HEAD",
     };

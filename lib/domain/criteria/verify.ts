@@ -1,9 +1,9 @@
 // A lane that has not seen the conversation rates each acceptance criterion against the files.
 import { randomUUID } from "node:crypto";
 import { mkdir, readFile, stat } from "node:fs/promises";
-import { join, relative, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { type Static, Type } from "typebox";
-import { isInside, realPath } from "../../base/paths.ts";
+import { isInside, realPath, relativeWithSlashes } from "../../base/paths.ts";
 import { asData, codeSpan, listSome, oneLine } from "../../base/text.ts";
 import { dataPath } from "../../host/data-path.ts";
 import type { Dock } from "../../session/dock.ts";
@@ -99,7 +99,7 @@ export function describeRatings(ratings: Rating[], asText = (line: string): stri
 async function committedFiles(cwd: string): Promise<string[]> {
   const inRepo = async (root: string): Promise<string[]> => {
     const names = await git(root, ["diff", "--name-only", (await forkPoint(root)).commit, "HEAD"]);
-    return names.split("\n").flatMap((name) => (name ? relative(realPath(cwd), join(root, name)) : []));
+    return names.split("\n").flatMap((name) => (name ? relativeWithSlashes(realPath(cwd), join(root, name)) : []));
   };
   const roots = await repositoriesOf(cwd).catch(() => []);
   return (await Promise.all(roots.map((root) => inRepo(root).catch(() => [])))).flat();
@@ -112,7 +112,7 @@ async function withCheckedEvidence(cwd: string, { criterion, rating, evidence: c
   for (const { file, line } of cited) {
     const path = resolve(cwd, file);
     const real = isInside(cwd, path) && line <= (await linesIn(path).catch(() => 0));
-    (real ? evidence : unfound).push(`${real ? relative(cwd, path) : file}:${line}`);
+    (real ? evidence : unfound).push(`${real ? relativeWithSlashes(cwd, path) : file}:${line}`);
   }
   const unproven = rating === "covered" && evidence.length === 0;
   const notes = [

@@ -2,6 +2,7 @@
 import { randomBytes } from "node:crypto";
 import { readdirSync } from "node:fs";
 import { asByteString, type ByteString, fsPath, toByteString } from "../../base/byte-string.ts";
+import { withSlashes } from "../../base/paths.ts";
 import type { FileStep, FolderStep, Journal } from "./journal.ts";
 import { type Applied, changedMeanwhile, nameOf, writeError } from "./outcome.ts";
 import { ABSENT, asFound, type Change, isSame, look, parentsOf, statOf, type Wanted } from "./state.ts";
@@ -51,9 +52,9 @@ export function prepare(root: string, label: string, plan: Change[], inUse: stri
   const changes = checkedChanges(root, plan);
   const id = randomBytes(6).toString("hex");
   const going = new Set(changes.filter((it) => isLeaf(it.from) && !isLeaf(it.to)).map((it) => it.path));
-  const usedPaths = inUse.map((folder) => `${toByteString(folder)}/`);
+  const usedPaths = inUse.map((folder) => `${withSlashes(toByteString(folder))}/`);
   const isInUse = (path: ByteString): boolean =>
-    usedPaths.some((it) => it.startsWith(`${toByteString(fsPath(root, path))}/`));
+    usedPaths.some((it) => it.startsWith(`${withSlashes(toByteString(fsPath(root, path)))}/`));
 
   const removed = new Map<ByteString, FolderStep>();
   const removeFolder = (folder: ByteString, forPath: ByteString): void => {

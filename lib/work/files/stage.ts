@@ -10,6 +10,7 @@ import {
   openSync,
   type PathLike,
   rmSync,
+  statSync,
   symlinkSync,
 } from "node:fs";
 import { asByteString, type ByteString, bytesOf, fsPath } from "../../base/byte-string.ts";
@@ -39,8 +40,13 @@ function besideStage({ stage }: FileStep, name: string): ByteString {
 
 export function copyNewFile(source: PathLike, target: PathLike): void {
   copyFileSync(source, target, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE);
-  const file = openSync(target, "r");
+  // Windows flushes only a file that is open for writing, and the source may be read-only.
+  const { mode } = statSync(target);
+  const isReadOnly = (mode & 0o200) === 0;
+  if (isReadOnly) chmodSync(target, mode | 0o200);
+  const file = openSync(target, "r+");
   try {
+    if (isReadOnly) chmodSync(target, mode);
     fsyncSync(file);
   } finally {
     closeSync(file);

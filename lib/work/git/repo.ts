@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { normalize } from "node:path";
 import { oneLine } from "../../base/text.ts";
 import { git, revParse, tryGit } from "./git.ts";
 
@@ -15,7 +16,8 @@ export interface Repo {
 export async function repoRoot(folder: string): Promise<string> {
   if (!existsSync(folder)) throw new Error(`${folder} does not exist. Check the path.`);
   const { code, stdout, stderr } = await tryGit(folder, ["rev-parse", "--show-toplevel"]);
-  if (code === 0) return stdout.replace(/\n$/, "");
+  // On Windows git says C:/app, and every other path here is spelt C:\app.
+  if (code === 0) return normalize(stdout.replace(/\n$/, ""));
   if (!stderr.includes("not a git repository")) throw new Error(`git cannot use ${folder}: ${oneLine(stderr, 600)}`);
   throw new Error(`${folder} is not a git repository. Start pi inside one, or run \`git init\` and commit.`);
 }

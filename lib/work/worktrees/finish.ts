@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
-import { join, relative } from "node:path";
-import { isInside, realPath } from "../../base/paths.ts";
+import { join } from "node:path";
+import { isInside, realPath, relativeWithSlashes } from "../../base/paths.ts";
 import { MASK } from "../../base/secrets/found.ts";
 import type { Dock } from "../../session/dock.ts";
 import { permit } from "../gate/permit.ts";
@@ -38,7 +38,7 @@ export async function finishWorktree(
     if (masked) worktree.refusal ??= `${masked}: it would put ${MASK} in the place of a secret.`;
     const seen = new Set(splitNul(await git(cwd, ["ls-tree", "-r", "-z", "--name-only", state.tree])));
     const inside = written.filter((path) => isInside(lane.writeRoot, path) && existsSync(path));
-    const unseen = inside.map((path) => relative(lane.writeRoot, path)).filter((path) => !seen.has(path));
+    const unseen = inside.map((path) => relativeWithSlashes(lane.writeRoot, path)).filter((path) => !seen.has(path));
     worktree.unseen = [...new Set([...unseen, ...(await editsInSubmodules(worktree))])];
     state.unseen = [...new Set([...worktree.unseen, ...state.unseen])];
   }

@@ -1,5 +1,5 @@
 // A lane's read, grep, find and ls over the files of a commit. They take the same arguments as pi's own.
-import { basename, matchesGlob, relative } from "node:path";
+import { basename, matchesGlob } from "node:path";
 import {
   createFindToolDefinition,
   createGrepToolDefinition,
@@ -9,7 +9,7 @@ import {
   type ToolDefinition,
   truncateHead,
 } from "@earendil-works/pi-coding-agent";
-import { isInside, toolPath } from "../../../../lib/base/paths.ts";
+import { isInside, relativeWithSlashes, toolPath } from "../../../../lib/base/paths.ts";
 import { isSecretFile } from "../../../../lib/base/secrets/files.ts";
 import { oneLine } from "../../../../lib/base/text.ts";
 import { FILE_WITHHELD } from "../../../../lib/work/secrets/prompt.ts";
@@ -153,7 +153,7 @@ class LaneFiles {
 
   #nameOf(path: string): string {
     if (!isInside(this.#tree.root, path)) throw new Error(TARGET_TOOLS.outside);
-    return relative(this.#tree.root, path);
+    return relativeWithSlashes(this.#tree.root, path);
   }
 
   #prefixOf(folder: string): string {

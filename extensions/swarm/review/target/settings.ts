@@ -1,9 +1,9 @@
 // A target is reviewed with the project's settings as its base has them, whatever is checked out.
 
-import { join, relative } from "node:path";
+import { join } from "node:path";
 import { CONFIG_DIR_NAME } from "@earendil-works/pi-coding-agent";
 import { lazy } from "../../../../lib/base/lazy.ts";
-import { realPath } from "../../../../lib/base/paths.ts";
+import { realPath, relativeWithSlashes } from "../../../../lib/base/paths.ts";
 import type { Dock } from "../../../../lib/session/dock.ts";
 import { type SettingsFile, settingsFiles } from "../../../../lib/session/settings/files.ts";
 import type { Settings } from "../../../../lib/session/settings/schema.ts";
@@ -17,7 +17,7 @@ export async function swarmSettings(
 ): Promise<Settings["swarm"]> {
   if (!target || dock.ignoresSettingsFiles || !dock.ctx.isProjectTrusted()) return dock.settings.swarm;
   const files = settingsFiles(dock.ctx.cwd, false);
-  const ofBase = await settingsFileAt(root, target.rulesFrom, relative(root, realPath(dock.ctx.cwd)));
+  const ofBase = await settingsFileAt(root, target.rulesFrom, relativeWithSlashes(root, realPath(dock.ctx.cwd)));
   if (ofBase) files.push(ofBase);
   const { readSettings } = await lazy(() => import("../../../../lib/session/settings/read.ts"));
   return readSettings(files).settings.swarm;
