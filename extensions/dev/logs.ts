@@ -28,10 +28,13 @@ export async function logs(
   const searching = errorsOnly || grep;
   const log = await readLog(server, { maxLines: searching ? MAX_LINES : limit, mask });
   const { logFailure, logStopped } = statusOf(server);
-  const excerpt = errorsOnly ? errors(log, server.seen, limit, grep) : tail(log, limit, grep);
+  const all = errorsOnly ? foldErrors(log.lines) : [];
+  const excerpt = errorsOnly ? errors(log, all, server.seen, limit, grep) : tail(log, limit, grep);
   const { summary, text } = logFailure && !excerpt.text ? { summary: "The log is incomplete.", text: "" } : excerpt;
+  // The mark is the last error and not the log's end, because the next error may be drawn over a spinner there.
+  const seen = all.at(-1)?.positions.at(-1) ?? 0;
   // With `grep` not every error was shown, so the errors are not marked as seen.
-  if (errorsOnly && !grep && log.position !== server.seen) await updateServer(server, { seen: log.position });
+  if (errorsOnly && !grep && seen !== server.seen) await updateServer(server, { seen });
   return [
     `${server.name} ${isRunning(server) ? "is running" : howEnded(server)}. ${summary} Log: ${server.log}`,
     grep && !compile(grep) && "`grep` is not a regular expression, so it was matched as plain text.",
@@ -54,8 +57,7 @@ function tail(log: Log, limit: number, grep?: string): LogExcerpt {
   return { summary: `Last ${count(outputLines, "line")}${among}.`, text: content };
 }
 
-function errors(log: Log, seen: number, limit: number, grep?: string): LogExcerpt {
-  const all = foldErrors(log.lines);
+function errors(log: Log, all: LoggedError[], seen: number, limit: number, grep?: string): LogExcerpt {
   const hits = matches(
     all.map(({ lines }) => lines.join("\n")),
     grep,

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { errorsSince } from "../../lib/domain/dev/errors.ts";
+import { errorsSince, positionAfterErrors } from "../../lib/domain/dev/errors.ts";
 import { allServers } from "../../lib/domain/dev/servers.ts";
 import { isRunning, startDetached, statusOf, stopDetached } from "../../lib/work/process/detached.ts";
 import { devSession, get, SERVE, urlIn } from "../../test/support/dev.ts";
@@ -59,5 +59,25 @@ test("a server's command does not run before its record can be written", async (
   assert.deepEqual(
     ["waiting", "begun"].map((name) => existsSync(join(pi.cwd, name))),
     [false, true],
+  );
+});
+
+test("an error that is drawn over a spinner is new", async (t) => {
+  const pi = await devSession(t);
+  const spinner = String.raw`printf 'Error: old\n    at a.js:1\nbuilding the pages\nand all their pictures'`;
+  const error = String.raw`until [ -e go ]; do sleep 0.02; done; printf '\r\033[A\033[JError: new\n'`;
+  const listens = `node -e 'net.createServer().listen(0, "127.0.0.1")'`;
+  await pi.dev("start", { command: `${spinner}; ${listens} & ${error}` });
+  const [server] = await allServers();
+  const labels = async () => (await pi.dev("logs", { errorsOnly: true })).text.match(/^\[.*\]\n.*/gm);
+  assert.deepEqual(await labels(), ["[NEW]\nError: old"]);
+  const from = await positionAfterErrors(server);
+  assert.deepEqual(await errorsSince(server, from), []);
+  writeFileSync(join(pi.cwd, "go"), "");
+  await until(() => readFileSync(server.log, "utf8").includes("Error: new"));
+  assert.deepEqual(await labels(), ["[seen before]\nError: old", "[NEW]\nError: new"]);
+  assert.deepEqual(
+    (await errorsSince(server, from)).map(({ lines }) => lines),
+    [["Error: new"]],
   );
 });

@@ -2,7 +2,7 @@
 
 import { reachOf } from "../../lib/base/address.ts";
 import { asData, count, listSome, messageOf, oneLine, stripControls } from "../../lib/base/text.ts";
-import { errorsSince } from "../../lib/domain/dev/errors.ts";
+import { errorsSince, positionAfterErrors } from "../../lib/domain/dev/errors.ts";
 import { logPosition } from "../../lib/domain/dev/log.ts";
 import { runningServers } from "../../lib/domain/dev/servers.ts";
 import type { Dock } from "../../lib/session/dock.ts";
@@ -92,12 +92,12 @@ async function loadAndCapture(tab: Tab, request: Request, size: Size): Promise<V
   const { login } = target;
   const isLocal = target.env ? target.env === "local" : reachOf(target.url) === "own";
   const servers = isLocal ? await runningServers(target.cwd) : [];
-  let positions = servers.map(logPosition);
+  let positions = await Promise.all(servers.map(positionAfterErrors));
   let notes = await load(tab);
   const form = login && (await findForm(page, target, login));
   if (login && form?.isLogin) {
     const isFormItself = await logIn(tab, login, form);
-    positions = servers.map(logPosition);
+    positions = await Promise.all(servers.map(positionAfterErrors));
     notes = [`Logged in as ${login.user}.`, ...(await load(tab))];
     if (!isFormItself && (await showsLogin(tab, login))) await failLogin(tab, "the form came back after it");
   } else if (form) {

@@ -1,12 +1,15 @@
 // Finding the errors in a log, with their stacks, and folding repeats.
 import { type Detached, statusOf } from "../../work/process/detached.ts";
-import { type Line, type LogReading, readLog } from "./log.ts";
+import { SCREEN_BYTES } from "../../work/process/screen.mjs";
+import { type Line, type LogReading, logPosition, readLog } from "./log.ts";
 
 export interface LoggedError {
   /** The latest occurrence. */
   lines: string[];
   /** The log position of each occurrence, in order. */
   positions: number[];
+  /** The log position after the last line of the latest occurrence. */
+  end: number;
 }
 
 const TRACEBACK = /^[\s+]*(?:Exception Group )?Traceback \(most recent call last\):/;
@@ -91,13 +94,21 @@ export function foldErrors(lines: Line[]): LoggedError[] {
     const positions = errors.get(key)?.positions ?? [];
     positions.push((lines[heading] as Line).end);
     errors.delete(key);
-    errors.set(key, { lines: block, positions });
+    errors.set(key, { lines: block, positions, end: (lines[end - 1] as Line).end });
     at = end;
   }
   return [...errors.values()];
 }
 
-/** The errors that a server logged after `position`, which came from `logPosition`. */
+/** A position behind every error so far. The log's end would not do: the next error may be drawn over its last lines. */
+export async function positionAfterErrors(server: Detached): Promise<number> {
+  const size = logPosition(server);
+  if (size === 0) return 0;
+  const settled = Math.max(0, size - SCREEN_BYTES);
+  return foldErrors((await readLog(server, { after: settled })).lines).at(-1)?.end ?? settled;
+}
+
+/** The errors that a server logged after `position`, which came from `positionAfterErrors`. */
 export async function errorsSince(
   server: Detached,
   position: number,
@@ -106,5 +117,5 @@ export async function errorsSince(
   const errors = foldErrors((await readLog(server, { after: position, mask })).lines);
   const { logFailure, logStopped } = statusOf(server);
   const unlogged = `Its output is not being logged (${logFailure}), so its errors are unknown.`;
-  return logStopped ? [...errors, { lines: [unlogged], positions: [position] }] : errors;
+  return logStopped ? [...errors, { lines: [unlogged], positions: [position], end: position }] : errors;
 }

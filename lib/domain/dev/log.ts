@@ -26,8 +26,6 @@ interface ReadLine extends Line {
 
 export interface Log {
   lines: Line[];
-  /** The position after the last line. */
-  position: number;
   /** Whether there are earlier lines, beyond the number asked for. */
   more: boolean;
 }
@@ -69,7 +67,7 @@ export async function readLog(
   const whole = read.reverse().map(({ text }) => text);
   const texts = mask ? mask(whole.join("\n")).split("\n") : whole;
   const lines = read.map(({ size, end }, at) => ({ text: shortened(texts[at] ?? "", size), end }));
-  return { lines, position: bytes.length + dropped, more: end > 0 };
+  return { lines, more: end > 0 };
 }
 
 function readable(line: Buffer): Omit<ReadLine, "end"> {
