@@ -23,18 +23,23 @@ const LITERAL = new RegExp(
 );
 /** A word whose backslashes escape nothing: C:\*, .\_x, \\server\share, dir\_x, \d+\.js */
 const BACKSLASHED = /\\[\p{L}\d]|(?<![a-z])[a-z]:\\|(?<!\d)\\\.|\.\\[*_]\S|\p{L}\\(?:_[\p{L}\d]|\*\.\w)/iu;
+/** The five fields of a crontab's line, which Markdown would take for nested lists or a rule. */
+const SCHEDULE = /(?<!\S)\*(?=[ \d/,-]{1,40}\*)(?: [\d*/,-]{1,40}){4}(?!\S)/g;
 
 const hide = (text: string): string => text.replace(/[*_\\]/g, (sign) => STAND_INS.charAt(SIGNS.indexOf(sign)));
 
 export function hideLiteralSigns(markdown: string): string {
-  return markdown.replace(ANY_STAND_IN, "\ufffd").replace(/\S+/g, (word) => {
-    if (BACKSLASHED.test(word)) return word.replace(/\\(?!\|)[*_]*/g, hide).replace(LITERAL, hide);
-    // An escaped sign is Markdown's to read.
-    return word
-      .split(/(\\.)/)
-      .map((part, at) => (at % 2 === 1 ? part : part.replace(LITERAL, hide)))
-      .join("");
-  });
+  return markdown
+    .replace(ANY_STAND_IN, "\ufffd")
+    .replace(SCHEDULE, hide)
+    .replace(/\S+/g, (word) => {
+      if (BACKSLASHED.test(word)) return word.replace(/\\(?!\|)[*_]*/g, hide).replace(LITERAL, hide);
+      // An escaped sign is Markdown's to read.
+      return word
+        .split(/(\\.)/)
+        .map((part, at) => (at % 2 === 1 ? part : part.replace(LITERAL, hide)))
+        .join("");
+    });
 }
 
 export function showLiteralSigns(text: string): string {

@@ -110,6 +110,8 @@ grep a\|b \$HOME`;
       ...["strong /ps", "strong 是"],
     ],
   );
+  for (const line of ["* * * * * run", "* * * * *", "* 9-17 * * 1-5 run"])
+    assert.deepEqual(nodesOf(line), [{ type: "text", text: line }]);
   assert.equal(nodesOf("https://a.example/_x/__y__")[0].marks[0].attrs.href, "https://a.example/_x/__y__");
   assert.equal(
     adfToWiki(markdownToAdf("*.log tmp/* __init__.py f(x) &lt; -v \\*a\\* ~b~")),

@@ -20,6 +20,8 @@ test("raised, lowered, struck and annotated text keeps its meaning", () => {
   reads([
     ["<p>2<sup>31</sup>-1, 2<sup>n+1</sup>, x<sup>2</sup>y, 10<sup>-3</sup></p>", "2^31-1, 2^(n+1), x^(2)y, 10^-3"],
     ["<p>H<sub>2</sub>O, x<sub>i</sub>, 1<sup>st</sup>, A<sup>®</sup>, b<sup>[1]</sup></p>", "H₂O, x_i, 1st, A®, b[1]"],
+    ['<p>2<span style="font-size: 60%; vertical-align: super">31</span></p>', "2^31"],
+    ["<p>1<sup>1</sup>&frasl;<sub>2</sub> cups, <kbd>Ctrl</kbd><kbd>C</kbd></p>", "1¹⁄₂ cups, Ctrl C"],
     ["<div>Now <del>49</del><ins>35</ins>, not <s>60</s>70.</div>", "Now ~~49~~ 35, not ~~60~~ 70."],
     ['<p><span style="text-decoration: line-through">49</span><b>35</b></p>', "~~49~~ **35**"],
     ["<p><ruby>漢<rp>(</rp><rt>かん</rt><rp>)</rp>字<rt>じ</rt></ruby></p>", "漢(かん)字(じ)"],

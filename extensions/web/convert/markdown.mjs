@@ -47,7 +47,7 @@ export function toMarkdown(root, base) {
       return /^[^\s.,;:!?)]/.test(node.nextSibling?.textContent ?? "") ? `${struck} ` : struck;
     },
   );
-  rule(["button", "label"], (content, node) =>
+  rule(["button", "label", "kbd"], (content, node) =>
     node.nextSibling?.nodeName === node.nodeName ? `${content} ` : content,
   );
   rule("q", (content) => `"${content}"`);
@@ -86,6 +86,8 @@ export function toMarkdown(root, base) {
 
 /** @type {(content: string, node: Element) => string} */
 function raised(content, node) {
+  const isNumerator = /^[/⁄]$/.test(node.nextSibling?.textContent ?? "") && node.nextElementSibling?.nodeName === "SUB";
+  if (isNumerator && /^\d+$/.test(content)) return content.replace(/\d/g, (digit) => `${"⁰¹²³⁴⁵⁶⁷⁸⁹"[+digit]}`);
   const isOrdinal = ORDINAL.test(content) && /\d$/.test(node.previousSibling?.textContent ?? "");
   return isOrdinal || PLAIN_SUP.test(content) ? content : shifted("^", content, node);
 }

@@ -45,6 +45,7 @@ export function pageMarkdown(html, url) {
   // Readability would make a paragraph of each of these, so they become elements that it leaves in their sentence.
   for (const element of all(body, 'del, s, strike, .line-through, [style*="line-through"]')) markStruck(element);
   for (const element of all(body, "ins")) unwrap(element);
+  for (const span of all(body, 'span[style*="vertical-align"]')) markShifted(span);
   for (const old of all(body, "tt")) old.replaceWith(create(old, "code", old.textContent));
   const markdown = toMarkdown(markedMainContent(body) ?? guessedMainContent(body), base);
   return markdown && title && !/^# /m.test(markdown.slice(0, 500)) ? `# ${title}\n\n${markdown}` : markdown;
@@ -55,6 +56,16 @@ function isHiddenByStyle(element) {
   if (!/(?:^|[;\s])(?:display:\s*none|visibility:\s*hidden)/i.test(element.getAttribute("style"))) return false;
   // A script shows these later: another tab of a code sample, or the whole page once it has loaded.
   return !element.matches("html, body, main, [role=tabpanel]") && !element.querySelector("pre, main, h1");
+}
+
+/**
+ * Word processors raise and lower text by style. Pages also align whole labels that way, so only a short word counts.
+ * @type {(span: Element) => void}
+ */
+function markShifted(span) {
+  const tag = /vertical-align:\s*(sup|sub)/.exec(span.getAttribute("style"))?.[1];
+  if (tag && !span.firstElementChild && /^\S{1,5}$/.test(span.textContent))
+    span.replaceWith(create(span, tag, span.textContent));
 }
 
 /** @type {(element: Element) => void} */
