@@ -41,10 +41,11 @@ export class Agent {
    */
   readonly #pendingById = new Map<string, Promise<unknown>>();
   readonly #make: SessionFactory;
-  #traits: ClientTraits = { capabilities: {}, byKind: false };
+  #traits: ClientTraits;
   #closing = false;
 
-  constructor(flags: Map<string, string>) {
+  constructor(flags: Map<string, string>, byKind: boolean) {
+    this.#traits = { capabilities: {}, byKind };
     let last: Promise<unknown> = Promise.resolve();
     this.#make = (recipe) => {
       const made = last.then(() => makeSession({ ...recipe, flags }));
@@ -95,7 +96,7 @@ export class Agent {
 
   #initialize({ clientCapabilities, clientInfo }: InitializeRequest): InitializeResponse {
     const capabilities = clientCapabilities ?? {};
-    this.#traits = { capabilities, byKind: showsByKind(clientInfo) };
+    this.#traits = { capabilities, byKind: this.#traits.byKind || showsByKind(clientInfo) };
     return {
       protocolVersion: PROTOCOL_VERSION,
       agentInfo: { name: "pi-drydock-acp", title: "pi with pi-drydock", version: manifest.version },

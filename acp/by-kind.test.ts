@@ -15,8 +15,8 @@ const inTurn =
     replies.shift() ?? "Done.";
 const SHARED = text("Sharing the following file as context: a.js");
 
-async function startNeovim(world) {
-  const editor = await startEditor(world, { clientInfo: { name: "CodeCompanion.nvim", version: "1.0.0" } });
+async function startNeovim(world, how = { clientInfo: { name: "CodeCompanion.nvim", version: "1.0.0" } }) {
+  const editor = await startEditor(world, how);
   const thread = await editor.open();
   const nvim = { editor, thread, keys: undefined, titles: [] };
   editor.permit = ({ toolCall, options }) => {
@@ -137,4 +137,14 @@ test("a command is found among attached context, and not inside a sentence", () 
   assert.equal(read(text("/goal fix "), link).text, "/goal fix /a.js");
   assert.equal(read(text("In "), link, text(" /goal fails")).text, "In /a.js /goal fails");
   assert.equal(read(text("See"), text("/etc/hosts")).text, "See /etc/hosts");
+});
+
+test("a client of another name gets choices in turn with --options-by-kind", async (t) => {
+  const options = ["Red", "Blue"].map((label) => ({ label }));
+  const world = await makeWorld(t, {
+    script: inTurn(call("ask_user", { questions: [{ question: "Which?", options }] })),
+  });
+  const nvim = await startNeovim(world, { args: ["--options-by-kind"] });
+  await nvim.send("ask", "reject_once", "allow_once");
+  assert.match(world.requests.at(-1).last, /Blue/);
 });

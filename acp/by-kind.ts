@@ -16,7 +16,7 @@ const LABELS: Record<Option["kind"], string> = {
   reject_always: "Always reject",
 };
 
-/** The protocol has no capability for this, so such a client is known by its name. */
+/** The protocol has no capability for this, so such a client is known by its name, or by `--options-by-kind`. */
 export function showsByKind(client: Implementation | null | undefined): boolean {
   return /code.?companion/i.test(client?.name ?? "");
 }

@@ -11,10 +11,11 @@ export async function main(args: string[]): Promise<void> {
 
 pi with pi-drydock, for an editor: it speaks the Agent Client Protocol on stdin and stdout.
 
-  --setup          Log in to a model provider, with pi's own login
-  --max-turns N    Stop each prompt after N answers of the model
-  --version        Print the version
-  --help           Print this
+  --setup            Log in to a model provider, with pi's own login
+  --max-turns N      Stop each prompt after N answers of the model
+  --options-by-kind  Offer choices in turn, for an editor that does not show their names
+  --version          Print the version
+  --help             Print this
 
 Diagnostics go to ${shortPath(logPath())}.`);
   } else if (args.includes("--setup")) await setUp();

@@ -24,10 +24,10 @@ const LAST_ANSWERS_MS = 50;
 const NEWLINE = 10;
 
 export async function main(args: string[], wire: Wire): Promise<void> {
-  const flags = flagsIn(args);
+  const { flags, byKind } = optionsIn(args);
   await setUpProcess();
   captureOutput();
-  const agent = new Agent(flags);
+  const agent = new Agent(flags, byKind);
   const connection = agent.app().connect(ndJsonStream(Writable.toWeb(wire.output), linesOf(wire)));
   await new Promise((end) => {
     wire.input.on("end", end).on("error", end);
@@ -52,11 +52,13 @@ async function exit(code: number): Promise<never> {
   process.exit(code);
 }
 
-function flagsIn(args: string[]): Map<string, string> {
+/** `flags` are for pi's extensions. */
+function optionsIn(args: string[]): { flags: Map<string, string>; byKind: boolean } {
   try {
-    const turns = parseArgs({ args, options: { "max-turns": { type: "string" } } }).values["max-turns"];
+    const options = { "max-turns": { type: "string" }, "options-by-kind": { type: "boolean" } } as const;
+    const { "max-turns": turns, "options-by-kind": byKind = false } = parseArgs({ args, options }).values;
     if (turns !== undefined && !/^[1-9]\d{0,5}$/.test(turns)) throw new Error("--max-turns must be from 1 to 999999");
-    return new Map(turns ? [["max-turns", turns]] : []);
+    return { flags: new Map(turns ? [["max-turns", turns]] : []), byKind };
   } catch (error) {
     console.error(`${messageOf(error)}. See pi-drydock-acp --help.`);
     process.exit(2);
