@@ -13,6 +13,7 @@ import { proofAnswer } from "../extensions/swarm/proof/prove.ts";
 import { answerToolsFor } from "../extensions/swarm/pull/judging.ts";
 import { ratingAnswer } from "../lib/domain/criteria/verify.ts";
 import { goalOn } from "../lib/domain/goal.ts";
+import { isTooLarge } from "../lib/host/provider-errors.ts";
 import { noteCommand } from "../lib/session/user-input.ts";
 import { gateOf } from "../lib/work/gate/gate.ts";
 import { submitTool } from "../lib/work/lanes/submit.ts";
@@ -225,4 +226,16 @@ test("a workflow's args arrive as they were given", async (t) => {
   for (const args of ["12", '{"a":1}', "true", "", 0, 1.5, false, [], [1, "2", null, [[true]]], { a: [[[[null]]]] }]) {
     assert.deepEqual((await s.run("return { args }", { args })).result, { args });
   }
+});
+
+test("a refusal for size is known when its status is only in the body", () => {
+  const errors = [
+    '{"error":{"code":413,"message":"No."}}',
+    '{"error":{"code":400,"message":"Request payload size exceeds the limit: 20971520 bytes."}}',
+    '{"error":{"code":400,"message":"Line 413 is invalid."}}',
+  ];
+  assert.deepEqual(
+    errors.map((errorMessage) => isTooLarge({ stopReason: "error", errorMessage })),
+    [true, true, false],
+  );
 });

@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import { mkdir, mkdtemp, readdir, rmdir } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import { realPath } from "../../base/paths.ts";
+import { realPath, withSlashes } from "../../base/paths.ts";
 import { messageOf } from "../../base/text.ts";
 import type { Dock } from "../../session/dock.ts";
 import { git, tryGit } from "../git/git.ts";
@@ -76,7 +76,7 @@ async function removeOrphans(repo: string, log: SetupContext["log"]): Promise<vo
   const folder = realPath(worktreesFolder(repo));
   const noted = (await git(repo, ["worktree", "list", "--porcelain"]))
     .split("\n")
-    .filter((line) => line.startsWith(`worktree ${folder}/`))
+    .filter((line) => line.startsWith(`worktree ${withSlashes(folder)}/`))
     .map((line) => basename(line));
   for (const name of new Set([...noted, ...(await readdir(folder).catch(() => []))])) {
     const pid = name.match(NAME)?.[1];
