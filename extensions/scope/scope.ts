@@ -1,7 +1,16 @@
 // What a scope is, and which paths lie in it.
-import { join, relative, resolve } from "node:path";
+
+import { join, resolve } from "node:path";
 import picomatch from "picomatch";
-import { isInside, realPath, toolPath, tryLstat, withoutMention, withSlashes } from "../../lib/base/paths.ts";
+import {
+  isInside,
+  realPath,
+  relativeWithSlashes,
+  toolPath,
+  tryLstat,
+  withoutMention,
+  withSlashes,
+} from "../../lib/base/paths.ts";
 import { oneLine } from "../../lib/base/text.ts";
 import { worktreeOf } from "../../lib/domain/dev/servers.ts";
 import { onWindows } from "../../lib/host/windows.ts";
@@ -44,7 +53,7 @@ export function scopeOfGlobs(globs: string[], cwd: string): Scope {
     const { base, glob } = tryLstat(toolPath(text, cwd))
       ? { base: text, glob: "" }
       : picomatch.scan(text, { unescape: true });
-    return { base: relative(root, realPath(toolPath(base, cwd))), glob: glob.replace(/\/$/, ""), except };
+    return { base: relativeWithSlashes(root, realPath(toolPath(base, cwd))), glob: glob.replace(/\/$/, ""), except };
   });
   if (patterns.every(({ except }) => except)) patterns.push({ base: "", glob: "", except: false });
   const short = oneLine(globs[0] ?? "", 20) + (globs.length > 1 ? ` +${globs.length - 1}` : "");
@@ -59,7 +68,7 @@ export function scopeTest({ patterns, files }: Scope, root: string): (path: stri
     // A folder that matches brings its files, but `src/*` stops at that level.
     const globs = /(^|\/)\*$/.test(glob) ? [glob] : [glob, `${glob}/**`];
     const below = glob ? picomatch(globs, { dot: true, nocase: onWindows() }) : () => true;
-    return { except, matches: (path: string) => isInside(folder, path) && below(withSlashes(relative(folder, path))) };
+    return { except, matches: (path: string) => isInside(folder, path) && below(relativeWithSlashes(folder, path)) };
   });
   return (path) => {
     const hits = tests.filter(({ matches }) => matches(path));
@@ -73,7 +82,7 @@ function isProtectedName(name: string): boolean {
 
 /** The protected folder that a real path lies in. Folders above the project do not count; a linked one does. */
 export function protectedFolder(root: string, path: string): string | undefined {
-  const named = withSlashes(relative(root, path)).split("/").find(isProtectedName);
+  const named = relativeWithSlashes(root, path).split("/").find(isProtectedName);
   const holds = (folder: string): boolean => isInside(folder, path) && !isInside(folder, root);
   return named?.toLowerCase() ?? PROTECTED.find((name) => holds(realPath(join(root, name))));
 }

@@ -1,6 +1,8 @@
 // Finds the out-of-scope changes of a call in the checkpoints' record.
+
 import { relative } from "node:path";
 import { textOf } from "../../lib/base/byte-string.ts";
+import { relativeWithSlashes } from "../../lib/base/paths.ts";
 import { junkFinder } from "../../lib/domain/junk.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { netChanges } from "../../lib/work/checkpoints/state.ts";
@@ -54,7 +56,10 @@ function changeTests(dock: Dock, scope: Scope, root: string): ChangeTests {
   const inGit = gitFoldersOf(root) !== undefined;
   const isJunk = ({ path, before, after, ignored }: PathChange): boolean => {
     const isFolder = [before, after].some((it) => it.kind === "folder" || (it.kind === "unheld" && it.folder));
-    return (ignored === true || !inGit) && junkIn(relative(root, textOf(path)) + (isFolder ? "/" : "")) !== undefined;
+    return (
+      (ignored === true || !inGit) &&
+      junkIn(relativeWithSlashes(root, textOf(path)) + (isFolder ? "/" : "")) !== undefined
+    );
   };
   const isOutside = (change: PathChange): boolean => {
     const { path, after, movedFrom } = change;
