@@ -126,6 +126,6 @@ test("git commands that leave protected files alone run, also beside the user's 
 
 test("the empty .pi that the sandbox reserves does not stop a stash of untracked files", async (t) => {
   const pi = await open(t, await makeWorld(t, { changed: { "a.js": "two\n", new: "" } }), "workspace");
-  assert.doesNotMatch(await pi.sh("git stash -u && git clean -fd"), /exited with code/);
+  assert.doesNotMatch(await pi.sh("git stash -u && git clean -fd && git clean -fdX"), /exited with code/);
   assert.deepEqual([pi.git("status", "--short"), sampleGit(pi.cwd, "ls-tree", "--name-only", "stash^3")], ["", "new"]);
 });

@@ -114,8 +114,9 @@ function stashing(call) {
 
 /** @type {Predictor} */
 function pulling(call) {
+  const depth = call.values.has("--depth") ? [`--depth=${call.values.get("--depth")}`] : [];
   // If this fails, the pull fails in the same way, and says why.
-  if (has(call, "--dry-run") || call.git("fetch", "--quiet", ...call.words) === undefined) return [];
+  if (has(call, "--dry-run") || call.git("fetch", "--quiet", ...depth, ...call.words) === undefined) return [];
   const heads = stateFile(call, "FETCH_HEAD").match(/^[0-9a-f]+(?=\t\t)/gm) ?? [];
   const current = call.git("branch", "--show-current")?.trim();
   const setting = call.git("config", `branch.${current}.rebase`) ?? call.git("config", "pull.rebase");
@@ -126,7 +127,8 @@ function pulling(call) {
 
 /** @type {Predictor} A patch on stdin cannot be read ahead of git. */
 function patching(call) {
-  if (call.words.length === 0 || has(call, "--cached", "--check", "--stat", "--numstat", "--summary")) return [];
+  const onlyShows = has(call, "--check", "--stat", "--numstat", "--summary") && !has(call, "--apply");
+  if (call.words.length === 0 || has(call, "--cached") || onlyShows) return [];
   return fields(call.git("apply", "--numstat", "-z", ...call.words)).map((row) => row.replace(/^\S+\t\S+\t/, ""));
 }
 

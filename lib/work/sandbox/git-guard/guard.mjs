@@ -108,7 +108,8 @@ const blocked =
 if (blocked.length > 0) fail(`git ${verb} was not run, and no file has changed. It would write`, blocked, NEXT);
 
 const head = git("rev-parse", "HEAD");
-const code = verb === "stash" || verb === "clean" ? runIgnoring(guarded) : run();
+// `clean -X` removes just what is ignored.
+const code = verb === "stash" || (verb === "clean" && !call.flags.includes("-X")) ? runIgnoring(guarded) : run();
 // For what could not be foreseen, such as a shell alias or a step of bisect. A plain reset leaves files behind on purpose.
 const left =
   verb === "reset" || git("rev-parse", "HEAD") === head ? [] : differing().filter((it) => !before.includes(it));
