@@ -13,6 +13,7 @@ import { approvalPatternsFor } from "./approval-patterns.ts";
 import { deniedFiles } from "./deny.ts";
 import { applyRules } from "./rule-order.ts";
 import type { RuleContext } from "./rules/types.ts";
+import { FORGE_HOSTS } from "./rules/uses/forge.ts";
 
 interface Forge {
   host: string;
@@ -29,7 +30,7 @@ interface Forge {
 const NEVER = `--auto --auto-merge --delete-branch --delete-last --remove-source-branch --push --hostname --recover --editor --web -w`;
 const FORGES: Record<string, Forge> = {
   gh: {
-    host: "github.com",
+    host: FORGE_HOSTS.gh,
     subcommands: oneOf(`(pr|issue)_(comment|create|edit|close|reopen|lock|unlock) pr_(review|ready) issue_(pin|unpin)
       label_(create|edit) run_(rerun|cancel)`),
     texts: "-b --body -t --title",
@@ -37,7 +38,7 @@ const FORGES: Record<string, Forge> = {
     never: `${NEVER} -e`,
   },
   glab: {
-    host: "gitlab.com",
+    host: FORGE_HOSTS.glab,
     subcommands: oneOf(`(mr|issue)_(note|comment|create|update|close|reopen|subscribe|unsubscribe)
       mr_(approve|revoke|todo) label_create ci_retry`),
     texts: "-m --message -t --title -d --description",
@@ -101,11 +102,12 @@ function isPlainUse({ host, texts, files, never }: Forge, { words, args, wrapper
     place.startsWith(`https://${host}/`) || place.startsWith(`${host}/`) || !/:|^[^/]*\.[^/]*\/.*\//.test(place);
   const repositories = values.filter(({ option }) => /^(-R|--repo)$/.test(option)).map(({ value }) => value);
   // To gh the first of three parts is a host, whether or not it has a dot.
-  const hasHostPart = (name: string): boolean => host === "github.com" && /^(?!github\.com\/)[^/:]+\/.+\//.test(name);
+  const hasHostPart = (name: string): boolean =>
+    host === FORGE_HOSTS.gh && !name.startsWith(`${host}/`) && /^[^/:]+\/.+\//.test(name);
   return (
     !fed &&
     args.every(({ known, computed, glob }) => known && !computed && !glob) &&
-    wrappers.every(({ assigned }) => assigned.length === 0) &&
+    wrappers.every(({ settings }) => settings.length === 0) &&
     !hasOption(own, words[2] === "close" ? `${never} -d` : never, valued) &&
     [...operands.filter((it) => it.includes("://")), ...repositories].every(isHere) &&
     !repositories.some(hasHostPart)

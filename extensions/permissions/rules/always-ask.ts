@@ -137,12 +137,13 @@ export function variableAskRule(names: string[]): RuleMatch | undefined {
   return names.some((name) => PROGRAM_VARIABLES.test(name) || DIVERTING_VARIABLES.test(name)) ? VARIABLE : undefined;
 }
 
-export function wrapperAskRule({ name, options, operands, assigned }: Wrapping): RuleMatch | undefined {
+export function wrapperAskRule({ name, options, operands, settings }: Wrapping): RuleMatch | undefined {
   if (name === "timeout" && !options.has("--foreground")) {
     // `timeout` leaves the process group, so nothing but its own limit would end the command.
     const [, count, unit = ""] = /^(\d*\.?\d+)([smhd]?)$/.exec(operands[0] ?? "") ?? [];
     const seconds = Number(count) * (SECONDS[unit] ?? 1);
     if (!(seconds > 0 && seconds <= MAX_TIMEOUT_S)) return { reason: "persistence", rule: "long-timeout" };
   }
+  const assigned = settings.map((setting) => setting.replace(/=.*/s, ""));
   return assigned.some((variable) => ENV_PROGRAM_VARIABLES.test(variable)) ? VARIABLE : variableAskRule(assigned);
 }

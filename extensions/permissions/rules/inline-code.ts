@@ -34,7 +34,7 @@ const LANGUAGES: Language[] = [
       _?os _?sys(?!\s*([,;\n]|$)) (?<=\.)_?sys _?builtins bltns modules subprocess shutil pathlib socket ctypes importlib pickle codecs
       system popen _\w+(?=\s*\() \w*getter methodcaller (f|gi|tb|cr|ag)_(frame|back|globals|builtins|locals|code)`),
     imports: /\bfrom\s+([\w.]+)\s+import\b|\bimport\b([^;\n]*)/g,
-    pure: oneOf(`sys json re math cmath statistics decimal fractions itertools functools collections string textwrap datetime
+    pure: oneOf(`sys ast json re math cmath statistics decimal fractions itertools functools collections string textwrap datetime
       time calendar base64 binascii hashlib struct unicodedata csv difflib pprint heapq bisect copy uuid tomllib`),
     looks: /^(print|type|dir|len|repr|str|sorted|list|hasattr|isinstance)$/,
   },

@@ -49,10 +49,12 @@ export const PROGRAMS: Row[] = [
     "cmake-delete": { names: "cmake", line: /^-E (rm|remove)/ },
     "rails-database": { names: "rails rake", line: /(^| )db:(drop|reset|purge|migrate|rollback)( |$)/ },
     "reverse-patch": { names: "patch", options: "-R --reverse" },
-    "overwrite-unpack": { names: "unzip", options: "-o", valued: "-d -x" },
     "overwrite-scaffold": { names: "dotnet rails", verbs: "new generate g", options: "--force" },
     "remove-environment": { names: "uv poetry pdm hatch", verbs: "v?env_(remove|prune) cache_(clean|clear|prune)" },
     "clear-environment": { names: "uv", verbs: "venv", options: "--clear" },
+    "clear-venv": { names: "venv virtualenv", options: "--clear" },
+    "purge-queue": { names: "celery", verbs: "purge" },
+    "replace-schema": { names: "prisma", verbs: "db_pull", exceptOptions: "--print" },
     "device-uninstall": { names: "gradlew?", line: /(^|[ :])uninstall/ },
     "generator-undo": { names: "rails", verbs: "destroy d" },
     "replace-key": { names: "artisan", verbs: "key:generate" },
@@ -160,6 +162,8 @@ export const PROGRAMS: Row[] = [
       verbs: "config",
       line: /token|auth|passw|http-basic/i,
     },
+    "process-environment": { names: "ps", line: /^[acfjluwx]*e[acfjluwx]*( |$)|(^| )-[aAwx]*E/ },
+    "django-settings": { names: "manage\\.py django-admin", verbs: "diffsettings" },
     history: "history fc",
     keys: "ssh-keygen ssh-add ssh-agent gpg2? age sops keytool",
     passwords: "pass gopass op bw lpass keepassxc-cli secret-tool security keyring vault doppler",
@@ -239,6 +243,7 @@ export const GIT: Row[] = [
     "git-skip-merge-hooks": { names: "merge rebase am", options: "--no-verify" },
     "git-bisect-run": { names: "bisect", verbs: "run" },
     "git-rebase-exec": { names: "rebase", options: "-x --exec" },
+    "git-rebase-editor": { names: "rebase", options: "-i --interactive", valued: "-s -X -S" },
     "git-pager": { names: "grep", options: "-O --open-files-in-pager", valued: "-e" },
     "git-external-diff": { names: "diff log show", options: "--ext-diff" },
   }),
@@ -308,4 +313,4 @@ export const PLAIN_VARIABLES =
   /^(LC_[A-Z]+|LANG|TZ|NO_COLOR|FORCE_COLOR|CLICOLOR|COLUMNS|TERM|CI|GIT_OPTIONAL_LOCKS|NODE_ENV|NODE_NO_WARNINGS|DEBUG|VERBOSE|RUST_(LOG|BACKTRACE)|CARGO_TERM_COLOR|CGO_ENABLED|GOOS|GOARCH|PYTHON(UNBUFFERED|DONTWRITEBYTECODE|HASHSEED)|MPLBACKEND|DOTNET_(NOLOGO|CLI_TELEMETRY_OPTOUT)|XDEBUG_MODE|CARGO_INCREMENTAL|GOMAXPROCS|CTEST_OUTPUT_ON_FAILURE)$/;
 /** Variables that are as plain with these values. */
 export const PLAIN_SETTINGS =
-  /^((RAILS|RACK|MIX|APP)_ENV=(test|testing)|(CC|CXX)=(gcc|g\+\+|clang(\+\+)?)|RUST(DOC)?FLAGS=( ?-[DWA] ?[\w:]+)+|C(XX)?FLAGS=( ?-(O\w|g|W[\w-]+))+|NODE_OPTIONS=--max[-_]old[-_]space[-_]size=\d+|PYTHONPATH=(\.|src|lib)|(A|UB|T|L)SAN_OPTIONS=(:?\w+=\d)+|JAVA_HOME=\/(usr\/lib\/jvm|Library\/Java)(\/\w[\w.-]*)+)$/;
+  /^((RAILS|RACK|MIX|APP)_ENV=(test|testing)|DJANGO_SETTINGS_MODULE=[\w.]*[._]test(s|ing|_settings)?|DATABASE_URL=sqlite3?:\/*:memory:|(CC|CXX)=(gcc|g\+\+|clang(\+\+)?)|RUST(DOC)?FLAGS=( ?-[DWA] ?[\w:]+)+|C(XX)?FLAGS=( ?-(O\w|g|W[\w-]+))+|NODE_OPTIONS=--max[-_]old[-_]space[-_]size=\d+|PYTHONPATH=(\.|src|lib)|(A|UB|T|L)SAN_OPTIONS=(:?\w+=\d)+|JAVA_HOME=\/(usr\/lib\/jvm|Library\/Java)(\/\w[\w.-]*)+)$/;

@@ -3,10 +3,10 @@
 import { realPath, tryLstat } from "../../../lib/base/paths.ts";
 import { type Arg, programName } from "../../../lib/base/shell/expand.ts";
 import { fileStepsOf, rearranges } from "../../../lib/base/shell/file-steps.ts";
-import { gitCall } from "../../../lib/base/shell/git.ts";
+import { type GitCall, gitCall } from "../../../lib/base/shell/git.ts";
 import { oneOf } from "../../../lib/base/shell/options.ts";
 import { joinUnresolved } from "../../../lib/base/shell/overwrites.ts";
-import { fileUseOf, isSafeWithAnyOperands } from "../../../lib/base/shell/reads.ts";
+import { type FileUse, fileUseOf, isSafeWithAnyOperands } from "../../../lib/base/shell/reads.ts";
 import { type Construct, resolvedCommandsOf, type SimpleCommand, type Walk } from "../../../lib/base/shell/walk.ts";
 import { splitFind } from "../../../lib/base/shell/wrappers.ts";
 import { configNamesProgram } from "../../../lib/work/git/config-programs.ts";
@@ -18,14 +18,17 @@ import {
   variableAskRule,
   wrapperAskRule,
 } from "./always-ask.ts";
+import { unpacksOver } from "./archives.ts";
 import { isSecretVariable, onlySteers, takesAnyOutput } from "./arguments.ts";
 import { FileJudge } from "./file-judge.ts";
 import { printingCode } from "./inline-code.ts";
+import { reachesLiveSystem } from "./live-systems.ts";
 import { inRoots } from "./paths.ts";
 import { PLAIN_SETTINGS, PLAIN_VARIABLES, VERSIONED, VERSIONED_BY_PROJECT } from "./programs.ts";
 import type { Reason, RuleContext, RuleMatch, Use } from "./types.ts";
 import { provenUse } from "./uses/index.ts";
 import { shippingOperand } from "./uses/names.ts";
+import { replacedFiles } from "./uses/outputs.ts";
 import { writtenCodeUse } from "./written-code.ts";
 
 export type ShellVerdict =
@@ -40,6 +43,17 @@ const FOLLOWED: Construct[] = ["substitution", "here_document", "glob_loop", "op
 const [versioned, versionedByProject] = [oneOf(VERSIONED), oneOf(VERSIONED_BY_PROJECT)];
 
 const known = (text: string): Arg => ({ text, known: true });
+
+/** One command, with its globs expanded in one folder. */
+interface Call extends FileUse {
+  command: SimpleCommand;
+  program: string;
+  args: Arg[];
+  words: string[];
+}
+
+/** A command needs no further step. Without a finding it has met no floor rule. */
+type Settled = { finding?: RuleMatch };
 
 class Judge extends FileJudge {
   /** git may have put other versions of the files in place. */
@@ -72,6 +86,7 @@ class Judge extends FileJudge {
     }
     if (constructs.has("background")) return { reason: "persistence", rule: "background" };
     if (inherited.some(isSecretVariable)) return { reason: "secrets", rule: "secret-variable" };
+    if (reachesLiveSystem(walk)) return { reason: "network", rule: "live-system" };
     if (constructs.has("glob_loop") && (this.changes.unsettled || this.changes.createdBelow("/")))
       this.doubt ??= "changed-glob";
     this.variables(exported);
@@ -86,7 +101,7 @@ class Judge extends FileJudge {
 
   private async command(command: SimpleCommand, folder: string | undefined): Promise<RuleMatch | undefined> {
     for (const wrapping of command.wrappers) {
-      this.variables(wrapping.assigned);
+      this.variables(wrapping.settings);
       const finding = wrapperAskRule(wrapping);
       if (finding) return finding;
     }
@@ -94,62 +109,92 @@ class Judge extends FileJudge {
     const program = programName(command.words[0] ?? "");
     const args = program === "find" ? splitFind(command.args).own : command.args;
     const words = this.expanded(args, folder);
-    const trusted = (at: string | undefined): boolean => this.context.vouched && (!at || inRoots(at, this.context));
-    if (!command.fed && asksVersion(words, versioned)) return undefined;
-    if (!command.fed && asksVersion(words, versionedByProject) && trusted(folder)) return undefined;
+    const call: Call = { command, program, args, words, ...fileUseOf(words) };
+    const settled = this.byName(call, folder) ?? (await this.byEffect(call, folder));
+    return settled ? settled.finding : this.byFloor(call, folder);
+  }
 
+  private trusts(folder: string | undefined): boolean {
+    return this.context.vouched && (!folder || inRoots(folder, this.context));
+  }
+
+  /** Settles version queries, the shell's own commands, and a command whose name cannot be known. */
+  private byName({ command, program, args, words }: Call, folder: string | undefined): Settled | undefined {
+    if (!command.fed && asksVersion(words, versioned)) return {};
+    if (!command.fed && asksVersion(words, versionedByProject) && this.trusts(folder)) return {};
     const [name] = args;
     // The project's own scripts often keep a program's name in a variable.
-    if ((!name?.known || name.glob) && this.depth === 0) return { reason: "hidden_command", rule: "unknown-program" };
-    if (this.depth === 0 && hidesSubcommand(args)) return { reason: "hidden_command", rule: "unknown-subcommand" };
+    if ((!name?.known || name.glob) && this.depth === 0)
+      return { finding: { reason: "hidden_command", rule: "unknown-program" } };
+    if (this.depth === 0 && hidesSubcommand(args))
+      return { finding: { reason: "hidden_command", rule: "unknown-subcommand" } };
     if (name?.computed) this.doubt ??= "variable";
-    if (!command.fed && onlySteers(words)) return undefined;
-    if (program === "export" && words.length > 1 && words.slice(1).every((word) => /^\w+=/.test(word))) {
-      const names = words.slice(1).map((word) => word.replace(/=.*/s, ""));
-      this.variables(words.slice(1));
-      return variableAskRule(names);
-    }
+    if (!command.fed && onlySteers(words)) return {};
+    const settings = words.slice(1);
+    if (program !== "export" || settings.length === 0 || !settings.every((word) => /^\w+=/.test(word)))
+      return undefined;
+    this.variables(settings);
+    return { finding: variableAskRule(settings.map((word) => word.replace(/=.*/s, ""))) };
+  }
 
-    const { reads, files } = fileUseOf(words);
+  /** Settles the file commands, and the uses that the tables know. */
+  private async byEffect(call: Call, folder: string | undefined): Promise<Settled | undefined> {
+    const { command, program, args, words, reads } = call;
     const isKnown = args.every((arg) => arg.known);
     const isComputed = args.some((arg) => arg.computed);
     const isStale = folder !== undefined && this.isStale(args, folder);
     if (reads ? !isKnown && !takesAnyOutput(args) : !isKnown || isComputed) this.doubt ??= "variable";
     if (isStale && !(reads && isSafeWithAnyOperands(words))) this.doubt ??= "changed-glob";
-    if (!reads && folder) {
-      const scripted = program === "sed" ? this.sed(words, folder) : undefined;
-      if (scripted) return scripted;
-      // Brackets match more here than in bash.
-      const isExact = isKnown && !command.fed && !isStale && !args.some((arg) => arg.glob?.includes("["));
-      // A build makes its output executable, which changes as little as `touch` does.
-      const marks = this.depth > 0 && program === "chmod" && /^([uga]*\+x|0?755)$/.test(words[1] ?? "");
-      const steps = isExact ? fileStepsOf(marks ? ["touch", ...words.slice(2)] : words) : undefined;
-      const removes = steps?.[0]?.does === "remove";
-      if (steps && !(isComputed && removes)) {
-        const finding = await this.steps(steps, folder);
-        // The tables may know what a script removes.
-        if (!finding || !removes) return finding;
-      }
+    if (reads) return undefined;
+    if (!folder) {
+      this.changes.unsettled ||= rearranges(words);
+      return undefined;
+    }
+    const scripted = program === "sed" ? this.sed(words, folder) : undefined;
+    if (scripted) return { finding: scripted };
+    // Brackets match more here than in bash.
+    const isExact = isKnown && !command.fed && !isStale && !args.some((arg) => arg.glob?.includes("["));
+    // A build makes its output executable, which changes as little as `touch` does.
+    const marks = this.depth > 0 && program === "chmod" && /^([uga]*\+x|0?755)$/.test(words[1] ?? "");
+    const steps = isExact ? fileStepsOf(marks ? ["touch", ...words.slice(2)] : words) : undefined;
+    const removes = steps?.[0]?.does === "remove";
+    if (steps && !(isComputed && removes)) {
+      const finding = await this.steps(steps, folder);
+      // The tables may know what a script removes.
+      if (!finding || !removes) return { finding };
+    }
+    return this.byUse(call, folder, isKnown);
+  }
 
-      const { context, depth, switched } = this;
-      const changed = (path: string): boolean => switched || this.changes.changed(path);
-      const where = { folder, context, trusted: trusted(folder), fed: command.fed, depth, changed };
-      const printed = isKnown && !command.fed && where.trusted && printingCode(words, command.input);
-      const use: Use | undefined = printed
-        ? { kind: "model", rule: "inline-code", reads: printed }
-        : await provenUse(words, where);
-      const written = writtenCodeUse(words, where, this.texts);
-      const inWritten = written && (await this.use(written, folder));
-      if (inWritten) return inWritten;
-      const finding = use && (await this.use(use, folder));
-      if (rearranges(words)) {
-        this.changes.unsettled = true;
-        // A plain stash brings back the last commit, which is the project's own.
-        this.switched ||= program === "git" && !/^git stash( push| -u)*$/.test(words.join(" "));
-      }
-      // A word that is not known may be the one that makes it risky, so it lifts no floor.
-      if (finding || (use && isKnown)) return finding;
-    } else if (!reads && rearranges(words)) this.changes.unsettled = true;
+  private async byUse(
+    { command, program, words }: Call,
+    folder: string,
+    isKnown: boolean,
+  ): Promise<Settled | undefined> {
+    const { context, depth, switched } = this;
+    const changed = (path: string): boolean => switched || this.changes.changed(path);
+    const first = !this.proof && !this.doubt;
+    const where = { folder, context, trusted: this.trusts(folder), fed: command.fed, first, depth, changed };
+    const printed = isKnown && !command.fed && where.trusted && printingCode(words, command.input);
+    const use: Use | undefined = printed
+      ? { kind: "model", rule: "inline-code", reads: printed }
+      : await provenUse(words, where);
+    const written = writtenCodeUse(words, where, this.texts);
+    const inWritten = written && (await this.use(written, folder));
+    if (inWritten) return { finding: inWritten };
+    const finding = use && (await this.use(use, folder));
+    if (rearranges(words)) {
+      this.changes.unsettled = true;
+      // A plain stash brings back the last commit, which is the project's own.
+      this.switched ||= program === "git" && !/^git stash( push| -u)*$/.test(words.join(" "));
+    }
+    // A word that is not known may be the one that makes it risky, so it lifts no floor.
+    return finding || (use && isKnown) ? { finding } : undefined;
+  }
+
+  /** For readers, and all that nothing has settled: the floor's tables and the paths that it names. */
+  private async byFloor(call: Call, folder: string | undefined): Promise<RuleMatch | undefined> {
+    const { command, program, args, words, reads, files } = call;
     if (!reads) this.doubt ??= "not-read-only";
     else if (command.fed && !isSafeWithAnyOperands(words) && !searchesFound(command)) this.doubt ??= "unseen-operands";
     // A pattern that matches nothing is passed as it is, and `expanded` may have matched more than bash will.
@@ -168,7 +213,17 @@ class Judge extends FileJudge {
       (reads ? readerAskRule(words) : (programAskRule(words) ?? (written && programAskRule(written)))) ??
       this.files([...matched, ...(asWritten?.files ?? [])], access, at) ??
       (!reads || at !== folder ? this.files(["."], access, at) : undefined);
-    if (finding) return finding;
+    return finding ?? this.byPlace(call, git, at);
+  }
+
+  /** The floor rules that depend on what is in the folder, and on whether it is trusted. */
+  private async byPlace(call: Call, git: GitCall | undefined, at: string | undefined): Promise<RuleMatch | undefined> {
+    const { command, program, words, reads, files } = call;
+    if (unpacksOver(words, at, (path) => this.changes.changed(path)))
+      return { reason: "destructive", rule: "overwrite-unpack" };
+    if (!reads && !git && at && this.trusts(at))
+      for (const file of await replacedFiles(words, at))
+        await this.changes.overwrite(realPath(joinUnresolved(at, file)));
     const ships = !reads && !git && shippingOperand(words);
     if (ships && !(at && tryLstat(joinUnresolved(at, ships)))) return { reason: "network", rule: "deploy-command" };
     const namesFile = (file: string): boolean =>
@@ -176,7 +231,7 @@ class Judge extends FileJudge {
     if (git?.verb === "checkout" && (command.fed || files.some(namesFile))) {
       return { reason: "destructive", rule: "git-checkout-paths" };
     }
-    if (git && !trusted(at) && (!at || (await configNamesProgram(at)))) {
+    if (git && !this.trusts(at) && (!at || (await configNamesProgram(at)))) {
       return { reason: "untrusted_project_code", rule: "git-config-program" };
     }
     if (!reads && !this.context.vouched && runsProjectCode(program))

@@ -48,6 +48,8 @@ export interface Where {
   trusted: boolean;
   /** `xargs` or `find` adds operands that the words do not show. */
   fed: boolean;
+  /** All that the line runs before it only reads, so the project is still as it is now. */
+  first: boolean;
   /** How many scripts deep the command stands: 0 on the command line, 1 in the body of a package script. */
   depth: number;
   /** Whether the command line may write this absolute path first, so that what it holds now proves nothing. */
@@ -66,3 +68,6 @@ export type Use =
       | { kind: "proven" | "model" }
       | { kind: "scripts"; scripts: { command: string; cwd: string }[] }
     ));
+
+/** Takes a command's words, the program's name first. */
+export type UseFinder = (words: string[], where: Where) => Use | undefined | Promise<Use | undefined>;

@@ -71,6 +71,8 @@ const READ_ONLY_FORMS = new Map<string, (words: string[]) => boolean>(
     stash: matching(/^(list|show)( |$)/),
     remote: matching(/^((-v|--verbose)?$|get-url )/),
     reflog: (words: string[]) => !words.some((word) => /^(expire|delete|drop|write)$/.test(word)),
+    submodule: matching(/^status( --recursive)?$/),
+    apply: matching(/^(--(check|stat|numstat) )+[^-\s]\S*$/),
     worktree: matching(/^list( |$)/),
     notes: matching(/^(list|show)( |$)/),
     "symbolic-ref": matching(/^((--short|-q|--quiet) )*HEAD( --short)?$/),

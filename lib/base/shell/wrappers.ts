@@ -46,7 +46,8 @@ export interface Wrapping {
   name: string;
   options: Map<string, string>;
   operands: string[];
-  assigned: string[];
+  /** Each as `A=value`. */
+  settings: string[];
   listed: boolean;
 }
 
@@ -64,7 +65,7 @@ export function unwrap(program: string, args: Arg[]): { wrapping: Wrapping; inne
     return undefined;
   }
   const textAt = (index: number): string => args[index]?.text ?? "";
-  const wrapping: Wrapping = { name, options: new Map(), operands: [], assigned: [], listed: wrapper.listed === true };
+  const wrapping: Wrapping = { name, options: new Map(), operands: [], settings: [], listed: wrapper.listed === true };
   let at = name === program ? 0 : 1;
   while (textAt(at).startsWith("-")) {
     const text = textAt(at++);
@@ -74,7 +75,7 @@ export function unwrap(program: string, args: Arg[]): { wrapping: Wrapping; inne
     else if (wrapper.valued?.test(option)) wrapping.options.set(option, value ?? textAt(at++));
     else return "unreadable";
   }
-  while (wrapper.assigns && textAt(at).includes("=")) wrapping.assigned.push(textAt(at++).replace(/=.*/s, ""));
+  while (wrapper.assigns && textAt(at).includes("=")) wrapping.settings.push(textAt(at++));
   while (wrapping.operands.length < (wrapper.operands ?? 0)) wrapping.operands.push(textAt(at++));
   return at < args.length ? { wrapping, inner: args.slice(at) } : undefined;
 }

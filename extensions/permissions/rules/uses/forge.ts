@@ -3,15 +3,17 @@ import { hasOption, oneOf, parseOptions } from "../../../../lib/base/shell/optio
 import type { Use } from "../types.ts";
 import { knownOptions, valuesOf } from "./words.ts";
 
+export const FORGE_HOSTS = { gh: "github.com", glab: "gitlab.com" };
+
 const FORGES: Record<string, { host: string; reading: RegExp }> = {
   gh: {
-    host: "github.com",
+    host: FORGE_HOSTS.gh,
     reading:
       oneOf(`(pr|issue|run|workflow|release|repo|label|cache|ruleset|project|org)_(list|ls|view) (pr|issue|auth)_status
       pr_(diff|checks) run_watch ruleset_check project_(item|field)-list search_(code|commits|issues|prs|repos) status version`),
   },
   glab: {
-    host: "gitlab.com",
+    host: FORGE_HOSTS.glab,
     reading: oneOf(`(mr|issue|incident|release|repo|label|milestone|schedule)_(list|ls|view) mr_(diff|approvers|issues)
       (ci|pipeline)_(list|status|get|trace) repo_(search|contributors) auth_status version`),
   },

@@ -1,10 +1,12 @@
 // The git commands that change the repository and lose nothing, and `git fetch` from a configured remote.
 import { resolve } from "node:path";
 import { gitCall } from "../../../../lib/base/shell/git.ts";
+import { hasOption, parseOptions } from "../../../../lib/base/shell/options.ts";
 import { tryGit } from "../../../../lib/work/git/git.ts";
 import { readGitConfig } from "../../../../lib/work/git/read-config.ts";
 import { inRoots } from "../paths.ts";
 import type { Use, Where } from "../types.ts";
+import { abortLosesNothing, holdsUncommitted } from "./git-losses.ts";
 import { isGiven, knownOptions, type Options, valuesOf } from "./words.ts";
 
 interface Verb {
@@ -13,6 +15,8 @@ interface Verb {
   valued?: string;
   /** The operands are files that it reads, or that it writes. */
   files?: "reads" | "writes";
+  /** `holds` looks at the files as they are now, so nothing may change them earlier in the line. */
+  first?: true;
   holds?(parsed: Options, folder: string, words: string[]): boolean | Promise<boolean>;
 }
 
@@ -34,6 +38,12 @@ async function fetchesConfigured({ operands: [remote, ...refspecs] }: Options, f
   );
   return tracking && (remote ? remotes.includes(remote) : remotes.length > 0) && refspecs.every((it) => REF.test(it));
 }
+
+const aborting = (verb: string): Verb => ({
+  flags: "--abort",
+  first: true,
+  holds: (_, folder, words) => words.join(" ") === "--abort" && abortLosesNothing(verb, folder),
+});
 
 const VERBS: Record<string, Verb> = {
   add: { flags: "-A -u -v -n -N --all --update --verbose --dry-run --intent-to-add --renormalize", files: "reads" },
@@ -65,6 +75,10 @@ const VERBS: Record<string, Verb> = {
     files: "reads",
     holds: ({ operands }) => /^(push|save|pop|apply)$/.test(operands[0] ?? "push"),
   },
+  merge: aborting("merge"),
+  rebase: aborting("rebase"),
+  "cherry-pick": aborting("cherry-pick"),
+  revert: aborting("revert"),
   fetch: {
     flags: "-p -t -q -v -n --all --prune --tags --no-tags --quiet --verbose --unshallow --dry-run",
     valued: "--depth --deepen",
@@ -77,6 +91,15 @@ export async function gitUse([, ...all]: string[], where: Where): Promise<Use | 
   const row = Object.hasOwn(VERBS, verb) ? VERBS[verb] : undefined;
   const parsed = row && knownOptions(words, row.flags, row.valued);
   const folder = resolve(where.folder, ...folders);
+  if (
+    verb === "rm" &&
+    !redirected &&
+    inRoots(folder, where.context) &&
+    !hasOption(words, "-n --cached --dry-run") &&
+    (await holdsUncommitted(parseOptions(words).operands, folder))
+  )
+    return { kind: "floor", reason: "destructive", rule: "git-rm" };
+  if (row?.first && !where.first) return undefined;
   if (!row || !parsed || redirected || folders.join().includes("..") || !inRoots(folder, where.context))
     return undefined;
   if ((await row.holds?.(parsed, folder, words)) === false) {

@@ -4,8 +4,8 @@ import { realPath } from "../../../../lib/base/paths.ts";
 import { oneOf } from "../../../../lib/base/shell/options.ts";
 import { pathReason } from "../paths.ts";
 import type { Use, Where } from "../types.ts";
+import { useOf } from "./by-program.ts";
 import { running } from "./project.ts";
-import { useOf } from "./readers.ts";
 import { REMOVERS } from "./tool-rows.ts";
 
 const MAX_WORDS = 2000;

@@ -7,7 +7,7 @@ import { PLAIN_VARIABLES } from "../programs.ts";
 import type { Use, Where } from "../types.ts";
 import { namesShipping, SHIPPING } from "./names.ts";
 import { readText, running, UNREAD } from "./project.ts";
-import { knownOptions, valuesOf } from "./words.ts";
+import { isGiven, knownOptions, valuesOf } from "./words.ts";
 
 const MAX_DEPTH = 12;
 const MAX_STEPS = 20_000;
@@ -49,6 +49,7 @@ class Makefile {
   private readonly values: Map<string, string>;
   /** Variables that a condition or a target sets, so that their value is only one of several. */
   private readonly varying = new Set<string>();
+  private readonly files: string[] = [];
   private steps = 0;
   private readonly folder: string;
   private readonly given: Map<string, string>;
@@ -62,6 +63,7 @@ class Makefile {
   }
 
   read(file: string, depth = 0): void {
+    this.files.push(file);
     const text = depth < MAX_DEPTH ? readText(resolve(this.folder, file), this.where) : undefined;
     // A generated makefile is mostly its generator's machinery.
     if (text === undefined || /generated (by automake|file: DO NOT EDIT)/.test(text)) {
@@ -85,8 +87,10 @@ class Makefile {
       const [, optional, included] = /^([-s]?)include\s+(.*)$/.exec(line) ?? [];
       if (name) this.assign(name, operator, value, conditions > 0);
       else if (included) {
-        for (const path of wordsOf(this.expand(included)))
+        for (const path of wordsOf(this.expand(included))) {
           if (!optional || /[$*]/.test(path) || existsSync(resolve(this.folder, path))) this.read(path, depth + 1);
+          else this.files.push(path);
+        }
       } else if (/^(ifn?(eq|def)|else|endif|(un)?export|vpath)\b/.test(line)) {
         conditions += line.startsWith("if") ? 1 : line.startsWith("endif") ? -1 : 0;
         this.expand(line);
@@ -172,8 +176,18 @@ class Makefile {
     return from.includes("%") ? replaced(from, to, value) : replaced(`%${from}`, `%${to}`, value);
   }
 
-  /** Notes the recipes of the goals and of all that they need. Gives the names of those that are not files. */
-  follow(goals: string[]): string[] {
+  /** Whether a rule makes one of the makefiles. make runs that even in a dry run. */
+  remakesItself(): boolean {
+    return this.rules.some(({ targets }) =>
+      targets.some((it) => this.files.some((file) => stemOf(it, file) !== undefined)),
+    );
+  }
+
+  /**
+   * Notes the recipes of the goals and of all that they need. Gives the names of those that are not files. A dry run
+   * still runs the lines that start with `+` or name `$(MAKE)`.
+   */
+  follow(goals: string[], dry: boolean): string[] {
     const targets = new Set(goals);
     let count = 0;
     for (const target of targets) {
@@ -191,7 +205,11 @@ class Makefile {
         const needs = rule.needs.map((it) => it.replace("%", () => stem));
         for (const need of needs) targets.add(need);
         const automatic = { "@": target, "<": needs[0] ?? "", "^": needs.join(" "), "?": needs.join(" "), "*": stem };
-        for (const line of rule.recipe) this.commands.push(this.expand(line, automatic).replace(/^[\s@+-]+/gm, ""));
+        for (const line of rule.recipe) {
+          const text = this.expand(line, automatic);
+          const isRun = !dry || /^[\s@-]*\+|\$[({]MAKE[)}]/m.test(`${line}\n${text}`);
+          if (isRun) this.commands.push(text.replace(/^[\s@+-]+/gm, ""));
+        }
       }
     }
     return [...targets].filter((target) => goals.includes(target) || !/[./]/.test(target));
@@ -212,20 +230,22 @@ export function makeUse([, ...written]: string[], where: Where): Use | undefined
   );
   const floor = programAskRule(["make", ...written]) ?? variableAskRule([...given.keys()]);
   if (floor) return { kind: "floor", ...floor };
-  if (goals.some(namesShipping)) return SHIPPING;
   const cwd = resolve(where.folder, ...(parsed ? valuesOf(parsed, "-C --directory") : []));
   const named = parsed ? valuesOf(parsed, "-f --file") : [];
   const files =
     named.length > 0
       ? named
       : ["GNUmakefile", "makefile", "Makefile"].filter((name) => existsSync(resolve(cwd, name))).slice(0, 1);
-  if (files.length === 0) return { ...UNREAD, writes: [cwd] };
   const makefile = new Makefile(cwd, given, where);
   for (const file of files) makefile.read(file);
   const first = makefile.rules.flatMap((rule) => rule.targets).find((target) => !/^\.|%/.test(target));
   const start =
     goals.length > 0 ? goals : wordsOf(makefile.expand("$(.DEFAULT_GOAL)").replace(UNKNOWN, "") || (first ?? ""));
-  if (makefile.follow(start).some(namesShipping)) return SHIPPING;
+  const dry = parsed !== undefined && isGiven(parsed, "-n --dry-run") && !makefile.remakesItself();
+  if (makefile.follow(start, dry).some(namesShipping) && (!dry || makefile.unsure)) return SHIPPING;
+  if (makefile.unsure && goals.some((goal) => /^(un)?install$/.test(goal)))
+    return { kind: "floor", reason: "network", rule: "system-install" };
+  if (files.length === 0) return { ...UNREAD, writes: [cwd] };
   const shell = /^(\S*\/)?(env )?(ba)?sh( -\w+| pipefail)*$/.test(makefile.expand("$(SHELL)").trim());
   // A variable that the makefile never names still reaches the programs through their environment.
   const passed = [...given.keys()].some((name) => !makefile.used.has(name) && !PLAIN_VARIABLES.test(name));

@@ -53,7 +53,7 @@ const MANAGERS: Record<string, Manager> = {
 const BUILT_IN = oneOf(
   "bin cache config env help import init licenses list ls node pack patch\\S* pm root set setup store version why",
 );
-const DOWNLOAD: Use = { kind: "floor", reason: "network", rule: "package-runner" };
+export const DOWNLOAD: Use = { kind: "floor", reason: "network", rule: "package-runner" };
 
 const scriptsIn = (folder: string, where: Where): unknown =>
   field(readData(join(folder, "package.json"), where), "scripts");

@@ -39,7 +39,11 @@ const QUERIES: Record<string, string> = {
   xcodebuild: "-list -version -showsdks",
   xcrun: "simctl_list…",
   plutil: "-lint…",
-  "docker podman": "(compose_)?(ps|images)(_-a)?",
+  "docker podman": "(compose_)?(ps|images)(_-[aq])?(_--format(=|_)[^-\\s]\\S*)?",
+  "terraform tofu": "validate(_-no-color)? fmt(_-(diff|recursive))*_-check(_-(diff|recursive))*…",
+  // A name with a slash in it may be a chart of a remote repository.
+  helm: String.raw`(lint|template)(_(\w[\w-]*|\.|\./\S+)){0,2}`,
+  xmllint: String.raw`--noout(_[^-\s:][^\s:]*)+`,
 };
 
 const compiled = Object.entries(QUERIES).map(([names, forms]) => ({

@@ -21,6 +21,8 @@ export interface Tool {
   tasksIn?: string;
   /** Files that hold its tasks as code. If one speaks of shipping, only a task that is named as a check runs. */
   tasksFile?: string;
+  /** Words that start with a slash and are not paths. */
+  notPaths?: RegExp;
   /** It writes none of the files that it is given. */
   onlyReads?: true;
 }
@@ -124,7 +126,12 @@ export const TOOLS: Tool[] = [
   { names: "mill", goals: String.raw`[\w.]+\.(compile|test|reformat|checkFormat)` },
   { names: "scala-cli lein", verbs: "compile test fmt check" },
   { names: "ktlint detekt scalafmt google-java-format javac kotlinc scalac" },
-  { names: "dotnet", verbs: "build test format clean csharpier", except: "-t --target" },
+  {
+    names: "dotnet",
+    verbs: "build test format clean csharpier",
+    except: "-t --target",
+    notPaths: /^\/(warnaserror|nologo|m|(v|verbosity|clp):\w+)$/i,
+  },
   // Ruby, PHP and Elixir
   { names: "rspec rubocop standardrb cucumber reek brakeman erb_lint" },
   {
@@ -160,6 +167,7 @@ export const TOOLS: Tool[] = [
   {
     names: "bazel(isk)? buck2",
     verbs: "build test query cquery coverage",
+    notPaths: /^\/\//,
     runs: "--run_under --workspace_status_command",
   },
   { names: "cabal stack", verbs: "(v2-)?(build|test|bench|haddock)", runs: "--exec", except: "--copy-bins" },

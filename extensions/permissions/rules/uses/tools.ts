@@ -85,13 +85,10 @@ export async function toolUse([name = "", ...words]: string[], where: Where): Pr
       if (scripts.length > 0) return running(scripts, true);
       continue;
     }
-    // Bazel's labels start with two slashes, and are not paths.
-    const files = fileUseOf([name, ...words]).files.filter(
-      (file) => !(file.startsWith("//") && /^b(azel|uck)/.test(name)),
-    );
+    const files = fileUseOf([name, ...words]).files.filter((file) => !tool.notPaths?.test(file));
     const use = scripts.length > 0 ? running(scripts) : ({ kind: "proven", rule: "project-tool" } as const);
     if (tool.onlyReads) return { ...use, reads: files };
-    return { ...use, writes: [".", ...files], replaces: replacedFiles(words, where) };
+    return { ...use, writes: [".", ...files], replaces: await replacedFiles(words, where.folder) };
   }
   return undefined;
 }

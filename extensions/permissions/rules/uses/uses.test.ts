@@ -49,7 +49,7 @@ test("a tool's standard verbs run, and its other uses do not", async (t) => {
   await check({
     runs,
     model: `cargo run ¦ go generate ./... ¦ vitest watch ¦ tsc --watch ¦ vite ¦ mvn exec:java ¦ gradle run ¦ nox ¦ tox -e other
-      cmake -P a.cmake ¦ pytest --base-url https://shop.example.invalid ¦ ls | xargs pytest ¦ python -m make ¦ rake other`,
+      cmake -P a.cmake ¦ pytest https://shop.example.invalid ¦ ls | xargs pytest ¦ python -m make ¦ rake other`,
     asks: `mvn deploy ¦ ./gradlew publishToSonatype ¦ python manage.py migrate ¦ python -m django flush ¦ prisma migrate deploy
       bundle exec rake db:drop ¦ bin/rails db:migrate ¦ php artisan migrate:fresh ¦ mix ecto.drop ¦ dotnet ef database update
       go test -exec ./a ./... ¦ cargo test --config a=b ¦ gradle -I a.gradle test ¦ go build -o /usr/local/bin/a ¦ tox -e release
@@ -151,7 +151,7 @@ test("a question to a tool runs, and so does a build with a plain setting or in 
   await check({
     runs: `task --list-all ¦ pip show flask ¦ perl -v ¦ mix deps ¦ go tool cover -func cover.out ¦ pnpm why zod ¦ tar tzf a.tgz
       MIX_ENV=test mix test ¦ export CXX=clang++; cmake -B out ¦ . venv/bin/activate && mypy ¦ ctest -j$(nproc)`,
-    model: "MIX_ENV=prod mix test ¦ CC=./a cmake -B out ¦ pip list --outdated ¦ go env ¦ tar tf box:a.tar",
+    model: "MIX_ENV=dev mix test ¦ CC=./a cmake -B out ¦ pip list --outdated ¦ go env ¦ tar tf box:a.tar",
     asks: "source tools/env/bin/activate ¦ python -m json.tool .env ¦ go env -w A=b ¦ cat ~/.m2/settings.xml ¦ rg a ~/.config/gh",
   });
 });
@@ -252,3 +252,97 @@ test("a GET runs to the project's own server, and goes to the model for another 
       curl ${url}@example.invalid ¦ curl ${url} example.invalid ¦ curl -o a ${url} ¦ http_proxy=example.invalid curl ${url}`,
   });
 });
+
+test("a setting that points at production or another machine asks, unless it only goes into a build", async (t) => {
+  const { check } = await project(t, {
+    Makefile: "test:\n\tpytest\n",
+    "package.json": json({ scripts: { e2e: "env APP_ENV=staging jest" } }),
+  });
+  await check({
+    runs: `env RAILS_ENV=test rspec ¦ DATABASE_URL=sqlite::memory: cargo test ¦ NODE_ENV=production jest ¦ cargo build --profile production
+      git commit -m DB_HOST=db.example.invalid ¦ rg API_URL=https://example.invalid ¦ jest --env jsdom`,
+    model: `REDIS_URL=redis://127.0.0.1:6379 pytest ¦ API_URL=https://example.invalid vite build ¦ MIX_ENV=prod mix compile
+      APP_ENV=products pytest ¦ DB_URL=postgres://a:b@localhost/c pytest`,
+    asks: `MONGO_URI=mongodb://example.invalid/a jest ¦ env PGHOST=10.0.0.9 go test ./... ¦ export RACK_ENV=staging; rspec ¦ npm run e2e
+      make test DATABASE_URL=mysql://example.invalid/a ¦ pytest --base-url https://example.invalid ¦ phpunit --env prod
+      gradle build test -Dspring.profiles.active=prod ¦ DB_URL=postgres://localhost@example.invalid/a pytest`,
+  });
+});
+
+test("a report does not replace a tracked file's changes, or go into a folder of work", async (t) => {
+  const { check, write, cwd } = await project(t, { "pom.xml": "a", "src/a.py": "" });
+  write({ "pom.xml": "b", "plan.md": "mine", "old.xml": "" });
+  await check({
+    runs: "coverage html -d report ¦ pytest --junitxml old.xml ¦ pytest --cov-report term-missing ¦ dotnet build /nologo",
+    model:
+      "pytest --junitxml pom.xml ¦ pytest --cov-report=xml:plan.md ¦ pest --log-teamcity plan.md ¦ cc -oplan.md a.c",
+    asks: "coverage html --directory=src ¦ pytest --cov-report html:src ¦ phpunit --coverage-html src",
+  });
+  const history = { made: () => false, wrote: () => false, canRestore: async () => false };
+  const context = { project: cwd, extraRoots: [], protected: [], vouched: true, history };
+  assert.equal((await judgeShell({ command: "mytool a.txt -o plan.md", cwd }, context)).losesWork, true);
+});
+
+test("an archive is not unpacked over files", async (t) => {
+  const { check } = await project(t, { "src/a.ts": "" });
+  await check({
+    model:
+      "mkdir new && tar xf a.tar -C new ¦ unzip -o a.zip -d new ¦ unzip a.zip ¦ tar -xkf a.tar ¦ tar czf x.tgz src",
+    asks: `tar -xzf a.tgz ¦ tar --extract --file a.tar --directory=src ¦ unzip -qo a.zip ¦ jar xf a.jar ¦ 7z x a.7z -osrc
+      mv src new && tar xf a.tar -C new ¦ tar xf a.tar -C "$TO"`,
+  });
+});
+
+test("a dry run of make is judged by what it still runs", async (t) => {
+  const { check } = await project(t, {
+    Makefile: "deploy:\n\tscp a b:\nforced:\n\t+scp a b:\nnested:\n\tscp a b: && $(MAKE) deploy\n",
+    "again.mk": "-include made.mk\nmade.mk:\n\ttouch $@\ndeploy:\n\tscp a b:\n",
+  });
+  await check({
+    runs: "make --dry-run deploy",
+    asks: "make deploy ¦ make -n forced ¦ make -n nested ¦ make -nf again.mk deploy ¦ make -n publish ¦ make install",
+  });
+});
+
+test("uv run asks for a program that is nowhere, and checks of infrastructure files run", async (t) => {
+  const { check } = await project(t, {
+    "pyproject.toml": '[project.scripts]\nshop = "shop:main"\n',
+    ".venv/bin/other": "",
+  });
+  await check({
+    runs: "tofu fmt -check ¦ helm lint ./charts/a ¦ git submodule status ¦ git apply --stat a.patch ¦ valgrind -q pytest",
+    model: "uv run shop ¦ uv run other ¦ git apply --stat --apply a.patch",
+    asks: "uv run nowhere-at-all ¦ helm template remote/chart ¦ valgrind rm a ¦ git rebase --interactive main ¦ ps axe ¦ python -m venv --clear src ¦ celery -A shop purge",
+  });
+});
+
+test("git rm asks for files with changes that are not committed", async (t) => {
+  const { check, write, git } = await project(t, { "a/a": "", "b/b": "", "c/c": "", "d/d": "" });
+  git("update-index", "--assume-unchanged", "c/c");
+  write({ "b/b": "staged", "c/c": "hidden", "d/d": "staged" });
+  git("add", "b", "d");
+  write({ "b/b": "again" });
+  await check({
+    model: "git rm -r a ¦ git rm --cached b/b",
+    asks: "git rm -r b ¦ git rm c/c ¦ git rm d/d",
+  });
+});
+
+for (const verb of ["merge", "rebase", "cherry-pick"]) {
+  test(`git ${verb} --abort asks only if it would drop work`, async (t) => {
+    const { check, write, git } = await project(t, { a: "base\n", b: "base\n" });
+    git("switch", "-qc", "other");
+    write({ a: "theirs\n" });
+    git("commit", "-qam", "theirs");
+    git("switch", "-q", "main");
+    write({ a: "ours\n" });
+    git("commit", "-qam", "ours");
+    assert.throws(() => git(verb, "other"));
+    const abort = `git ${verb} --abort`;
+    await check({ runs: `${abort} ¦ git status; ${abort}`, asks: `git add -A && ${abort} ¦ git ${verb} --skip` });
+    write({ b: "unrelated\n" });
+    await check({ [verb === "rebase" ? "asks" : "runs"]: abort });
+    write({ a: "resolved\n", b: "base\n" });
+    await check({ asks: abort });
+  });
+}
