@@ -43,14 +43,22 @@ export function recordFetchResult(entry: Entry, answer: PlanUsage | Failure, now
   } else Object.assign(entry, answer, { seenAt: now, failures: 0, error: undefined, awayMs: undefined });
 }
 
+function sharesPool(known: Limit, { pool, poolName }: Limit): boolean {
+  return [pool, poolName].some((it) => it !== undefined && isOfPool(known, it));
+}
+
 /** A response may carry only some of the limits. The others stay until they reset. */
 export function recordResponseLimits(entry: Entry, limits: Limit[], now: number): void {
   const current = entry.limits.filter(({ resetsAt = now }) => resetsAt >= now);
   const named = limits.map((limit) => {
-    const known = entry.limits.find((it) => limit.pool && isOfPool(it, limit.pool));
-    return known ? { ...limit, pool: known.pool, poolName: limit.poolName ?? known.poolName } : limit;
+    const known = entry.limits.find((it) => sharesPool(it, limit));
+    if (!known) return limit;
+    // A quota that was known only by its name takes its id now.
+    const pool = known.pool === known.poolName ? limit.pool : known.pool;
+    return { ...limit, pool, poolName: limit.poolName ?? known.poolName };
   });
-  entry.limits = [...new Map([...current, ...named].map((limit) => [`${limit.pool} ${limit.name}`, limit])).values()];
+  const kept = current.map((old) => named.find((it) => it.name === old.name && sharesPool(old, it)) ?? old);
+  entry.limits = [...new Map([...kept, ...named].map((limit) => [`${limit.pool} ${limit.name}`, limit])).values()];
   Object.assign(entry, { seenAt: now, error: undefined });
 }
 

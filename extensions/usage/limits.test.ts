@@ -10,6 +10,7 @@ import {
   codexReply,
   copilotHeaders,
   copilotReply,
+  labelOf,
   limitSchema,
 } from "./limits.ts";
 import { githubApi } from "./providers.ts";
@@ -74,4 +75,23 @@ test("each of Codex's quotas keeps its own name, whichever way its figures come"
   assert.deepEqual(shown(), ["  5h        20% left", "  Spark 5h  5% left"]);
   const footers = ["other", "spark"].map((model) => footerForms({ name: "Codex", entry }, 0, model)[0]);
   assert.deepEqual(footers, ["codex 20% 5h", "codex 5% Spark 5h"]);
+});
+
+test("a model's quota stays apart when it comes in the main one's headers, or beside it in an event", () => {
+  const window = (used_percent) => ({ used_percent, window_minutes: 300 });
+  const family = (id, used) => ({ [`x-${id}-primary-used-percent`]: used, [`x-${id}-primary-window-minutes`]: "300" });
+  const entry = { limits: [] };
+  const after = (limits) => {
+    recordResponseLimits(entry, limits, 0);
+    return entry.limits.map((it) => `${labelOf(it)} ${it.left}`);
+  };
+  const additional_rate_limits = { Spark: { primary: window(20) } };
+  const event = { type: "codex.rate_limits", rate_limits: { primary: window(10) }, additional_rate_limits };
+  assert.deepEqual(after(codexEvent(event)), ["5h 90", "Spark 5h 80"]);
+  const onSpark = { "x-codex-active-limit": "codex_fox", ...family("codex", "70") };
+  const both = { ...onSpark, ...family("codex-fox", "70"), "x-codex-fox-limit-name": "Spark" };
+  assert.deepEqual(after(codexHeaders(both)), ["5h 90", "Spark 5h 30"]);
+  assert.deepEqual(after(codexHeaders({ ...onSpark, ...family("codex", "75") })), ["5h 90", "Spark 5h 25"]);
+  const onMain = { "x-codex-active-limit": "premium", ...family("codex", "15") };
+  assert.deepEqual(after(codexHeaders(onMain)), ["5h 85", "Spark 5h 25"]);
 });

@@ -39,12 +39,9 @@ export function codexReply(reply: unknown, now: number): PlanUsage {
       const resetsAt = time(window.reset_at) ?? time(now / 1000 + (number(window.reset_after_seconds) ?? Number.NaN));
       return codexWindow(which, window.used_percent, (number(window.limit_window_seconds) ?? 0) / 60, resetsAt);
     });
-  const others = (Array.isArray(more) ? more.slice(0, MAX_POOLS) : []).map(fields);
   const limits = [
     ...windowsOf(rate_limit),
-    ...others.flatMap((it) =>
-      inPool(windowsOf(it.rate_limit), it.metered_feature ?? it.limit_id ?? it.limit_name ?? "other", it.limit_name),
-    ),
+    ...furtherQuotas(more, windowsOf),
     ...inPool(windowsOf(code_review_rate_limit), "codex_code_review", "code review"),
   ];
   const { unlimited, has_credits, balance } = fields(credits);
@@ -52,27 +49,49 @@ export function codexReply(reply: unknown, now: number): PlanUsage {
   return { limits, plan: word(plan_type), credits: unlimited === true ? "unlimited" : bought };
 }
 
-/** Each quota has its own family of headers, `x-ID-primary-used-percent` and so on. */
+/** They come as a list, or as an object by name. */
+function furtherQuotas(quotas: unknown, windowsOf: (quota: unknown) => Limit[]): Limit[] {
+  const named: [string | undefined, unknown][] = Array.isArray(quotas)
+    ? quotas.map((it) => [undefined, it])
+    : Object.entries(fields(quotas));
+  return named.slice(0, MAX_POOLS).flatMap(([key, quota]) => {
+    const { rate_limit, metered_feature, limit_id, limit_name = key } = fields(quota);
+    return inPool(windowsOf(rate_limit ?? quota), metered_feature ?? limit_id ?? limit_name ?? "other", limit_name);
+  });
+}
+
+/**
+ * Each quota has its own family of headers, `x-ID-primary-used-percent` and so on. The family `codex` holds the quota
+ * that the request drew on, which `x-codex-active-limit` names. The main one goes by names such as `premium` there.
+ */
 export function codexHeaders(headers: Headers): Limit[] {
   const ids = Object.keys(headers).flatMap(
     (name) => /^x-(.+)-(?:primary|secondary)-used-percent$/.exec(name)?.[1] ?? [],
   );
+  const active = poolKey(word(headers["x-codex-active-limit"]) ?? "codex");
+  const hasOwnFamily = active !== "codex" && ids.some((id) => poolKey(id) === active);
   return [...new Set(["codex", ...ids])].slice(0, MAX_POOLS).flatMap((id) => {
+    if (id === "codex" && hasOwnFamily) return [];
     const limits = WINDOWS.flatMap((which) => {
       const header = (name: string): unknown => headers[`x-${id}-${which}-${name}`];
       return codexWindow(which, header("used-percent"), number(header("window-minutes")), time(header("reset-at")));
     });
-    return inPool(limits, id, headers[`x-${id}-limit-name`]);
+    return inPool(limits, id === "codex" && active.startsWith("codex_") ? active : id, headers[`x-${id}-limit-name`]);
   });
 }
 
 export function codexEvent(event: unknown): Limit[] {
   if (!isRecord(event) || event.type !== "codex.rate_limits") return [];
-  const limits = WINDOWS.flatMap((which) => {
-    const window = fields(fields(event.rate_limits)[which]);
-    return codexWindow(which, window.used_percent, number(window.window_minutes), time(window.reset_at));
-  });
-  return inPool(limits, event.metered_limit_name ?? event.limit_id ?? event.limit_name, event.limit_name);
+  const windowsOf = (quota: unknown): Limit[] =>
+    WINDOWS.flatMap((which) => {
+      const window = fields(fields(quota)[which]);
+      return codexWindow(which, window.used_percent, number(window.window_minutes), time(window.reset_at));
+    });
+  const id = event.metered_limit_name ?? event.limit_id ?? event.limit_name;
+  return [
+    ...inPool(windowsOf(event.rate_limits), id, event.limit_name),
+    ...furtherQuotas(event.additional_rate_limits, windowsOf),
+  ];
 }
 
 /** The main quota has the id `codex`, or none. */
