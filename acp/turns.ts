@@ -5,6 +5,7 @@ import { type AssistantMessage, isContextOverflow } from "@earendil-works/pi-ai"
 import { messageOf, oneLine } from "../lib/base/text.ts";
 import { goalOn } from "../lib/domain/goal.ts";
 import { watchPrompts } from "../lib/host/prompts.ts";
+import { isTooLarge } from "../lib/host/provider-errors.ts";
 import { turnLimitOf } from "../lib/session/turn-limit.ts";
 import { activityOf } from "../lib/work/activity/activity.ts";
 import { invalidParams, loginErrorOf, noModelError } from "./errors.ts";
@@ -15,7 +16,6 @@ import type { LiveSession } from "./session.ts";
 const WIND_DOWN_MS = 3000;
 const GOAL_POLL_MS = 250;
 const REFUSALS = /^(refusal|content_filter|safety|prohibited_content)$/i;
-const TOO_LARGE = /^413\b/;
 
 export function aborted(signal: AbortSignal): Promise<void> {
   return new Promise((resolve) => (signal.aborted ? resolve() : signal.addEventListener("abort", () => resolve())));
@@ -147,7 +147,7 @@ export class Turns {
       return "refusal";
     }
     if (answer.stopReason === "error") {
-      if (leaf && !this.#hasAnswered && (isContextOverflow(answer) || TOO_LARGE.test(answer.errorMessage ?? ""))) {
+      if (leaf && !this.#hasAnswered && (isContextOverflow(answer) || isTooLarge(answer))) {
         await session.navigateTree(leaf);
         throw invalidParams(
           `${failureOf(answer)}\nThe prompt was taken out of the thread. Send less, or use /compact.`,

@@ -17,10 +17,13 @@ import { isTooLarge } from "../lib/host/provider-errors.ts";
 import { noteCommand } from "../lib/session/user-input.ts";
 import { gateOf } from "../lib/work/gate/gate.ts";
 import { submitTool } from "../lib/work/lanes/submit.ts";
+import { complete } from "../lib/work/models/complete.ts";
+import { withoutSignedThinking } from "../lib/work/models/thinking.ts";
 import { checkTool } from "../scripts/scripted/provider-rules.ts";
 import { png } from "./support/images.ts";
 import { openLanes, SUBMIT } from "./support/lanes.ts";
 import { APIS, providerWorld } from "./support/providers.ts";
+import { addSkills, editProviders, putStore, skillsIn } from "./support/repos.ts";
 import { openSession } from "./support/session.ts";
 import { DIRTY, finding, finds } from "./support/swarm.ts";
 import { openFlow } from "./support/workflow.ts";
@@ -176,6 +179,53 @@ for (const api of APIS) {
     assert.deepEqual([...new Set(world.requests.map(carried))], [`${s.session.sessionId} pi`]);
   });
 }
+
+test("skills that go off and on leave the thinking valid, also after a reopening", async (t) => {
+  const model = { compat: { supportsMidConvoSystemMessages: true } };
+  const world = await providerWorld(t, "anthropic-messages", { model, script: () => thinks("ok") });
+  addSkills(world, ["alpha", "beta", "gamma"]);
+  let s = await openSession(t, { world, features: ["skills"] });
+  for (const disabled of [[], ["beta"], ["beta"], [], "reopen", "ALL", ["alpha"], [], []]) {
+    if (disabled === "reopen") {
+      await s.close();
+      s = await openSession(t, { world, features: ["skills"], sessionManager: s.session.sessionManager });
+    } else putStore(world, "repo-skills", { repos: { [world.cwd]: { disabled } } });
+    await s.session.prompt("hi");
+    assert.deepEqual(world.server.violations, []);
+  }
+  assert.deepEqual(skillsIn(world.requests.at(-1)), ["alpha", "beta", "gamma"]);
+  assert.deepEqual(
+    world.requests.map(({ raw }) => times(raw, '"hm"')),
+    [0, 0, 1, 0, 1, 0, 0, 0, 1],
+  );
+});
+
+test("reasoning that is not signed stays, since some models need it back with their calls", () => {
+  const content = ["reasoning_content", undefined, "c2lnbmVk"].map((it) => ({
+    type: "thinking",
+    thinkingSignature: it,
+  }));
+  const message = { role: "assistant", api: "openai-completions", content };
+  assert.deepEqual(withoutSignedThinking(message).content, content.slice(0, 2));
+});
+
+test("another extension's headers go with nested calls and lanes, but only to the conversation's provider", async (t) => {
+  const world = await providerWorld(t, "anthropic-messages", { script: ({ tools }) => (tools.length ? SUBMIT : "ok") });
+  editProviders(world, (all) => Object.assign(all, { other: all.scripted }));
+  const team = (pi) =>
+    pi.on("before_provider_headers", async ({ headers }, ctx) => {
+      headers["x-team"] = await Promise.resolve(`${ctx.model.provider} ${ctx.sessionManager.getSessionId()}`);
+    });
+  const s = await openLanes(t, { world, after: [team] });
+  await s.start().lane("look");
+  for (const model of [undefined, "other/model"])
+    await complete(s.dock, { source: "test", model, system: "s", prompt: "p", timeoutMs: 30_000 });
+  const carried = `scripted ${s.session.sessionId}`;
+  assert.deepEqual(
+    world.requests.map(({ headers }) => headers["x-team"]),
+    [carried, carried, undefined],
+  );
+});
 
 test("a lane, too, sends again after a 413", async (t) => {
   const changed = { "a.png": Buffer.from(picture(100_000).data, "base64") };

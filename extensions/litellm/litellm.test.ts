@@ -58,6 +58,24 @@ test("each request's own provider decides, and the setting replaces the list", a
   assert.equal(lastId(other), second.session.sessionId);
 });
 
+test("behind a router, lanes and nested calls get the header if its provider or the routed one is listed", async (t) => {
+  for (const [provider, routed] of [
+    ["router", "litellm"],
+    ["centinels", "scripted"],
+  ]) {
+    const world = await behindProxy(t, { ...DIRTY, script: reviewers() });
+    const route = (_request, ctx) => ({ model: ctx.modelRegistry.find(routed, "model"), thinkingLevel: "off" });
+    const router = (pi) => pi.registerVirtualModel({ provider, id: "auto", name: "Auto", route });
+    const pi = await openSession(t, { world, features, before: [router] });
+    await pi.session.setModel(pi.dock.ctx.modelRegistry.find(provider, "auto"));
+    await pi.tool("swarm", { action: "review", angles: ["reuse"] });
+    assert.equal(asked(world, "finder")[0].headers[HEADER], pi.session.sessionId);
+    world.script = () => "ok";
+    await nested(pi);
+    assert.equal(lastId(world), pi.session.sessionId);
+  }
+});
+
 test("a value that the user set on the provider or the model wins, in any letter case", async (t) => {
   const headers = { "X-LiteLLM-Session-Id": "mine" };
   for (const provider of [{ headers }, { models: [{ id: "model", headers }] }]) {

@@ -12,8 +12,6 @@ import { type Disabled, isOff, STORE } from "./store.ts";
 interface State {
   /** As last read: a store that breaks in mid-conversation must not bring skills back. */
   disabled: Disabled;
-  /** Whether this run leaves out a skill. */
-  hiding: boolean;
   problem?: string;
 }
 
@@ -32,27 +30,30 @@ export async function filterSkills(
     state.problem = problem;
   }
   const off = options.skills.filter((skill) => isOff(state.disabled, skill.name));
-  state.hiding = off.length > 0;
   options.skills = options.skills.filter((skill) => !off.includes(skill));
   // An earlier extension that returned a whole prompt has already turned the list into text.
   for (const skill of off) options.forceSystemPrompt &&= options.forceSystemPrompt.replace(skillListing(skill), "");
 }
 
 function watchHistory(dock: Dock): State {
-  const state: State = { disabled: [], hiding: false };
-  dock.pi.on("context_with_system", ({ messages }) =>
-    state.hiding ? { messages: withLatestList(messages) } : undefined,
-  );
-  return state;
+  dock.pi.on("context_with_system", ({ messages }) => ({ messages: withLatestList(messages) }));
+  return { disabled: [] };
+}
+
+/** It goes by the history alone, so that what was once rewritten stays so when the skill is back, and after a resume. */
+function hasLostSkill(lists: (string | null | undefined)[]): boolean {
+  const names = lists.map((list): string[] => list?.match(/<name>.*<\/name>/g) ?? []);
+  return names.some((later, at) => names[at - 1]?.some((name) => !later.includes(name)));
 }
 
 /**
- * pi adds a changed list as a later system message, and sends some models the earlier lists too. This puts the latest
- * list in the place of the first, and drops the others, and the thinking that was signed under an earlier list.
+ * pi adds a changed list as a later system message, and sends some models the earlier lists too. Once a skill has
+ * left the list, this puts the latest list in the place of the first, and drops the others, and the thinking that was
+ * signed under an earlier list.
  */
 function withLatestList(messages: AgentMessage[]): AgentMessage[] {
   const lists = messages.filter((it) => it.role === "system").filter((it) => it.sections?.skills !== undefined);
-  if (lists.length < 2) return messages;
+  if (!hasLostSkill(lists.map((it) => it.sections?.skills))) return messages;
   const latest = lists.at(-1)?.sections?.skills;
   const changedAt = messages.findLastIndex((it) => it.role === "system" && lists.includes(it));
   return messages.flatMap((message, at): AgentMessage[] => {

@@ -29,6 +29,13 @@ test("a Codex lane gets the shared text, and may leave out optional properties",
   assert.equal(run.unmetered, 0);
 });
 
+test("thoughts before a Codex lane's answer are dropped, and markers in the answer stay", async (t) => {
+  const answers = ['Is it {"said":"no"}?</think>{"said":"yes"}', '{"said":"a<think>b</think>c"}'];
+  const { requests, lane } = await onCodex(t, () => answers.shift());
+  for (const said of ["yes", "a<think>b</think>c"]) assert.deepEqual((await lane("Say.")).value, { said });
+  assert.equal(requests.length, 2);
+});
+
 test("the spend of a Codex lane that fails or is stopped is unknown", async (t) => {
   const script = ({ text, ranCommand }) =>
     text.includes("Hang.") ? { silent: true } : ranCommand ? { status: 400 } : { cmd: "true" };

@@ -8,6 +8,7 @@ import { Value } from "typebox/value";
 import { isInside } from "../../base/paths.ts";
 import { coerceToSchema } from "../../base/schema.ts";
 import { messageOf, oneLine } from "../../base/text.ts";
+import { withoutThoughts } from "../../base/thoughts.ts";
 import { findProgram } from "../../host/programs.ts";
 import type { Need } from "../../session/dock.ts";
 import type { Charge } from "../models/calls.ts";
@@ -99,11 +100,23 @@ function rulesNotLoaded({ context = [], cwd, untrusted }: LaneSpec, { dock }: La
 /** Codex does not check the answer against the schema. */
 function readAnswer(schema: TSchema, text: string): { value?: unknown; problem?: string } {
   try {
-    const value = coerceToSchema(schema, withoutNulls(schema, JSON.parse(text.trim().replace(/^```\w*\s|```$/g, ""))));
+    const value = coerceToSchema(schema, withoutNulls(schema, jsonIn(text)));
     const [error] = Value.Errors(schema, value);
     return error ? { problem: `${error.instancePath} ${error.message}`.trim() } : { value };
   } catch {
     return { problem: "it was not JSON" };
+  }
+}
+
+/** Thoughts may come before the JSON. Markers in its strings are text. */
+function jsonIn(answer: string): unknown {
+  const parse = (text: string): unknown => JSON.parse(text.trim().replace(/^```\w*\s|```$/g, ""));
+  try {
+    return parse(answer);
+  } catch (error) {
+    const bare = withoutThoughts(answer, { mayQuote: true });
+    if (!answer.includes(bare)) throw error;
+    return parse(bare);
   }
 }
 

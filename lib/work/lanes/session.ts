@@ -12,6 +12,7 @@ import { realPath } from "../../base/paths.ts";
 import { gateOf } from "../gate/gate.ts";
 import { toolsOf } from "../gate/toolbox.ts";
 import { modelCallsOf } from "../models/calls.ts";
+import { withNestedHeaders } from "../models/headers.ts";
 import type { ModelChoice } from "../models/resolve.ts";
 import { supervisedBash } from "../process/bash.ts";
 import { maskResults } from "./masking.ts";
@@ -20,7 +21,7 @@ import { withRateLimit, withSessionId, withSharedText } from "./requests.ts";
 import { ownLaneTool, READ_TOOLS, WRITE_TOOLS } from "./tools.ts";
 import type { LaneHost, LaneSpec } from "./types.ts";
 
-/** A pi session in this process, with the user's settings and our gate and headers, and no other extension. */
+/** A pi session in this process, with the user's settings and our gate, the conversation's headers and no other extension. */
 export async function openSession(
   choice: ModelChoice,
   spec: LaneSpec,
@@ -33,6 +34,7 @@ export async function openSession(
   const writes = spec.access === "write";
   const { packages, extensions, skills, prompts, themes, defaultTools, ...inherited } = dock.pi.getSettings();
   const settingsManager = SettingsManager.inMemory({ ...inherited, cacheWarming: "off" }, { projectTrusted: false });
+  let routed = choice.model;
   const inject = (pi: ExtensionAPI): void => {
     const writeRoot = writes ? realPath(cwd) : undefined;
     const readRoot = spec.untrusted ? realPath(cwd) : undefined;
@@ -44,6 +46,9 @@ export async function openSession(
       answerTools: answerTools.map(({ name }) => name),
     });
     maskResults(dock, pi);
+    pi.on("before_provider_headers", async ({ headers }) => {
+      await withNestedHeaders(dock, headers, choice.model, routed);
+    });
     modelCallsOf(dock).watch(pi);
     pi.on("tool_result", ({ toolName, input, isError }) => {
       if (!isError && (toolName === "edit" || toolName === "write")) wrote(String(input.path));
@@ -84,6 +89,10 @@ export async function openSession(
   if (writes) session.agent.toolExecution = "sequential";
   const blocks = firstMessage(spec);
   const send = withSessionId(session.agent.streamFunction, dock.ctx.sessionManager.getSessionId());
-  session.agent.streamFunction = withRateLimit(withSharedText(send, blocks, choice), host);
+  const limited = withRateLimit(withSharedText(send, blocks, choice), host);
+  session.agent.streamFunction = (model, ...rest) => {
+    routed = model;
+    return limited(model, ...rest);
+  };
   return session;
 }

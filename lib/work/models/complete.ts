@@ -7,6 +7,7 @@ import { IDENTITY, isVirtual, keepsThread } from "../../host/request-identity.ts
 import type { Dock } from "../../session/dock.ts";
 import { secretGuard } from "../secrets/guard.ts";
 import { modelCallsOf } from "./calls.ts";
+import { withNestedHeaders } from "./headers.ts";
 import { resolveModel } from "./resolve.ts";
 
 export interface Question {
@@ -62,7 +63,7 @@ async function request(
       sessionId: keepsThread(model) ? undefined : dock.ctx.sessionManager.getSessionId(),
       // The conversation's socket is left to the conversation.
       transport: "sse",
-      transformHeaders: (headers) => calls.withOurHeaders(headers, model),
+      transformHeaders: (headers) => withNestedHeaders(dock, headers, chosen, model),
     })
     .result();
   calls.bill(source, { provider: answer.provider, model: answer.model, usage: answer.usage });
