@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
 import { startEditor } from "../test/support/acp.ts";
+import { providerWorld } from "../test/support/providers.ts";
 import { alive, call, makeWorld, pidIn, until, writeFiles } from "../test/support/world.ts";
 import { loginErrorOf } from "./errors.ts";
 import { readPrompt } from "./prompt.ts";
@@ -104,6 +105,13 @@ test("a prompt that cannot fit leaves the thread usable, and a refused key asks 
   assert.match((await nvim.send("once more")).text, /renewed$/);
 });
 
+test("by OpenAI's own API, a prompt that gets a 413 is taken out, and an answer without deltas is shown", async (t) => {
+  const world = await providerWorld(t, "openai-responses", { maxBytes: 100_000, script: () => "Fine." });
+  const nvim = await startNeovim(world);
+  await assert.rejects(nvim.send("long ".repeat(25_000)), { code: -32602, message: /413.*taken out/s });
+  assert.equal((await nvim.send("hello")).text, "Fine.");
+});
+
 test("login failures are told from other failures", () => {
   for (const failure of [
     '401 {"type":"error","error":{"type":"authentication_error"}}',
@@ -111,6 +119,7 @@ test("login failures are told from other failures", () => {
     "403 The security token included in the request is expired",
     "OAuth refresh failed for anthropic: invalid_grant",
     "No API key found for openai",
+    "gateway API error (401): Your session timed out",
     "Provided authentication token is expired.",
   ])
     assert.equal(loginErrorOf(failure)?.code, -32000, failure);

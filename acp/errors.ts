@@ -20,12 +20,15 @@ const LOGIN_FAILURES = [
   /\b(api[_ -]?key|(access|bearer|refresh|security|sso|o?auth\w*)[_ ]token|credentials?)\b[^.\n]{0,40}(expired|revoked|invalid|not valid)/i,
   /\b(token|key)[_ ](is |has )?expired|\boauth\b.{0,20}refresh failed|failed to refresh\b.{0,20}token/i,
 ];
+/** The provider's own status, which outranks the words after it. */
+const STATUS_401 = /^401\b|^[\w -]+ \(401\):/;
 /** A login that could not be checked is not one that was refused. */
 const OUTAGE = /fetch failed|ECONN|ENOTFOUND|ETIMEDOUT|timed out|(^|\(|\bstatus\W{0,3})(429|5\d\d)\b/i;
 
 /** The error that lets an editor offer its login, if that is what the failure needs. */
 export function loginErrorOf(failure: string): RequestError | undefined {
-  if (OUTAGE.test(failure) || !LOGIN_FAILURES.some((words) => words.test(failure))) return undefined;
+  const isOutage = OUTAGE.test(failure) && !STATUS_401.test(failure);
+  if (isOutage || !LOGIN_FAILURES.some((words) => words.test(failure))) return undefined;
   const next = "Log in again with `pi-drydock-acp --setup` in a terminal, or replace the key.";
   return RequestError.authRequired(undefined, `${oneLine(failure, 2000)}\n${next}`);
 }

@@ -14,6 +14,7 @@ export class Updates {
   readonly #channel: ClientChannel;
   readonly #runs = new Map<Item, { toolCallId: string; rows: string }>();
   #messageId = randomUUID();
+  #sentText = false;
   #plan = "[]";
 
   constructor(channel: ClientChannel, cwd: string) {
@@ -23,12 +24,24 @@ export class Updates {
 
   event(event: AgentSessionEvent): void {
     const channel = this.#channel;
-    if (event.type === "message_start") this.#messageId = randomUUID();
-    else if (event.type === "message_update") {
+    if (event.type === "message_start") {
+      this.#messageId = randomUUID();
+      this.#sentText = false;
+    } else if (event.type === "message_update") {
       const step = event.assistantMessageEvent;
       if ((step.type !== "text_delta" && step.type !== "thinking_delta") || !step.delta) return;
+      this.#sentText ||= step.type === "text_delta";
       const sessionUpdate = step.type === "text_delta" ? "agent_message_chunk" : "agent_thought_chunk";
       channel.send({ sessionUpdate, messageId: this.#messageId, content: { type: "text", text: step.delta } });
+    } else if (event.type === "message_end" && event.message.role === "assistant" && !this.#sentText) {
+      // Some gateways give an answer whole, with no deltas.
+      const text = event.message.content.map((part) => (part.type === "text" ? part.text : "")).join("");
+      if (text)
+        channel.send({
+          sessionUpdate: "agent_message_chunk",
+          messageId: this.#messageId,
+          content: { type: "text", text },
+        });
     } else if (event.type === "message_end" && event.message.role === "custom") {
       showCustom(event.message, (update) => channel.send(update));
     } else if (event.type === "entry_appended" && event.entry.type === "custom_message") {
