@@ -1,15 +1,18 @@
 import type { BeforeAgentStartEventResult, SessionEntry } from "@earendil-works/pi-coding-agent";
 import { type Details, JOB_MESSAGE, type JobDetails } from "./schema.ts";
 
+/** The tools whose calls can leave work in the background. */
+const STARTERS = ["bash", "workflow", "swarm"];
+
 /** Tells a reopened conversation of the jobs that ended with its last pi, or the model would wait for them. */
 export function lostJobs(branch: SessionEntry[]): BeforeAgentStartEventResult["message"] {
   const due = new Set<string>();
   for (const entry of branch) {
-    if (entry.type === "message" && entry.message.role === "toolResult" && entry.message.toolName === "bash") {
+    if (entry.type === "message" && entry.message.role === "toolResult" && STARTERS.includes(entry.message.toolName)) {
       const { jobId } = (entry.message.details ?? {}) as Details;
       if (jobId) due.add(jobId);
-    } else if (entry.type === "custom_message" && entry.customType === JOB_MESSAGE) {
-      for (const id of (entry.details as JobDetails).jobIds) due.delete(id);
+    } else if (entry.type === "custom_message") {
+      for (const id of (entry.details as Partial<JobDetails> | undefined)?.jobIds ?? []) due.delete(id);
     }
   }
   if (due.size === 0) return undefined;

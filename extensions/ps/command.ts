@@ -6,13 +6,16 @@ import { NOTHING, summary } from "./describe.ts";
 import { browseInDialogs } from "./dialogs.ts";
 import { RunningList } from "./running-list.ts";
 import { Screen } from "./screen.ts";
+import { sendNamed } from "./send.ts";
 import { stopNamed } from "./stop.ts";
 
 export async function runCommand(dock: Dock, ctx: ExtensionContext, args: string): Promise<void> {
   const running = new RunningList(dock);
   const stop = /^stop(?:\s+(.*))?$/s.exec(args.trim());
   if (stop) return stopNamed(dock, running, stop[1] ?? "");
-  if (args.trim()) throw new Error("/ps takes no arguments but `stop NAME`. Nothing was done.");
+  const send = /^send(?:\s+(.*))?$/s.exec(args.trim());
+  if (send) return sendNamed(dock, running, send[1] ?? "");
+  if (args.trim()) throw new Error("/ps takes no arguments but `stop NAME` and `send NAME TEXT`. Nothing was done.");
   // Not queued: an approval that the agent needs must be able to open on top of this screen.
   if (ctx.mode === "tui")
     return ctx.ui.custom((tui, theme, _keys, done) => new Screen(dock, running, tui, theme, done));
@@ -21,6 +24,7 @@ export async function runCommand(dock: Dock, ctx: ExtensionContext, args: string
   if (dock.closing.aborted) return;
   const lines = running.list().map((item) => summary(running.mask, item));
   if (lines.length > 0 && editorOf(dock)) lines.push("", "`/ps stop NAME` stops one, and `/ps stop` asks which.");
+  if (editorOf(dock) && running.list().some(({ send }) => send)) lines.push("`/ps send NAME TEXT` writes to a lane.");
   const problems = running.problems();
   if (lines.length > 0 || problems.length === 0) await say(ctx, lines.join("\n") || NOTHING);
   if (problems.length > 0) throw new Error(problems.join("\n"));

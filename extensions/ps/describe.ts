@@ -5,6 +5,7 @@ import { duration, oneLine, stripControls } from "../../lib/base/text.ts";
 import type { Item } from "../../lib/work/activity/item.ts";
 
 export const NOTHING = "Nothing is running.";
+export const SENT = "Sent. The lane reads it in its next request.";
 
 export type Mask = (text: string) => string;
 

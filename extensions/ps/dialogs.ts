@@ -1,5 +1,6 @@
 // The /ps screen as a series of dialogs, for RPC clients, which show only pi's plain dialogs.
 
+import { messageOf } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { say } from "../../lib/ui/presenter.ts";
@@ -7,7 +8,9 @@ import type { Item } from "../../lib/work/activity/item.ts";
 import { infoOf, NOTHING, nameOf, summary } from "./describe.ts";
 import { LogPager } from "./pager.ts";
 import type { RunningList } from "./running-list.ts";
+import { sendTo } from "./send.ts";
 
+const SEND = "Send a message";
 const PAGE = { width: 160, height: 40 };
 const MOVES: Record<string, (pager: LogPager) => void> = {
   Earlier: (pager) => pager.scroll(-PAGE.height),
@@ -32,13 +35,18 @@ export async function browseInDialogs(dock: Dock, running: RunningList): Promise
 }
 
 async function showEntry(dock: Dock, running: RunningList, item: Item): Promise<void> {
+  let notice: string | undefined;
   while (!dock.closing.aborted) {
     const state = running.state(item);
     const logs = Object.entries(item.logs ?? {});
-    const rows = [...logs.map(([name]) => `Read ${name}`), ...(state === "ended" ? [] : ["Stop"]), "Back"];
-    const index = await choose(dock, `${nameOf(running.mask, item)}\n${infoOf(running.mask, item, state)}`, rows);
+    const actions = state === "ended" ? [] : [...(item.send ? [SEND] : []), "Stop"];
+    const rows = [...logs.map(([name]) => `Read ${name}`), ...actions, "Back"];
+    const title = [nameOf(running.mask, item), notice, infoOf(running.mask, item, state)];
+    const index = await choose(dock, title.filter(Boolean).join("\n"), rows);
+    notice = undefined;
     const log = logs[index];
     if (log) await showLog(dock, running, item, log);
+    else if (rows[index] === SEND) notice = await sendTo(dock, running, item).catch(messageOf);
     else if (rows[index] === "Stop") await running.stop(item);
     else return;
     if (!dock.closing.aborted) await running.refresh();

@@ -5,7 +5,7 @@ const about = { name: "ps", summary: "/ps: running jobs, dev servers and lanes, 
 
 export default feature(about, ({ dock, addCommand }) => {
   addCommand("ps", {
-    description: "List running jobs, dev servers and lanes; read their logs or stop them",
+    description: "List running jobs, dev servers and lanes; read their logs, stop them, or write to a lane",
     handler: async (args, ctx) => (await load("command")).runCommand(dock, ctx, args),
   });
 });

@@ -61,6 +61,20 @@ export class RunningList {
     }
   }
 
+  /** Why the entry cannot take a message now, if it cannot. */
+  whyNoMessage(item: Item): string | undefined {
+    if (!item.send) return "Only a lane can take a message.";
+    if (typeof item.send === "string") return item.send;
+    return this.state(item) ? "The lane has ended, so nothing was sent." : undefined;
+  }
+
+  /** Throws if the message was not taken. */
+  send(item: Item, text: string): void {
+    const refusal = this.whyNoMessage(item);
+    if (refusal || typeof item.send !== "function") throw new Error(refusal);
+    item.send(text);
+  }
+
   /** Asks every feature that is not still busy with the last request. Never throws. */
   async refresh(): Promise<void> {
     const features: About[] = [...this.#dock.features.values()];

@@ -12,6 +12,7 @@ import { selectListOf } from "../../lib/ui/list.ts";
 import { stepOf } from "../../lib/ui/viewport.ts";
 import { activityOf } from "../../lib/work/activity/activity.ts";
 import type { Item } from "../../lib/work/activity/item.ts";
+import { Composer } from "./composer.ts";
 import { NOTHING, nameOf, statusOf } from "./describe.ts";
 import { OpenEntry } from "./entry.ts";
 import type { RunningList } from "./running-list.ts";
@@ -24,12 +25,15 @@ const ROWS_LEFT_TO_PI = 7;
 /** The `/ps` screen: the list, or the entry opened from it. */
 export class Screen implements Component {
   readonly capturesViewportInput = true;
+  /** Set by pi, so that a field can show the cursor. */
+  focused = false;
   readonly #dock: Dock;
   readonly #running: RunningList;
   readonly #tui: TUI;
   readonly #theme: Theme;
   readonly #close: () => void;
   readonly #timers: NodeJS.Timeout[];
+  readonly #composer: Composer;
   #selected: Item | undefined;
   #index = 0;
   #page = 1;
@@ -40,6 +44,7 @@ export class Screen implements Component {
     this.#running = running;
     this.#tui = tui;
     this.#theme = theme;
+    this.#composer = new Composer(running);
     this.#close = () => {
       this.dispose();
       done(undefined);
@@ -64,9 +69,12 @@ export class Screen implements Component {
   handleInput(data: string): void {
     const selected = this.#selected;
     const back = matchesKey(data, "escape") || matchesKey(data, "q");
-    if (matchesKey(data, "ctrl+c") || (back && !this.#open)) this.#close();
+    this.#composer.clearNotice();
+    if (this.#composer.isOpen) this.#composer.handleInput(data);
+    else if (matchesKey(data, "ctrl+c") || (back && !this.#open)) this.#close();
     else if (back) this.#open = undefined;
     else if (selected && (matchesKey(data, "x") || matchesKey(data, "shift+x"))) void this.#running.stop(selected);
+    else if (selected && matchesKey(data, "m")) this.#composer.open(selected);
     else if (this.#open) this.#open.handleInput(data);
     else if (selected && matchesKey(data, "enter")) this.#open = new OpenEntry(selected, this.#running.mask);
     else {
@@ -81,13 +89,19 @@ export class Screen implements Component {
     const inner = Math.max(2, width - 2);
     const items = this.#items();
     const problems = this.#running.problems().flatMap((problem) => wrapTextWithAnsi(problem, inner).slice(0, 3));
-    const height = Math.max(4, this.#tui.terminal.rows - ROWS_LEFT_TO_PI - problems.length - 2);
+    const message = this.#composer.render(theme, inner, this.focused);
+    const height = Math.max(4, this.#tui.terminal.rows - ROWS_LEFT_TO_PI - problems.length - message.length - 2);
     const open = this.#selected && this.#open;
     const state = this.#selected && this.#running.state(this.#selected);
     const body = open ? open.render(theme, inner, height, state) : this.#list(items, inner, height);
     const title = open && this.#selected ? this.#line(this.#selected, inner - 2) : "Running";
     const head = theme.fg("accent", `─ ${title} ${"─".repeat(width)}`);
-    const lines = [...body, ...problems.map((line) => theme.fg("error", line)), theme.fg("dim", this.#hints(inner))];
+    const lines = [
+      ...body,
+      ...problems.map((line) => theme.fg("error", line)),
+      ...message,
+      theme.fg("dim", this.#hints(inner)),
+    ];
     return [head, ...lines.map((line) => ` ${line}`)].map((line) => truncateToWidth(line, width, ""));
   }
 
@@ -124,9 +138,12 @@ export class Screen implements Component {
 
   #hints(width: number): string {
     if (!this.#selected) return "esc close";
-    if (!this.#open) return `${width < 50 ? "" : "↑↓ move · "}enter open · x stop · esc close`;
-    if (width < 64) return "←→ tab · ↑↓ pgup · x stop · esc back";
-    return "←→ tab · ↑↓ pgup pgdn home · end follows · x stop · esc back";
+    if (this.#composer.isOpen) return "enter send · esc cancel";
+    const actions = `${this.#selected.send ? "m message · " : ""}x stop · esc ${this.#open ? "back" : "close"}`;
+    const moves = this.#open
+      ? ["←→ tab · ↑↓ pgup pgdn home · end follows", "←→ tab · ↑↓ pgup", "←→"]
+      : ["↑↓ move · enter open", "enter open", "enter"];
+    return moves.map((it) => `${it} · ${actions}`).find((it) => it.length <= width) ?? actions;
   }
 }
 

@@ -24,7 +24,7 @@ export async function watchTree(
   const watch = await watchCall(dock, facts, { root, thorough: true });
   if (watch.blind) throw new Error(cannotCompare(root, watch.blind));
   const tests = changeTests(dock, scope, root);
-  let inBackground = false;
+  let inBackground = facts.lane?.background === true;
   return async (outcome) => {
     const { spans, gaps } = await watch.after(outcome);
     const strays = netChanges(spans.flatMap((span) => straysOf(dock).add(root, span, tests)));

@@ -4,11 +4,12 @@ import { stripControls } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import type { Effects } from "../../lib/work/gate/call.ts";
 import { typedInputs } from "../../lib/work/gate/permit.ts";
+import type { Background } from "../../lib/work/lanes/background.ts";
 import { asTyped } from "./proof/consent.ts";
 import { isPull } from "./review/target/words.ts";
-import type { Outcome, Request } from "./schema.ts";
+import { MESSAGE_TYPE, type Outcome, type Request } from "./schema.ts";
 
-type Action = (dock: Dock, request: Request, signal?: AbortSignal) => Promise<Outcome>;
+type Action = (dock: Dock, request: Request, signal?: AbortSignal, background?: Background) => Promise<Outcome>;
 
 /** Each loads alone: the modules of the others would hold a review's first request up by a tenth of a second. */
 const ACTIONS: Record<Request["action"], () => Promise<Action>> = {
@@ -37,11 +38,32 @@ export function lastFixOf(dock: Dock): { failed: boolean } {
   return dock.service("swarm-last-fix", () => ({ failed: false }));
 }
 
+/** A call of the tool: it waits for the action, or leaves a fix in the background. */
+export async function callSwarm(dock: Dock, request: Request, signal?: AbortSignal): Promise<Outcome> {
+  if (!request.background) return runSwarmAction(dock, request, signal);
+  if (request.action !== "fix")
+    throw new Error(`Only fix can run in the background. Call ${request.action} without it.`);
+  const { inBackground } = await lazy(() => import("../../lib/work/lanes/background.ts"));
+  return inBackground<Outcome>(dock, {
+    input: request,
+    signal,
+    type: MESSAGE_TYPE,
+    work: (background) => runSwarmAction(dock, request, undefined, background),
+    resultOf: ({ text, failed, ...details }) => ({ text, isError: failed === true, details }),
+    meanwhile: (started) => started,
+  });
+}
+
 /** Carries out a request of the tool or the command. */
-export async function runSwarmAction(dock: Dock, request: Request, signal?: AbortSignal): Promise<Outcome> {
+export async function runSwarmAction(
+  dock: Dock,
+  request: Request,
+  signal?: AbortSignal,
+  background?: Background,
+): Promise<Outcome> {
   if (request.action === "fix") lastFixOf(dock).failed = true;
   const marked = typedInputs(dock).has(request) ? asTyped(request) : request;
-  const outcome = await dock.hold(ACTIONS[request.action]().then((action) => action(dock, marked, signal)));
+  const outcome = await dock.hold(ACTIONS[request.action]().then((action) => action(dock, marked, signal, background)));
   if (request.action === "fix") lastFixOf(dock).failed = outcome.failed === true;
   return { ...outcome, text: stripControls(outcome.text) };
 }

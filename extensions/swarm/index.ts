@@ -25,7 +25,7 @@ export default feature(
       ...view?.renderers,
       effects: async (request, cwd) => (await load("actions")).effectsOf(request, cwd),
       async execute(_id, request, signal) {
-        const { failed, ...data } = await (await load("actions")).runSwarmAction(dock, request, signal);
+        const { failed, ...data } = await (await load("actions")).callSwarm(dock, request, signal);
         const { text, ...details } = data;
         return { content: [{ type: "text", text }], details, structuredContent: data, isError: failed };
       },

@@ -7,7 +7,7 @@ import { dataPath } from "../../lib/host/data-path.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { piEngine } from "../../lib/work/lanes/pi-engine.ts";
 import { expireLogs, newRunId } from "../../lib/work/lanes/records.ts";
-import { LaneRun } from "../../lib/work/lanes/run.ts";
+import { type Caller, LaneRun } from "../../lib/work/lanes/run.ts";
 import type { Engine } from "../../lib/work/lanes/types.ts";
 import { resolveModel } from "../../lib/work/models/resolve.ts";
 
@@ -36,7 +36,7 @@ function width(dock: Dock): number {
 /** Lists a run as pending while `work` runs. */
 export async function withRun<T>(
   dock: Dock,
-  options: { action: "review" | "prove" | "fix"; engine: Engine; budget?: number; signal?: AbortSignal },
+  options: { action: "review" | "prove" | "fix"; engine: Engine; budget?: number } & Caller,
   work: (run: SwarmRun) => Promise<T>,
 ): Promise<T> {
   const { action, ...rest } = options;

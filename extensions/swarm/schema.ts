@@ -49,6 +49,7 @@ export const parameters = Type.Object({
   model: Type.Optional(Type.String({ description: PARAMETER.model })),
   findings: Type.Optional(Type.Array(Type.Integer({ minimum: 1 }), { description: PARAMETER.findings })),
   items: Type.Optional(Type.Array(item, { maxItems: MAX_ITEMS, description: PARAMETER.items })),
+  background: Type.Optional(Type.Boolean({ description: PARAMETER.background })),
   lanes: Type.Optional(Type.Array(Type.String(), { description: PARAMETER.lanes })),
   force: Type.Optional(Type.Boolean({ description: PARAMETER.force })),
 });
@@ -92,7 +93,7 @@ export const outputSchema = Type.Object({
 });
 
 /** An action's result. `failed` means that it achieved nothing of what was asked. */
-export type Outcome = SwarmOutput & { failed?: boolean; posting?: Posting };
+export type Outcome = SwarmOutput & { failed?: boolean; posting?: Posting; jobId?: string };
 
 export const TOOL = {
   name: "swarm",

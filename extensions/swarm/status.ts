@@ -67,7 +67,7 @@ async function lastReview(root: string): Promise<string[]> {
 export async function kill(dock: Dock): Promise<Outcome> {
   const items = ownItems(dock);
   const runs = items.filter(({ kind }) => kind === "run");
-  for (const run of runs) run.stop();
+  for (const run of runs) run.stop("the swarm's kill was used");
   const orphans = await endOrphans(SOURCE);
   const stillListed = (): boolean => ownItems(dock).some((item) => runs.includes(item));
   for (const deadline = Date.now() + KILL_WAIT_MS; stillListed() && Date.now() < deadline; ) await sleep(20);

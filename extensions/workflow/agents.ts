@@ -27,6 +27,8 @@ export class Agents {
   readonly failures = new Map<string, string[]>();
   /** The models that lanes ran on. */
   readonly models = new Set<string>();
+  /** The files that lanes without a worktree wrote with their file tools. */
+  readonly written = new Set<string>();
   readonly tools: string[];
   readonly isolation: Isolation;
   readonly #dock: Dock;
@@ -39,13 +41,14 @@ export class Agents {
   readonly #pending = new Set<Promise<unknown>>();
   #ran = 0;
 
-  constructor(dock: Dock, lanes: LaneRun, journal: Journal, { project }: RunRecord) {
+  constructor(dock: Dock, lanes: LaneRun, journal: Journal, { project }: RunRecord, engine: Engine) {
     this.#dock = dock;
     this.#guard = secretGuard(dock);
     this.#lanes = lanes;
     this.#journal = journal;
     this.#project = project;
     this.#context = projectContext(dock);
+    this.#engines.set("", Promise.resolve(engine));
     this.tools = laneTools(dock);
     this.isolation = new Isolation(dock, lanes);
   }
@@ -61,6 +64,11 @@ export class Agents {
   /** Ends the lanes that the script left behind, and waits until their worktrees are recorded. */
   async end(): Promise<void> {
     this.#lanes.stop();
+    await this.settled();
+  }
+
+  /** Waits for the lanes that have been asked for. */
+  async settled(): Promise<void> {
     await Promise.all(this.#pending);
   }
 
@@ -82,6 +90,7 @@ export class Agents {
       : this.#lanes
     ).lane(spec);
     this.tally[result.status]++;
+    if (!isolated) for (const path of result.written) this.written.add(path);
     if (result.status !== "skipped") {
       this.models.add(engine.name);
       if (++this.#ran % LANES_PER_COLLECTION === 0) this.#collect();

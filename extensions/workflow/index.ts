@@ -3,7 +3,7 @@ import { addWorkflowCommands } from "./add-commands.ts";
 import declaration from "./declaration.json" with { type: "json" };
 import type { DECLARATION } from "./schema.ts";
 
-const load = loader<{ render: typeof import("./render.ts"); run: typeof import("./run.ts") }>(import.meta.url);
+const load = loader<{ render: typeof import("./render.ts"); tool: typeof import("./tool.ts") }>(import.meta.url);
 const { TOOL } = declaration as unknown as typeof DECLARATION;
 export default feature({ name: "workflow", summary: "/workflows: scripts that direct many lanes" }, async (entry) => {
   const { pi, dock, drawn, addTool } = entry;
@@ -14,12 +14,7 @@ export default feature({ name: "workflow", summary: "/workflows: scripts that di
     ...view?.renderers,
     // A script changes nothing itself: each call of a lane comes through the gate, and so does making worktrees.
     effects: () => ({}),
-    async execute(_id, request, signal) {
-      const outcome = await (await load("run")).runWorkflow(dock, request, signal);
-      const { text, runId, status } = outcome;
-      const content = [{ type: "text" as const, text }];
-      return { content, details: { runId, status }, structuredContent: { ...outcome }, isError: status !== "done" };
-    },
+    execute: async (_id, request, signal) => (await load("tool")).callWorkflow(dock, request, signal),
   });
   addWorkflowCommands(entry);
 });

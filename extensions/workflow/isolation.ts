@@ -61,9 +61,15 @@ export class Isolation {
     if (!worktree) return result;
     const said = result.status === "done" ? result.value : result.cause;
     const summary = oneLine(typeof said === "string" ? said : JSON.stringify(said), 1500);
-    await saveWorktree(Object.assign(worktree, { status: result.status, summary }));
+    // The record says "running" until the gate has judged the changes, so that nothing merges them before.
+    const ended = Object.assign(worktree, { status: result.status, summary });
     const { signal } = this.#lanes;
-    const state = await finishWorktree(this.#dock, worktree, { gated: true, written: result.written, signal });
+    const state = await finishWorktree(this.#dock, worktree, { gated: true, written: result.written, signal }).catch(
+      async (error) => {
+        await saveWorktree(ended);
+        throw error;
+      },
+    );
     if (!state.tree || (await reasonToKeep(state)))
       return { ...result, worktree: worktree.path, worktreeId: worktree.id };
     this.kept.delete(worktree.path);

@@ -1,12 +1,12 @@
 // What the model and the user read when a run has ended.
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { shortPath } from "../../lib/base/paths.ts";
 import { asData, codeSpan, count, fenced, listSome, messageOf, oneLine, stripControls } from "../../lib/base/text.ts";
 import { writePrivate } from "../../lib/session/store.ts";
 import { describeLeftOut } from "../../lib/work/git/left-out.ts";
 import { repoRoot } from "../../lib/work/git/repo.ts";
 import { spendLine } from "../../lib/work/lanes/records.ts";
-import type { Spend } from "../../lib/work/models/spend.ts";
+import type { LaneRun } from "../../lib/work/lanes/run.ts";
 import { laneLine } from "../../lib/work/worktrees/describe.ts";
 import { inspectWorktree, worktreesOf } from "../../lib/work/worktrees/records.ts";
 import type { Agents } from "./agents.ts";
@@ -21,14 +21,14 @@ interface Facts {
   ending: Ending;
   agents: Agents;
   heard: ScriptLog;
-  spend: Spend;
+  lanes: LaneRun;
 }
 
 const MAX_RESULT_CHARS = 50_000;
 const MAX_LISTED = 10;
 const MAX_WORKTREES = 40;
 
-export async function report({ run, ending, agents, heard, spend }: Facts): Promise<string> {
+export async function report({ run, ending, agents, heard, lanes: { spend, userMessages } }: Facts): Promise<string> {
   const tally = Object.entries(agents.tally).filter(([, lanes]) => lanes > 0);
   const total = tally.reduce((sum, [, lanes]) => sum + lanes, 0);
   const counts = [count(total, "lane"), ...tally.map(([status, lanes]) => `${lanes} ${status}`)];
@@ -41,11 +41,14 @@ export async function report({ run, ending, agents, heard, spend }: Facts): Prom
   const spent = spendLine({ spend, ms: Date.now() - run.startedAt, model: listSome([...agents.models], 3) });
   const unfinished = ending.status !== "done" || agents.failures.size > 0;
   const leftOut = [...agents.isolation.leftOut.values()];
+  const written = [...agents.written].map((path) => codeSpan(oneLine(relative(run.project, path))));
   const parts = [
     `Workflow ${run.name} ${ending.status}: ${counts.join(", ")}`,
     ending.status === "done" ? await result(run, ending.value) : asData("workflow-error", ending.cause),
     problems.length > 0 && asData("workflow-problems", `Problems:\n${listed(problems, MAX_LISTED)}`),
     log.length > 0 && asData("workflow-log", [logTitle, ...log].join("\n")),
+    userMessages.length > 0 && listed(userMessages, MAX_LISTED),
+    written.length > 0 && `Lanes edited these in the working tree: ${listSome(written, MAX_WORKTREES)}.`,
     await worktrees(run, agents.isolation.kept).catch((error) => `See /swarm status: ${messageOf(error)}`),
     leftOut.length > 0 && `Isolated lanes did not get ${describeLeftOut(leftOut)}.`,
     agents.isolation.unconfined,

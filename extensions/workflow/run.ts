@@ -9,7 +9,8 @@ import { count, oneLine, slugify } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { piEngine } from "../../lib/work/lanes/pi-engine.ts";
 import { expireLogs, newRunId } from "../../lib/work/lanes/records.ts";
-import { LaneRun } from "../../lib/work/lanes/run.ts";
+import { type Caller, LaneRun } from "../../lib/work/lanes/run.ts";
+import { STOPPED_BY_USER } from "../../lib/work/lanes/types.ts";
 import { resolveModel } from "../../lib/work/models/resolve.ts";
 import { CappedLog } from "../../lib/work/process/log.mjs";
 import { thisPi } from "../../lib/work/process/records.ts";
@@ -35,7 +36,7 @@ const USUAL_WIDTH = 8;
 const LOG_CAP = 8 << 20;
 
 /** Throws if the run cannot start. From then on a failure is an outcome, with the id that resumes it. */
-export async function runWorkflow(dock: Dock, request: Request, signal?: AbortSignal): Promise<Outcome> {
+export async function runWorkflow(dock: Dock, request: Request, caller: Caller = {}): Promise<Outcome> {
   const project = realPath(dock.ctx.cwd);
   const resumed = request.resume_from_run_id?.trim() ? resumable(project, request.resume_from_run_id) : undefined;
   const { name, script } = scriptOf(dock, request, resumed);
@@ -52,7 +53,7 @@ export async function runWorkflow(dock: Dock, request: Request, signal?: AbortSi
     status: "running",
     owner: thisPi(),
   };
-  return dock.hold(execute(dock, run, resumed?.id, signal));
+  return dock.hold(execute(dock, run, resumed?.id, caller));
 }
 
 function resumable(project: string, id: string): RunRecord {
@@ -75,7 +76,7 @@ function scriptOf(dock: Dock, { script, name }: Request, resumed?: RunRecord): {
   return { name: saved.name, script: readScript(saved) };
 }
 
-async function execute(dock: Dock, run: RunRecord, resumed?: string, signal?: AbortSignal): Promise<Outcome> {
+async function execute(dock: Dock, run: RunRecord, resumed: string | undefined, caller: Caller): Promise<Outcome> {
   const { id, name, args, seed, budget, concurrency: width } = run;
   const engine = piEngine(await resolveModel(dock.ctx));
   const folder = runFolder(id);
@@ -86,11 +87,11 @@ async function execute(dock: Dock, run: RunRecord, resumed?: string, signal?: Ab
   const log = new CappedLog(join(folder, "script.log"), LOG_CAP);
   const about = { info: { Run: id }, logs: { log: log.path } };
   const title = `workflow ${name}`;
-  const lanes = new LaneRun(dock, { source: "workflow", title, engine, width, budget, folder, about, signal });
+  const lanes = new LaneRun(dock, { source: "workflow", title, engine, width, budget, folder, about, ...caller });
   const heard: ScriptLog = { log: [], problem: [] };
   let status: Ending["status"] = "failed";
   try {
-    const agents = new Agents(dock, lanes, new Journal(id, resumed), run);
+    const agents = new Agents(dock, lanes, new Journal(id, resumed), run, engine);
     const expiry = expireLogs(runFolder()).catch(() => {});
     log.write(`${id}\n`);
     lanes.stage("lanes");
@@ -106,9 +107,11 @@ async function execute(dock: Dock, run: RunRecord, resumed?: string, signal?: Ab
         else heard[kind].push(text);
       },
     });
+    // The user stopped one lane, and the script did not catch that. The others finish, so that a resume has their work.
+    if (ending.status === "failed" && ending.cause.includes(STOPPED_BY_USER)) await agents.settled();
     await Promise.all([agents.end(), expiry]);
     status = ending.status;
-    const text = await report({ run, ending: guard.maskAll(ending), agents, heard, spend: lanes.spend });
+    const text = await report({ run, ending: guard.maskAll(ending), agents, heard, lanes });
     return { runId: id, status, text, ...(ending.status === "done" && { result: ending.value as JsonValue }) };
   } finally {
     lanes.close();

@@ -14,6 +14,7 @@ const parameters = Type.Object({
   concurrency: Type.Optional(Type.Integer({ minimum: 1, maximum: 64, description: PARAMETER.concurrency })),
   token_budget: Type.Optional(Type.Integer({ minimum: 1, description: PARAMETER.token_budget })),
   resume_from_run_id: Type.Optional(Type.String({ description: PARAMETER.resume_from_run_id })),
+  background: Type.Optional(Type.Boolean({ description: PARAMETER.background })),
 });
 export type Parameters = typeof parameters;
 

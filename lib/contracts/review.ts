@@ -28,6 +28,8 @@ export type SwarmInput = {
   model?: string;
   findings?: number[];
   items?: { title: string; task: string; findings?: number[] }[];
+  /** For fix: the call returns at once, and the result goes to the model. */
+  background?: boolean;
   lanes?: string[];
   force?: boolean;
   /** For code only: a git tree of the files as they were. The review covers what has changed since. */

@@ -22,7 +22,9 @@ export class Activity {
   constructor(dock: Dock) {
     this.#dock = dock;
     this.#view = new ActivityView(dock, () => this.list());
-    this.#inbox = new Inbox(dock, () => this.list().filter(({ kind }) => kind === "job" || kind === "wait"));
+    this.#inbox = new Inbox(dock, () =>
+      this.list().filter((it) => it.kind === "job" || it.kind === "wait" || it.background),
+    );
   }
 
   /** Whether work is under way, or a result has yet to reach the model. Not all work wakes the model when it ends. */

@@ -19,6 +19,10 @@ export interface Item {
   parent?: Item;
   /** pi passes Esc only to a running turn, so work that a command started asks for it here. */
   stopOnEscape?: boolean;
+  /** A run that outlives its call. Like a job it has an id, and its result wakes the model. */
+  background?: boolean;
+  /** For a lane: gives it a message of the user's, or throws why not. A lane that can take none has the reason here. */
+  send?: ((text: string) => void) | string;
   /** `why` is for the model. Without it, the user asked. */
   stop(why?: string): void;
 }

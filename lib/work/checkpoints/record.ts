@@ -34,7 +34,7 @@ export function recordCall(dock: Dock, facts: Facts, prompt: Prompt): Verdict | 
         async after(outcome) {
           const { spans, refs, gaps: all } = await watch.after(outcome);
           const gaps = all.length > 0 && (await onlyReads(facts)) ? [] : all;
-          const inBackground = begun !== undefined;
+          const inBackground = begun !== undefined || facts.lane?.background;
           // A job that ends later adds to the newest run, so that the checkpoints stay in the order of their changes.
           begun = begun ? (recorderOf(dock).current ?? begin()) : begin();
           save(dock, begun, spans, gaps);

@@ -59,7 +59,8 @@ export async function watchCall(dock: Dock, facts: Facts, options: WatchOptions 
   const tree = wide ? await watchTree(dock, facts, root, options.thorough === true) : undefined;
   const folder = facts.shell && realPath(facts.shell.cwd);
   const outside: Gap[] = folder && !isInside(root, folder) ? [{ why: "outside", folder }] : [];
-  let background = false;
+  // The user goes on working beside a lane of a background run, as beside a job.
+  let background = facts.lane?.background === true;
   return {
     blind: tree?.blind,
     unheld: () => tree?.unheld() ?? [],

@@ -51,6 +51,8 @@ export interface Effects {
 }
 
 export interface LaneOrigin {
+  /** Its run goes on while the user and the conversation work. */
+  background?: boolean;
   label: string;
   /** The real path of the only folder that the lane may write in. None: it may change nothing. */
   writeRoot?: string;

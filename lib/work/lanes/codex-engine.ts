@@ -50,6 +50,7 @@ export async function codexEngine(named?: string): Promise<Engine> {
     name: `codex/${model ?? "default"}`,
     contextWindow: CONTEXT_WINDOW,
     gated: false,
+    takesNoMessages: "A Codex lane cannot take a message. You can only stop it.",
     async run(spec, host) {
       const { schema } = spec;
       if (!schema || spec.tools) throw new Error("a Codex lane needs a schema, and takes no list of tools");

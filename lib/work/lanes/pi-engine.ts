@@ -5,6 +5,7 @@ import type { ModelChoice } from "../models/resolve.ts";
 import { cacheKey } from "./cache-marks.ts";
 import { finalWarning, firstMessage, reminder } from "./prompt.ts";
 import { openSession } from "./session.ts";
+import { steerFrom } from "./steering.ts";
 import { answerToolsOf, submitTool } from "./submit.ts";
 import { TurnLimits, textOf } from "./turns.ts";
 import type { Engine, LaneHost, LaneSpec } from "./types.ts";
@@ -37,7 +38,12 @@ async function run(choice: ModelChoice, spec: LaneSpec, host: LaneHost): Promise
     all.map((tool) => submitTool(tool, own, receive)),
   );
   const limits = new TurnLimits(spec, host);
-  const abort = (): void => void session.abort();
+  const abort = (): void => {
+    // A message that waits would start one more request.
+    session.agent.clearSteeringQueue();
+    void session.abort();
+  };
+  steerFrom(host.mailbox, session);
   session.subscribe((event) => {
     report(event, choice, host);
     if (event.type === "turn_end" && event.message.role === "assistant" && !answer) {

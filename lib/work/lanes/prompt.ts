@@ -1,3 +1,7 @@
+import { MASK } from "../../base/secrets/found.ts";
+import { oneLine } from "../../base/text.ts";
+import { ABOUT_MASKS } from "../secrets/prompt.ts";
+import type { UserMessage } from "./mailbox.ts";
 import type { LaneSpec } from "./types.ts";
 
 export const SUBMIT_DESCRIPTION = "Hand in your answer. Call it once, when you are done; it ends your work.";
@@ -43,4 +47,23 @@ export function filesAreIn(folder: string): string {
 
 export function folderRules(path: string, content: string): string {
   return `The project's rules for the folder of ${path}:\n${content}`;
+}
+
+export function fromUser(text: string): string {
+  const masks = text.includes(MASK) ? `\n\n${ABOUT_MASKS}` : "";
+  return `The user, who is watching your work, writes:\n\n${text}${masks}\n\nHeed this and go on. No reply reaches them: end with your whole answer to the task, in the way that you were told.`;
+}
+
+/** For the conversation's model, as are the next two. */
+export function userWrote(label: string, { text, read }: UserMessage): string {
+  const lane = `lane "${oneLine(label, 60)}"`;
+  return `The user wrote to ${lane}${read ? "" : ", which ended before it had read this"}: ${oneLine(text, 500)}`;
+}
+
+export function backgroundStarted(id: string, title: string): string {
+  return `Running in the background as ${id}: ${title}. Its result will be sent to you when it ends. Do not poll, sleep or start it again, and leave its files to it: go on with other work, or end your turn.`;
+}
+
+export function backgroundEnded(id: string, how: string): string {
+  return `Background ${id} ${how}.`;
 }

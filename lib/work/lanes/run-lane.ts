@@ -3,6 +3,7 @@
 import { realPath, shortPath, toolPath } from "../../base/paths.ts";
 import { duration, messageOf, oneLine } from "../../base/text.ts";
 import type { Dock } from "../../session/dock.ts";
+import { say } from "../../ui/presenter.ts";
 import { activityOf } from "../activity/activity.ts";
 import type { Item } from "../activity/item.ts";
 import type { Charge } from "../models/calls.ts";
@@ -10,15 +11,24 @@ import { addUsage } from "../models/spend.ts";
 import { CappedLog } from "../process/log.mjs";
 import { secretGuard } from "../secrets/guard.ts";
 import type { CacheTurn } from "./cache-order.ts";
+import { Mailbox, type UserMessage } from "./mailbox.ts";
 import { maskedSpec } from "./masking.ts";
 import { firstMessage } from "./prompt.ts";
 import { PausableTimer } from "./timer.ts";
-import type { Engine, LaneFailure, LaneHost, LaneSpec, LaneTally, Prepare } from "./types.ts";
+import {
+  type Engine,
+  type LaneFailure,
+  type LaneHost,
+  type LaneSpec,
+  type LaneTally,
+  type Prepare,
+  STOPPED_BY_USER,
+} from "./types.ts";
 
 const LOG_CAP = 8 << 20;
 
 /** What a lane has from its run. */
-export interface RunContext extends Pick<LaneHost, "source" | "signal" | "overBudget" | "givenUp"> {
+export interface RunContext extends Pick<LaneHost, "source" | "signal" | "background" | "overBudget" | "givenUp"> {
   dock: Dock;
   engine: Engine;
   /** The run's row in the widget. */
@@ -28,6 +38,8 @@ export interface RunContext extends Pick<LaneHost, "source" | "signal" | "overBu
   charged(charge: Charge): void;
   /** The lane has begun to wait for its provider, or has ceased to. */
   paused(paused: boolean): void;
+  /** The lane has ended, and the user had sent it these. */
+  received(messages: UserMessage[]): void;
 }
 
 export type Outcome = { status: "done"; value: unknown } | LaneFailure;
@@ -40,6 +52,8 @@ export async function runLane(given: LaneSpec, tally: LaneTally, run: RunContext
   const own = new AbortController();
   const signal = AbortSignal.any([own.signal, run.signal]);
   const log = new CappedLog(run.logPath, LOG_CAP);
+  const mailbox = new Mailbox();
+  let stoppedBecause: string | undefined;
   const item = activityOf(dock).add({
     kind: "lane",
     source,
@@ -48,10 +62,20 @@ export async function runLane(given: LaneSpec, tally: LaneTally, run: RunContext
     parent: run.parent,
     info: { Model: engine.name, Folder: shortPath(spec.cwd) },
     logs: { log: log.path },
-    stop: () => own.abort(),
+    send: engine.takesNoMessages ?? send,
+    stop(why) {
+      if (!signal.aborted) stoppedBecause = why ? `stopped: ${why}` : STOPPED_BY_USER;
+      own.abort();
+    },
   });
   const guard = secretGuard(dock);
   const writeLog = (text: string): void => log.write(`[${duration(Date.now() - item.startedAt)}] ${text}\n`);
+  function send(given: string): void {
+    if (signal.aborted) throw new Error("The lane has ended.");
+    const text = secretGuard(dock).mask(given.trim());
+    mailbox.post(text);
+    writeLog(`from the user: ${text}`);
+  }
   let paused = false;
   let failedBecause: string | undefined;
   const stall = setTimeout(() => Object.assign(item, { stalled: !paused }), stallMinutes * 60_000);
@@ -63,6 +87,8 @@ export async function runLane(given: LaneSpec, tally: LaneTally, run: RunContext
     dock,
     source,
     signal,
+    background: run.background,
+    mailbox,
     overBudget: run.overBudget,
     givenUp: run.givenUp,
     progress(doing) {
@@ -128,7 +154,7 @@ export async function runLane(given: LaneSpec, tally: LaneTally, run: RunContext
   } catch (error) {
     const failure: LaneFailure =
       signal.aborted && !failedBecause
-        ? { status: "stopped", cause: "stopped before it had answered" }
+        ? { status: "stopped", cause: stoppedBecause ?? "stopped before it had answered" }
         : { status: "failed", cause: failedBecause ?? oneLine(messageOf(error), 600) };
     host.log(`${failure.status}: ${failure.cause}`);
     return failure;
@@ -138,6 +164,12 @@ export async function runLane(given: LaneSpec, tally: LaneTally, run: RunContext
     host.responseBegan();
     clearTimeout(stall);
     deadline.pause();
+    run.received(mailbox.messages);
+    for (const { text } of mailbox.unread) {
+      const notice = `Lane ${oneLine(guard.mask(spec.label), 60)} ended before it had read your message: ${text}`;
+      writeLog(notice);
+      if (!dock.closing.aborted) void say(dock.ctx, notice, "warning");
+    }
     log.close();
     activityOf(dock).remove(item);
   }

@@ -1,5 +1,5 @@
 // A run of lanes: the one implementation of pool, order and budget, whatever the engine.
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import type { Static, TSchema } from "typebox";
 import { compactNumber, messageOf, oneLine, slugify } from "../../base/text.ts";
 import type { Dock } from "../../session/dock.ts";
@@ -7,8 +7,10 @@ import { type Activity, activityOf } from "../activity/activity.ts";
 import type { Item } from "../activity/item.ts";
 import { modelCallsOf } from "../models/calls.ts";
 import { addUsage, noSpend, type Spend, tokensOf } from "../models/spend.ts";
+import type { Background } from "./background.ts";
 import { CacheOrder, type CacheTurn } from "./cache-order.ts";
 import { Pool } from "./pool.ts";
+import { userWrote } from "./prompt.ts";
 import { type Outcome, type RunContext, runLane } from "./run-lane.ts";
 import type { Engine, LaneFailure, LaneResult, LaneSpec, LaneTally, Prepare } from "./types.ts";
 
@@ -21,18 +23,25 @@ export interface RunOptions {
   width: number;
   /** Tokens after which no new lane starts, and those that run are told to answer. */
   budget?: number;
-  /** Where each lane's log goes. */
+  /** Where each lane's log goes. Its name is the run's id. */
   folder: string;
   /** What `/ps` shows of the run itself. */
   about?: Pick<Item, "info" | "logs">;
   /** The tool call's signal. A run without one is stopped by Esc. */
   signal?: AbortSignal;
+  /** In place of `signal`, for a run that outlives its call. */
+  background?: Background;
 }
+
+/** How a run was started. */
+export type Caller = Pick<RunOptions, "signal" | "background">;
 
 export class LaneRun {
   readonly spend: Spend = noSpend();
   /** How many lanes used tokens that `spend` lacks. */
   unmetered = 0;
+  /** For the report: what the user wrote to lanes. */
+  readonly userMessages: string[] = [];
   readonly signal: AbortSignal;
   readonly #dock: Dock;
   readonly #options: RunOptions;
@@ -48,7 +57,7 @@ export class LaneRun {
   #paused = 0;
 
   constructor(dock: Dock, options: RunOptions) {
-    const { source, title, signal, width, about } = options;
+    const { source, title, background, signal = background?.signal, width, about } = options;
     this.#dock = dock;
     this.#options = options;
     this.#pool = new Pool(width);
@@ -74,6 +83,8 @@ export class LaneRun {
 
   /** Runs a lane when the pool has room. It never throws: a failure is a result. */
   async lane<S extends TSchema>(spec: LaneSpec<S>, prepare?: Prepare): Promise<LaneResult<Static<S>>> {
+    const { background, folder } = this.#options;
+    if (!this.#item.background && !this.signal.aborted) background?.begin(this.#item, basename(folder));
     const stage = this.#stage;
     stage.asked++;
     this.#describe();
@@ -102,8 +113,9 @@ export class LaneRun {
     this.#stopper.abort();
   }
 
+  /** A run in the background stays listed until its result is on its way. */
   close(): void {
-    this.#activity.remove(this.#item);
+    if (!this.#item.background) this.#activity.remove(this.#item);
   }
 
   #describe(): void {
@@ -145,6 +157,7 @@ export class LaneRun {
       engine,
       cacheTurn,
       signal: this.signal,
+      background: this.#item.background === true,
       parent: this.#item,
       logPath: join(folder, `${String(++this.#started).padStart(2, "0")}-${slugify(label)}.log`),
       givenUp: this.#givenUp,
@@ -154,6 +167,7 @@ export class LaneRun {
         modelCallsOf(this.#dock).bill(source, charge, label);
         this.#describe();
       },
+      received: (messages) => this.userMessages.push(...messages.map((it) => userWrote(label, it))),
       paused: (paused) => {
         this.#paused += paused ? 1 : -1;
         this.#describe();

@@ -38,6 +38,7 @@ export async function openSession(
     const readRoot = spec.untrusted ? realPath(cwd) : undefined;
     gateOf(dock).watch(pi, {
       label: spec.label,
+      background: host.background,
       writeRoot,
       readRoot,
       offDisk: spec.readTools !== undefined,

@@ -3,6 +3,7 @@ import type { TSchema } from "typebox";
 import type { Dock } from "../../session/dock.ts";
 import type { Charge } from "../models/calls.ts";
 import type { Spend } from "../models/spend.ts";
+import type { Mailbox } from "./mailbox.ts";
 
 export interface ContextFile {
   path: string;
@@ -61,6 +62,8 @@ export interface LaneTally {
   unknownSpend?: boolean;
 }
 
+export const STOPPED_BY_USER = "stopped by the user";
+
 /** `skipped` lanes never started; `stopped` ones were ended by the user. */
 export type LaneFailure = { status: "failed" | "stopped" | "skipped"; cause: string };
 export type LaneResult<T> = LaneTally & ({ status: "done"; value: T } | LaneFailure);
@@ -72,6 +75,9 @@ export interface LaneHost {
   source: string;
   /** Fires when the lane is stopped, and at the latest when it has ended. */
   signal: AbortSignal;
+  /** The run goes on while the user and the conversation work. */
+  background: boolean;
+  mailbox: Mailbox;
   /** Reports progress, which resets the stall timer. `doing` is shown in the widget. */
   progress(doing?: string): void;
   /** Reports an error that the engine is still retrying. It is shown, but does not reset the stall timer. */
@@ -109,6 +115,8 @@ export interface Engine {
   contextWindow: number;
   /** Whether each call of a lane passes the gate before it runs. */
   gated: boolean;
+  /** Why its lanes can take no message from the user, if they cannot. Otherwise `run` listens to the mailbox. */
+  takesNoMessages?: string;
   /** A key that is equal for lanes that can share one entry of the provider's cache, if one of them goes first. */
   cacheKey?(spec: LaneSpec): string | undefined;
   /** Gives an answer that fits the schema, or throws the cause. Ends soon after `host.signal` fires. */
