@@ -38,15 +38,20 @@ async function collect(dock: Dock, questions: Question[], signal?: AbortSignal):
   const { hasUI, mode } = dock.ctx;
   if (!hasUI) return { status: "never_shown", answers: [] };
   let shown = false;
-  const answers = await queueDialog(dock, signal, async (ui, cancel) => {
-    shown = true;
-    const editor = editorOf(dock);
-    if (!editor) return (mode === "tui" ? showForm : askInDialogs)(ui, questions, cancel);
-    const before = editor.unshown;
-    const given = await askInEditor(editor, ui, questions, cancel);
-    shown = editor.unshown === before;
-    return given;
-  });
+  const answers = await queueDialog(
+    dock,
+    signal,
+    async (ui, cancel) => {
+      shown = true;
+      const editor = editorOf(dock);
+      if (!editor) return (mode === "tui" ? showForm : askInDialogs)(ui, questions, cancel);
+      const before = editor.unshown;
+      const given = await askInEditor(editor, ui, questions, cancel);
+      shown = editor.unshown === before;
+      return given;
+    },
+    { asks: questions[0]?.question },
+  );
   if (answers) return { status: "answered", answers };
   if (!shown) return { status: "never_shown", answers: [] };
   return { status: signal?.aborted || dock.closing.aborted ? "interrupted" : "dismissed", answers: [] };

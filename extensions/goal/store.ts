@@ -14,6 +14,7 @@ import {
 import type { Dock } from "../../lib/session/dock.ts";
 import { toolsOf } from "../../lib/work/gate/toolbox.ts";
 import { secretGuard } from "../../lib/work/secrets/guard.ts";
+import { callAtGoalEnd } from "./call-user.ts";
 import { forgetCheck, keepCheck } from "./private-check.ts";
 import { GoalView } from "./view.ts";
 
@@ -69,6 +70,7 @@ export class GoalStore {
     if (before && (goal?.id !== before.id || goal.status === "complete")) forgetCheck(before);
     if (goal?.check && goal.check !== value?.check && goal.status !== "complete") keepCheck(goal, goal.check);
     this.#dock.pi.appendEntry(GOAL_ENTRY, { version: 1, value } satisfies GoalData);
+    callAtGoalEnd(this.#dock, before, value);
     this.#announce();
   }
 

@@ -6,6 +6,7 @@ import { parseKey } from "../../lib/domain/card.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { turnLimitOf } from "../../lib/session/turn-limit.ts";
 import { noteCommand } from "../../lib/session/user-input.ts";
+import { asOneWork, endWork } from "../../lib/ui/attention.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { editorOf } from "../../lib/ui/editor.ts";
 import { say, showError } from "../../lib/ui/presenter.ts";
@@ -18,7 +19,7 @@ import { secretGuard } from "../../lib/work/secrets/guard.ts";
 import { goalControlOf, goalOf } from "./agent.ts";
 import { parseIssue, parseShip, type Request, USAGE } from "./arguments.ts";
 import { isNewWork, type Journey } from "./journey.ts";
-import { isShipped, summary, titleOf } from "./report.ts";
+import { headline, isShipped, summary, titleOf } from "./report.ts";
 import { shipRule } from "./rule.ts";
 import { Run, type State } from "./run.ts";
 import { runStages } from "./run-stages.ts";
@@ -131,9 +132,10 @@ async function startOrResume(
   slot.run = run;
   noteCommand(dock, mask(`/ship ${typed}`.trim()));
   turnLimitOf(dock).restart();
-  await runStages(run);
+  await asOneWork(dock, runStages(run), () => run.journey.stage !== "watch");
   if (dock.closing.aborted) return;
   await activityOf(dock).deliver({ type: "ship", text: summary(run.journey) });
+  if (!run.journey.stopped?.startsWith("You ")) await endWork(dock, headline(run.journey, false));
   if (!dock.ctx.hasUI && !isShipped(run.journey)) process.exitCode = run.journey.stage ? 1 : 2;
 }
 

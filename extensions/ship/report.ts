@@ -59,7 +59,7 @@ function isIdle({ stage, watch, stopped }: Journey): boolean {
   return stage === "watch" && watch?.seen !== undefined && !stopped;
 }
 
-function headline(journey: Journey, running: boolean): string {
+export function headline(journey: Journey, running: boolean): string {
   const { stage, stopped, pr, watch } = journey;
   const name = oneLine(journey.card?.key ?? journey.branch ?? titleOf(journey) ?? journey.key ?? "this branch", 80);
   if (running && !isIdle(journey)) return `Shipping ${name}: at ${stage}.`;

@@ -52,7 +52,9 @@ export async function runCommand(dock: Dock, typed: string, ctx: ExtensionComman
     ? load("review/target/in-notes").then((it) => it.withTargetFromNotes(dock, command, typed))
     : Promise.resolve(command);
   const work = settled.then((request) => runAndShow(dock, isBare ? request : asTyped(request)));
-  await (LONG_ACTIONS.includes(command.action) ? runLongCommand(dock, work) : dock.hold(work));
+  await (LONG_ACTIONS.includes(command.action)
+    ? runLongCommand(dock, work, `/swarm ${command.action}`)
+    : dock.hold(work));
 }
 
 /** The model must know of reports, dismissals and changes. The other answers are for the user alone. */

@@ -34,8 +34,12 @@ export async function diffCommand(dock: Dock, typed: string): Promise<void> {
   if (dock.ctx.mode !== "tui" || files.length === 0) {
     return say(dock.ctx, [`${title}.`, ...summary, ...files.flatMap(asText)].join("\n"));
   }
-  await queueDialog(dock, undefined, (ui, signal) =>
-    ui.custom<void>((tui, theme, _keys, done) => new DiffScreen({ title, summary, files }, tui, theme, signal, done)),
+  await queueDialog(
+    dock,
+    undefined,
+    (ui, signal) =>
+      ui.custom<void>((tui, theme, _keys, done) => new DiffScreen({ title, summary, files }, tui, theme, signal, done)),
+    { asks: false },
   );
 }
 

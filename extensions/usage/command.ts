@@ -25,8 +25,11 @@ export async function usage(dock: Dock, ctx: ExtensionContext): Promise<void> {
     },
   };
   if (ctx.mode === "tui") {
-    return queueDialog(dock, undefined, (ui) =>
-      ui.custom<void>((tui, theme, _keys, done) => new Screen(report, tui, theme, done)),
+    return queueDialog(
+      dock,
+      undefined,
+      (ui) => ui.custom<void>((tui, theme, _keys, done) => new Screen(report, tui, theme, done)),
+      { asks: false },
     );
   }
   await report.refresh(false);
@@ -38,6 +41,8 @@ export async function usage(dock: Dock, ctx: ExtensionContext): Promise<void> {
   }
   if (editorOf(dock)) return say(ctx, report.lines().join("\n"));
   const choose = (): Promise<string | undefined> =>
-    queueDialog(dock, undefined, (ui, signal) => ui.select(report.lines().join("\n"), CHOICES, { signal }));
+    queueDialog(dock, undefined, (ui, signal) => ui.select(report.lines().join("\n"), CHOICES, { signal }), {
+      asks: false,
+    });
   while ((await choose()) === "Refresh") await report.refresh(true);
 }

@@ -7,6 +7,7 @@ import { dataPath } from "../host/data-path.ts";
 import { takeOldPiWarning } from "../host/version.ts";
 import { Dock } from "../session/dock.ts";
 import { settingsFiles } from "../session/settings/files.ts";
+import type { Attention } from "../ui/attention.ts";
 import { gateOf } from "../work/gate/gate.ts";
 import { toolsOf } from "../work/gate/toolbox.ts";
 import { modelCallsOf } from "../work/models/calls.ts";
@@ -14,6 +15,7 @@ import { liveSandboxes, sandboxOf } from "../work/sandbox/state.ts";
 import type { App, CommandSpec, Entry } from "./entry.ts";
 
 const load = loader<{
+  "call-user": typeof import("./call-user.ts");
   "../session/settings/read": typeof import("../session/settings/read.ts");
   "../ui/presenter": typeof import("../ui/presenter.ts");
   "../ui/tool-view": typeof import("../ui/tool-view.ts");
@@ -42,6 +44,7 @@ export async function startApp(first: ExtensionAPI, channel: string): Promise<Ap
     warn(ctx, [...takeOldPiWarning(), ...dock.guardFaults, ...dock.problems, ...tools.lostNames()]);
   });
 
+  const userActed = followWork(dock);
   const view = startsTerminal() ? await load("../ui/tool-view") : undefined;
   const entryFor = (pi: ExtensionAPI): Entry => ({
     pi,
@@ -50,7 +53,7 @@ export async function startApp(first: ExtensionAPI, channel: string): Promise<Ap
     inEditor: dock.find("editor") !== undefined,
     addTool: ({ drawing, ...tool }) =>
       tools.add(pi, { ...(drawing && view?.toolRenderers(tool.name, drawing.words, drawing)), ...tool } as typeof tool),
-    addCommand: (name, command) => addCommand(dock, pi, name, command),
+    addCommand: (name, command) => addCommand(dock, pi, name, command, userActed),
     addRule: (rule) => gate.addRule(rule),
     addHeaders: (rule) => models.addHeaders(rule),
     hasData: (...path) => existsSync(dataPath(...path)),
@@ -59,6 +62,27 @@ export async function startApp(first: ExtensionAPI, channel: string): Promise<Ap
   const unlisten = first.events.on(channel, (request) => void Object.assign(request as object, { app }));
   dock.closing.addEventListener("abort", unlisten);
   return app;
+}
+
+/** Notes how long work has gone on without the user, so that a quick turn loads nothing. Gives what notes an act of theirs. */
+function followWork(dock: Dock): () => void {
+  const caller: Attention["caller"] = async () => (await load("call-user")).callerOf(dock);
+  const work = dock.service<Attention>("attention", () => ({ holds: new Set(), caller }));
+  const restart = (since?: number): void => void Object.assign(work, { since, called: false, outcome: undefined });
+  const userActed = (): void => restart(work.since && Date.now());
+  dock.pi.on("input", ({ source }) => void (source === "extension" || userActed()));
+  dock.pi.on("agent_start", () => {
+    work.since ??= Date.now();
+  });
+  dock.pi.on("agent_settled", async ({ aborted }, ctx) => {
+    const { enabled, afterSeconds, command } = dock.settings.notify;
+    const isLong = work.since && Date.now() - work.since >= afterSeconds * 1000;
+    const byUser = aborted && !dock.find<{ stopped: boolean }>("turn-limit")?.stopped;
+    if (isLong && !byUser && enabled && (command || ctx.mode === "tui")) (await caller()).endWork();
+    else if (work.holds.size === 0 && !dock.find<{ pending: boolean }>("activity")?.pending) restart();
+    else if (byUser) work.since = Date.now();
+  });
+  return userActed;
 }
 
 function startsTerminal(): boolean {
@@ -88,7 +112,7 @@ function warn(ctx: ExtensionContext, notices: string[]): void {
   else console.error(text);
 }
 
-function addCommand(dock: Dock, pi: ExtensionAPI, name: string, command: CommandSpec): void {
+function addCommand(dock: Dock, pi: ExtensionAPI, name: string, command: CommandSpec, userActed: () => void): void {
   const { description, bare, completions, handler } = command;
   const presenter = () => load("../ui/presenter");
   pi.registerCommand(name, {
@@ -101,6 +125,7 @@ function addCommand(dock: Dock, pi: ExtensionAPI, name: string, command: Command
               .map((value) => ({ value, label: value }))
         : completions,
     async handler(args, ctx) {
+      userActed();
       try {
         if (bare && args.trim()) (await presenter()).refuseArguments(name, args);
         await handler(args, ctx);

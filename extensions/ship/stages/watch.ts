@@ -1,10 +1,11 @@
 // After `/ship watch`: says how the pull request stands, waits for a change, and sends the journey back to see to it.
 
+import { asOneWork, endWork } from "../../../lib/ui/attention.ts";
 import { snapshot } from "../../../lib/work/git/snapshot.ts";
 import { sendMasked } from "../../../lib/work/secrets/send.ts";
 import { waitForIdleAgent } from "../agent.ts";
 import type { Result } from "../journey.ts";
-import { summary } from "../report.ts";
+import { headline, summary } from "../report.ts";
 import type { Run } from "../run.ts";
 import { waitForChange } from "../watch/idle.ts";
 import { lookOnce, Overtaken } from "../watch/look.ts";
@@ -18,8 +19,9 @@ export async function watch(run: Run): Promise<Result> {
   if (!isFirst) {
     const content = summary({ ...journey, spent: run.spent }, true);
     sendMasked(dock, { customType: "ship-watch", content, display: true }, { triggerTurn: false });
+    await endWork(dock, headline(journey, true));
   }
-  const { pull } = await (isFirst ? lookOnce(run) : waitForChange(run));
+  const { pull } = await (isFirst ? lookOnce(run) : asOneWork(dock, waitForChange(run), () => false));
   if (pull.state !== "OPEN") {
     await saveWatch(run, { ended: pull.state === "MERGED" ? "merged" : "closed" });
     return { text: `until it was ${journey.watch?.ended}` };

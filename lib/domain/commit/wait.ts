@@ -17,16 +17,22 @@ export async function stoppable<T>(dock: Dock, label: string, work: (signal: Abo
   const signal = AbortSignal.any([editorOf(dock)?.cancelled ?? [], stop.signal, dock.closing].flat());
   const { mode, hasUI } = dock.ctx;
   const spin = (): Promise<unknown> =>
-    queueDialog(dock, over.signal, (ui, ended) =>
-      ui.custom<void>((tui, theme, _keys, done) => {
-        ended.addEventListener("abort", () => done());
-        const loader = new BorderedLoader(tui, theme, label);
-        loader.onAbort = (): void => stop.abort();
-        return loader;
-      }),
+    queueDialog(
+      dock,
+      over.signal,
+      (ui, ended) =>
+        ui.custom<void>((tui, theme, _keys, done) => {
+          ended.addEventListener("abort", () => done());
+          const loader = new BorderedLoader(tui, theme, label);
+          loader.onAbort = (): void => stop.abort();
+          return loader;
+        }),
+      { asks: false },
     );
   const offer = async (): Promise<void> => {
-    const answer = await queueDialog(dock, over.signal, (ui, ended) => ui.select(label, ["Stop"], { signal: ended }));
+    const answer = await queueDialog(dock, over.signal, (ui, ended) => ui.select(label, ["Stop"], { signal: ended }), {
+      asks: false,
+    });
     if (answer === "Stop") stop.abort();
   };
   const shown = mode === "tui" ? spin() : undefined;
@@ -50,26 +56,30 @@ export async function commitOnScreen(dock: Dock, staged: Staged, message: string
     );
   }
   let outcome: Promise<Outcome> | undefined;
-  await queueDialog(dock, undefined, (ui) =>
-    ui.custom<void>(async (tui, _theme, _keys, done) => {
-      const stop = new AbortController();
-      // Ctrl+C now signals pi as well as git.
-      const interrupt = (): void => stop.abort();
-      process.on("SIGINT", interrupt);
-      tui.stop();
-      // GnuPG's prompt belongs to its agent, so it outlives Ctrl+C and would go on reading the keys.
-      process.stdout.write("\nCommitting and signing. Ctrl+C cancels.\nAt a GnuPG prompt, use its Cancel instead.\n");
-      const signal = AbortSignal.any([stop.signal, dock.closing]);
-      outcome = dock.hold(commitStaged(staged, message, { signal, terminal: true, sandbox: sandboxOf(dock) }));
-      await Promise.allSettled([outcome]);
-      if (!dock.closing.aborted) {
-        tui.start();
-        tui.requestRender(true);
-      }
-      process.off("SIGINT", interrupt);
-      done();
-      return { render: (): string[] => [], invalidate: (): void => {} };
-    }),
+  await queueDialog(
+    dock,
+    undefined,
+    (ui) =>
+      ui.custom<void>(async (tui, _theme, _keys, done) => {
+        const stop = new AbortController();
+        // Ctrl+C now signals pi as well as git.
+        const interrupt = (): void => stop.abort();
+        process.on("SIGINT", interrupt);
+        tui.stop();
+        // GnuPG's prompt belongs to its agent, so it outlives Ctrl+C and would go on reading the keys.
+        process.stdout.write("\nCommitting and signing. Ctrl+C cancels.\nAt a GnuPG prompt, use its Cancel instead.\n");
+        const signal = AbortSignal.any([stop.signal, dock.closing]);
+        outcome = dock.hold(commitStaged(staged, message, { signal, terminal: true, sandbox: sandboxOf(dock) }));
+        await Promise.allSettled([outcome]);
+        if (!dock.closing.aborted) {
+          tui.start();
+          tui.requestRender(true);
+        }
+        process.off("SIGINT", interrupt);
+        done();
+        return { render: (): string[] => [], invalidate: (): void => {} };
+      }),
+    { asks: "Sign the commit" },
   );
   return outcome ?? { kind: "stopped" };
 }

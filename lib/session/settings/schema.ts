@@ -126,6 +126,24 @@ export const settingsSchema = Type.Object({
       description: "A fresh read-only lane judges the work before a goal completes.",
     }),
   }),
+  notify: Type.Object({
+    enabled: Type.Boolean({
+      default: true,
+      description: "Call you when a question waits, a goal is blocked or long work ends.",
+    }),
+    afterSeconds: Type.Number({
+      default: 15,
+      minimum: 0,
+      maximum: 86_400,
+      description: "How long a question waits, or work lasts, before you are called.",
+    }),
+    command: Type.String({
+      default: "",
+      description:
+        "Shell command that calls you in place of the terminal. The text is in `$PI_DRYDOCK_MESSAGE` and on stdin.",
+      ...USER_ONLY,
+    }),
+  }),
   probe: Type.Object({
     browser: Type.String({
       default: "",
