@@ -284,8 +284,10 @@ export class Thread {
     if (this.#isSaved || !file) return;
     if (!existsSync(file)) {
       if (!typed || !manager.getEntries().some((entry) => entry.type === "custom_message" && entry.display)) return;
-      manager.appendSessionInfo(oneLine(typed, 100));
-      this.#updates.title(typed);
+      if (!manager.getSessionName()) {
+        manager.appendSessionInfo(oneLine(typed, 100));
+        this.#updates.title(typed);
+      }
       // Reading the file back tells pi that it exists, so that pi appends to it.
       manager.setSessionFile(writeSessionFile(manager, manager.getEntries()));
     }

@@ -1,9 +1,11 @@
+import { randomUUID } from "node:crypto";
 import { rm } from "node:fs/promises";
 import { type ExtensionCommandContext, type SessionEntry, SessionManager } from "@earendil-works/pi-coding-agent";
 import { truncateToWidth } from "@earendil-works/pi-tui";
 import { oneLine, stripControls } from "../../lib/base/text.ts";
 import { writeSessionFile } from "../../lib/host/session-file.ts";
 import type { Dock } from "../../lib/session/dock.ts";
+import { asTitle, commandIn } from "../../lib/session/user-input.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { editorOf } from "../../lib/ui/editor.ts";
 import { dialogSize } from "../../lib/ui/pages.ts";
@@ -52,5 +54,15 @@ function cropEntryOf({ ctx: { model }, pi }: Dock): SessionEntry {
 
 function save({ cwd, sessionManager }: ExtensionCommandContext, entries: SessionEntry[]): string {
   const parentSession = sessionManager.getSessionFile();
-  return writeSessionFile(SessionManager.create(cwd, sessionManager.getSessionDir(), { parentSession }), entries);
+  const manager = SessionManager.create(cwd, sessionManager.getSessionDir(), { parentSession });
+  return writeSessionFile(manager, [...entries, ...titleFor(entries)]);
+}
+
+/** A session that begins with a command has no first message by which pi could list it. */
+function titleFor(entries: SessionEntry[]): SessionEntry[] {
+  const first = entries[turnsOn(entries)[0]?.at ?? -1];
+  const command = first && commandIn(first);
+  if (!command) return [];
+  const place = { id: randomUUID().slice(0, 8), parentId: entries.at(-1)?.id ?? null };
+  return [{ type: "session_info", ...place, timestamp: new Date().toISOString(), name: asTitle(command) }];
 }

@@ -2,6 +2,7 @@
 import { contentText } from "@earendil-works/pi-ai";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { count, oneLine } from "../../lib/base/text.ts";
+import { commandIn } from "../../lib/session/user-input.ts";
 
 const USAGE = "Use /crop N, /crop ENTRY-ID or /crop drop A-B; /crop alone lists the turns.";
 
@@ -19,11 +20,20 @@ export interface Gap {
 }
 
 export function turnsOn(branch: SessionEntry[]): Turn[] {
-  return branch.flatMap((entry, at) =>
-    entry.type === "message" && entry.message.role === "user"
-      ? [{ id: entry.id, at, text: contentText(entry.message.content ?? "") }]
-      : [],
+  return branch.flatMap((entry, at) => {
+    if (entry.type === "message" && entry.message.role === "user")
+      return [{ id: entry.id, at, text: contentText(entry.message.content ?? "") }];
+    const text = commandIn(entry);
+    return text && opensTurn(branch.slice(at + 1)) ? [{ id: entry.id, at, text }] : [];
+  });
+}
+
+/** A command is a turn if the next thing that the model reads is its message. One typed during a call is not. */
+function opensTurn(later: SessionEntry[]): boolean {
+  const next = later.find(
+    (it) => it.type === "custom_message" || (it.type === "message" && it.message.role !== "system") || commandIn(it),
   );
+  return next?.type === "custom_message";
 }
 
 /** Reads the command's words. `kept` says what remains, for the user. */

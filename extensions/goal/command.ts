@@ -99,7 +99,7 @@ async function start(driver: Driver, typed: string): Promise<string | undefined>
     );
     if (!replace) return dock.closing.aborted ? undefined : "The goal stays as it was.";
   }
-  noteMasked(dock, `/goal ${typed}`);
+  noteMasked(dock, `/goal ${typed}`, `/goal ${goal.objective}`);
   driver.start(goal);
   const check = goal.check ? `Check: ${oneLine(goal.check, 300)}\n` : "";
   const stop = editorOf(dock) ? "Cancelling" : "Esc";

@@ -15,6 +15,8 @@ import { say } from "../../lib/ui/presenter.ts";
 import { type Activity, activityOf } from "../../lib/work/activity/activity.ts";
 import { secretGuard } from "../../lib/work/secrets/guard.ts";
 import { sendMasked } from "../../lib/work/secrets/send.ts";
+import { concernsOf } from "./done/concerns.ts";
+import { deliverReceipts } from "./done/deliver.ts";
 import { type HiddenMessage, hiddenNote, isKnownToModel, reminder, withRecall } from "./messages.ts";
 import { isRepeating, makesNoCalls } from "./no-progress.ts";
 import { SET_ASIDE, WRAP_UP } from "./prompt.ts";
@@ -56,6 +58,7 @@ export class Driver {
       if (!aborted) this.#resumeAfterCompaction();
       else if (reason === "manual") this.#pauseIfActive("the compaction was cancelled");
     });
+    deliverReceipts(dock);
     provideService(dock, "goal-control", this.#controlForFeatures());
     dock.closing.addEventListener("abort", () => {
       clearInterval(this.#idleTimer);
@@ -144,6 +147,7 @@ export class Driver {
         if (status && status !== "complete" && status !== "budgetLimited") this.resume();
       },
       clear: () => this.clear(),
+      concerns: () => (store.goal ? concernsOf(this.dock, store.goal).map(({ text }) => text) : []),
     };
   }
 

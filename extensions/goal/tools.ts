@@ -5,6 +5,7 @@ import type { GoalOutput } from "../../lib/contracts/goal.ts";
 import { type Goal, goalOwnerOf } from "../../lib/domain/goal.ts";
 import { say } from "../../lib/ui/presenter.ts";
 import { secretGuard } from "../../lib/work/secrets/guard.ts";
+import { noteCheck, pushBackOnce } from "./done/attempt.ts";
 import type { Driver } from "./driver.ts";
 import { wholeCheck } from "./private-check.ts";
 import { CHANGED, FINAL, HOW_TO_WORK, NO_GOAL, NOTHING_GIVEN, UNFINISHED } from "./prompt.ts";
@@ -66,9 +67,11 @@ async function complete(
   reason?: string,
 ): Promise<void> {
   const doing = (text: string): void => onUpdate?.({ content: [{ type: "text", text }], details: {} });
+  pushBackOnce(dock, goal);
   if (goal.check) {
     doing(`Running the check: ${oneLine(secretGuard(dock).mask(goal.check), 300)}`);
-    await (await lazy(() => import("./check.ts"))).runCheck(dock, wholeCheck(goal, goal.check), signal);
+    const [{ runCheck }, check] = [await lazy(() => import("./check.ts")), wholeCheck(goal, goal.check)];
+    await noteCheck(dock, goal.check, () => runCheck(dock, check, signal));
   }
   if (dock.settings.goal.audit) {
     doing("Auditing the work");

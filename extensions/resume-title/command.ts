@@ -9,7 +9,9 @@ const MAX_LISTED = 20;
 
 /** A first message may have several lines, which nobody types again as they were. */
 const normalizeTitle = (text: string): string => text.normalize("NFC").replace(/\s+/g, " ").trim().toLowerCase();
-const titlesOf = ({ name, firstMessage }: SessionInfo): string[] => [name ?? "", firstMessage].map(normalizeTitle);
+/** A session that a command named is also found without the command's own word. */
+const titlesOf = ({ name = "", firstMessage }: SessionInfo): string[] =>
+  [name, name.replace(/^\/\S+ /, ""), firstMessage].map(normalizeTitle);
 
 export async function resumeTitle(dock: Dock, args: string, ctx: ExtensionCommandContext): Promise<void> {
   const wanted = normalizeTitle(args);

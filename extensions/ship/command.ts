@@ -130,7 +130,9 @@ async function startOrResume(
   const terms = { ...(check && { check, tested: undefined }), ...(budget && { budget }) };
   const run = new Run(dock, state, { ...(plan && { plan: {} }), ...journey, ...terms }, yes);
   slot.run = run;
-  noteCommand(dock, mask(`/ship ${typed}`.trim()));
+  // The title has only what the user typed, since a card's text may be restricted.
+  const subject = [journey.key, journey.description].filter(Boolean).join(" ");
+  noteCommand(dock, mask(`/ship ${typed}`.trim()), mask(`/ship ${subject || typed}`));
   turnLimitOf(dock).restart();
   await asOneWork(dock, runStages(run), () => run.journey.stage !== "watch");
   if (dock.closing.aborted) return;

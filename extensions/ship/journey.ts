@@ -85,6 +85,8 @@ export interface Journey extends Terms, Published {
   /** The default branch as git names it here, such as `origin/main`. */
   base?: string;
   goalId?: string;
+  /** The tests that the build removed or skipped, its changes to the check, and the steps that it left open. */
+  concerns?: string[];
   /** The pages that the model looked at. */
   routes?: string[];
   review?: Review;

@@ -78,13 +78,14 @@ function nextStep({ stage, pr, watch }: Journey, running: boolean): string {
 }
 
 export function summary(journey: Journey, running = false): string {
-  const { stage, outcomes, watch } = journey;
+  const { stage, outcomes, watch, concerns = [] } = journey;
   const open = watch?.ended ? [] : openItems(journey);
   const isJudged = !watch?.ended && (!stage || isIdle(journey));
   const awaits = (isJudged && outcomes.mergeable?.awaits) || [];
   return [
     headline(journey, running),
     open.length > 0 && `Left open:\n${bullets(open)}`,
+    concerns.length > 0 && `Look at these, from the build:\n${bullets(concerns)}`,
     awaits.length > 0 && `Only a person can give: ${awaits.join("; ")}.`,
     stageLines(journey)
       .map((line) => `- ${oneLine(line, MAX_STAGE_CHARS)}`)

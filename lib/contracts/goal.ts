@@ -24,4 +24,6 @@ export interface GoalControl {
   /** Starts the agent on the goal. Does nothing if the goal is complete or has spent its budget. */
   resume(): void;
   clear(): void;
+  /** The tests that the work on it removed or skipped, and its changes to what the check runs. Lines of Markdown. */
+  concerns(): string[];
 }

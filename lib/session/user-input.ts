@@ -1,9 +1,11 @@
 // Which words of a conversation the user typed. pi stores an extension's user message just as it stores theirs.
 import { createHash } from "node:crypto";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
+import { oneLine } from "../base/text.ts";
 import type { Dock } from "./dock.ts";
 
 const ENTRY = "drydock:typed";
+const TITLE_CHARS = 100;
 
 /**
  * A prompt is recorded as a hash and matched against the branch's messages, so one that `/tree` left behind does not
@@ -19,9 +21,27 @@ export function notePrompts({ pi }: Dock, prompts: string[]): void {
   if (marks.length > 0) pi.appendEntry(ENTRY, { version: 1, marks });
 }
 
-/** For a slash command that sets the agent to work: it is the user's request, though the model gets other words. */
-export function noteCommand({ pi }: Dock, command: string): void {
+/**
+ * For a slash command that sets the agent to work: it is the user's request, though the model gets other words. pi lists
+ * a conversation by its name or its first user message, so one that has neither is named `title`.
+ */
+export function noteCommand({ pi, ctx }: Dock, command: string, title = command): void {
+  const hasTitle = ctx.sessionManager
+    .getEntries()
+    .some((it) => it.type === "session_info" || (it.type === "message" && it.message.role === "user"));
+  if (!hasTitle) pi.setSessionName(asTitle(title));
   pi.appendEntry(ENTRY, { version: 1, command });
+}
+
+export function asTitle(command: string): string {
+  return oneLine(command, TITLE_CHARS);
+}
+
+/** The command, if the entry is one that `noteCommand` wrote. */
+export function commandIn(entry: SessionEntry): string | undefined {
+  return entry.type === "custom" && entry.customType === ENTRY
+    ? (entry.data as { command?: string }).command
+    : undefined;
 }
 
 /**

@@ -1,4 +1,4 @@
-import { count, oneLine } from "../../../lib/base/text.ts";
+import { codeSpan, count, oneLine } from "../../../lib/base/text.ts";
 import { goalOwnerOf } from "../../../lib/domain/goal.ts";
 import { toolsOf } from "../../../lib/work/gate/toolbox.ts";
 import { secretGuard } from "../../../lib/work/secrets/guard.ts";
@@ -54,6 +54,10 @@ async function reachGoal(run: Run, task: string): Promise<string> {
   ).finally(() => Object.assign(owner, { owned: false, agreedCheck: undefined }));
   const goal = goalOf(dock);
   if (!goal || goal.id !== journey.goalId) throw new Error("Its goal was cleared or replaced.");
+  const open = goal.steps.filter(({ done }) => !done).map(({ text }) => `Open step: ${codeSpan(oneLine(text))}`);
+  await run.save({
+    concerns: [...(goalControlOf(dock)?.concerns() ?? []), ...(goal.status === "complete" ? open : [])],
+  });
   if (goal.status !== "complete")
     throw new Error(`Its goal is ${goal.status}${goal.reason ? `: ${oneLine(goal.reason, 600)}` : ""}.`);
   return `goal complete${goal.steps.length > 0 ? `, ${count(goal.steps.length, "step")}` : ""}`;

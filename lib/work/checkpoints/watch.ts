@@ -6,6 +6,7 @@ import { lazy } from "../../base/lazy.ts";
 import { isInside, realPath } from "../../base/paths.ts";
 import { dataPath } from "../../host/data-path.ts";
 import type { Dock } from "../../session/dock.ts";
+import { commandIn } from "../../session/user-input.ts";
 import type { Facts } from "../gate/call.ts";
 import type { Outcome } from "../gate/rule.ts";
 import { projectOf } from "../sandbox/project.ts";
@@ -109,7 +110,7 @@ function watchFiles(writes: string[]): () => Span {
 function lastPromptTime(dock: Dock): number {
   const entry = dock.ctx.sessionManager
     .getBranch()
-    .findLast((it) => it.type === "message" && it.message.role === "user");
+    .findLast((it) => (it.type === "message" && it.message.role === "user") || commandIn(it));
   return entry ? Date.parse(entry.timestamp) : Date.now();
 }
 

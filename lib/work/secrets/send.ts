@@ -10,6 +10,7 @@ export function sendMasked(dock: Dock, ...[message, options]: Parameters<Extensi
 }
 
 /** `noteCommand`, with the secrets in what was typed masked. */
-export function noteMasked(dock: Dock, command: string): void {
-  noteCommand(dock, secretGuard(dock).mask(command));
+export function noteMasked(dock: Dock, command: string, title = command): void {
+  const { mask } = secretGuard(dock);
+  noteCommand(dock, mask(command), mask(title));
 }

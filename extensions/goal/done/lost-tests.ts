@@ -1,0 +1,72 @@
+// The tests that changes removed or skipped. All files are compared at once, so a test that moved is not lost.
+import { type FileChange, presentText } from "./changes.ts";
+import { type Item, mayHoldTests, testsIn } from "./test-syntax.ts";
+
+/** With more unmatched tests than this, a test whose name and body both changed counts as removed. */
+const MAX_COMPARED = 300;
+
+export type Located = Item & { file: FileChange };
+
+export interface LostTests {
+  removed: Located[];
+  skipped: Located[];
+}
+
+export function lostTests(changes: FileChange[]): LostTests {
+  const read = changes
+    .filter(({ name }) => mayHoldTests(name))
+    .flatMap((file) => {
+      const [before, after] = [file.before(), file.after()];
+      if (before === undefined || after === undefined) return [];
+      return [{ file, before: testsIn(file.name, before), after: testsIn(file.name, after) }];
+    });
+  const all = (when: "before" | "after", what: "cases" | "marks"): Located[] =>
+    read.flatMap((it) => it[when][what].map((item) => ({ ...item, file: it.file })));
+  // The user may have put a test back since.
+  const present = new Map(read.map(({ file }) => [file.path, testsIn(file.name, presentText(file.path) ?? "")]));
+  const namesakes = (items: Item[] = [], item: Item): number =>
+    items.filter(({ name, mark }) => item.wholeFile || (name === item.name && mark === item.mark)).length;
+  const isGone = (item: Located): boolean => {
+    const earlier = read.find(({ file }) => file === item.file)?.before.cases;
+    return namesakes(present.get(item.file.path)?.cases, item) < namesakes(earlier, item);
+  };
+  return {
+    removed: unmatched(all("before", "cases"), all("after", "cases")).filter(isGone),
+    skipped: unmatched(all("after", "marks"), all("before", "marks")).filter(
+      (item) => namesakes(present.get(item.file.path)?.marks, item) > 0,
+    ),
+  };
+}
+
+/** From the surest sign that two are one test to the weakest. */
+const KEYS: ((item: Located) => unknown[])[] = [
+  ({ file, name, body }) => [file.path, name, body],
+  ({ file, name }) => [file.path, name],
+  ({ name, body }) => [name, body],
+  ({ name }) => [name],
+  ({ body }) => [body],
+];
+
+/** The items that have no partner among the others. Each of the others is the partner of one at most. */
+function unmatched(items: Located[], others: Located[]): Located[] {
+  let [left, free] = [items, others];
+  for (const keyOf of KEYS) {
+    const key = (item: Located): string => JSON.stringify([item.mark, ...keyOf(item)]);
+    const partners = Map.groupBy(free, key);
+    left = left.filter((item) => !partners.get(key(item))?.pop());
+    free = [...partners.values()].flat();
+  }
+  if (left.length > MAX_COMPARED) return left;
+  return left.filter((item) => {
+    const at = free.findIndex((other) => other.mark === item.mark && followsRename(item, other));
+    if (at >= 0) free.splice(at, 1);
+    return at < 0;
+  });
+}
+
+/** Whether two bodies differ only in one identifier, as when a test is renamed with the function that it tests. */
+function followsRename({ body: a }: Item, { body: b }: Item): boolean {
+  if (a.length !== b.length) return false;
+  const swaps = new Set(a.flatMap((word, at) => (word === b[at] ? [] : `${word} ${b[at]}`)));
+  return swaps.size === 1 && /^[a-z_]\w* [a-z_]\w*$/i.test([...swaps].join());
+}
