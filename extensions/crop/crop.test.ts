@@ -8,7 +8,7 @@ import { goalOn } from "../../lib/domain/goal.ts";
 import { rpcPi, terminalPi, WITH_PACKAGE } from "../../test/support/pi.ts";
 import { putStore } from "../../test/support/repos.ts";
 import { openSession } from "../../test/support/session.ts";
-import { call, makeWorld } from "../../test/support/world.ts";
+import { call, makeWorld, until } from "../../test/support/world.ts";
 import { cut } from "./cut.ts";
 import { readCut, turnsOn } from "./turns.ts";
 
@@ -99,6 +99,35 @@ test("extension messages, summaries and edits of kept turns come along; records 
   assert.deepEqual(
     made.flatMap((it) => it.data ?? []),
     [{ version: 1, marks: [] }, 1],
+  );
+});
+
+test("a command that sets the agent to work is a turn, and names a crop that begins with it", async (t) => {
+  const world = await makeWorld(t);
+  world.script = async ({ last }) =>
+    /Work on this goal/.test(last) ? call("update_goal", { status: "complete" }) : "ok";
+  const pi = rpcPi(world);
+  const name = async () => (await pi.send({ type: "get_state" })).data.sessionName;
+  for (const [at, goal] of ["--check true paint", "sweep"].entries()) {
+    pi.post(`/goal ${goal}`);
+    await until(() => pi.events.filter(({ type }) => type === "agent_settled").length > at);
+  }
+  assert.equal(await name(), "/goal paint");
+  assert.match(await pi.prompt("/crop 2"), /with turn 2/);
+  assert.equal(await name(), "/goal sweep");
+
+  const m = SessionManager.inMemory();
+  const typed = (command) => m.appendCustomEntry("drydock:typed", { version: 1, command });
+  typed("/goal paint");
+  m.appendCustomMessageEntry("x", "reminder", false);
+  m.appendMessage({ role: "assistant", content: [{ type: "toolCall", id: "1" }], usage });
+  typed("/goal check make");
+  m.appendMessage({ role: "toolResult", toolCallId: "1", content: [] });
+  typed("/shot");
+  STEPS.user(m, 2);
+  assert.deepEqual(
+    turnsOn(m.getBranch()).map(({ text }) => text),
+    ["/goal paint", "turn 2"],
   );
 });
 

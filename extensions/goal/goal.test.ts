@@ -42,7 +42,7 @@ async function open(t, options) {
 test("a goal is continued until it completes, which is final; reminders are only added [quick]", async (t) => {
   const plan = call("update_goal", { steps: STEPS });
   const s = await open(t, {
-    script: inTurn("a", plan, plan, "b", DONE, DONE, call("update_goal", { status: "blocked" })),
+    script: inTurn("a", plan, plan, "b", DONE, DONE, DONE, call("update_goal", { status: "blocked" })),
   });
   const heard = [];
   s.dock.pi.events.on(GOAL_CHANNEL, (goal) => heard.push(goal?.status));
@@ -52,7 +52,7 @@ test("a goal is continued until it completes, which is final; reminders are only
   assert.match(s.requests[4].last, /\[ \] second thing.*pi__get_goal/s);
   assert.deepEqual(heard, ["active", "active", "complete"]);
   assert.equal(s.branch().filter(isGoalEntry).length, 3);
-  const [first, again, blocked] = s.results().slice(2);
+  const [first, again, blocked] = s.results().slice(3);
   assert.match(first.text, /complete.*Tokens: [\d.]+k \([\d,]+\) · Active time/);
   assert.equal(again.text, first.text);
   assert.match(blocked.text, /final/);
@@ -277,7 +277,7 @@ test("a fork takes the goal as it stood, a yes resumes it, and the old conversat
   await pi.prompt("/goal budget 7m");
   const [{ entryId }] = (await pi.send({ type: "get_fork_messages" })).data.messages;
   const from = pi.events.length;
-  world.script = inTurn(DONE);
+  world.script = inTurn(DONE, DONE);
   await pi.send({ type: "fork", entryId });
   await until(() => pi.events.slice(from).some(({ type }) => type === "agent_settled"));
   assert.match(await pi.prompt("/goal"), /complete.*\[ \] second thing\nBudget: none/s);
@@ -331,7 +331,7 @@ test("the user's queued message goes before a continuation, and lasting errors p
 test("after an overflow is compacted the goal goes on, with its objective and steps", async (t) => {
   const overflow = { status: 400, text: "Your input exceeds the context window of this model" };
   const long = { text: "word ".repeat(400), ...call("read", { path: "a.js" }) };
-  const main = inTurn(call("update_goal", { steps: STEPS }), long, overflow, DONE);
+  const main = inTurn(call("update_goal", { steps: STEPS }), long, overflow, DONE, DONE);
   const script = ({ tools }) => (tools.length > 0 ? main() : "a summary");
   const s = await open(t, { script, settings: { compaction: { keepRecentTokens: 100 } } });
   await s.run("/goal paint  the <shed>", "complete");
@@ -361,7 +361,7 @@ test("in a narrow terminal the steps show, and Esc pauses a goal that is waiting
   await pi.sees(/goal paused/);
   pi.enter("/reload");
   await pi.sees(/Reloaded.*second thing.*goal paused/s);
-  world.script = inTurn(DONE, "painted");
+  world.script = inTurn(DONE, DONE, "painted");
   pi.enter("/goal resume");
   assert.equal((await pi.sees(/painted/)).match(/Goal complete/g).length, 1);
 });

@@ -37,12 +37,28 @@ test("a file that keeps changing stops the journey, unless it is junk", async (t
 });
 
 test("a model that claims success with no change is sent back, and a resume builds again", async (t) => {
-  const claim = (step) => (step === 0 ? call("update_goal", { status: "complete" }) : "All done.");
+  const claim = (step) => (step < 2 ? call("update_goal", { status: "complete" }) : "All done.");
   const pi = await shipSession(t, { jobs: { build: claim } });
   assert.match(await pi.ship(KEY), /at build. Nothing differs from origin\/main after 1 repair/);
   assert.match(pi.asked("build")[1].last, /^No file differs.*SAVE10/s);
   pi.world.jobs = {};
   assert.match(await pi.ship("resume"), /^Shipped/);
+});
+
+test("what the build skipped or left open reaches the summary, and the title has no text of the card", async (t) => {
+  const steps = [
+    call("write", {
+      path: "new.test.js",
+      content: 'import { test } from "node:test";\ntest.skip("later", () => {});\n',
+    }),
+    call("update_goal", { status: "complete" }),
+    call("update_goal", { status: "complete" }),
+  ];
+  const finder = () => void pi.dock.service("ship").run.stop("Enough.");
+  const pi = await shipSession(t, { jobs: { build: (step) => steps[step], finder } });
+  assert.match(await pi.ship(`${KEY} --yes`), /from the build:\n- Skipped tests in `new.test.js`.*\n- Open step: /);
+  assert.equal(pi.results().filter(({ isError }) => isError).length, 1);
+  assert.equal(pi.session.sessionName, `/ship ${KEY}`);
 });
 
 test("/compact in a repair does not stop the journey", async (t) => {

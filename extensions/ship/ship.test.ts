@@ -159,7 +159,7 @@ test("from a fork, the pull request names the fork's owner", async (t) => {
 test("a goal that is blocked, or whose check fails, is not passed on the model's word", async (t) => {
   const steps = [
     write(FILE, "broken("),
-    call("update_goal", { status: "complete" }),
+    call("update_goal", { status: "complete", steps: [] }),
     call("update_goal", { status: "blocked", reason: "I need the codes" }),
   ];
   const pi = await shipSession(t, { jobs: { build: (step) => steps[step] ?? "All done, ship it." } });

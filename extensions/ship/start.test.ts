@@ -91,7 +91,7 @@ test("a budget stops the goal and the lanes before their next request, and a res
     return call("read", { path: FILE });
   };
   pi.jobs.build = (step) =>
-    [call("write", { path: FILE, content: cart(false) }), call("update_goal", { status: "complete" })][step];
+    step === 0 ? call("write", { path: FILE, content: cart(false) }) : call("update_goal", { status: "complete" });
   assert.match(
     await pi.ship('resume --yes --budget 9m --check "cd src; true" --check "npm test"'),
     /at review. Its budget/,
