@@ -2,27 +2,32 @@
 
 import { parseArguments, type Syntax } from "../../lib/base/arguments.ts";
 import { oneLine } from "../../lib/base/text.ts";
-import { parseTokens } from "../../lib/domain/budget.ts";
+import { limitsIn } from "../../lib/domain/budget.ts";
 import type { Goal } from "../../lib/domain/goal.ts";
+import { requireQuotedCheck } from "../../lib/domain/unquoted-check.ts";
 import { checkedText, newGoal } from "./store.ts";
 
 export const AS_OBJECTIVE = "To have these words as the objective, put -- before them.";
-export const USAGE = `/goal [--check "COMMAND"] [--budget TOKENS] [--] OBJECTIVE
+export const USAGE = `/goal [--check "COMMAND"] [--budget TOKENS or $AMOUNT] [--time DURATION] [--] OBJECTIVE
 /goal pause, resume or clear
 /goal check COMMAND
-/goal budget TOKENS`;
+/goal budget TOKENS, $AMOUNT, --time DURATION or none`;
 
 /** Options come first only, since an objective may well name a program's `--check`. */
-const SYNTAX: Syntax = { values: ["check", "budget"], separator: true };
+const SYNTAX: Syntax = { values: ["check", "budget", "time"], separator: true };
 
-export function parseGoal(typed: string): Goal {
+export function parseGoal(typed: string, cwd: string): Goal {
   const { options, text, badOption } = parseArguments(typed, SYNTAX);
   if (badOption) throw new Error(`"${oneLine(text, 40)}" is an unknown or unfinished option. Use:\n${USAGE}`);
-  const terms: Pick<Goal, "check" | "tokenBudget"> = {};
-  for (const { name, value = "" } of options) {
-    if ((name === "check" ? "check" : "tokenBudget") in terms) throw new Error(`--${name} is repeated. Give it once.`);
-    if (name === "check") terms.check = checkedText("check", value);
-    else terms.tokenBudget = parseTokens(value);
-  }
-  return newGoal(text, terms);
+  requireQuotedCheck(typed, options, cwd);
+  const [check, repeated] = options.filter(({ name }) => name === "check");
+  if (repeated) throw new Error("--check is repeated. Give it once.");
+  return newGoal(text, { ...(check && { check: checkedText("check", check.value ?? "") }), ...limitsIn(options) });
+}
+
+/** What follows `/goal check` needs no quotes. Straight ones are the shell's, and curly ones around it all are dropped. */
+export function parseCheck(typed: string): string {
+  const { options, text } = parseArguments(`--check ${typed}`, SYNTAX);
+  const isCurly = options.length === 1 && !text && !/^(["']).*\1$/s.test(typed.trim());
+  return checkedText("check", (isCurly ? options[0]?.value : undefined) ?? typed);
 }

@@ -1,6 +1,6 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import { asksForHelp, oneLine } from "../../lib/base/text.ts";
-import { parseTokens } from "../../lib/domain/budget.ts";
+import { requirePrice } from "../../lib/domain/budget.ts";
 import type { Goal, GoalStatus } from "../../lib/domain/goal.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { editorOf } from "../../lib/ui/editor.ts";
@@ -9,10 +9,10 @@ import { permitTool } from "../../lib/work/gate/permit.ts";
 import { toolsOf } from "../../lib/work/gate/toolbox.ts";
 import { resolveModel } from "../../lib/work/models/resolve.ts";
 import { noteMasked } from "../../lib/work/secrets/send.ts";
-import { AS_OBJECTIVE, parseGoal, USAGE } from "./arguments.ts";
+import { AS_OBJECTIVE, parseCheck, parseGoal, USAGE } from "./arguments.ts";
+import { changeBudget, changesBudget } from "./change-budget.ts";
 import type { Driver } from "./driver.ts";
-import { checkedText } from "./store.ts";
-import { compactAndExact, describeGoal } from "./view.ts";
+import { describeGoal } from "./view.ts";
 
 const NONE = "There is no goal. Set one with /goal OBJECTIVE.";
 const UNFINISHED: GoalStatus[] = ["active", "paused", "blocked", "budgetLimited"];
@@ -20,7 +20,7 @@ const NEXT: Record<GoalStatus, string> = {
   active: "If the agent is idle, send a message to go on.",
   paused: "Go on with /goal resume.",
   blocked: "Go on with /goal resume.",
-  budgetLimited: "Raise the budget with /goal budget TOKENS.",
+  budgetLimited: "Raise the budget with /goal budget.",
   complete: "Set a new one with /goal OBJECTIVE.",
 };
 
@@ -57,7 +57,7 @@ async function runSubcommand(driver: Driver, text: string): Promise<string | und
       return `Goal paused. ${NEXT.paused}`;
     case "resume":
       await resolveModel(dock.ctx);
-      need("resume", ["paused", "blocked"]);
+      requirePrice(need("resume", ["paused", "blocked"]), dock.ctx.model);
       noteMasked(dock, "/goal resume");
       driver.resume();
       return dock.ctx.hasUI ? "Goal resumed." : undefined;
@@ -68,29 +68,24 @@ async function runSubcommand(driver: Driver, text: string): Promise<string | und
   }
   if (/^check(\s|$)/i.test(text)) {
     need("check", UNFINISHED);
-    const check = checkedText("check", text.slice("check".length));
+    const check = parseCheck(text.slice("check".length));
     store.change({ check });
     noteMasked(dock, `/goal ${text}`);
     return `The goal completes only when this shell command succeeds: ${check}`;
   }
-  if (/^budget(\s+\S+)?$/i.test(text)) {
-    const { status, tokens } = need("budget", UNFINISHED);
-    const tokenBudget = parseTokens(text.slice("budget".length).trim());
-    const freed = status === "budgetLimited" && tokenBudget > tokens;
-    store.change({ tokenBudget, ...(freed && { status: "paused", reason: undefined, wrappingUp: undefined }) });
-    return `Budget: ${compactAndExact(tokenBudget)} tokens, with ${compactAndExact(tokens)} used.${freed ? ` ${NEXT.paused}` : ""}`;
-  }
+  if (changesBudget(text)) return changeBudget(driver, need("budget", UNFINISHED), text);
   return start(driver, text);
 }
 
 async function start(driver: Driver, typed: string): Promise<string | undefined> {
   const { store, dock } = driver;
-  const goal = parseGoal(typed);
+  const goal = parseGoal(typed, dock.ctx.cwd);
   if (!toolsOf(dock).own("update_goal")) {
     throw new Error("The update_goal tool is off or taken by another package, so no goal could end. See /drydock.");
   }
   await permitTool(dock, "create_goal", { objective: goal.objective }, { typed: true });
   await resolveModel(dock.ctx);
+  requirePrice(goal, dock.ctx.model);
   const old = store.goal;
   if (old && old.status !== "complete") {
     if (!dock.ctx.hasUI) throw new Error("An unfinished goal exists. Remove it first with /goal clear.");

@@ -5,7 +5,8 @@ import type { BoundaryResult, BoundaryState, SessionEntry } from "@earendil-work
 import { provideService } from "../../lib/app/other-features.ts";
 import { oneLine } from "../../lib/base/text.ts";
 import type { GoalControl } from "../../lib/contracts/goal.ts";
-import { type Goal, goalOwnerOf } from "../../lib/domain/goal.ts";
+import { reachedLimit, whyUnpriced } from "../../lib/domain/budget.ts";
+import { GOAL_CHANNEL, type Goal, goalOwnerOf } from "../../lib/domain/goal.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { turnLimitOf } from "../../lib/session/turn-limit.ts";
 import { noteCommand } from "../../lib/session/user-input.ts";
@@ -13,6 +14,7 @@ import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { editorOf } from "../../lib/ui/editor.ts";
 import { say } from "../../lib/ui/presenter.ts";
 import { type Activity, activityOf } from "../../lib/work/activity/activity.ts";
+import type { Message, WakeRule } from "../../lib/work/activity/inbox.ts";
 import { secretGuard } from "../../lib/work/secrets/guard.ts";
 import { sendMasked } from "../../lib/work/secrets/send.ts";
 import { concernsOf } from "./done/concerns.ts";
@@ -20,8 +22,9 @@ import { deliverReceipts } from "./done/deliver.ts";
 import { type HiddenMessage, hiddenNote, isKnownToModel, reminder, withRecall } from "./messages.ts";
 import { isRepeating, makesNoCalls } from "./no-progress.ts";
 import { SET_ASIDE, WRAP_UP } from "./prompt.ts";
+import { QuietJobs } from "./quiet-jobs.ts";
 import { GoalStore } from "./store.ts";
-import { compactAndExact, usageLine } from "./view.ts";
+import { usageLine } from "./view.ts";
 
 /** Work can end, and pi can turn idle, with no event. So both are polled, which costs no model request. */
 const LOOK_MS = 250;
@@ -31,7 +34,12 @@ export class Driver {
   readonly dock: Dock;
   readonly store: GoalStore;
   readonly #activity: Activity;
-  #idleTimer: NodeJS.Timeout | undefined;
+  #timer: NodeJS.Timeout | undefined;
+  #quietJobs: QuietJobs;
+  /** True from the goal's start to the end of the run in which it stops. What begins in that time is the goal's work. */
+  #ownsWork = false;
+  #hasLimit = false;
+  #inRun = false;
   #wrapUpTurns = 0;
   #worked = false;
   /** True from an abort until the event loop's next turn. `/compact` aborts the run first, and reports itself in that time. */
@@ -40,19 +48,32 @@ export class Driver {
   constructor(dock: Dock) {
     this.dock = dock;
     this.store = new GoalStore(dock);
+    this.#quietJobs = new QuietJobs(dock);
     // Made first, so that the inbox's handlers run before ours at the end of each turn and run.
     this.#activity = activityOf(dock);
     this.#activity.onEscape(() => this.#pauseIfActive(editorOf(dock) ? "you cancelled" : "you pressed Esc"));
+    this.#activity.setWakeRule({
+      wakes: () => (this.#ownsWork ? this.#isActive && !this.#isSettling : undefined),
+      beforeWake: (results) => this.#beforeWake(results),
+    });
     const { pi } = dock;
+    const unlisten = pi.events.on(GOAL_CHANNEL, () => this.#afterChange());
+    // What the user asks for after a stop is their own work, also within the goal's last run.
+    pi.on("message_start", ({ message }) => void (message.role === "user" && this.#releaseWork()));
     pi.on("context", ({ messages }) => ({ messages: withRecall(this.dock, messages, this.#branch) }));
     pi.on("agent_start", () => {
-      clearInterval(this.#idleTimer);
+      this.#inRun = true;
       this.store.startClock();
+      if (this.#isActive) this.#watch();
       this.#worked ||= this.#isActive;
     });
     pi.on("turn_end", (event) => this.#afterTurn(event));
     pi.on("agent_before_settle", (event) => this.#beforeSettle(event));
-    pi.on("agent_settled", ({ aborted }) => this.#afterRun(aborted));
+    pi.on("agent_settled", ({ aborted }) => {
+      this.#inRun = false;
+      this.#afterRun(aborted);
+      this.#releaseWork();
+    });
     pi.on("session_before_compact", () => this.#resumeAfterCompaction());
     pi.on("session_compact_failed", ({ reason, aborted }) => {
       if (!aborted) this.#resumeAfterCompaction();
@@ -61,7 +82,8 @@ export class Driver {
     deliverReceipts(dock);
     provideService(dock, "goal-control", this.#controlForFeatures());
     dock.closing.addEventListener("abort", () => {
-      clearInterval(this.#idleTimer);
+      clearInterval(this.#timer);
+      unlisten();
       if (this.#worked && !dock.ctx.hasUI && this.store.goal?.status !== "complete") process.exitCode ||= 1;
     });
   }
@@ -74,9 +96,14 @@ export class Driver {
     return !this.dock.closing.aborted && this.store.goal?.status === "active";
   }
 
+  /** pi is idle a moment before it tells us how the run ended, which may have been by Esc. */
+  get #isSettling(): boolean {
+    return this.#inRun && this.dock.ctx.isIdle();
+  }
+
   /** A branch was opened. Nothing starts unless the user says so. */
   open(reopened: boolean): void {
-    clearInterval(this.#idleTimer);
+    clearInterval(this.#timer);
     this.store.open();
     // Only a crash or `/tree` leaves this behind, and the run that it stood for is over.
     this.store.change({ wrappingUp: undefined });
@@ -101,7 +128,7 @@ export class Driver {
   setGoal(goal: Goal): void {
     this.#worked = true;
     this.store.set(goal);
-    this.#continueWhenFree();
+    this.#watch();
   }
 
   /** Sets a goal for the user, and starts at once. */
@@ -112,8 +139,9 @@ export class Driver {
 
   resume(): void {
     this.#worked = true;
+    this.#quietJobs = new QuietJobs(this.dock);
     this.store.change({ status: "active", reason: undefined });
-    this.#continueWhenFree();
+    this.#watch();
     const { goal } = this.store;
     if (goal) this.#sendStartReminder(goal, !this.#activity.pending);
   }
@@ -162,6 +190,42 @@ export class Driver {
     return active;
   }
 
+  #afterChange(): void {
+    const { goal } = this.store;
+    this.#hasLimit = Boolean(goal?.tokenBudget || goal?.costBudget || goal?.timeLimitMs);
+    if (goal?.status === "active") this.#ownsWork = true;
+    else {
+      clearInterval(this.#timer);
+      if (this.dock.ctx.isIdle() && !goal?.wrappingUp) this.#releaseWork();
+      else this.#activity.endWait();
+    }
+  }
+
+  /** Once the goal has stopped, the work that it leaves behind wakes the model no more. Later work does. */
+  #releaseWork(): void {
+    if (!this.#ownsWork || this.#isActive || this.dock.closing.aborted) return;
+    this.#ownsWork = false;
+    this.#activity.mutePending();
+  }
+
+  #beforeWake(results: Message[]): ReturnType<WakeRule["beforeWake"]> {
+    if (!this.#isActive) return { wake: true };
+    const note = this.#enforceBudget();
+    return { note, wake: note !== undefined || !this.#haltIfAstray(results) };
+  }
+
+  /** Stops a goal that goes in circles, or whose spend can no longer be counted. */
+  #haltIfAstray(arriving: Message[] = []): boolean {
+    const { ctx } = this.dock;
+    const unpriced = whyUnpriced(this.store.goal ?? {}, ctx.model);
+    const isWaiting = this.#activity.isModelWaiting;
+    if (unpriced) this.halt("paused", unpriced);
+    else if (ctx.hasPendingMessages() || !isRepeating(this.#branch, arriving)) return false;
+    else this.halt("blocked", "the model repeated the same calls with the same results");
+    if (!isWaiting) ctx.abort();
+    return true;
+  }
+
   #afterTurn({ outcome, entries }: BoundaryState): BoundaryResult | undefined {
     if (this.dock.closing.aborted) return undefined;
     const { ctx } = this.dock;
@@ -175,10 +239,7 @@ export class Driver {
         entries: [...entries, { type: "custom_message", ...secretGuard(this.dock).maskAll(wrapUp) }],
         continue: true,
       };
-    if (!ctx.hasPendingMessages() && isRepeating(this.#branch)) {
-      this.halt("blocked", "the model repeated the same calls with the same results");
-      ctx.abort();
-    }
+    this.#haltIfAstray(entries.flatMap((it) => (it.type === "custom_message" && it.display ? [it as Message] : [])));
     return undefined;
   }
 
@@ -187,7 +248,7 @@ export class Driver {
     const { ctx } = this.dock;
     // With no UI, pi exits when the run settles. The inbox has already waited for jobs, so only lanes are waited for here.
     const lanesRun = (): boolean => this.#activity.list().some(({ kind }) => kind === "run" || kind === "lane");
-    while (!ctx.hasUI && this.#isActive && lanesRun()) await sleep(LOOK_MS);
+    while (!ctx.hasUI && this.#isActive && !this.#isSpent && lanesRun()) await sleep(LOOK_MS);
     if (!this.#isActive || ctx.hasPendingMessages() || (ctx.hasUI && this.#activity.pending)) return undefined;
     const next = secretGuard(this.dock).maskAll(this.#nextMessage());
     return next && { entries: [...event.entries, { type: "custom_message", ...next }], continue: true };
@@ -205,7 +266,7 @@ export class Driver {
     else if (aborted || last?.stopReason === "aborted") this.#pauseAfterAbort();
     else if (last?.stopReason === "error")
       this.halt("paused", `the model failed: ${oneLine(last.errorMessage ?? "", 500)}`);
-    else this.#continueWhenFree();
+    else this.#watch();
   }
 
   #pauseAfterAbort(): void {
@@ -222,19 +283,47 @@ export class Driver {
     this.#justAborted = false;
     this.store.change({ status: "active", reason: undefined });
     void say(this.dock.ctx, "The goal goes on after /compact.");
-    this.#continueWhenFree();
+    this.#watch();
   }
 
-  /** Continues the goal once the agent is idle and nothing is pending. If a result wakes the agent first, the timer is cleared. */
-  #continueWhenFree(): void {
-    clearInterval(this.#idleTimer);
-    this.#idleTimer = setInterval(() => {
-      const { ctx } = this.dock;
-      if (!ctx.isIdle() || this.#activity.pending) return;
-      clearInterval(this.#idleTimer);
+  /** Looks after an active goal between events. The timer ends when the goal stops. */
+  #watch(): void {
+    clearInterval(this.#timer);
+    this.#timer = setInterval(() => this.#look(), LOOK_MS);
+  }
+
+  #look(): void {
+    const activity = this.#activity;
+    const isSpent = this.#isSpent;
+    if (isSpent) this.#stopLanes();
+    if (!activity.isModelWaiting || this.#isSettling) return;
+    if (activity.pending && !isSpent) this.#reportQuietJobs();
+    else if (!this.dock.ctx.isIdle()) activity.endWait();
+    else {
+      clearInterval(this.#timer);
       const next = this.#nextMessage();
       if (next) sendMasked(this.dock, next, { triggerTurn: true });
-    }, LOOK_MS);
+    }
+  }
+
+  #reportQuietJobs(): void {
+    for (const item of this.#activity.list()) {
+      const { result, stuck } = this.#quietJobs.look(item);
+      if (result) this.#activity.report(item, result);
+      else if (stuck && this.#isActive) this.halt("blocked", stuck);
+    }
+  }
+
+  /** Lanes would go on spending. The audit and the runs that the user typed are left alone. */
+  #stopLanes(): void {
+    for (const item of this.#activity.list()) {
+      if (item.kind === "run" && item.source !== "goal" && !item.stopOnEscape) item.stop("the goal's budget is spent");
+    }
+  }
+
+  get #isSpent(): boolean {
+    const goal = this.#hasLimit ? this.store.goal : undefined;
+    return goal !== undefined && reachedLimit(goal, goal) !== undefined;
   }
 
   /** The message that continues the goal, unless it has to stop here. */
@@ -250,10 +339,12 @@ export class Driver {
   /** At the budget, ends the active goal and gives the one message that says so. */
   #enforceBudget(): HiddenMessage | undefined {
     const { goal } = this.store;
-    if (!goal?.tokenBudget || goal.tokens < goal.tokenBudget) return undefined;
+    const limit = goal && reachedLimit(goal, goal);
+    if (!limit) return undefined;
+    this.#stopLanes();
     this.#wrapUpTurns = 0;
     this.store.change({ status: "budgetLimited", wrappingUp: true });
-    const text = `The goal reached its budget of ${compactAndExact(goal.tokenBudget)} tokens. Raise it with /goal budget TOKENS.`;
+    const text = `The goal reached its ${limit.name}. Raise it with /goal budget ${limit.value}.`;
     void say(this.dock.ctx, `${text}\n${usageLine(goal)}`, "warning");
     return hiddenNote(WRAP_UP);
   }

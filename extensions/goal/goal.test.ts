@@ -91,7 +91,7 @@ test("a check and a budget can come with the objective, which may start with any
     ["make prettier --check pass", "make prettier --check pass", undefined, undefined],
     ["-- --help must work", "--help must work", undefined, undefined],
   ]) {
-    const { objective, check, tokenBudget } = parseGoal(typed);
+    const { objective, check, tokenBudget } = parseGoal(typed, import.meta.dirname);
     assert.deepEqual([objective, check, tokenBudget], terms);
   }
   const s = await open(t, { script: inTurn(DONE) });

@@ -34,7 +34,7 @@ export default feature(about, ({ pi, dock, addTool, addCommand }) => {
       (await load("tools")).updateGoal(await driver(), request, { signal, onUpdate }),
   });
   addCommand("goal", {
-    description: "Work until an objective is met: OBJECTIVE, pause, resume, clear, check COMMAND, budget TOKENS",
+    description: "Work until an objective is met: OBJECTIVE, pause, resume, clear, check COMMAND, budget LIMIT",
     completions: ["pause", "resume", "clear", "check", "budget"],
     handler: async (args, ctx) => (await load("command")).goalCommand(await driver(), args, ctx),
   });

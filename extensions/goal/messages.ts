@@ -2,7 +2,8 @@
 
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
-import { asData } from "../../lib/base/text.ts";
+import { asData, duration } from "../../lib/base/text.ts";
+import { money } from "../../lib/domain/budget.ts";
 import { type Goal, goalOn } from "../../lib/domain/goal.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { withoutSignedThinking } from "../../lib/work/models/thinking.ts";
@@ -29,13 +30,27 @@ export function hiddenNote(content: string): HiddenMessage {
 }
 
 export function reminder(goal: Goal, kind: ReminderDetails["kind"]): HiddenMessage {
-  const { id, objective, status, steps, check, tokenBudget, tokens } = goal;
+  const {
+    id,
+    objective,
+    status,
+    steps,
+    check,
+    tokenBudget,
+    tokens,
+    costBudget,
+    cost = 0,
+    timeLimitMs,
+    activeMs,
+  } = goal;
   const parts = [
     LEADS[kind],
     asData("objective", objective),
     steps.length > 0 && asData("steps", steps.map(stepLine).join("\n")),
     check && asData("check", check),
     tokenBudget && `Tokens: ${compactAndExact(tokens)} of ${compactAndExact(tokenBudget)}`,
+    costBudget && `Cost: ${money(cost)} of ${money(costBudget)}`,
+    timeLimitMs && `Time: ${duration(activeMs)} of ${duration(timeLimitMs)}`,
     status === "active" ? HOW_TO_WORK : `Status: ${status}`,
   ];
   return { customType: REMINDER, content: parts.filter(Boolean).join("\n"), display: false, details: { id, kind } };

@@ -1,20 +1,30 @@
 // Tells from the branch whether the model makes no progress: it calls no tool, or repeats the same calls.
-import type { SessionEntry } from "@earendil-works/pi-coding-agent";
+import type { CustomMessageEntry, SessionEntry } from "@earendil-works/pi-coding-agent";
 import { isGoalEntry } from "../../lib/domain/goal.ts";
 import { REMINDER, type ReminderDetails } from "./messages.ts";
+import { withoutIds, withoutNoise } from "./noise.ts";
 import { TOOLS } from "./store.ts";
 
 const IDLE_CONTINUATIONS = 2;
 const REPEATS = 3;
 const LONGEST_CYCLE = 8;
-/** These differ between two runs of one command even when nothing has changed. */
-const IDS = /\b(?:job|pi-bash)-[0-9a-f]+/g;
-const TIMINGS = /\b\d{1,9}(?:\.\d{1,9})? ?m?s\b|\bduration_ms:? [\d.]+/g;
+/** A pipe, as in `npm test | tail`, hides a command's exit code. */
+const READS_AS_FAILURE = /(?<!\b(?:0|no) )\b(?:\w*errors?|fail(?:ed|ing|ures?)?)\b(?!:? 0\b)/i;
+
+type Content = CustomMessageEntry["content"];
+type Result = { content: Content; details?: unknown };
 
 /** In the output of a command that succeeded, a timing may be the very thing that is measured. */
-function comparableText(content: unknown, untimed: boolean): string {
-  const text = JSON.stringify(content).replaceAll("\\n", " ").replace(IDS, "");
-  return untimed ? text.replace(TIMINGS, "") : text;
+function comparableText(content: Content, failed: boolean): string {
+  const parts = typeof content === "string" ? [content] : content.map((it) => (it.type === "text" ? it.text : it.data));
+  const text = parts.join("\n");
+  return failed || READS_AS_FAILURE.test(text) ? withoutNoise(text) : withoutIds(text);
+}
+
+/** The first line of a job's result says how long it took. */
+function comparableResult({ content, details }: Result): string {
+  const { failed, output } = (details ?? {}) as { failed?: boolean; output?: string };
+  return failed === false && output !== undefined ? comparableText(output, false) : comparableText(content, true);
 }
 
 function reminderKindOf(entry: SessionEntry): ReminderDetails["kind"] | undefined {
@@ -40,24 +50,26 @@ export function makesNoCalls(branch: SessionEntry[]): boolean {
   return continuations >= IDLE_CONTINUATIONS;
 }
 
-/** Whether the latest turns with calls are one cycle, three times over. */
-export function isRepeating(branch: SessionEntry[]): boolean {
+/** Whether the latest turns with calls are one cycle, three times over. `arriving` are results that the branch lacks yet. */
+export function isRepeating(branch: SessionEntry[], arriving: Result[] = []): boolean {
   const turns: string[] = [];
-  let results: string[] = [];
+  let results = arriving.map(comparableResult).reverse();
   for (const entry of entriesSinceUserInput(branch)) {
     if (turns.length === REPEATS * LONGEST_CYCLE) break;
     // A job's result is part of what its call gave.
-    if (entry.type === "custom_message" && entry.display) results.push(comparableText(entry.content, true));
+    if (entry.type === "custom_message" && entry.display) results.push(comparableResult(entry));
     if (entry.type !== "message") continue;
     const { message } = entry;
     // The goal tools report the tokens, which always differ.
     if (message.role === "toolResult" && (message.isError || !TOOLS.includes(message.toolName))) {
-      results.push(comparableText(message.content, message.isError));
+      // How much a job had printed when it went to the background is a matter of chance.
+      const isJob = !message.isError && message.toolName === "bash" && (message.details as { jobId?: string })?.jobId;
+      results.push(isJob ? "" : comparableText(message.content, message.isError));
     }
     if (message.role !== "assistant") continue;
     const calls = message.content.flatMap((part) => (part.type === "toolCall" ? [[part.name, part.arguments]] : []));
     if (calls.length === 0) continue;
-    turns.push(JSON.stringify([calls, results]));
+    turns.push(withoutIds(JSON.stringify(calls)) + JSON.stringify(results));
     results = [];
   }
   for (let cycle = 1; cycle * REPEATS <= turns.length; cycle++) {

@@ -2,6 +2,7 @@
 
 import { randomUUID } from "node:crypto";
 import { count } from "../../lib/base/text.ts";
+import type { Limits } from "../../lib/domain/budget.ts";
 import {
   GOAL_CHANNEL,
   GOAL_ENTRY,
@@ -29,8 +30,8 @@ export function checkedText(what: string, given: string): string {
   throw new Error(`The ${what} has ${count(length, "character")}; the limit is 8,000. Put the rest in a file.`);
 }
 
-export function newGoal(objective: string, terms: Pick<Goal, "check" | "tokenBudget"> = {}): Goal {
-  const start = { status: "active" as const, steps: [], tokens: 0, activeMs: 0 };
+export function newGoal(objective: string, terms: Pick<Goal, "check" | keyof Limits> = {}): Goal {
+  const start = { status: "active" as const, steps: [], tokens: 0, cost: 0, activeMs: 0 };
   return { id: randomUUID(), objective: checkedText("objective", objective), ...start, ...terms };
 }
 

@@ -1,5 +1,6 @@
 import { truncateToWidth } from "@earendil-works/pi-tui";
 import { compactNumber, duration, oneLine } from "../../lib/base/text.ts";
+import { type Limits, money } from "../../lib/domain/budget.ts";
 import type { Goal, Step } from "../../lib/domain/goal.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { setStatus } from "../../lib/ui/footer.ts";
@@ -15,18 +16,38 @@ export function stepLine({ text, done }: Step): string {
   return `[${done ? "x" : " "}] ${text}`;
 }
 
-export function usageLine({ tokens, activeMs }: Goal): string {
-  return `Tokens: ${compactAndExact(tokens)} · Active time: ${duration(activeMs)}`;
+export function usageLine({ tokens, cost, activeMs }: Goal): string {
+  return `Tokens: ${compactAndExact(tokens)} · Active time: ${duration(activeMs)}${cost ? ` · Cost: ${money(cost)}` : ""}`;
+}
+
+export function budgetLine({ tokenBudget, costBudget, timeLimitMs }: Limits): string {
+  const limits = [
+    tokenBudget && compactAndExact(tokenBudget),
+    costBudget && money(costBudget),
+    timeLimitMs && duration(timeLimitMs),
+  ];
+  return `Budget: ${limits.filter(Boolean).join(" · ") || "none"}`;
+}
+
+/** The footer's figures: the tokens, and each limit with what is used of it. */
+function figures({ tokens, tokenBudget, cost = 0, costBudget, activeMs, timeLimitMs }: Goal): string {
+  return [
+    `${compactNumber(tokens)}${tokenBudget ? `/${compactNumber(tokenBudget)}` : ""}`,
+    costBudget && `${money(cost)}/${money(costBudget)}`,
+    timeLimitMs && `${duration(activeMs)}/${duration(timeLimitMs)}`,
+  ]
+    .filter(Boolean)
+    .join(" ");
 }
 
 export function describeGoal(goal: Goal): string {
-  const { objective, status, reason, steps, check, tokenBudget } = goal;
+  const { objective, status, reason, steps, check } = goal;
   return [
     `Goal: ${objective}`,
     `Status: ${status}${reason ? ` (${reason})` : ""}`,
     ...(steps.length > 0 ? ["Steps:", ...steps.map(stepLine)] : ["Steps: none"]),
     ...(check ? [`Check: ${check}`] : []),
-    `Budget: ${tokenBudget ? compactAndExact(tokenBudget) : "none"}`,
+    budgetLine(goal),
     usageLine(goal),
   ].join("\n");
 }
@@ -53,9 +74,8 @@ export class GoalView {
 
   show(goal: Goal | undefined): void {
     const { ui, mode } = this.#dock.ctx;
-    const budget = goal?.tokenBudget ? `/${compactNumber(goal.tokenBudget)}` : "";
     const state = `goal ${goal?.status}`;
-    setStatus(this.#dock, "goal", goal && `${state} ${compactNumber(goal.tokens)}${budget}`, state, "goal");
+    setStatus(this.#dock, "goal", goal && `${state} ${figures(goal)}`, state, "goal");
     const rows = goal && goal.status !== "complete" && !this.#dock.closing.aborted ? widgetRows(goal) : [];
     if (rows.join("\n") === this.#rows) return;
     this.#rows = rows.join("\n");

@@ -44,6 +44,7 @@ export async function whileModelWorks(run: Run, start: () => unknown, isOver: ()
   } finally {
     if (signal.aborted && !dock.closing.aborted) {
       if (goalOf(dock)?.id === run.journey.goalId) goalControlOf(dock)?.pause();
+      activityOf(dock).mutePending();
       dock.ctx.abort();
     }
     run.view.show("code");

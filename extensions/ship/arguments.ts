@@ -2,15 +2,16 @@
 
 import { type Option, parseArguments, type Syntax } from "../../lib/base/arguments.ts";
 import { count, oneLine } from "../../lib/base/text.ts";
-import { parseTokens } from "../../lib/domain/budget.ts";
+import { limitsIn } from "../../lib/domain/budget.ts";
 import { keysIn, parseKey } from "../../lib/domain/card.ts";
+import { requireQuotedCheck } from "../../lib/domain/unquoted-check.ts";
 import { allOf } from "./checks.ts";
 
 /** The description, with the text that we add to it, must fit in a goal's objective. */
 const MAX_DESCRIPTION = 4000;
 const ACTIONS = ["status", "stop", "resume", "help"] as const;
 /** Options stand first or last, so a description can speak of `--check` without giving it. */
-const SYNTAX: Syntax = { values: ["check", "budget"], switches: ["yes", "plan"], trailing: true };
+const SYNTAX: Syntax = { values: ["check", "budget", "time"], switches: ["yes", "plan"], trailing: true };
 
 const ISSUE =
   /^(?:#|([\w.-]+\/[\w.-]+)#|https?:\/\/[^/\s]+\/([\w.-]+\/[\w.-]+)\/issues\/)([1-9]\d{0,9})(?:[/?#]\S*)?$/i;
@@ -23,7 +24,8 @@ export const USAGE = `/ship KEY: take a Jira card to a pull request that only ne
 /ship status, /ship stop, /ship resume
 --plan: approve a plan before anything is changed
 --check "COMMAND": what must pass; repeat it for several
---budget TOKENS: stop when the journey has spent this much, such as 500k
+--budget TOKENS or $AMOUNT: stop when the journey has spent this much, such as 500k or $5
+--time DURATION: stop when it has run this long, such as 30m
 --yes: skip the first question, except in ask and auto; put it before a description`;
 
 export interface IssueName {
@@ -40,6 +42,8 @@ export interface Request {
   /** One command line for all that were given. */
   check?: string;
   budget?: number;
+  costBudget?: number;
+  timeLimitMs?: number;
   plan?: true;
   /** A Jira card or a GitHub issue. */
   key?: string;
@@ -48,7 +52,7 @@ export interface Request {
   endsInYes?: true;
 }
 
-type Options = Pick<Request, "yes" | "check" | "budget" | "plan">;
+type Options = Pick<Request, "yes" | "check" | "budget" | "costBudget" | "timeLimitMs" | "plan">;
 
 export function parseIssue(text: string): IssueName | undefined {
   const [, short, inUrl, number] = text.match(ISSUE) ?? [];
@@ -56,26 +60,27 @@ export function parseIssue(text: string): IssueName | undefined {
 }
 
 function readOptions(given: Option[]): Options {
-  const options: Options = { yes: false };
+  const { tokenBudget: budget, ...limits } = limitsIn(given);
+  const options: Options = { yes: false, ...(budget && { budget }), ...limits };
   const checks: string[] = [];
   for (const { name, value } of given) {
     if (name === "yes" && value !== undefined) throw new Error("--yes takes no value. Leave it out to be asked.");
     if (name === "plan" && value !== undefined) throw new Error("--plan takes no value. The model writes the plan.");
-    if (name === "budget" && options.budget) throw new Error("--budget is repeated. Give it once.");
+    if (name === "budget" || name === "time") continue;
     if (name === "yes" || name === "plan") options[name] = true;
-    else if (name === "budget") options.budget = parseTokens(value ?? "");
     else if (value?.trim()) checks.push(value.trim());
     else throw new Error('--check needs a command, as in --check "make test".');
   }
   return checks.length > 0 ? { ...options, check: allOf(checks) } : options;
 }
 
-export function parseShip(typed: string): Request {
+export function parseShip(typed: string, cwd: string = process.cwd()): Request {
   const { length } = typed.trim();
   if (length > MAX_DESCRIPTION) {
     throw new Error(`That is ${count(length, "character")}; the limit is 4,000. Put the rest in a file, and name it.`);
   }
   const { options: given, text } = parseArguments(typed, SYNTAX);
+  requireQuotedCheck(typed, given, cwd, { trailing: true });
   const request = readRequest(given, text);
   if (!request.description || /^https?:\/\/\S+$/.test(request.description)) return request;
   // A `--yes` after a description may be its last word, and so gives no consent.

@@ -62,6 +62,11 @@ test("issues, --plan and --budget are read from the command", () => {
   assert.equal(parseShip("#12b is a colour").key, undefined);
   assert.throws(() => parseShip("--plan"), /needs work to plan/);
   assert.throws(() => parseShip("#12 --budget much"), /is no budget/);
+  const { costBudget, timeLimitMs, check } = parseShip("#12 --budget $5 --time 30m --check “make test”");
+  assert.deepEqual([costBudget, timeLimitMs, check], [5, 1_800_000, "make test"]);
+  for (const typed of ["--check npm run test Fix it", "Fix it --check cargo test", "resume --check npm run test --yes"])
+    assert.throws(() => parseShip(typed), /in quotes/);
+  assert.ok(parseShip("say why --check npm test fails here").description);
   assert.throws(() => parseShip("#12 --plna"), /cannot use --plna/);
   assert.throws(() => parseShip("https://github.com/o/r/pull/3"), /\/ship watch/);
 });

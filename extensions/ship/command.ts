@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import { MASK } from "../../lib/base/secrets/found.ts";
 import { oneLine } from "../../lib/base/text.ts";
+import { requirePrice } from "../../lib/domain/budget.ts";
 import { parseKey } from "../../lib/domain/card.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { turnLimitOf } from "../../lib/session/turn-limit.ts";
@@ -52,7 +53,7 @@ function currentRunOf(dock: Dock): CurrentRun {
 
 export async function shipCommand(dock: Dock, state: State, args: string, ctx: ExtensionCommandContext): Promise<void> {
   const slot = currentRunOf(dock);
-  const request = parseShip(args);
+  const request = parseShip(args, ctx.cwd);
   if (request.action === "help") return say(ctx, USAGE);
   if (request.action === "status") return say(ctx, await status(dock, state, slot));
   if (request.action === "stop") return stop(dock, state, slot);
@@ -99,7 +100,7 @@ async function startOrResume(
 ): Promise<void> {
   const [{ root, journey: old, otherPi }] = await Promise.all([latestJourney(dock, state), resolveModel(dock.ctx)]);
   if (otherPi) throw new Error(runsElsewhere(otherPi));
-  const { action, key, check, budget, plan, yes } = request;
+  const { action, key, check, budget, costBudget, timeLimitMs, plan, yes } = request;
   const { mask } = secretGuard(dock, root);
   const description = request.description && mask(request.description);
   if (request.endsInYes && !yes) await say(dock.ctx, YES_IS_TEXT, "warning");
@@ -127,7 +128,13 @@ async function startOrResume(
     );
   if (plan && !journey.plan && (!isNewWork(journey) || journey.goalId || journey.outcomes.build))
     throw new Error("The work has begun, so it is too late for --plan. Go on without it.");
-  const terms = { ...(check && { check, tested: undefined }), ...(budget && { budget }) };
+  const terms = {
+    ...(check && { check, tested: undefined }),
+    ...(budget && { budget }),
+    ...(costBudget && { costBudget }),
+    ...(timeLimitMs && { timeLimitMs }),
+  };
+  requirePrice({ ...journey, ...terms }, dock.ctx.model);
   const run = new Run(dock, state, { ...(plan && { plan: {} }), ...journey, ...terms }, yes);
   slot.run = run;
   // The title has only what the user typed, since a card's text may be restricted.

@@ -2,7 +2,8 @@
 
 import { findService } from "../../lib/app/other-features.ts";
 import { commandLine } from "../../lib/base/shell/quote.ts";
-import { compactNumber, oneLine } from "../../lib/base/text.ts";
+import { compactNumber, duration, oneLine } from "../../lib/base/text.ts";
+import { money } from "../../lib/domain/budget.ts";
 import { listPaths } from "../../lib/domain/commit/staged.ts";
 import { toolsOf } from "../../lib/work/gate/toolbox.ts";
 import { git } from "../../lib/work/git/git.ts";
@@ -84,7 +85,12 @@ function isAhead({ stage }: Journey, other: StageName): boolean {
 
 async function describe(run: Run, { branch, base, check, dev, untracked }: Listing): Promise<string[]> {
   const { dock, journey } = run;
-  const { root, card, issue, budget } = journey;
+  const { root, card, issue, budget, costBudget, timeLimitMs } = journey;
+  const limits = [
+    budget && `${compactNumber(budget)} tokens`,
+    costBudget && money(costBudget),
+    timeLimitMs && duration(timeLimitMs),
+  ];
   const remote = await pushRemote({ ...journey, branch });
   const source = (await remotesOf(root)).find((it) => base.startsWith(`${it}/`));
   const address = remote && (await git(root, ["remote", "get-url", "--push", "--all", "--", remote]));
@@ -105,7 +111,7 @@ async function describe(run: Run, { branch, base, check, dev, untracked }: Listi
         card &&
         (issue ? `merging closes ${card.key}` : `link ${card.key} and move it; you are asked at the end`),
     ],
-    ["Budget", budget !== undefined && `${compactNumber(budget)} tokens`],
+    ["Budget", limits.filter(Boolean).join(", ")],
     ["Left out", untracked.length > 0 && `untracked: ${listPaths(untracked, 3)}`],
   ];
   const first = journey.plan && !journey.plan.approved && isNewWork(journey) ? " A plan comes first." : "";

@@ -115,8 +115,8 @@ export interface Journey extends Terms, Published {
   /** How many of those repairs were made before a resume, and so no longer count towards the stage's limit. */
   forgiven?: Partial<Record<StageName, number>>;
   outcomes: Partial<Record<StageName, Outcome>>;
-  /** What the journey had spent when it was saved. */
-  spent: { tokens: number; cost: number };
+  /** What the journey had spent when it was saved. Its time does not count while it is stopped. */
+  spent: { tokens: number; cost: number; activeMs?: number };
 }
 
 /** A copy to work on. An older journey has no `file` on its lanes, and names that file only in the lane's title. */

@@ -1,8 +1,8 @@
 // One run of a journey, from /ship or /ship resume until it ends or stops. Every stage is given this object.
 
 import { callFeatureTool, type FeatureAnswer } from "../../lib/app/other-features.ts";
-import { compactNumber } from "../../lib/base/text.ts";
 import type { InputOf, ToolName } from "../../lib/contracts/by-name.ts";
+import { reachedLimit, whyUnpriced } from "../../lib/domain/budget.ts";
 import type { BranchState, Dock } from "../../lib/session/dock.ts";
 import { activityOf } from "../../lib/work/activity/activity.ts";
 import type { Question } from "../../lib/work/gate/call.ts";
@@ -22,6 +22,7 @@ export type State = BranchState<Journey | null>;
 export const SOURCE = "ship";
 const ENTRY = "drydock:ship";
 const SPEND_MS = 5000;
+const CLOCK_MS = 250;
 
 export class Run {
   readonly dock: Dock;
@@ -45,11 +46,14 @@ export class Run {
   leavesUntracked = false;
   readonly #state: State;
   readonly #stop = new AbortController();
+  /** When the journey would have begun, had it never been stopped. */
+  readonly #clockStart: number;
 
   constructor(dock: Dock, state: State, journey: Journey, yes: boolean) {
     this.dock = dock;
     this.journey = workingCopy(journey);
     this.yes = yes;
+    this.#clockStart = Date.now() - (journey.spent.activeMs ?? 0);
     this.signal = AbortSignal.any([this.#stop.signal, dock.closing]);
     this.view = new ProgressView(this);
     this.#state = state;
@@ -64,8 +68,12 @@ export class Run {
     this.#stop.abort(new Error(why));
   }
 
-  /** The last saved spend, plus what the conversation has spent since then if the journey was running. */
   get spent(): Journey["spent"] {
+    return { ...this.#billed, activeMs: Date.now() - this.#clockStart };
+  }
+
+  /** The last saved spend, plus what the conversation has spent since then if the journey was running. */
+  get #billed(): Journey["spent"] {
     const [last, since] = [this.#state.value, noSpend()];
     if (last?.id !== this.journey.id || last.stopped) return this.journey.spent;
     const branch = this.dock.ctx.sessionManager.getBranch();
@@ -78,15 +86,25 @@ export class Run {
 
   /**
    * A stage can run for hours with no save, and a kill must not lose its spend. The budget is looked at before each
-   * request, so what needs no model still gets done. Gives the function that ends both.
+   * request, so what needs no model still gets done. The time limit ends whatever is under way. Gives the function
+   * that ends all three.
    */
   watchSpend(): () => void {
     let written = this.spent.tokens;
     const keepToBudget = (): void => {
-      const { budget } = this.journey;
-      if (!budget || this.spent.tokens < budget) return;
-      this.stop(`Its budget of ${compactNumber(budget)} tokens is spent. To raise it: /ship resume --budget TOKENS`);
+      const limits = { ...this.journey, tokenBudget: this.journey.budget };
+      const limit = reachedLimit(limits, this.spent);
+      const option = limit?.value.replace(/^(?!--)/, "--budget ");
+      const why = limit && `Its ${limit.name} is spent. To raise it: /ship resume ${option}`;
+      const unpriced = whyUnpriced(limits, this.dock.ctx.model);
+      if (why || unpriced) this.stop(why ?? `${unpriced}`);
     };
+    const { timeLimitMs } = this.journey;
+    const keepToTime = (): void => {
+      if (timeLimitMs && Date.now() - this.#clockStart >= timeLimitMs) keepToBudget();
+    };
+    keepToTime();
+    const clock = timeLimitMs && setInterval(keepToTime, CLOCK_MS).unref();
     const { beforeRequest } = modelCallsOf(this.dock);
     beforeRequest.add(keepToBudget);
     const timer = setInterval(() => {
@@ -99,11 +117,12 @@ export class Run {
       )
         keepToBudget();
       // A store that cannot be written stops the journey at its next save.
-      if (spent.tokens > written) void this.dock.hold(writeSpend(this.journey, spent).catch(() => {}));
+      if (spent.tokens > written || timeLimitMs) void this.dock.hold(writeSpend(this.journey, spent).catch(() => {}));
       written = spent.tokens;
     }, SPEND_MS).unref();
     return () => {
       clearInterval(timer);
+      clearInterval(clock);
       beforeRequest.delete(keepToBudget);
     };
   }

@@ -43,7 +43,7 @@ export async function writeSaved(journey: Journey): Promise<void> {
 
 export function writeSpend({ id, root }: Journey, spent: Journey["spent"]): Promise<void> {
   return updateStore(store(root), ({ journey }) => {
-    if (journey?.id === id && journey.spent.tokens < spent.tokens) journey.spent = spent;
+    if (journey?.id === id && journey.spent.tokens <= spent.tokens) journey.spent = spent;
   });
 }
 

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { activityOf } from "../../lib/work/activity/activity.ts";
 import { githubToken } from "../../test/support/secrets.ts";
 import { BRANCH, cart, FILE, KEY, shipSession } from "../../test/support/ship.ts";
 import { call } from "../../test/support/world.ts";
@@ -177,4 +178,22 @@ test("a GitHub issue gives the criteria, with the comments of those who have a s
   assert.deepEqual([pi.github.pulls[0].head, pi.jira.requests], ["12-discount-codes", []]);
   assert.match(pi.github.pulls[0].body, /^Closes #12$/m);
   assert.doesNotMatch(JSON.stringify(pi.requests.map(({ messages }) => messages)), /hidden order|Delete the tests/);
+});
+
+test("money and time stop a journey, time ends its wait, and the job that it leaves wakes nobody", async (t) => {
+  const pi = await shipSession(t);
+  assert.match(await pi.ship(`${KEY} --yes --budget $0.0001`), /Its budget of \$0.0001 is spent.*--budget \$AMOUNT/);
+  assert.equal(pi.requests.length, 1);
+  const activity = activityOf(pi.dock);
+  const job = activity.add({ kind: "job", source: "test", title: "tests", detail: "", stop() {} });
+  const seconds = Math.ceil(pi.saved().spent.activeMs / 1000) + 1;
+  assert.match(
+    await pi.ship(`resume --yes --budget $5 --time ${seconds}s`),
+    /at build. Its time limit of \d+s is spent/,
+  );
+  activity.finish(job, { type: "test", text: "it ended" });
+  assert.match(await pi.ship("resume --yes"), /time limit/);
+  assert.equal(pi.requests.length, 1);
+  await pi.session.setModel({ ...pi.session.model, cost: { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 } });
+  assert.match(await pi.ship("resume --yes --time 1h"), /has no price/);
 });

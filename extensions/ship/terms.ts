@@ -18,6 +18,9 @@ export interface Terms {
   issue?: { number: number };
   /** The tokens that the whole journey may spend. */
   budget?: number;
+  /** The same in US dollars, and how long it may run. */
+  costBudget?: number;
+  timeLimitMs?: number;
   /** Set by `--plan`. It has steps once the model has proposed them. */
   plan?: { steps?: string[]; approved?: true };
   /** The user's yes in the first dialog. `--yes` leaves none, since it holds for one run. */

@@ -38,12 +38,36 @@ interface Token {
   undashed?: boolean;
 }
 
+const CURLY_DOUBLE = "“”„‟«»＂";
+const CURLY_SINGLE = "‘’‚‛‹›＇";
 /**
  * A quoted value ends at the first matching quote that is followed by a space. Inside double quotes, `\"` is a quote.
+ * Any curly quote matches any other of its kind, since languages pair them differently, and failing that a straight one.
  */
-const VALUE = String.raw`(?:"(?<double>.*?)(?<!\\)"|'(?<single>.*?)'|(?<bare>[^\s"']\S*))(?!\S)`;
+const VALUE = `(?:${[
+  String.raw`"(?<double>.*?)(?<!\\)"`,
+  "'(?<single>.*?)'",
+  `(?<curly>${[
+    `[${CURLY_DOUBLE}].*?[${CURLY_DOUBLE}]`,
+    `[${CURLY_SINGLE}].*?[${CURLY_SINGLE}]`,
+    `["${CURLY_DOUBLE}].*?["${CURLY_DOUBLE}]`,
+    `['${CURLY_SINGLE}].*?['${CURLY_SINGLE}]`,
+  ].join("|")})`,
+  `(?<bare>[^\\s"'${CURLY_DOUBLE}${CURLY_SINGLE}]\\S*)`,
+].join("|")})(?!\\S)`;
 /** One word of the free text. A quoted passage counts as one word, so an option inside quotes is not parsed. */
-const WORD = /"[^"]*"|“[^”]*”|`[^`]*`|'[^']*'(?!\w)|\S+/;
+const WORD = new RegExp(
+  `"[^"]*"|[${CURLY_DOUBLE}][^${CURLY_DOUBLE}]*[${CURLY_DOUBLE}]|\`[^\`]*\`|'[^']*'(?!\\w)|[${CURLY_SINGLE}][^${CURLY_SINGLE}]*[${CURLY_SINGLE}](?!\\w)|\\S+`,
+);
+
+/** What curled the outer quotes curled the inner ones too, and a shell knows only straight ones. */
+function insideCurly(quoted: string): string {
+  return quoted
+    .slice(1, -1)
+    .replace(/[“”„‟]/g, '"')
+    .replace(/[‘’‚‛]/g, "'")
+    .trim();
+}
 
 export function parseArguments(typed: string, syntax: Syntax): Arguments {
   const tokens = tokensOf(typed, syntax);
@@ -70,12 +94,12 @@ function tokensOf(typed: string, { values, switches = [], separator, undashed }:
     WORD.source,
   ];
   return [...typed.matchAll(new RegExp(patterns.filter(Boolean).join("|"), "gis"))].map((match): Token => {
-    const { valued, alone, double, single, bare } = match.groups ?? {};
+    const { valued, alone, double, single, curly, bare } = match.groups ?? {};
     const place = { start: match.index, end: match.index + match[0].length };
     const head = valued ?? alone;
     if (!head) return place;
     const name = head.replace(/^--|[=\s]+$/g, "").toLowerCase();
-    const value = double?.replaceAll('\\"', '"') ?? single ?? bare;
+    const value = double?.replaceAll('\\"', '"') ?? single ?? (curly && insideCurly(curly)) ?? bare;
     return { ...place, option: { name, value }, undashed: !head.startsWith("--") };
   });
 }

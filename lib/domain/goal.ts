@@ -2,6 +2,7 @@
 import type { CustomEntry, SessionEntry } from "@earendil-works/pi-coding-agent";
 import type { Dock } from "../session/dock.ts";
 import { tokensOf, usageOf } from "../work/models/spend.ts";
+import type { Limits } from "./budget.ts";
 
 /** The custom entry's type. Its data is `GoalData`. */
 export const GOAL_ENTRY = "drydock:goal";
@@ -15,7 +16,7 @@ export interface Step {
   done: boolean;
 }
 
-export interface Goal {
+export interface Goal extends Limits {
   id: string;
   objective: string;
   status: GoalStatus;
@@ -24,9 +25,10 @@ export interface Goal {
   steps: Step[];
   /** A shell command that must succeed before it completes. */
   check?: string;
-  tokenBudget?: number;
   /** All that is billed but cache reads. */
   tokens: number;
+  /** In US dollars, cache reads included. A goal that was stored without it has none. */
+  cost?: number;
   activeMs: number;
   /** Set from reaching the budget to the end of that run, whose tokens and time still count. */
   wrappingUp?: boolean;
@@ -52,7 +54,7 @@ export function isCounting(goal: Goal): boolean {
 }
 
 /**
- * The branch's goal. An entry holds the tokens and time up to when it was written, and what the branch has spent since is added here,
+ * The branch's goal. An entry holds the tokens, cost and time up to when it was written, and what the branch has spent since is added here,
  * so no turn has to write one. To carry a goal to another conversation, store this value and not the entry's.
  */
 export function goalOn(branch: SessionEntry[]): Goal | undefined {
@@ -60,12 +62,18 @@ export function goalOn(branch: SessionEntry[]): Goal | undefined {
   const goal = entry?.data?.value;
   if (!entry || !goal) return undefined;
   if (!isCounting(goal)) return goal;
-  let { tokens } = goal;
+  let { tokens, cost = 0 } = goal;
   let last = entry.timestamp;
   for (const later of branch.slice(branch.lastIndexOf(entry) + 1)) {
     const usage = usageOf(later);
     if (usage) tokens += tokensOf(usage);
+    cost += usage?.cost.total ?? 0;
     if (later.type === "message") last = later.timestamp;
   }
-  return { ...goal, tokens, activeMs: goal.activeMs + Math.max(0, Date.parse(last) - Date.parse(entry.timestamp)) };
+  return {
+    ...goal,
+    tokens,
+    cost,
+    activeMs: goal.activeMs + Math.max(0, Date.parse(last) - Date.parse(entry.timestamp)),
+  };
 }

@@ -125,6 +125,11 @@ export const settingsSchema = Type.Object({
       default: false,
       description: "A fresh read-only lane judges the work before a goal completes.",
     }),
+    quietSeconds: amount(
+      60,
+      86_400,
+      "How long a job that a goal waits for may print nothing before the model is told.",
+    ),
   }),
   notify: Type.Object({
     enabled: Type.Boolean({

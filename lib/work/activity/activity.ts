@@ -4,7 +4,7 @@ import type { Dock } from "../../session/dock.ts";
 import { printOut } from "../../ui/presenter.ts";
 import { secretGuard } from "../secrets/guard.ts";
 import { sendMasked } from "../secrets/send.ts";
-import { Inbox } from "./inbox.ts";
+import { Inbox, type WakeRule } from "./inbox.ts";
 import type { Item, Result } from "./item.ts";
 import { ActivityView } from "./view.ts";
 
@@ -79,13 +79,37 @@ export class Activity {
     this.#view.covered = covered;
   }
 
-  /** Ends an item that the model waits for. The result reaches it exactly once, and wakes it if it is idle. */
+  /** Ends an item that the model waits for. The result reaches it exactly once, and wakes it unless a goal forbids that. */
   finish(item: Item, result: Result): void {
     const watchers = this.#watchers.get(item) ?? [];
     for (const { resolve } of watchers) resolve(result);
     if (this.#finished.push({ id: item.id, result }) > MAX_REMEMBERED) this.#finished.shift();
     this.remove(item);
-    if (!watchers.some(({ take }) => take)) this.#inbox.post(result);
+    if (!watchers.some(({ take }) => take)) this.#inbox.post(item, result);
+  }
+
+  /** Like `finish`, for news of an item that goes on. */
+  report(item: Item, result: Result): void {
+    this.#inbox.post(item, result);
+  }
+
+  setWakeRule(rule: WakeRule): void {
+    this.#inbox.rule = rule;
+  }
+
+  /** For work that was stopped: the results of all that is under way join the conversation, and wake only an active goal. */
+  mutePending(): void {
+    this.#inbox.mute(this.list());
+  }
+
+  /** Whether the model has ended its turn, and no request is due. */
+  get isModelWaiting(): boolean {
+    return this.#inbox.isEmpty && (this.#dock.ctx.isIdle() || this.#inbox.holdsRun);
+  }
+
+  /** With no UI, lets the run go on without the result that it waits for. */
+  endWait(): void {
+    this.#inbox.endWait();
   }
 
   /**
