@@ -41,6 +41,6 @@ export function changeBudget({ store, dock }: Driver, goal: Goal, text: string):
   const reached = reachedLimit(changed, goal);
   const freed = goal.status === "budgetLimited" && !reached;
   store.change({ ...limits, ...(freed && { status: "paused", reason: undefined, wrappingUp: undefined }) });
-  const next = reached ? `\nIts ${reached.name} is spent.` : freed ? "\nGo on with /goal resume." : "";
-  return `${budgetLine(changed)}\n${usageLine(goal)}${next}`;
+  const next = reached ? ` Its ${reached.name} is spent.` : freed ? " Go on with /goal resume." : "";
+  return `${budgetLine(changed)}. ${usageLine(goal)}.${next}`;
 }

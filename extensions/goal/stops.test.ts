@@ -102,7 +102,7 @@ test("money counts lanes and nested calls, stops the lanes, and can be raised", 
   assert.deepEqual([s.requests.length, s.kept(), s.goal().cost.toFixed(3)], [2, 1, "0.506"]);
   assert.match(s.requests[1].last, /Wrap up/);
   assert.match(await s.command("/goal budget 9m"), /budget of \$0.50 is spent/);
-  assert.match(await s.command("/goal budget 5$"), /Budget: 9M \(9,000,000\) · \$5.00\n.*Cost: \$0.51.*resume/s);
+  assert.match(await s.command("/goal budget 5$"), /Budget: 9M \(9,000,000\) · \$5.00\. .*Cost: \$0.51.*resume/s);
   await s.session.setModel({ ...s.session.model, cost: { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 } });
   for (const typed of ["resume", "budget $9", "--budget $1 other"])
     assert.match(await s.command(`/goal ${typed}`), /has no price/);
