@@ -7,9 +7,10 @@ export const renderers: Pick<ToolDefinition<typeof parameters>, "renderCall" | "
   renderCall({ action }, theme) {
     return new Text(theme.fg("toolTitle", theme.bold(`swarm ${ACTIONS.includes(action) ? action : ""}`)), 0, 0);
   },
-  renderResult({ content }) {
+  renderResult({ content, details }) {
+    const { jobId } = (details ?? {}) as { jobId?: string };
     const text = content.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n");
-    return new Markdown(text, 0, 0, getMarkdownTheme());
+    return new Markdown(jobId ? `In the background as ${jobId} (/ps)` : text, 0, 0, getMarkdownTheme());
   },
 };
 

@@ -15,7 +15,10 @@ export const renderers: Pick<ToolDefinition<Parameters>, "renderCall" | "renderR
     const title = theme.fg("toolTitle", theme.bold(`workflow ${shown(name)}`));
     return new Text(expanded && script ? `${title}\n${theme.fg("muted", shown(script))}` : title, 0, 0);
   },
-  renderResult: ({ content }) => report(content, 0),
+  renderResult({ content, details }) {
+    const { jobId } = (details ?? {}) as { jobId?: string };
+    return report(jobId ? `In the background as ${jobId} (/ps)` : content, 0);
+  },
 };
 
 export const renderMessage: MessageRenderer = ({ content }) => report(content, 1);
