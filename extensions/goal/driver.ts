@@ -15,6 +15,7 @@ import { editorOf } from "../../lib/ui/editor.ts";
 import { say } from "../../lib/ui/presenter.ts";
 import { type Activity, activityOf } from "../../lib/work/activity/activity.ts";
 import type { Message, WakeRule } from "../../lib/work/activity/inbox.ts";
+import { QuietJobs } from "../../lib/work/activity/quiet-jobs.ts";
 import { secretGuard } from "../../lib/work/secrets/guard.ts";
 import { sendMasked } from "../../lib/work/secrets/send.ts";
 import { concernsOf } from "./done/concerns.ts";
@@ -22,7 +23,6 @@ import { deliverReceipts } from "./done/deliver.ts";
 import { type HiddenMessage, hiddenNote, isKnownToModel, reminder, withRecall } from "./messages.ts";
 import { isRepeating, makesNoCalls } from "./no-progress.ts";
 import { SET_ASIDE, WRAP_UP } from "./prompt.ts";
-import { QuietJobs } from "./quiet-jobs.ts";
 import { GoalStore } from "./store.ts";
 import { usageLine } from "./view.ts";
 
@@ -256,6 +256,7 @@ export class Driver {
 
   #afterRun(aborted: boolean): void {
     if (this.dock.closing.aborted) return;
+    if (this.store.goal?.wrappingUp) this.#stopLanes();
     this.store.change({ wrappingUp: undefined });
     if (!this.#isActive) return;
     const answers = this.#branch.flatMap((it) =>
@@ -307,11 +308,8 @@ export class Driver {
   }
 
   #reportQuietJobs(): void {
-    for (const item of this.#activity.list()) {
-      const { result, stuck } = this.#quietJobs.look(item);
-      if (result) this.#activity.report(item, result);
-      else if (stuck && this.#isActive) this.halt("blocked", stuck);
-    }
+    const stuck = this.#quietJobs.check(this.#activity.list());
+    if (stuck) this.halt("blocked", stuck);
   }
 
   /** Lanes would go on spending. The audit and the runs that the user typed are left alone. */

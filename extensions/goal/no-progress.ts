@@ -63,7 +63,7 @@ export function isRepeating(branch: SessionEntry[], arriving: Result[] = []): bo
     // The goal tools report the tokens, which always differ.
     if (message.role === "toolResult" && (message.isError || !TOOLS.includes(message.toolName))) {
       // How much a job had printed when it went to the background is a matter of chance.
-      const isJob = !message.isError && message.toolName === "bash" && (message.details as { jobId?: string })?.jobId;
+      const isJob = !message.isError && "jobId" in Object(message.details);
       results.push(isJob ? "" : comparableText(message.content, message.isError));
     }
     if (message.role !== "assistant") continue;

@@ -2,11 +2,13 @@
 
 import { tmpdir } from "node:os";
 
-const IDS = /\b(?:job|pi-bash|ci)-[0-9a-f]+\b/g;
+const IDS = /\b(?:job|run|pi-bash|ci)-[0-9a-f]+\b/g;
 const MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)";
 const NOISE = [
   // Temporary paths, up to their random name.
   /(?:\/tmp|\/var\/folders\/[^/\s]+\/[^/\s]+\/T|\\Temp)[/\\][\w.-]+|\btmp[.-]\w{6,}|\bpytest-\d+/,
+  // The name of a run of lanes, and the line about its spend.
+  /\b\d{8}-\d{6}-[\w-]{1,60}-[0-9a-f]{4}\b|\b[\d,]{1,15} tokens?\b[^·\n]{0,60} · \$[\d.]+/,
   // Dates, times of day, and seconds to nanoseconds since 1970.
   /\b\d{4}[-/]\d\d[-/]\d\d(?:[T_ ]\d\d[:_-]\d\d[:_-]\d\d(?:[.,_]\d{1,9})?Z?)?/,
   new RegExp(String.raw`\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? (?:${MONTH} +\d\d?|\d\d? ${MONTH})\b`),

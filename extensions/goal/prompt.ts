@@ -27,8 +27,6 @@ export const LEADS = {
 
 export const WRAP_UP =
   "The goal's budget is spent. Wrap up now: start nothing new, and tell the user what is done and what is left. Mark it complete only if it is.";
-export const QUIET_JOB =
-  "If its work is done or it hangs, stop it and go on. If it is only slow, end your turn: its result wakes you.";
 export const SET_ASIDE = "The user has set the goal aside. Do no more for it unless they ask.";
 
 export const NO_GOAL = "There is no goal.";

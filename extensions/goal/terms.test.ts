@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { newRunId } from "../../lib/work/lanes/records.ts";
 import { makeWorld, writeFiles } from "../../test/support/world.ts";
 import { parseCheck, parseGoal } from "./arguments.ts";
 import { withoutNoise } from "./noise.ts";
@@ -80,7 +81,9 @@ test("times, ports, pids and temporary names are noise; counts, lines and files 
     ["http://localhost:4000/a port 4000", "http://localhost:4001/a port 4001"],
     ["(node:12) pid=12 app[123]: x", "(node:345) pid=345 app[3456]: x"],
     ["/tmp/run-aB3x/a.js /tmp/pytest-of-me/pytest-1/a", "/tmp/run-Zq91/a.js /tmp/pytest-of-me/pytest-2/a"],
-    ["job-0a1b2c", "job-ffee00"],
+    ["job-0a1b2c run-0a1b2c", "job-ffee00 run-ffee00"],
+    [newRunId("workflow"), newRunId("workflow")],
+    ["1,200 tokens · $0.0040 · 3s", "1,350 tokens (and 90 read from cache) · $0.0051 · 4s"],
   ];
   for (const [a, b] of noise) assert.equal(withoutNoise(a), withoutNoise(b));
   const progress = [

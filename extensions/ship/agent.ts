@@ -8,6 +8,8 @@ import { type Goal, goalOn } from "../../lib/domain/goal.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { turnLimitOf } from "../../lib/session/turn-limit.ts";
 import { activityOf } from "../../lib/work/activity/activity.ts";
+import type { Item } from "../../lib/work/activity/item.ts";
+import { QuietJobs } from "../../lib/work/activity/quiet-jobs.ts";
 import { snapshot } from "../../lib/work/git/snapshot.ts";
 import { sendMasked } from "../../lib/work/secrets/send.ts";
 import type { StageName } from "./journey.ts";
@@ -71,12 +73,19 @@ export async function runModel(run: Run, instruction: string): Promise<void> {
         failure = message.stopReason === "error" ? (message.errorMessage ?? "") : undefined;
     }),
   ];
+  const quietJobs = new QuietJobs(dock);
+  const ownWork = (): Item[] => activity.list().filter((item) => !earlier.has(item) && item.kind !== "server");
+  const timer = setInterval(() => {
+    const stuck = !run.signal.aborted && quietJobs.check(ownWork());
+    if (stuck) run.stop(stuck);
+  }, LOOK_MS);
   const message = { customType: "drydock-ship", content: briefing(instruction, titleOf(run.journey)), display: false };
   await whileModelWorks(
     run,
     () => sendMasked(dock, message, { triggerTurn: true }),
-    () => aborted || activity.list().every((item) => earlier.has(item) || item.kind === "server"),
+    () => aborted || ownWork().length === 0,
   ).finally(() => {
+    clearInterval(timer);
     for (const unlisten of listeners) unlisten();
   });
   if (turnLimitOf(dock).stopped) throw new Error("--max-turns was reached.");

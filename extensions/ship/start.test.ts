@@ -197,3 +197,13 @@ test("money and time stop a journey, time ends its wait, and the job that it lea
   await pi.session.setModel({ ...pi.session.model, cost: { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 } });
   assert.match(await pi.ship("resume --yes --time 1h"), /has no price/);
 });
+
+test("with no goal to watch it, a job that goes quiet is still put to the model, and then stops the journey", async (t) => {
+  const pi = await shipSession(t);
+  pi.dock.settings.goal.quietSeconds = 0.02;
+  const hangs = call("bash", { command: "echo all passed; sleep 60", yield_time_ms: 250 });
+  const replies = [call("update_goal", { status: "complete", steps: [{ text: "all", done: true }] }), hangs];
+  pi.world.script = () => replies.shift() ?? "waiting";
+  assert.match(await pi.ship(`${KEY} --yes --check true`), /at build. job-\w+ has printed nothing/);
+  assert.equal(pi.requests.filter(({ last }) => /printed nothing.*all passed/s.test(last)).length, 1);
+});

@@ -128,7 +128,7 @@ export const settingsSchema = Type.Object({
     quietSeconds: amount(
       60,
       86_400,
-      "How long a job that a goal waits for may print nothing before the model is told.",
+      "How long a job that a goal or /ship waits for may print nothing before the model is told.",
     ),
   }),
   notify: Type.Object({

@@ -1,11 +1,14 @@
-// Notices a job that the goal waits for and that has stopped printing, as a test run does that passes and never exits.
+// Notices a job that unattended work waits for and that has stopped printing, as a test run does that passes and never exits.
 
 import { closeSync, openSync, readSync, statSync } from "node:fs";
-import { asData, duration, messageOf, stripControls } from "../../lib/base/text.ts";
-import type { Dock } from "../../lib/session/dock.ts";
-import type { Item, Result } from "../../lib/work/activity/item.ts";
-import { secretGuard } from "../../lib/work/secrets/guard.ts";
-import { QUIET_JOB } from "./prompt.ts";
+import { asData, duration, messageOf, stripControls } from "../../base/text.ts";
+import type { Dock } from "../../session/dock.ts";
+import { secretGuard } from "../secrets/guard.ts";
+import { activityOf } from "./activity.ts";
+import type { Item, Result } from "./item.ts";
+
+const QUIET_JOB =
+  "If its work is done or it hangs, stop it and go on. If it is only slow, end your turn: its result wakes you.";
 
 /** More is read than is shown, so that a secret is masked before the text is cut. */
 const READ_BYTES = 64_000;
@@ -45,8 +48,19 @@ export class QuietJobs {
     this.#dock = dock;
   }
 
-  /** Gives a `result` once for each quiet spell, and `stuck` when the job has stayed quiet long after that. */
-  look(item: Item): { result?: Result; stuck?: string } {
+  /** Tells a waiting model of each quiet spell once. Gives the reason to stop if a job has stayed quiet long after that. */
+  check(items: Item[]): string | undefined {
+    const activity = activityOf(this.#dock);
+    if (!activity.isModelWaiting) return undefined;
+    for (const item of items) {
+      const { result, stuck } = this.#look(item);
+      if (stuck) return stuck;
+      if (result) activity.report(item, result);
+    }
+    return undefined;
+  }
+
+  #look(item: Item): { result?: Result; stuck?: string } {
     const log = item.kind === "job" && item.logs?.output;
     if (!log) return {};
     const firstSpellMs = this.#dock.settings.goal.quietSeconds * 1000;
