@@ -94,3 +94,13 @@ test("without forms a commit's message is shown, to take as it is or to leave", 
   }
   assert.match(editor.asked[0].toolCall.content[0].content.text, /Count to two/);
 });
+
+test("a goal's receipt is shown within its turn", async (t) => {
+  const world = await makeWorld(t, {
+    script: ({ turn }) => (turn === 0 ? call("update_goal", { status: "complete" }) : "Done."),
+  });
+  const thread = await (await startEditor(world)).open();
+  const { text, stopReason } = await thread.prompt("/goal tidy");
+  assert.match(text, /Done\..*Receipt: goal complete\n- Files changed: none/s);
+  assert.deepEqual([stopReason, thread.updates("session_info_update").at(-1).title], ["end_turn", "/goal tidy"]);
+});

@@ -64,7 +64,7 @@ for (const api of APIS) {
     const compactedAt = world.requests.length;
     await run("how is it going?", "blocked");
     assert.match(world.requests.at(-1).raw, /a summary.*how it stood.*paint the shed/);
-    await run("/goal resume", "complete", "d", call("update_goal", { status: "complete" }));
+    await run("/goal resume", "complete", "d", call("update_goal", { status: "complete", steps: [] }));
     await run("/goal mow the lawn", "blocked", blocked);
     await s.command("/goal clear");
     await s.close();

@@ -18,7 +18,7 @@ import type { Message, WakeRule } from "../../lib/work/activity/inbox.ts";
 import { QuietJobs } from "../../lib/work/activity/quiet-jobs.ts";
 import { secretGuard } from "../../lib/work/secrets/guard.ts";
 import { sendMasked } from "../../lib/work/secrets/send.ts";
-import { concernsOf } from "./done/concerns.ts";
+import { concernLines } from "./done/concerns.ts";
 import { deliverReceipts } from "./done/deliver.ts";
 import { type HiddenMessage, hiddenNote, isKnownToModel, reminder, withRecall } from "./messages.ts";
 import { isRepeating, makesNoCalls } from "./no-progress.ts";
@@ -175,7 +175,7 @@ export class Driver {
         if (status && status !== "complete" && status !== "budgetLimited") this.resume();
       },
       clear: () => this.clear(),
-      concerns: () => (store.goal ? concernsOf(this.dock, store.goal).map(({ text }) => text) : []),
+      concerns: (from) => (store.goal ? concernLines(this.dock, store.goal, from) : []),
     };
   }
 

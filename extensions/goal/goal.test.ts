@@ -354,7 +354,7 @@ test("in print mode the exit status tells whether the goal was completed", async
 test("in a narrow terminal the steps show, and Esc pauses a goal that is waiting", async (t) => {
   const job = call("bash", { command: "sleep 60", yield_time_ms: 250 });
   const world = await makeWorld(t, { script: inTurn(call("update_goal", { steps: STEPS }), job, "resting") });
-  const pi = await terminalPi(world, { columns: 40 });
+  const pi = await terminalPi(world, { columns: 40, rows: 60 });
   pi.enter("/goal paint the shed in a colour that the neighbours like");
   await pi.sees(/resting.*Goal 1\/2: paint.*…\n.*\[x\] first thing.*goal active/s);
   pi.press("Escape");

@@ -102,10 +102,13 @@ export async function tryRepair(run: Run, stage: StageName, limit: number, instr
   const before = await snapshot(root);
   // The try is counted before it runs, because its changes are shipped even if it is interrupted.
   await run.save({ repairs: { ...repairs, [stage]: made + 1 } });
+  const from = run.dock.ctx.sessionManager.getBranch().length;
   await runModel(run, instruction).catch(async (error) => {
     if (before === (await snapshot(root))) await run.save({ repairs });
     throw error;
   });
+  const found = goalControlOf(run.dock)?.concerns(from) ?? [];
+  if (found.length > 0) await run.save({ concerns: [...new Set([...(run.journey.concerns ?? []), ...found])] });
   return true;
 }
 

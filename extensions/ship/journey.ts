@@ -85,7 +85,7 @@ export interface Journey extends Terms, Published {
   /** The default branch as git names it here, such as `origin/main`. */
   base?: string;
   goalId?: string;
-  /** The tests that the build removed or skipped, its changes to the check, and the steps that it left open. */
+  /** The tests that the model removed or skipped, its changes to the check, and the steps that it left open. */
   concerns?: string[];
   /** The pages that the model looked at. */
   routes?: string[];

@@ -45,6 +45,14 @@ test("a model that claims success with no change is sent back, and a resume buil
   assert.match(await pi.ship("resume"), /^Shipped/);
 });
 
+test("a test that a repair deletes is named in the summary", async (t) => {
+  const script = [call("update_goal", { status: "complete", steps: [] }), call("bash", { command: "rm old.test.js" })];
+  const files = { "package.json": '{ "type": "module" }', "old.test.js": 'test("old", () => {});\n' };
+  const finder = () => void pi.dock.service("ship").run.stop("Enough.");
+  const pi = await shipSession(t, { files, jobs: { build: () => script.shift() ?? "Done.", finder } });
+  assert.match(await pi.ship(`${KEY} --yes --check true`), /Look at these:\n- Deleted `old.test.js`/);
+});
+
 test("what the build skipped or left open reaches the summary, and the title has no text of the card", async (t) => {
   const steps = [
     call("write", {
@@ -56,7 +64,7 @@ test("what the build skipped or left open reaches the summary, and the title has
   ];
   const finder = () => void pi.dock.service("ship").run.stop("Enough.");
   const pi = await shipSession(t, { jobs: { build: (step) => steps[step], finder } });
-  assert.match(await pi.ship(`${KEY} --yes`), /from the build:\n- Skipped tests in `new.test.js`.*\n- Open step: /);
+  assert.match(await pi.ship(`${KEY} --yes`), /Look at these:\n- Skipped tests in `new.test.js`.*\n- Open step: /);
   assert.equal(pi.results().filter(({ isError }) => isError).length, 1);
   assert.equal(pi.session.sessionName, `/ship ${KEY}`);
 });

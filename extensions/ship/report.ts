@@ -85,7 +85,7 @@ export function summary(journey: Journey, running = false): string {
   return [
     headline(journey, running),
     open.length > 0 && `Left open:\n${bullets(open)}`,
-    concerns.length > 0 && `Look at these, from the build:\n${bullets(concerns)}`,
+    concerns.length > 0 && `Look at these:\n${bullets(concerns)}`,
     awaits.length > 0 && `Only a person can give: ${awaits.join("; ")}.`,
     stageLines(journey)
       .map((line) => `- ${oneLine(line, MAX_STAGE_CHARS)}`)

@@ -24,6 +24,9 @@ export interface GoalControl {
   /** Starts the agent on the goal. Does nothing if the goal is complete or has spent its budget. */
   resume(): void;
   clear(): void;
-  /** The tests that the work on it removed or skipped, and its changes to what the check runs. Lines of Markdown. */
-  concerns(): string[];
+  /**
+   * The tests that the agent removed or skipped, and its changes to what the check runs, as lines of Markdown. It covers
+   * the branch from this many entries on, or from the goal's start.
+   */
+  concerns(from?: number): string[];
 }

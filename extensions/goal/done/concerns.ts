@@ -52,6 +52,12 @@ export function concernsOf(
   return secretGuard(dock).maskAll(concerns);
 }
 
+/** `from` is a place on the branch. Without it they cover the whole goal. */
+export function concernLines(dock: Dock, goal: Goal, from?: number): string[] {
+  const entries = from === undefined ? entriesOf(dock, goal) : dock.ctx.sessionManager.getBranch().slice(from);
+  return concernsOf(dock, goal, changesIn(dock, entries).own).map(({ text }) => text);
+}
+
 /** Anything that the check ran before the changes, or runs after them, counts. */
 function checkChanges(dock: Dock, check: string, changes: FileChange[]): Concern[] {
   if (changes.length === 0) return [];

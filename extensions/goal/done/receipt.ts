@@ -1,10 +1,10 @@
 // The text of a goal's receipt, in Markdown. Every line comes from the record, and none from the model's word.
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { compactNumber, count, duration, listSome } from "../../../lib/base/text.ts";
-import { type Goal, isCounting, isGoalEntry } from "../../../lib/domain/goal.ts";
+import { type Goal, isGoalEntry } from "../../../lib/domain/goal.ts";
 import type { Dock } from "../../../lib/session/dock.ts";
 import { activityOf } from "../../../lib/work/activity/activity.ts";
-import { dollars, usageOf } from "../../../lib/work/models/spend.ts";
+import { dollars } from "../../../lib/work/models/spend.ts";
 import { changesIn, type FileChange } from "./changes.ts";
 import { concernsOf, quoted } from "./concerns.ts";
 import { attemptIn, callsIn, entriesOf } from "./history.ts";
@@ -40,7 +40,7 @@ export function receiptOf(dock: Dock, goal: Goal): string {
       filesLine(dock, own, gaps, unsure.length > 0),
       listed("Changed while a background job ran, by it or by you", unsure),
       goal.check ? `Check: ${quoted(dock, goal.check)} ${result ?? "was not run"}` : "Check: none",
-      `Time: ${duration(goal.activeMs)} · Cost: ${dollars(costOf(entries))} · Tokens: ${compactNumber(goal.tokens)}`,
+      `Time: ${duration(goal.activeMs)} · Cost: ${dollars(goal.cost ?? 0)} · Tokens: ${compactNumber(goal.tokens)}`,
     ]),
     section("Look at these:", [
       ...concerns.slice(0, MAX_CONCERNS),
@@ -81,15 +81,6 @@ function filesLine(dock: Dock, changes: FileChange[], gaps: string[], hasUnsure:
 function isPartial(entries: SessionEntry[]): boolean {
   const isCropped = entries.some((entry) => entry.type === "custom" && entry.customType === "drydock:crop");
   return isCropped || (entries.find(isGoalEntry)?.data?.value?.tokens ?? 0) > 0;
-}
-
-function costOf(entries: SessionEntry[]): number {
-  let [cost, counts] = [0, false];
-  for (const entry of entries) {
-    if (isGoalEntry(entry)) counts = Boolean(entry.data?.value && isCounting(entry.data.value));
-    else if (counts) cost += usageOf(entry)?.cost.total ?? 0;
-  }
-  return cost;
 }
 
 /** Which address shows a file is not known, so any page that the probe loaded counts for all earlier changes. */
