@@ -136,3 +136,19 @@ test("the end of the conversation stops a fix, keeps its work, and leaves the re
   assert.match(content, /was stopped: pi left the conversation.*slow: stopped · 1 file/s);
   assert.deepEqual([existsSync(`${pi.cwd}-swarm/slow/s`), pi.requests.length], [true, asked]);
 });
+
+test("a goal waits for a background run with no request, and the run's spend ends its budget", async (t) => {
+  const costly = Promise.withResolvers();
+  const start = call("workflow", { background: true, script: 'await agent("costly"); await agent("endless")' });
+  const script = (request) => {
+    if (isLane(request)) return request.first === "costly" ? costly.promise : SILENT;
+    return request.turn === 0 ? start : "waiting";
+  };
+  const pi = await open(t, flow(""), undefined, { features: ["workflow", "goal"], script });
+  void pi.command("/goal --budget 100k Do it");
+  await until(() => pi.requests.length === 3 && pi.session.isIdle);
+  costly.resolve({ text: "spent", usage: { input: 150_000, output: 1 } });
+  assert.match(await until(() => results(pi)[0]?.content), /was stopped: the goal's budget is spent.*1 done/s);
+  await until(() => pi.session.isIdle && !activityOf(pi.dock).pending);
+  assert.deepEqual([results(pi).length, pi.requests.filter((it) => !isLane(it)).length <= 3], [1, true]);
+});
