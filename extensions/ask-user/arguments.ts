@@ -1,17 +1,19 @@
 import type { Static } from "typebox";
 import type { parameters } from "./schema.ts";
 
-/** Folds the older one-question call, lists sent as JSON text and bare labels. Validation names what is still wrong. */
+/** Folds the older one-question call, lists sent as JSON text and bare labels. What is still wrong is kept, to be named. */
 export function prepareArguments(args: unknown): Static<typeof parameters> {
   const call = Object(args);
-  const given = call.questions ?? (call.question === undefined ? undefined : call);
+  const isOne = call.questions == null && call.question !== undefined;
+  const given = isOne ? call : call.questions;
   const questions = listOf(given).map((one) => {
-    const { question, options, allow_multiple, multiSelect } = Object(one);
+    const { question, options, allow_multiple, multiSelect, ...unknown } =
+      typeof one === "object" ? Object(one) : Object();
     const many = allow_multiple ?? multiSelect;
     const labelled = listOf(options).map((it) => (typeof it === "string" ? { label: it } : it));
-    return { question, options: labelled, ...(many == null ? {} : { allow_multiple: many }) };
+    return { ...unknown, question, options: labelled, ...(many == null ? {} : { allow_multiple: many }) };
   });
-  return { questions } as Static<typeof parameters>;
+  return { ...(isOne || typeof args !== "object" ? {} : call), questions } as Static<typeof parameters>;
 }
 
 function listOf(value: unknown): unknown[] {

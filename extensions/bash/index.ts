@@ -4,11 +4,12 @@ import declaration from "./declaration.json" with { type: "json" };
 import type { DECLARATION, Details } from "./schema.ts";
 
 const load = loader<{
+  "job-tool": typeof import("./job-tool.ts");
   "lost-jobs": typeof import("./lost-jobs.ts");
   render: typeof import("./render.ts");
   tool: typeof import("./tool.ts");
 }>(import.meta.url);
-const { TOOL, JOB_MESSAGE } = declaration as unknown as typeof DECLARATION;
+const { TOOL, JOB_TOOL, JOB_MESSAGE } = declaration as unknown as typeof DECLARATION;
 const about = { name: "bash", posixOnly: true, summary: "bash: long commands go on in the background" };
 
 export default feature(about, async ({ pi, dock, drawn, addTool }) => {
@@ -22,12 +23,18 @@ export default feature(about, async ({ pi, dock, drawn, addTool }) => {
     },
     effects: async (request, cwd) => ({ runs: (await load("tool")).shellCallOf(request, cwd) }),
   });
+  addTool({
+    ...JOB_TOOL,
+    drawing: { words: (it) => [it.action, it.id], tags: ["output", "jobs"] },
+    execute: async (_id, request) => (await load("job-tool")).runJobAction(dock, request),
+    effects: ({ action }) => ({ showsOutput: action !== "list" }),
+  });
   if (view) pi.registerMessageRenderer(JOB_MESSAGE, view.renderJobResult);
   const unlisten = pi.on("before_agent_start", async (_event, ctx) => {
     unlisten();
     const branch = ctx.sessionManager.getBranch();
     if (!branch.some((entry) => entry.type === "message" && startedJob(entry.message))) return undefined;
-    return { message: (await load("lost-jobs")).lostJobs(branch) };
+    return { message: (await load("lost-jobs")).lostJobs(dock, branch) };
   });
 });
 

@@ -12,3 +12,8 @@ export const PARAMETER = {
   title: "Short name for the job",
   wait: "The wait: default 10000, 250 to 30000",
 };
+
+export const JOB_DESCRIPTION =
+  "List, read or stop the background jobs that your bash calls became. A job's result comes by itself, so never poll.";
+export const JOB_PARAMETER = { id: "Optional if one job runs", lines: "output: the latest lines (default 100)" };
+export const JOB_HINT = "The job tool reads its output so far, or stops it.";

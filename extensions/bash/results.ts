@@ -5,6 +5,7 @@ import { asData, duration, stripControls } from "../../lib/base/text.ts";
 import type { Result } from "../../lib/work/activity/item.ts";
 import type { Job, JobExit } from "./job.ts";
 import { FOR_MODEL, FOR_SCRIPT, type Size } from "./output.ts";
+import { JOB_HINT } from "./prompt.ts";
 import { type Details, JOB_MESSAGE, type JobDetails } from "./schema.ts";
 
 /** How much output is shown when a command goes to the background. It is small, since the final result repeats it. */
@@ -55,9 +56,9 @@ export function finishedResult(job: Job, ending: JobExit, note?: string): AgentT
   };
 }
 
-export function backgroundedResult(job: Job, note?: string): AgentToolResult<Details> {
+export function backgroundedResult(job: Job, hasJobTool: boolean, note?: string): AgentToolResult<Details> {
   const { text } = outputExcerpt(job, SO_FAR);
-  const lead = `Still running, as background job ${job.id}. Its result will be sent to you when it ends. Do not poll, sleep or run it again: go on with other work, or end your turn.`;
+  const lead = `Still running, as background job ${job.id}. Its result will be sent to you when it ends. Do not poll, sleep or run it again: go on with other work, or end your turn.${hasJobTool ? ` ${JOB_HINT}` : ""}`;
   return {
     content: [{ type: "text", text: paragraphs(lead, text && `Output so far:\n${text}`, note) }],
     details: { jobId: job.id, title: job.title },

@@ -1,5 +1,5 @@
 import { type Static, Type } from "typebox";
-import { DESCRIPTION, GUIDELINE, PARAMETER, SNIPPET } from "./prompt.ts";
+import { DESCRIPTION, GUIDELINE, JOB_DESCRIPTION, JOB_PARAMETER, PARAMETER, SNIPPET } from "./prompt.ts";
 
 export const JOB_MESSAGE = "drydock-job";
 
@@ -28,6 +28,8 @@ export interface Details {
   jobId?: string;
   title?: string;
   fullOutputPath?: string;
+  /** Set by the job tool, when it has given the result of the job that it stopped. */
+  stoppedJobId?: string;
 }
 
 export interface JobDetails {
@@ -48,5 +50,21 @@ const TOOL = {
   annotations: { readOnlyHint: false, destructiveHint: true, openWorldHint: true },
 } as const;
 
+const jobParameters = Type.Object({
+  action: Type.Unsafe<"list" | "output" | "stop">({ type: "string", enum: ["list", "output", "stop"] }),
+  id: Type.Optional(Type.String({ description: JOB_PARAMETER.id })),
+  lines: Type.Optional(Type.Integer({ minimum: 1, maximum: 2000, description: JOB_PARAMETER.lines })),
+});
+
+export type JobRequest = Static<typeof jobParameters>;
+
+const JOB_TOOL = {
+  name: "job",
+  description: JOB_DESCRIPTION,
+  parameters: jobParameters,
+  defaultActive: false,
+  annotations: { readOnlyHint: false, destructiveHint: false, openWorldHint: false },
+} as const;
+
 /** index.ts reads this from declaration.json, which `npm run docs` writes. */
-export const DECLARATION = { TOOL, JOB_MESSAGE };
+export const DECLARATION = { TOOL, JOB_TOOL, JOB_MESSAGE };

@@ -7,6 +7,7 @@ import type { Dock } from "../../lib/session/dock.ts";
 import { activityOf } from "../../lib/work/activity/activity.ts";
 import type { ShellCall } from "../../lib/work/gate/call.ts";
 import { gateOf } from "../../lib/work/gate/gate.ts";
+import { backgroundJobs, declareJobTool } from "./background.ts";
 import { Job, type JobExit } from "./job.ts";
 import { expireLogs } from "./logs.ts";
 import { alreadyRunning, backgroundedResult, finishedResult, jobEnded, progressResult } from "./results.ts";
@@ -66,7 +67,9 @@ export async function runBash(dock: Dock, call: BashCall): Promise<AgentToolResu
   const ending = await waitInForeground(job, call);
   if (!ending) {
     sendToBackground(dock, job, call.request);
-    return backgroundedResult(job, note);
+    const hasJobTool = declareJobTool(dock);
+    await followErrors(dock, job);
+    return backgroundedResult(job, hasJobTool, note);
   }
   const result = finishedResult(job, ending, note);
   job.output.log.close();
@@ -109,10 +112,15 @@ async function waitInForeground(job: Job, call: BashCall): Promise<JobExit | und
   }
 }
 
+async function followErrors(dock: Dock, job: Job): Promise<void> {
+  (await lazy(() => import("./watch-job.ts"))).followIfWatching(dock, job);
+}
+
 function sendToBackground(dock: Dock, job: Job, request: Request): void {
   const { command, cwd, timeout } = job.spec;
   const activity = activityOf(dock);
   job.output.startLog();
+  backgroundJobs(dock).set(job.id, { title: job.title, job });
   const item = activity.add({
     kind: "job",
     source: "bash",
@@ -137,6 +145,7 @@ function sendToBackground(dock: Dock, job: Job, request: Request): void {
       const notes = await gateOf(dock).notesOn(request, outcome);
       result.text = [result.text, ...notes].join("\n");
       item.detail = ending.stopped ?? `exit code ${ending.code}`;
+      backgroundJobs(dock).set(job.id, { title: job.title, ending: item.detail });
       activity.finish(item, result);
     }),
   );

@@ -4,6 +4,7 @@ import type { DECLARATION } from "./schema.ts";
 
 const load = loader<{
   actions: typeof import("./actions.ts");
+  follow: typeof import("./follow.ts");
   items: typeof import("./items.ts");
   plan: typeof import("./plan.ts");
 }>(import.meta.url);
@@ -15,7 +16,7 @@ export default feature(
     summary: "dev: servers that outlive pi, and their logs",
     elsewhere: async (dock) => (await load("items")).serversStartedElsewhere(dock),
   },
-  ({ dock, addTool }) =>
+  ({ pi, dock, addTool, hasData }) => {
     addTool({
       ...TOOL,
       drawing: { words: (it) => [it.action, it.name, it.command, it.grep], tags: ["log", "servers"] },
@@ -24,5 +25,9 @@ export default feature(
         const text = await (await load("actions")).runDevAction(dock, request, ctx.cwd, signal);
         return { content: [{ type: "text", text }], details: undefined };
       },
-    }),
+    });
+    pi.on("tool_execution_start", async () => {
+      if (hasData("drydock", "dev-servers.json")) await (await load("follow")).followServers(dock);
+    });
+  },
 );

@@ -23,6 +23,7 @@ import { sandboxed, shellFor } from "../../lib/work/process/shell.ts";
 import type { Command } from "../../lib/work/sandbox/confine.ts";
 import { RELAYED, UNREACHABLE } from "../../lib/work/sandbox/prompt.ts";
 import { type SecretGuard, secretGuard } from "../../lib/work/secrets/guard.ts";
+import { followServer } from "./follow.ts";
 import { showUrl, track, untrack } from "./items.ts";
 import { type Plan, planStart } from "./plan.ts";
 import { PORT_TAKEN, STILL_STARTING } from "./prompt.ts";
@@ -56,6 +57,7 @@ export async function start(dock: Dock, request: Request, here: string, signal?:
   });
   if (earlier && fresh) untrack(dock, earlier);
   if (fresh) track(dock, server);
+  if (fresh) followServer(dock, server, 0);
   const address = await waitUntilListening(dock, server, signal);
   confined?.sweep();
   const cutOff = fresh && confined?.network === false ? [confined.command.relay ? RELAYED : UNREACHABLE] : [];

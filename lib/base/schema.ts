@@ -54,3 +54,33 @@ export function coerceToSchema(schema: JsonSchema, value: unknown): unknown {
   const numeric = schema.type === "integer" || schema.type === "number";
   return numeric && /^\s*-?\d+(\.\d+)?\s*$/.test(value) ? Number(value) : value;
 }
+
+/** Throws if `fields` has a name that is not among `names`. A null asks for nothing, so it may have any name. */
+export function refuseUnknownNames(fields: object, names: readonly string[], path = ""): void {
+  const unknown = Object.entries(fields).filter(([key, value]) => value != null && !names.includes(key));
+  if (unknown.length === 0) return;
+  const named = unknown.slice(0, 10).map(([key]) => {
+    const meant = nearestName(names, key);
+    return `${JSON.stringify(path + key.slice(0, 80))}${meant ? ` (did you mean "${meant}"?)` : ""}`;
+  });
+  const known = `${path ? path.slice(0, -1) : "The tool"} takes ${names.join(", ") || "none"}`;
+  throw new Error(`Unknown parameter ${named.join(", ")}. Nothing was done. ${known}.`);
+}
+
+/** `refuseUnknownNames` at every depth. An object with no listed properties is free-form. */
+export function refuseUnknownParameters({ items, properties }: JsonSchema, value: unknown, path = ""): void {
+  if (items && Array.isArray(value))
+    for (const [at, item] of value.entries()) refuseUnknownParameters(items, item, `${path.slice(0, -1)}[${at}].`);
+  if (!properties || !isRecord(value)) return;
+  refuseUnknownNames(value, Object.keys(properties), path);
+  for (const [key, child] of Object.entries(properties)) refuseUnknownParameters(child, value[key], `${path}${key}.`);
+}
+
+/** By the pairs of letters in common, which also finds `working_dir` for `workdir`. The start and the end count as letters. */
+function nearestName(names: readonly string[], typed: string): string | undefined {
+  const pairs = (name: string): string[] => [...`^${foldName(name)}$`.matchAll(/(?=(..))/g)].map((it) => `${it[1]}`);
+  const own = pairs(typed.slice(0, 80));
+  const likeness = (name: string): number =>
+    pairs(name).filter((pair) => own.includes(pair)).length / (pairs(name).length + own.length);
+  return names.filter((name) => likeness(name) >= 1 / 6).sort((a, b) => likeness(b) - likeness(a))[0];
+}

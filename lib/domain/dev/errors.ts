@@ -19,6 +19,8 @@ const HARMLESS =
   /\b(?:0|no|without) (?:errors?|failed)\b|\b(?:error|failed)\s*[:=]\s*(?:0|null|none|false|undefined)\b/gi;
 const LEVEL = /\b(?:level|severity)"?\s*[:=]\s*"?(?:error|fatal|critical|50|60)\b/i;
 const SERVER_ERROR = /\b(?:GET|POST|PUT|PATCH|DELETE|HEAD) \/\S*(?: HTTP\/[\d.]+)?"? 5\d\d\b/;
+/** How Jest and Vitest head a test that failed. */
+const FAILED_TEST = /^\s*(?:● (?!Console$)|FAIL {2}\S.* > )/;
 const FRAME = /^\s+at \S/;
 /** Indented lines, code frames, box drawing, and the brace that closes an error's properties. */
 const DETAIL = /^(?:\s+\S|>?\s*\d+\s*[|│]|[\u2500-\u257f]|[}\]]$|Require stack:|- \/|goroutine \d)/;
@@ -31,7 +33,7 @@ const VARYING = /\b\d+(?:\.\d+)? ?ms\b|\b0x[\da-f]+|[\da-f]{8}(?:-[\da-f]{4}){3}
 function isHeading(text: string): boolean {
   if (FRAME.test(text)) return false;
   const claim = text.replace(HARMLESS, "");
-  return [TRACEBACK, NAMED, WORDED, LEVEL, SERVER_ERROR].some((pattern) => pattern.test(claim));
+  return [TRACEBACK, NAMED, WORDED, LEVEL, SERVER_ERROR, FAILED_TEST].some((pattern) => pattern.test(claim));
 }
 
 /** The index after the last line of the error that starts at `start`. */
@@ -67,17 +69,22 @@ function hasPreamble(texts: string[], at: number): boolean {
 }
 
 /** Two errors are one if they differ only in times, request ids and the frames below the first of the project's own. */
-function keyOf(lines: string[]): string {
+export function keyOf(lines: string[]): string {
   const frame = lines.find(
     (line) => FRAME.test(line) && !/node_modules|node:|\((?:index \d+|<anonymous>)\)/.test(line),
   );
   return [...lines.filter((line) => !FRAME.test(line)), frame].join("\n").replace(TIME, "").replace(VARYING, "");
 }
 
-/** The distinct errors, the most recent last. */
-export function foldErrors(lines: Line[]): LoggedError[] {
-  const texts = lines.map(({ text }) => text);
-  const errors = new Map<string, LoggedError>();
+/** Where an error stands among the lines. `end` is the index after its last line. */
+export interface ErrorSpan {
+  start: number;
+  heading: number;
+  end: number;
+}
+
+export function findErrors(texts: string[]): ErrorSpan[] {
+  const spans: ErrorSpan[] = [];
   for (let at = 0; at < texts.length; ) {
     let heading = at;
     if (hasPreamble(texts, at)) heading = Math.min(at + (texts[at + 3] ? 3 : 4), texts.length - 1);
@@ -86,13 +93,23 @@ export function foldErrors(lines: Line[]): LoggedError[] {
       continue;
     }
     const end = endOf(texts, heading);
-    const block = texts.slice(at, end);
+    spans.push({ start: at, heading, end });
+    at = end;
+  }
+  return spans;
+}
+
+/** The distinct errors, the most recent last. */
+export function foldErrors(lines: Line[]): LoggedError[] {
+  const texts = lines.map(({ text }) => text);
+  const errors = new Map<string, LoggedError>();
+  for (const { start, heading, end } of findErrors(texts)) {
+    const block = texts.slice(start, end);
     const key = keyOf(block);
     const positions = errors.get(key)?.positions ?? [];
     positions.push((lines[heading] as Line).end);
     errors.delete(key);
     errors.set(key, { lines: block, positions });
-    at = end;
   }
   return [...errors.values()];
 }

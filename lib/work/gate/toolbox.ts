@@ -1,6 +1,6 @@
 import { type ExtensionAPI, parseArgs, type ToolDefinition } from "@earendil-works/pi-coding-agent";
 import type { Static, TSchema } from "typebox";
-import { coerceToSchema, type JsonSchema } from "../../base/schema.ts";
+import { coerceToSchema, type JsonSchema, refuseUnknownNames, refuseUnknownParameters } from "../../base/schema.ts";
 import type { Dock } from "../../session/dock.ts";
 import type { Effects } from "./call.ts";
 
@@ -15,7 +15,12 @@ export interface ToolTraits<Input> {
   unmasked?: true | "also in lanes";
 }
 
-export interface ToolSpec<P extends TSchema, D> extends Omit<ToolDefinition<P, D>, "label">, ToolTraits<Static<P>> {}
+export interface ToolSpec<P extends TSchema, D>
+  extends Omit<ToolDefinition<P, D>, "label" | "prepareArguments">,
+    ToolTraits<Static<P>> {
+  /** Folds aliases into the declared shape. Whatever it would drop, it must first show to `refuseUnknown`. */
+  prepareArguments?: (given: unknown, refuseUnknown: typeof refuseUnknownNames) => Static<P>;
+}
 
 type Execute = ToolDefinition["execute"];
 
@@ -47,11 +52,16 @@ export class Toolbox {
 
   /** Registration waits for `session_start`: two factories that register one name would stop pi. */
   add<P extends TSchema, D>(pi: ExtensionAPI, { effects, when, inLanes, unmasked, ...given }: ToolSpec<P, D>): void {
-    // A model that has only just found a tool makes more slips in its arguments.
-    const mend = given.exposure === "deferred" && {
-      prepareArguments: (it: unknown) => coerceToSchema(given.parameters as JsonSchema, it),
+    const schema = given.parameters as JsonSchema;
+    const prepareArguments = (sent: unknown): unknown => {
+      // A model that has only just found a tool makes more slips in its arguments.
+      const input =
+        given.prepareArguments?.(sent, refuseUnknownNames) ??
+        (given.exposure === "deferred" ? coerceToSchema(schema, sent) : sent);
+      refuseUnknownParameters(schema, input);
+      return input;
     };
-    const definition = { label: given.name, ...mend, ...given } as unknown as ToolDefinition;
+    const definition = { label: given.name, ...given, prepareArguments } as unknown as ToolDefinition;
     if (!unmasked) definition.execute = this.masking(definition.execute);
     const tool = this.#enrol(pi, definition, { effects, when, inLanes, unmasked } as ToolTraits<unknown>);
     pi.on("session_start", tool.register);

@@ -17,7 +17,7 @@ import { supervisedBash } from "../process/bash.ts";
 import { maskResults } from "./masking.ts";
 import { ANSWER_AS_TEXT, ANSWER_BY_NAMED_TOOL, ANSWER_BY_TOOL, firstMessage } from "./prompt.ts";
 import { withRateLimit, withSessionId, withSharedText } from "./requests.ts";
-import { ownLaneTool, READ_TOOLS, WRITE_TOOLS } from "./tools.ts";
+import { namingUnknownParameters, ownLaneTool, READ_TOOLS, WRITE_TOOLS } from "./tools.ts";
 import type { LaneHost, LaneSpec } from "./types.ts";
 
 /** A pi session in this process, with the user's settings and our gate and headers, and no other extension. */
@@ -79,7 +79,12 @@ export async function openSession(
     resourceLoader,
     sessionManager: SessionManager.inMemory(cwd),
     tools: [...names, ...answerTools.map(({ name }) => name)],
-    customTools: [...answerTools, bash, edit, ...ours, ...(spec.readTools ?? [])].filter((tool) => tool !== undefined),
+    customTools: [
+      ...answerTools,
+      edit,
+      ...ours,
+      ...[bash, ...(spec.readTools ?? [])].map(namingUnknownParameters),
+    ].filter((tool) => tool !== undefined),
   });
   // Each call is then judged on the files that the one before it left.
   if (writes) session.agent.toolExecution = "sequential";

@@ -1,0 +1,24 @@
+// The jobs that the model started in this conversation. The job tool knows no others.
+import type { Dock } from "../../lib/session/dock.ts";
+import { toolsOf } from "../../lib/work/gate/toolbox.ts";
+import type { Job } from "./job.ts";
+
+export interface BackgroundJob {
+  title: string;
+  /** While it runs. */
+  job?: Job;
+  ending?: string;
+}
+
+/** By id, those since the conversation was opened. */
+export function backgroundJobs(dock: Dock): Map<string, BackgroundJob> {
+  return dock.service("background-jobs", () => new Map());
+}
+
+/** Gives whether the model has the tool now. The user may have left it out. */
+export function declareJobTool(dock: Dock): boolean {
+  const tools = toolsOf(dock);
+  if (!tools.own("job")) return false;
+  tools.declare("job");
+  return true;
+}

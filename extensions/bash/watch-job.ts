@@ -1,0 +1,28 @@
+// A job that watches or serves never gives a result, so its errors are told as they come. Any other's are in its result.
+import { followLog } from "../../lib/domain/dev/new-errors.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import type { Job } from "./job.ts";
+
+const COMMAND =
+  /watch(?!(?:All)?=false)|\b(?:dev(?!\/)|serve|server|runserver|nodemon|uvicorn|bacon)\b|\btsc\b.* -w\b/i;
+const OUTPUT =
+  /\bwatch(?:ing|\smode|\susage)|waiting for (?:file )?changes|\blistening\b|\b(?:local:|(?:running|serving|ready) (?:on|at))\s+http|^\s*DEV\s+v\d/im;
+
+export function followIfWatching(dock: Dock, job: Job): void {
+  const { log } = job.output;
+  let isWatching = COMMAND.test(job.spec.command);
+  let hasEnded = false;
+  const end = (): void => {
+    hasEnded = true;
+  };
+  job.ended.then(end, end);
+  followLog(dock, {
+    name: `${job.id} (${job.title})`,
+    path: log.path,
+    folder: job.spec.cwd,
+    from: 0,
+    dropped: () => log.dropped,
+    state: () => (hasEnded ? "gone" : "running"),
+    counts: (text) => (isWatching ||= OUTPUT.test(text)),
+  });
+}

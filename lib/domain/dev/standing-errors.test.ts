@@ -1,0 +1,81 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { PACKAGE } from "../../../test/support/world.ts";
+import { stripControls } from "../../base/text.ts";
+import { StandingErrors } from "./standing-errors.ts";
+
+/** The places of what is news after each piece of a log. */
+function news(...pieces) {
+  const errors = new StandingErrors();
+  return pieces.map((piece) => {
+    errors.read(piece.split("\n"));
+    const places = [...errors.untold.values()].map(({ file, line }) => `${file}:${line}`);
+    errors.untold.clear();
+    return places.join(" ");
+  });
+}
+
+const TSC = "1:02:03 PM - File change detected. Starting incremental compilation...\n\n";
+const tsc = (...lines) =>
+  `${TSC}${lines.map((line) => `src/a.ts(${line},7): error TS2322: Type 'string' is not assignable.\n`).join("")}\n1:02:04 PM - Found ${lines.length} errors. Watching for file changes.\n`;
+
+/** For each watcher: a round that fails, the place, and a round that passes. */
+const WATCHERS = {
+  tsc: [tsc(3), "src/a.ts:3", tsc()],
+  vite: [
+    "1:02:03 PM [vite] Internal server error: /app/src/a.jsx: Unexpected token (4:2)\n  Plugin: vite:react-babel\n  File: /app/src/a.jsx:4:2\n      at parse (/app/node_modules/b/index.js:1:1)\n",
+    "/app/src/a.jsx:4",
+    "1:02:09 PM [vite] (client) hmr update /src/a.jsx\n",
+  ],
+  webpack: [
+    "ERROR in ./src/a.js 3:4\nModule parse failed: Unexpected token (3:4)\n| const\n\nwebpack 5.99.0 compiled with 1 error in 20 ms\n",
+    "./src/a.js:3",
+    "webpack 5.99.0 compiled successfully in 9 ms\n",
+  ],
+  next: [" ⨯ ./app/page.tsx:6:1\nExpected '}', got '<eof>'\n", "./app/page.tsx:6", " ✓ Compiled in 80ms\n"],
+  vitest: [
+    " RERUN  src/a.ts x1\n\n ❯ src/a.test.ts (1 test | 1 failed) 5ms\n\n⎯⎯⎯ Failed Tests 1 ⎯⎯⎯\n\n FAIL  src/a.test.ts > adds\nAssertionError: expected 1 to be 2\n ❯ src/a.test.ts:4:13\n\n Test Files  1 failed (1)\n      Tests  1 failed (1)\n",
+    "src/a.test.ts:4",
+    " RERUN  src/a.ts x2\n\n      Tests  1 passed (1)\n",
+  ],
+  jest: [
+    "FAIL src/a.test.js\n  ● adds\n\n    expect(received).toBe(expected)\n\n      at Object.toBe (src/a.test.js:4:13)\n\nTests:       1 failed, 1 total\nRan all test suites.\n",
+    "src/a.test.js:4",
+    "Tests:       1 passed, 1 total\nRan all test suites.\n",
+  ],
+  nodemon: [
+    "[nodemon] restarting due to changes...\nfile:///app/a.js:2\nconst = 1\n      ^\n\nSyntaxError: Unexpected token '='\n    at wrapSafe (node:internal/modules/cjs/loader:1:1)\n\n[nodemon] app crashed - waiting for file changes before starting...\n",
+    "/app/a.js:2",
+    "[nodemon] restarting due to changes...\nlistening\n",
+  ],
+  cargo: [
+    "[Running 'cargo check']\nerror[E0308]: mismatched types\n --> src/main.rs:2:18\n  |\n2 |     let a: u8 = \"\";\n\nFor more information about this error, try `rustc --explain E0308`.\nerror: could not compile `a` due to 1 previous error\n",
+    "src/main.rs:2",
+    "[Running 'cargo check']\n    Finished `dev` profile\n",
+  ],
+  python: [
+    ' * Detected change in \'/app/a.py\', reloading\nTraceback (most recent call last):\n  File "/app/main.py", line 1, in <module>\n    import a\n  File "/app/a.py", line 7, in <module>\n    1 / 0\nZeroDivisionError: division by zero\n',
+    "/app/a.py:7",
+    " * Detected change in '/app/a.py', reloading\n * Debugger is active!\n",
+  ],
+};
+
+for (const [name, [broken, place, mended]] of Object.entries(WATCHERS)) {
+  test(`${name}: an error is news once, not when it is mended, and again when it is back`, () => {
+    assert.deepEqual(news(broken, broken, mended, broken), [place, "", "", place]);
+    assert.deepEqual(news(broken + mended), [""]);
+    assert.deepEqual(news(broken + broken), [place]);
+  });
+}
+
+test("an error that has only moved is no news, and its twin at a second place is", () => {
+  assert.deepEqual(news(tsc(3), tsc(5), TSC + tsc(5), tsc(5, 9)), ["src/a.ts:3", "", "", "src/a.ts:9"]);
+});
+
+test("captured logs give the project's own places", () => {
+  const captured = (name) => stripControls(readFileSync(join(PACKAGE, "test/cases/dev-logs", `${name}.txt`), "utf8"));
+  for (const name of ["vite", "node", "python"])
+    assert.doesNotMatch(news(captured(name))[0], /^$|undefined|node_modules/);
+});
