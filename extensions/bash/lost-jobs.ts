@@ -3,8 +3,8 @@ import type { Dock } from "../../lib/session/dock.ts";
 import { backgroundJobs, declareJobTool } from "./background.ts";
 import { type Details, JOB_MESSAGE, type JobDetails } from "./schema.ts";
 
-/** The tools whose calls can leave work in the background. */
-const STARTERS = ["bash", "workflow", "swarm"];
+/** The tools whose calls can leave work in the background, and the one that stops it. */
+const STARTERS = ["bash", "workflow", "swarm", "job"];
 
 /** Tells a reopened conversation of the jobs that ended with its last pi, or the model would wait for them. */
 export function lostJobs(dock: Dock, branch: SessionEntry[]): BeforeAgentStartEventResult["message"] {

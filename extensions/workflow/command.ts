@@ -31,7 +31,7 @@ async function runAndShow(dock: Dock, request: Request): Promise<void> {
 
 function runSaved(dock: Dock, name: string, typed: string): Promise<void> {
   noteMasked(dock, `/${name} ${typed}`.trim());
-  return runLongCommand(dock, runAndShow(dock, { name, args: typed.trim() }));
+  return runLongCommand(dock, runAndShow(dock, { name, args: typed.trim() }), `The workflow ${name}`);
 }
 
 /** A run without its subject would fail, and then be the last run that `/workflows resume` and `save` take. */
@@ -48,7 +48,7 @@ export function codeReview(dock: Dock, typed: string, ctx: Context): Promise<voi
     await activityOf(dock).deliver({ type: "drydock-swarm", text, details });
     if (isError && !ctx.hasUI) process.exitCode = 1;
   });
-  return runLongCommand(dock, review);
+  return runLongCommand(dock, review, "The review");
 }
 
 export async function workflows(dock: Dock, commands: Commands, typed: string, ctx: Context): Promise<void> {
@@ -58,7 +58,7 @@ export async function workflows(dock: Dock, commands: Commands, typed: string, c
   if (action === "" || action === "list") return say(ctx, overview(dock, commands));
   if (action === "run" && first) return runSaved(dock, first, rest);
   if (action === "resume" && !rest) {
-    return runLongCommand(dock, runAndShow(dock, { resume_from_run_id: first || "last" }));
+    return runLongCommand(dock, runAndShow(dock, { resume_from_run_id: first || "last" }), "The workflow");
   }
   if (action !== "save" || !first)
     throw new Error(`/workflows does not know "${oneLine(typed, 60)}". Use it by itself, or:\n${USAGE}`);

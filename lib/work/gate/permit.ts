@@ -64,8 +64,8 @@ export async function permitTool<Input extends object>(
   given: Input,
   options: CallOptions = {},
 ): Promise<Permit<Input>> {
-  const { definition, effects } = toolNamed(dock, name, options);
-  const prepared = definition.prepareArguments?.(given) ?? given;
+  const { definition, effects, mend = definition.prepareArguments } = toolNamed(dock, name, options);
+  const prepared = mend?.(given) ?? given;
   const input = validateToolArguments(definition, { name, arguments: prepared } as ToolCall);
   return permit(dock, { tool: name, input, effects: await effects(input, options.cwd ?? dock.ctx.cwd) }, options);
 }

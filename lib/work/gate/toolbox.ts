@@ -26,6 +26,8 @@ type Execute = ToolDefinition["execute"];
 
 export interface OwnTool extends ToolTraits<Record<string, unknown>> {
   definition: ToolDefinition;
+  /** Prepares the input of our own code, whose contracts have fields that no model is offered. */
+  mend?: (input: unknown) => unknown;
   register(): void;
 }
 
@@ -53,17 +55,19 @@ export class Toolbox {
   /** Registration waits for `session_start`: two factories that register one name would stop pi. */
   add<P extends TSchema, D>(pi: ExtensionAPI, { effects, when, inLanes, unmasked, ...given }: ToolSpec<P, D>): void {
     const schema = given.parameters as JsonSchema;
+    // A model that has only just found a tool makes more slips in its arguments.
+    const mend = (sent: unknown): unknown =>
+      given.prepareArguments?.(sent, refuseUnknownNames) ??
+      (given.exposure === "deferred" ? coerceToSchema(schema, sent) : sent);
     const prepareArguments = (sent: unknown): unknown => {
-      // A model that has only just found a tool makes more slips in its arguments.
-      const input =
-        given.prepareArguments?.(sent, refuseUnknownNames) ??
-        (given.exposure === "deferred" ? coerceToSchema(schema, sent) : sent);
+      const input = mend(sent);
       refuseUnknownParameters(schema, input);
       return input;
     };
     const definition = { label: given.name, ...given, prepareArguments } as unknown as ToolDefinition;
     if (!unmasked) definition.execute = this.masking(definition.execute);
     const tool = this.#enrol(pi, definition, { effects, when, inLanes, unmasked } as ToolTraits<unknown>);
+    tool.mend = mend;
     pi.on("session_start", tool.register);
     // `/resume`, `/fork` and `/reload` draw the conversation before that.
     pi.registerToolRenderer((name, next) => {
