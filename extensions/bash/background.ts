@@ -1,5 +1,6 @@
 // The jobs that the model started in this conversation. The job tool knows no others.
 import type { Dock } from "../../lib/session/dock.ts";
+import type { Item } from "../../lib/work/activity/item.ts";
 import { toolsOf } from "../../lib/work/gate/toolbox.ts";
 import type { Job } from "./job.ts";
 
@@ -7,6 +8,8 @@ export interface BackgroundJob {
   title: string;
   /** While it runs. */
   job?: Job;
+  /** In place of `job`, for a workflow or a set of fix lanes in the background. */
+  run?: Item;
   ending?: string;
 }
 

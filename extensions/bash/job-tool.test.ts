@@ -41,3 +41,12 @@ test("a reopened conversation has the tool, and reads the log of its ended job",
   await again.session.prompt("go on");
   assert.match(again.results().at(-1).text, /has ended.*kept/s);
 });
+
+test("the job tool also stops a workflow in the background", async (t) => {
+  const pi = await openSession(t, { features: ["bash", "workflow"], script: () => new Promise(() => {}) });
+  const started = await pi.tool("workflow", { script: 'return await agent("wait")', background: true });
+  assert.match(started.text, /The job tool/);
+  assert.match((await pi.tool("job", { action: "output" })).text, /run-\w+ has been running/);
+  assert.match((await pi.tool("job", { action: "stop" })).text, /was stopped: you asked/);
+  assert.equal(pi.dock.find("activity").pending, false);
+});

@@ -5,6 +5,7 @@ import { asData, count, duration, listSome, oneLine } from "../../lib/base/text.
 import { readBytes } from "../../lib/domain/dev/log.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { activityOf } from "../../lib/work/activity/activity.ts";
+import type { Item } from "../../lib/work/activity/item.ts";
 import { secretGuard } from "../../lib/work/secrets/guard.ts";
 import { type BackgroundJob, backgroundJobs } from "./background.ts";
 import { logPath } from "./logs.ts";
@@ -20,11 +21,13 @@ export async function runJobAction(dock: Dock, request: JobRequest): Promise<Age
   if (request.action === "list" && !request.id) return answer(list([...jobs]));
   const [id, entry] = choose(jobs, request.id?.trim());
   if (request.action === "list") return answer(list([[id, entry]]));
-  if (request.action === "output") return answer(`${stateOf(id, entry)}\n${tail(dock, id, request.lines)}`);
-  if (!entry.job) return answer(`${stateOf(id, entry)} There is nothing to stop.`);
+  if (request.action === "output")
+    return answer(`${stateOf(id, entry)}\n${entry.run ? progress(dock, entry.run) : tail(dock, id, request.lines)}`);
+  if (!entry.job && !entry.run) return answer(`${stateOf(id, entry)} There is nothing to stop.`);
   // The result is taken here, so that it does not also wake the model.
   const ended = activityOf(dock).ended(id, { take: true });
-  entry.job.stop("was stopped by you");
+  entry.job?.stop("was stopped by you");
+  entry.run?.stop("you asked for it");
   return answer((await ended)?.text ?? `${id} was stopped.`, { stoppedJobId: id });
 }
 
@@ -39,11 +42,16 @@ function ownJobs(dock: Dock): Map<string, BackgroundJob> {
     const { jobId = "", title = "" } = (entry.message.details ?? {}) as Details;
     return /^job-\w+$/.test(jobId) ? [[jobId, { title }]] : [];
   });
-  return new Map([...earlier, ...backgroundJobs(dock)]);
+  const runs = activityOf(dock)
+    .list()
+    .flatMap((run): [string, BackgroundJob][] =>
+      run.background && run.id ? [[run.id, { title: run.title, run }]] : [],
+    );
+  return new Map([...earlier, ...backgroundJobs(dock), ...runs]);
 }
 
 function choose(jobs: Map<string, BackgroundJob>, id: string | undefined): [string, BackgroundJob] {
-  const running = [...jobs].filter(([, { job }]) => job);
+  const running = [...jobs].filter(([, entry]) => startOf(entry));
   const likely = running.length > 0 ? running : [...jobs];
   const [found, ...others] = id ? [...jobs].filter(([it]) => it === id) : likely;
   if (found && others.length === 0) return found;
@@ -51,13 +59,34 @@ function choose(jobs: Map<string, BackgroundJob>, id: string | undefined): [stri
   throw new Error(id ? `${oneLine(id, 40)} is not a job of this conversation. ${own}` : own);
 }
 
-function stateOf(id: string, { job, ending = "before the conversation was reopened" }: BackgroundJob): string {
-  return job ? `${id} has been running for ${duration(Date.now() - job.startedAt)}.` : `${id} has ended (${ending}).`;
+/** None if it has ended. */
+function startOf({ job, run }: BackgroundJob): number | undefined {
+  return (job ?? run)?.startedAt;
+}
+
+function stateOf(id: string, entry: BackgroundJob): string {
+  const start = startOf(entry);
+  if (start) return `${id} has been running for ${duration(Date.now() - start)}.`;
+  return `${id} has ended (${entry.ending ?? "before the conversation was reopened"}).`;
+}
+
+function progress(dock: Dock, run: Item): string {
+  const { mask } = secretGuard(dock);
+  const items = activityOf(dock)
+    .list()
+    .filter((item) => item === run || item.parent === run);
+  return asData(
+    "output",
+    items
+      .slice(0, MAX_LISTED)
+      .map((it) => oneLine(mask(`${it.title}: ${it.detail}`)))
+      .join("\n"),
+  );
 }
 
 function list(jobs: [string, BackgroundJob][]): string {
   if (jobs.length === 0) return "You have no job.";
-  const runningLast = jobs.toSorted(([, a], [, b]) => Number(Boolean(a.job)) - Number(Boolean(b.job)));
+  const runningLast = jobs.toSorted(([, a], [, b]) => (startOf(a) ?? 0) - (startOf(b) ?? 0));
   const rows = runningLast.slice(-MAX_LISTED).map(([id, entry]) => `${stateOf(id, entry)} ${entry.title}`);
   return `${count(jobs.length, "job")}:\n${asData("jobs", rows.join("\n"))}`;
 }

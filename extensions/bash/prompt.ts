@@ -14,6 +14,6 @@ export const PARAMETER = {
 };
 
 export const JOB_DESCRIPTION =
-  "List, read or stop the background jobs that your bash calls became. A job's result comes by itself, so never poll.";
+  "List, read or stop your background jobs and runs. A job's result comes by itself, so never poll.";
 export const JOB_PARAMETER = { id: "Optional if one job runs", lines: "output: the latest lines (default 100)" };
 export const JOB_HINT = "The job tool reads its output so far, or stops it.";

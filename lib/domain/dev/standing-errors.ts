@@ -119,7 +119,9 @@ function errorsIn(all: string[]): StandingError[] {
 }
 
 function withPlace(lines: string[]): StandingError {
-  const places = lines.flatMap((line) => (line.length > 500 ? [] : [...line.replace(/file:\/\/|─\[/g, " ").matchAll(PLACE)]));
+  const places = lines.flatMap((line) =>
+    line.length > 500 ? [] : [...line.replace(/file:\/\/|─\[/g, " ").matchAll(PLACE)],
+  );
   const own = places.filter(([, file]) => !NOT_OWN.test(`${file}`));
   // Python prints the innermost frame last.
   const [, file, line] = (own[0]?.[0].includes('", line') ? own.at(-1) : own[0]) ?? [];

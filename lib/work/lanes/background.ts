@@ -6,6 +6,7 @@ import { activityOf } from "../activity/activity.ts";
 import type { Item } from "../activity/item.ts";
 import { gateOf } from "../gate/gate.ts";
 import type { Outcome } from "../gate/rule.ts";
+import { toolsOf } from "../gate/toolbox.ts";
 import { secretGuard } from "../secrets/guard.ts";
 import { backgroundEnded, backgroundStarted } from "./prompt.ts";
 
@@ -53,7 +54,10 @@ export async function inBackground<T>(dock: Dock, call: BackgroundCall<T>): Prom
       const jobId = `run-${randomBytes(3).toString("hex")}`;
       Object.assign(item, { id: jobId, background: true });
       void dock.hold(deliverResult(dock, item, call, work));
-      begun.resolve(call.meanwhile({ text: backgroundStarted(jobId, item.title), jobId, runId }));
+      const canStop = toolsOf(dock).own("job") !== undefined;
+      if (canStop) toolsOf(dock).declare("job");
+      const text = `${backgroundStarted(jobId, item.title)}${canStop ? " The job tool stops it." : ""}`;
+      begun.resolve(call.meanwhile({ text, jobId, runId }));
     },
   });
   try {
