@@ -43,10 +43,17 @@ test("a reopened conversation has the tool, and reads the log of its ended job",
 });
 
 test("the job tool also stops a workflow in the background", async (t) => {
-  const pi = await openSession(t, { features: ["bash", "workflow"], script: () => new Promise(() => {}) });
-  const started = await pi.tool("workflow", { script: 'return await agent("wait")', background: true });
-  assert.match(started.text, /The job tool/);
-  assert.match((await pi.tool("job", { action: "output" })).text, /run-\w+ has been running/);
-  assert.match((await pi.tool("job", { action: "stop" })).text, /was stopped: you asked/);
+  const replies = [
+    call("workflow", { script: 'return await agent("wait")', background: true }),
+    call("job", { action: "output" }),
+    call("job", { action: "stop" }),
+  ];
+  const script = ({ tools }) => (tools.includes("workflow") ? (replies.shift() ?? "ok") : new Promise(() => {}));
+  const settings = { drydock: { tools: "eager" } };
+  const pi = await openSession(t, { features: ["bash", "workflow"], settings, script });
+  await pi.session.prompt("go");
+  assert.ok(!pi.requests[0].tools.includes("job"));
+  const texts = pi.results().map(({ text }) => text);
+  assert.match(texts.join("\n"), /The job tool.*run-\w+ has been running.*was stopped: you asked/s);
   assert.equal(pi.dock.find("activity").pending, false);
 });
