@@ -44,7 +44,7 @@ test("a goal that waits for a job keeps its prompt open, until it ends, is cance
   };
   const first = await begin("one");
   world.write({ one: "" });
-  assert.match((await first.turn).text, /Goal complete.*Finished\.$/s);
+  assert.match((await first.turn).text, /Goal complete.*Finished\.\s+Receipt/s);
 
   const second = await begin("two");
   await thread.cancel();
