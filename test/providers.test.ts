@@ -202,7 +202,7 @@ test("a goal whose reminders were cropped away is told to the model again", asyn
   await s.command("/goal paint the shed");
   await ends(s, "blocked");
   await s.session.prompt("hello");
-  const sessionManager = resumed(world, cut(branchOf(s), readCut("1", branchOf(s)).gap));
+  const sessionManager = resumed(world, cut(branchOf(s), readCut("2", branchOf(s)).gap));
   const cropped = await openSession(t, { world, features: ["goal"], sessionManager });
   for (const text of ["one", "two"]) await cropped.session.prompt(text);
   assert.equal(times(world.requests.at(-1).raw, "paint the shed"), 1);
