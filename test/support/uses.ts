@@ -197,8 +197,8 @@ export const USES = {
   },
   async crop(pi) {
     for (const line of ["Forget this", "Keep this"]) await pi.prompt(line);
-    const turns = (await pi.send({ type: "get_fork_messages" })).data.messages.length;
-    await pi.prompt(`/crop ${turns}`);
+    const { entryId } = (await pi.send({ type: "get_fork_messages" })).data.messages.at(-1);
+    await pi.prompt(`/crop ${entryId}`);
     await pi.prompt("What is left?");
     assert.equal(pi.world.requests.at(-1).first, "Keep this");
     assert.doesNotMatch(readFileSync((await pi.state()).sessionFile, "utf8"), /Forget this/);
