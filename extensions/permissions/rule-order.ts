@@ -38,7 +38,10 @@ export async function applyRules(dock: Dock, facts: Facts, context: RuleContext)
       return UNSAVED;
     return !detached || ruling.kind === "floor" ? ruling : { kind: "open", reason: "server", rule: "server" };
   }
-  return writes[0] ? judgeWrite(dock, facts, writes[0], context) : { kind: "open", reason: "other_tool", rule: "tool" };
+  const written = writes[0] ? await judgeWrite(dock, facts, writes[0], context) : undefined;
+  // A safe write does not vouch for what the same call does to a service.
+  if (written && (written.kind !== "safe" || facts.changes !== "service")) return written;
+  return { kind: "open", reason: "other_tool", rule: "tool" };
 }
 
 /** A link named `.env` is a secret, whatever its target is called. */

@@ -4,17 +4,23 @@ import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { lazy } from "../../lib/base/lazy.ts";
 import { asData, count, messageOf, oneLine } from "../../lib/base/text.ts";
 import type { BrowserOutput } from "../../lib/contracts/browser.ts";
+import { flowPath } from "../../lib/domain/flows.ts";
 import { fitImage } from "../../lib/domain/images/fit.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { saveCapture } from "./captures.ts";
 import { ENVS, projectAt } from "./config.ts";
 import { describeConfig } from "./describe.ts";
+import { spellOutFlow } from "./flow-file.ts";
+import { probeGuard } from "./mask.ts";
+import { viewportOf } from "./picture.ts";
 import type { Problem } from "./record.ts";
 import { countByKind, fitProblems, groupSimilar, inFull, shorten, total } from "./report.ts";
 import type { Request } from "./schema.ts";
-import { checkSteps, viewportOf } from "./steps.ts";
-import { bothTargets, targetOf } from "./target.ts";
+import { slipInSteps } from "./steps.ts";
+import { bothTargets } from "./target.ts";
+import { withUploads } from "./uploads.ts";
 import { type Visit, visit } from "./visit.ts";
+import { visitOne } from "./visit-one.ts";
 
 const TEXT_BYTES = 5600;
 const MAX_STRUCTURED = 100;
@@ -45,7 +51,7 @@ class ResultBuilder {
   async page(label: string, seen: Visit, ...more: (string | false)[]): Promise<void> {
     const { url, status, problems, notes, failures, png } = seen;
     const heading = `${label && `${label}: `}${oneLine(url, 400)} (status ${status ?? "unknown"}): ${countByKind(problems)}.`;
-    this.say(heading, ...failures, ...notes, ...more);
+    this.say(heading, ...failures, ...notes, ...more, seen.outline);
     this.#failed ||= failures.length > 0;
     const errors = groupSimilar(problems)
       .slice(0, MAX_STRUCTURED)
@@ -70,31 +76,33 @@ class ResultBuilder {
 
 export async function runProbeTool(
   dock: Dock,
-  request: Request,
+  given: Request,
   ctx: ExtensionContext,
   cancel?: AbortSignal,
 ): Promise<AgentToolResult<undefined>> {
   const answer = new ResultBuilder(dock, ctx);
   const project = await projectAt(ctx.cwd);
-  if (request.action === "config") {
+  if (given.action === "config") {
     answer.say(await describeConfig(dock, project, ctx.cwd));
     return answer.result();
   }
-  const size = viewportOf(request.viewport);
-  checkSteps(request.steps);
+  const unreadable = spellOutFlow(dock, given, ctx.cwd);
+  if (unreadable) throw unreadable;
+  checkRequest(given, ctx.cwd);
+  const request = { ...given, steps: withUploads(given.steps ?? [], ctx.cwd, () => probeGuard(dock, project)) };
   const signal = AbortSignal.any(cancel ? [cancel, dock.closing] : [dock.closing]);
   if (request.action === "parity") {
     const targets = await bothTargets(project, ctx.cwd, request.route);
     const visits: Visit[] = [];
     for (const target of targets) {
-      const seen = await visit(dock, target, request, size, signal).catch((error) => {
+      const seen = await visit(dock, target, request, { signal }).catch((error) => {
         throw new Error(`${target.env}: ${messageOf(error)}`, { cause: error });
       });
       visits.push(seen);
     }
     await parity(answer, visits as [Visit, Visit]);
   } else {
-    const seen = await visit(dock, await targetOf(project, ctx.cwd, request.route, request.env), request, size, signal);
+    const seen = await visitOne(dock, project, request, ctx, signal);
     const { text, whole } = fitProblems(groupSimilar(seen.problems), TEXT_BYTES);
     await answer.page(
       "",
@@ -104,6 +112,14 @@ export async function runProbeTool(
     );
   }
   return answer.result();
+}
+
+function checkRequest({ action, viewport, steps, keep, save }: Request, cwd: string): void {
+  viewportOf(viewport);
+  if (save) flowPath(cwd, save);
+  const inParity = action === "parity" && (keep || save) && "parity takes neither `keep` nor `save`. Use snap.";
+  const slip = slipInSteps(steps) ?? inParity;
+  if (slip) throw new Error(`${slip} Nothing was done.`);
 }
 
 async function parity(answer: ResultBuilder, [local, staging]: [Visit, Visit]): Promise<void> {

@@ -21,7 +21,10 @@ export default feature(
   ({ dock, addTool, addCommand }) => {
     addTool({
       ...TOOL,
-      drawing: { words: (it) => [it.action, it.env, it.route, it.viewport, stepCount(it.steps)], tags: ["page"] },
+      drawing: {
+        words: (it) => [it.action, it.env, it.flow ?? it.route, it.viewport, stepCount(it.steps)],
+        tags: ["page"],
+      },
       effects: async (request, cwd) => (await load("effects")).effectsOf(dock, request, cwd),
       execute: async (_id, request, signal, _onUpdate, ctx) =>
         (await load("actions")).runProbeTool(dock, request, ctx, signal),

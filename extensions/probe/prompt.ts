@@ -1,7 +1,7 @@
 export const WHEN = "see a web page in a browser (screenshot, console, failed requests), such as after a UI change";
 
 export const DESCRIPTION =
-  "Load a page in a real browser (Playwright), to check the UI visually or debug it. snap: a screenshot, console errors, exceptions and failed requests. errors: the same without the picture. parity: local beside staging, with their difference. config: the settings. Each call loads the page afresh; logins are kept.";
+  "Load a page in a real browser (Playwright), to check the UI visually or debug it. snap: a screenshot, console errors, exceptions and failed requests. errors: the same without the picture. parity: local beside staging, with their difference. config: the settings. Each call loads the page afresh, unless the last one kept its tab; logins are kept.";
 
 export const FIELDS = {
   route: "A path in env (default local, which is the running dev server unless configured), or a full http(s) URL",
@@ -9,8 +9,21 @@ export const FIELDS = {
   selector: "Capture only this element. CSS, or text=Save",
   waitFor: "Selector that must be visible before the capture, after any steps",
   steps: "Done in order before the capture",
-  stepSelector: "Optional for press",
-  value: "fill: the text, or a select's option. press: the key, such as Enter",
+  stepSelector: "Must match one element, except for expect. Optional for press and scroll",
+  value:
+    "fill: the text, or a select's option. press: the key, such as Enter. drag: the selector to drop on. scroll: top, bottom or pixels; none brings the selector into view. upload: a project file. expect: text that the visible element must hold",
+  outline: "Add the accessibility outline and the focus. With errors, it is cheaper than a picture",
+  keep: "Leave the tab open: the next call without route goes on in it",
+  save: "If the steps pass, save them in the project as a flow of this name. End them with an expect",
+  flow: "Replay the saved flow of this name",
+};
+
+export const TAB_KEPT = "The tab is kept: the next call without `route` goes on in it.";
+
+export const UNSAVABLE = {
+  failed: "a step failed or the page threw",
+  password: "a step types a password. The user can store the login with /probe setup, and the flow start after it",
+  settings: "the kept tab's viewport, colorScheme or dialogs changed on the way. Do the steps in one call",
 };
 
 export const SIGN_IN = "The user can sign in with /probe login, or store a login with /probe setup.";

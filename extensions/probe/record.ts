@@ -1,7 +1,8 @@
 // Collecting what goes wrong in a page.
 
-import type { ConsoleMessage, Page, Request, Response } from "playwright-core";
+import type { ConsoleMessage, Frame, Page, Request, Response } from "playwright-core";
 import { cutBetweenWords } from "../../lib/base/secrets/found.ts";
+import { describeValues, hasObjects, inDepth, previewOf } from "./console-values.ts";
 import { valueWithin } from "./value-within.ts";
 
 export type Kind = "exception" | "request" | "server" | "console";
@@ -18,9 +19,13 @@ export const EMPTY_ERROR = "net::ERR_HTTP_RESPONSE_CODE_FAILURE";
 
 const MAX_DISTINCT = 5000;
 const MAX_DIALOGS = 3;
+const MAX_NEW_TABS = 10;
+/** Each costs a question to the page. Later messages have the browser's preview. */
+const MAX_IN_DEPTH = 200;
 const MAX_CHARS = 64_000;
 const MAX_TOTAL_CHARS = 10_000_000;
 const BODY = { most: 50, bytes: 5_000_000, ms: 500 };
+const IN_DEPTH_MS = 3000;
 const NO_BODY = "[the browser kept no body]";
 const TEXTUAL = /^$|^text\/|json|xml|javascript|urlencoded/;
 
@@ -31,13 +36,25 @@ export const REPORT_THROWN_OBJECTS = `(() => {
   const debug = console.debug;
   const tell = (thrown) => {
     if (thrown?.constructor !== Object) return;
-    let text = "Object";
-    try { text = JSON.stringify(thrown); } catch {}
+    let text;
+    try { text = JSON.stringify(thrown); } catch { [text] = (${describeValues})(null, [thrown]); }
     debug("${THROWN}" + text);
   };
   addEventListener("error", (event) => tell(event.error));
   addEventListener("unhandledrejection", (event) => tell(event.reason));
 })()`;
+
+interface Kept {
+  problems: Map<string, Problem>;
+  bodies: Promise<void>[];
+  logged: Promise<void>[];
+  chars: number;
+  dropped: number;
+}
+
+function nothingKept(): Kept {
+  return { problems: new Map(), bodies: [], logged: [], chars: 0, dropped: 0 };
+}
 
 export class Recorder {
   /** The scripts that were loaded, for their source maps. */
@@ -46,41 +63,68 @@ export class Recorder {
   status: number | undefined;
   /** The first few alerts and questions, which no picture shows. */
   readonly dialogs = new Set<string>();
-  #kept = { problems: new Map<string, Problem>(), bodies: [] as Promise<void>[], chars: 0, dropped: 0 };
+  acceptsDialogs = false;
+  /** The tabs that the page has opened. */
+  readonly newTabs: Page[] = [];
+  #kept = nothingKept();
 
+  /** It listens to the page's context, which hears a new tab from its first request on. */
   constructor(page: Page) {
-    page.on("pageerror", ({ name, message, stack }) => {
+    const context = page.context();
+    const where = (tab?: Page | null): string =>
+      !tab || tab === page ? "" : `In the new tab ${tab.url().replace(/[?#].*/s, "")}: `;
+    const whereFrom = (request: Request): string => {
+      const frame = frameOf(request);
+      return frame && !(request.isNavigationRequest() && !frame.parentFrame() && frame.page() !== page)
+        ? where(frame.page())
+        : "In a new tab: ";
+    };
+    context.on("page", (tab) => {
+      if (this.newTabs.length < MAX_NEW_TABS) this.newTabs.push(tab);
+      else tab.close().catch(() => {});
+    });
+    context.on("weberror", (thrown) => {
+      const { name, message, stack } = thrown.error();
       if (message === "Object" && !stack) return;
       const heading = name ? `${name}: ${message}` : message;
-      this.add("exception", stack?.includes(message) ? stack : `${heading}\n${stack ?? ""}`.trimEnd());
+      const text = stack?.includes(message) ? stack : `${heading}\n${stack ?? ""}`.trimEnd();
+      this.add("exception", where(thrown.page()) + text);
     });
-    page.on("console", (message) => {
-      const text = formatted(message);
-      if (text.startsWith(THROWN)) this.add("exception", text.slice(THROWN.length));
-      // The request itself is reported, with its body.
-      if (!["error", "assert"].includes(message.type()) || text.startsWith("Failed to load resource:")) return;
-      const { url, lineNumber, columnNumber } = message.location();
-      const placed = !url || /\n\s+at /.test(text) || lineNumber + columnNumber === 0;
-      this.add("console", placed ? text : `${text}\n    at ${url}:${lineNumber + 1}:${columnNumber + 1}`);
-    });
-    page.on("response", (response) => {
+    context.on("console", (message) => this.#logged(message, where(message.page())));
+    context.on("response", (response) => {
       const request = response.request();
-      if (request.isNavigationRequest() && request.frame() === page.mainFrame()) this.status = response.status();
-      if (response.status() >= 400) this.#failed(response);
+      if (request.serviceWorker()) return;
+      if (request.isNavigationRequest() && frameOf(request) === page.mainFrame()) this.status = response.status();
+      if (response.status() >= 400) this.#failed(response, whereFrom(request));
       else if (["script", "document"].includes(request.resourceType())) this.scripts.set(response.url(), response);
     });
-    page.on("dialog", (dialog) => {
+    context.on("dialog", (dialog) => {
       const isLeaving = dialog.type() === "beforeunload";
       if (!isLeaving && this.dialogs.size < MAX_DIALOGS) this.dialogs.add(`${dialog.type()}: ${dialog.message()}`);
       // The page may have closed meanwhile.
-      (isLeaving ? dialog.accept() : dialog.dismiss()).catch(() => {});
+      (isLeaving || this.acceptsDialogs ? dialog.accept(dialog.defaultValue()) : dialog.dismiss()).catch(() => {});
     });
-    page.on("requestfailed", (request) => {
+    context.on("requestfailed", (request) => {
       const cause = request.failure()?.errorText;
       // The page cancelled it, or it had an error status.
-      if (cause !== "net::ERR_ABORTED" && cause !== EMPTY_ERROR)
-        this.add("request", `${nameOf(request)} failed: ${cause}`);
+      if (cause !== "net::ERR_ABORTED" && cause !== EMPTY_ERROR && !request.serviceWorker())
+        this.add("request", `${whereFrom(request)}${nameOf(request)} failed: ${cause}`);
     });
+  }
+
+  #logged(message: ConsoleMessage, where: string): void {
+    const preview = previewOf(message);
+    if (preview.startsWith(THROWN)) this.add("exception", where + preview.slice(THROWN.length));
+    // The request itself is reported, with its body.
+    if (!["error", "assert"].includes(message.type()) || preview.startsWith("Failed to load resource:")) return;
+    const { url, lineNumber, columnNumber } = message.location();
+    const add = (text = preview): void => {
+      const placed = !url || /\n\s+at /.test(text) || lineNumber + columnNumber === 0;
+      this.add("console", where + (placed ? text : `${text}\n    at ${url}:${lineNumber + 1}:${columnNumber + 1}`));
+    };
+    const { logged } = this.#kept;
+    if (logged.length >= MAX_IN_DEPTH || !hasObjects(message)) add();
+    else logged.push(valueWithin(IN_DEPTH_MS, inDepth(message)).then(add, () => add()));
   }
 
   /** Gives the problem if it is a new one. */
@@ -103,14 +147,15 @@ export class Recorder {
 
   /** What was recorded since the last time, and how many problems there was no room for. */
   async take(): Promise<{ problems: Problem[]; dropped: number }> {
+    await Promise.all(this.#kept.logged);
     const { problems, bodies, dropped } = this.#kept;
-    this.#kept = { problems: new Map(), bodies: [], chars: 0, dropped: 0 };
+    this.#kept = nothingKept();
     await valueWithin(BODY.ms, Promise.all(bodies));
     return { problems: [...problems.values()].map((it) => ({ ...it })), dropped };
   }
 
-  #failed(response: Response): void {
-    const problem = this.add("request", `${nameOf(response.request())} answered ${response.status()}`);
+  #failed(response: Response, where: string): void {
+    const problem = this.add("request", `${where}${nameOf(response.request())} answered ${response.status()}`);
     const { bodies } = this.#kept;
     if (!problem || bodies.length >= BODY.most) return;
     const heading = problem.text;
@@ -122,15 +167,13 @@ export class Recorder {
   }
 }
 
-/** As the console shows it. React writes all its warnings with placeholders. */
-function formatted(message: ConsoleMessage): string {
-  const [format = "", ...values] = message.args().map(String);
-  if (values.length === 0 || !format.includes("%")) return message.text();
-  const filled = format.replace(/%[sdifoOc]/g, (mark) => {
-    const value = values.shift() ?? mark;
-    return mark === "%c" ? "" : value;
-  });
-  return [filled, ...values].join(" ").trimEnd();
+/** The first request of a new tab has no frame yet. */
+export function frameOf(request: Request): Frame | undefined {
+  try {
+    return request.frame();
+  } catch {
+    return undefined;
+  }
 }
 
 function nameOf(request: Request): string {

@@ -1,12 +1,13 @@
-import { type Static, type TOptional, type TString, type TUnsafe, Type } from "typebox";
+import { type Static, type TBoolean, type TOptional, type TString, type TUnsafe, Type } from "typebox";
 import type { Fulfils } from "../../lib/contracts/by-name.ts";
 import { DESCRIPTION, FIELDS, WHEN } from "./prompt.ts";
 
 const oneOf = <T extends string>(...choices: T[]): TUnsafe<T> => Type.Unsafe<T>({ type: "string", enum: choices });
 const text = (description: string): TOptional<TString> => Type.Optional(Type.String({ maxLength: 8000, description }));
+const flag = (description: string): TOptional<TBoolean> => Type.Optional(Type.Boolean({ description }));
 
 const step = Type.Object({
-  action: oneOf("click", "fill", "press"),
+  action: oneOf("click", "fill", "press", "hover", "drag", "scroll", "upload", "expect"),
   selector: text(FIELDS.stepSelector),
   value: text(FIELDS.value),
 });
@@ -20,6 +21,12 @@ const parameters = Type.Object({
   selector: text(FIELDS.selector),
   waitFor: text(FIELDS.waitFor),
   steps: Type.Optional(Type.Array(step, { maxItems: 20, description: FIELDS.steps })),
+  dialogs: Type.Optional(oneOf("dismiss", "accept")),
+  colorScheme: Type.Optional(oneOf("light", "dark")),
+  outline: flag(FIELDS.outline),
+  keep: flag(FIELDS.keep),
+  save: text(FIELDS.save),
+  flow: text(FIELDS.flow),
 });
 
 const page = Type.Object({

@@ -31,7 +31,7 @@ export interface Session {
   tokens(page: Page): Promise<string[]>;
   /** Whether the file still holds what the context was opened with. */
   isCurrent(): Promise<boolean>;
-  save(): Promise<void>;
+  save(only?: "cookies"): Promise<void>;
 }
 
 /** Each project has a jar per origin, because a cookie on its own would go to every port of its host. */
@@ -65,8 +65,10 @@ export async function openSession(browser: Browser, target: Target, options: Bro
       const saved = await readStore(store);
       return isDeepStrictEqual([saved.cookies, saved.origins], [cookies, origins]);
     },
-    async save() {
-      const now = await context.storageState({ indexedDB: true });
+    async save(only) {
+      const now: State = only
+        ? { cookies: await context.cookies(), origins }
+        : await context.storageState({ indexedDB: true });
       now.origins = now.origins.map((it) =>
         JSON.stringify(it).length > MAX_ORIGIN_CHARS ? { origin: it.origin, localStorage: it.localStorage } : it,
       );

@@ -1,6 +1,8 @@
 // When a page is done: no request in flight, no change to the document, and no timer about to fire.
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Frame, Page, Request } from "playwright-core";
+import type { Page, Request } from "playwright-core";
+import { ownFrames } from "./frames.ts";
+import { frameOf } from "./record.ts";
 import { valueWithin } from "./value-within.ts";
 
 /** The manual promises a capture within five seconds, and this leaves one of them for the screenshot. */
@@ -39,30 +41,35 @@ const WATCHER = `(() => {
 /** Waits for the page to settle, and gives the addresses that had still not answered. */
 export type Settle = () => Promise<string[]>;
 
-/** The app may be in a frame, as in Storybook. Other sites' frames are widgets and adverts. */
-function ownFrames(page: Page): Frame[] {
-  const origin = URL.parse(page.url())?.origin;
-  return page.frames().filter((frame) => URL.parse(frame.url())?.origin === origin);
-}
-
 export async function watchActivity(page: Page): Promise<Settle> {
+  // The context also hears the tabs that the page opens.
+  const context = page.context();
   const open = new Set<Request>();
   let answeredAt = 0;
   const end = (request: Request): void => {
     if (open.delete(request)) answeredAt = performance.now();
   };
-  page.on("request", (request) => {
+  const forget = (tab: Page): void => {
+    for (const request of open) if ((frameOf(request)?.page() ?? tab) === tab) open.delete(request);
+  };
+  context.on("page", (tab) => {
+    answeredAt = performance.now();
+    tab.on("close", forget);
+  });
+  context.on("request", (request) => {
+    if (request.serviceWorker()) return;
     // The requests of a document that is left are not always reported as ended.
-    if (request.isNavigationRequest() && request.frame() === page.mainFrame()) open.clear();
+    const frame = request.isNavigationRequest() ? frameOf(request) : undefined;
+    if (frame && !frame.parentFrame()) forget(frame.page());
     if (!ENDLESS.has(request.resourceType())) open.add(request);
   });
-  page.on("response", (response) => {
+  context.on("response", (response) => {
     // A body that the page never reads never finishes.
     const isStream = response.headers()["content-type"]?.startsWith("text/event-stream");
     if (isStream || response.status() >= 400) end(response.request());
   });
-  page.on("requestfinished", end).on("requestfailed", end);
-  await page.addInitScript(WATCHER);
+  context.on("requestfinished", end).on("requestfailed", end);
+  await context.addInitScript(WATCHER);
   return async () => {
     const start = performance.now();
     const left = (): number => start + SETTLE_MS - performance.now();
@@ -73,7 +80,10 @@ export async function watchActivity(page: Page): Promise<Settle> {
       const watched = Math.max(start + WATCH_MS, answeredAt + DRAW_MS) - performance.now();
       const question = `window[Symbol.for("drydock.busy")]?.(${watched}) === true`;
       // It fails while a frame goes to another document.
-      const answers = ownFrames(page).map((frame) => frame.evaluate(question).catch(() => true));
+      const answers = context
+        .pages()
+        .flatMap(ownFrames)
+        .map((frame) => frame.evaluate(question).catch(() => true));
       const asked = Promise.all(answers).then((all) => all.includes(true));
       if ((await valueWithin(left(), asked)) === false && isQuiet()) break;
     }

@@ -1,10 +1,11 @@
 // A new tab for each visit. Opening one takes as long as loading a page, so the next is opened in advance.
 import type { Browser, Page } from "playwright-core";
 import type { Dock } from "../../lib/session/dock.ts";
+import type { Size } from "./picture.ts";
 import { REPORT_THROWN_OBJECTS, Recorder } from "./record.ts";
 import { openSession, type Session } from "./sessions.ts";
 import { type Settle, watchActivity } from "./settle.ts";
-import { type Size, STEP_MS } from "./steps.ts";
+import { STEP_MS } from "./step-actions.ts";
 import type { Target } from "./target.ts";
 import { valueWithin } from "./value-within.ts";
 
@@ -33,13 +34,13 @@ class Tabs {
     this.#spare = undefined;
     const tab = spare?.kind === kindOf(target, size) ? await spare.tab : undefined;
     if (tab && (await isUsable(tab))) return tab;
-    void spare?.tab.then(close);
+    void spare?.tab.then(closeTab);
     return this.#open(target, size);
   }
 
   /** Closes the tab, and opens a spare one with the same settings for the next visit. */
   giveBack(tab: BlankTab, target: Target, size: Size): void {
-    void close(tab);
+    void closeTab(tab);
     // If it cannot be opened, the next visit tries for itself and reports why.
     this.#spare ??= { kind: kindOf(target, size), tab: this.#open(target, size).catch(() => undefined) };
   }
@@ -49,10 +50,10 @@ class Tabs {
     try {
       const page = await session.context.newPage();
       page.setDefaultTimeout(STEP_MS);
-      await page.addInitScript(REPORT_THROWN_OBJECTS);
+      await session.context.addInitScript(REPORT_THROWN_OBJECTS);
       return { ...session, page, recorder: new Recorder(page), settle: await watchActivity(page) };
     } catch (error) {
-      await close(session);
+      await closeTab(session);
       throw error;
     }
   }
@@ -64,7 +65,7 @@ async function isUsable({ page, isCurrent }: BlankTab): Promise<boolean> {
   return (await valueWithin(CLOSE_MS, checks).catch(() => false)) === true;
 }
 
-async function close(session?: Session): Promise<void> {
+export async function closeTab(session?: Session): Promise<void> {
   if (session) await valueWithin(CLOSE_MS, session.context.close()).catch(() => {});
 }
 

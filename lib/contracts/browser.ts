@@ -8,7 +8,19 @@ export type BrowserInput = {
   fullPage?: boolean;
   selector?: string;
   waitFor?: string;
-  steps?: { action: "click" | "fill" | "press"; selector?: string; value?: string }[];
+  steps?: {
+    action: "click" | "fill" | "press" | "hover" | "drag" | "scroll" | "upload" | "expect";
+    selector?: string;
+    value?: string;
+  }[];
+  dialogs?: "dismiss" | "accept";
+  colorScheme?: "light" | "dark";
+  outline?: boolean;
+  /** Leaves the tab open. The next call goes on in it, unless it has a `route` (even an empty one) or a `flow`. */
+  keep?: boolean;
+  save?: string;
+  /** The name of a saved flow to replay. The result is an error if a step fails or the page throws. */
+  flow?: string;
 };
 
 export type PageError = {

@@ -1,0 +1,13 @@
+import type { Frame, Page } from "playwright-core";
+
+/** The app may be in a frame, as in Storybook. Other sites' frames are widgets and adverts. */
+export function ownFrames(page: Page): Frame[] {
+  const origin = URL.parse(page.url())?.origin;
+  const isOwn = (frame: Frame): boolean => {
+    const parent = frame.parentFrame();
+    if (!parent) return true;
+    // A frame with no address is a lazy one that has not loaded, and would never answer.
+    return frame.url().startsWith("about:") ? isOwn(parent) : URL.parse(frame.url())?.origin === origin;
+  };
+  return page.frames().filter(isOwn);
+}

@@ -1,0 +1,38 @@
+// Loads what a page holds back until it is scrolled to, so that `fullPage` shows it and reports its errors.
+import type { Page } from "playwright-core";
+import { ownFrames } from "./frames.ts";
+import { MAX_HEIGHT } from "./picture.ts";
+import type { Settle } from "./settle.ts";
+
+/** A lazy frame may hold lazy images. */
+const MAX_ROUNDS = 3;
+
+/** For scripts that watch what comes into view. An endless list is followed only as far as it reached at the start. */
+const SCROLL_THROUGH = `(async () => {
+  const [left, top] = [scrollX, scrollY];
+  const end = Math.min(document.documentElement.scrollHeight, ${MAX_HEIGHT});
+  if (end <= innerHeight) return false;
+  const drawn = () => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
+  for (let y = 0; y < end; y += innerHeight) {
+    scrollTo({ left, top: y, behavior: "instant" });
+    await drawn();
+  }
+  scrollTo({ left, top, behavior: "instant" });
+  return true;
+})()`;
+
+export async function loadLazyContent(page: Page, settle: Settle): Promise<void> {
+  // These fail while a frame goes to another document, which then has nothing to load.
+  let scrolled = await page.evaluate(SCROLL_THROUGH).catch(() => false);
+  for (let round = 0; round < MAX_ROUNDS; round++) {
+    const counts = ownFrames(page).map((frame) =>
+      frame
+        .locator(":is(img, iframe)[loading=lazy i]")
+        .evaluateAll((all) => all.map((it) => it.setAttribute("loading", "eager")).length)
+        .catch(() => 0),
+    );
+    if (!(await Promise.all(counts)).some(Boolean) && !scrolled) return;
+    scrolled = false;
+    await settle();
+  }
+}
