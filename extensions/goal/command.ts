@@ -1,6 +1,7 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import { asksForHelp, oneLine } from "../../lib/base/text.ts";
 import { requirePrice } from "../../lib/domain/budget.ts";
+import { flowInCheck } from "../../lib/domain/flows.ts";
 import type { Goal, GoalStatus } from "../../lib/domain/goal.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { editorOf } from "../../lib/ui/editor.ts";
@@ -71,7 +72,7 @@ async function runSubcommand(driver: Driver, text: string): Promise<string | und
     const check = parseCheck(text.slice("check".length));
     store.change({ check });
     noteMasked(dock, `/goal ${text}`);
-    return `The goal completes only when this shell command succeeds: ${check}`;
+    return `The goal completes only when this ${flowInCheck(check) === undefined ? "shell command" : "flow"} succeeds: ${check}`;
   }
   if (changesBudget(text)) return changeBudget(driver, need("budget", UNFINISHED), text);
   return start(driver, text);

@@ -10,7 +10,8 @@ export const DESCRIPTIONS = {
 
 export const FIELDS = {
   budget: "Only if the user gave one",
-  check: "Shell command that must succeed before completion. You cannot change it later",
+  check:
+    "Shell command, or flow:NAME for a saved probe flow, that must succeed before completion. You cannot change it later",
   reason: "What blocks it, or what shows that it is done",
   steps: "The whole plan; replaces the earlier one",
 };

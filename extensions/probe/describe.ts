@@ -1,5 +1,6 @@
 import { MASK } from "../../lib/base/secrets/found.ts";
-import { messageOf } from "../../lib/base/text.ts";
+import { listSome, messageOf, oneLine } from "../../lib/base/text.ts";
+import { flowNames } from "../../lib/domain/flows.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { secretGuard } from "../../lib/work/secrets/guard.ts";
 import { configStore, ENVS, environmentOf, type Login, type Project, passwordOf } from "./config.ts";
@@ -24,6 +25,8 @@ export async function describeConfig(dock: Dock, project: Project, cwd: string):
     if (ignoreHttpsErrors) lines.push("  certificate errors are ignored");
     if (login) lines.push(...describeLogin(login));
   }
+  const flows = flowNames(cwd).map((name) => oneLine(name, 64));
+  if (flows.length > 0) lines.push(`Saved flows: ${listSome(flows, 100)}`);
   return secretGuard(dock).mask(withoutUrlPasswords(lines.join("\n")));
 }
 

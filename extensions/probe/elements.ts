@@ -54,8 +54,10 @@ async function matchesIn(frame: Frame, selector: string, visible: boolean): Prom
         const isPassword = it.localName === "input" && it.type === "password";
         const chosen = it.localName === "select" ? [...it.selectedOptions].map(({ label }) => label).join() : undefined;
         const typed = ["input", "textarea"].includes(it.localName) ? it.value : undefined;
+        // biome-ignore-start lint/performance/useDomNodeTextContent: hidden text must not satisfy an `expect`.
         const inShadow = [...(it.shadowRoot?.children ?? [])].map((part) => part.checkVisibility() && part.innerText);
         const drawn = [...inShadow, it.innerText ?? it.textContent].filter(Boolean).join(" ");
+        // biome-ignore-end lint/performance/useDomNodeTextContent: as above.
         return { tag: it.localName, isPassword, text: isPassword ? "" : String(chosen ?? typed ?? drawn) };
       }),
     MAX_MATCHES,

@@ -11,6 +11,7 @@ const app = (tcp, udp) => `
 const out = "127.0.0.1:${tcp}";
 const page = \`<img src="http://\${out}/img"><iframe src="http://localhost:${tcp}/frame"></iframe><script>
   fetch("http://\${out}/fetch").catch(() => {});
+  open("http://\${out}/tab");
   new WebSocket("ws://\${out}/socket");
   new Worker(URL.createObjectURL(new Blob(['fetch("http://\${out}/worker").catch(() => {})'])));
   const peer = new RTCPeerConnection({ iceServers: [{ urls: "stun:127.0.0.1:${udp}" }] });

@@ -7,6 +7,7 @@ import { MASK } from "../../lib/base/secrets/found.ts";
 import { count } from "../../lib/base/text.ts";
 import { worktreeOf } from "../../lib/domain/dev/servers.ts";
 import { FLOWS } from "../../lib/domain/flows.ts";
+import { describeKept, describeRecovery } from "../../lib/work/files/outcome.ts";
 import { look } from "../../lib/work/files/state.ts";
 import { changeFiles } from "../../lib/work/files/transaction.ts";
 import type { SecretGuard } from "../../lib/work/secrets/guard.ts";
@@ -50,12 +51,14 @@ export async function saveFlow(
   const bytes = Buffer.from(flowText(history, target, guard));
   const [root, file] = [worktreeOf(target.cwd), `${FLOWS}/${name}.json`];
   const path = toByteString(file);
+  const notes: string[] = [];
   let replaces = false;
-  await changeFiles({
+  const { kept } = await changeFiles({
     root,
     cwd: target.cwd,
     label: "save",
     signal,
+    onRecovery: (recovery) => notes.push(describeRecovery(recovery)),
     plan: () => {
       const from = look(root, path);
       if (from.kind !== "absent" && from.kind !== "file") throw new Error(`${file} is not a plain file`);
@@ -64,5 +67,7 @@ export async function saveFlow(
     },
   });
   const steps = count(history.steps?.length ?? 0, "step");
-  return `${replaces ? "Replaced" : "Saved"} ${file} (${steps}). Replay it with \`flow\`; as a goal's check it is flow:${name}.`;
+  if (kept.length > 0) notes.push(describeKept(kept));
+  const saved = `${replaces ? "Replaced" : "Saved"} ${file} (${steps}). Replay it with \`flow\`; as a goal's check it is flow:${name}.`;
+  return [saved, ...notes].join("\n");
 }

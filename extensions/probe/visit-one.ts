@@ -28,8 +28,10 @@ export async function visitOne(
   let tab: BlankTab | undefined;
   let seen: Visit;
   try {
-    const keep = request.keep ? (it: BlankTab): void => void (tab = it) : undefined;
-    seen = await visit(dock, target, request, { signal, open: kept?.tab, keep });
+    const keep = (it: BlankTab): void => {
+      tab = it;
+    };
+    seen = await visit(dock, target, request, { signal, open: kept?.tab, keep: request.keep ? keep : undefined });
   } catch (error) {
     void closeTab(kept?.tab);
     throw error;

@@ -123,8 +123,8 @@ async function loadAndCapture(tab: Tab, request: Request, size: Size, isBlank: b
   const servers = isLocal ? await runningServers(target.cwd) : [];
   let positions = servers.map(logPosition);
   let notes = isBlank ? await load(tab) : ["This went on in the kept tab."];
-  const form = isBlank && login && (await findForm(page, target, login));
-  if (login && form && form.isLogin) {
+  const form = isBlank && login ? await findForm(page, target, login) : undefined;
+  if (login && form?.isLogin) {
     const isFormItself = await logIn(tab, login, form);
     positions = servers.map(logPosition);
     notes = [`Logged in as ${login.user}.`, ...(await load(tab))];

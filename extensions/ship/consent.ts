@@ -2,16 +2,18 @@
 
 import { findService } from "../../lib/app/other-features.ts";
 import { commandLine } from "../../lib/base/shell/quote.ts";
-import { compactNumber, duration, oneLine } from "../../lib/base/text.ts";
+import { compactNumber, duration, listSome, oneLine } from "../../lib/base/text.ts";
 import { money } from "../../lib/domain/budget.ts";
 import { listPaths } from "../../lib/domain/commit/staged.ts";
 import { toolsOf } from "../../lib/work/gate/toolbox.ts";
 import { git } from "../../lib/work/git/git.ts";
 import { remotesOf, stripUrlCredentials } from "../../lib/work/git/repo.ts";
 import { secretGuard } from "../../lib/work/secrets/guard.ts";
+import { isTrustedByUser } from "../../lib/work/trust/trusted.ts";
 import { defaultCheck } from "./checks.ts";
 import { choose } from "./choose.ts";
 import { destinationOf, digestOf } from "./coverage.ts";
+import { flowDigests } from "./flow-digests.ts";
 import { isNewWork, type Journey, STAGES, type StageName } from "./journey.ts";
 import { devCommand } from "./project.ts";
 import { pushRemote } from "./remote.ts";
@@ -28,6 +30,7 @@ interface Listing {
   base: string;
   check?: string;
   dev?: string;
+  flows: Record<string, string>;
   untracked: string[];
 }
 
@@ -57,7 +60,9 @@ export async function askForConsent(run: Run, branch: string, base: string): Pro
     (journey.stage === "branch" || journey.stage === "watch" ? await defaultCheck(dock.ctx.cwd, root) : undefined);
   const looks = isAhead(journey, "look") && toolsOf(dock).own("dev") && toolsOf(dock).own("probe");
   const dev = looks ? devCommand(dock.ctx.cwd, root) : undefined;
+  const flows = looks && isTrustedByUser(dock) ? flowDigests(root) : {};
   const consent: Consent = {
+    flows,
     check: digestOf(run, check),
     dev: digestOf(run, dev),
     destination: await destinationOf({ ...journey, branch }),
@@ -68,7 +73,7 @@ export async function askForConsent(run: Run, branch: string, base: string): Pro
   const untracked = journey.stage === "branch" ? await olderUntracked(journey) : [];
   const name = oneLine(titleOf(journey) ?? branch, 50);
   const heading = old ? `This has changed. Go on with ${name}?` : `Ship ${name}?`;
-  const rows = secretGuard(dock).maskAll(await describe(run, { branch, base, check, dev, untracked }));
+  const rows = secretGuard(dock).maskAll(await describe(run, { branch, base, check, dev, flows, untracked }));
   const answer = await choose(run, heading, rows, [
     YES,
     ...(untracked.length > 0 && run.mayAsk ? [YES_AND_ASK] : []),
@@ -83,7 +88,7 @@ function isAhead({ stage }: Journey, other: StageName): boolean {
   return stage !== undefined && STAGES.indexOf(stage) <= STAGES.indexOf(other);
 }
 
-async function describe(run: Run, { branch, base, check, dev, untracked }: Listing): Promise<string[]> {
+async function describe(run: Run, { branch, base, check, dev, flows, untracked }: Listing): Promise<string[]> {
   const { dock, journey } = run;
   const { root, card, issue, budget, costBudget, timeLimitMs } = journey;
   const limits = [
@@ -99,6 +104,13 @@ async function describe(run: Run, { branch, base, check, dev, untracked }: Listi
     ["Fetch", source && `${commandLine("git", "fetch", source)}, and merge ${base} in when needed`],
     ["Checks", check ?? "none were found; name them with --check"],
     ["Server", dev],
+    [
+      "Flows",
+      listSome(
+        Object.keys(flows).map((name) => oneLine(name, 64)),
+        5,
+      ),
+    ],
     ["Lanes", toolsOf(dock).own("swarm") && "review the change, fix what they confirm, merge the fixes"],
     ["Commit", `git add --all, git commit${remote ? "" : `, on ${branch}`}`],
     ["Push", remote && `${commandLine("git", "push", remote, branch)}, also for later fixes`],

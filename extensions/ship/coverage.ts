@@ -4,6 +4,8 @@ import type { Dock } from "../../lib/session/dock.ts";
 import { git } from "../../lib/work/git/git.ts";
 import { stripUrlCredentials } from "../../lib/work/git/repo.ts";
 import { secretGuard } from "../../lib/work/secrets/guard.ts";
+import { isTrustedByUser } from "../../lib/work/trust/trusted.ts";
+import { flowDigest } from "./flow-digests.ts";
 import type { Journey } from "./journey.ts";
 import { pushRemote } from "./remote.ts";
 import { digest } from "./saved.ts";
@@ -22,10 +24,15 @@ export async function coversCommand(run: Caller, command: string): Promise<boole
   return consent.destination === (await destinationOf(run.journey, run.plannedBranch));
 }
 
-/** Of the other features' tools only the dev server takes a command. */
+/** Of the other features' tools only the dev server takes a command, and only the probe a flow. */
 export function coversTool(run: Caller, name: string, input: object): boolean {
   const { consent } = run.journey;
   if (name === "dev" && "command" in input) return consent?.dev === digestOf(run, `${input.command}`);
+  // A flow acts on pages, and the dialog showed only its name. So it must be the one from then, in a trusted project.
+  if (name === "probe" && "flow" in input) {
+    const flow = `${input.flow}`;
+    return isTrustedByUser(run.dock) && consent?.flows?.[flow] === flowDigest(run.journey.root, flow);
+  }
   return consent !== undefined;
 }
 

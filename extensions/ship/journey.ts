@@ -89,6 +89,8 @@ export interface Journey extends Terms, Published {
   concerns?: string[];
   /** The pages that the model looked at. */
   routes?: string[];
+  /** The saved flows that passed in `look`. One is `edited` if a repair changed its file. */
+  flows?: { name: string; edited: boolean }[];
   review?: Review;
   /** The trees that passed the tests, and that `ratings` are about. */
   tested?: string;

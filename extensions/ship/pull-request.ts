@@ -110,13 +110,16 @@ function reviewed({ card, review, unreviewed = [], outcomes }: Journey): string 
 }
 
 function checks(journey: Journey): string {
-  const { check = "", routes = [], outcomes } = journey;
+  const { check = "", routes = [], flows = [], outcomes } = journey;
   const pages = listSome([...new Set(routes.map(publicRoute))].map(codeSpan));
+  const replayed = flows.map(
+    ({ name, edited }) => `\n  - flow ${codeSpan(name)} passed${edited ? ", after a repair edited it" : ""}`,
+  );
   const results = {
     test: `${codeSpan(check)} passed${testedWith(journey)}`,
     look: outcomes.look?.open?.includes(DEV_CRASH)
       ? "the dev server crashes"
-      : `${count(outcomes.look?.open?.length ?? 0, "browser error")} on ${pages}`,
+      : `${count(outcomes.look?.open?.length ?? 0, "browser error")} on ${pages}${replayed.join("")}`,
   };
   return (["test", "look"] as const)
     .flatMap((stage) => {

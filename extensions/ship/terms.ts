@@ -4,6 +4,8 @@
 export interface Consent {
   check: string;
   dev: string;
+  /** By name. */
+  flows?: Record<string, string>;
   /** The remotes' addresses, the one that is pushed to, and the branch. */
   destination: string;
 }

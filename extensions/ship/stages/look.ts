@@ -15,9 +15,11 @@ import { isRunning } from "../../../lib/work/process/detached.ts";
 import { secretGuard } from "../../../lib/work/secrets/guard.ts";
 import { sendMasked } from "../../../lib/work/secrets/send.ts";
 import { goalOf, runModel, tryRepair, waitForIdleAgent } from "../agent.ts";
+import { flowDigests } from "../flow-digests.ts";
+import { replayFlows } from "../flows.ts";
 import { type Outcome, type Result, skipped } from "../journey.ts";
 import { devCommand } from "../project.ts";
-import { devCrashed, JUDGE_PAGES, LOOK, pageErrors } from "../prompt.ts";
+import { devCrashed, flowsFailed, JUDGE_PAGES, LOOK, pageErrors } from "../prompt.ts";
 import { DEV_CRASH } from "../public-text.ts";
 import { isRejection } from "../refusals.ts";
 import type { Run } from "../run.ts";
@@ -42,19 +44,32 @@ export async function look(run: Run): Promise<Result> {
   try {
     const unavailable = await run.whyUnavailable("probe");
     if (unavailable) return skipped(unavailable);
+    const flows = flowDigests(journey.root);
     for (;;) {
       const found = await checkPages(run, command || undefined);
       if ("text" in found) return found;
       const { crash, errors = [] } = found;
+      const failed = crash ? [] : await replayFlows(run, flows);
       const before = await snapshot(journey.root);
-      const instruction = crash ? devCrashed(crash) : pageErrors(errors);
-      const tried = (crash || errors.length > 0) && (await tryRepair(run, "look", MAX_REPAIRS, instruction));
+      const instruction = [
+        crash && devCrashed(crash),
+        !crash && errors.length > 0 && pageErrors(errors),
+        failed.length > 0 && flowsFailed(failed.slice(0, MAX_PAGES).map(({ text }) => text)),
+      ]
+        .filter(Boolean)
+        .join("\n\n");
+      const tried = instruction && (await tryRepair(run, "look", MAX_REPAIRS, instruction));
       // Not every server reloads its own code.
       if (tried && command && before !== (await snapshot(journey.root))) await stopOwnServer(run);
       if (tried) continue;
+      if (failed[0]) {
+        const names = listSome(failed.map(({ name }) => oneLine(name, 64)));
+        throw new Error(`Saved flows still fail: ${names}. Mend the page or the flow.\n${failed[0].text}`);
+      }
       if (crash) return { text: "the dev server crashes", note: outputTail(crash), open: [DEV_CRASH] };
       const pages = listSome((journey.routes ?? []).map((route) => route || "/"));
-      return { text: `${count(errors.length, "browser error")} on ${pages}`, open: errors };
+      const passed = journey.flows?.length ? `, ${count(journey.flows.length, "flow")} passed` : "";
+      return { text: `${count(errors.length, "browser error")} on ${pages}${passed}`, open: errors };
     }
   } finally {
     await stopOwnServer(run);
@@ -84,7 +99,7 @@ async function checkPages(run: Run, command?: string): Promise<Outcome | { crash
   const since = own?.startedAt ?? Date.now();
   try {
     if (command && !own) await run.tool("dev", { action: "start", name: SERVER, command });
-    if (!run.journey.routes) await run.tryTool("probe", { action: "errors" });
+    if (!run.journey.routes) await run.tryTool("probe", { action: "errors", route: "" });
   } catch (error) {
     if (isRejection(error) || run.signal.aborted) throw error;
     const crash = await crashSince(run, since);
