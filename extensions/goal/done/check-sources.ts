@@ -3,6 +3,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { parse } from "jsonc-parser";
 import { isInside, realPath } from "../../../lib/base/paths.ts";
 import { commandsOf } from "../../../lib/base/shell/walk.ts";
+import { FLOWS, flowInCheck } from "../../../lib/domain/flows.ts";
 import { RUNNERS } from "./runners.ts";
 
 const MAX_COMMANDS = 500;
@@ -93,7 +94,9 @@ export function sourcesOf(check: string, cwd: string, root: string, read: (path:
     }
   }
 
-  followLine(check, cwd);
+  const flow = flowInCheck(check);
+  if (flow === undefined) followLine(check, cwd);
+  else add(join(root, FLOWS, `${flow}.json`), "its saved flow");
   return sources;
 }
 

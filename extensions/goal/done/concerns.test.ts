@@ -95,6 +95,8 @@ test("a check is followed through scripts and targets to its runner, and nothing
     ["uv run python -m pytest", "tests/conftest.py", "", "collect_ignore = []", true],
     ["pytest", "pyproject.toml", '"a"', '"b"', false],
     ["timeout 9 bash lint.sh", "lint.sh", "npx tsc", "true", true],
+    ["flow:add order", ".probe/add order.json", "", "{}", true],
+    ["flow:add order", ".probe/other.json", "", "{}", false],
     ["node check.mjs", "check.mjs", "", "1", true],
     ["node --test a.test.js", "a.test.js", "", "1", false],
     ["grep -q done notes.txt", "notes.txt", "", "done", false],

@@ -1,13 +1,14 @@
 // The text of a goal's receipt, in Markdown. Every line comes from the record, and none from the model's word.
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { compactNumber, count, duration, listSome } from "../../../lib/base/text.ts";
+import { flowInCheck } from "../../../lib/domain/flows.ts";
 import { type Goal, isGoalEntry } from "../../../lib/domain/goal.ts";
 import type { Dock } from "../../../lib/session/dock.ts";
 import { activityOf } from "../../../lib/work/activity/activity.ts";
 import { dollars } from "../../../lib/work/models/spend.ts";
 import { changesIn, type FileChange } from "./changes.ts";
 import { concernsOf, quoted } from "./concerns.ts";
-import { attemptIn, callsIn, entriesOf } from "./history.ts";
+import { type Attempt, attemptIn, callsIn, entriesOf } from "./history.ts";
 import { isTestPath } from "./test-syntax.ts";
 
 const MAX_FILES = 20;
@@ -85,14 +86,19 @@ function isPartial(entries: SessionEntry[]): boolean {
 
 /** Which address shows a file is not known, so any page that the probe loaded counts for all earlier changes. */
 function unseenPages(dock: Dock, entries: SessionEntry[]): FileChange[] {
-  const looks = callsIn(entries, "probe").filter(({ input }) => input.action !== "errors" && input.action !== "config");
+  const looks = callsIn(entries, "probe").filter(
+    ({ input }) => input.flow || input.steps || (input.action !== "errors" && input.action !== "config"),
+  );
   const ids = new Set(looks.map(({ id }) => id));
+  const isReplay = ({ check }: Attempt = {}): boolean =>
+    check?.result === "passed" && Boolean(flowInCheck(check.command));
   const seenAt = entries.findLastIndex(
     (it) =>
-      it.type === "message" &&
-      it.message.role === "toolResult" &&
-      !it.message.isError &&
-      ids.has(it.message.toolCallId),
+      isReplay(attemptIn(it)) ||
+      (it.type === "message" &&
+        it.message.role === "toolResult" &&
+        !it.message.isError &&
+        ids.has(it.message.toolCallId)),
   );
   const { own } = changesIn(dock, entries.slice(seenAt + 1));
   return own.filter(({ name, kind }) => kind !== "deleted" && PAGE.test(name) && !isTestPath(name));
