@@ -40,7 +40,9 @@ test("the probe works a real interface", async (t) => {
     site["/outer"] = `<iframe srcdoc="<iframe src='/inner'></iframe>"></iframe>`;
     const html = `<iframe src="/outer" height=400 width=500></iframe><iframe hidden src="/inner"></iframe>
       <p style="height:9000px"></p><iframe loading="lazy" src="/outer"></iframe>`;
-    assert.deepEqual(hits(await passes(html, [step("click", "text=Pay"), step("expect", "div", "Pay")])), ["Pay"]);
+    const text = await passes(html, [step("click", "text=Pay"), step("expect", "div", "Pay")], { outline: true });
+    assert.deepEqual(hits(text), ["Pay"]);
+    assert.match(text, /Focus: button "Pay"/);
   });
   await t.test("hover, scroll and both kinds of drag", async () => {
     const html = `<style>p{height:40px} #tip{display:none} #menu:hover #tip{display:block}</style>

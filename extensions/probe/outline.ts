@@ -23,6 +23,7 @@ interface AriaNode extends Partial<Record<(typeof STATES)[number], unknown>> {
 
 export interface Outline {
   nodes: AriaNode[];
+  focused?: AriaNode;
   passwords: string[];
 }
 
@@ -31,6 +32,9 @@ export async function readOutline(page: Page, selector = ""): Promise<Outline> {
   const found = selector.trim() ? await matchesOf(page, selector).catch(() => []) : [];
   const root = (exactAmong(found, selector)[0] ?? found[0])?.element ?? page;
   const nodes = (await root.ariaSnapshotJSON({ mode: "ai", timeout: STEP_MS })) as AriaNode[];
+  // The tree marks no focus inside a shadow root, or outside `selector`.
+  const holder = (await matchesOf(page, ":focus:not(iframe)")).at(-1)?.element;
+  const [focused] = ((await holder?.ariaSnapshotJSON({ timeout: STEP_MS })) ?? []) as AriaNode[];
   const typed = page
     .frames()
     .filter((frame) => frame.url())
@@ -40,16 +44,16 @@ export async function readOutline(page: Page, selector = ""): Promise<Outline> {
         .evaluateAll((all) => all.map((it): string => it.value))
         .catch((error) => (frame.isDetached() ? [] : Promise.reject(error))),
     );
-  return { nodes, passwords: (await Promise.all(typed)).flat().map(squeezed).filter(Boolean) };
+  return { nodes, focused, passwords: (await Promise.all(typed)).flat().map(squeezed).filter(Boolean) };
 }
 
-export function describeOutline({ nodes, passwords }: Outline, clean: (text: string) => string): string {
+export function describeOutline({ nodes, focused, passwords }: Outline, clean: (text: string) => string): string {
   const long = passwords.filter(({ length }) => length >= MIN_PASSWORD).sort((a, b) => b.length - a.length);
   // The name of a row or a label takes in the values of its fields.
   const safe = (text: string): string =>
     oneLine(clean(long.reduce((rest, password) => rest.replaceAll(password, MASK), text)), MAX_LINE);
   const lines: string[] = [];
-  let [chars, leftOut, focus] = [0, 0, (): string => "nothing"];
+  let [chars, leftOut] = [0, 0];
   const lineOf = (node: AriaNode): string => {
     const { role, name, url, text } = node;
     const states = STATES.flatMap((it) => (node[it] ? `[${it}${node[it] === true ? "" : `=${node[it]}`}]` : []));
@@ -59,8 +63,7 @@ export function describeOutline({ nodes, passwords }: Outline, clean: (text: str
   const walk = (given: AriaNode | string, depth: number): void => {
     const node = typeof given === "string" ? { role: "text", text: given } : given;
     const isWrapper = node.role === "generic" && !node.name && !node.text;
-    const isFocused = node.active && !(node.role === "generic" && depth === 0 && nodes.includes(node));
-    if (isFocused) focus = () => lineOf(node);
+    const isFocused = focused && node.active && node.role !== "iframe";
     if (!isWrapper && chars > MAX_CHARS) leftOut++;
     else if (!isWrapper) {
       const line = `${"  ".repeat(Math.min(depth, MAX_INDENT))}${lineOf(node)}${isFocused ? " [focused]" : ""}`;
@@ -71,5 +74,5 @@ export function describeOutline({ nodes, passwords }: Outline, clean: (text: str
   };
   for (const node of nodes) walk(node, 0);
   const cut = leftOut > 0 ? `\n${count(leftOut, "more line")} did not fit. Narrow it with \`selector\`.` : "";
-  return `Outline:\n${asData("page", [`Focus: ${focus()}`, ...lines].join("\n"))}${cut}`;
+  return `Outline:\n${asData("page", [`Focus: ${focused ? lineOf(focused) : "nothing"}`, ...lines].join("\n"))}${cut}`;
 }

@@ -100,6 +100,8 @@ test("a check is followed through scripts and targets to its runner, and nothing
     ["node check.mjs", "check.mjs", "", "1", true],
     ["node --test a.test.js", "a.test.js", "", "1", false],
     ["grep -q done notes.txt", "notes.txt", "", "done", false],
+    ["flow:add", ".probe/add.json", "", "{}", true],
+    ["flow:add", ".probe/other.json", "", "{}", false],
   ]) {
     const sources = sourcesOf(check, "/p", "/p", (path) => files[path.slice(3)] ?? "");
     const text = files[name] ?? "";
