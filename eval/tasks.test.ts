@@ -90,7 +90,8 @@ test("no tool shows the tests to either pi", async (t) => {
     for (const result of fileTools) assert.match(result, /strict sandbox/);
   }
   const [, withLink, , byPath, byUrl, ...services] = results(true).slice(both.length);
-  for (const result of [withLink, byPath]) assert.match(result, /outside the folder/);
+  assert.match(withLink, /outside the folder/);
+  assert.match(byPath, /Unknown parameter "path"/);
   assert.match(byUrl, /Only http/);
   for (const result of services) assert.match(result, /cannot be used here/);
 });

@@ -138,7 +138,7 @@ test("a long list is cut in the question, with every part named, and can be show
 test("what changed while a job ran may be the user's, so it goes back only on a yes of its own", async (t) => {
   const pi = await undoing(t);
   const job = "until [ -e ../go ]; do sleep 0.05; done; echo job > made";
-  await pi.callTools(["bash", { command: "sed -i s/1/one/ a.txt" }], ["bash", { command: job, background: true }]);
+  await pi.callTools(["bash", { command: "sed -i s/1/one/ a.txt" }], ["bash", { command: job, yield_time_ms: 250 }]);
   pi.screen.answer = () => false;
   await pi.command("/undo");
   assert.match(pi.asked(), /Still running.*until/s);

@@ -6,6 +6,7 @@ import { test } from "node:test";
 import { printPi, terminalPi } from "../../test/support/pi.ts";
 import { githubToken } from "../../test/support/secrets.ts";
 import { openSession } from "../../test/support/session.ts";
+import { shipSession } from "../../test/support/ship.ts";
 import { call, makeWorld, until } from "../../test/support/world.ts";
 import { notification } from "../host/notification.ts";
 import { callUser } from "../ui/attention.ts";
@@ -120,4 +121,11 @@ test("print mode runs the command and keeps stdout clean; tmux gets bell, notifi
   await until(() => shows("#{pane_title}").includes("The agent has finished"));
   pi.type("x");
   await until(() => shows("#{pane_title}") === usual);
+});
+
+test("/ship calls once at its end, and not for its goal or its turns", async (t) => {
+  const pi = await shipSession(t, { settings: settingsWith({}) });
+  await pi.ship("--yes Add discount codes");
+  const ends = (await allCalls(pi)).filter((line) => !line.startsWith("Waiting for you"));
+  assert.match(ends.join("\n"), /^(Shipped|\d+ points? open on) [^\n]+$/);
 });
