@@ -10,7 +10,8 @@ export const DESCRIPTIONS = {
 
 export const FIELDS = {
   budget: "Only if the user gave one",
-  check: "Shell command that must succeed before completion. You cannot change it later",
+  check:
+    "Shell command, or flow:NAME for a saved probe flow, that must succeed before completion. You cannot change it later",
   reason: "What blocks it, or what shows that it is done",
   steps: "The whole plan; replaces the earlier one",
 };
@@ -26,7 +27,7 @@ export const LEADS = {
 };
 
 export const WRAP_UP =
-  "The goal's token budget is spent. Wrap up now: start nothing new, and tell the user what is done and what is left. Mark it complete only if it is.";
+  "The goal's budget is spent. Wrap up now: start nothing new, and tell the user what is done and what is left. Mark it complete only if it is.";
 export const SET_ASIDE = "The user has set the goal aside. Do no more for it unless they ask.";
 
 export const NO_GOAL = "There is no goal.";

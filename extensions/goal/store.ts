@@ -2,6 +2,7 @@
 
 import { randomUUID } from "node:crypto";
 import { count } from "../../lib/base/text.ts";
+import type { Limits } from "../../lib/domain/budget.ts";
 import {
   GOAL_CHANNEL,
   GOAL_ENTRY,
@@ -14,6 +15,7 @@ import {
 import type { Dock } from "../../lib/session/dock.ts";
 import { toolsOf } from "../../lib/work/gate/toolbox.ts";
 import { secretGuard } from "../../lib/work/secrets/guard.ts";
+import { callAtGoalEnd } from "./call-user.ts";
 import { forgetCheck, keepCheck } from "./private-check.ts";
 import { GoalView } from "./view.ts";
 
@@ -28,8 +30,8 @@ export function checkedText(what: string, given: string): string {
   throw new Error(`The ${what} has ${count(length, "character")}; the limit is 8,000. Put the rest in a file.`);
 }
 
-export function newGoal(objective: string, terms: Pick<Goal, "check" | "tokenBudget"> = {}): Goal {
-  const start = { status: "active" as const, steps: [], tokens: 0, activeMs: 0 };
+export function newGoal(objective: string, terms: Pick<Goal, "check" | keyof Limits> = {}): Goal {
+  const start = { status: "active" as const, steps: [], tokens: 0, cost: 0, activeMs: 0 };
   return { id: randomUUID(), objective: checkedText("objective", objective), ...start, ...terms };
 }
 
@@ -69,6 +71,7 @@ export class GoalStore {
     if (before && (goal?.id !== before.id || goal.status === "complete")) forgetCheck(before);
     if (goal?.check && goal.check !== value?.check && goal.status !== "complete") keepCheck(goal, goal.check);
     this.#dock.pi.appendEntry(GOAL_ENTRY, { version: 1, value } satisfies GoalData);
+    callAtGoalEnd(this.#dock, before, value);
     this.#announce();
   }
 

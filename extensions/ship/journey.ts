@@ -85,8 +85,12 @@ export interface Journey extends Terms, Published {
   /** The default branch as git names it here, such as `origin/main`. */
   base?: string;
   goalId?: string;
+  /** The tests that the model removed or skipped, its changes to the check, and the steps that it left open. */
+  concerns?: string[];
   /** The pages that the model looked at. */
   routes?: string[];
+  /** The saved flows that passed in `look`. One is `edited` if a repair changed its file. */
+  flows?: { name: string; edited: boolean }[];
   review?: Review;
   /** The trees that passed the tests, and that `ratings` are about. */
   tested?: string;
@@ -113,8 +117,8 @@ export interface Journey extends Terms, Published {
   /** How many of those repairs were made before a resume, and so no longer count towards the stage's limit. */
   forgiven?: Partial<Record<StageName, number>>;
   outcomes: Partial<Record<StageName, Outcome>>;
-  /** What the journey had spent when it was saved. */
-  spent: { tokens: number; cost: number };
+  /** What the journey had spent when it was saved. Its time does not count while it is stopped. */
+  spent: { tokens: number; cost: number; activeMs?: number };
 }
 
 /** A copy to work on. An older journey has no `file` on its lanes, and names that file only in the lane's title. */

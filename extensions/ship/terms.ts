@@ -4,6 +4,8 @@
 export interface Consent {
   check: string;
   dev: string;
+  /** By name. */
+  flows?: Record<string, string>;
   /** The remotes' addresses, the one that is pushed to, and the branch. */
   destination: string;
 }
@@ -18,6 +20,9 @@ export interface Terms {
   issue?: { number: number };
   /** The tokens that the whole journey may spend. */
   budget?: number;
+  /** The same in US dollars, and how long it may run. */
+  costBudget?: number;
+  timeLimitMs?: number;
   /** Set by `--plan`. It has steps once the model has proposed them. */
   plan?: { steps?: string[]; approved?: true };
   /** The user's yes in the first dialog. `--yes` leaves none, since it holds for one run. */

@@ -125,6 +125,29 @@ export const settingsSchema = Type.Object({
       default: false,
       description: "A fresh read-only lane judges the work before a goal completes.",
     }),
+    quietSeconds: amount(
+      60,
+      86_400,
+      "How long a job that a goal or /ship waits for may print nothing before the model is told.",
+    ),
+  }),
+  notify: Type.Object({
+    enabled: Type.Boolean({
+      default: true,
+      description: "Call you when a question waits, a goal is blocked or long work ends.",
+    }),
+    afterSeconds: Type.Number({
+      default: 15,
+      minimum: 0,
+      maximum: 86_400,
+      description: "How long a question waits, or work lasts, before you are called.",
+    }),
+    command: Type.String({
+      default: "",
+      description:
+        "Shell command that calls you in place of the terminal. The text is in `$PI_DRYDOCK_MESSAGE` and on stdin.",
+      ...USER_ONLY,
+    }),
   }),
   probe: Type.Object({
     browser: Type.String({
