@@ -84,9 +84,9 @@ test("it is sent again only on a change, by appending, and an unchanged prompt c
   const s = await open(t);
   const calls = wrapGit(s);
   assert.match((await ask(s))[0], /No changes/);
-  assert.equal(calls().length, 3);
+  assert.equal(calls().length, 2);
   assert.equal((await ask(s)).length, 1);
-  assert.equal(calls().length, 4);
+  assert.equal(calls().length, 3);
   s.write({ "b.js": "" });
   assert.equal((await ask(s)).length, 2);
   rmSync(join(s.cwd, "b.js"));
@@ -130,7 +130,7 @@ test("a git that hangs is given up on, and after the second time left alone", as
   const s = await open(t);
   const calls = wrapGit(s, "exec sleep 600");
   for (let n = 0; n < 3; n++) assert.deepEqual(await ask(s), []);
-  assert.equal(calls().length, 2);
+  assert.equal(calls().length, 4);
 });
 
 /** Has the repository name programs that leave a mark, and makes `git status` want them. */

@@ -1,9 +1,10 @@
 // This runs before every prompt in a repository, so it loads and starts as little as it can.
 import type { BeforeAgentStartEventResult, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { loader } from "../../lib/base/lazy.ts";
+import { realPath } from "../../lib/base/real-path.ts";
 import type { Dock } from "../../lib/session/dock.ts";
-import { configNamesProgram } from "../../lib/work/git/config-programs.ts";
 import { type GitOptions, git } from "../../lib/work/git/git.ts";
+import { hasUsualConfig } from "../../lib/work/git/own-config.ts";
 import { describe, type Status } from "./prompt.ts";
 
 const load = loader<{
@@ -65,9 +66,7 @@ export async function statusMessageIfChanged(
 }
 
 async function read(dock: Dock, cwd: string, memory: StatusCache, options: GitOptions): Promise<Status> {
-  const guards = (await configNamesProgram(cwd, options.signal))
-    ? await (await load("filters")).filterGuards(dock, cwd, options)
-    : [];
+  const guards = hasUsualConfig(realPath(cwd)) ? [] : await (await load("filters")).filterGuards(dock, cwd, options);
   const log = async (commit: string): Promise<string[]> =>
     (await git(cwd, [...LOG, commit, "--"], options)).split("\n");
   // Started together, two processes cost pi less than one after the other: each fork write-protects all its memory.

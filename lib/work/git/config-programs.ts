@@ -1,8 +1,7 @@
 // A repository's own configuration can make even `git status` run a program.
-import { readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
 import { realPath, tryLstat } from "../../base/real-path.ts";
 import { splitNul, tryGit } from "./git.ts";
+import { ownConfigText } from "./own-config.ts";
 
 const PROGRAM_KEYS = [
   /^core\.(fsmonitor|hookspath|pager|editor|sshcommand|askpass|gitproxy|alternaterefscommand)$/,
@@ -13,7 +12,6 @@ const PROGRAM_KEYS = [
 ];
 const SWITCH = /^(core\.fsmonitor|pager\..+)\n(true|false|yes|no|on|off|0|1)$/i;
 const MAX_REMEMBERED = 32;
-const MAX_CONFIG_BYTES = 1 << 20;
 /** Cached answers, keyed by the configuration's text so that they cannot go stale. */
 const answers = new Map<string, boolean>();
 
@@ -23,27 +21,12 @@ function namesProgram(entry: string): boolean {
 }
 
 /**
- * The folder and the text of its configuration, if that is certain to be one plain file. Otherwise the answer cannot be
- * cached.
- */
-function configCacheKey(folder: string): string | undefined {
-  const dotGit = tryLstat(join(folder, ".git"));
-  if (!dotGit)
-    return dirname(folder) === folder || tryLstat(join(folder, "HEAD")) ? undefined : configCacheKey(dirname(folder));
-  const path = join(folder, ".git", "config");
-  const file = tryLstat(path);
-  if (!file?.isFile() || file.size > MAX_CONFIG_BYTES || tryLstat(join(folder, ".git", "commondir"))) return undefined;
-  const text = readFileSync(path, "utf8");
-  return /include|worktreeconfig/i.test(text) ? undefined : `${folder}\0${text}`;
-}
-
-/**
  * Whether the repository's own configuration names a program. The user's global settings are ignored. A configuration
  * that git cannot read counts as naming one.
  */
 export async function configNamesProgram(folder: string, signal?: AbortSignal): Promise<boolean> {
   if (!tryLstat(folder)) return false;
-  const text = configCacheKey(realPath(folder));
+  const text = ownConfigText(realPath(folder));
   const known = text === undefined ? undefined : answers.get(text);
   if (known !== undefined) return known;
   const { code, stdout } = await tryGit(folder, ["config", "--list", "--show-scope", "--includes", "-z"], { signal });
@@ -51,6 +34,6 @@ export async function configNamesProgram(folder: string, signal?: AbortSignal): 
   const own = parts.filter((_, at) => at % 2 === 1 && /^(local|worktree)$/.test(parts[at - 1] ?? ""));
   const answer = code !== 0 || own.some(namesProgram);
   if (answers.size >= MAX_REMEMBERED) answers.clear();
-  if (text !== undefined && code === 0 && text === configCacheKey(realPath(folder))) answers.set(text, answer);
+  if (text !== undefined && code === 0 && text === ownConfigText(realPath(folder))) answers.set(text, answer);
   return answer;
 }
