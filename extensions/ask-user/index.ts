@@ -1,9 +1,12 @@
 import { feature, loader } from "../../lib/app/feature.ts";
-import { prepareArguments } from "./arguments.ts";
 import declaration from "./declaration.json" with { type: "json" };
 import type { DECLARATION } from "./schema.ts";
 
-const load = loader<{ ask: typeof import("./ask.ts"); render: typeof import("./render.ts") }>(import.meta.url);
+const load = loader<{
+  arguments: typeof import("./arguments.ts");
+  ask: typeof import("./ask.ts");
+  render: typeof import("./render.ts");
+}>(import.meta.url);
 const { TOOL } = declaration as unknown as typeof DECLARATION;
 const about = { name: "ask-user", summary: "ask_user: the model's questions, in one form" };
 
@@ -12,7 +15,7 @@ export default feature(about, async ({ dock, drawn, addTool }) => {
   addTool({
     ...TOOL,
     unmasked: true,
-    prepareArguments,
+    loadFolding: async () => (await load("arguments")).prepareArguments,
     ...view?.renderers,
     execute: async (_id, { questions }, signal) => (await load("ask")).ask(dock, questions, signal),
     effects: () => ({}),

@@ -1,5 +1,5 @@
 // The one shape that the model is shown, and the folding into it of the shapes that models send.
-import type { refuseUnknownNames } from "../../lib/base/schema.ts";
+import { refuseUnknownNames } from "../../lib/base/schema.ts";
 import type { Edit } from "../../lib/domain/edit/plan.ts";
 
 export interface EditRequest {
@@ -10,15 +10,15 @@ export interface EditRequest {
 type Fields = Record<string, unknown>;
 
 /** Throws where it would have to guess. pi's validation would turn a null newText into text. */
-export function normalizeArguments(input: unknown, refuseUnknown?: typeof refuseUnknownNames): EditRequest {
+export function normalizeArguments(input: unknown): EditRequest {
   const top = fieldsOf(input);
   const items = [parseIfJson(top.edits) ?? []].flat().map((item) => fieldsOf(parseIfJson(item)));
   for (const [at, fields] of [top, ...items].entries()) {
     const { file_path, old_string, new_string, ...rest } = fields;
     // Models that know another agent's tool send its default, which is what this one does.
     for (const name of ["replace_all", "replaceAll"]) if (rest[name] === false) delete rest[name];
-    if (at === 0) refuseUnknown?.(rest, ["path", "edits", "oldText", "newText"]);
-    else refuseUnknown?.(rest, ["oldText", "newText", "path"], `edits[${at - 1}].`);
+    if (at === 0) refuseUnknownNames(rest, ["path", "edits", "oldText", "newText"]);
+    else refuseUnknownNames(rest, ["oldText", "newText", "path"], `edits[${at - 1}].`);
   }
   const edits = items.map((item, at) => editOf(item, `edits[${at}].`));
   if (items.length === 0 || (top.oldText ?? top.old_string) || (top.newText ?? top.new_string)) {

@@ -1,10 +1,10 @@
 import { feature, loader } from "../../lib/app/feature.ts";
-import { normalizeArguments } from "./arguments.ts";
 import declaration from "./declaration.json" with { type: "json" };
 import type { DECLARATION } from "./schema.ts";
 
 const load = loader<{
   "../../lib/work/gate/pi-tools": typeof import("../../lib/work/gate/pi-tools.ts");
+  arguments: typeof import("./arguments.ts");
   render: typeof import("./render.ts");
   run: typeof import("./run.ts");
   "unseen/rule": typeof import("./unseen/rule.ts");
@@ -23,7 +23,7 @@ export default feature(about, async ({ dock, drawn, addTool, addRule }) => {
   addTool({
     ...TOOL,
     unmasked: true,
-    prepareArguments: normalizeArguments,
+    loadFolding: async () => (await load("arguments")).normalizeArguments,
     renderShell: "self",
     ...view?.renderers,
     execute: async (_id, request, signal, _onUpdate, ctx) => (await load("run")).runEdit(request, ctx.cwd, signal),

@@ -64,8 +64,9 @@ export async function permitTool<Input extends object>(
   given: Input,
   options: CallOptions = {},
 ): Promise<Permit<Input>> {
-  const { definition, effects, mend = definition.prepareArguments } = toolNamed(dock, name, options);
-  const prepared = mend?.(given) ?? given;
+  const { definition, effects, loadPreparer } = toolNamed(dock, name, options);
+  const prepare = (await loadPreparer?.())?.fromCode ?? definition.prepareArguments;
+  const prepared = prepare?.(given) ?? given;
   const input = validateToolArguments(definition, { name, arguments: prepared } as ToolCall);
   return permit(dock, { tool: name, input, effects: await effects(input, options.cwd ?? dock.ctx.cwd) }, options);
 }

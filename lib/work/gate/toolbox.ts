@@ -1,8 +1,11 @@
 import { type ExtensionAPI, parseArgs, type ToolDefinition } from "@earendil-works/pi-coding-agent";
 import type { Static, TSchema } from "typebox";
-import { coerceToSchema, type JsonSchema, refuseUnknownNames, refuseUnknownParameters } from "../../base/schema.ts";
+import { loader } from "../../base/lazy.ts";
 import type { Dock } from "../../session/dock.ts";
+import type { Preparer } from "./arguments.ts";
 import type { Effects } from "./call.ts";
+
+const load = loader<{ arguments: typeof import("./arguments.ts") }>(import.meta.url);
 
 export interface ToolTraits<Input> {
   /** What a call with this input will do. The gate judges by nothing else. If it throws, the call is refused. */
@@ -18,16 +21,16 @@ export interface ToolTraits<Input> {
 export interface ToolSpec<P extends TSchema, D>
   extends Omit<ToolDefinition<P, D>, "label" | "prepareArguments">,
     ToolTraits<Static<P>> {
-  /** Folds aliases into the declared shape. Whatever it would drop, it must first show to `refuseUnknown`. */
-  prepareArguments?: (given: unknown, refuseUnknown: typeof refuseUnknownNames) => Static<P>;
+  /** Loads what folds aliases into the declared shape. That must refuse whatever it would drop. */
+  loadFolding?: () => Promise<(given: unknown) => Static<P>>;
 }
 
 type Execute = ToolDefinition["execute"];
 
 export interface OwnTool extends ToolTraits<Record<string, unknown>> {
   definition: ToolDefinition;
-  /** Prepares the input of our own code, whose contracts have fields that no model is offered. */
-  mend?: (input: unknown) => unknown;
+  /** Missing for a tool of pi's. */
+  loadPreparer?: () => Promise<Preparer>;
   register(): void;
 }
 
@@ -47,27 +50,29 @@ export class Toolbox {
 
   constructor(dock: Dock) {
     this.#dock = dock;
+    this.watch(dock.pi);
     dock.pi.on("before_agent_start", (event) => {
       if (this.#section) event.systemPromptOptions.sections.more_tools = this.#section;
     });
   }
 
+  /** For the conversation, or a lane. pi prepares a call's arguments without waiting, so the code for that loads just before. */
+  watch(pi: ExtensionAPI): void {
+    pi.on("tool_execution_start", async ({ toolName }) => void (await this.#tools.get(toolName)?.loadPreparer?.()));
+  }
+
   /** Registration waits for `session_start`: two factories that register one name would stop pi. */
-  add<P extends TSchema, D>(pi: ExtensionAPI, { effects, when, inLanes, unmasked, ...given }: ToolSpec<P, D>): void {
-    const schema = given.parameters as JsonSchema;
-    // A model that has only just found a tool makes more slips in its arguments.
-    const mend = (sent: unknown): unknown =>
-      given.prepareArguments?.(sent, refuseUnknownNames) ??
-      (given.exposure === "deferred" ? coerceToSchema(schema, sent) : sent);
+  add<P extends TSchema, D>(pi: ExtensionAPI, spec: ToolSpec<P, D>): void {
+    const { effects, when, inLanes, unmasked, loadFolding, ...given } = spec;
+    let preparer: Preparer | undefined;
     const prepareArguments = (sent: unknown): unknown => {
-      const input = mend(sent);
-      refuseUnknownParameters(schema, input);
-      return input;
+      if (!preparer) throw new Error(`${given.name} could not be loaded. Try /reload.`);
+      return preparer.fromModel(sent);
     };
     const definition = { label: given.name, ...given, prepareArguments } as unknown as ToolDefinition;
     if (!unmasked) definition.execute = this.masking(definition.execute);
     const tool = this.#enrol(pi, definition, { effects, when, inLanes, unmasked } as ToolTraits<unknown>);
-    tool.mend = mend;
+    tool.loadPreparer = async () => (preparer ??= await (await load("arguments")).preparerFor(definition, loadFolding));
     pi.on("session_start", tool.register);
     // `/resume`, `/fork` and `/reload` draw the conversation before that.
     pi.registerToolRenderer((name, next) => {

@@ -46,6 +46,7 @@ export async function openSession(
       offDisk: spec.readTools !== undefined,
       answerTools: answerTools.map(({ name }) => name),
     });
+    toolsOf(dock).watch(pi);
     maskResults(dock, pi);
     pi.on("before_provider_headers", async ({ headers }) => {
       await withNestedHeaders(dock, headers, choice.model, routed);
