@@ -53,7 +53,7 @@ export function interceptPaste(ui: ExtensionUIContext, handlers: PasteHandlers, 
  * pi passes the `TUI` only to a component's factory. It calls a widget's factory at once, so we add a widget and remove
  * it again.
  */
-function screenOf(ui: ExtensionUIContext): TUI | undefined {
+export function screenOf(ui: ExtensionUIContext): TUI | undefined {
   let screen: TUI | undefined;
   ui.setWidget("drydock-screen", (tui) => {
     screen = tui;

@@ -2,11 +2,13 @@ import type { ExtensionUIContext } from "@earendil-works/pi-coding-agent";
 import { onUserAtTerminal } from "../host/notification.ts";
 import type { Dock } from "../session/dock.ts";
 import { attentionOf } from "./attention.ts";
+import { TypingGuard } from "./typing.ts";
 
 interface Queue {
   last: Promise<unknown>;
   /** Of the dialog on screen, if pi knows one. */
   title?: string;
+  typing: TypingGuard;
 }
 
 export interface DialogOptions {
@@ -26,8 +28,7 @@ export function queueDialog<T>(
 ): Promise<T | undefined> {
   const queue = queueOf(dock);
   const cancel = AbortSignal.any(signal ? [signal, dock.closing] : [dock.closing]);
-  const shown = queue.last.then(async () => {
-    if (cancel.aborted) return undefined;
+  const open = async (): Promise<T> => {
     queue.title = undefined;
     // Only the first line is told: the rest may hold a command that was cut in the middle of a secret.
     const end = asks === false ? undefined : callWhenLeft(dock, cancel, () => asks ?? queue.title?.split("\n")[0]);
@@ -36,6 +37,10 @@ export function queueDialog<T>(
     } finally {
       end?.();
     }
+  };
+  const shown = queue.last.then(() => {
+    if (cancel.aborted) return undefined;
+    return dock.ctx.mode === "tui" && asks !== false ? queue.typing.open(dock.ctx.ui, cancel, open) : open();
   });
   queue.last = shown.catch(() => {});
   return new Promise((resolve, reject) => {
@@ -48,7 +53,7 @@ export function queueDialog<T>(
 
 function queueOf(dock: Dock): Queue {
   return dock.service("dialogs", () => {
-    const queue: Queue = { last: Promise.resolve() };
+    const queue: Queue = { last: Promise.resolve(), typing: new TypingGuard() };
     if (!dock.closing.aborted) dock.pi.on("ui_prompt_start", ({ title }) => void Object.assign(queue, { title }));
     return queue;
   });
