@@ -20,11 +20,11 @@ import { secretGuard } from "../../lib/work/secrets/guard.ts";
 import { sendMasked } from "../../lib/work/secrets/send.ts";
 import { concernLines } from "./done/concerns.ts";
 import { deliverReceipts } from "./done/deliver.ts";
+import { BUDGET_SPENT, isModelsRun, LeftRuns, limitReached } from "./left-runs.ts";
 import { type HiddenMessage, hiddenNote, isKnownToModel, reminder, withRecall } from "./messages.ts";
 import { isRepeating, makesNoCalls } from "./no-progress.ts";
 import { SET_ASIDE, WRAP_UP } from "./prompt.ts";
 import { GoalStore } from "./store.ts";
-import { usageLine } from "./view.ts";
 
 /** Work can end, and pi can turn idle, with no event. So both are polled, which costs no model request. */
 const LOOK_MS = 250;
@@ -34,11 +34,13 @@ export class Driver {
   readonly dock: Dock;
   readonly store: GoalStore;
   readonly #activity: Activity;
+  readonly #leftRuns: LeftRuns;
   #timer: NodeJS.Timeout | undefined;
   #quietJobs: QuietJobs;
   /** True from the goal's start to the end of the run in which it stops. What begins in that time is the goal's work. */
   #ownsWork = false;
   #hasLimit = false;
+  #wasActive = false;
   #inRun = false;
   #wrapUpTurns = 0;
   #worked = false;
@@ -48,6 +50,7 @@ export class Driver {
   constructor(dock: Dock) {
     this.dock = dock;
     this.store = new GoalStore(dock);
+    this.#leftRuns = new LeftRuns(dock, this.store);
     this.#quietJobs = new QuietJobs(dock);
     // Made first, so that the inbox's handlers run before ours at the end of each turn and run.
     this.#activity = activityOf(dock);
@@ -191,7 +194,10 @@ export class Driver {
   }
 
   #afterChange(): void {
+    this.#leftRuns.count();
     const { goal } = this.store;
+    if (this.#wasActive) this.#leftRuns.follow(true);
+    this.#wasActive = goal?.status === "active";
     this.#hasLimit = Boolean(goal?.tokenBudget || goal?.costBudget || goal?.timeLimitMs);
     if (goal?.status === "active") this.#ownsWork = true;
     else {
@@ -205,6 +211,7 @@ export class Driver {
   #releaseWork(): void {
     if (!this.#ownsWork || this.#isActive || this.dock.closing.aborted) return;
     this.#ownsWork = false;
+    this.#leftRuns.follow(false);
     this.#activity.mutePending();
   }
 
@@ -312,11 +319,9 @@ export class Driver {
     if (stuck) this.halt("blocked", stuck);
   }
 
-  /** Lanes would go on spending. The audit and the runs that the user typed are left alone. */
+  /** Lanes would go on spending. */
   #stopLanes(): void {
-    for (const item of this.#activity.list()) {
-      if (item.kind === "run" && item.source !== "goal" && !item.stopOnEscape) item.stop("the goal's budget is spent");
-    }
+    for (const run of this.#activity.list().filter(isModelsRun)) run.stop(BUDGET_SPENT);
   }
 
   get #isSpent(): boolean {
@@ -342,8 +347,7 @@ export class Driver {
     this.#stopLanes();
     this.#wrapUpTurns = 0;
     this.store.change({ status: "budgetLimited", wrappingUp: true });
-    const text = `The goal reached its ${limit.name}. Raise it with /goal budget ${limit.value}.`;
-    void say(this.dock.ctx, `${text}\n${usageLine(goal)}`, "warning");
+    void say(this.dock.ctx, limitReached(goal, limit), "warning");
     return hiddenNote(WRAP_UP);
   }
 }

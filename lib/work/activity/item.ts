@@ -1,3 +1,5 @@
+import type { Spend } from "../models/spend.ts";
+
 export interface Item {
   /** A run groups lanes. A wait is for something outside, such as CI. A server is listed, but nothing waits for it. */
   kind: "run" | "lane" | "job" | "wait" | "server";
@@ -10,6 +12,8 @@ export interface Item {
   detail: string;
   /** For a run: a second line in the widget. */
   note?: string;
+  /** For a run: what its lanes have spent so far. */
+  spend?: Spend;
   startedAt: number;
   /** Rows of its Info tab in `/ps`. */
   info?: Record<string, string>;

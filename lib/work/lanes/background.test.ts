@@ -6,6 +6,7 @@ import { openSession } from "../../../test/support/session.ts";
 import { fixers, fixItems, write } from "../../../test/support/swarm.ts";
 import { isLane } from "../../../test/support/workflow.ts";
 import { call, roleOf, until } from "../../../test/support/world.ts";
+import { goalOn } from "../../domain/goal.ts";
 import { activityOf } from "../activity/activity.ts";
 import { checkpointsOf } from "../checkpoints/checkpoints.ts";
 import { gateOf } from "../gate/gate.ts";
@@ -151,4 +152,30 @@ test("a goal waits for a background run with no request, and the run's spend end
   assert.match(await until(() => results(pi)[0]?.content), /was stopped: the goal's budget is spent.*1 done/s);
   await until(() => pi.session.isIdle && !activityOf(pi.dock).pending);
   assert.deepEqual([results(pi).length, pi.requests.filter((it) => !isLane(it)).length <= 3], [1, true]);
+});
+
+test("a paused goal counts its background run and nothing else, and its budget stops the run", async (t) => {
+  const answers = { a: Promise.withResolvers(), b: Promise.withResolvers(), c: Promise.withResolvers() };
+  const start = call("workflow", { background: true, script: 'for (const it of "abcd") await agent(it)' });
+  const script = (request) => {
+    if (isLane(request)) return answers[request.first]?.promise ?? SILENT;
+    return request.turn === 0 ? start : "waiting";
+  };
+  const pi = await open(t, flow(""), undefined, { features: ["workflow", "goal"], script });
+  const goal = () => goalOn(pi.session.sessionManager.getBranch());
+  const spend = (lane, input) => answers[lane].resolve({ text: "spent", usage: { input, output: 0 } });
+  void pi.command("/goal --budget 100k Do it");
+  await until(() => pi.requests.length === 3 && pi.session.isIdle);
+  spend("a", 1000);
+  await until(() => pi.requests.length === 4);
+  const before = goal().tokens;
+  await pi.command("/goal pause");
+  await pi.session.prompt("something else");
+  spend("b", 20_000);
+  await until(() => goal().tokens > before);
+  assert.deepEqual([goal().status, goal().tokens], ["paused", before + 20_000]);
+  spend("c", 90_000);
+  assert.match(await until(() => results(pi)[0]?.content), /was stopped: the goal's budget is spent.*3 done/s);
+  assert.deepEqual([goal().status, goal().tokens], ["budgetLimited", before + 110_000]);
+  assert.equal(pi.requests.filter((it) => !isLane(it)).length, 3);
 });

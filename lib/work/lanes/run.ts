@@ -70,6 +70,7 @@ export class LaneRun {
       source,
       title,
       detail: "starting",
+      spend: this.spend,
       stopOnEscape: !signal,
       stop,
     });
