@@ -58,7 +58,8 @@ export async function askForConsent(run: Run, branch: string, base: string): Pro
   const check =
     journey.check ??
     (journey.stage === "branch" || journey.stage === "watch" ? await defaultCheck(dock.ctx.cwd, root) : undefined);
-  const looks = isAhead(journey, "look") && toolsOf(dock).own("dev") && toolsOf(dock).own("probe");
+  const mayLook = isAhead(journey, "look") || Boolean(journey.flows?.length);
+  const looks = mayLook && toolsOf(dock).own("dev") && toolsOf(dock).own("probe");
   const dev = looks ? devCommand(dock.ctx.cwd, root) : undefined;
   const flows = looks && isTrustedByUser(dock) ? flowDigests(root) : {};
   const consent: Consent = {

@@ -1,6 +1,9 @@
 // Replays the project's saved flows. It takes no model, so a pass is evidence.
+
 import { messageOf } from "../../lib/base/text.ts";
 import { refusalOf } from "../../lib/work/gate/refusal.ts";
+import { snapshot } from "../../lib/work/git/snapshot.ts";
+import { changedSince } from "./changes.ts";
 import { flowDigests } from "./flow-digests.ts";
 import type { Run } from "./run.ts";
 
@@ -20,7 +23,18 @@ export async function replayFlows(run: Run, before: Record<string, string>): Pro
     });
     if (isError) failed.push({ name, text: text.slice(0, MAX_FAILURE_CHARS).toWellFormed() });
   }
-  const flows = names.map((name) => ({ name, edited: name in before && before[name] !== now[name] }));
-  await run.save({ flows: failed.length > 0 ? undefined : flows });
+  const flows = names.map((name) => {
+    const last = run.journey.flows?.find((it) => it.name === name);
+    const known = last?.digest ?? before[name] ?? now[name];
+    return { name, edited: last?.edited === true || known !== now[name], digest: now[name] };
+  });
+  const flowsTree = failed.length === 0 && names.length > 0 ? await snapshot(run.journey.root) : undefined;
+  await run.save({ flowsTree, ...(failed.length === 0 && { flows }) });
   return failed;
+}
+
+/** Whether the flows that count as evidence passed on other files than the present ones. */
+export async function areFlowsStale(run: Run): Promise<boolean> {
+  const { flows = [], flowsTree } = run.journey;
+  return flows.length > 0 && (!flowsTree || (await changedSince(run, flowsTree)).length > 0);
 }

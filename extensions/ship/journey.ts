@@ -89,8 +89,10 @@ export interface Journey extends Terms, Published {
   concerns?: string[];
   /** The pages that the model looked at. */
   routes?: string[];
-  /** The saved flows that passed in `look`. One is `edited` if a repair changed its file. */
-  flows?: { name: string; edited: boolean }[];
+  /** The saved flows that passed last. One is `edited` if its file has changed since `look` first read it. */
+  flows?: { name: string; edited: boolean; digest?: string }[];
+  /** The files on which they passed. */
+  flowsTree?: string;
   review?: Review;
   /** The trees that passed the tests, and that `ratings` are about. */
   tested?: string;

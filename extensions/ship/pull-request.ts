@@ -113,7 +113,7 @@ function checks(journey: Journey): string {
   const { check = "", routes = [], flows = [], outcomes } = journey;
   const pages = listSome([...new Set(routes.map(publicRoute))].map(codeSpan));
   const replayed = flows.map(
-    ({ name, edited }) => `\n  - flow ${codeSpan(name)} passed${edited ? ", after a repair edited it" : ""}`,
+    ({ name, edited }) => `\n  - flow ${codeSpan(name)} passed${edited ? ", after it was edited" : ""}`,
   );
   const results = {
     test: `${codeSpan(check)} passed${testedWith(journey)}`,

@@ -17,7 +17,7 @@ import { sendMasked } from "../../../lib/work/secrets/send.ts";
 import { goalOf, runModel, tryRepair, waitForIdleAgent } from "../agent.ts";
 import { flowDigests } from "../flow-digests.ts";
 import { replayFlows } from "../flows.ts";
-import { type Outcome, type Result, skipped } from "../journey.ts";
+import { type Outcome, skipped } from "../journey.ts";
 import { devCommand } from "../project.ts";
 import { devCrashed, flowsFailed, JUDGE_PAGES, LOOK, pageErrors } from "../prompt.ts";
 import { DEV_CRASH } from "../public-text.ts";
@@ -33,7 +33,7 @@ const NAMED_PAGES = /\bPages:(.*)/;
 /** A path on the project's own server, without the punctuation of a sentence. */
 const ROUTE = /(?<=^|[\s,`"])\/(?![/\\])(?:[^\s`"]*[^\s`".,;])?/g;
 
-export async function look(run: Run): Promise<Result> {
+export async function look(run: Run): Promise<Outcome> {
   const { dock, journey } = run;
   const running = (await runningServers(journey.root)).some(({ name }) => name !== SERVER);
   const script = running ? undefined : devCommand(dock.ctx.cwd, journey.root);

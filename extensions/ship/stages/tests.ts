@@ -4,12 +4,14 @@ import { codeSpan } from "../../../lib/base/text.ts";
 import { diffStat, snapshot } from "../../../lib/work/git/snapshot.ts";
 import { giveUp, tryRepair, waitForIdleAgent } from "../agent.ts";
 import { changedSince, wasUntracked } from "../changes.ts";
+import { areFlowsStale } from "../flows.ts";
 import { type Result, skipped } from "../journey.ts";
 import { testCommand } from "../project.ts";
 import { testsFailed } from "../prompt.ts";
 import { publicCommand } from "../public-text.ts";
 import type { Run } from "../run.ts";
 import { execute, outputTail, permit } from "../shell.ts";
+import { look } from "./look.ts";
 
 const MAX_REPAIRS = 3;
 
@@ -31,6 +33,14 @@ export async function test(run: Run): Promise<Result> {
   const [tested, reviewed] = [await snapshot(journey.root), journey.review?.tree];
   const changed = reviewed ? (await diffStat(journey.root, reviewed, tested)).files : [];
   await run.save({ tested, unreviewed: changed.filter((path) => !wasUntracked(journey, path)) });
+  // Every later change comes through here. The pages are known by now, so only a failure costs a request.
+  if (await areFlowsStale(run)) {
+    const repairs = journey.repairs.look;
+    const outcome = await look(run);
+    await run.save({ outcomes: { ...journey.outcomes, look: outcome } });
+    run.view.stageEnded("look", outcome);
+    if (repairs !== journey.repairs.look) return { back: "test" };
+  }
   if (!check) return skipped("no test command was found", "name one with --check");
   return { text: `${codeSpan(publicCommand(check, journey.root))} passed` };
 }
