@@ -4,7 +4,10 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { test } from "node:test";
 import { devSession } from "../../test/support/dev.ts";
-import { probeWorld } from "../../test/support/probe.ts";
+import { pages, probeSession, probeWorld } from "../../test/support/probe.ts";
+import { serve } from "../../test/support/server.ts";
+import { until } from "../../test/support/world.ts";
+import { keptTabsOf } from "./kept-tab.ts";
 
 /** The server and its page each try the test's own two listeners, which stand for the world outside. */
 const app = (tcp, udp) => `
@@ -48,4 +51,17 @@ test("under strict the probe sees a dev server, and neither that nor its page ge
   assert.match(await errors("/away"), /outside the strict sandbox/);
   assert.match(await errors(`http://127.0.0.1:${tcp.address().port}/`), /only dev servers/);
   assert.deepEqual([...reached], []);
+});
+
+test("a kept tab is closed when the sandbox becomes strict", async (t) => {
+  const pi = await probeSession(t, { features: ["probe", "sandbox"] });
+  const { url } = await serve(t, pages({ "/": "<p>kept</p>" }));
+  await pi.probe("errors", url, { keep: true });
+  const [{ tab }] = keptTabsOf(pi.dock).values();
+  await pi.command("/sandbox workspace");
+  assert.equal(await tab.page.textContent("p"), "kept");
+  await pi.command("/sandbox strict");
+  await until(() => tab.page.isClosed());
+  await pi.command("/sandbox off");
+  assert.match((await pi.probe("errors")).text, /The kept tab is gone/);
 });

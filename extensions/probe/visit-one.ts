@@ -25,6 +25,8 @@ export async function visitOne(
   const before = kept?.history;
   const request: Request = { ...Object.fromEntries(SETTINGS.map((key) => [key, before?.[key]])), ...given };
   const target = kept?.target ?? (await targetOf(project, ctx.cwd, request.route, request.env));
+  // The sandbox may change during the visit.
+  const fenced = kept?.fenced ?? isFenced(dock);
   let tab: BlankTab | undefined;
   let seen: Visit;
   try {
@@ -47,7 +49,7 @@ export async function visitOne(
     before?.steps?.length && SETTINGS.some((key) => before[key] !== request[key]) && UNSAVABLE.settings,
   ].find((it): it is string => typeof it === "string");
   if (tab) {
-    keepTab(dock, owner, { tab, target, fenced: isFenced(dock), history, unsavable });
+    keepTab(dock, owner, { tab, target, fenced, history, unsavable });
     seen.notes.push(TAB_KEPT);
   }
   if (request.flow && passed)

@@ -11,7 +11,7 @@ import { setGuarding } from "../../lib/work/gate/guard.ts";
 import { toolsOf } from "../../lib/work/gate/toolbox.ts";
 import { backendOf } from "../../lib/work/sandbox/backend.ts";
 import { planFor } from "../../lib/work/sandbox/plan.ts";
-import type { Mode } from "../../lib/work/sandbox/policy.ts";
+import { type Mode, SANDBOX_CHANNEL } from "../../lib/work/sandbox/policy.ts";
 
 export interface SandboxControl {
   modes: Mode[];
@@ -41,6 +41,7 @@ function notEnforced(mode: Mode, why: string): string {
 }
 
 export async function applyMode(dock: Dock, mode: Mode): Promise<void> {
+  dock.pi.events.emit(SANDBOX_CHANNEL, mode);
   // This also puts pi's own bash on our supervisor.
   await setGuarding(dock, "sandbox", mode !== "off");
   const why = mode === "off" ? undefined : await whyNotEnforced(dock);

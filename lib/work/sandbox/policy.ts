@@ -4,6 +4,9 @@ import { isInside, realPath } from "../../base/paths.ts";
 
 export type Mode = "off" | "workspace" | "read-only" | "strict";
 
+/** On `pi.events`: the new `Mode`, after each change. */
+export const SANDBOX_CHANNEL = "drydock:sandbox";
+
 /** One session's sandbox, as `sandboxOf` returns it. */
 export interface SandboxState {
   mode: Mode;
