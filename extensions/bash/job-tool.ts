@@ -2,6 +2,7 @@ import type { AgentToolResult } from "@earendil-works/pi-agent-core";
 import { truncateTail } from "@earendil-works/pi-coding-agent";
 import { tryLstat } from "../../lib/base/paths.ts";
 import { asData, count, duration, listSome, oneLine } from "../../lib/base/text.ts";
+import { unusedNote } from "../../lib/base/unused-parameters.ts";
 import { readBytes } from "../../lib/domain/dev/log.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { activityOf } from "../../lib/work/activity/activity.ts";
@@ -18,6 +19,11 @@ const MAX_LISTED = 100;
 
 export async function runJobAction(dock: Dock, request: JobRequest): Promise<AgentToolResult<Details>> {
   const jobs = ownJobs(dock);
+  const unused = unusedNote(request, { lines: ["output"] }, { lines: USUAL_LINES });
+  const answer = (text: string, details: Details = {}): AgentToolResult<Details> => ({
+    content: [{ type: "text", text: text + unused }],
+    details,
+  });
   if (request.action === "list" && !request.id) return answer(list([...jobs]));
   const [id, entry] = choose(jobs, request.id?.trim());
   if (request.action === "list") return answer(list([[id, entry]]));
@@ -29,10 +35,6 @@ export async function runJobAction(dock: Dock, request: JobRequest): Promise<Age
   entry.job?.stop("was stopped by you");
   entry.run?.stop("you asked for it");
   return answer((await ended)?.text ?? `${id} was stopped.`, { stoppedJobId: id });
-}
-
-function answer(text: string, details: Details = {}): AgentToolResult<Details> {
-  return { content: [{ type: "text", text }], details };
 }
 
 /** Those of an earlier opening of the conversation have ended, but their logs can be read. */

@@ -1,5 +1,6 @@
 import { toolPath } from "../../lib/base/paths.ts";
 import { asData, duration, oneLine } from "../../lib/base/text.ts";
+import { type Uses, unusedNote } from "../../lib/base/unused-parameters.ts";
 import { allServers, howEnded, type Server, worktreeOf } from "../../lib/domain/dev/servers.ts";
 import { stopServer } from "../../lib/domain/dev/stop.ts";
 import { urlOf } from "../../lib/domain/dev/url.ts";
@@ -12,7 +13,20 @@ import { findServer } from "./plan.ts";
 import type { Request } from "./schema.ts";
 import { start } from "./start.ts";
 
+const USES: Uses<Request> = {
+  name: ["start", "stop", "restart", "logs"],
+  command: ["start", "restart"],
+  port: ["start", "restart"],
+  errorsOnly: ["logs"],
+  grep: ["logs"],
+  lines: ["logs"],
+};
+
 export async function runDevAction(dock: Dock, request: Request, here: string, signal?: AbortSignal): Promise<string> {
+  return (await act(dock, request, here, signal)) + unusedNote(request, USES, { lines: 100 });
+}
+
+async function act(dock: Dock, request: Request, here: string, signal?: AbortSignal): Promise<string> {
   if (request.action === "start" || request.action === "restart") return start(dock, request, here, signal);
   if (request.action === "list")
     return list(secretGuard(dock), worktreeOf(toolPath(request.cwd?.trim() ?? "", here), here));

@@ -4,6 +4,7 @@ import type { AgentToolResult } from "@earendil-works/pi-agent-core";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { MASK } from "../../lib/base/secrets/found.ts";
 import { messageOf, oneLine } from "../../lib/base/text.ts";
+import { type Uses, unusedNote } from "../../lib/base/unused-parameters.ts";
 import { parseKey } from "../../lib/domain/card.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import type { Effects } from "../../lib/work/gate/call.ts";
@@ -18,6 +19,20 @@ import { transition } from "./transition.ts";
 import type { Answer } from "./types.ts";
 import { addComment } from "./visibility.ts";
 
+const USES: Uses<Request> = {
+  key: ["get", "comment", "transition"],
+  jql: ["search"],
+  body: ["comment", "create", "transition"],
+  public: ["comment", "transition"],
+  project: ["create"],
+  type: ["create"],
+  summary: ["create"],
+  parent: ["create"],
+  fields: ["create", "transition"],
+  status: ["transition"],
+  limit: ["search"],
+};
+
 export async function runJiraTool(
   dock: Dock,
   request: Request,
@@ -27,6 +42,8 @@ export async function runJiraTool(
   const { content, data } = await answer(dock, new Jira(dock, readLogin(), signal), request, ctx);
   // A download that was cancelled has only left a note.
   if (request.action === "get") signal?.throwIfAborted();
+  const unused = unusedNote(request, USES, { type: "Task", limit: 25 }).trim();
+  if (unused) content.push({ type: "text", text: unused });
   return { content, structuredContent: data, details: undefined };
 }
 

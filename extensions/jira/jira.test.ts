@@ -131,7 +131,8 @@ for (const kind of ["cloud", "scoped", "dc"]) {
 test("a scoped token is recognised when the site only hides the card, and a missing scope is named", async (t) => {
   const pi = await jiraSession(t, { kind: "scoped" });
   pi.jira.faults.push({ on: /POST \/rest/, status: 404 });
-  assert.match((await pi.ask("comment", { key, body: "hi" })).text, /Commented on APP-1/);
+  const { text } = await pi.ask("comment", { key, body: "hi", status: "Done", limit: 25 });
+  assert.match(text, /Commented on APP-1.*without effect: `status` \(for transition\)\.$/s);
   assert.equal(pi.jira.cards[key].comments.length, 1);
   pi.jira.faults.push({ on: /POST/, status: 401, body: { code: 401, message: "Unauthorized; scope does not match" } });
   failed(await pi.ask("comment", { key, body: "hi" }), /lacks a scope.*write:jira-work/);

@@ -3,6 +3,7 @@ import type { ImageContent, TextContent } from "@earendil-works/pi-ai";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { lazy } from "../../lib/base/lazy.ts";
 import { asData, count, messageOf, oneLine } from "../../lib/base/text.ts";
+import { type Uses, unusedNote } from "../../lib/base/unused-parameters.ts";
 import type { BrowserOutput } from "../../lib/contracts/browser.ts";
 import { flowPath } from "../../lib/domain/flows.ts";
 import { fitImage } from "../../lib/domain/images/fit.ts";
@@ -24,6 +25,14 @@ import { visitOne } from "./visit-one.ts";
 
 const TEXT_BYTES = 5600;
 const MAX_STRUCTURED = 100;
+const VISITS = ["snap", "errors", "parity"] as const;
+const USES: Uses<Request> = {
+  selector: ["snap", "parity"],
+  waitFor: VISITS,
+  steps: VISITS,
+  flow: VISITS,
+  save: ["snap", "errors"],
+};
 
 /** A result as it is put together. */
 class ResultBuilder {
@@ -82,8 +91,10 @@ export async function runProbeTool(
 ): Promise<AgentToolResult<undefined>> {
   const answer = new ResultBuilder(dock, ctx);
   const project = await projectAt(ctx.cwd);
+  // An outline is of the selector's element, also with no picture.
+  const unused = unusedNote({ ...given, selector: given.outline ? undefined : given.selector }, USES);
   if (given.action === "config") {
-    answer.say(await describeConfig(dock, project, ctx.cwd));
+    answer.say((await describeConfig(dock, project, ctx.cwd)) + unused);
     return answer.result();
   }
   const unreadable = spellOutFlow(dock, given, ctx.cwd);
@@ -111,6 +122,7 @@ export async function runProbeTool(
       !whole && (await answer.file([[seen.url, seen.problems]])),
     );
   }
+  if (unused) answer.say(unused.trim());
   return answer.result();
 }
 

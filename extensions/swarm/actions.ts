@@ -1,6 +1,7 @@
 import { lazy } from "../../lib/base/lazy.ts";
 import { toolPath } from "../../lib/base/paths.ts";
 import { stripControls } from "../../lib/base/text.ts";
+import { type Uses, unusedNote } from "../../lib/base/unused-parameters.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import type { Effects } from "../../lib/work/gate/call.ts";
 import { typedInputs } from "../../lib/work/gate/permit.ts";
@@ -21,6 +22,24 @@ const ACTIONS: Record<Request["action"], () => Promise<Action>> = {
   status: async () => (await lazy(() => import("./status.ts"))).status,
   kill: async () => (await lazy(() => import("./status.ts"))).kill,
   clean: async () => (await lazy(() => import("./clean.ts"))).clean,
+};
+
+const USES: Uses<Request> = {
+  target: ["review"],
+  comment: ["review"],
+  scope: ["review"],
+  base: ["review"],
+  repos: ["review"],
+  notes: ["review"],
+  angles: ["review"],
+  effort: ["review"],
+  fresh: ["review"],
+  budget: ["review"],
+  prove: ["review", "prove"],
+  findings: ["prove", "fix"],
+  items: ["fix"],
+  lanes: ["diff", "merge", "clean"],
+  force: ["clean"],
 };
 
 /** A proof's worktree is gone when the call ends, and its commands come through the gate. */
@@ -65,5 +84,6 @@ export async function runSwarmAction(
   const marked = typedInputs(dock).has(request) ? asTyped(request) : request;
   const outcome = await dock.hold(ACTIONS[request.action]().then((action) => action(dock, marked, signal, background)));
   if (request.action === "fix") lastFixOf(dock).failed = outcome.failed === true;
-  return { ...outcome, text: stripControls(outcome.text) };
+  const unused = unusedNote(request, USES, { scope: "uncommitted", effort: "normal" });
+  return { ...outcome, text: stripControls(outcome.text) + unused };
 }
