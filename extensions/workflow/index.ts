@@ -3,7 +3,11 @@ import { addWorkflowCommands } from "./add-commands.ts";
 import declaration from "./declaration.json" with { type: "json" };
 import type { DECLARATION } from "./schema.ts";
 
-const load = loader<{ render: typeof import("./render.ts"); tool: typeof import("./tool.ts") }>(import.meta.url);
+const load = loader<{
+  arguments: typeof import("./arguments.ts");
+  render: typeof import("./render.ts");
+  tool: typeof import("./tool.ts");
+}>(import.meta.url);
 const { TOOL } = declaration as unknown as typeof DECLARATION;
 export default feature({ name: "workflow", summary: "/workflows: scripts that direct many lanes" }, async (entry) => {
   const { pi, dock, drawn, addTool } = entry;
@@ -12,6 +16,7 @@ export default feature({ name: "workflow", summary: "/workflows: scripts that di
   addTool({
     ...TOOL,
     ...view?.renderers,
+    loadFolding: async () => (await load("arguments")).prepareArguments,
     // A script changes nothing itself: each call of a lane comes through the gate, and so does making worktrees.
     effects: () => ({}),
     execute: async (_id, request, signal) => (await load("tool")).callWorkflow(dock, request, signal),

@@ -1,6 +1,8 @@
 import { Type } from "typebox";
 import { DESCRIPTION, PARAMETER, WHEN } from "./prompt.ts";
 
+export const MAX_ARRAY_DEPTH = 3;
+
 /** Some providers want a type on every node and items in every array, and take no `$ref`. So arrays nest only so deep. */
 function anyJson(arrayDepth: number): object {
   const plain = ["string", "number", "boolean", "object", "null"].map((type) => ({ type }));
@@ -10,7 +12,7 @@ function anyJson(arrayDepth: number): object {
 const parameters = Type.Object({
   script: Type.Optional(Type.String({ description: PARAMETER.script })),
   name: Type.Optional(Type.String({ maxLength: 200, description: PARAMETER.name })),
-  args: Type.Optional(Type.Unsafe<unknown>({ ...anyJson(3), description: PARAMETER.args })),
+  args: Type.Optional(Type.Unsafe<unknown>({ ...anyJson(MAX_ARRAY_DEPTH), description: PARAMETER.args })),
   concurrency: Type.Optional(Type.Integer({ minimum: 1, maximum: 64, description: PARAMETER.concurrency })),
   token_budget: Type.Optional(Type.Integer({ minimum: 1, description: PARAMETER.token_budget })),
   resume_from_run_id: Type.Optional(Type.String({ description: PARAMETER.resume_from_run_id })),

@@ -221,3 +221,10 @@ test("no file of a run holds a secret, and it can still be resumed", async (t) =
   assert.deepEqual(leakedIn(first.text + textBelow(flow.data("workflow-runs")), secrets), []);
   assert.match(await flow.command("/workflows save mine"), /held a secret/);
 });
+
+test("args with arrays nested too deep is refused with the limit", async (t) => {
+  const flow = await openFlow(t, echo);
+  assert.match((await flow.run("return args", { args: [1, [[[]]]] })).text, /at most 3 arrays directly inside/);
+  const args = [[[{ more: [[1]] }]]];
+  assert.deepEqual((await flow.run("return args", { args, concurrency: "2" })).result, args);
+});

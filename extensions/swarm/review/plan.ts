@@ -74,7 +74,8 @@ export async function planReview(
   const named = ANGLES.filter((angle) => request.angles?.includes(angle));
   const angles = named.length > 0 ? named : effort === "deep" ? [...ANGLES] : undefined;
   const skippedAngles = ANGLES.filter((angle) => angles && !angles.includes(angle));
-  const warnings = effort === "quick" && request.prove ? ["A quick review proves nothing. Use /swarm prove N."] : [];
+  const warnings =
+    effort === "quick" && request.prove ? ["A quick review proves nothing. Proofs need normal or deep effort."] : [];
   const code = new ReviewedCode(change, guard);
   const size = partSize(engine.contextWindow);
   const pieces = piecesOf(change.files, size);

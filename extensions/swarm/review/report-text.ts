@@ -38,7 +38,7 @@ export function renderReport(report: Report, copy: "saved" | "conversation"): st
       ? ["### Refuted", ...refuted.map(findingInFull)]
       : [list(refuted.filter((it) => isSerious(it) || it.proof?.command).map(refutedLine))]),
     ...(saved && report.dismissed.length > 0 ? ["### Dismissed", ...report.dismissed.map(findingInFull)] : []),
-    coverage(report).join("\n"),
+    coverage(report, saved).join("\n"),
     ...[...new Set(report.warnings)].map((warning) => `Warning: ${warning}`),
     spendLine(report),
     !saved && `Saved: ${codeSpan(shortPath(dataPath("swarm", report.runId, "report.md")))}`,
@@ -102,7 +102,7 @@ function headline(report: Report): string {
   return `${isComplete(report) ? "Review" : "Partial review"}: ${tally.join(", ")}${share}`;
 }
 
-function coverage(report: Report): string[] {
+function coverage(report: Report, saved: boolean): string[] {
   const { lanes, parts, omitted, leftOut, skippedAngles, state } = report;
   const named = (paths: string[]): string => listSome([...new Set(paths)].map(codeSpan));
   const unread = parts.filter(({ read }) => !read).flatMap(({ files }) => files);
@@ -130,7 +130,7 @@ function coverage(report: Report): string[] {
     ].map(([why, files]) => `Not read (${why}): ${named(files.map(({ path }) => path))}`),
     leftOut.length > 0 && `Not given to the lanes: ${oneLine(leftOut.join("; "), 2000)}`,
     skippedAngles.length > 0 && `Angles not asked for: ${skippedAngles.join(", ")}`,
-    whatWasRun(report),
+    whatWasRun(report, saved),
   ];
   return lines.flatMap((line) => (line ? [`- ${line}`] : []));
 }
@@ -149,9 +149,10 @@ function whatWasRead({ parts, effort }: Report): string | undefined {
   return `Read: ${lines} in ${files}${split}${kept}.${effort === "quick" ? " A quick review has no judge." : ""}`;
 }
 
-function whatWasRun(report: Report): string {
+/** The saved copy is also what the review program prints, where no slash command can be typed. */
+function whatWasRun(report: Report, saved: boolean): string {
   const tried = [...openFindings(report), ...report.fixed].filter(({ proof }) => proof && proof.result !== "outdated");
   const ran = tried.filter(({ proof }) => proof?.command).length;
   if (ran > 0) return `Ran: ${count(ran, "proof")}, and not the project's own tests.`;
-  return `Ran: no code.${openFindings(report).length > 0 && !report.prove ? " /swarm prove N tries a finding out." : ""}`;
+  return `Ran: no code.${!saved && openFindings(report).length > 0 && !report.prove ? " /swarm prove N tries a finding out." : ""}`;
 }

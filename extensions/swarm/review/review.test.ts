@@ -55,7 +55,10 @@ test("/swarm review is one finder and one judge, with no turn of the main model,
   assert.doesNotMatch(report, /imagined|Seen when overflow/);
 
   const [runId] = readdirSync(pi.data("swarm")).filter((name) => name.includes("review"));
-  assert.match(readFileSync(pi.data("swarm", runId, "report.md"), "utf8"), /### Refuted\n\n.*imagined leak/);
+  const markdown = readFileSync(pi.data("swarm", runId, "report.md"), "utf8");
+  assert.match(markdown, /### Refuted\n\n.*imagined leak/);
+  // The review program prints this copy, where no slash command can be typed.
+  assert.deepEqual([report.includes("/swarm prove"), /\/swarm \w/.test(markdown)], [true, false]);
   const saved = savedReport(pi, runId);
   assert.deepEqual([saved.version, saved.state, saved.findings.length, saved.lanes.length], [1, "finished", 4, 2]);
   const logs = readdirSync(pi.data("swarm", runId)).filter((name) => name.endsWith(".log"));
