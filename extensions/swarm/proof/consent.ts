@@ -1,9 +1,9 @@
 // A proof of a target runs someone else's code, which only the user can allow.
+import { lazy } from "../../../lib/base/lazy.ts";
 import { oneLine } from "../../../lib/base/text.ts";
 import type { Dock } from "../../../lib/session/dock.ts";
 import { queueDialog } from "../../../lib/ui/dialogs.ts";
 import { git } from "../../../lib/work/git/git.ts";
-import { whyNotUntrusted } from "../../../lib/work/sandbox/untrusted.ts";
 import type { Target } from "../review/target/target.ts";
 import type { Request } from "../schema.ts";
 
@@ -22,6 +22,7 @@ export async function whyNoProofs(
   request: Request,
   signal?: AbortSignal,
 ): Promise<string | undefined> {
+  const { whyNotUntrusted } = await lazy(() => import("../../../lib/work/sandbox/untrusted.ts"));
   const lacking = await whyNotUntrusted(dock);
   if (lacking) return `No proof was tried: ${lacking}`;
   if (TYPED_PROVE in request) return undefined;

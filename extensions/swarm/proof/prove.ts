@@ -21,6 +21,7 @@ import { foldersOf } from "../review/last-review.ts";
 import { rulesOfBase } from "../review/packet/base-rules.ts";
 import type { Progress } from "../review/progress.ts";
 import type { Report } from "../review/report.ts";
+import { CommitTree } from "../review/target/tree.ts";
 import { ANGLES } from "../schema.ts";
 import { checkProof, copyOf, type ProofAttempt, type ProofCommits } from "./check.ts";
 import { COMMAND, PROVER, proverTask } from "./prompt.ts";
@@ -58,7 +59,9 @@ export async function proveFindings(
   const { root } = foldersOf(report);
   const withholds = await gateOf(dock).withholds();
   const ofBase =
-    target && (await rulesOfBase({ root, files: [], withholds }, target.rulesFrom)).instructionsOf([]).files;
+    target &&
+    (await rulesOfBase({ root, files: [], withholds }, new CommitTree(root, target.rulesFrom))).instructionsOf([])
+      .files;
   const context = ofBase ?? given ?? projectContext(dock);
   lanes.stage("proving");
   const sidesByRepo = new Map<ChangedRepo, Promise<ProofCommits>>();

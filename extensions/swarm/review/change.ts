@@ -57,6 +57,8 @@ export interface Change {
   target?: Target;
   /** A target's files. They are not on disk: what lies under `root` is the user's own checkout. */
   tree?: CommitTree;
+  /** The files of `target.rulesFrom`. */
+  rulesTree?: CommitTree;
   /** What was compared, in words. */
   description: string;
   /** Ask it before the text of any file, changed or not, goes to a lane. */

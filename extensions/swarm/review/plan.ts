@@ -83,8 +83,8 @@ export async function planReview(
     review: rules,
     instructionsOf,
     changed: changedRules,
-  }: Rules = change.target
-    ? await rulesOfBase(change, change.target.rulesFrom)
+  }: Rules = change.rulesTree
+    ? await rulesOfBase(change, change.rulesTree)
     : { review: reviewRules(change), instructionsOf: instructionsFor(change, isolated ? undefined : dock.ctx.cwd) };
   const basis = digest([engine.name, effort, angles, notes?.trim(), rules.text, change.repos.map(({ from }) => from)]);
   const [last, commits, local, pull] = await Promise.all([

@@ -8,13 +8,13 @@ import {
   SettingsManager,
   type ToolDefinition,
 } from "@earendil-works/pi-coding-agent";
+import { lazy } from "../../base/lazy.ts";
 import { realPath } from "../../base/paths.ts";
 import { gateOf } from "../gate/gate.ts";
 import { toolsOf } from "../gate/toolbox.ts";
 import { modelCallsOf } from "../models/calls.ts";
 import { withNestedHeaders } from "../models/headers.ts";
 import type { ModelChoice } from "../models/resolve.ts";
-import { supervisedBash } from "../process/bash.ts";
 import { maskResults } from "./masking.ts";
 import { ANSWER_AS_TEXT, ANSWER_BY_NAMED_TOOL, ANSWER_BY_TOOL, firstMessage } from "./prompt.ts";
 import { withRateLimit, withSessionId, withSharedText } from "./requests.ts";
@@ -71,10 +71,11 @@ export async function openSession(
     appendSystemPromptOverride: () => [],
   });
   await resourceLoader.reload();
-  // A lane cannot be woken, so its bash has no background jobs.
-  const bash = supervisedBash(dock, cwd, { root: realPath(cwd), end: signal }) as unknown as ToolDefinition;
   const edit = toolsOf(dock).own("edit")?.definition;
   const names = spec.tools ?? [...READ_TOOLS, ...(writes ? WRITE_TOOLS : [])];
+  // A lane cannot be woken, so its bash has no background jobs.
+  const shell = names.includes("bash") ? await lazy(() => import("../process/bash.ts")) : undefined;
+  const bash = shell?.supervisedBash(dock, cwd, { root: realPath(cwd), end: signal }) as ToolDefinition | undefined;
   const ours = names.map((name) => ownLaneTool(dock, name));
   const { session } = await createAgentSession({
     cwd,
@@ -89,7 +90,7 @@ export async function openSession(
       ...answerTools,
       edit,
       ...ours,
-      ...[bash, ...(spec.readTools ?? [])].map(namingUnknownParameters),
+      ...[...(bash ? [bash] : []), ...(spec.readTools ?? [])].map(namingUnknownParameters),
     ].filter((tool) => tool !== undefined),
   });
   // Each call is then judged on the files that the one before it left.

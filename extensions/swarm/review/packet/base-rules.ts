@@ -7,7 +7,7 @@ import { listSome } from "../../../../lib/base/text.ts";
 import type { ContextFile } from "../../../../lib/work/lanes/types.ts";
 import type { Change } from "../change.ts";
 import { LINK } from "../diff.ts";
-import { CommitTree } from "../target/tree.ts";
+import type { CommitTree } from "../target/tree.ts";
 import { truncateEvidence } from "./evidence.ts";
 import { MAX_NESTED_CHARS, MAX_REVIEW_CHARS, NAMES, type Rules } from "./rules.ts";
 
@@ -20,10 +20,9 @@ const MAX_FILES = 500;
 
 export async function rulesOfBase(
   change: Pick<Change, "root" | "files" | "withholds">,
-  commit: string,
+  tree: CommitTree,
 ): Promise<Rules> {
   const { root, files, withholds } = change;
-  const tree = new CommitTree(root, commit);
   const entries = await tree.entries();
   const changed = new Set(files.flatMap(({ path, oldPath }) => [path, oldPath ?? path]));
   const ruleFiles = new Set<string>();

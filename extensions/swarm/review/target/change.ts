@@ -29,14 +29,19 @@ export async function readTarget(
   const { root } = site;
   const { target, description } = await resolveTarget(site, name, request.base?.trim() || undefined);
   const tree = new CommitTree(root, target.head);
-  const [{ args: gitOptions, env }] = await Promise.all([tree.withoutCheckout(), tree.entries()]);
-  await fetchMissingFiles(site, target.head);
+  const rulesTree = new CommitTree(root, target.rulesFrom);
+  const [{ args: gitOptions, env }] = await Promise.all([
+    tree.withoutCheckout(),
+    tree.entries(),
+    rulesTree.entries(),
+    fetchMissingFiles(site, target.head),
+  ]);
   const options = { to: target.head, gitOptions, env, signal };
   const first = await readPatches(root, target.base, options);
   refuseTooMany(root, first);
   const now = await filesIn(tree, first, signal);
   const patches = await textPatches(root, target.base, first, now, options);
-  const generated = await generatedInBase(new CommitTree(root, target.rulesFrom), patches, now);
+  const generated = await generatedInBase(rulesTree, patches, now);
   // A file is passed over as generated only on the base's word, since a change could say that of any file.
   const isGenerated = (path: string): boolean => generated.has(path);
   const files = filesOf({ root, prefix: "" }, patches, { now, withholds, isGenerated }).map((file, at) =>
@@ -45,7 +50,7 @@ export async function readTarget(
       : file,
   );
   const repos = [{ root, head: target.head, from: target.base, prefix: "" }];
-  return { root, repos, files, scope: "branch", target, tree, description, withholds };
+  return { root, repos, files, scope: "branch", target, tree, rulesTree, description, withholds };
 }
 
 async function filesIn(

@@ -42,12 +42,12 @@ export async function find(site: Site, name: string): Promise<Named | undefined>
 
 export async function findHere(root: string, name: string): Promise<Named | undefined> {
   // git would take a tag of the same name first.
-  const isPlain = !/[~^:]|@\{/.test(name);
+  const isPlain = !/[~^:]|@\{|^(HEAD|@)$/.test(name);
   const local = isPlain && (await revParse(root, `refs/heads/${name}`));
   if (local) return { commit: local, branch: `refs/heads/${name}` };
   const commit = await commitOf(root, name);
   if (!commit) return undefined;
-  if (name === "HEAD" || name === "@") return { commit };
+  if (/^(HEAD|@)$|[~^]/.test(name)) return { commit };
   const full = await tryGit(root, ["rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", name]);
   return { commit, branch: full.stdout.match(/^refs\/(heads|remotes)\/.+/)?.[0] };
 }

@@ -1,9 +1,9 @@
 // Brings commits from one of the user's remotes. Only objects arrive: no ref, tag or FETCH_HEAD is written.
+import { lazy } from "../../../../lib/base/lazy.ts";
 import { messageOf, oneLine } from "../../../../lib/base/text.ts";
 import type { Dock } from "../../../../lib/session/dock.ts";
 import { git, revParse, tryGit } from "../../../../lib/work/git/git.ts";
 import { remotesOf, repoRoot, stripUrlCredentials } from "../../../../lib/work/git/repo.ts";
-import { mayRunGit } from "../../../../lib/work/git/unconfined.ts";
 import { sandboxOf } from "../../../../lib/work/sandbox/state.ts";
 
 export interface Site {
@@ -36,8 +36,10 @@ export async function isShallow(root: string): Promise<boolean> {
   return (await git(root, ["rev-parse", "--is-shallow-repository"])) === "true";
 }
 
-export function commitOf(root: string, name: string): Promise<string | undefined> {
-  return revParse(root, name).then((id) => id && (id.startsWith("^") ? undefined : revParse(root, `${id}^{commit}`)));
+export async function commitOf(root: string, name: string): Promise<string | undefined> {
+  // After `:/` the suffix would be part of the text that is searched for.
+  const object = name.includes(":") ? await revParse(root, name) : name;
+  return object && !object.startsWith("^") ? revParse(root, `${object}^{commit}`) : undefined;
 }
 
 export async function hasBranch(remote: Remote, name: string): Promise<boolean> {
@@ -100,6 +102,7 @@ async function overNetwork(
   objects?: string,
 ): Promise<string> {
   const advice = `Run \`git fetch ${name} ${oneLine(refs[0] ?? "", 200)}\`, then try again.`;
+  const { mayRunGit } = await lazy(() => import("../../../../lib/work/git/unconfined.ts"));
   if (sandboxOf(dock).mode === "off" && !(await mayRunGit(dock, root)))
     throw new Error(
       `This repository's git settings name programs, and it is not trusted, so nothing is fetched. ${advice}`,

@@ -1,10 +1,10 @@
 // Turns a target's name into the two commits that are compared.
+import { lazy } from "../../../../lib/base/lazy.ts";
 import { oneLine } from "../../../../lib/base/text.ts";
 import { git, tryGit } from "../../../../lib/work/git/git.ts";
 import { defaultBranch } from "../../../../lib/work/git/repo.ts";
 import { mergeBaseOf, parentsOf, withHistory } from "./history.ts";
 import { findHere, mustFind, type Named, shortRef } from "./names.ts";
-import { resolvePull } from "./pull.ts";
 import { commitOf, fetchRef, isShallow, remotesAt, type Site } from "./remote.ts";
 import { type Resolved, span } from "./target.ts";
 import { isPull, rangeIn } from "./words.ts";
@@ -14,7 +14,7 @@ export async function resolveTarget(site: Site, name: string, base?: string): Pr
   const range = rangeIn(name);
   if (base && (isPull(name) || range))
     throw new Error(`${oneLine(name, 80)} has a base of its own, so nothing was reviewed. Leave \`base\` out.`);
-  if (isPull(name)) return resolvePull(site, name);
+  if (isPull(name)) return (await lazy(() => import("./pull.ts"))).resolvePull(site, name);
   if (range) return resolveRange(site, name, range);
   const named = await mustFind(site, name);
   return named.branch || base ? resolveBranch(site, name, named, base) : resolveCommit(site, name, named);
@@ -26,14 +26,16 @@ async function resolveRange(
   name: string,
   { from, to, fromMergeBase }: NonNullable<ReturnType<typeof rangeIn>>,
 ): Promise<Resolved> {
-  const [start, end] = [await mustFind(site, from), await mustFind(site, to)];
+  const [startHere, endHere] = await Promise.all([from, to].map((it) => findHere(site.root, it)));
+  // One after the other, since each may fetch.
+  const [start, end] = [startHere ?? (await mustFind(site, from)), endHere ?? (await mustFind(site, to))];
   const head = end.commit;
   const base = fromMergeBase ? await mergeBaseOf(end.remote ?? site, head, [start.commit]) : start.commit;
   if (!base) throw new Error(`${from} and ${to} share no history. ${from}..${to} compares their files.`);
   const undoes =
     !fromMergeBase &&
-    !(await isShallow(site.root)) &&
-    (await tryGit(site.root, ["merge-base", "--is-ancestor", base, head])).code !== 0;
+    (await tryGit(site.root, ["merge-base", "--is-ancestor", base, head])).code !== 0 &&
+    !(await isShallow(site.root));
   const remark = undoes ? `, where what only ${from} has counts as removed (${from}...${to} leaves that out)` : "";
   return {
     target: { kind: "range", name, base, head, rulesFrom: start.commit, key: name },
