@@ -47,6 +47,7 @@ test("the job tool also stops a workflow in the background", async (t) => {
     call("workflow", { script: 'return await agent("wait")', background: true }),
     call("job", { action: "output" }),
     call("job", { action: "stop" }),
+    call("job", { action: "output" }),
   ];
   const script = ({ tools }) => (tools.includes("workflow") ? (replies.shift() ?? "ok") : new Promise(() => {}));
   const settings = { drydock: { tools: "eager" } };
@@ -54,6 +55,9 @@ test("the job tool also stops a workflow in the background", async (t) => {
   await pi.session.prompt("go");
   assert.ok(!pi.requests[0].tools.includes("job"));
   const texts = pi.results().map(({ text }) => text);
-  assert.match(texts.join("\n"), /The job tool.*run-\w+ has been running.*was stopped: you asked/s);
+  assert.match(
+    texts.join("\n"),
+    /The job tool.*run-\w+ has been running.*was stopped: you asked.*run-\w+ has ended [^\n]+$/s,
+  );
   assert.equal(pi.dock.find("activity").pending, false);
 });

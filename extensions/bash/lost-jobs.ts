@@ -1,17 +1,16 @@
 import type { BeforeAgentStartEventResult, SessionEntry } from "@earendil-works/pi-coding-agent";
 import type { Dock } from "../../lib/session/dock.ts";
-import { backgroundJobs, declareJobTool } from "./background.ts";
+import { backgroundJobs, declareJobTool, STARTERS } from "./background.ts";
 import { type Details, JOB_MESSAGE, type JobDetails } from "./schema.ts";
 
-/** The tools whose calls can leave work in the background, and the one that stops it. */
-const STARTERS = ["bash", "workflow", "swarm", "job"];
+const TOOLS = [...STARTERS, "job"];
 
 /** Tells a reopened conversation of the jobs that ended with its last pi, or the model would wait for them. */
 export function lostJobs(dock: Dock, branch: SessionEntry[]): BeforeAgentStartEventResult["message"] {
   declareJobTool(dock);
   const due = new Set<string>();
   for (const entry of branch) {
-    if (entry.type === "message" && entry.message.role === "toolResult" && STARTERS.includes(entry.message.toolName)) {
+    if (entry.type === "message" && entry.message.role === "toolResult" && TOOLS.includes(entry.message.toolName)) {
       const { jobId, stoppedJobId } = (entry.message.details ?? {}) as Details;
       if (jobId) due.add(jobId);
       if (stoppedJobId) due.delete(stoppedJobId);

@@ -17,3 +17,4 @@ export const JOB_DESCRIPTION =
   "List, read or stop your background jobs and runs. A job's result comes by itself, so never poll.";
 export const JOB_PARAMETER = { id: "Optional if one job runs", lines: "output: the latest lines (default 100)" };
 export const JOB_HINT = "The job tool reads its output so far, or stops it.";
+export const DO_NOT_POLL = "Its result will be sent to you when it ends. To wait for it, end your turn.";

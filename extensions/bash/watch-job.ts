@@ -1,6 +1,7 @@
 // A job that watches or serves never gives a result, so its errors are told as they come. Any other's are in its result.
 import { followLog } from "../../lib/domain/dev/new-errors.ts";
 import type { Dock } from "../../lib/session/dock.ts";
+import { activityOf } from "../../lib/work/activity/activity.ts";
 import type { Job } from "./job.ts";
 
 const COMMAND =
@@ -10,7 +11,11 @@ const OUTPUT =
 
 export function followIfWatching(dock: Dock, job: Job): void {
   const { log } = job.output;
-  let isWatching = COMMAND.test(job.spec.command);
+  const item = activityOf(dock)
+    .list()
+    .find(({ id }) => id === job.id);
+  if (!item) return;
+  item.endless = COMMAND.test(job.spec.command);
   let hasEnded = false;
   const end = (): void => {
     hasEnded = true;
@@ -23,6 +28,6 @@ export function followIfWatching(dock: Dock, job: Job): void {
     from: 0,
     dropped: () => log.dropped,
     state: () => (hasEnded ? "gone" : "running"),
-    counts: (text) => (isWatching ||= OUTPUT.test(text)),
+    counts: (text) => (item.endless ||= OUTPUT.test(text)),
   });
 }

@@ -6,6 +6,7 @@ import type { Goal, GoalStatus } from "../../lib/domain/goal.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { editorOf } from "../../lib/ui/editor.ts";
 import { say } from "../../lib/ui/presenter.ts";
+import { activityOf } from "../../lib/work/activity/activity.ts";
 import { permitTool } from "../../lib/work/gate/permit.ts";
 import { toolsOf } from "../../lib/work/gate/toolbox.ts";
 import { resolveModel } from "../../lib/work/models/resolve.ts";
@@ -13,6 +14,7 @@ import { noteMasked } from "../../lib/work/secrets/send.ts";
 import { AS_OBJECTIVE, parseCheck, parseGoal, USAGE } from "./arguments.ts";
 import { changeBudget, changesBudget } from "./change-budget.ts";
 import type { Driver } from "./driver.ts";
+import { vetFlowCheck } from "./flow-check.ts";
 import { describeGoal } from "./view.ts";
 
 const NONE = "There is no goal. Set one with /goal OBJECTIVE.";
@@ -61,7 +63,8 @@ async function runSubcommand(driver: Driver, text: string): Promise<string | und
       requirePrice(need("resume", ["paused", "blocked"]), dock.ctx.model);
       noteMasked(dock, "/goal resume");
       driver.resume();
-      return dock.ctx.hasUI ? "Goal resumed." : undefined;
+      if (!dock.ctx.hasUI) return undefined;
+      return activityOf(dock).pending ? "Goal resumed. It waits for the work in /ps." : "Goal resumed.";
     case "clear":
       if (!store.goal) return NONE;
       driver.clear();
@@ -70,9 +73,10 @@ async function runSubcommand(driver: Driver, text: string): Promise<string | und
   if (/^check(\s|$)/i.test(text)) {
     need("check", UNFINISHED);
     const check = parseCheck(text.slice("check".length));
+    const note = vetFlowCheck(dock, check);
     store.change({ check });
     noteMasked(dock, `/goal ${text}`);
-    return `The goal completes only when this ${flowInCheck(check) === undefined ? "shell command" : "flow"} succeeds: ${check}`;
+    return `The goal completes only when this ${flowInCheck(check) === undefined ? "shell command" : "flow"} succeeds: ${check}${note}`;
   }
   if (changesBudget(text)) return changeBudget(driver, need("budget", UNFINISHED), text);
   return start(driver, text);
@@ -84,6 +88,7 @@ async function start(driver: Driver, typed: string): Promise<string | undefined>
   if (!toolsOf(dock).own("update_goal")) {
     throw new Error("The update_goal tool is off or taken by another package, so no goal could end. See /drydock.");
   }
+  const note = vetFlowCheck(dock, goal.check);
   await permitTool(dock, "create_goal", { objective: goal.objective }, { typed: true });
   await resolveModel(dock.ctx);
   requirePrice(goal, dock.ctx.model);
@@ -97,7 +102,7 @@ async function start(driver: Driver, typed: string): Promise<string | undefined>
   }
   noteMasked(dock, `/goal ${typed}`, `/goal ${goal.objective}`);
   driver.start(goal);
-  const check = goal.check ? `Check: ${oneLine(goal.check, 300)}\n` : "";
+  const check = goal.check ? `Check: ${oneLine(goal.check, 300)}${note}\n` : "";
   const stop = editorOf(dock) ? "Cancelling" : "Esc";
   return dock.ctx.hasUI ? `Goal set: ${oneLine(goal.objective, 300)}\n${check}${stop} pauses it.` : undefined;
 }

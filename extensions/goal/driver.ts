@@ -10,6 +10,7 @@ import { GOAL_CHANNEL, type Goal, goalOwnerOf } from "../../lib/domain/goal.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { turnLimitOf } from "../../lib/session/turn-limit.ts";
 import { noteCommand } from "../../lib/session/user-input.ts";
+import { callUser } from "../../lib/ui/attention.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { editorOf } from "../../lib/ui/editor.ts";
 import { say } from "../../lib/ui/presenter.ts";
@@ -193,6 +194,12 @@ export class Driver {
     return active;
   }
 
+  /** For a pause that the user did not ask for, and would not otherwise learn of. */
+  #pauseAndCall(reason: string): void {
+    this.halt("paused", reason);
+    callUser(this.dock, `Goal paused: ${reason}`);
+  }
+
   #afterChange(): void {
     this.#leftRuns.count();
     const { goal } = this.store;
@@ -226,7 +233,7 @@ export class Driver {
     const { ctx } = this.dock;
     const unpriced = whyUnpriced(this.store.goal ?? {}, ctx.model);
     const isWaiting = this.#activity.isModelWaiting;
-    if (unpriced) this.halt("paused", unpriced);
+    if (unpriced) this.#pauseAndCall(unpriced);
     else if (ctx.hasPendingMessages() || !isRepeating(this.#branch, arriving)) return false;
     else this.halt("blocked", "the model repeated the same calls with the same results");
     if (!isWaiting) ctx.abort();
@@ -270,10 +277,10 @@ export class Driver {
       it.type === "message" && it.message.role === "assistant" ? [it.message] : [],
     );
     const last = answers.at(-1);
-    if (turnLimitOf(this.dock).stopped) this.halt("paused", "--max-turns was reached");
+    if (turnLimitOf(this.dock).stopped) this.#pauseAndCall("--max-turns was reached");
     else if (aborted || last?.stopReason === "aborted") this.#pauseAfterAbort();
     else if (last?.stopReason === "error")
-      this.halt("paused", `the model failed: ${oneLine(last.errorMessage ?? "", 500)}`);
+      this.#pauseAndCall(`the model failed: ${oneLine(last.errorMessage ?? "", 500)}`);
     else this.#watch();
   }
 
@@ -334,7 +341,7 @@ export class Driver {
     const { goal } = this.store;
     if (goal?.status !== "active") return undefined;
     if (makesNoCalls(this.#branch)) this.halt("blocked", "two continuations in a row ended without a tool call");
-    else if (!turnLimitOf(this.dock).mayContinue()) this.halt("paused", "--max-turns was reached");
+    else if (!turnLimitOf(this.dock).mayContinue()) this.#pauseAndCall("--max-turns was reached");
     else return this.#enforceBudget() ?? reminder(goal, "continue");
     return undefined;
   }

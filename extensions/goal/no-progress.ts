@@ -1,4 +1,5 @@
 // Tells from the branch whether the model makes no progress: it calls no tool, or repeats the same calls.
+import { contentText, type ToolResultMessage } from "@earendil-works/pi-ai";
 import type { CustomMessageEntry, SessionEntry } from "@earendil-works/pi-coding-agent";
 import { isGoalEntry } from "../../lib/domain/goal.ts";
 import { REMINDER, type ReminderDetails } from "./messages.ts";
@@ -25,6 +26,11 @@ function comparableText(content: Content, failed: boolean): string {
 function comparableResult({ content, details }: Result): string {
   const { failed, output } = (details ?? {}) as { failed?: boolean; output?: string };
   return failed === false && output !== undefined ? comparableText(output, false) : comparableText(content, true);
+}
+
+/** The list grows with every job, also when each is the same as the last. */
+function isJobList({ toolName, content }: ToolResultMessage): boolean {
+  return toolName === "job" && contentText(content).includes("\n<jobs>\n");
 }
 
 function reminderKindOf(entry: SessionEntry): ReminderDetails["kind"] | undefined {
@@ -64,7 +70,8 @@ export function isRepeating(branch: SessionEntry[], arriving: Result[] = []): bo
     if (message.role === "toolResult" && (message.isError || !TOOLS.includes(message.toolName))) {
       // How much a job had printed when it went to the background is a matter of chance.
       const isJob = !message.isError && "jobId" in Object(message.details);
-      results.push(isJob ? "" : comparableText(message.content, message.isError));
+      const failed = message.isError || "stoppedJobId" in Object(message.details);
+      results.push(isJob || isJobList(message) ? "" : comparableText(message.content, failed));
     }
     if (message.role !== "assistant") continue;
     const calls = message.content.flatMap((part) => (part.type === "toolCall" ? [[part.name, part.arguments]] : []));

@@ -2,7 +2,8 @@
 
 import { tmpdir } from "node:os";
 
-const IDS = /\b(?:job|run|pi-bash|ci)-[0-9a-f]+\b/g;
+/** With the age that the job tool gives after an id. */
+const IDS = /\b(?:job|run|pi-bash|ci)-[0-9a-f]+\b(?: has been running for [\dhms ]+)?/g;
 const MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)";
 const NOISE = [
   // Temporary paths, up to their random name.

@@ -156,6 +156,20 @@ test("the same failing job is blocked at its third result, and one whose error c
   }
 });
 
+test("polling a job, or starting and stopping it over and over, is a repeat although its age differs", async (t) => {
+  const later = (ms, action) => () => sleep(ms).then(() => call("job", { action }));
+  const start = job("sleep 60");
+  for (const replies of [
+    [start, later(0, "output"), later(1000, "output"), later(0, "output")],
+    [start, later(0, "stop"), start, later(1300, "stop"), start, later(0, "stop")],
+    [1, 2, 3].flatMap(() => [start, later(0, "stop"), later(0, "list")]),
+  ]) {
+    const s = await open(t, { script: inTurn(...replies, DONE) });
+    await s.run("/goal fix", "blocked");
+    assert.equal(s.requests.length, replies.length);
+  }
+});
+
 test("a quiet job wakes the model once with its tail, masked; one that prints does not", async (t) => {
   const settings = { drydock: { goal: { quietSeconds: 0.5 } } };
   for (const ui of [true, false]) {
@@ -171,6 +185,31 @@ test("a quiet job wakes the model once with its tail, masked; one that prints do
     s.activity.list()[0].stop();
     await Promise.all([ended, s.ends("complete")]);
   }
+});
+
+test("a goal that waits for the user or for a job says so", async (t) => {
+  const s = await open(t, { script: inTurn(job("sleep 60"), "waiting") });
+  await s.command("/goal paint");
+  await until(() => s.requests.length === 2 && s.session.isIdle);
+  await s.command("/goal pause");
+  assert.match(await s.command("/goal resume"), /waits for the work in \/ps/);
+  await s.close();
+  const again = await open(t, { world: s.world, sessionManager: s.session.sessionManager });
+  const widget = () => again.screen.widgets.findLast((rows) => rows?.[0].startsWith("Goal"));
+  assert.match((await until(widget)).join(), /your next message/);
+  await again.session.prompt("go on");
+  assert.deepEqual(widget(), ["Goal: paint"]);
+});
+
+test("a flow check that could never pass is refused, and one that is not saved yet is named", async (t) => {
+  const without = await open(t);
+  assert.match(await without.command("/goal --check flow:add Do it"), /probe is off/);
+  const s = await open(t, { features: ["goal", "probe"], committed: { ".probe/add.json": "{}" } });
+  assert.match(await s.command("/goal --check flow:../add Do it"), /no name for a flow/);
+  assert.deepEqual([without.goal(), s.goal()], [undefined, undefined]);
+  assert.match(await s.command("/goal --check flow:ad Do it"), /no flow ad yet.*saved flows are add\./);
+  await s.ends("blocked");
+  assert.doesNotMatch(await s.command("/goal check flow:add"), /yet/);
 });
 
 test("a job that stays quiet long after the model was told blocks the goal", async (t) => {

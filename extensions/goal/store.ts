@@ -84,13 +84,13 @@ export class GoalStore {
   }
 
   show(): void {
-    this.#view.show(this.goal);
+    this.#view.show(this.goal, this.#frozenActiveMs !== undefined);
   }
 
   #announce(): void {
     const { goal } = this;
     if (goal) toolsOf(this.#dock).declare(...TOOLS.filter((name) => toolsOf(this.#dock).own(name)));
-    this.#view.show(goal);
+    this.show();
     this.#dock.pi.events.emit(GOAL_CHANNEL, goal ?? null);
   }
 }

@@ -7,6 +7,7 @@ import { say } from "../../lib/ui/presenter.ts";
 import { secretGuard } from "../../lib/work/secrets/guard.ts";
 import { noteCheck, pushBackOnce } from "./done/attempt.ts";
 import type { Driver } from "./driver.ts";
+import { vetFlowCheck } from "./flow-check.ts";
 import { wholeCheck } from "./private-check.ts";
 import { CHANGED, FINAL, HOW_TO_WORK, NO_GOAL, NOTHING_GIVEN, UNFINISHED } from "./prompt.ts";
 import type { CreateRequest, UpdateRequest } from "./schema.ts";
@@ -32,6 +33,7 @@ export function getGoal(driver: Driver): Answer {
 export function createGoal(driver: Driver, { objective, token_budget: tokenBudget, check }: CreateRequest): Answer {
   const { goal } = driver.store;
   if (goal && goal.status !== "complete") throw new Error(UNFINISHED);
+  vetFlowCheck(driver.dock, check);
   driver.setGoal(newGoal(objective, { tokenBudget, check: check?.trim() ? checkedText("check", check) : undefined }));
   return answer(driver, (created) => `${describeGoal(created)}\n\n${HOW_TO_WORK}`);
 }

@@ -53,12 +53,16 @@ export function describeGoal(goal: Goal): string {
 }
 
 /** The objective, and the steps around the first open one. */
-function widgetRows({ objective, steps }: Goal): string[] {
+function widgetRows({ objective, steps }: Goal, awaitsUser: boolean): string[] {
   const open = steps.findIndex(({ done }) => !done);
   const from = Math.max(0, Math.min(open < 0 ? steps.length : open - 1, steps.length - STEP_ROWS));
   const progress = steps.length > 0 ? ` ${steps.filter(({ done }) => done).length}/${steps.length}` : "";
   const rows = steps.slice(from, from + STEP_ROWS).map((step) => `  ${oneLine(stepLine(step))}`);
-  return [`Goal${progress}: ${oneLine(objective)}`, ...rows];
+  return [
+    `Goal${progress}: ${oneLine(objective)}`,
+    ...rows,
+    ...(awaitsUser ? ["  It goes on with your next message."] : []),
+  ];
 }
 
 /** The footer item and the widget. */
@@ -72,11 +76,15 @@ export class GoalView {
     dock.closing.addEventListener("abort", () => this.show(undefined));
   }
 
-  show(goal: Goal | undefined): void {
+  /** `reopened`: nothing has run since its branch was opened. */
+  show(goal: Goal | undefined, reopened = false): void {
     const { ui, mode } = this.#dock.ctx;
     const state = `goal ${goal?.status}`;
     setStatus(this.#dock, "goal", goal && `${state} ${figures(goal)}`, state, "goal");
-    const rows = goal && goal.status !== "complete" && !this.#dock.closing.aborted ? widgetRows(goal) : [];
+    const rows =
+      goal && goal.status !== "complete" && !this.#dock.closing.aborted
+        ? widgetRows(goal, reopened && goal.status === "active")
+        : [];
     if (rows.join("\n") === this.#rows) return;
     this.#rows = rows.join("\n");
     if (rows.length === 0) ui.setWidget(WIDGET, undefined);

@@ -18,6 +18,8 @@ export interface Match {
   text: string;
   isPassword: boolean;
   isVisible: boolean;
+  /** Faded out, as a toast is until it is due. A field is not: a styled checkbox is often a transparent one. */
+  isTransparent: boolean;
   inFrame: boolean;
 }
 
@@ -58,7 +60,12 @@ async function matchesIn(frame: Frame, selector: string, visible: boolean): Prom
         const inShadow = [...(it.shadowRoot?.children ?? [])].map((part) => part.checkVisibility() && part.innerText);
         const drawn = [...inShadow, it.innerText ?? it.textContent].filter(Boolean).join(" ");
         // biome-ignore-end lint/performance/useDomNodeTextContent: as above.
-        return { tag: it.localName, isPassword, text: isPassword ? "" : String(chosen ?? typed ?? drawn) };
+        const isTransparent =
+          !["input", "select"].includes(it.localName) &&
+          it.checkVisibility() &&
+          !it.checkVisibility({ opacityProperty: true });
+        const text = isPassword ? "" : String(chosen ?? typed ?? drawn);
+        return { tag: it.localName, isPassword, isTransparent, text };
       }),
     MAX_MATCHES,
   );

@@ -3,6 +3,7 @@ import { test } from "node:test";
 import { pages, probeSession, sizesIn } from "../../test/support/probe.ts";
 import { serve } from "../../test/support/server.ts";
 import { writeFiles } from "../../test/support/world.ts";
+import { holds } from "./step-actions.ts";
 
 const step = (action, selector, value) => ({ action, selector, value });
 const button = (label, said = label, rest = "") =>
@@ -83,6 +84,15 @@ test("the probe works a real interface", async (t) => {
     assert.match(text, /Step 3 \(expect #sum\) failed: no match holds "Total: 3".*<p> Total: 2/s);
     assert.match((await on(html, [{ ...steps[1], text: "x" }])).text, /`text`|"text"|\.text/);
   });
+  await t.test("neither a part of a number nor a faded toast satisfies an expect", async () => {
+    for (const text of ["0 items", "Total: 1", "Total: 1,2", "250.5"])
+      assert.equal(holds("10 items. Total: 1,250.50", text), false, text);
+    for (const text of ["", "10", "2 item", "Total: 3", "Oar"])
+      assert.ok(holds("12 items, 2 items 10Oars Total: 3.", text), text);
+    const html = `<div style="opacity:0"><input type=checkbox checked><p>Saved</p></div>`;
+    const { text } = await on(html, [step("expect", "input:checked"), step("expect", "text=Saved")]);
+    assert.match(text, /Step 2 .*fully transparent/);
+  });
   await t.test("a new tab is named with its errors, also if it redirects or closes", async () => {
     site["/hop"] = (_, response) => response.writeHead(302, { location: "/bad" }).end();
     site["/bad"] = "<script>throw new Error('in the tab')</script>";
@@ -91,6 +101,9 @@ test("the probe works a real interface", async (t) => {
     const text = await passes(html, [step("click", "button"), step("click", "a")]);
     assert.match(text, /2 new tabs.*\/brief \(closed again\)/s);
     assert.match(text, /In the new tab \S+\/bad: Error: in the tab.*In the new tab \S+\/brief: bye/s);
+    site["/slow"] = (_, response) => setTimeout(() => response.writeHead(500).end("no report"), 400);
+    const late = `<button onclick="setTimeout(() => window.open('/slow'), 300)">B</button>`;
+    assert.match(await passes(late, [step("click", "button")]), /1 new tab.*\/slow answered 500/s);
   });
   await t.test("fullPage loads lazy images, frames and what waits to be seen", async () => {
     site["/lazy"] = '<p style="height:9000px"></p><img loading="lazy" src="/deep.png">';

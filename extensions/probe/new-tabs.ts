@@ -4,18 +4,22 @@ import { poll } from "./elements.ts";
 
 const OPEN_MS = 3000;
 
-/** Playwright tells of a tab only once it has a document, which may be long after the click that opened it. */
-export async function awaitingNewTabs(page: Page, work: () => Promise<void>): Promise<void> {
+/**
+ * Playwright tells of a tab only once it has a document, which may be long after the click that opened it. Gives whether
+ * any came.
+ */
+export async function awaitingNewTabs(page: Page, work: () => Promise<void>): Promise<boolean> {
   const context = page.context();
   const session = await context.newCDPSession(page);
-  let awaited = 0;
-  const arrived = (): void => void awaited--;
-  session.on("Page.windowOpen", () => awaited++);
+  const tabs = { opened: 0, arrived: 0 };
+  const arrived = (): void => void tabs.arrived++;
+  session.on("Page.windowOpen", () => tabs.opened++);
   context.on("page", arrived);
   try {
     await session.send("Page.enable");
     await work();
-    await poll(OPEN_MS, async () => (awaited > 0 ? undefined : true));
+    await poll(OPEN_MS, async () => (tabs.opened > tabs.arrived ? undefined : true));
+    return tabs.arrived > 0;
   } finally {
     context.off("page", arrived);
     // The page may have closed, or be frozen.

@@ -107,13 +107,25 @@ async function upload({ page, find, value }: Acting): Promise<void> {
   await opened.value.setFiles(value);
 }
 
+/** A part of a number does not count: "10 items" does not hold "0 items", nor "Total: 1.5" "Total: 1". */
+export function holds(shown: string, text: string): boolean {
+  for (let at = shown.indexOf(text); at >= 0; at = shown.indexOf(text, at + 1)) {
+    const [before, after] = [shown.slice(0, at).slice(-2), shown.slice(at + text.length, at + text.length + 2)];
+    const cutsStart = /^\d/.test(text) && /\d[.,]?$/.test(before);
+    const cutsEnd = /\d$/.test(text) && /^[.,]?\d/.test(after);
+    if (!cutsStart && !cutsEnd) return true;
+  }
+  return false;
+}
+
 export async function expectVisible(page: Page, selector: string, text: string, ms: number): Promise<void> {
   let found: Match[] = [];
   const holding = await poll(ms, async () => {
     found = await matchesOf(page, selector);
-    return found.find((it) => it.text.includes(squeezed(text)));
+    return found.find((it) => !it.isTransparent && holds(it.text, squeezed(text)));
   });
   if (holding) return;
+  if (found.some((it) => holds(it.text, squeezed(text)))) throw miss("it is there, but fully transparent", found);
   if (found.length > 0) throw miss(`no match holds ${JSON.stringify(text)}`, found);
   throw miss(`nothing visible matched in ${ms / 1000} s`, await matchesOf(page, selector, false));
 }

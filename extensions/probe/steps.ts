@@ -47,7 +47,7 @@ export interface Performed {
 export async function performSteps(page: Page, { steps = [], waitFor }: Request, settle: Settle): Promise<Performed> {
   const done: Performed = { partial: [], typedPassword: false };
   if (steps.length === 0 && !waitFor?.trim()) return done;
-  await awaitingNewTabs(page, async () => {
+  const hasNewTabs = await awaitingNewTabs(page, async () => {
     let what = "";
     try {
       for (const [at, { action, selector = "", value = "" }] of steps.entries()) {
@@ -69,8 +69,10 @@ export async function performSteps(page: Page, { steps = [], waitFor }: Request,
     } catch (cause) {
       done.failure = { what, cause: cause as Miss };
     }
+    // A timer or a response may still open a tab.
+    await settle();
   });
-  await settle();
+  if (hasNewTabs) await settle();
   return done;
 }
 

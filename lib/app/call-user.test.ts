@@ -71,6 +71,20 @@ test("work ends once, after the job that wakes the model", async (t) => {
   assert.match((await allCalls(pi)).join("\n"), /^The agent has finished \(after \w+\) - \S+$/);
 });
 
+test("a job that will wake nobody does not hold back the call, and a goal that the model's failure paused calls", async (t) => {
+  const job = (command) => call("bash", { command, yield_time_ms: 250 });
+  for (const [typed, replies, said] of [
+    ["/goal Do it", [job("sleep 60"), call("update_goal", { status: "complete" })], /^Goal complete: Do it [^\n]+$/],
+    ["go", [job("sleep 60 # --watch")], /^The agent has finished [^\n]+$/],
+    ["/goal Do it", [{ status: 401, text: "no credit" }], /^Goal paused: the model failed: [^\n]*no credit[^\n]+$/],
+  ]) {
+    const pi = await open(t, {}, { script: () => replies.shift() ?? "ok" });
+    await pi.session.prompt(typed);
+    await until(() => callsIn(pi).length > 0, said, 10_000);
+    assert.match((await allCalls(pi)).join("\n"), said);
+  }
+});
+
 for (const afterSeconds of [0, 3600]) {
   test(`a blocked goal calls once, with a delay of ${afterSeconds} s`, async (t) => {
     const pi = await open(t, { afterSeconds });

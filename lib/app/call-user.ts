@@ -49,10 +49,7 @@ class UserCaller implements Caller {
   #modelGoesOn(): boolean {
     const { ctx } = this.#dock;
     if (!ctx.isIdle() || goalOn(ctx.sessionManager.getBranch())?.status === "active") return true;
-    const activity = this.#dock.find<Activity>("activity");
-    const work = activity?.list().filter(({ kind }) => kind !== "server") ?? [];
-    // What a command started wakes nobody, and has an end of its own.
-    return work.length > 0 ? work.some((it) => !it.stopOnEscape && !it.parent) : activity?.pending === true;
+    return this.#dock.find<Activity>("activity")?.willWakeModel === true;
   }
 
   #endOfTurn(): string {

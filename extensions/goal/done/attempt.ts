@@ -20,12 +20,12 @@ export function pushBackOnce(dock: Dock, goal: Goal): void {
   const concerns = concernsOf(dock, goal).filter(({ keys }) => keys.some((key) => !told.has(key)));
   if (open.length + concerns.length === 0) return;
   noteAttempt(dock, { raised: [...(open.length > 0 ? [STEPS_KEY] : []), ...concerns.flatMap(({ keys }) => keys)] });
-  const part = (lead: string, tag: string, lines: string[]): string[] => {
+  const part = (lead: string, lines: string[]): string[] => {
     const rest = lines.length > MAX_LINES ? [`and ${lines.length - MAX_LINES} more`] : [];
-    return lines.length > 0 ? [lead, asData(tag, [...lines.slice(0, MAX_LINES), ...rest].join("\n"))] : [];
+    return lines.length > 0 ? [lead, asData("findings", [...lines.slice(0, MAX_LINES), ...rest].join("\n"))] : [];
   };
   const texts = concerns.map(({ text }) => text);
-  throw new Error([...part(OPEN_STEPS, "steps", open), ...part(CONCERNS, "findings", texts)].join("\n"));
+  throw new Error([...part(OPEN_STEPS, open), ...part(CONCERNS, texts)].join("\n"));
 }
 
 /** Runs the check, and notes its result for the receipt. */

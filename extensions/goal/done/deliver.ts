@@ -44,7 +44,10 @@ function wasJustWritten({ ctx }: Dock): boolean {
 /** Print mode shows the model's answer only if it is the last message, and the receipt is about to follow it. */
 async function printLastAnswer({ ctx }: Dock): Promise<void> {
   if (ctx.mode !== "print" || !ctx.isIdle()) return;
-  const entry = ctx.sessionManager.getBranch().findLast(({ type }) => type === "message" || type === "custom_message");
+  // The results of work that was stopped may lie between the two.
+  const entry = ctx.sessionManager
+    .getBranch()
+    .findLast((it) => it.type === "message" || (it.type === "custom_message" && it.customType === RECEIPT));
   if (entry?.type !== "message" || entry.message.role !== "assistant") return;
   const { content, stopReason, errorMessage } = entry.message;
   if (stopReason === "error") return say(ctx, errorMessage ?? "The model failed.", "error");

@@ -7,6 +7,7 @@ import { goalOn } from "../../../lib/domain/goal.ts";
 import { printPi, terminalPi } from "../../../test/support/pi.ts";
 import { leakedIn, stripeKey } from "../../../test/support/secrets.ts";
 import { openSession } from "../../../test/support/session.ts";
+import { isLane } from "../../../test/support/workflow.ts";
 import { call, makeWorld, until } from "../../../test/support/world.ts";
 import { RECEIPT } from "./deliver.ts";
 
@@ -145,6 +146,20 @@ test("without checkpoints the files are not known, and a name that the user gave
   assert.match(receipt, /Files changed: not known, as checkpoints are off.*no check.*Whether tests/s);
   await until(() => s.receipts().length === 2);
   assert.equal(s.session.sessionName, "mine");
+});
+
+test("print mode shows the wrap-up, also when the result of a stopped run follows it", async (t) => {
+  const replies = inTurn(call("workflow", { script: 'return await agent("wait")', background: true }), "waiting");
+  const script = (request) =>
+    isLane(request)
+      ? { ...call("ls", {}), usage: { input: 500_000, output: 1 } }
+      : JSON.stringify(request.messages).includes("Wrap up")
+        ? "half is left"
+        : replies();
+  const world = await makeWorld(t, { script, settings: { drydock: { tools: "eager" } } });
+  const { stdout, code } = await printPi(world, "/goal --budget $1 look");
+  assert.match(stdout, /half is left\n\nReceipt: goal out of budget/);
+  assert.equal(code, 1);
 });
 
 test("print mode shows the answer and then the receipt, and the terminal shows it again on resuming", async (t) => {

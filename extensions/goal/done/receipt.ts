@@ -54,7 +54,8 @@ export function receiptOf(dock: Dock, goal: Goal): string {
       open.length > 0 && `${count(open.length, "open step")}: ${listSome(open, 5)}`,
       listed("Pages that no probe saw after their change", unseenPages(dock, entries)),
       gaps.length > 0 && "Whether tests or the check were changed where checkpoints did not see it",
-      activityOf(dock).pending && "Work that still runs in the background: see /ps",
+      activityOf(dock).pending &&
+        `Work that still runs in the background: ${dock.ctx.hasUI ? "see /ps" : "it ends with pi"}`,
     ]),
   ]
     .filter(Boolean)
@@ -84,10 +85,11 @@ function isPartial(entries: SessionEntry[]): boolean {
   return isCropped || (entries.find(isGoalEntry)?.data?.value?.tokens ?? 0) > 0;
 }
 
-/** Which address shows a file is not known, so any page that the probe loaded counts for all earlier changes. */
+/** Which address shows a file is not known, so any look at a page counts for all earlier changes. */
 function unseenPages(dock: Dock, entries: SessionEntry[]): FileChange[] {
   const looks = callsIn(entries, "probe").filter(
-    ({ input }) => input.flow || input.steps || (input.action !== "errors" && input.action !== "config"),
+    ({ input }) =>
+      input.flow || input.steps || input.outline || (input.action !== "errors" && input.action !== "config"),
   );
   const ids = new Set(looks.map(({ id }) => id));
   const isReplay = ({ check }: Attempt = {}): boolean =>

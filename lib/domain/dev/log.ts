@@ -1,6 +1,5 @@
 // Reading a server's log. A position counts the bytes that the run has printed, so it survives the log being cut.
 
-import { closeSync, openSync, readSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { tryLstat } from "../../base/paths.ts";
 import { cutBetweenWords } from "../../base/secrets/found.ts";
@@ -69,17 +68,6 @@ export async function readLog(
   const texts = mask ? mask(whole.join("\n")).split("\n") : whole;
   const lines = read.map(({ size, end }, at) => ({ text: shortened(texts[at] ?? "", size), end }));
   return { lines, more: end > 0 };
-}
-
-/** The bytes of a log from one offset to another, or as many of them as it still has. */
-export function readBytes(path: string, from: number, to: number): Buffer {
-  const file = openSync(path, "r");
-  try {
-    const bytes = Buffer.allocUnsafe(to - from);
-    return bytes.subarray(0, readSync(file, bytes, 0, bytes.length, from));
-  } finally {
-    closeSync(file);
-  }
 }
 
 function readable(line: Buffer): Omit<ReadLine, "end"> {

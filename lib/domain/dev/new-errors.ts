@@ -3,11 +3,11 @@
 import { basename } from "node:path";
 import type { ToolResultEvent, ToolResultEventResult } from "@earendil-works/pi-coding-agent";
 import { tryLstat } from "../../base/paths.ts";
+import { readBytes } from "../../base/read-bytes.ts";
 import { cutBetweenWords } from "../../base/secrets/found.ts";
 import { asData, count, oneLine, stripControls } from "../../base/text.ts";
 import type { Dock } from "../../session/dock.ts";
 import { secretGuard } from "../../work/secrets/guard.ts";
-import { readBytes } from "./log.ts";
 import { worktreeOf } from "./servers.ts";
 import { type StandingError, StandingErrors } from "./standing-errors.ts";
 

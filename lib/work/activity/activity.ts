@@ -32,6 +32,12 @@ export class Activity {
     return !this.#inbox.isEmpty || this.list().some(({ kind }) => kind !== "server");
   }
 
+  /** Whether a result is to be expected that wakes the model. What a command started wakes nobody. */
+  get willWakeModel(): boolean {
+    const isAwaited = (it: Item): boolean => it.kind !== "server" && !it.endless && !it.stopOnEscape && !it.parent;
+    return this.#inbox.hasWakingResult || this.list().some((it) => isAwaited(it) && this.#inbox.wakes(it));
+  }
+
   /**
    * Adds a listener for Esc in the terminal, while the agent is idle and something is listed. The listener returns
    * whether it handled the key.

@@ -31,7 +31,7 @@ export class Inbox {
 
   constructor(dock: Dock, awaited: () => Item[]) {
     this.#dock = dock;
-    this.#awaited = () => awaited().filter((item) => this.#wakes(item));
+    this.#awaited = () => awaited().filter((item) => this.wakes(item));
     dock.pi.on("turn_end", (event) => this.#joinRun(event));
     dock.pi.on("agent_before_settle", async (event, ctx) => {
       if (!ctx.hasUI && event.outcome === "completed" && !event.continue) await this.#waitForResult();
@@ -65,7 +65,7 @@ export class Inbox {
 
   post(item: Item, { type, text, details }: Result): void {
     this.#posted.push({ item, message: { customType: type, content: text, details, display: true } });
-    if (this.#wakes(item)) this.#onPost?.();
+    if (this.wakes(item)) this.#onPost?.();
     this.#wakeWhenIdle();
   }
 
@@ -81,12 +81,13 @@ export class Inbox {
     else this.#retry = setTimeout(() => this.#wakeWhenIdle(), RETRY_MS).unref();
   }
 
-  #wakes(item: Item): boolean {
+  /** Whether this item's result would wake the model now. */
+  wakes(item: Item): boolean {
     return this.rule?.wakes() ?? !this.#muted.has(item);
   }
 
-  get #hasWakingResult(): boolean {
-    return this.#posted.some(({ item }) => this.#wakes(item));
+  get hasWakingResult(): boolean {
+    return this.#posted.some(({ item }) => this.wakes(item));
   }
 
   #take(): Message[] {
@@ -95,7 +96,7 @@ export class Inbox {
 
   /** Empties the inbox. This is the one place that lets a result start or prolong a run. */
   #decide(): { messages: Message[]; wake: boolean } {
-    const wanted = this.#hasWakingResult && this.#mayContinue();
+    const wanted = this.hasWakingResult && this.#mayContinue();
     const messages = this.#take();
     const { wake, note } = (wanted && this.rule?.beforeWake(messages)) || { wake: wanted };
     return { messages: note ? [...messages, note] : messages, wake };
@@ -120,7 +121,7 @@ export class Inbox {
 
   /** Print and JSON mode exit when the agent settles, so it may not settle while a result is due. */
   async #waitForResult(): Promise<void> {
-    if (this.#hasWakingResult || this.#awaited().length === 0 || this.#dock.closing.aborted || !this.#mayContinue())
+    if (this.hasWakingResult || this.#awaited().length === 0 || this.#dock.closing.aborted || !this.#mayContinue())
       return;
     const limit = this.#dock.settings.bash.printWaitSeconds * 1000;
     const timer = setTimeout(() => {

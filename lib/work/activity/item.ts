@@ -25,6 +25,8 @@ export interface Item {
   stopOnEscape?: boolean;
   /** A run that outlives its call. Like a job it has an id, and its result wakes the model. */
   background?: boolean;
+  /** A job that watches or serves, and so is not expected to end. */
+  endless?: boolean;
   /** For a lane: gives it a message of the user's, or throws why not. A lane that can take none has the reason here. */
   send?: ((text: string) => void) | string;
   /** `why` is for the model. Without it, the user asked. */
