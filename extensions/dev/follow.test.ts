@@ -3,10 +3,12 @@ import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { allServers } from "../../lib/domain/dev/servers.ts";
+import { appFiles, installApp, SERVE_APP } from "../../test/support/app.ts";
 import { devSession, get, SERVE, urlIn } from "../../test/support/dev.ts";
 import { githubToken } from "../../test/support/secrets.ts";
 import { openSession } from "../../test/support/session.ts";
 import { PACKAGE, until } from "../../test/support/world.ts";
+import { updatedModules } from "./vite-updates.ts";
 
 const next = async (pi) => (await pi.tool("read", { path: "server.cjs", limit: 1 })).text;
 const logged = (path, pattern) => until(() => pattern.test(readFileSync(path, "utf8")));
@@ -37,6 +39,27 @@ test("a server's new error joins the next result once, masked, in every conversa
   );
   const flood = await next(pi);
   assert.ok(/500 new errors/.test(flood) && flood.length < 3000, flood);
+});
+
+test("a real Vite with no page open: the syntax error of a change joins the next result", async (t) => {
+  const pi = await devSession(t, { committed: { ...appFiles(), "server.cjs": "" } });
+  installApp(pi.cwd);
+  const url = urlIn(await pi.dev("start", { command: `${SERVE_APP} --configLoader native` }));
+  for (const path of ["", "src/main.jsx", "src/pages.jsx"]) await get(url + path);
+  const [{ log }] = await allServers();
+  pi.write({ "src/pages.jsx": "export const Home = () => <h1></h2>;\n" });
+  await logged(log, /closing tag.*Plugin/s);
+  assert.match(await next(pi), /1 new error.*src\/pages.jsx:1.*closing tag/s);
+});
+
+test("only the server's own modules are asked for", () => {
+  const others = ["index.html", "//host/a.js", "../a.js", "http://host/a.js", "a/../../b.js", "/logout"];
+  const lines = [
+    "[vite] (client) hmr update /src/App.jsx, /src/a.css?direct, /src/App.jsx (x2)",
+    "[vite] (ssr) page reload src/db.ts",
+    ...["src/my page.ts", ...others].map((it) => `[vite] (client) page reload ${it}`),
+  ];
+  assert.deepEqual(updatedModules(lines.join("\n")), ["src/App.jsx", "src/a.css", "src/my page.ts"]);
 });
 
 test("a real tsc --watch job: the error comes with its place, but not on the edit that mends it", async (t) => {

@@ -6,6 +6,7 @@ import { allServers, type Server, worktreeOf } from "../../lib/domain/dev/server
 import { dataPath } from "../../lib/host/data-path.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { isRunning, statusOf } from "../../lib/work/process/detached.ts";
+import { loadViteUpdates } from "./vite-updates.ts";
 
 /** Takes up the servers that this conversation did not start, from where their logs stand now. */
 export async function followServers(dock: Dock): Promise<void> {
@@ -21,6 +22,7 @@ export async function followServers(dock: Dock): Promise<void> {
 }
 
 export function followServer(dock: Dock, server: Server, from: number): void {
+  loadViteUpdates(dock, server);
   followLog(dock, {
     name: `the dev server ${server.name}`,
     path: server.log,
