@@ -56,7 +56,8 @@ export async function updateGoal(driver: Driver, update: UpdateRequest, call: Ca
   }
   const result = answer(driver, (now) => {
     const done = now.steps.filter((step) => step.done).length;
-    return `Goal ${now.status}.${now.steps.length > 0 ? ` Steps done: ${done}/${now.steps.length}.` : ""} ${usageLine(now)}`;
+    const checked = now.status === "complete" && now.check ? " Its check passed." : "";
+    return `Goal ${now.status}.${checked}${now.steps.length > 0 ? ` Steps done: ${done}/${now.steps.length}.` : ""} ${usageLine(now)}`;
   });
   // The feature that owns the goal reports on it, so a closing answer would cost a whole request and add nothing.
   return status === "complete" && goalOwnerOf(driver.dock).owned ? { ...result, terminate: true } : result;

@@ -15,7 +15,7 @@ export const FIELDS = {
   outline: "Add the accessibility outline and the focus. With errors, it is cheaper than a picture",
   keep: "Leave the tab open: the next call without route goes on in it",
   save: "If the steps pass, save them in the project as a flow of this name. End them with an expect",
-  flow: "Replay the saved flow of this name",
+  flow: "Replay the saved flow of this name, with action errors, or snap for a picture",
 };
 
 export const TAB_KEPT = "The tab is kept: the next call without `route` goes on in it.";
