@@ -12,7 +12,7 @@ import { call, makeWorld, until } from "../../test/support/world.ts";
 import { cut } from "./cut.ts";
 import { readCut, turnsOn } from "./turns.ts";
 
-const usage = { input: 5, output: 2 };
+const usage = { input: 5, output: 2, cost: { total: 0.25 } };
 const tool = (n) => ({ name: `t${n % 3}`, description: "", parameters: {} });
 const STEPS = {
   user: (m, n) => m.appendMessage({ role: "user", content: `turn ${n}` }),
