@@ -22,8 +22,8 @@ interface Language {
 }
 
 const QUOTED = /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'/.source;
-const SLASHES = new RegExp(`"""[sS]*?"""|${QUOTED}|\`(?:\\\\.|[^\`\\\\])*\`|(?<!\\\\)/(?:/.*|\\*[sS]*?\\*/)`, "g");
-const HASHES = new RegExp(`"""[sS]*?"""|'''[sS]*?'''|${QUOTED}|(?<!\\S)#.*`, "g");
+const SLASHES = new RegExp(`"""[^]*?"""|${QUOTED}|\`(?:\\\\.|[^\`\\\\])*\`|(?<!\\\\)/(?:/.*|\\*[^]*?\\*/)`, "g");
+const HASHES = new RegExp(`"""[^]*?"""|'''[^]*?'''|${QUOTED}|(?<!\\S)#.*`, "g");
 const TITLED =
   /(?<![\w.$])(?:Deno\.|t\.)?(?:(?<suite>[xf]?(?:describe|context|suite)|test\.describe|group)|[xf]?(?:it|test|specify|scenario)|testWidgets)(?:\.\w+(?:\((?:[^()]|\([^()]{0,500}\)){0,5000}\)(?=\s*\()|`[^`]*`)?){0,4}\s*\(?\s*(?<quote>["'`])(?<name>(?:\\.|(?!\k<quote>).){1,500})\k<quote>/g;
 
