@@ -3,7 +3,8 @@ import { dirname, relative } from "node:path";
 import { isInside, realPath, shortPath, withSlashes } from "../../lib/base/paths.ts";
 import { commandLine } from "../../lib/base/shell/quote.ts";
 import { onlyReads } from "../../lib/base/shell/reads.ts";
-import { commandsOf, type SimpleCommand } from "../../lib/base/shell/walk.ts";
+import { commandsOf } from "../../lib/base/shell/walk.ts";
+import type { SimpleCommand } from "../../lib/base/shell/walk-result.ts";
 import type { Facts, ShellCall } from "../../lib/work/gate/call.ts";
 
 /** More would not fit the dialog's line. */

@@ -4,7 +4,8 @@ import { isInside, realPath, tryLstat } from "../../lib/base/paths.ts";
 import { fileStepsOf, rearranges } from "../../lib/base/shell/file-steps.ts";
 import { expandGlobs, joinUnresolved, overwritesOf } from "../../lib/base/shell/overwrites.ts";
 import { fileUseOf } from "../../lib/base/shell/reads.ts";
-import { resolvedCommandsOf, type Walk } from "../../lib/base/shell/walk.ts";
+import { resolvedCommandsOf } from "../../lib/base/shell/walk.ts";
+import type { Walk } from "../../lib/base/shell/walk-result.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import type { ShellCall } from "../../lib/work/gate/call.ts";
 

@@ -8,7 +8,7 @@ import { expandGlob } from "../../../lib/base/shell/globs.ts";
 import { joinUnresolved } from "../../../lib/base/shell/overwrites.ts";
 import { HARMLESS_DEVICES } from "../../../lib/base/shell/reads.ts";
 import { sedCall, sedEffects } from "../../../lib/base/shell/sed.ts";
-import type { Walk } from "../../../lib/base/shell/walk.ts";
+import type { Walk } from "../../../lib/base/shell/walk-result.ts";
 import { FileChanges } from "./file-changes.ts";
 import { inRoots, type PathJudge, pathJudge } from "./paths.ts";
 import { isScratch, isScratchPlace, isTemporaryFolder } from "./scratch.ts";

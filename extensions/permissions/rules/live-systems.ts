@@ -2,7 +2,7 @@
 import { programName } from "../../../lib/base/shell/expand.ts";
 import { fileStepsOf } from "../../../lib/base/shell/file-steps.ts";
 import { fileUseOf } from "../../../lib/base/shell/reads.ts";
-import type { Walk } from "../../../lib/base/shell/walk.ts";
+import type { Walk } from "../../../lib/base/shell/walk-result.ts";
 
 /** `NODE_ENV` picks a kind of build, and no database. */
 const NAMES_STAGE =

@@ -7,7 +7,8 @@ import { type GitCall, gitCall } from "../../../lib/base/shell/git.ts";
 import { oneOf } from "../../../lib/base/shell/options.ts";
 import { joinUnresolved } from "../../../lib/base/shell/overwrites.ts";
 import { type FileUse, fileUseOf, isSafeWithAnyOperands } from "../../../lib/base/shell/reads.ts";
-import { type Construct, resolvedCommandsOf, type SimpleCommand, type Walk } from "../../../lib/base/shell/walk.ts";
+import { resolvedCommandsOf } from "../../../lib/base/shell/walk.ts";
+import type { Construct, SimpleCommand, Walk } from "../../../lib/base/shell/walk-result.ts";
 import { splitFind } from "../../../lib/base/shell/wrappers.ts";
 import { configNamesProgram } from "../../../lib/work/git/config-programs.ts";
 import {

@@ -6,7 +6,7 @@ import { type Arg, programName } from "./expand.ts";
 import { expandGlob } from "./globs.ts";
 import { hasOption, parseOptions } from "./options.ts";
 import { HARMLESS_DEVICES } from "./reads.ts";
-import type { Walk } from "./walk.ts";
+import type { Walk } from "./walk-result.ts";
 
 export interface Overwrite {
   /** The real path. The file may not exist yet. */

@@ -1,7 +1,5 @@
 // Every simple command in a bash script, wherever it stands, and the folder that it would run in.
 import { constants } from "node:fs";
-import { homedir } from "node:os";
-import { basename, resolve } from "node:path";
 import {
   type AndOr,
   type Assignment,
@@ -14,65 +12,15 @@ import {
   type Word,
 } from "unbash";
 import { mayAccess } from "../paths.ts";
-import { type Arg, argsOf, programName } from "./expand.ts";
+import { type Arg, argsOf } from "./expand.ts";
+import { type Folders, type Outcome, unchangedFolders, unionOfFolders } from "./folders.ts";
+import { followCommand, MAX_DEPTH, type ScriptWalker } from "./follow-command.ts";
 import { expandGlob } from "./globs.ts";
 import { isLocalName, TEXT, type Value, Values } from "./values.ts";
-import { scriptOf, splitFind, unwrap, type Wrapping } from "./wrappers.ts";
-
-/**
- * The folders that the shell may be in. The first is right if every `cd` worked; `undefined` is a folder that cannot be
- * known.
- */
-export type Folders = (string | undefined)[];
-
-export interface SimpleCommand {
-  /** Program and arguments, without quotes, leading assignments or wrappers. Never empty. */
-  words: string[];
-  /** The same words, with what is known of each. */
-  args: Arg[];
-  cwd: string | undefined;
-  folders: Folders;
-  /** What it runs under, outermost first. */
-  wrappers: Wrapping[];
-  /** `xargs` or `find` hands it more operands. */
-  fed: boolean;
-  /** The text of its here-document or here-string, if the words in it are taken as they stand. */
-  input?: string;
-}
-
-/** Syntax whose effect the commands alone do not tell. */
-export type Construct =
-  | "background"
-  | "substitution"
-  | "here_document"
-  | "variable"
-  | "function"
-  | "arithmetic"
-  | "loop"
-  /** Only from `resolvedCommandsOf`: a loop over the files that match now, and one whose rounds are not known. */
-  | "glob_loop"
-  | "open_loop";
-
-export interface Walk {
-  /** `sudo`, `find`, `eval` and `bash -c` are listed, and so is what they run. */
-  commands: SimpleCommand[];
-  /** False on a parse error, past a limit, or when a command's name cannot be known. */
-  complete: boolean;
-  /** `before` is the place in `commands` of the first command that starts after it. With `empties` nothing is written. */
-  redirects: { target: Arg; writes: boolean; truncates: boolean; folders: Folders; before: number; empties?: true }[];
-  /** Variables that the shell itself sets. */
-  assigned: string[];
-  constructs: Set<Construct>;
-  /** Only from `resolvedCommandsOf`: those of `assigned` that a program or bash itself may act on, as `A=value` where known. */
-  exported: string[];
-  /** Only from `resolvedCommandsOf`: the variables of the environment whose value is used, other than in a test. */
-  inherited: string[];
-}
+import type { Construct, Walk } from "./walk-result.ts";
 
 const MAX_LENGTH = 1 << 20;
-const MAX_DEPTH = 200;
 const MAX_SCRIPTS = 8;
-const MAX_FOLDERS = 16;
 const MAX_ROUNDS = 500;
 /** These run always, and in the shell itself, when what holds them does. */
 const IN_LINE = /^(Script|Statement|CompoundList|BraceGroup|Command|AndOr|Assignment|Word)$/;
@@ -91,29 +39,7 @@ const CONSTRUCTS: Partial<Record<SyntaxNode["type"], Construct>> = {
   ArithmeticFor: "arithmetic",
 };
 
-/** Where the shell is after a command that succeeded, and after one that failed. */
-interface Outcome {
-  ok: Folders;
-  failed: Folders;
-}
-
-type RunContext = Pick<SimpleCommand, "folders" | "wrappers" | "fed" | "input">;
-
-const unchangedFolders = (folders: Folders): Outcome => ({ ok: folders, failed: folders });
-
-function unionOfFolders(a: Folders, b: Folders): Folders {
-  if (a === b) return a;
-  const all = [...new Set([...a, ...b])];
-  return all.length > MAX_FOLDERS ? [all[0], undefined] : all;
-}
-
-function foldersAfterCd(folders: Folders, target: Arg | undefined): Folders {
-  if (!target?.known || target.glob || /^[-+]/.test(target.text)) return [undefined];
-  if (target.text.startsWith("/")) return [resolve(target.text)];
-  return folders.map((folder) => folder && resolve(folder, target.text));
-}
-
-class Walker {
+class Walker implements ScriptWalker {
   readonly walk: Walk = {
     commands: [],
     complete: true,
@@ -141,7 +67,13 @@ class Walker {
     return outcome;
   }
 
-  private giveUp(): Outcome {
+  innerScript(source: string, folders: Folders): Outcome {
+    // Another shell does not get this one's variables.
+    this.values?.forget();
+    return this.branch(() => this.script(source, folders));
+  }
+
+  giveUp(): Outcome {
     this.walk.complete = false;
     return unchangedFolders([undefined]);
   }
@@ -345,7 +277,7 @@ class Walker {
     const input =
       isLiteral && !here.descriptor && !node.redirects.some((it) => it !== here && it.operator.startsWith("<"));
     const setting = { folders, wrappers: [], fed: false, ...(input && { input: here.body.text }) };
-    const outcome = this.run(args, setting, inputOf(node, pwd));
+    const outcome = followCommand(this, args, setting, inputOf(node, pwd));
     if (!this.values) return outcome;
     for (const word of node.args) if (word.type === "Assignment") this.values.set(word.name, undefined);
     if (SETS_VARIABLES.test(args[0]?.text ?? "")) this.values.forget();
@@ -360,53 +292,6 @@ class Walker {
       !this.walk.commands.some(({ words }) => /(^|\/)(mv|rm|rmdir|git|chmod)$/.test(words[0] ?? ""))
     );
   }
-
-  private run(args: Arg[], setting: RunContext, input?: Arg[]): Outcome {
-    const { folders, wrappers, fed } = setting;
-    const [name, ...rest] = args;
-    if (!name || wrappers.length > MAX_DEPTH) return this.giveUp();
-    if (!name.known || name.glob) this.giveUp();
-    const program = basename(name.text);
-    const wrapped = unwrap(program, rest);
-    if (typeof wrapped !== "object" || wrapped.wrapping.listed || programName(name.text) !== program) {
-      this.walk.commands.push({ words: args.map((arg) => arg.text), args, cwd: folders[0], ...setting });
-    }
-    if (wrapped === "unreadable") this.giveUp();
-    else if (wrapped) {
-      const { wrapping, inner } = wrapped;
-      if (rest.slice(0, -inner.length).some((arg) => arg.glob || arg.output)) this.giveUp();
-      const chdir = wrapping.options.get("-C") ?? wrapping.options.get("--chdir");
-      const outcome = this.run(
-        markPlaceholders(inner, wrapping.options.get("-I")),
-        {
-          // Unlike the shell's `cd`, this one follows links before it takes `..`.
-          folders:
-            chdir === undefined ? folders : foldersAfterCd(folders, { text: chdir, known: !chdir.includes("..") }),
-          wrappers: [...wrappers, wrapping],
-          fed: fed || program === "xargs",
-        },
-        input,
-      );
-      if (/^(command|builtin)$/.test(name.text)) return outcome;
-    } else if (program === "find") {
-      for (const { inner, elsewhere } of splitFind(rest).runs) {
-        this.run(markPlaceholders(inner, "{}"), { folders: elsewhere ? [undefined] : folders, wrappers, fed: true });
-      }
-    } else if (/^(cd|pushd|popd)$/.test(name.text)) {
-      const operands = rest.filter((arg) => arg.text !== "--" && arg.text !== "-L");
-      const target = operands[0] ?? (program === "cd" ? { text: homedir(), known: true } : undefined);
-      const searched = process.env.CDPATH && !/^\.{0,2}(\/|$)/.test(target?.text ?? "");
-      return { ok: foldersAfterCd(folders, searched ? undefined : target), failed: folders };
-    } else {
-      const script = scriptOf(program, rest, input);
-      if (script?.some((arg) => !arg.known)) this.giveUp();
-      // Another shell does not get this one's variables.
-      if (script) this.values?.forget();
-      const outcome = script && this.branch(() => this.script(script.map((arg) => arg.text).join(" "), folders));
-      if (outcome && program === "eval") return outcome;
-    }
-    return unchangedFolders(folders);
-  }
 }
 
 const isUnexplained = (arg: Arg): boolean => !arg.known && !arg.output;
@@ -416,12 +301,6 @@ function inputOf({ redirects }: Command, pwd: string | undefined): Arg[] | undef
   const here = redirects.findLast((it) => it.type !== "Redirect");
   if (here?.type === "HereDoc") return [{ text: here.body.text, known: true }];
   return here?.target && argsOf(here.target, pwd);
-}
-
-function markPlaceholders(args: Arg[], placeholder: string | undefined): Arg[] {
-  return placeholder
-    ? args.map((arg) => (arg.text.includes(placeholder) ? { ...arg, known: false, output: undefined } : arg))
-    : args;
 }
 
 export function commandsOf(shell: { command: string; cwd: string }): Walk {
