@@ -5,7 +5,7 @@ import type { BoundaryResult, BoundaryState, SessionEntry } from "@earendil-work
 import { provideService } from "../../lib/app/other-features.ts";
 import { oneLine } from "../../lib/base/text.ts";
 import type { GoalControl } from "../../lib/contracts/goal.ts";
-import { reachedLimit, whyUnpriced } from "../../lib/domain/budget.ts";
+import { whyUnpriced } from "../../lib/domain/budget.ts";
 import { GOAL_CHANNEL, type Goal, goalOwnerOf } from "../../lib/domain/goal.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { turnLimitOf } from "../../lib/session/turn-limit.ts";
@@ -19,34 +19,33 @@ import type { Message, WakeRule } from "../../lib/work/activity/inbox.ts";
 import { QuietJobs } from "../../lib/work/activity/quiet-jobs.ts";
 import { secretGuard } from "../../lib/work/secrets/guard.ts";
 import { sendMasked } from "../../lib/work/secrets/send.ts";
+import { AbortPause } from "./abort-pause.ts";
+import { Budget } from "./budget.ts";
 import { concernLines } from "./done/concerns.ts";
 import { deliverReceipts } from "./done/deliver.ts";
-import { BUDGET_SPENT, isModelsRun, LeftRuns, limitReached } from "./left-runs.ts";
+import { LeftRuns } from "./left-runs.ts";
 import { type HiddenMessage, hiddenNote, isKnownToModel, reminder, withRecall } from "./messages.ts";
 import { isRepeating, makesNoCalls } from "./no-progress.ts";
-import { SET_ASIDE, WRAP_UP } from "./prompt.ts";
+import { SET_ASIDE } from "./prompt.ts";
 import { GoalStore } from "./store.ts";
 
 /** Work can end, and pi can turn idle, with no event. So both are polled, which costs no model request. */
 const LOOK_MS = 250;
-const WRAP_UP_TURNS = 10;
 
 export class Driver {
   readonly dock: Dock;
   readonly store: GoalStore;
   readonly #activity: Activity;
   readonly #leftRuns: LeftRuns;
+  readonly #budget: Budget;
+  readonly #abortPause: AbortPause;
   #timer: NodeJS.Timeout | undefined;
   #quietJobs: QuietJobs;
   /** True from the goal's start to the end of the run in which it stops. What begins in that time is the goal's work. */
   #ownsWork = false;
-  #hasLimit = false;
   #wasActive = false;
   #inRun = false;
-  #wrapUpTurns = 0;
   #worked = false;
-  /** True from an abort until the event loop's next turn. `/compact` aborts the run first, and reports itself in that time. */
-  #justAborted = false;
 
   constructor(dock: Dock) {
     this.dock = dock;
@@ -55,6 +54,7 @@ export class Driver {
     this.#quietJobs = new QuietJobs(dock);
     // Made first, so that the inbox's handlers run before ours at the end of each turn and run.
     this.#activity = activityOf(dock);
+    this.#budget = new Budget(dock, this.store, this.#activity);
     this.#activity.onEscape(() => this.#pauseIfActive(editorOf(dock) ? "you cancelled" : "you pressed Esc"));
     this.#activity.setWakeRule({
       wakes: () => (this.#ownsWork ? this.#isActive && !this.#isSettling : undefined),
@@ -78,10 +78,9 @@ export class Driver {
       this.#afterRun(aborted);
       this.#releaseWork();
     });
-    pi.on("session_before_compact", () => this.#resumeAfterCompaction());
-    pi.on("session_compact_failed", ({ reason, aborted }) => {
-      if (!aborted) this.#resumeAfterCompaction();
-      else if (reason === "manual") this.#pauseIfActive("the compaction was cancelled");
+    this.#abortPause = new AbortPause(dock, this.store, {
+      pause: (reason) => this.#pauseIfActive(reason),
+      watch: () => this.#watch(),
     });
     deliverReceipts(dock);
     provideService(dock, "goal-control", this.#controlForFeatures());
@@ -205,7 +204,7 @@ export class Driver {
     const { goal } = this.store;
     if (this.#wasActive) this.#leftRuns.follow(true);
     this.#wasActive = goal?.status === "active";
-    this.#hasLimit = Boolean(goal?.tokenBudget || goal?.costBudget || goal?.timeLimitMs);
+    this.#budget.noteLimits(goal);
     if (goal?.status === "active") this.#ownsWork = true;
     else {
       clearInterval(this.#timer);
@@ -224,7 +223,7 @@ export class Driver {
 
   #beforeWake(results: Message[]): ReturnType<WakeRule["beforeWake"]> {
     if (!this.#isActive) return { wake: true };
-    const note = this.#enforceBudget();
+    const note = this.#budget.enforce();
     return { note, wake: note !== undefined || !this.#haltIfAstray(results) };
   }
 
@@ -242,12 +241,11 @@ export class Driver {
 
   #afterTurn({ outcome, entries }: BoundaryState): BoundaryResult | undefined {
     if (this.dock.closing.aborted) return undefined;
-    const { ctx } = this.dock;
     this.store.show();
     if (outcome !== "completed") return undefined;
-    if (this.store.goal?.wrappingUp && ++this.#wrapUpTurns >= WRAP_UP_TURNS) ctx.abort();
+    this.#budget.countWrapUpTurn();
     if (!this.#isActive) return undefined;
-    const wrapUp = this.#enforceBudget();
+    const wrapUp = this.#budget.enforce();
     if (wrapUp)
       return {
         entries: [...entries, { type: "custom_message", ...secretGuard(this.dock).maskAll(wrapUp) }],
@@ -262,7 +260,7 @@ export class Driver {
     const { ctx } = this.dock;
     // With no UI, pi exits when the run settles. The inbox has already waited for jobs, so only lanes are waited for here.
     const lanesRun = (): boolean => this.#activity.list().some(({ kind }) => kind === "run" || kind === "lane");
-    while (!ctx.hasUI && this.#isActive && !this.#isSpent && lanesRun()) await sleep(LOOK_MS);
+    while (!ctx.hasUI && this.#isActive && !this.#budget.isSpent && lanesRun()) await sleep(LOOK_MS);
     if (!this.#isActive || ctx.hasPendingMessages() || (ctx.hasUI && this.#activity.pending)) return undefined;
     const next = secretGuard(this.dock).maskAll(this.#nextMessage());
     return next && { entries: [...event.entries, { type: "custom_message", ...next }], continue: true };
@@ -270,7 +268,7 @@ export class Driver {
 
   #afterRun(aborted: boolean): void {
     if (this.dock.closing.aborted) return;
-    if (this.store.goal?.wrappingUp) this.#stopLanes();
+    if (this.store.goal?.wrappingUp) this.#budget.stopLanes();
     this.store.change({ wrappingUp: undefined });
     if (!this.#isActive) return;
     const answers = this.#branch.flatMap((it) =>
@@ -278,27 +276,10 @@ export class Driver {
     );
     const last = answers.at(-1);
     if (turnLimitOf(this.dock).stopped) this.#pauseAndCall("--max-turns was reached");
-    else if (aborted || last?.stopReason === "aborted") this.#pauseAfterAbort();
+    else if (aborted || last?.stopReason === "aborted") this.#abortPause.begin();
     else if (last?.stopReason === "error")
       this.#pauseAndCall(`the model failed: ${oneLine(last.errorMessage ?? "", 500)}`);
     else this.#watch();
-  }
-
-  #pauseAfterAbort(): void {
-    this.halt("paused", "the run was interrupted");
-    this.#justAborted = true;
-    setImmediate(() => {
-      this.#justAborted = false;
-    });
-  }
-
-  /** `/compact` in mid-run aborts the run, which paused the goal. This undoes that pause. */
-  #resumeAfterCompaction(): void {
-    if (!this.#justAborted || this.dock.closing.aborted) return;
-    this.#justAborted = false;
-    this.store.change({ status: "active", reason: undefined });
-    void say(this.dock.ctx, "The goal goes on after /compact.");
-    this.#watch();
   }
 
   /** Looks after an active goal between events. The timer ends when the goal stops. */
@@ -309,8 +290,8 @@ export class Driver {
 
   #look(): void {
     const activity = this.#activity;
-    const isSpent = this.#isSpent;
-    if (isSpent) this.#stopLanes();
+    const isSpent = this.#budget.isSpent;
+    if (isSpent) this.#budget.stopLanes();
     if (!activity.isModelWaiting || this.#isSettling) return;
     if (activity.pending && !isSpent) this.#reportQuietJobs();
     else if (!this.dock.ctx.isIdle()) activity.endWait();
@@ -326,35 +307,13 @@ export class Driver {
     if (stuck) this.halt("blocked", stuck);
   }
 
-  /** Lanes would go on spending. */
-  #stopLanes(): void {
-    for (const run of this.#activity.list().filter(isModelsRun)) run.stop(BUDGET_SPENT);
-  }
-
-  get #isSpent(): boolean {
-    const goal = this.#hasLimit ? this.store.goal : undefined;
-    return goal !== undefined && reachedLimit(goal, goal) !== undefined;
-  }
-
   /** The message that continues the goal, unless it has to stop here. */
   #nextMessage(): HiddenMessage | undefined {
     const { goal } = this.store;
     if (goal?.status !== "active") return undefined;
     if (makesNoCalls(this.#branch)) this.halt("blocked", "two continuations in a row ended without a tool call");
     else if (!turnLimitOf(this.dock).mayContinue()) this.#pauseAndCall("--max-turns was reached");
-    else return this.#enforceBudget() ?? reminder(goal, "continue");
+    else return this.#budget.enforce() ?? reminder(goal, "continue");
     return undefined;
-  }
-
-  /** At the budget, ends the active goal and gives the one message that says so. */
-  #enforceBudget(): HiddenMessage | undefined {
-    const { goal } = this.store;
-    const limit = goal && reachedLimit(goal, goal);
-    if (!limit) return undefined;
-    this.#stopLanes();
-    this.#wrapUpTurns = 0;
-    this.store.change({ status: "budgetLimited", wrappingUp: true });
-    void say(this.dock.ctx, limitReached(goal, limit), "warning");
-    return hiddenNote(WRAP_UP);
   }
 }
