@@ -37,8 +37,8 @@ export default function reviewProgram(): Promise<Figure[]> {
         ROUNDS,
         () => toFirstRequest(ours, PROGRAM, "HEAD~1..HEAD"),
         () => toFirstRequest(ours, PROGRAM),
-        () => toFirstRequest(ours, PI, "--no-session", "-p", "hello"),
-        () => toFirstRequest(stock, PI, "--no-session", "-p", "hello"),
+        () => toFirstRequest(ours, PI, "-p", "hello"),
+        () => toFirstRequest(stock, PI, "-p", "hello"),
       );
       const [range = 0, uncommitted = 0, pi = 0, stockPi = 0] = times.map(median);
       return [

@@ -1,11 +1,13 @@
 // The one project setting that counts: the deny patterns, as the change's base has them.
+import { CONFIG_DIR_NAME } from "@earendil-works/pi-coding-agent";
 import type { Change } from "../extensions/swarm/review/change.ts";
 import { settingsFileAt } from "../extensions/swarm/review/target/settings.ts";
 import { lazy } from "../lib/base/lazy.ts";
 import type { Dock } from "../lib/session/dock.ts";
 
 /** Adds them to the user's, and says whether any was new. */
-export async function addDenialsOfBase(dock: Dock, { repos, target }: Change): Promise<boolean> {
+export async function addDenialsOfBase(dock: Dock, { repos, target, rulesTree }: Change): Promise<boolean> {
+  if (rulesTree && !(await rulesTree.entries()).has(`${CONFIG_DIR_NAME}/settings.json`)) return false;
   const { permissions } = dock.settings;
   const before = permissions.deny.length;
   for (const { root, from } of repos) {

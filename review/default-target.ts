@@ -7,9 +7,12 @@ import { forkPoint, type NoBaseError, repoRoot } from "../lib/work/git/repo.ts";
 
 /** Nothing if there is uncommitted work, and otherwise the range of this branch's own commits. */
 export async function defaultTarget(cwd: string): Promise<string | undefined> {
+  const status = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"];
+  // Outside a repository, `repoRoot` has the better message.
+  const entries = splitNul(await git(cwd, status).catch((error) => repoRoot(cwd).then(() => Promise.reject(error))));
+  if (entries.some((entry) => !entry.startsWith("??"))) return undefined;
   const root = await repoRoot(cwd);
-  const entries = splitNul(await git(root, ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"]));
-  if (entries.some((entry) => !entry.startsWith("??") || !isOurOutput(join(root, entry.slice(3))))) return undefined;
+  if (entries.some((entry) => !isOurOutput(join(root, entry.slice(3))))) return undefined;
   const { base } = await forkPoint(root).catch((cause: NoBaseError) => {
     if (!cause.problem) throw cause;
     const next = "Name a TARGET such as origin/main...HEAD, after `git fetch --unshallow` if the clone is shallow.";

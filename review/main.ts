@@ -1,10 +1,11 @@
 // `pi-drydock-review`: one review, for CI and git hooks.
+import { lazy } from "../lib/base/lazy.ts";
 import { messageOf, stripControls } from "../lib/base/text.ts";
 import { manifest } from "../lib/host/package.ts";
 import { setUpProcess } from "../lib/host/process.ts";
 import { handleSignalsAndCrashes } from "../lib/host/signals.ts";
 import { readOptions, USAGE } from "./options.ts";
-import { print, render, writeAllFormats } from "./output.ts";
+import { print } from "./print.ts";
 import { exitCodeOf, type Result } from "./result.ts";
 import { reviewOnce } from "./run.ts";
 import { withSession } from "./session.ts";
@@ -35,6 +36,7 @@ async function run(args: string[], signal: AbortSignal): Promise<number> {
   const result = await setUpProcess()
     .then(() => withSession(request.model, (dock) => reviewOnce(dock, request, signal)))
     .catch((error): Result => ({ text: "", error: messageOf(error) }));
+  const { render, writeAllFormats } = await lazy(() => import("./output.ts"));
   await print(render(result, format));
   if (result.error) await complain(result.error);
   if (out) await writeAllFormats(result, out);

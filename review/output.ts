@@ -1,8 +1,7 @@
-// Writes a result to stdout, and to the files of `--out`.
+// A result in each format, for stdout and for the files of `--out`.
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { stripControls } from "../lib/base/text.ts";
-import { writeToStdout } from "../lib/host/stdout.ts";
 import type { Format } from "./options.ts";
 import type { Result } from "./result.ts";
 import { sarifOf } from "./sarif.ts";
@@ -14,13 +13,6 @@ export function render(result: Result, format: Format): string {
   if (format === "text") return text && `${withoutCommands(stripControls(text))}\n`;
   if (format === "sarif") return jsonWithoutCommands(sarifOf(result));
   return jsonWithoutCommands({ ...(report ?? { version: 1, state: "failed" }), error });
-}
-
-/** Ends when the reader has it all, or has gone away. Any other failure, such as a full disk, is thrown. */
-export async function print(text: string): Promise<void> {
-  if (!text) return;
-  const failure: NodeJS.ErrnoException | undefined = await writeToStdout(text);
-  if (failure && failure.code !== "EPIPE") throw new Error(`The report was not written: ${failure.message}`);
 }
 
 export async function writeAllFormats(result: Result, folder: string): Promise<void> {

@@ -13,7 +13,6 @@ import { applyDismissals } from "./memory/dismissals.ts";
 import { instructionsFor } from "./packet/rules.ts";
 import type { Plan } from "./plan.ts";
 import { Progress } from "./progress.ts";
-import { judgeAndReconcile } from "./reconcile.ts";
 import { omittedFrom, openFindings, type Report } from "./report.ts";
 
 export async function runReview(dock: Dock, run: SwarmRun, plan: Plan): Promise<Report> {
@@ -42,6 +41,7 @@ export async function runReview(dock: Dock, run: SwarmRun, plan: Plan): Promise<
     );
     await proofs.proveFindings(dock, progress, stored);
   }
+  const { judgeAndReconcile } = await lazy(() => import("./reconcile.ts"));
   show(keepPosted(report, await judgeAndReconcile(plan, progress, candidates), plan.pull));
   if (proofs) {
     await progress.save();

@@ -1,6 +1,6 @@
 // A target is reviewed with the project's settings as its base has them, whatever is checked out.
 
-import { join } from "node:path";
+import { posix } from "node:path";
 import { CONFIG_DIR_NAME } from "@earendil-works/pi-coding-agent";
 import { lazy } from "../../../../lib/base/lazy.ts";
 import { realPath, relativeWithSlashes } from "../../../../lib/base/paths.ts";
@@ -25,7 +25,7 @@ export async function swarmSettings(
 
 /** The project's settings in a folder of a commit. */
 export async function settingsFileAt(root: string, commit: string, folder = ""): Promise<SettingsFile | undefined> {
-  const path = `${commit}:${join(folder, CONFIG_DIR_NAME, "settings.json")}`;
+  const path = `${commit}:${posix.join(folder, CONFIG_DIR_NAME, "settings.json")}`;
   const blob = await revParse(root, path);
   if (!blob) return undefined;
   const bytes = Buffer.from(await git(root, ["cat-file", "blob", blob], { encoding: "latin1" }), "latin1");
