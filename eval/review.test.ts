@@ -90,7 +90,8 @@ test("on the shipped cases, a model that reports each defect where it shows scor
       return submit({ findings: places.map(({ file, lines }, nth) => at(file, lines[0], ["leak", "race"][nth])) });
     },
   });
-  const { arms, report } = await runEval(world, "review", "--arms", "normal,plain");
+  const { arms, report, progress } = await runEval(world, "review", "--arms", "normal,plain");
+  assert.doesNotMatch(progress, /failed/);
   const defects = labels.flatMap((it) => it.defects);
   assert.deepEqual([report.scored, defects.some((it) => it.also)], [labels.length, true]);
   for (const arm of ["normal", "plain"]) assert.deepEqual([arms[arm].F1, arms[arm].found], [1, defects.length], arm);

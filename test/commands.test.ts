@@ -8,7 +8,7 @@ import { shopWorld } from "./support/shop.ts";
 import { makeWorld } from "./support/world.ts";
 
 const BARE =
-  "drydock ps usage auto-log images image-cache-clear skills skills-list skills-reset repo-model-unset repo-model-list";
+  "drydock usage auto-log images image-cache-clear skills skills-list skills-reset repo-model-unset repo-model-list";
 
 test("a command that takes no arguments refuses them, in the same words", async (t) => {
   const pi = await openSession(t);

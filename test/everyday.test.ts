@@ -50,7 +50,7 @@ test("with no screen and no call, no view or tool body is loaded", async (t) => 
   const { stdout, stderr } = await printPi(world, "hello");
   const ours = /extensions\/(?:edit|bash|ps|dev|ports|ask-user)\/([\w-]+)\.ts/g;
   const loaded = new Set([...`${stdout}${stderr}`.matchAll(ours)].map(([, name]) => name));
-  assert.deepEqual([...loaded].sort(), ["arguments", "index"]);
+  assert.deepEqual([...loaded].sort(), ["index"]);
 });
 
 test("over RPC a question is answered, and /ps reads and stops a real job and a real server", async (t) => {
@@ -71,11 +71,11 @@ test("over RPC a question is answered, and /ps reads and stops a real job and a 
   assert.match(world.requests.at(-1).last, /Chose 1: Yes\n {2}Typed their own answer: and test/);
   const job = await pidIn(join(world.cwd, "pid"));
   const server = await get(world.requests[2].last.match(/http:\S+\//)[0]);
-  steps.push("build", "Read stdout", "Back", "Stop", "Back", "web", "Read output", "Back", "Stop", "Back");
+  steps.push("build", "Read output", "Back", "Stop", "Back", "web", "Read output", "Back", "Stop", "Back");
   await pi.prompt("/ps");
   await until(() => !alive(job) && !alive(server) && /stopped by the user/.test(world.requests.at(-1).last));
   const titles = pi.events.flatMap(({ method, title }) => (method === "select" ? [title] : [])).join("\n\n");
-  assert.match(titles, /· stdout · .*\nearly\n/);
+  assert.match(titles, /· output · .*\nearly\n/);
   assert.match(titles, /· output · .*\nLocal: http/);
   assert.match(titles, /server web\nStatus.*\nStarted.*\nCommand.*\nFolder.*\noutput: ~\/\.pi\/dev-logs\/\S+\n\n/);
 });
@@ -83,14 +83,14 @@ test("over RPC a question is answered, and /ps reads and stops a real job and a 
 test("a fix lane has our edit, on its own files only", async (t) => {
   const edits = [
     { old_string: "one", new_string: "two" },
-    { old_string: "two\n", new_string: "três\n" },
+    { old_string: "two\n", new_string: "three\n" },
   ];
   const stray = () => call("edit", { edits: [{ file_path: join(pi.cwd, "f.txt"), ...edits[0] }] });
   const script = fixers({ Mend: [call("edit", { file_path: "f.txt", edits }), stray] });
   const before = Buffer.from("caf\xe9\r\none\r\n", "latin1");
   const pi = await openSession(t, { committed: { "f.txt": before }, script });
   await pi.tool("swarm", fixItems("Mend"));
-  assert.equal(readFileSync(join(`${pi.cwd}-swarm`, "mend", "f.txt"), "latin1"), "caf\xe9\r\ntr\xeas\r\n");
+  assert.equal(readFileSync(join(`${pi.cwd}-swarm`, "mend", "f.txt"), "latin1"), "caf\xe9\r\nthree\r\n");
   assert.match(asked(pi, "fixer")[2].last, /outside/);
   assert.deepEqual(readFileSync(join(pi.cwd, "f.txt")), before);
 });

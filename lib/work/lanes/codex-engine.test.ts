@@ -78,7 +78,9 @@ test("a Codex lane's commands can read no secret file or variable", async (t) =>
   process.env.DEPLOY_TOKEN = githubToken(1);
   t.after(() => delete process.env.DEPLOY_TOKEN);
   await lane("Look.");
-  assert.match(requests[1].text, /models\.json: Permission denied.*seen.*Read-only file system/);
+  // Codex gives stdout and stderr in no fixed order.
+  for (const shown of [/models\.json: Permission denied/, /seen/, /Read-only file system/])
+    assert.match(requests[1].text, shown);
   for (const secret of ["HUSH", key.lines[0], githubToken(1)]) assert.ok(!requests[1].text.includes(secret), secret);
 });
 
