@@ -45,7 +45,8 @@ export async function withRun<T>(
   const lanes = new LaneRun(dock, { ...rest, source: SOURCE, title: `swarm ${action}`, width: width(dock), folder });
   try {
     await mkdir(folder, { recursive: true, mode: 0o700 });
-    const [result] = await Promise.all([work({ id, folder, lanes }), expireLogs(dataPath("swarm")).catch(() => {})]);
+    const result = await work({ id, folder, lanes });
+    await expireLogs(dataPath("swarm")).catch(() => {});
     return result;
   } finally {
     lanes.close();

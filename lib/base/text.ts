@@ -14,7 +14,8 @@ export function fenced(text: string, language = ""): string {
 }
 
 export function count(n: number, one: string, many = `${one}s`): string {
-  return `${n.toLocaleString("en-US")} ${n === 1 ? one : many}`;
+  // The first use of a locale takes 5 ms.
+  return `${Number.isInteger(n) && n < 1000 ? n : n.toLocaleString("en-US")} ${n === 1 ? one : many}`;
 }
 
 /** Names the first `max` items and counts the rest. */

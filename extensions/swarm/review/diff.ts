@@ -1,5 +1,7 @@
 // Reads one repository's diff out of git, as rows that know their line in the new file.
-import { parsePatch, type StructuredPatch } from "diff";
+import type { StructuredPatch } from "diff";
+// The package's index would load twenty modules before a review's first request.
+import { parsePatch } from "diff/lib/patch/parse.js";
 import { git, splitNul } from "../../../lib/work/git/git.ts";
 
 export interface Row {
