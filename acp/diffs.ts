@@ -3,7 +3,7 @@
 import { isUtf8 } from "node:buffer";
 import { readFileSync, statSync } from "node:fs";
 import type { ToolCallContent } from "@agentclientprotocol/sdk";
-import { parsePatch } from "diff";
+import { parsePatch } from "diff/lib/patch/parse.js";
 import { isRecord } from "../lib/base/schema.ts";
 
 /** A larger file is shown by its changed parts. */

@@ -13,12 +13,11 @@ import {
 } from "@earendil-works/pi-coding-agent";
 import { extensionsFor } from "../lib/app/extensions.ts";
 import { feature } from "../lib/app/feature.ts";
+import { lazy } from "../lib/base/lazy.ts";
 import { builtInExtensions } from "../lib/host/built-in-extensions.ts";
 import { disposeRuntime, openRuntime } from "../lib/host/model-runtime.ts";
 import type { Dock } from "../lib/session/dock.ts";
 import { settingsFiles } from "../lib/session/settings/files.ts";
-import { readSettings } from "../lib/session/settings/read.ts";
-import { defaultSettings } from "../lib/session/settings/schema.ts";
 import { type Editor, setEditor } from "../lib/ui/editor.ts";
 import { type Approver, setApprover } from "../lib/work/gate/approval.ts";
 import { logGuards } from "./log.ts";
@@ -105,12 +104,16 @@ async function makeSessionOn(modelRuntime: ModelRuntime, recipe: SessionOptions)
 }
 
 /** In an editor the mode is `ask`, unless the user's own settings name another. */
-function askByDefault(dock: Dock): void {
-  if (dock.settings.permissions.mode === "ask") return;
-  const base = defaultSettings();
+async function askByDefault(dock: Dock): Promise<void> {
+  const { permissions } = dock.settings;
+  const { mode } = permissions;
+  permissions.mode = "ask";
+  const files = settingsFiles(dock.ctx.cwd, false);
+  if (mode === "ask" || files.length === 0) return;
+  const { readSettings } = await lazy(() => import("../lib/session/settings/read.ts"));
+  const base = (await lazy(() => import("../lib/session/settings/schema.ts"))).defaultSettings();
   base.permissions.mode = "ask";
-  if (readSettings(settingsFiles(dock.ctx.cwd, false), base).settings.permissions.mode === "ask")
-    dock.settings.permissions.mode = "ask";
+  if (readSettings(files, base).settings.permissions.mode !== "ask") permissions.mode = mode;
 }
 
 export async function endSession({ session }: LiveSession): Promise<void> {

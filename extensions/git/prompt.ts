@@ -1,4 +1,4 @@
-import { asData, oneLine } from "../../lib/base/outside-text.ts";
+import { asData, oneLine } from "../../lib/base/outside-text.mjs";
 
 const MAX_FILES = 20;
 const MAX_FILES_BYTES = 700;

@@ -1,10 +1,10 @@
 // This runs before every prompt in a repository, so it loads and starts as little as it can.
 import type { BeforeAgentStartEventResult, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { loader } from "../../lib/base/lazy.ts";
-import { realPath } from "../../lib/base/real-path.ts";
+import { realPath } from "../../lib/base/real-path.mjs";
 import type { Dock } from "../../lib/session/dock.ts";
 import { type GitOptions, git } from "../../lib/work/git/git.ts";
-import { hasUsualConfig } from "../../lib/work/git/own-config.ts";
+import { hasUsualConfig } from "../../lib/work/git/own-config.mjs";
 import { describe, type Status } from "./prompt.ts";
 
 const load = loader<{

@@ -4,23 +4,13 @@ import { join } from "node:path";
 import { CONFIG_DIR_NAME, getAgentDir } from "@earendil-works/pi-coding-agent";
 import type { Entry } from "../../lib/app/entry.ts";
 import { loader } from "../../lib/app/feature.ts";
+import declaration from "./declaration.json" with { type: "json" };
 import type { Commands } from "./saved.ts";
+import type { DECLARATION } from "./schema.ts";
 
 const load = loader<{ command: typeof import("./command.ts"); saved: typeof import("./saved.ts") }>(import.meta.url);
 
-/** Named here so that starting pi reads no script. */
-const SHIPPED = {
-  "deep-research": "Research a question on the web, and check the claims",
-  "adversarial-review": "Find faults in something, and try to refute each",
-  "multi-perspective": "Weigh a question from several points of view",
-  "codebase-audit": "Audit the project area by area",
-};
-/** What must follow the command of a shipped workflow. */
-const NEEDS: Record<string, string> = {
-  "deep-research": "question",
-  "adversarial-review": "subject",
-  "multi-perspective": "question",
-};
+const { SHIPPED, NEEDS } = declaration as unknown as typeof DECLARATION;
 
 function hasFiles(folder: string): boolean {
   try {

@@ -39,5 +39,19 @@ export const TOOL = {
   annotations: { readOnlyHint: false, destructiveHint: true, openWorldHint: true },
 } as const;
 
+/** The shipped workflows, named here so that starting pi reads no script. */
+const SHIPPED = {
+  "deep-research": "Research a question on the web, and check the claims",
+  "adversarial-review": "Find faults in something, and try to refute each",
+  "multi-perspective": "Weigh a question from several points of view",
+  "codebase-audit": "Audit the project area by area",
+};
+/** What must follow the command of a shipped workflow. */
+const NEEDS: Record<string, string> = {
+  "deep-research": "question",
+  "adversarial-review": "subject",
+  "multi-perspective": "question",
+};
+
 /** index.ts reads this from declaration.json, which `npm run docs` writes. */
-export const DECLARATION = { TOOL };
+export const DECLARATION = { SHIPPED, NEEDS, TOOL };

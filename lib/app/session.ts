@@ -1,10 +1,10 @@
 // Puts the mechanisms together for one session.
 
 import { existsSync } from "node:fs";
-import { type ExtensionAPI, type ExtensionContext, parseArgs } from "@earendil-works/pi-coding-agent";
+import { type ExtensionAPI, type ExtensionContext, parseArgs, VERSION } from "@earendil-works/pi-coding-agent";
 import { loader } from "../base/lazy.ts";
 import { dataPath } from "../host/data-path.ts";
-import { takeOldPiWarning } from "../host/version.ts";
+import { isOlder, OLDEST_PI } from "../host/requirements.mjs";
 import { Dock } from "../session/dock.ts";
 import { settingsFiles } from "../session/settings/files.ts";
 import type { Attention } from "../ui/attention.ts";
@@ -15,6 +15,7 @@ import { liveSandboxes, sandboxOf } from "../work/sandbox/state.ts";
 import type { App, CommandSpec, Entry } from "./entry.ts";
 
 const load = loader<{
+  "../host/version": typeof import("../host/version.ts");
   "call-user": typeof import("./call-user.ts");
   "../session/settings/read": typeof import("../session/settings/read.ts");
   "../ui/presenter": typeof import("../ui/presenter.ts");
@@ -41,7 +42,8 @@ export async function startApp(first: ExtensionAPI, channel: string): Promise<Ap
   first.on("resources_discover", async (_event, ctx) => {
     tools.settle();
     await dock.replay();
-    warn(ctx, [...takeOldPiWarning(), ...dock.guardFaults, ...dock.problems, ...tools.lostNames()]);
+    const tooOld = isOlder(VERSION, OLDEST_PI) ? (await load("../host/version")).takeOldPiWarning() : [];
+    warn(ctx, [...tooOld, ...dock.guardFaults, ...dock.problems, ...tools.lostNames()]);
   });
 
   const userActed = followWork(dock);

@@ -2,7 +2,7 @@ import { accessSync, type PathLike, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute, join, relative, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
-import { realPath, tryLstat } from "./real-path.ts";
+import { realPath, tryLstat } from "./real-path.mjs";
 
 export { realPath, tryLstat };
 

@@ -1,6 +1,6 @@
-import { stripControls } from "./outside-text.ts";
+import { stripControls } from "./outside-text.mjs";
 
-export { asData, oneLine, stripControls } from "./outside-text.ts";
+export { asData, oneLine, stripControls } from "./outside-text.mjs";
 
 /** Whether what follows a command asks for its usage. */
 export function asksForHelp(typed: string): boolean {

@@ -26,7 +26,6 @@ import { renderReport } from "./report-text.ts";
 import { saveReport } from "./saved.ts";
 import { runReview } from "./stages.ts";
 import { stoppable } from "./stoppable.ts";
-import { withLanePlace } from "./target/lane-place.ts";
 import { swarmSettings } from "./target/settings.ts";
 
 const ASK_ABOVE_TOKENS = 500_000;
@@ -74,9 +73,13 @@ export async function review(dock: Dock, request: Request, signal?: AbortSignal)
       complete: false,
     };
   }
-  const report = await withRun(dock, { action: "review", engine, budget, signal }, (run) =>
-    withLanePlace(change, engine, signal, (place) => runReview(dock, run, { ...plan, place })),
-  );
+  const report = await withRun(dock, { action: "review", engine, budget, signal }, async (run) => {
+    if (!change.tree) return runReview(dock, run, { ...plan, place: { cwd: change.root } });
+    const { withLanePlace } = await lazy(() => import("./target/lane-place.ts"));
+    return withLanePlace({ ...change, tree: change.tree }, engine, signal, (place) =>
+      runReview(dock, run, { ...plan, place }),
+    );
+  });
   return finish(report);
 }
 

@@ -1,7 +1,7 @@
 // A repository's own configuration can make even `git status` run a program.
-import { realPath, tryLstat } from "../../base/real-path.ts";
+import { realPath, tryLstat } from "../../base/real-path.mjs";
 import { splitNul, tryGit } from "./git.ts";
-import { ownConfigText } from "./own-config.ts";
+import { ownConfigText } from "./own-config.mjs";
 
 const PROGRAM_KEYS = [
   /^core\.(fsmonitor|hookspath|pager|editor|sshcommand|askpass|gitproxy|alternaterefscommand)$/,

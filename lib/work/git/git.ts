@@ -2,8 +2,8 @@
 import { resolve } from "node:path";
 import type { ByteString } from "../../base/byte-string.ts";
 import { loader } from "../../base/lazy.ts";
-import { oneLine } from "../../base/outside-text.ts";
-import { realPath } from "../../base/real-path.ts";
+import { oneLine } from "../../base/outside-text.mjs";
+import { realPath } from "../../base/real-path.mjs";
 import { type GitResult, type StartOptions, startGit, UNSET_REPO_ENV } from "../process/git.ts";
 import type { SandboxState } from "../sandbox/policy.ts";
 import { strictestSandbox, WORKTREES_SUFFIX } from "../sandbox/state.ts";

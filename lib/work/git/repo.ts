@@ -27,12 +27,12 @@ export async function repoRoot(folder: string): Promise<string> {
  */
 export async function openRepo(folder: string): Promise<Repo> {
   const root = await repoRoot(folder);
-  const [head, merging, conflicts, branch] = await Promise.all([
-    revParse(root, "HEAD"),
-    revParse(root, "MERGE_HEAD"),
+  const [commits, conflicts, branch] = await Promise.all([
+    git(root, ["cat-file", "--batch-check=%(objectname)"], { input: "HEAD\nMERGE_HEAD\n" }),
     git(root, ["ls-files", "--unmerged"]),
     git(root, ["branch", "--show-current"]),
   ]);
+  const [head, merging] = commits.split("\n").map((line) => (line.endsWith(" missing") ? undefined : line));
   if (!head) throw new Error(`${root} has no commits yet. \`git commit --allow-empty -m init\` is enough to start.`);
   if (merging) throw new Error(`A merge is in progress in ${root}. Commit it, or run \`git merge --abort\`, first.`);
   if (conflicts) throw new Error(`${root} has unresolved conflicts. Resolve them first; \`git status\` lists them.`);

@@ -15,12 +15,11 @@ export type LanePlace = Pick<LaneSpec, "cwd" | "readTools" | "untrusted">;
 
 /** pi's lanes read a target through tools of ours. Codex has its own, so it gets the files in a folder. */
 export function withLanePlace<T>(
-  { root, tree, files, withholds }: Change,
+  { root, tree, files, withholds }: Change & { tree: CommitTree },
   engine: Engine,
   signal: AbortSignal | undefined,
   use: (place: LanePlace) => Promise<T>,
 ): Promise<T> {
-  if (!tree) return use({ cwd: root });
   // A denied or secret file stays so under the name that the change gives it.
   const changed = new Map(files.map((file) => [file.path, file]));
   const why: WhyWithheld = (path) => {

@@ -1,11 +1,19 @@
-// What a path leads to on disk. It is apart from paths.ts because it loads with every pi.
-import { lstatSync, type PathLike, readlinkSync, realpathSync, type Stats } from "node:fs";
+// What a path leads to on disk.
+// It loads with every pi, and as plain JavaScript it needs no compiling at a cold start.
+import { lstatSync, readlinkSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, sep } from "node:path";
+
+/** @import { PathLike, Stats } from "node:fs" */
 
 const MAX_LINKS = 40;
 
-/** Where a write to this absolute path would land: links are followed, dangling ones too. */
-export function realPath(path: string, links = 0): string {
+/**
+ * Where a write to this absolute path would land: links are followed, dangling ones too.
+ * @param {string} path
+ * @param {number} links
+ * @returns {string}
+ */
+export function realPath(path, links = 0) {
   try {
     return realpathSync.native(path);
   } catch {
@@ -19,8 +27,12 @@ export function realPath(path: string, links = 0): string {
   }
 }
 
-/** `lstat`, or undefined if it fails, as when the path is missing or a folder on the way is a file. */
-export function tryLstat(path: PathLike): Stats | undefined {
+/**
+ * `lstat`, or undefined if it fails, as when the path is missing or a folder on the way is a file.
+ * @param {PathLike} path
+ * @returns {Stats | undefined}
+ */
+export function tryLstat(path) {
   try {
     return lstatSync(path, { throwIfNoEntry: false });
   } catch {
