@@ -19,7 +19,8 @@ function newDock(): Dock {
   const services = new Map<string, unknown>();
   const service = (name: string, create: () => unknown): unknown =>
     services.get(name) ?? services.set(name, create()).get(name);
-  return { service, closing: new AbortController().signal, pi: { getSettings: () => ({}) } } as unknown as Dock;
+  const [closing, ctx] = [new AbortController().signal, { cwd: import.meta.dirname }];
+  return { service, closing, ctx, pi: { getSettings: () => ({}) } } as unknown as Dock;
 }
 
 export default async function jira(): Promise<Figure[]> {
