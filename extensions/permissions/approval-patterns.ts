@@ -1,6 +1,6 @@
 // "Calls like this": the patterns that the user may allow. A later call runs when its own patterns were all allowed.
-import { dirname, relative } from "node:path";
-import { isInside, realPath, shortPath, withSlashes } from "../../lib/base/paths.ts";
+import { dirname } from "node:path";
+import { isInside, realPath, relativeWithSlashes, shortPath } from "../../lib/base/paths.ts";
 import { commandLine } from "../../lib/base/shell/quote.ts";
 import { onlyReads } from "../../lib/base/shell/reads.ts";
 import { commandsOf } from "../../lib/base/shell/walk.ts";
@@ -25,7 +25,7 @@ export function approvalPatternsFor({ tool, input, shell, writes: [path] }: Fact
 
 function pathSubject(path: string, project: string): string {
   if (!isInside(project, path)) return `${shortPath(dirname(path))}/*`;
-  const [top, ...below] = withSlashes(relative(project, path)).split("/");
+  const [top, ...below] = relativeWithSlashes(project, path).split("/");
   return below.length > 0 ? `${top}/**` : "*";
 }
 

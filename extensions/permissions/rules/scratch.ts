@@ -1,8 +1,8 @@
 // Which paths in the temporary folder are the agent's to use.
 import { homedir } from "node:os";
-import { dirname, join, relative } from "node:path";
+import { dirname, join } from "node:path";
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
-import { isInside, realPath, tryLstat, withSlashes } from "../../../lib/base/paths.ts";
+import { isInside, realPath, relativeWithSlashes, tryLstat } from "../../../lib/base/paths.ts";
 import { temporaryFolders } from "../../../lib/work/sandbox/project.ts";
 import type { RuleContext } from "./types.ts";
 
@@ -18,7 +18,7 @@ export function isScratchPlace(path: string, { project, extraRoots }: RuleContex
     .filter((folder) => isInside(folder, path))
     .sort((a, b) => b.length - a.length);
   if (!temporary || temporary === path) return false;
-  const [name = ""] = withSlashes(relative(temporary, path)).split("/");
+  const [name = ""] = relativeWithSlashes(temporary, path).split("/");
   const top = join(temporary, name);
   const kept = [project, ...extraRoots, realPath(homedir()), realPath(getAgentDir())];
   if (PRIVATE.test(name) || kept.some((folder) => isInside(top, folder))) return false;
