@@ -19,7 +19,7 @@ const MAX_TEXT_MB = 16;
 
 export function readText(path: string): string {
   const entry = statSync(path, { throwIfNoEntry: false });
-  if (!entry?.isFile()) throw new Error(`${path} is ${entry ? "not a file" : "missing"}. See docs/eval.md.`);
+  if (!entry?.isFile()) throw new Error(`${path} is ${entry ? "not a file" : "missing"}. See docs/reference/eval.md.`);
   if (entry.size > MAX_TEXT_MB << 20) throw new Error(`${path} is over the limit of ${MAX_TEXT_MB} MB. Split it.`);
   return readUtf8(path);
 }
@@ -32,7 +32,7 @@ export function readData<S extends TSchema>(path: string, schema: S, parse: (tex
     const [first] = Value.Errors(schema, data);
     throw new Error(`${first?.instancePath || "its content"} ${first?.message}`);
   } catch (error) {
-    throw new Error(`${path} cannot be read: ${oneLine(messageOf(error))}. docs/eval.md has the format.`, {
+    throw new Error(`${path} cannot be read: ${oneLine(messageOf(error))}. docs/reference/eval.md has the format.`, {
       cause: error,
     });
   }
@@ -59,7 +59,8 @@ export function caseFolders(source: string, parts: string[]): string[] {
   if (existsSync(join(source, main))) return [source];
   const all = readdirSync(source).sort();
   const found = all.map((name) => join(source, name)).filter((it) => parts.some((part) => existsSync(join(it, part))));
-  if (found.length === 0) throw new Error(`No folder in ${source} has a ${main}. docs/eval.md has the format.`);
+  if (found.length === 0)
+    throw new Error(`No folder in ${source} has a ${main}. docs/reference/eval.md has the format.`);
   if (found.length > MAX_CASES) throw new Error(`${source} has over ${MAX_CASES} cases. Split it.`);
   return found;
 }

@@ -69,7 +69,7 @@ async function render(cwd: string, agentDir: string): Promise<string> {
     "## Settings",
     "They go under `drydock` in pi's `settings.json`: the user's, or a trusted project's, which wins. They are read " +
       "at start and on `/reload`. A wrong entry is named once with its file and line, and its default holds. While a " +
-      "guard cannot be understood, [every change asks](permissions.md#when-the-settings-have-a-mistake).",
+      "guard cannot be understood, [every change asks](reference/permissions.md#when-the-settings-have-a-mistake).",
     table(["Setting", "Value", "Default", "Meaning"], settingRows(settingsSchema, "drydock")),
     "## Tools",
     "The quoted text is what the model reads. `pi --tools +NAME` declares a deferred tool from the start.",

@@ -6,7 +6,7 @@ import { PACKAGE } from "./support/world.ts";
 
 const read = (page) => readFileSync(join(PACKAGE, page), "utf8");
 const prose = (page) => read(page).replace(/^(`{3,})[\s\S]*?^\1$/gm, "");
-const pages = globSync("docs/*.md", { cwd: PACKAGE });
+const pages = globSync("docs/**/*.md", { cwd: PACKAGE });
 const anchorsOf = (page) =>
   [...prose(page).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
     title

@@ -12,7 +12,7 @@ import type { Checkpoint, PathChange, State } from "../../lib/work/checkpoints/t
 import { type Moved, withMoves, withoutImpliedFolders } from "./moves.ts";
 import { isFolderChange, nameOf } from "./names.ts";
 
-/** docs/undo.md states these. `ms` is for comparing one file, and `totalMs` for all. */
+/** docs/reference/undo.md states these. `ms` is for comparing one file, and `totalMs` for all. */
 const MAX = { fileRows: 2000, rows: 10_000, rowLength: 500, ms: 1000, totalMs: 5000 };
 
 export interface FileDiff {

@@ -27,6 +27,6 @@ export const commandsIn = (output) => output.split(/[\r\n]/).filter((line) => /^
 
 /** The code block of the manual's page that starts with these words. */
 export function fromManual(first) {
-  const page = readFileSync(join(PACKAGE, "docs/review-in-ci.md"), "utf8");
+  const page = readFileSync(join(PACKAGE, "docs/reference/review-in-ci.md"), "utf8");
   return [...page.matchAll(/^```\w*\n(.*?)^```/gms)].map(([, code]) => code).find((code) => code.startsWith(first));
 }

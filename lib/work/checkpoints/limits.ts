@@ -1,4 +1,4 @@
-// The bounds of the record. docs/undo.md states them.
+// The bounds of the record. docs/reference/undo.md states them.
 
 export const MAX_FILE_BYTES = 16 << 20;
 /** What one look may copy. */
