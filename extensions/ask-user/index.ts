@@ -8,7 +8,7 @@ const load = loader<{
   render: typeof import("./render.ts");
 }>(import.meta.url);
 const { TOOL } = declaration as unknown as typeof DECLARATION;
-const about = { name: "ask-user", summary: "ask_user: the model's questions, in one form" };
+const about = { name: "ask-user", job: "sessions", summary: "ask_user: the model's questions, in one form" };
 
 export default feature(about, async ({ dock, drawn, addTool }) => {
   const view = drawn ? await load("render") : undefined;

@@ -10,7 +10,7 @@ const load = loader<{
   tool: typeof import("./tool.ts");
 }>(import.meta.url);
 const { TOOL, JOB_TOOL, JOB_MESSAGE } = declaration as unknown as typeof DECLARATION;
-const about = { name: "bash", posixOnly: true, summary: "bash: long commands go on in the background" };
+const about = { name: "bash", posixOnly: true, job: "run", summary: "bash: long commands run in the background" };
 
 export default feature(about, async ({ pi, dock, drawn, addTool }) => {
   const view = drawn ? await load("render") : undefined;

@@ -13,6 +13,7 @@ const { TOOL } = declaration as unknown as typeof DECLARATION;
 export default feature(
   {
     name: "ci",
+    job: "ship",
     summary: "ci, /ci: GitHub's runs, their errors, and waiting for them",
     needs: async (dock) => (await load("needs")).needs(dock),
   },

@@ -1,7 +1,7 @@
 import { feature, loader } from "../../lib/app/feature.ts";
 
 const load = loader<{ command: typeof import("./command.ts") }>(import.meta.url);
-const about = { name: "commit", summary: "/commit, /commit-all: commit with a written message" };
+const about = { name: "commit", job: "ship", summary: "/commit, /commit-all: commit with a written message" };
 
 export default feature(about, ({ dock, addCommand }) => {
   addCommand("commit", {

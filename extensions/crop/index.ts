@@ -3,7 +3,7 @@ import { feature, loader } from "../../lib/app/feature.ts";
 const load = loader<{ command: typeof import("./command.ts"); "restore-model": typeof import("./restore-model.ts") }>(
   import.meta.url,
 );
-const about = { name: "crop", summary: "/crop: a new session from some of this one's turns" };
+const about = { name: "crop", job: "sessions", summary: "/crop: a new session from some of this one's turns" };
 
 export default feature(about, ({ pi, dock, addCommand }) => {
   addCommand("crop", {

@@ -4,7 +4,7 @@ import type { Crunch, Switches } from "./crunch.ts";
 const load = loader<{ commands: typeof import("./commands.ts"); crunch: typeof import("./crunch.ts") }>(
   import.meta.url,
 );
-const about = { name: "crunch", guards: true, summary: "/crunch: review each change before it is written" };
+const about = { name: "crunch", guards: true, job: "review", summary: "/crunch: approve each edit first" };
 
 export default feature(about, ({ pi, dock, addCommand }) => {
   let crunch: Crunch | undefined;

@@ -13,6 +13,7 @@ export default feature(
   {
     name: "dev",
     posixOnly: true,
+    job: "run",
     summary: "dev: servers that outlive pi, and their logs",
     elsewhere: async (dock) => (await load("items")).serversStartedElsewhere(dock),
   },

@@ -1,7 +1,7 @@
 import { feature, loader } from "../../lib/app/feature.ts";
 
 const load = loader<{ overview: typeof import("./overview.ts") }>(import.meta.url);
-const about = { name: "drydock", summary: "/drydock: this overview" };
+const about = { name: "drydock", job: "sessions", summary: "/drydock: this overview" };
 
 export default feature(about, ({ dock, addCommand }) => {
   addCommand("drydock", {

@@ -10,7 +10,7 @@ const load = loader<{
   "unseen/rule": typeof import("./unseen/rule.ts");
 }>(import.meta.url);
 const { TOOL } = declaration as unknown as typeof DECLARATION;
-const about = { name: "edit", posixOnly: true, summary: "edit: ordered edits that keep every other byte" };
+const about = { name: "edit", posixOnly: true, job: "safety", summary: "edit: edits that keep every other byte" };
 
 export default feature(about, async ({ dock, drawn, addTool, addRule }) => {
   if (/^\s*(1|true|yes)\s*$/i.test(process.env.PI_EDIT_SAFE_DISABLE ?? "")) return;

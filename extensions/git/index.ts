@@ -10,7 +10,7 @@ function inRepository(folder: string): boolean {
   return existsSync(join(folder, ".git")) || (dirname(folder) !== folder && inRepository(dirname(folder)));
 }
 
-const about = { name: "git", summary: "Tells the model the repository's state" };
+const about = { name: "git", job: "sessions", summary: "Tells the model the repository's state" };
 
 export default feature(about, ({ pi, dock }) => {
   let off = false;

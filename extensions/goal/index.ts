@@ -9,7 +9,7 @@ const load = loader<{
   tools: typeof import("./tools.ts");
 }>(import.meta.url);
 const { CREATE_GOAL, GET_GOAL, UPDATE_GOAL } = declaration as unknown as typeof DECLARATION;
-const about = { name: "goal", summary: "/goal: works unattended until an objective is met" };
+const about = { name: "goal", job: "run", summary: "/goal: works unattended until an objective is met" };
 const shared = {
   effects: () => ({}), // The check passes the gate by itself, as a bash call, when it is about to run.
   drawing: {

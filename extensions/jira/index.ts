@@ -5,6 +5,7 @@ import type { DECLARATION } from "./schema.ts";
 
 const load = loader<{
   actions: typeof import("./actions.ts");
+  auth: typeof import("./auth.ts");
   command: typeof import("./command.ts");
   login: typeof import("./login.ts");
   render: typeof import("./render.ts");
@@ -14,8 +15,10 @@ const { TOOL, WHEN } = declaration as unknown as typeof DECLARATION;
 export default feature(
   {
     name: "jira",
+    job: "ship",
     summary: "jira, /jira: read, search and write Jira cards",
     needs: async () => (await load("login")).needs(),
+    signIn: async (dock, ctx) => (await load("auth")).authenticate(dock, ctx),
   },
   async ({ pi, dock, drawn, addTool, addCommand, hasData }) => {
     const view = drawn ? await load("render") : undefined;

@@ -72,6 +72,8 @@ export async function saveLogin(login: Login): Promise<string> {
 
 export function needs(): Need[] {
   try {
+    if (Object.keys(readLoginFile()).length === 0)
+      return [{ what: "a Jira login", fix: "Type /jira auth to sign in.", optional: true }];
     readLogin();
     return [];
   } catch (error) {

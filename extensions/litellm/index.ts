@@ -4,7 +4,7 @@ const HEADER = "x-litellm-session-id";
 /** A listed provider such as `openai` is a proxy only once its address has been changed from these. */
 const MAKERS_HOST = /(^|\.)(openai\.com|chatgpt\.com|openai\.azure\.com|anthropic\.com|openrouter\.ai)\.?$/;
 
-const about = { name: "litellm", summary: "Groups a conversation's requests in LiteLLM" };
+const about = { name: "litellm", job: "sessions", summary: "Groups a conversation's requests in LiteLLM" };
 
 export default feature(about, ({ dock, addHeaders }) => {
   addHeaders((headers, model) => {

@@ -37,5 +37,7 @@ async function filesIn(
 export async function needs(): Promise<Need[]> {
   if (thisSystem() !== "linux" || !(onWayland() || process.env.DISPLAY)) return [];
   const [program, from] = onWayland() ? ["wl-paste", "wl-clipboard"] : ["xclip", "xclip"];
-  return (await findProgram(program)) ? [] : [{ what: `${program}, to paste copied files`, fix: `Install ${from}.` }];
+  return (await findProgram(program))
+    ? []
+    : [{ what: `${program}, to paste copied files`, fix: `Install ${from}.`, optional: true }];
 }

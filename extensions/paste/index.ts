@@ -9,6 +9,7 @@ const load = loader<{
 }>(import.meta.url);
 const about = {
   name: "paste",
+  job: "sessions",
   summary: "Ctrl+V attaches images; /images, /image-cache-clear",
   needs: async (): Promise<Need[]> => (await load("clipboard")).needs(),
 };

@@ -6,7 +6,7 @@ const load = loader<{
   modes: typeof import("./modes.ts");
   rule: typeof import("./rule.ts");
 }>(import.meta.url);
-const about = { name: "permissions", guards: true, summary: "/permissions: ask, auto or always-approve" };
+const about = { name: "permissions", guards: true, job: "safety", summary: "/permissions: when pi asks you first" };
 const MODES: Mode[] = ["ask", "auto", "always-approve"];
 
 export default feature(about, ({ pi, dock, inEditor, addRule, addCommand }) => {

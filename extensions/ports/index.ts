@@ -4,7 +4,7 @@ import type { DECLARATION } from "./schema.ts";
 
 const load = loader<{ actions: typeof import("./actions.ts") }>(import.meta.url);
 const { TOOL } = declaration as unknown as typeof DECLARATION;
-const about = { name: "ports", posixOnly: true, summary: "/ports: who listens on which port" };
+const about = { name: "ports", posixOnly: true, job: "run", summary: "/ports: who listens on which port" };
 
 export default feature(about, ({ dock, addTool, addCommand }) => {
   addTool({

@@ -62,6 +62,6 @@ export async function findBrowser(dock: Dock): Promise<string> {
 export function needs(dock: Dock): Promise<Need[]> {
   return findBrowser(dock).then(
     () => [],
-    (error) => [{ what: "a browser", fix: messageOf(error) }],
+    (error) => [{ what: "a browser", fix: messageOf(error), optional: !dock.settings.probe.browser.trim() }],
   );
 }

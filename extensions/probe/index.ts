@@ -15,6 +15,7 @@ const stepCount = (steps: unknown): unknown =>
 export default feature(
   {
     name: "probe",
+    job: "review",
     summary: "probe, /probe: sees the app in a real browser",
     needs: async (dock) => (await load("find-browser")).needs(dock),
   },

@@ -1,7 +1,7 @@
 import { feature, loader } from "../../lib/app/feature.ts";
 
 const load = loader<{ command: typeof import("./command.ts") }>(import.meta.url);
-const about = { name: "ps", summary: "/ps: running jobs, dev servers and lanes, with logs" };
+const about = { name: "ps", job: "run", summary: "/ps: jobs, dev servers and agents, with logs" };
 
 export default feature(about, ({ dock, addCommand }) => {
   addCommand("ps", {

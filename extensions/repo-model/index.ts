@@ -1,7 +1,7 @@
 import { feature, loader } from "../../lib/app/feature.ts";
 
 const load = loader<{ commands: typeof import("./commands.ts"); start: typeof import("./start.ts") }>(import.meta.url);
-const about = { name: "repo-model", summary: "/repo-model: a model for each repository" };
+const about = { name: "repo-model", job: "sessions", summary: "/repo-model: a model for each repository" };
 
 export default feature(about, ({ pi, dock, addCommand, hasData }) => {
   pi.on("session_start", async ({ reason }, ctx) => {

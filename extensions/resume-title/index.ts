@@ -1,7 +1,7 @@
 import { feature, loader } from "../../lib/app/feature.ts";
 
 const load = loader<{ command: typeof import("./command.ts") }>(import.meta.url);
-const about = { name: "resume-title", summary: "/resume-title: opens a session by name" };
+const about = { name: "resume-title", job: "sessions", summary: "/resume-title: opens a session by name" };
 
 export default feature(about, ({ dock, addCommand }) => {
   addCommand("resume-title", {

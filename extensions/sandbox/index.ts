@@ -10,6 +10,7 @@ export default feature(
   {
     name: "sandbox",
     guards: true,
+    job: "safety",
     summary: "/sandbox: confines commands and file tools",
     needs: async (dock) => (await load("mode")).needs(dock),
   },

@@ -12,6 +12,7 @@ import { toolsOf } from "../../lib/work/gate/toolbox.ts";
 import { backendOf } from "../../lib/work/sandbox/backend.ts";
 import { planFor } from "../../lib/work/sandbox/plan.ts";
 import { type Mode, SANDBOX_CHANNEL } from "../../lib/work/sandbox/policy.ts";
+import { sandboxOf } from "../../lib/work/sandbox/state.ts";
 
 export interface SandboxControl {
   modes: Mode[];
@@ -24,7 +25,7 @@ export interface SandboxControl {
 
 export async function needs(dock: Dock): Promise<Need[]> {
   const backend = await backendOf(dock);
-  return "fix" in backend ? [backend] : [];
+  return "fix" in backend ? [{ ...backend, optional: sandboxOf(dock).mode === "off" }] : [];
 }
 
 /** Why commands would run unconfined, if they would. */

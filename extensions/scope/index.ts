@@ -6,7 +6,7 @@ const load = loader<{
   command: typeof import("./command.ts");
   rule: typeof import("./rule.ts");
 }>(import.meta.url);
-const about = { name: "scope", guards: true, summary: "/scope: limits changes to some paths; stops junk commits" };
+const about = { name: "scope", guards: true, job: "safety", summary: "/scope: limits changes to some paths" };
 
 export default feature(about, ({ dock, addCommand, addRule }) => {
   let inUse = false;

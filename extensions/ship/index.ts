@@ -2,7 +2,7 @@ import { feature, loader } from "../../lib/app/feature.ts";
 import type { Journey } from "./journey.ts";
 
 const load = loader<{ command: typeof import("./command.ts") }>(import.meta.url);
-const about = { name: "ship", summary: "/ship: from a card to a pull request that only needs your merge" };
+const about = { name: "ship", job: "ship", summary: "/ship: from a card to a green pull request" };
 /** The stage at which a change of conversation stopped the journey. A module outlives its conversation. */
 let cutAt: string | undefined;
 

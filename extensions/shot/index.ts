@@ -1,7 +1,7 @@
 import { feature, loader } from "../../lib/app/feature.ts";
 
 const load = loader<{ command: typeof import("./command.ts") }>(import.meta.url);
-const about = { name: "shot", summary: "/shot: sends your latest screenshots" };
+const about = { name: "shot", job: "sessions", summary: "/shot: sends your latest screenshots" };
 
 export default feature(about, ({ dock, addCommand }) => {
   addCommand("shot", {

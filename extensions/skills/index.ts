@@ -3,7 +3,7 @@ import { feature, loader } from "../../lib/app/feature.ts";
 const load = loader<{ commands: typeof import("./commands.ts"); filter: typeof import("./filter.ts") }>(
   import.meta.url,
 );
-const about = { name: "skills", summary: "/skills: the skills that each repository offers" };
+const about = { name: "skills", job: "sessions", summary: "/skills: the skills that each repository offers" };
 
 export default feature(about, ({ pi, dock, addCommand, hasData }) => {
   pi.on("before_agent_start", async ({ systemPromptOptions }, ctx) => {

@@ -14,7 +14,8 @@ const { TOOL, MESSAGE_TYPE } = declaration as unknown as typeof DECLARATION;
 export default feature(
   {
     name: "swarm",
-    summary: "/swarm: review by parallel lanes, fixes in worktrees",
+    job: "review",
+    summary: "/swarm: reviews by several agents, and their fixes",
     needs: async (dock) => (await load("needs")).needs(dock),
   },
   async ({ pi, dock, drawn, addTool, addCommand }) => {

@@ -28,7 +28,10 @@ export async function needs(dock: Dock): Promise<Need[]> {
     ["fd", "fd", "fdfind"],
   ]) {
     if ((await Promise.all(names.map(findProgram))).some(Boolean)) continue;
-    found.push({ what: `${what}, for lanes to search`, fix: "Install it, or let pi download it when it is online." });
+    found.push({
+      what: `${what}, for reviewers to search`,
+      fix: "Install it, or let pi download it when it is online.",
+    });
   }
   return found;
 }

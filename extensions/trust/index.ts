@@ -1,7 +1,7 @@
 import { feature, loader } from "../../lib/app/feature.ts";
 
 const load = loader<{ "event-handlers": typeof import("./event-handlers.ts") }>(import.meta.url);
-const about = { name: "trust", guards: true, summary: "asks again when a trusted project has changed" };
+const about = { name: "trust", guards: true, job: "safety", summary: "Asks again if a trusted project changes" };
 
 export default feature(about, ({ pi, dock, inEditor }) => {
   pi.on("project_trust", async ({ cwd }, ctx) => {

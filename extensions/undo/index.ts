@@ -6,7 +6,7 @@ const load = loader<{
   "diff-command": typeof import("./diff-command.ts");
   navigation: typeof import("./navigation.ts");
 }>(import.meta.url);
-const about = { name: "undo", posixOnly: true, summary: "/undo, /redo, /diff: take back or show what a run changed" };
+const about = { name: "undo", posixOnly: true, job: "safety", summary: "/undo, /redo, /diff: a run's changes" };
 
 export default feature(about, ({ pi, dock, addCommand, addRule }) => {
   let prompt = { text: "" };

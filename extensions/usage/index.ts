@@ -6,7 +6,7 @@ import type { ProviderId } from "./provider-id.ts";
 const load = loader<{ command: typeof import("./command.ts"); watch: typeof import("./watch.ts") }>(import.meta.url);
 const METERED: ProviderId[] = ["openai-codex", "github-copilot", "anthropic"];
 
-const about = { name: "usage", summary: "/usage: plan limits, and this conversation's spend" };
+const about = { name: "usage", job: "sessions", summary: "/usage: plan limits, and this conversation's spend" };
 
 export default feature(about, ({ pi, dock, addCommand }) => {
   let watching = false;

@@ -12,7 +12,9 @@ const frame = { tags: ["web_page", "search_results"], warning: OUTSIDE };
 /** Both mask known values themselves. Masking shapes too would break the signed links in a page. */
 const unmasked = "also in lanes";
 
-export default feature({ name: "web", summary: "web_search and fetch_url: read the web" }, ({ dock, addTool }) => {
+const about = { name: "web", job: "run", summary: "Searches and reads the web" };
+
+export default feature(about, ({ dock, addTool }) => {
   addTool({
     ...WEB_SEARCH,
     unmasked,

@@ -9,7 +9,9 @@ const load = loader<{
   tool: typeof import("./tool.ts");
 }>(import.meta.url);
 const { TOOL } = declaration as unknown as typeof DECLARATION;
-export default feature({ name: "workflow", summary: "/workflows: scripts that direct many lanes" }, async (entry) => {
+const about = { name: "workflow", job: "run", summary: "/workflows: scripts that direct many agents" };
+
+export default feature(about, async (entry) => {
   const { pi, dock, drawn, addTool } = entry;
   const view = drawn ? await load("render") : undefined;
   if (view) pi.registerMessageRenderer("drydock-workflow", view.renderMessage);

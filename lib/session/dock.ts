@@ -7,15 +7,22 @@ import type { Settings } from "./settings/schema.ts";
 export interface Need {
   what: string;
   fix: string;
+  /** The user never set it up and may not want it, so it is no alarm. */
+  optional?: boolean;
 }
 
 export interface Feature {
   name: string;
+  /** Where `/drydock` lists it: a key of `JOBS` in extensions/drydock/jobs.ts. */
+  job?: string;
+  /** `/drydock` takes the feature's commands from it. */
   summary: string;
   /** It guards something, so the gate closes if it fails to start. */
   guards?: boolean;
   /** Asked by `/drydock` only, so it may be slow. */
   needs?: (dock: Dock) => Promise<Need[]>;
+  /** Asks the user for its login, and says how that ended. For `/drydock setup`. */
+  signIn?: (dock: Dock, ctx: ExtensionContext) => Promise<string>;
 }
 
 export interface BranchState<T> {
