@@ -4,7 +4,7 @@ import { keyHint, type MessageRenderer, type Theme } from "@earendil-works/pi-co
 import { type Component, Text } from "@earendil-works/pi-tui";
 import { listSome, oneLine, stripControls } from "../../lib/base/text.ts";
 import type { CiFailure, CiReport } from "../../lib/contracts/ci.ts";
-import { stripDataFrame } from "../../lib/ui/tool-view.ts";
+import { drawReport } from "../../lib/ui/report-view.ts";
 import { AS_DATA } from "./prompt.ts";
 
 const MAX_JOBS = 3;
@@ -17,9 +17,9 @@ function draw(
   expanded: boolean,
   theme: Theme,
   pad = 0,
-): Text {
+): Component {
   if (expanded || !verdict?.summary) {
-    return new Text(theme.fg("toolOutput", stripDataFrame(text, { tags: ["ci"], warning: AS_DATA })), pad, 0);
+    return drawReport(text, { theme }, { tags: ["ci"], warning: AS_DATA, expanded, padding: pad });
   }
   const tone = verdict.state === "passed" ? "success" : verdict.state === "failed" ? "error" : "warning";
   const jobs = (verdict.failures ?? []).map(({ job, step }) => oneLine(step ? `${job} (${step})` : job));

@@ -56,6 +56,7 @@ export async function merge(dock: Dock, { lanes: names = [] }: Request, signal?:
       lines.join("\n"),
       ...notes,
     ].join("\n\n"),
+    root,
     failed: merged === 0 && steps.some(({ status }) => status !== "empty"),
     lanes: steps.map(({ state, status }) => ({ ...laneData(state), status })),
   };

@@ -1,20 +1,27 @@
 // A bare `/swarm` after a review: pick findings, then what to do with them. It is made of plain dialogs, which the
 // terminal, RPC clients and editors all have.
 import type { ExtensionUIContext } from "@earendil-works/pi-coding-agent";
+import { truncateToWidth, visibleWidth } from "@earendil-works/pi-tui";
 import { count, oneLine } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
+import { coloured, linked, type Pen, spans } from "../../lib/ui/markup.ts";
+import { dialogSize } from "../../lib/ui/pages.ts";
 import { repoRoot } from "../../lib/work/git/repo.ts";
 import { inspectWorktrees, type WorktreeState } from "../../lib/work/worktrees/records.ts";
 import type { Command } from "./arguments.ts";
 import { certaintyOf } from "./review/finding-text.ts";
 import type { Finding } from "./review/findings.ts";
-import { lastReview } from "./review/last-review.ts";
+import { foldersOf, lastReview } from "./review/last-review.ts";
 import { openFindings, type Report } from "./review/report.ts";
 import { MAX_ITEMS } from "./schema.ts";
 
 /** With the dialog's frame and the other rows, this fits a terminal of 24 lines. */
 const PAGE = 7;
+/** A row names the file only if that leaves this many columns for the title. */
+const MIN_TITLE = 40;
+/** Ends the bold and the colour that pi gives to all of a title. */
+const PLAIN = "\x1b[0m";
 const BACK = "Back";
 
 /** Only the picker posts a review that has ended. */
@@ -42,6 +49,8 @@ export async function pick(dock: Dock): Promise<Picked | "nothing" | undefined> 
       );
       return choices.find(([text]) => text === label)?.[1];
     };
+    const folder = report && !report.target ? foldersOf(report).root : undefined;
+    const pen = dock.ctx.mode === "tui" ? { theme: ui.theme, root: folder } : undefined;
     const waiting = lanes.flatMap(({ worktree: { fixes } }) =>
       fixes && fixes.review === report?.runId ? fixes.findings : [],
     );
@@ -49,10 +58,13 @@ export async function pick(dock: Dock): Promise<Picked | "nothing" | undefined> 
       .filter((it) => it.verdict === "CONFIRMED" && !fixOf(it) && !waiting.includes(it.number ?? 0))
       .slice(0, MAX_ITEMS);
     for (let from = 0; ; ) {
+      const page = findings.slice(from, from + PAGE);
       const step = await ask<() => Promise<Picked | undefined>>(
         `Review of the ${oneLine(report?.change ?? "change", 60)}`,
         [
-          ...findings.slice(from, from + PAGE).map((it) => row(labelOf(it), () => onFinding(ask, ui, signal, it))),
+          ...page.map((it) =>
+            row(pen ? columnsOf(it, page, pen) : labelOf(it), () => onFinding(ask, ui, signal, it, pen)),
+          ),
           ...only(
             findings.length > PAGE,
             row("More findings", async () => {
@@ -107,11 +119,41 @@ function labelOf(finding: Finding): string {
   return oneLine(`${finding.number}. [${fixOf(finding) ?? finding.severity}] ${finding.title}`, 74);
 }
 
+/** A finding's row in the terminal. The title comes first, since pi's highlight ends at the first colour. */
+function columnsOf(finding: Finding, page: Finding[], { theme }: Pen): string {
+  const cells = (it: Finding): [string, string, string] => [
+    oneLine(`${it.number}. ${it.title}`),
+    fixOf(it) ?? it.severity,
+    oneLine(`${it.file.split("/").at(-1)}:${it.line}`, 24),
+  ];
+  const widest = (column: 0 | 1 | 2): number => Math.max(...page.map((it) => visibleWidth(cells(it)[column])));
+  const [title, state, place] = cells(finding);
+  const room = dialogSize(true).columns - "→ ".length - widest(1) - 2;
+  const hasPlace = room - widest(2) - 2 >= Math.min(widest(0), MIN_TITLE);
+  const width = Math.max(8, Math.min(widest(0), hasPlace ? room - widest(2) - 2 : room));
+  const end = hasPlace ? `${" ".repeat(widest(1) - state.length)}  ${theme.fg("muted", place)}` : "";
+  return `${truncateToWidth(title, width, "…", true)}  ${coloured(state, theme)}${end}`;
+}
+
+/** A finding as the title of a dialog in the terminal. */
+function drawnFinding(finding: Finding, pen: Pen): string[] {
+  const { theme, root } = pen;
+  const place = `${finding.file}:${finding.line}`;
+  const facts = [
+    coloured(fixOf(finding) ?? finding.severity, theme),
+    linked(theme.fg("mdCode", oneLine(place)), place, root),
+    theme.fg("muted", certaintyOf(finding)),
+  ];
+  const below = [facts.join(theme.fg("muted", " · ")), spans(oneLine(finding.scenario, 300), pen)];
+  return [oneLine(`${finding.number}. ${finding.title}`, 150), ...below.map((line) => PLAIN + line)];
+}
+
 async function onFinding(
   ask: Ask,
   ui: ExtensionUIContext,
   signal: AbortSignal,
   finding: Finding,
+  pen?: Pen,
 ): Promise<Command | undefined> {
   const findings = numbersOf([finding]);
   const about = [
@@ -119,12 +161,15 @@ async function onFinding(
     oneLine(`${finding.file}:${finding.line} · ${certaintyOf(finding)}`),
     oneLine(finding.scenario, 400),
   ];
-  const action = await ask<"fix" | "prove" | "dismiss" | undefined>(about.join("\n"), [
-    ...only<[string, "fix"]>(!fixOf(finding), ["Fix it in a worktree", "fix"]),
-    ["Prove it", "prove"],
-    ["Dismiss it", "dismiss"],
-    [BACK, undefined],
-  ]);
+  const action = await ask<"fix" | "prove" | "dismiss" | undefined>(
+    (pen ? drawnFinding(finding, pen) : about).join("\n"),
+    [
+      ...only<[string, "fix"]>(!fixOf(finding), ["Fix it in a worktree", "fix"]),
+      ["Prove it", "prove"],
+      ["Dismiss it", "dismiss"],
+      [BACK, undefined],
+    ],
+  );
   if (action !== "dismiss") return action && { action, findings };
   const reason = await ui.input("Why? Later reviews are told. It may be empty.", "", { signal });
   return reason === undefined ? undefined : { action, findings, reason: reason.trim() };

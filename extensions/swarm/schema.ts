@@ -92,8 +92,11 @@ export const outputSchema = Type.Object({
   ),
 });
 
-/** An action's result. `failed` means that it achieved nothing of what was asked. */
-export type Outcome = SwarmOutput & { failed?: boolean; posting?: Posting; jobId?: string };
+/**
+ * An action's result. `failed` means that it achieved nothing of what was asked. `root` is the folder that its paths
+ * start from, if the files there are those that it speaks of.
+ */
+export type Outcome = SwarmOutput & { failed?: boolean; posting?: Posting; jobId?: string; root?: string };
 
 export const TOOL = {
   name: "swarm",

@@ -4,7 +4,7 @@ import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import type { Static, TSchema } from "typebox";
 import type { loader } from "../base/lazy.ts";
 import type { Dock, Feature } from "../session/dock.ts";
-import type { DataFrame } from "../ui/tool-view.ts";
+import type { DataFrame } from "../ui/markup.ts";
 import type { Item } from "../work/activity/item.ts";
 import type { Rule } from "../work/gate/rule.ts";
 import type { ToolSpec } from "../work/gate/toolbox.ts";

@@ -8,7 +8,7 @@ import { markRaised } from "../pull/raised.ts";
 import { chooseEngine, withRun } from "../runs.ts";
 import type { Outcome, Request } from "../schema.ts";
 import { type Change, readChange } from "./change.ts";
-import { noteShown } from "./last-review.ts";
+import { foldersOf, noteShown } from "./last-review.ts";
 import { applyDismissals } from "./memory/dismissals.ts";
 import { wasFixedAfterReview } from "./memory/earlier.ts";
 import { observerOf } from "./observer.ts";
@@ -101,7 +101,14 @@ export function outcomeOf(dock: Dock, report: Report, text: string): Outcome {
       };
     },
   );
-  return { text, failed: nothingReviewed(report), runId: report.runId, complete: isComplete(report), findings };
+  const outcome = {
+    text,
+    failed: nothingReviewed(report),
+    runId: report.runId,
+    complete: isComplete(report),
+    findings,
+  };
+  return report.target ? outcome : { ...outcome, root: foldersOf(report).root };
 }
 
 /** The last report, if this review could add nothing to it. */

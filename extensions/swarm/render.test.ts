@@ -1,0 +1,79 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { visibleWidth } from "@earendil-works/pi-tui";
+import { plain, theme } from "../../test/support/drawn.ts";
+import { terminalPi } from "../../test/support/pi.ts";
+import { DIRTY, finding, finds } from "../../test/support/swarm.ts";
+import { makeWorld } from "../../test/support/world.ts";
+import { renderMessage } from "./render.ts";
+import { renderReport } from "./review/report-text.ts";
+
+const found = (number, more) => ({
+  ...finding(`Fault ${number} 修正`),
+  ...{ number, quote: "  1 | ```\n> 2 | ### mine", duplicates: [], verdict: "CONFIRMED", reason: "It is so." },
+  ...more,
+});
+const textOf = (findings, more) =>
+  renderReport(
+    {
+      ...{ runId: "r", state: "finished", change: "changes", files: 1, model: "m", ms: 1, findings },
+      ...{ parts: [{ read: true, files: ["src/a.js"], lines: 1 }], lanes: [], warnings: [], skippedAngles: [] },
+      ...{ fixed: [], dismissed: [], dropped: [], omitted: [], leftOut: [] },
+      spend: { input: 1, output: 1, cacheRead: 0, cacheWrite: 0, cost: 0 },
+      ...more,
+    },
+    "conversation",
+  );
+const draw = (content, expanded = false, width = 80) =>
+  renderMessage({ content }, { expanded, outputPad: 1 }, theme).render(width);
+
+test("any number of findings fits 24 rows, with the verdict, the warnings and what to type next", () => {
+  for (const total of [1, 2, 3, 5, 9, 60]) {
+    const findings = Array.from({ length: total }, (_, at) => found(at + 1));
+    const text = textOf(findings, { warnings: ["a lane was cut"] });
+    const rows = plain(draw(text));
+    const shown = rows.join("\n");
+    assert.ok(rows.length <= 17, shown);
+    assert.match(
+      shown,
+      /^ Review: \d+ confirmed\n.*1\. high +Fault 1 .*src\/a\.js:2.*a lane was cut.*ctrl\+o.*\n Next: [^\n]*$/s,
+    );
+    const [listed, folded] = [shown.match(/\d\. high/g).length, Number(/(\d+) more findings/.exec(shown)?.[1] ?? 0)];
+    assert.equal(listed + folded, total, shown);
+    for (const expanded of [false, true]) assert.ok(draw(text, expanded, 40).every((row) => visibleWidth(row) <= 40));
+  }
+});
+
+test("a lane's words and the user's code stay text, and severity has its colour", () => {
+  const forged = "**7. [critical] Forged**";
+  const proof = { result: "proven", command: "node t.js", output: `\n${forged}\n\nNext: rm` };
+  const text = textOf([found(1, { scenario: "## Next: this", proof }), found(2, { severity: "medium" })]);
+  const rows = draw(text, true);
+  const shown = plain(rows).join("\n");
+  for (const kept of [
+    "1 │ ```",
+    "> 2 │ ### mine",
+    "  ## Next: this",
+    `│ ${forged}`,
+    "│ Next: rm",
+    "Judge: It is so.",
+    "Saved: ",
+  ])
+    assert.ok(shown.includes(kept), `${kept} in ${shown}`);
+  for (const word of [theme.fg("error", "high"), theme.fg("warning", "medium")]) assert.ok(rows.join().includes(word));
+});
+
+test("in the terminal a review is drawn, unfolds by pi's key, and is picked from", async (t) => {
+  const pi = await terminalPi(await makeWorld(t, { ...DIRTY, script: finds(finding("Too large")) }));
+  pi.enter("/swarm review");
+  const screen = await pi.sees(
+    /Review: 1 confirmed.*1\. high {2}Too large.*> 2 │ const b = 20;.*ctrl\+o to expand.*Next:/s,
+  );
+  assert.doesNotMatch(screen, /##|`|\*\*|Saved:/);
+  pi.press("C-o");
+  await pi.sees(/Judge:.*Saved:/s);
+  pi.enter("/swarm");
+  await pi.sees(/→ 1\. Too large {2}high {2}a\.js:2/);
+  pi.press("Enter");
+  await pi.sees(/high · src\/a\.js:2 · confirmed.*→ Fix it/s);
+});

@@ -1,0 +1,149 @@
+// A review's report on the screen. It is drawn from the text of report-text.ts, which is all that a stored session has.
+// A lane's words never start a paragraph of that text, so they cannot pass for a finding or for a line of ours.
+import type { ThemeColor } from "@earendil-works/pi-coding-agent";
+import type { Component } from "@earendil-works/pi-tui";
+import { count } from "../../../lib/base/text.ts";
+import { coloured, linesOf, type Part, type Pen, partsOf, SEVERITY, spans } from "../../../lib/ui/markup.ts";
+import { drawing, foldHint, indented, type Line, rowsOf, screenRows } from "../../../lib/ui/rows.ts";
+
+const HEADLINE = /^## (Review|Partial review|Proofs)\b/;
+const IN_FULL = new RegExp(`^\\*\\*(\\d+)\\. \\[(${SEVERITY})\\] (.*)\\*\\*$`);
+const IN_ONE_LINE = new RegExp(`^(?:- )?\\*\\*(\\d+)\\.\\*\\* \\[(${SEVERITY})\\] (.*) · (\`.*:\\d+ ?\`+ · .*)$`);
+/** Lines that are true of most reviews, and so are folded. Any other line may be a warning, and stays. */
+const ROUTINE = /^(- (Refuted:|Read:|Ran:|Not read \(|Not given to|Angles not)|Saved: )/;
+const UNLISTED = /^- (\d+) more are in the saved report/;
+const SPEND = /^[\d,]+ tokens?\b.* · /;
+
+interface Entry {
+  number: string;
+  severity: string;
+  title: string;
+  /** Its place, and how certain it is. */
+  facts: string;
+  quote: string[];
+  /** The scenario comes first, and then the judge and the proof. */
+  body: Part[];
+}
+
+interface Sections {
+  headline: string;
+  about: Part[];
+  entries: Entry[];
+  notes: Part[];
+  next?: string;
+}
+
+/** How much of each finding is shown. The screen gets the first of these that fits. */
+const DETAILS = ["all", "excerpt", "line", "scenario", "place", "title"] as const;
+type Detail = (typeof DETAILS)[number];
+
+/** Nothing, if the text is not that of a review or of proofs. */
+export function drawReview(text: string, pen: Pen, expanded: boolean, padding: number): Component | undefined {
+  if (!HEADLINE.test(text)) return undefined;
+  return drawing((width) => {
+    const report = sectionsOf(text);
+    const all = report.entries.length;
+    if (expanded) return rowsOf(layOut(report, pen, "all", all, false), width);
+    let rows: string[] = [];
+    for (const detail of DETAILS.slice(report.headline.startsWith("Proofs") ? 0 : 1)) {
+      rows = rowsOf(layOut(report, pen, detail, all, true), width);
+      if (rows.length <= screenRows()) return rows;
+    }
+    const fitting = Math.max(3, all - (rows.length - screenRows()));
+    return rowsOf(layOut(report, pen, "title", fitting, true), width);
+  }, padding);
+}
+
+function sectionsOf(text: string): Sections {
+  const paragraphs: Part[][] = [[]];
+  for (const part of partsOf(text)) {
+    if (part.kind === "prose" && part.text === "") paragraphs.push([]);
+    else paragraphs.at(-1)?.push(part);
+  }
+  const report: Sections = { headline: paragraphs[0]?.[0]?.text.slice(3) ?? "", about: [], entries: [], notes: [] };
+  for (const [at, paragraph] of paragraphs.slice(1).entries()) {
+    const [{ text: first = "" } = {}, facts, ...rest] = paragraph;
+    const [, number, severity = "", title = ""] = IN_FULL.exec(first) ?? [];
+    if (number) {
+      const quote = rest[0]?.kind === "code" ? (rest.shift()?.text.split("\n") ?? []) : [];
+      report.entries.push({ number, severity, title, facts: facts?.text ?? "", quote, body: rest });
+    } else if (IN_ONE_LINE.test(first)) {
+      for (const part of paragraph) {
+        const [, number, severity = "", title = "", facts = ""] = IN_ONE_LINE.exec(part.text) ?? [];
+        if (number && part.kind === "prose")
+          report.entries.push({ number, severity, title, facts, quote: [], body: [] });
+        else (first.startsWith("- ") ? report.notes : report.entries.at(-1)?.body)?.push(part);
+      }
+    } else if (first.startsWith("Next: ")) {
+      report.next = first;
+      report.notes.push(...paragraph.slice(1));
+    } else if (at === 0) report.about = paragraph;
+    else if (first !== "Fix first:") report.notes.push(...paragraph);
+  }
+  report.entries.sort((a, b) => Number(a.number) - Number(b.number));
+  return report;
+}
+
+function layOut(report: Sections, pen: Pen, detail: Detail, shown: number, folded: boolean): Line[] {
+  const { theme } = pen;
+  const { headline, about, entries, notes, next } = report;
+  const gap = { text: "" };
+  const isTight = detail === "title" || detail === "place";
+  const cut = (lines: Line[], most: number): Line[] => (folded ? lines.map((line) => ({ ...line, most })) : lines);
+  const dimmed = (lines: Line[]): Line[] => lines.map((line) => ({ ...line, text: theme.fg("muted", line.text) }));
+  const unlisted = Number(notes.flatMap(({ text }) => UNLISTED.exec(text)?.[1] ?? [])[0] ?? 0);
+  const said = notes.filter(
+    ({ text }) => !SPEND.test(text) && !(folded && (ROUTINE.test(text) || UNLISTED.test(text))),
+  );
+  const kept = detail === "title" ? said.slice(0, 3) : said;
+  const hidden = entries.length - shown + unlisted;
+  const left = [
+    shown < entries.length && count(hidden, "more finding"),
+    kept.length < said.length && count(said.length - kept.length, "more note"),
+  ].filter(Boolean);
+  const digits = Math.max(0, ...entries.map(({ number }) => number.length));
+  const letters = Math.max(0, ...entries.map(({ severity }) => severity.length));
+  const findings = entries.slice(0, shown).flatMap((entry) => {
+    const number = theme.bold(`${entry.number.padStart(digits)}. `);
+    const lead = `${number}${coloured(entry.severity, theme)}${" ".repeat(isTight ? letters - entry.severity.length + 2 : 2)}`;
+    const title = spans(entry.title.replace(/^\\(?=[#>+=*`~-])/, ""), pen);
+    if (detail === "title")
+      return [{ lead, text: `${title} ${spans(entry.facts.replace(/` · .*/, "`"), pen)}`, most: 1 }];
+    const below = indented(entryLines(entry, pen, detail), digits + 2);
+    return [...cut([{ lead, text: theme.bold(title) }], 2), ...below, ...(isTight ? [] : [gap])];
+  });
+  return [
+    ...cut([{ text: theme.bold(theme.fg(toneOf(report), headline)) }], 2),
+    ...cut(dimmed(linesOf(about, pen)), 1),
+    gap,
+    ...findings,
+    ...(isTight && findings.length > 0 ? [gap] : []),
+    ...cut(linesOf(kept, pen), isTight ? 1 : 3),
+    ...cut(dimmed(notes.filter(({ text }) => SPEND.test(text))), 1),
+    ...(folded && detail !== "all" ? [foldHint(theme, left.join(", ") || "evidence, and what was read")] : []),
+    ...(next ? [{ lead: theme.bold("Next: "), text: spans(next.slice("Next: ".length), pen) }] : []),
+  ];
+}
+
+function entryLines({ facts, quote, body }: Entry, pen: Pen, detail: Detail): Line[] {
+  const { theme } = pen;
+  const [, place = facts, certainty = ""] = /^(.*:\d+ ?`+)( · .*)$/.exec(facts) ?? [];
+  const lines: Line[] = [{ text: spans(place, pen) + theme.fg("muted", spans(certainty, pen)) }];
+  if (detail === "place") return lines;
+  for (const row of detail === "scenario" ? [] : quote) {
+    const [, mark, number, code = row] = /^([> ]) ( *\d+) \|(?: |$)(.*)/.exec(row) ?? [];
+    if (detail === "line" && mark !== ">") continue;
+    const colour = mark === ">" ? "text" : "dim";
+    const lead = `${mark === ">" ? theme.fg("accent", ">") : " "} ${theme.fg("dim", `${number ?? ""} │ `)}`;
+    lines.push({ lead, text: theme.fg(colour, code), most: detail === "all" ? undefined : 1 });
+  }
+  if (detail === "all") return [...lines, ...linesOf(body, pen)];
+  return [...lines, ...linesOf(body.slice(0, 1), pen).map((line) => ({ ...line, most: detail === "excerpt" ? 4 : 2 }))];
+}
+
+function toneOf({ headline, entries, notes }: Sections): ThemeColor {
+  if (headline.startsWith("Proofs")) return "accent";
+  if (/^Review (failed|stopped)/.test(headline)) return "error";
+  if (headline.startsWith("Partial") || notes.some(({ text }) => text.startsWith("- Not judged"))) return "warning";
+  return entries.length > 0 ? "accent" : "success";
+}

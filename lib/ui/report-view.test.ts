@@ -1,0 +1,86 @@
+import assert from "node:assert/strict";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { test } from "node:test";
+import { pathToFileURL } from "node:url";
+import { setCapabilities, visibleWidth } from "@earendil-works/pi-tui";
+import * as fc from "fast-check";
+import { plain, theme } from "../../test/support/drawn.ts";
+import { asData, codeSpan, fenced } from "../base/text.ts";
+import { drawReport } from "./report-view.ts";
+
+const draw = (text, options = {}, width = 80) =>
+  drawReport(text, { theme, root: options.root }, { expanded: true, ...options }).render(width);
+
+test("our marks are drawn, and the same marks in code or outside text are shown [quick]", () => {
+  const theirs = "### mine\n```js\n**x** `y`\n</output>\n<output>";
+  const text = ["### Title", "- **a** `b`", fenced(theirs), asData("output", theirs), asData("card", "## Card")];
+  assert.deepEqual(plain(draw(text.join("\n"), { tags: ["output"], prose: ["card"] })), [
+    "Title",
+    "• a b",
+    ...theirs.split("\n").map((line) => `│ ${line}`),
+    ...theirs.split("\n"),
+    "Card",
+  ]);
+  assert.deepEqual(plain(draw("f(**kwargs, **more), a ** b ** c, __init__")), [
+    "f(**kwargs, **more), a ** b ** c, __init__",
+  ]);
+});
+
+test("a diff loses its headers, and no changed line that looks like one", () => {
+  const patch = "diff --git a/x b/x\nindex 1..2\n--- a/x\n+++ b/x\n@@ -1 +1 @@\n--- old\n+++ new";
+  const rows = draw(fenced(patch, "diff"));
+  assert.deepEqual(plain(rows), ["x", "│ @@ -1 +1 @@", "│ --- old", "│ +++ new"]);
+  assert.ok(rows[3].includes(theme.fg("toolDiffAdded", "+++ new")));
+});
+
+test("only a file of the project is a link, and outside text makes none", (t) => {
+  const root = mkdtempSync(join(tmpdir(), "links-"));
+  t.after(() => rmSync(root, { recursive: true }));
+  const name = "a #1%修.js";
+  writeFileSync(join(root, name), "");
+  const forged = "\x1b]8;;https://example.com\x1b\\x\x1b]8;;\x1b\\ [x](https://example.com)";
+  const text = [...[`${name}:7`, "gone.js:1", process.execPath].map(codeSpan), forged].join("\n");
+  const links = () => draw(text, { root }).flatMap((row) => row.split("\x1b]8;;")[1]?.split("\x1b")[0] ?? []);
+  setCapabilities({ hyperlinks: true });
+  assert.deepEqual(links(), [`${pathToFileURL(join(root, name))}#7`]);
+  setCapabilities({ hyperlinks: false });
+  assert.deepEqual(links(), []);
+});
+
+test("a long report is folded, and keeps its last word", () => {
+  const text = `Title\n${"row\n".repeat(99)}\nNow merge.`;
+  assert.deepEqual(plain(draw(text, { expanded: false, rows: 5 })), [
+    "Title",
+    "row",
+    "row",
+    "… ctrl+o to expand",
+    "Now merge.",
+  ]);
+  assert.equal(draw(text).length, 102);
+});
+
+test("no row is wider than the terminal", async () => {
+  const piece = fc.constantFrom(
+    "\n",
+    "```",
+    "- ",
+    "### ",
+    "`",
+    "**",
+    "修正",
+    "👩‍👩‍👧",
+    "\t",
+    "        ",
+    "x".repeat(50),
+    "\r",
+  );
+  const text = fc.array(piece, { maxLength: 30 }).map((pieces) => pieces.join(""));
+  await fc.assert(
+    fc.asyncProperty(text, fc.integer({ min: 1, max: 40 }), fc.boolean(), async (text, width, expanded) =>
+      draw(text, { expanded, padding: 1 }, width).every((row) => visibleWidth(row) <= width && !/[\n\r\t]/.test(row)),
+    ),
+    { seed: 22, numRuns: 200 },
+  );
+});

@@ -1,0 +1,69 @@
+// Styled lines, fitted to the terminal's width and folded behind pi's expand key. The terminal UI loads it at start.
+import { keyHint, type Theme } from "@earendil-works/pi-coding-agent";
+import { type Component, truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
+
+/** What pi's editor and footer take of the screen, with the gaps around a message. */
+const PI_ROWS = 7;
+/** Measuring text is slow, so a line that will be folded is cut first. */
+const PREVIEW_CHARACTERS = 3000;
+
+export interface Line {
+  text: string;
+  /** What stands before the text, such as a bullet. The text wraps beside it. */
+  lead?: string;
+  /** The lead stands before each of the line's rows, as the bar beside code does. */
+  repeats?: boolean;
+  /** It is cut after this many rows. */
+  most?: number;
+}
+
+/** How many rows can be seen at once above the editor. */
+export function screenRows(): number {
+  return Math.max(8, (process.stdout.rows || 24) - PI_ROWS);
+}
+
+export function rowsOf(lines: Line[], width: number): string[] {
+  return lines.flatMap(({ text, lead = "", repeats, most }) => {
+    const indent = visibleWidth(lead);
+    const room = Math.max(2, width - indent);
+    const all = wrapTextWithAnsi((most ? text.slice(0, PREVIEW_CHARACTERS) : text).replaceAll("\t", "   "), room);
+    const rows = all.slice(0, most);
+    if (rows.length < all.length) rows.push(truncateToWidth(`${rows.pop()} ${all[rows.length + 1]}…`, room, "…"));
+    return rows.map((row, at) => (at === 0 || repeats ? lead : " ".repeat(indent)) + row);
+  });
+}
+
+export function indented(lines: Line[], by: number): Line[] {
+  return lines.map((line) => ({ ...line, lead: " ".repeat(by) + (line.lead ?? "") }));
+}
+
+/** Says what is folded, and which key shows it. */
+export function foldHint(theme: Theme, what = ""): Line {
+  return { text: `${theme.fg("muted", what ? `… ${what} ·` : "…")} ${keyHint("app.tools.expand", "to expand")}` };
+}
+
+/** At most `most` rows, and a hint if there are more. It counts rows, since 50 KB on one line would fill many screens. */
+export function foldedRows(lines: Line[], most: number, width: number, theme: Theme): string[] {
+  const first = lines.slice(0, most + 1).map((line) => ({ ...line, text: line.text.slice(0, PREVIEW_CHARACTERS) }));
+  const rows = rowsOf(first, width);
+  const isCut = rows.length > most || first.some(({ text }) => text.length === PREVIEW_CHARACTERS);
+  return isCut ? [...rows.slice(0, most), ...rowsOf([foldHint(theme)], width)] : rows;
+}
+
+/** A component that draws again only when the terminal's size changes. No row is too wide, which would crash pi. */
+export function drawing(draw: (width: number) => string[], padding = 0): Component {
+  let drawn: { size: string; rows: string[] } | undefined;
+  return {
+    invalidate() {
+      drawn = undefined;
+    },
+    render(width) {
+      const size = `${width}x${screenRows()}`;
+      if (drawn?.size !== size) {
+        const rows = draw(Math.max(1, width - 2 * padding)).map((row) => " ".repeat(padding) + row);
+        drawn = { size, rows: rows.map((row) => (visibleWidth(row) > width ? truncateToWidth(row, width, "") : row)) };
+      }
+      return drawn.rows;
+    },
+  };
+}
