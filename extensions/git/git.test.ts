@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { SessionManager } from "@earendil-works/pi-coding-agent";
 import which from "which";
+import { MASK } from "../../lib/base/secrets/found.ts";
 import { printPi } from "../../test/support/pi.ts";
 import { openSession } from "../../test/support/session.ts";
 import { makeRepo, makeWorld, sampleGit, writeFiles } from "../../test/support/world.ts";
@@ -56,13 +57,20 @@ test("the model gets the branch, its distance, the changes and the last commits 
   assert.match((await ask(s)).at(-1), /Branch new, no upstream.*No commits yet/s);
 });
 
-test("a known password that is plain words is masked in a commit's subject", async (t) => {
-  const s = await open(t, { committed: { ".gitignore": ".env" } });
-  s.write({ ".env": 'DB_PASSWORD="lamp tiger river"' });
-  s.git("commit", "--allow-empty", "-m", "Set the passphrase to lamp tiger river");
-  const [status] = await ask(s);
-  assert.match(status, /Set the passphrase to /);
-  assert.doesNotMatch(status, /tiger/);
+test("a known password of plain words is masked in a subject, a branch and a file's name", async (t) => {
+  for (const [value, show] of [
+    ["lamp tiger river", (s) => s.git("commit", "--allow-empty", "-m", "Use lamp tiger river now")],
+    ["lamp-tiger-river", (s) => s.git("checkout", "-b", "fix/lamp-tiger-river")],
+    ["lamp tiger river", (s) => s.write({ "lamp tiger river.txt": "" })],
+  ]) {
+    const s = await open(t, { committed: { ".gitignore": ".env" } });
+    s.write({ "api/.env": `DB_PASSWORD="${value}"` });
+    show(s);
+    const [status] = await ask(s);
+    assert.ok(status.includes(MASK) && !status.includes("tiger"), status);
+    assert.equal((await ask(s)).length, 1);
+    await s.close();
+  }
 });
 
 test("many changes stay small, with conflicts first and paths from pi's folder", async (t) => {

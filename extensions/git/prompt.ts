@@ -1,6 +1,5 @@
 import { asData, oneLine } from "../../lib/base/outside-text.mjs";
 
-const MAX_FILES = 20;
 const MAX_FILES_BYTES = 700;
 
 export interface Status {
@@ -9,7 +8,9 @@ export interface Status {
   upstream?: string;
   /** Nothing when the upstream branch is gone. */
   distance?: { ahead: number; behind: number };
+  /** The first of the `changed` files. */
   files: { code: string; path: string }[];
+  changed: number;
   commits: string[];
   /** Filters were switched off, so a file that only they would show as unchanged is listed. */
   unfiltered: boolean;
@@ -23,7 +24,7 @@ export function describe(status: Status): string {
     [
       "Automatic snapshot, not from the user.",
       branchLine(status),
-      ...(files.length > 0 ? [changes, ...fileLines(files)] : ["No changes."]),
+      ...(files.length > 0 ? [changes, ...fileLines(status)] : ["No changes."]),
       ...(commits.length > 0 ? ["Last commits:", ...commits.map((it) => oneLine(it, 80))] : ["No commits yet."]),
     ].join("\n"),
   );
@@ -37,14 +38,13 @@ function branchLine({ branch, upstream, distance }: Status): string {
   return `${name}, upstream ${oneLine(upstream, 100)}: ${state}`;
 }
 
-function fileLines(files: Status["files"]): string[] {
+function fileLines({ files, changed }: Status): string[] {
   let bytes = 0;
   const lines = files
-    .slice(0, MAX_FILES)
     .map(({ code, path }) => `${code} ${path.length > 120 ? `…${path.slice(-119).toWellFormed()}` : path}`)
     .filter((line) => {
       bytes += Buffer.byteLength(line);
       return bytes <= MAX_FILES_BYTES;
     });
-  return lines.length < files.length ? [...lines, `and ${files.length - lines.length} more`] : lines;
+  return lines.length < changed ? [...lines, `and ${changed - lines.length} more`] : lines;
 }

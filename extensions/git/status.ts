@@ -1,10 +1,12 @@
 // This runs before every prompt in a repository, so it loads and starts as little as it can.
-import type { BeforeAgentStartEventResult, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { type BeforeAgentStartEventResult, type ExtensionContext, getAgentDir } from "@earendil-works/pi-coding-agent";
 import { loader } from "../../lib/base/lazy.ts";
 import { realPath } from "../../lib/base/real-path.mjs";
+import { dataPath } from "../../lib/host/data-path.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { type GitOptions, git } from "../../lib/work/git/git.ts";
 import { hasUsualConfig } from "../../lib/work/git/own-config.mjs";
+import { mayShowKnownValue } from "../../lib/work/secrets/may-be-known.mjs";
 import { describe, type Status } from "./prompt.ts";
 
 const load = loader<{
@@ -13,6 +15,7 @@ const load = loader<{
 }>(import.meta.url);
 
 const TYPE = "drydock:git";
+const MAX_FILES = 20;
 const DEADLINE_MS = 2000;
 /** A repository that is too slow twice running is left alone this long, so that it does not hold up every prompt. */
 const PAUSE_MS = 5 * 60_000;
@@ -23,10 +26,12 @@ const LOG = ["log", "-3", "--no-show-signature", "--no-color", "--encoding=UTF-8
 const ENV = { GIT_NO_LAZY_FETCH: "1", GIT_ALLOW_PROTOCOL: "none", DRYDOCK_EMPTY: "" };
 /**
  * After a commit's id: a value, a long word, one with digits or symbols, or talk of a login, which a passphrase may follow.
- * Only such a subject is worth loading the guard for.
+ * Only such a subject can have a secret that the guard tells by its shape.
  */
 const MAY_HOLD_SECRET =
   / .*?([=@]|pass|secret|token|key|login|credential|\w[!#$%^&*+]\w|\S{16}|[a-z][\w-]{0,6}\d\S{2}|\d\S{0,6}[a-z]{2})/i;
+/** A generated token in the name of a branch or file. */
+const MAY_HOLD_TOKEN = /(?=[a-z]{0,15}\d)[a-z\d]{16}|[a-z]{24}/i;
 /** By a porcelain line's first character: the fields ahead of its path. */
 const PATH_AT: Record<string, number> = { 1: 8, u: 10, "?": 1 };
 
@@ -53,16 +58,26 @@ export async function statusMessageIfChanged(
   memory.timeouts = !status && deadline.aborted ? memory.timeouts + 1 : 0;
   if (memory.timeouts >= 2) memory.restUntil = Date.now() + PAUSE_MS;
   if (!status) return undefined;
-  const commits = status.commits.some((it) => MAY_HOLD_SECRET.test(it))
-    ? status.commits.map((await load("../../lib/work/secrets/guard")).secretGuard(dock).mask)
-    : status.commits;
-  const content = describe({ ...status, commits });
   // The last status is looked up in the messages that the model will get, so this stays right after compaction, /tree
   // and resume.
   const { messages } = ctx.sessionManager.buildSessionProjection();
   const last = messages.findLast((it) => it.role === "custom" && it.customType === TYPE);
-  if (last?.role === "custom" && last.content === content) return undefined;
-  return { message: { customType: TYPE, content, display: false } };
+  const sent = last?.role === "custom" && last.content;
+  if (describe(status) === sent) return undefined;
+  const guard = needsGuard(dock, ctx.cwd, status) && (await load("../../lib/work/secrets/guard")).secretGuard(dock);
+  const content = describe(guard ? guard.maskAll(status) : status);
+  return content === sent ? undefined : { message: { customType: TYPE, content, display: false } };
+}
+
+/** A guard that is in use already may know other projects' values too. */
+function needsGuard(dock: Dock, cwd: string, { branch, upstream, files, commits }: Status): boolean {
+  const names = [branch, upstream, ...files.map(({ path }) => path)].join("\n");
+  return (
+    dock.find("secrets") !== undefined ||
+    MAY_HOLD_TOKEN.test(names) ||
+    commits.some((it) => MAY_HOLD_SECRET.test(it)) ||
+    mayShowKnownValue([names, ...commits].join("\n"), { cwd: realPath(cwd), data: dataPath(), agent: getAgentDir() })
+  );
 }
 
 async function read(dock: Dock, cwd: string, memory: StatusCache, options: GitOptions): Promise<Status> {
@@ -88,12 +103,14 @@ async function read(dock: Dock, cwd: string, memory: StatusCache, options: GitOp
     else memory.commits = head === "(initial)" ? [] : await log(head);
     memory.head = head;
   }
+  // Conflicts come first, so that the limit never hides one behind plain changes.
+  const changes = ["u", "1", "?"].flatMap((kind) => lines.filter((line) => line[0] === kind));
   return {
     branch: branch === "(detached)" ? undefined : branch,
     upstream: header("upstream"),
     distance: distance ? { ahead: Number(distance[0]), behind: Number(distance[1]) } : undefined,
-    // Conflicts come first, so that the limit never hides one behind plain changes.
-    files: ["u", "1", "?"].flatMap((kind) => lines.filter((line) => line[0] === kind).map(fileOf)),
+    files: changes.slice(0, MAX_FILES).map(fileOf),
+    changed: changes.length,
     commits: memory.commits,
     unfiltered: guards.length > 0,
   };

@@ -1,24 +1,13 @@
 // Which files are there to hold secrets.
 import { isUnmistakable, kindOfName, wordsOf } from "./looks.ts";
+import { FOLDERS, foldPath, isSecretPath } from "./names.mjs";
 
-const FOLDERS = /(^|\/)\.(ssh|aws|gnupg|kube)(\/|$)/;
+export { foldPath, isSecretPath };
+
 const HOME_FOLDERS = /^\/\.(docker|azure|oci|terraform\.d|password-store)(\/|$)/;
 /** Where package managers and other tools keep their logins, under home. */
 const HOME_LOGINS =
   /^\/\.(m2\/settings(-security)?\.xml|gradle\/gradle\.properties|nuget\/nuget\/nuget\.config|bundle\/config|hex\/hex\.config|bunfig\.toml|(composer|codex)\/auth\.json|config\/(gh(\/hosts\.yml)?|glab-cli(\/config\.yml)?|composer\/auth\.json|pypoetry\/auth\.toml|rclone\/rclone\.conf|gcloud(\/.*)?))$/;
-const PROCESS_ENVIRONMENT = /^\/proc\/.+\/environ$/;
-const TEMPLATE =
-  /[._-](example|sample|template|tm?pl|dist)$|(^|[._-])(example|sample|template)\.(env|tfvars|json|ya?ml|toml)$/;
-const NAMES = [
-  /^\.env|\.env(\.(bak|backup|old|local))?$|^\.(dev\.vars|flaskenv|secrets)$/,
-  /^(id_(rsa|dsa|ecdsa|ed25519)(_\w+)?|authorized_keys2?|known_hosts|kubeconfig)$/,
-  /\.(pem|key|p12|pfx|ppk|kdbx|kubeconfig|keystore|jks|tfvars(\.json)?|tfstate(\.backup)?)$/,
-  /^\.(netrc|npmrc|pypirc|yarnrc(\.yml)?|pgpass|git-credentials|htpasswd|vault-token|vault[_-]pass(word)?(\.txt)?|s3cfg|boto|my\.cnf)$/,
-  /^\.?(credentials|secrets?|tokens?)\.(json|ya?ml|toml|ini|cfg|conf|env|txt|properties|xml)$/,
-  /^(\.?credentials|_netrc|passwords\.(txt|csv)|client_secret_.+\.json|key(store)?\.properties)$/,
-  /^(secrets\.(prod|production|staging|dev|local)|(prod|production|staging|dev|local)\.secrets)\.(json|ya?ml|toml)$/,
-  /_history$/,
-];
 
 /**
  * Names that both secret and ordinary files have, such as design tokens, a package manager's options or a certificate.
@@ -58,18 +47,6 @@ const PUBLIC_BLOCK = /-----BEGIN (CERTIFICATE|PUBLIC KEY)-----[\w\s+/=]*-----END
 const KEY_FILE_NAME = /^[^.]+$|\.(json|txt|p8|pk8|rsa|ed25519|ssh|asc|priv|private|bak|old)$/;
 const STARTS_WITH_KEY = /(^\s*|"private_key":\s*")-----BEGIN [A-Z ]{0,20}PRIVATE KEY/;
 const KEY_FILE_HEAD = 1000;
-
-/** For comparing names as a file system that ignores case and Unicode form would. */
-export function foldPath(path: string): string {
-  return path.normalize("NFKC").toLowerCase().replaceAll("\\", "/");
-}
-
-export function isSecretPath(path: string): boolean {
-  const folded = foldPath(path);
-  if (FOLDERS.test(folded) || PROCESS_ENVIRONMENT.test(folded)) return true;
-  const name = folded.slice(folded.lastIndexOf("/") + 1);
-  return !TEMPLATE.test(name) && NAMES.some((pattern) => pattern.test(name));
-}
 
 /** Whether a file must be kept from a model. Its name decides, and where the name leaves doubt, its text. */
 export function isSecretFile(path: string, text: () => string): boolean {
