@@ -1,7 +1,7 @@
 // Judges the file commands and redirects of one command line in order, each on the files that the earlier ones leave.
 import { readdirSync } from "node:fs";
-import { basename, dirname, relative } from "node:path";
-import { isInside, realPath, tryLstat } from "../../../lib/base/paths.ts";
+import { basename, dirname, sep } from "node:path";
+import { isInside, realPath, relativeWithSlashes, tryLstat } from "../../../lib/base/paths.ts";
 import type { FileStep } from "../../../lib/base/shell/file-steps.ts";
 import { oneOf } from "../../../lib/base/shell/options.ts";
 import { joinUnresolved } from "../../../lib/base/shell/overwrites.ts";
@@ -18,7 +18,7 @@ const MAX_REPLACED = 100;
 const BUILT = oneOf(BUILD_OUTPUT);
 const DELETE: RuleMatch = { reason: "destructive", rule: "delete" };
 
-const isWithin = (folder: string, path: string): boolean => path === folder || path.startsWith(`${folder}/`);
+const isWithin = (folder: string, path: string): boolean => path === folder || path.startsWith(folder + sep);
 const isLink = (path: string): boolean => tryLstat(path.replace(/(\/\.?)+$/, ""))?.isSymbolicLink() === true;
 
 /** The path and all below it, each as what follows the path. Undefined past the limit. */
@@ -26,7 +26,7 @@ function treeOf(top: string): string[] | undefined {
   const found = [""];
   for (const rest of found) {
     if (!tryLstat(top + rest)?.isDirectory()) continue;
-    for (const name of readdirSync(top + rest)) if (found.push(`${rest}/${name}`) > MAX_TREE) return undefined;
+    for (const name of readdirSync(top + rest)) if (found.push(rest + sep + name) > MAX_TREE) return undefined;
   }
   return found;
 }
@@ -142,7 +142,7 @@ export class FileChanges {
 
   /** A project's script may replace what it built before. */
   private async isBuildOutput(path: string): Promise<boolean> {
-    const parts = relative(this.context.project, path).split("/");
+    const parts = relativeWithSlashes(this.context.project, path).split("/");
     const at = parts.findIndex((part) => BUILT.test(part));
     if (at < 0 || parts[0] === "..") return false;
     const folder = parts.slice(0, at + 1).join("/");

@@ -23,6 +23,7 @@ const rows = (reason: Reason, byRule: Record<string, string | Omit<Row, "reason"
   Object.entries(byRule).map(([rule, row]) => ({ reason, rule, ...(typeof row === "string" ? { names: row } : row) }));
 
 const NODE_MANAGERS = "npm yarn pnpm bun";
+const COMPRESSORS = "g(un)?zip (un)?pigz [pl]?b(un)?zip2 (un)?(xz|lzma|lz4|compress) p?lzip lzop (un|p)?zstd brotli";
 
 export const PROGRAMS: Row[] = [
   ...rows("privilege", {
@@ -46,6 +47,23 @@ export const PROGRAMS: Row[] = [
     "gio-trash": { names: "gio", verbs: "trash remove" },
     "delete-package": "del del-cli premove kill-port fkill",
     "remove-sources": { names: "tar gtar zip", options: "--remove-files --move" },
+    "overwrite-compress": {
+      names: COMPRESSORS,
+      options: "-f --force",
+      exceptOptions: "-c -t -l --stdout --to-stdout --test --list",
+      valued: "-S -o -D -F",
+    },
+    "remove-compressed": { names: "(un|p)?zstd (un)?lz4 brotli", line: /(^| )--rm( |$)/ },
+    "overwrite-unpack": { names: "zipfile tarfile", options: "-e --extract" },
+    "overwrite-cpio": { names: "cpio", options: "-u --unconditional", valued: "-F -H -I -O -D" },
+    "overwrite-rar": { names: "(un)?rar", line: /(^| )-(o\+|y)( |$)/ },
+    "overwrite-rename": { names: "p?rename", options: "-f --force", valued: "-e -E" },
+    "overwrite-media": { names: "ffmpeg exiftool", line: /(^| )-(y|overwrite_original\w*)( |$)/ },
+    "rewrite-images": "mogrify",
+    "rewrite-uncommitted": {
+      names: "cargo cargo-(fix|clippy) ng",
+      line: /^(?!(\+\S+ )?(package|publish) ).*--allow-(dirty|staged|no-vcs)\b/s,
+    },
     "cmake-delete": { names: "cmake", line: /^-E (rm|remove)/ },
     "rails-database": { names: "rails rake", line: /(^| )db:(drop|reset|purge|migrate|rollback)( |$)/ },
     "reverse-patch": { names: "patch", options: "-R --reverse" },

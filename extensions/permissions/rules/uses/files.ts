@@ -1,8 +1,8 @@
 // Programs that are files of the project, interpreters that are given one, and the helpers that scripts use.
 
 import { existsSync } from "node:fs";
-import { basename, dirname, relative, resolve } from "node:path";
-import { tryLstat } from "../../../../lib/base/paths.ts";
+import { basename, dirname, resolve } from "node:path";
+import { relativeWithSlashes, tryLstat } from "../../../../lib/base/paths.ts";
 import { oneOf } from "../../../../lib/base/shell/options.ts";
 import { commandLine } from "../../../../lib/base/shell/quote.ts";
 import { fileUseOf } from "../../../../lib/base/shell/reads.ts";
@@ -47,7 +47,7 @@ async function isCommitted(path: string): Promise<boolean> {
 export async function fileUse([file = "", ...args]: string[], where: Where, shell = false): Promise<Use | undefined> {
   const path = resolve(where.folder, file);
   const name = basename(file).replace(/\.\w+$/, "");
-  const inTests = /(^|\/)(tests?|spec|__tests__)\//.test(relative(where.context.project, path));
+  const inTests = /(^|\/)(tests?|spec|__tests__)\//.test(relativeWithSlashes(where.context.project, path));
   if (
     namesShipping(name) ||
     (!inTests &&
@@ -102,7 +102,7 @@ export async function cleaningUse([name, ...words]: string[], where: Where): Pro
     return (
       !/\.\.|[$`{]/.test(path) &&
       inRoots(full, where.context) &&
-      (relative(where.folder, full)
+      (relativeWithSlashes(where.folder, full)
         .split("/")
         .some((part) => buildOutput.test(part)) ||
         isProgram(full))

@@ -4,6 +4,7 @@ import { tryLstat } from "../../../../lib/base/paths.ts";
 import { tryGit } from "../../../../lib/work/git/git.ts";
 import type { Use, Where } from "../types.ts";
 import { holdsNoWork } from "./files.ts";
+import { buildsOverWork } from "./output-folders.ts";
 
 const WRITES_FILE =
   /^(-o|--?(\w+-)*(out(put)?|junit|log|report|results?|html|xml|coverage|export|(cover|cpu|mem|block|mutex)profile|trace)([-_.]?\w+)?([-.]\w+)*)$/i;
@@ -50,12 +51,14 @@ export async function replacedFiles(words: string[], folder: string): Promise<st
   return replaced;
 }
 
-/** The floor, if the tool would empty a folder that holds work. */
-export async function clearingUse(name: string, words: string[], { folder }: Where): Promise<Use | undefined> {
+/** The floor, if the tool would empty a folder that holds work, or build into one. */
+export async function clearingUse(name: string, words: string[], where: Where): Promise<Use | undefined> {
+  const { folder } = where;
   const folders = [CLEARS_FOLDER, CLEARS_BY_TOOL[name] ?? []]
     .flat()
     .flatMap((options) => valuesOf(words, options))
     .filter((path) => tryLstat(resolve(folder, path))?.isDirectory());
-  if (folders.length === 0 || (await holdsNoWork(folders, folder))) return undefined;
+  const clears = folders.length > 0 && !(await holdsNoWork(folders, folder));
+  if (!clears && !(await buildsOverWork(name, words, where))) return undefined;
   return { kind: "floor", reason: "destructive", rule: "cleared-folder" };
 }

@@ -61,6 +61,34 @@ test("a tool's standard verbs run, and its other uses do not", async (t) => {
   await check({ asks: runs }, false);
 });
 
+test("a build asks before it writes into a folder that holds work", async (t) => {
+  const { check, write } = await project(t, {
+    ...installed(".", "docs/conf.py src/Makefile src/a.js Makefile dist/kept.js"),
+    ".gitignore": "site\n",
+  });
+  write({ "wip/index.html": "mine", "site/index.html": "", "build/Makefile": "" });
+  await check({
+    runs: `sphinx-build docs site ¦ sphinx-build -b html -c docs docs new ¦ sphinx-build -M html docs build ¦ cmake -S src -B build --fresh
+      cmake --build build ¦ cd build && cmake .. ¦ mvn clean -DskipTests=true ¦ mvn test -Ddata=src ¦ tsc --outDir site
+      mvn clean -Dproject.build.directory=build ¦ meson setup --wipe build ¦ dotnet build -o new`,
+    asks: `sphinx-build docs wip ¦ sphinx-build -M clean docs src ¦ python -m sphinx -b html docs wip ¦ sphinx-build -d src docs new
+      cmake -B src --fresh ¦ cmake -Bwip ¦ cmake . ¦ mvn clean -Dproject.build.directory=src ¦ mvn clean -D out=wip
+      mvn clean '-DbuildDirectory=\${basedir}/src' ¦ gradle build -PbuildDir=src ¦ dotnet clean -o src ¦ dotnet build -p:OutputPath=src
+      meson setup --wipe wip ¦ tsc --outDir src ¦ esbuild a.js --outdir=dist ¦ babel src -d wip ¦ swift build --scratch-path src`,
+  });
+});
+
+test("an option that lifts a program's own care for existing files asks", async (t) => {
+  const { check } = await project(t);
+  await check({
+    model: "gzip -k a ¦ gzip -dcf a.gz ¦ cargo fix ¦ cargo package --allow-dirty ¦ python -m zipfile -l a.zip",
+    runs: "cargo clippy -- --allow warnings",
+    asks: `gzip -f a ¦ gunzip --force a.gz ¦ xz -9f a ¦ bunzip2 -f a.bz2 ¦ zstd --rm a ¦ cargo fix --allow-dirty ¦ mogrify -resize 50% a.png
+      cargo +nightly clippy --fix --allow-staged ¦ cargo fix --allow-no-vcs ¦ python -m zipfile -e a.zip . ¦ cpio -idu ¦ unrar x -o+ a.rar
+      ffmpeg -y -i a.mov a.mp4 ¦ rename -f s/a/b/ a`,
+  });
+});
+
 test("a package script is judged by its name, its body, its hooks and its arguments", async (t) => {
   const scripts = {
     test: "vitest run",
