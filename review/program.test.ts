@@ -90,6 +90,7 @@ test("a bad option, a missing pi, a missing key, a crash and a signal all give 2
     assert.equal(code, 2);
   };
   await fails(runProgram(world, ["--fail-on", "grave"]), /--fail-on is "grave"/);
+  await fails(runProgram(world, ["--comment"]), /: pi-drydock-review '#123' --comment/);
 
   const copy = join(world.home, "copy");
   for (const path of ["bin", "review", "lib/host", "package.json"])
@@ -110,7 +111,7 @@ test("a bad option, a missing pi, a missing key, a crash and a signal all give 2
   await fails(runProgram(world), /broke/);
 
   rmSync(world.data(), { recursive: true });
-  await fails(runProgram(world), /set the provider's key/);
+  await fails(runProgram(world), /^(?!.*\/login).*set the provider's key/s);
 });
 
 test("a user's extension gives its provider, with a key from the environment, and cannot print into the report", async (t) => {

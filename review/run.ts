@@ -12,6 +12,7 @@ import type { ModelError } from "../lib/work/models/resolve.ts";
 import { noSpend } from "../lib/work/models/spend.ts";
 import { thisPi } from "../lib/work/process/records.ts";
 import { secretGuard } from "../lib/work/secrets/guard.ts";
+import { withOwnAdvice } from "./advice.ts";
 import { addDenialsOfBase } from "./base-settings.ts";
 import { defaultTarget } from "./default-target.ts";
 import { showProgress } from "./progress.ts";
@@ -30,7 +31,7 @@ export async function reviewOnce(dock: Dock, given: Request, signal: AbortSignal
       console.error(secretGuard(dock).mask(`Reviewing ${count(files.length, "file")}: ${oneLine(description, 400)}`));
     },
     onReport(report: Report): void {
-      seen.report = report;
+      seen.report = { ...report, warnings: report.warnings.map(withOwnAdvice) };
     },
   });
   const stopProgress = showProgress(dock);
@@ -43,7 +44,7 @@ export async function reviewOnce(dock: Dock, given: Request, signal: AbortSignal
     if (report) result = resultOf(report, report.posting?.status === "failed" ? report.posting.message : undefined);
     else if (change?.files.every(({ omitted }) => omitted)) {
       const empty = reportOfNothing(dock, change, given);
-      result = { report: empty, text: answer.text, error: answer.isError ? answer.text : undefined };
+      result = { report: empty, text: withOwnAdvice(answer.text), error: answer.isError ? answer.text : undefined };
     } else result = { text: "", error: answer.text };
   } catch (error) {
     const cause = [messageOf(error), (error as ModelError).needsLogin && NO_LOGIN].filter(Boolean).join(" ");
@@ -52,7 +53,8 @@ export async function reviewOnce(dock: Dock, given: Request, signal: AbortSignal
     stopProgress();
   }
   const posting = result.report?.posting;
-  if (posting && posting.message !== result.error) console.error(posting.message);
+  if (posting && posting.message !== result.error) console.error(withOwnAdvice(posting.message));
+  result.error &&= withOwnAdvice(result.error);
   if (signal.aborted) result.error = "Stopped by a signal.";
   return secretGuard(dock).maskAll(result);
 }
