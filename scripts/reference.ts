@@ -1,13 +1,14 @@
 // Writes the JSON declarations, and then docs/reference.md from what the features really register. With --check it
 // only compares.
 import { readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import {
   createAgentSession,
   DefaultResourceLoader,
   SessionManager,
   type ToolInfo,
 } from "@earendil-works/pi-coding-agent";
+import { usageOf } from "../lib/app/commands.ts";
 import { describeSchema } from "../lib/base/describe-schema.ts";
 import type { JsonSchema } from "../lib/base/schema.ts";
 import { type SettingNode, settingsSchema } from "../lib/session/settings/schema.ts";
@@ -31,6 +32,14 @@ function toolSection({ name, description, parameters, exposure }: ToolInfo): str
   const loaded = exposure === "deferred" ? "Deferred: the model loads it with `tool_search`." : "Always declared.";
   const parts = [`### \`${name}\``, loaded, description.replace(/^/gm, "> ")];
   return [...parts, rows.length > 0 ? table(["Parameter", "Value", "Meaning"], rows) : "No parameters."].join("\n\n");
+}
+
+function commandRows(feature: string, name: string): string[][] {
+  const usage = usageOf(feature, name);
+  if (!usage) throw new Error(`/${name} has no usage. Add it to extensions/${feature}/help.json.`);
+  const head = [`/${name}`, usage.optionsOf].filter(Boolean).join(" ");
+  const options = Object.entries(usage.options ?? {}).map(([option, meaning]) => [`${head} ${option}`, meaning]);
+  return [...Object.entries(usage.forms), ...options].map(([typed, meaning]) => [`\`${typed}\``, `${meaning}`]);
 }
 
 function settingRows(node: SettingNode, path: string): string[][] {
@@ -58,13 +67,15 @@ async function render(cwd: string, agentDir: string): Promise<string> {
   const tools = session.getAllTools().filter(({ sourceInfo }) => sourceInfo.source !== "builtin");
   const commands = session.extensionRunner
     .getRegisteredCommands()
-    .map((it) => [`\`/${it.name}\``, `${it.description}`]);
+    .flatMap(({ name, sourceInfo }) => commandRows(basename(dirname(sourceInfo.path)), name));
   const flags = [...session.extensionRunner.getFlags().values()].map((it) => [`\`--${it.name}\``, `${it.description}`]);
   session.dispose();
   return `${[
     "# Reference",
     "Generated from the schemas by `npm run docs`. Do not edit it by hand.",
     "## Commands and flags",
+    "Type `help` after any command for its forms and an example. Words in capitals stand for your own text, and " +
+      "what is in brackets may be left out. [More on typing commands](reference/commands.md).",
     table(["Name", "What it does"], [...commands, ...flags]),
     "## Settings",
     "They go under `drydock` in pi's `settings.json`: the user's, or a trusted project's, which wins. They are read " +

@@ -7,13 +7,12 @@ import { openSession } from "./support/session.ts";
 import { shopWorld } from "./support/shop.ts";
 import { makeWorld } from "./support/world.ts";
 
-const BARE =
-  "drydock usage auto-log images image-cache-clear skills skills-list skills-reset repo-model-unset repo-model-list";
+const BARE = "usage auto-log images image-cache-clear skills skills-list skills-reset repo-model-unset repo-model-list";
 
 test("a command that takes no arguments refuses them, in the same words", async (t) => {
   const pi = await openSession(t);
   for (const name of BARE.split(" ")) {
-    assert.equal(await pi.command(`/${name} 1`), `/${name} takes no arguments, but got "1". Type /${name} alone.`);
+    assert.ok((await pi.command(`/${name} 1`)).startsWith(`/${name} takes no arguments, but got "1".\nUsage:`));
     assert.equal(pi.screen.notices.at(-1).level, "error");
   }
 });
@@ -39,19 +38,6 @@ test("an error that a handler throws, or that its background work throws, reache
     assert.match((await thread.prompt(command)).text, new RegExp(`^Error: ${error.source}`));
   }
   assert.equal(world.requests.length, 0);
-});
-
-test("a command with several forms lists them on `help`, and starts nothing", async (t) => {
-  const pi = await openSession(t);
-  for (const name of ["swarm", "scope", "goal", "jira", "workflows", "probe", "crunch", "undo", "redo"]) {
-    for (const word of ["help", "--help", "-h"]) {
-      assert.match(await pi.command(`/${name} ${word}`), new RegExp(`/${name} .*/${name}`, "s"));
-      assert.equal(pi.screen.notices.at(-1).level, "info", `/${name} ${word}`);
-    }
-  }
-  assert.match(await pi.command("/scope status"), /^No scope is set/);
-  assert.match(await pi.command("/workflows wat"), /^\/workflows does not know "wat"/);
-  assert.equal(pi.requests.length, 0);
 });
 
 test("calls are drawn as words and results without the model's frames, also after /reload", async (t) => {

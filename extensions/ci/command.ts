@@ -22,6 +22,7 @@ async function startInvestigation(dock: Dock, notes: string): Promise<void> {
   try {
     setStatus(dock, "ci", "asking GitHub");
     const { text, details, data } = await callFeatureTool(dock, "ci", { action: "status" }, { signal: dock.closing });
+    if (notes.toLowerCase() === "status") return await say(dock.ctx, [data.summary, ...data.notes].join("\n"));
     // Notes are a question or a task, which a pass does not answer.
     if (data.state === "passed" && !notes)
       return await say(dock.ctx, oneLine([data.summary, ...data.notes].join(" "), 600));

@@ -2,9 +2,9 @@
 import { contentText } from "@earendil-works/pi-ai";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { count, oneLine } from "../../lib/base/text.ts";
+import { usageError } from "../../lib/base/usage/usage.ts";
 import { commandIn } from "../../lib/session/user-input.ts";
-
-const USAGE = "Use /crop N, /crop ENTRY-ID or /crop drop A-B; /crop alone lists the turns.";
+import help from "./help.json" with { type: "json" };
 
 export interface Turn {
   id: string;
@@ -46,16 +46,19 @@ export function readCut(words: string, branch: SessionEntry[]): { gap: Gap; kept
     const around = turns.findLastIndex((turn) => turn.at <= at) + 1;
     if (at >= 0 && placeOf(around) === at) return around;
     if (at >= 0) throw new Error(`Entry ${word} is not a user turn. The nearest is /crop ${Math.max(1, around)}.`);
-    if (!/^\d+$/.test(word)) throw new Error(`"${oneLine(word, 40)}" is no turn on this branch. ${USAGE}`);
+    if (!/^\d+$/.test(word)) throw usageError(help.crop, `"${oneLine(word, 40)}" is no turn on this branch.`);
     if (turns[Number(word) - 1]) return Number(word);
-    throw new Error(`There is no turn ${oneLine(word, 40)}: this branch has ${count(turns.length, "turn")}. ${USAGE}`);
+    throw usageError(
+      help.crop,
+      `There is no turn ${oneLine(word, 40)}: this branch has ${count(turns.length, "turn")}.`,
+    );
   };
   if (!/^drop\b/i.test(words)) {
     const first = numberOf(words);
     return { gap: { start: 0, end: placeOf(first) }, kept: `with ${span(first, turns.length)}` };
   }
   const [, from, to = from] = /^drop\s+(\w+)(?:\s*[-–]\s*(\w+))?$/i.exec(words) ?? [];
-  if (!from || !to) throw new Error(`Name the turns to drop. ${USAGE}`);
+  if (!from || !to) throw usageError(help.crop, "Name the turns to drop.");
   const [first, last] = [numberOf(from), numberOf(to)];
   if (first > last) throw new Error(`The range runs backwards. Use /crop drop ${last}-${first}.`);
   if (last - first + 1 === turns.length) throw new Error("That drops every turn. Use /new for an empty session.");

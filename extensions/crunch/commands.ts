@@ -1,18 +1,18 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { asksForHelp, compactNumber, count, oneLine } from "../../lib/base/text.ts";
+import { compactNumber, count, oneLine } from "../../lib/base/text.ts";
+import { usageError, usageText } from "../../lib/base/usage/usage.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { say } from "../../lib/ui/presenter.ts";
 import { resolveModel } from "../../lib/work/models/resolve.ts";
 import { addUsage, noSpend, tokensOf } from "../../lib/work/models/spend.ts";
 import type { Switches } from "./crunch.ts";
-
-const USAGE = "Usage: /crunch on|off, /crunch-model [current|provider/model]";
+import help from "./help.json" with { type: "json" };
 
 export async function crunchCommand(switches: Switches, args: string, ctx: ExtensionContext): Promise<void> {
   const word = args.trim().toLowerCase();
-  if (word === "" || asksForHelp(word)) return say(ctx, [stateOf(switches, ctx), spentIn(ctx), USAGE].join("\n"));
-  if (word !== "on" && word !== "off") throw new Error(`Crunch has no "${oneLine(args, 40)}". ${USAGE}`);
+  if (word === "") return say(ctx, [stateOf(switches, ctx), spentIn(ctx), usageText(help.crunch)].join("\n"));
+  if (word !== "on" && word !== "off") throw usageError(help.crunch, `Crunch has no "${oneLine(args, 40)}".`);
   await switches.on.set(word === "on");
   return say(ctx, stateOf(switches, ctx));
 }

@@ -22,7 +22,6 @@ export default feature(about, ({ pi, dock, addCommand }) => {
   pi.registerToolRenderer((tool, next) => (tool === "edit" && crunch ? crunch.display.wrapRenderers(next()) : next()));
   addCommand("crunch", {
     description: "Review each edit and write before it is made: on | off",
-    completions: ["on", "off"],
     handler: async (args, ctx) => (await load("commands")).crunchCommand(switches, args, ctx),
   });
   addCommand("crunch-model", {

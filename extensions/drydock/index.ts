@@ -6,7 +6,6 @@ const about = { name: "drydock", job: "sessions", summary: "/drydock: this overv
 export default feature(about, ({ dock, addCommand }) => {
   addCommand("drydock", {
     description: "Show pi-drydock's version, features, and what they still need",
-    bare: true,
     handler: async (_args, ctx) => (await load("overview")).showOverview(dock, ctx),
   });
 });

@@ -2,23 +2,21 @@
 
 import { parseArguments, type Syntax } from "../../lib/base/arguments.ts";
 import { oneLine } from "../../lib/base/text.ts";
+import { usageError } from "../../lib/base/usage/usage.ts";
 import { limitsIn } from "../../lib/domain/budget.ts";
 import type { Goal } from "../../lib/domain/goal.ts";
 import { requireQuotedCheck } from "../../lib/domain/unquoted-check.ts";
+import help from "./help.json" with { type: "json" };
 import { checkedText, newGoal } from "./store.ts";
 
 export const AS_OBJECTIVE = "To have these words as the objective, put -- before them.";
-export const USAGE = `/goal [--check "COMMAND"] [--budget TOKENS or $AMOUNT] [--time DURATION] [--] OBJECTIVE
-/goal pause, resume or clear
-/goal check COMMAND
-/goal budget TOKENS, $AMOUNT, --time DURATION or none`;
 
 /** Options come first only, since an objective may well name a program's `--check`. */
 const SYNTAX: Syntax = { values: ["check", "budget", "time"], separator: true };
 
 export function parseGoal(typed: string, cwd: string): Goal {
   const { options, text, badOption } = parseArguments(typed, SYNTAX);
-  if (badOption) throw new Error(`"${oneLine(text, 40)}" is an unknown or unfinished option. Use:\n${USAGE}`);
+  if (badOption) throw usageError(help.goal, `"${oneLine(text, 40)}" is an unknown or unfinished option.`);
   requireQuotedCheck(typed, options, cwd);
   const [check, repeated] = options.filter(({ name }) => name === "check");
   if (repeated) throw new Error("--check is repeated. Give it once.");

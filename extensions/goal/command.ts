@@ -1,5 +1,5 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
-import { asksForHelp, oneLine } from "../../lib/base/text.ts";
+import { oneLine } from "../../lib/base/text.ts";
 import { requirePrice } from "../../lib/domain/budget.ts";
 import { flowInCheck } from "../../lib/domain/flows.ts";
 import type { Goal, GoalStatus } from "../../lib/domain/goal.ts";
@@ -11,7 +11,7 @@ import { permitTool } from "../../lib/work/gate/permit.ts";
 import { toolsOf } from "../../lib/work/gate/toolbox.ts";
 import { resolveModel } from "../../lib/work/models/resolve.ts";
 import { noteMasked } from "../../lib/work/secrets/send.ts";
-import { AS_OBJECTIVE, parseCheck, parseGoal, USAGE } from "./arguments.ts";
+import { AS_OBJECTIVE, parseCheck, parseGoal } from "./arguments.ts";
 import { changeBudget, changesBudget } from "./change-budget.ts";
 import type { Driver } from "./driver.ts";
 import { vetFlowCheck } from "./flow-check.ts";
@@ -44,15 +44,10 @@ async function runSubcommand(driver: Driver, text: string): Promise<string | und
       /\s/.test(text) ? `${cause}\n${AS_OBJECTIVE} To set both at once: /goal --${word} "..." OBJECTIVE` : cause,
     );
   };
-  if (asksForHelp(text)) return USAGE;
   switch (text.toLowerCase()) {
     case "":
     case "status":
       return store.goal ? describeGoal(store.goal) : NONE;
-    // As objectives these would start the very work that the user wants ended.
-    case "stop":
-    case "cancel":
-      throw new Error("Use /goal pause, or /goal clear to remove the goal.");
     case "pause":
       need("pause", ["active"]);
       store.change({ status: "paused" });

@@ -104,7 +104,7 @@ test("a check and a budget can come with the objective, which may start with any
     ["check the links", /put -- before/],
     ["budget review", /put -- before/],
     ["status", /no goal/],
-    ["help", /--budget TOKENS/],
+    ["help", /--budget LIMIT/],
     ["Stop", /\/goal pause/],
   ]) {
     assert.match(await s.command(`/goal ${typed}`), answer);

@@ -35,7 +35,6 @@ export default feature(about, ({ pi, dock, addTool, addCommand }) => {
   });
   addCommand("goal", {
     description: "Work until an objective is met: OBJECTIVE, pause, resume, clear, check COMMAND, budget LIMIT",
-    completions: ["pause", "resume", "clear", "check", "budget"],
     handler: async (args, ctx) => (await load("command")).goalCommand(await driver(), args, ctx),
   });
   const start = { reopened: false };

@@ -1,6 +1,7 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import { isInside, realPath } from "../../lib/base/paths.ts";
-import { asData, asksForHelp, listSome, oneLine, slugify } from "../../lib/base/text.ts";
+import { asData, listSome, oneLine, slugify } from "../../lib/base/text.ts";
+import { usageText } from "../../lib/base/usage/usage.ts";
 import type { TicketMessage } from "../../lib/contracts/ticket.ts";
 import { keysInBranch, parseKey } from "../../lib/domain/card.ts";
 import { describeRatings, verifyCriteria } from "../../lib/domain/criteria/verify.ts";
@@ -22,20 +23,16 @@ import { branchAll } from "./branches.ts";
 import { getCard, type ShownCard } from "./card.ts";
 import { Jira } from "./client.ts";
 import { isNotFound } from "./errors.ts";
+import help from "./help.json" with { type: "json" };
 import { readLogin } from "./login.ts";
 import { CARD_LEAD, startWork } from "./prompt.ts";
 
-const USAGE = `/jira KEY: bring the card into the conversation
-/jira start KEY: also branch and list its requirements
-/jira verify [KEY]: rate its acceptance criteria against the code
-/jira auth: sign in`;
-
 export async function jiraCommand(dock: Dock, args: string, ctx: ExtensionCommandContext): Promise<void> {
   const typed = args.trim();
-  const word = typed.match(/^(auth|help|start|verify)(?=\s|$)/i)?.[0].toLowerCase() ?? "";
+  const word = typed.match(/^(auth|start|verify)(?=\s|$)/i)?.[0].toLowerCase() ?? "";
   const given = typed.slice(word.length).trim();
   const run = async (): Promise<void> => {
-    if (!typed || asksForHelp(word || typed)) return say(ctx, USAGE);
+    if (!typed) return say(ctx, usageText(help.jira));
     if (word === "auth") return say(ctx, await authenticate(dock, ctx));
     const jira = new Jira(dock, readLogin());
     if (word === "verify") return verify(dock, ctx, jira, given);

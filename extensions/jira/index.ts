@@ -33,7 +33,6 @@ export default feature(
     });
     addCommand("jira", {
       description: "Bring in a Jira card: KEY, start KEY, verify [KEY], auth",
-      completions: ["start", "verify", "auth"],
       handler: async (args, ctx) => (await load("command")).jiraCommand(dock, args, ctx),
     });
   },

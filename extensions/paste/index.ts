@@ -17,12 +17,10 @@ const about = {
 export default feature(about, async ({ pi, dock, drawn, addCommand }) => {
   addCommand("images", {
     description: "List the pasted images of the last 24 hours",
-    bare: true,
     handler: async (_args, ctx) => (await load("commands")).list(ctx),
   });
   addCommand("image-cache-clear", {
     description: "Delete all pasted images",
-    bare: true,
     handler: async (_args, ctx) => (await load("commands")).clear(ctx),
   });
   pi.on("input", async (event, ctx) => {

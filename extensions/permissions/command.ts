@@ -1,10 +1,12 @@
 import type { ExtensionCommandContext, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { count, oneLine, stripControls } from "../../lib/base/text.ts";
+import { usageError } from "../../lib/base/usage/usage.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { editorOf } from "../../lib/ui/editor.ts";
 import { say } from "../../lib/ui/presenter.ts";
 import { type ApprovalScope, approvalsOf, changeApprovals } from "./approvals.ts";
+import help from "./help.json" with { type: "json" };
 import { decisionsOn } from "./log.ts";
 import { aboutAuto, readMode, unknownModeMessage } from "./modes.ts";
 import { savingsLines } from "./savings.ts";
@@ -25,7 +27,7 @@ export async function runCommand(
 ): Promise<void> {
   if (!typed.trim()) return overview(dock, own, ctx);
   const mode = readMode(typed);
-  if (!mode) throw new Error(unknownModeMessage(typed));
+  if (!mode) throw usageError(help.permissions, unknownModeMessage(typed));
   if (mode === "always-approve" && editorOf(dock)) {
     throw new Error("An editor cannot choose always-approve. Set drydock.permissions.mode in your pi settings.");
   }

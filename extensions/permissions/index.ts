@@ -39,12 +39,10 @@ export default feature(about, ({ pi, dock, inEditor, addRule, addCommand }) => {
   });
   addCommand("permissions", {
     description: "Show or set the permission mode: /permissions [ask|auto|always-approve]",
-    completions: MODES,
     handler: async (args, ctx) => (await load("command")).runCommand(dock, own, args, ctx),
   });
   addCommand("auto-log", {
     description: "Show this conversation's permission decisions, and what would save the most questions",
-    bare: true,
     handler: async (_args, ctx) => (await load("command")).showLog(dock, own, ctx),
   });
 });

@@ -1,8 +1,10 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { asData, oneLine } from "../../lib/base/text.ts";
+import { usageError } from "../../lib/base/usage/usage.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { say } from "../../lib/ui/presenter.ts";
 import { permitTool } from "../../lib/work/gate/permit.ts";
+import help from "./help.json" with { type: "json" };
 import { kill } from "./kill.ts";
 import { findListeners, noListenerMessage, table } from "./list.ts";
 import type { Request } from "./schema.ts";
@@ -21,9 +23,7 @@ export async function runCommand(dock: Dock, args: string, ctx: ExtensionContext
       .match(/^(list|kill)?\s*:?(\d+)?$/) ?? [];
   const port = digits === undefined ? undefined : Number(digits);
   if (whole === undefined || port === 0 || Number(port) > 65535 || (verb === "kill" && !port)) {
-    throw new Error(
-      `"${oneLine(args, 40)}" names no port from 1 to 65535. Use /ports, /ports PORT or /ports kill PORT.`,
-    );
+    throw usageError(help.ports, `"${oneLine(args, 40)}" names no port from 1 to 65535.`);
   }
   await permitTool(dock, "ports", { action: verb, port }, { typed: true });
   if (verb === "kill") return say(ctx, await kill(dock, { port }));

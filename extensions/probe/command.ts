@@ -1,7 +1,8 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { hostOf } from "../../lib/base/address.ts";
 import { equalsIgnoringCase } from "../../lib/base/schema.ts";
-import { asksForHelp, oneLine } from "../../lib/base/text.ts";
+import { oneLine } from "../../lib/base/text.ts";
+import { usageError, usageText } from "../../lib/base/usage/usage.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { say } from "../../lib/ui/presenter.ts";
@@ -10,23 +11,22 @@ import { launch } from "./browser.ts";
 import { ENVS, type Project, projectAt } from "./config.ts";
 import { describeConfig } from "./describe.ts";
 import { maskedError, whyNotLoaded } from "./failures.ts";
+import help from "./help.json" with { type: "json" };
 import { probeGuard } from "./mask.ts";
 import { openSession } from "./sessions.ts";
 import { setUp } from "./setup.ts";
 import { targetOf } from "./target.ts";
 
-const USAGE = "Usage: /probe, /probe setup, or /probe login [local|staging|URL]";
 const ANSWER_MS = 45_000;
 
 export async function probeCommand(dock: Dock, args: string, ctx: ExtensionContext): Promise<void> {
   const [first = "", where = "", ...extra] = args.trim().split(/\s+/);
   const verb = first.toLowerCase();
-  if (asksForHelp(args)) return say(ctx, USAGE);
   const known = verb === "login" ? extra.length === 0 : ["", "setup", "config"].includes(verb) && !where;
-  if (!known) throw new Error(`/probe does not know "${oneLine(args, 60)}". ${USAGE}`);
+  if (!known) throw usageError(help.probe, `/probe does not know "${oneLine(args, 60)}".`);
   const project = await projectAt(ctx.cwd);
   if (verb === "config" || (!verb && (project.entry || !ctx.hasUI))) {
-    return say(ctx, `${await describeConfig(dock, project, ctx.cwd)}\n${USAGE}`);
+    return say(ctx, `${await describeConfig(dock, project, ctx.cwd)}\n${usageText(help.probe)}`);
   }
   if (!ctx.hasUI) throw new Error(`/probe ${verb} asks questions. Run it in pi's terminal.`);
   const outcome = await dock.hold(verb === "login" ? signIn(dock, project, ctx.cwd, where) : setUp(dock, project, ctx));
@@ -37,7 +37,7 @@ export async function probeCommand(dock: Dock, args: string, ctx: ExtensionConte
 async function signIn(dock: Dock, project: Project, cwd: string, where: string): Promise<string> {
   const env = ENVS.find((name) => equalsIgnoringCase(name, where));
   if (where && !env && !where.includes("/"))
-    throw new Error(`"${oneLine(where, 60)}" is no environment or URL. ${USAGE}`);
+    throw usageError(help.probe, `"${oneLine(where, 60)}" is no environment or URL.`);
   const target = await targetOf(project, cwd, env ? "" : where, env);
   const effects = { hosts: [hostOf(target.url)], openWeb: true };
   await permit(dock, { tool: "probe", input: { action: "login" }, effects }, { typed: true });

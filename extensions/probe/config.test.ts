@@ -77,7 +77,7 @@ test("bad input is refused before a browser starts", async (t) => {
   assert.equal((await pi.dock.features.get("probe").needs(pi.dock))[0].what, "a browser");
   pi.dock.settings.probe.browser = "false";
   assert.match((await pi.probe("snap", url)).text, /did not start/);
-  assert.match(await pi.command("/probe logout"), /^\/probe does not know "logout"\. Usage/);
+  assert.match(await pi.command("/probe logout"), /^\/probe does not know "logout"\.\nUsage/);
 });
 
 test("steps and the stored password ask at the gate, and the strict sandbox has no browser", async (t) => {

@@ -32,7 +32,6 @@ export default feature(
     });
     addCommand("probe", {
       description: "Set up the browser probe, or sign in for it: [setup|login [local|staging|URL]]",
-      completions: ["setup", "login", "login local", "login staging"],
       handler: async (args, ctx) => (await load("command")).probeCommand(dock, args, ctx),
     });
   },

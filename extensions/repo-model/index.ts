@@ -13,12 +13,10 @@ export default feature(about, ({ pi, dock, addCommand, hasData }) => {
   });
   addCommand("repo-model-unset", {
     description: "Forget this repository's model",
-    bare: true,
     handler: async (_args, ctx) => (await load("commands")).unsetRepoModel(dock, ctx),
   });
   addCommand("repo-model-list", {
     description: "List the repositories that have a model",
-    bare: true,
     handler: async (_args, ctx) => (await load("commands")).listRepoModels(dock, ctx),
   });
 });

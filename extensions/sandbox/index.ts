@@ -31,7 +31,6 @@ export default feature(
     });
     addCommand("sandbox", {
       description: `Confine commands and file tools: [${MODES.join("|")}]`,
-      completions: MODES,
       handler: async (args, ctx) => (await load("mode")).sandboxCommand(dock, control, args, ctx),
     });
     addRule({

@@ -4,6 +4,7 @@ import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { shortPath } from "../../lib/base/paths.ts";
 import { findName } from "../../lib/base/schema.ts";
 import { oneLine } from "../../lib/base/text.ts";
+import { usageError } from "../../lib/base/usage/usage.ts";
 import type { BranchState, Dock, Need } from "../../lib/session/dock.ts";
 import { setStatus } from "../../lib/ui/footer.ts";
 import { say } from "../../lib/ui/presenter.ts";
@@ -13,6 +14,7 @@ import { backendOf } from "../../lib/work/sandbox/backend.ts";
 import { planFor } from "../../lib/work/sandbox/plan.ts";
 import { type Mode, SANDBOX_CHANNEL } from "../../lib/work/sandbox/policy.ts";
 import { sandboxOf } from "../../lib/work/sandbox/state.ts";
+import help from "./help.json" with { type: "json" };
 
 export interface SandboxControl {
   modes: Mode[];
@@ -74,7 +76,7 @@ export async function sandboxCommand(
 ): Promise<void> {
   const before = control.choice.value;
   const mode = args.trim() ? findName(control.modes, args) : before;
-  if (!mode) throw new Error(unknownModeMessage(control, args));
+  if (!mode) throw usageError(help.sandbox, unknownModeMessage(control, args));
   if (args.trim()) {
     control.badFlag = undefined;
     await control.choice.set(mode);

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import { tryLstat } from "../../lib/base/paths.ts";
-import { asksForHelp, count, listSome, messageOf, oneLine } from "../../lib/base/text.ts";
+import { count, listSome, messageOf, oneLine } from "../../lib/base/text.ts";
 import { junkAmong } from "../../lib/domain/junk.ts";
 import type { BranchState, Dock } from "../../lib/session/dock.ts";
 import { say } from "../../lib/ui/presenter.ts";
@@ -15,10 +15,6 @@ import { isReported, plansOf } from "./undo-plan.ts";
 type State = BranchState<Scope | null>;
 
 const MAX_BRANCH_FILES = 50_000;
-const USAGE = `/scope GLOB...: limit changes to those paths
-/scope branch: limit them to the files that this branch changed
-/scope undo: restore what commands changed out of scope
-/scope off: end the scope`;
 
 export async function scopeCommand(
   dock: Dock,
@@ -31,7 +27,6 @@ export async function scopeCommand(
 
 async function run(dock: Dock, state: State, args: string, ctx: ExtensionCommandContext): Promise<string> {
   const word = args.toLowerCase();
-  if (asksForHelp(word)) return USAGE;
   const [, action] = /^(undo|off|branch|status)\s/.exec(word) ?? [];
   if (action) {
     throw new Error(`/scope ${action} takes nothing after it, so nothing was done. For a folder, write ./${action}.`);

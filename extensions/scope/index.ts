@@ -26,7 +26,6 @@ export default feature(about, ({ dock, addCommand, addRule }) => {
   });
   addCommand("scope", {
     description: "Limit changes to some paths: GLOB..., branch, off, undo",
-    completions: ["branch", "off", "undo"],
     handler: async (args, ctx) => (await load("command")).scopeCommand(dock, state, args, ctx),
   });
 });

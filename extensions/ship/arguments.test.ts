@@ -37,7 +37,6 @@ test("a slip is refused, and starts no work", () => {
   assert.throws(() => parseShip("resume --force"), /cannot use --force/);
   assert.throws(() => parseShip("APP-7 --yes=false"), /takes no value/);
   assert.throws(() => parseShip("accept --check and --yes"), /Put the options first/);
-  assert.throws(() => parseShip("cancel"), /\/ship stop/);
   for (const slip of ["resume APP-7", "status app-7 --yes", "stop it", "Stop now"])
     assert.throws(() => parseShip(slip), /with nothing after it/);
   assert.throws(() => parseShip('--check ""'), /needs a command/);

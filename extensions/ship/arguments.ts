@@ -2,31 +2,21 @@
 
 import { type Option, parseArguments, type Syntax } from "../../lib/base/arguments.ts";
 import { count, oneLine } from "../../lib/base/text.ts";
+import { usageError } from "../../lib/base/usage/usage.ts";
 import { limitsIn } from "../../lib/domain/budget.ts";
 import { keysIn, parseKey } from "../../lib/domain/card.ts";
 import { requireQuotedCheck } from "../../lib/domain/unquoted-check.ts";
 import { allOf } from "./checks.ts";
+import help from "./help.json" with { type: "json" };
 
 /** The description, with the text that we add to it, must fit in a goal's objective. */
 const MAX_DESCRIPTION = 4000;
-const ACTIONS = ["status", "stop", "resume", "help"] as const;
+const ACTIONS = ["status", "stop", "resume"] as const;
 /** Options stand first or last, so a description can speak of `--check` without giving it. */
 const SYNTAX: Syntax = { values: ["check", "budget", "time"], switches: ["yes", "plan"], trailing: true };
 
 const ISSUE =
   /^(?:#|([\w.-]+\/[\w.-]+)#|https?:\/\/[^/\s]+\/([\w.-]+\/[\w.-]+)\/issues\/)([1-9]\d{0,9})(?:[/?#]\S*)?$/i;
-
-export const USAGE = `/ship KEY: take a Jira card to a pull request that only needs your merge
-/ship #123: the same for a GitHub issue, by number or URL
-/ship DESCRIPTION: the same from your own words
-/ship: the same for the work on this branch
-/ship watch [PR]: look after an open pull request
-/ship status, /ship stop, /ship resume
---plan: approve a plan before anything is changed
---check "COMMAND": what must pass; repeat it for several
---budget TOKENS or $AMOUNT: stop when the journey has spent this much, such as 500k or $5
---time DURATION: stop when it has run this long, such as 30m
---yes: skip the first question, except in ask and auto; put it before a description`;
 
 export interface IssueName {
   number: number;
@@ -95,20 +85,18 @@ export function parseShip(typed: string, cwd: string = process.cwd()): Request {
 function readRequest(given: Option[], rest: string): Request {
   const options = readOptions(given);
   const [first = "", ...more] = rest.split(/\s+/);
-  const word = first.toLowerCase().replace(/^(--help|-h)$/, "help");
+  const word = first.toLowerCase();
   const action = ACTIONS.find((it) => it === word);
   if (action && more.length === 0) return { ...options, action };
   if (word === "watch" && /^(#?\d+|https?:\S+)?$/.test(more.join(" ")))
     return { ...options, action: "watch", pull: more[0] };
-  // As descriptions these would start work that nobody wants.
-  if (/^(cancel|pause|abort|continue)$/i.test(rest)) throw new Error("Use /ship stop or /ship resume.");
   if (action && more.length === 1 && (parseKey(more.join()) || /^(it|now|please|all|ship(ping)?)$/i.test(more.join())))
     throw new Error(`Use /ship ${action} with nothing after it: a repository has one journey.`);
   const key = first.replace(/[:,]$/, "");
   const stray = [first, ...(more.length === 1 && (action || parseKey(first) || parseIssue(key)) ? more : [])].find(
     (it) => /^--?[a-z]/i.test(it),
   );
-  if (stray) throw new Error(`/ship cannot use ${oneLine(stray, 40)}.\n${USAGE}`);
+  if (stray) throw usageError(help.ship, `/ship cannot use ${oneLine(stray, 40)}.`);
   if (/^https?:\/\/\S+\/pull\/\d+\S*$/.test(rest))
     throw new Error("That is a pull request. To look after it: /ship watch URL");
   if (!parseIssue(key) && parseKey(rest) && !(more.length > 0 && rest.includes("/")))

@@ -18,7 +18,7 @@ import { repoRoot } from "../../lib/work/git/repo.ts";
 import { resolveModel } from "../../lib/work/models/resolve.ts";
 import { secretGuard } from "../../lib/work/secrets/guard.ts";
 import { goalControlOf, goalOf } from "./agent.ts";
-import { parseIssue, parseShip, type Request, USAGE } from "./arguments.ts";
+import { parseIssue, parseShip, type Request } from "./arguments.ts";
 import { isNewWork, type Journey } from "./journey.ts";
 import { headline, isShipped, summary, titleOf } from "./report.ts";
 import { shipRule } from "./rule.ts";
@@ -54,7 +54,6 @@ function currentRunOf(dock: Dock): CurrentRun {
 export async function shipCommand(dock: Dock, state: State, args: string, ctx: ExtensionCommandContext): Promise<void> {
   const slot = currentRunOf(dock);
   const request = parseShip(args, ctx.cwd);
-  if (request.action === "help") return say(ctx, USAGE);
   if (request.action === "status") return say(ctx, await status(dock, state, slot));
   if (request.action === "stop") return stop(dock, state, slot);
   if (slot.busy) throw new Error("/ship is running. See /ship status, or use /ship stop.");

@@ -22,7 +22,6 @@ export default feature(about, ({ pi, dock, addCommand }) => {
   });
   addCommand("ship", {
     description: "Take work to a green pull request: [KEY, #ISSUE or description], watch, status, stop, resume",
-    completions: ["watch", "status", "stop", "resume", "help", "--plan", "--check", "--budget", "--time", "--yes"],
     handler: async (args, ctx) => (await load("command")).shipCommand(dock, state, args, ctx),
   });
 });

@@ -12,17 +12,14 @@ export default feature(about, ({ pi, dock, addCommand, hasData }) => {
   });
   addCommand("skills", {
     description: "Choose the skills that the model is told of in this repository",
-    bare: true,
     handler: async (_args, ctx) => (await load("commands")).chooseSkills(dock, ctx),
   });
   addCommand("skills-list", {
     description: "List the skills that are off, by repository",
-    bare: true,
     handler: async (_args, ctx) => (await load("commands")).listDisabledSkills(dock, ctx),
   });
   addCommand("skills-reset", {
     description: "Turn every skill on in this repository",
-    bare: true,
     handler: async (_args, ctx) => (await load("commands")).resetSkills(dock, ctx),
   });
 });

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { complete, parseSwarm } from "./arguments.ts";
+import { parseSwarm } from "./arguments.ts";
 
 test("options stand before or after the notes, and the rest is notes", () => {
   const cases = {
@@ -61,16 +61,4 @@ test("wrong words are named with what would do", () => {
   assert.throws(() => parseSwarm("review --budget lots"), /budget is "lots", but must be a whole number from 1/);
   assert.throws(() => parseSwarm("review --angles style"), /"correctness" or/);
   assert.throws(() => parseSwarm("review --bse main"), /--bse is no option/);
-});
-
-test("completion offers actions, options and angles, and stays out of notes and whole words", () => {
-  const values = (typed) => complete(typed)?.map(({ value }) => value);
-  assert.deepEqual(values("di"), ["diff", "dismiss", "dismissed"]);
-  assert.deepEqual(values("review --effort q"), ["review --effort quick"]);
-  assert.deepEqual(values("m"), ["merge"]);
-  assert.deepEqual(values("review --b"), ["review --base", "review --budget"]);
-  assert.deepEqual(values("review --angles reuse,a"), ["review --angles reuse,altitude"]);
-  for (const typed of ["review", "review ", "review branch ", "review look at b", "clean ", "fix b"]) {
-    assert.equal(values(typed), undefined, typed);
-  }
 });

@@ -1,9 +1,10 @@
 // What /swarm accepts, and the completions that it offers.
-import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import { oneLine } from "../../lib/base/text.ts";
+import { usageError } from "../../lib/base/usage/usage.ts";
+import help from "./help.json" with { type: "json" };
 import { branchNames } from "./review/target/names.ts";
-import { reviewOptions, SWITCHES, WITH_VALUE } from "./review-options.ts";
-import { ANGLES, EFFORTS, type Request } from "./schema.ts";
+import { reviewOptions } from "./review-options.ts";
+import { ANGLES, type Request } from "./schema.ts";
 
 /** What the tool can do, and what only the user can. */
 export type Command =
@@ -11,21 +12,6 @@ export type Command =
   | { action: "dismiss"; findings: number[]; reason: string }
   | { action: "undismiss"; names: string[] }
   | { action: "dismissed" };
-
-const HELP: Record<Command["action"], string> = {
-  review:
-    "[branch | target] [notes]: review the uncommitted work, the whole branch, or #123, A..B, a commit or a branch",
-  prove: "[numbers]: try findings out with a test",
-  fix: "[numbers | notes]: fix findings, or what was discussed, in worktrees",
-  diff: "[lanes]: show the lanes' changes",
-  merge: "[lanes]: apply the lanes' changes to the working tree",
-  dismiss: "N [reason]: keep a finding out of later reviews",
-  dismissed: "list what is dismissed",
-  undismiss: "N: take a dismissal back",
-  status: "running lanes and worktrees",
-  kill: "stop running lanes",
-  clean: "[force] [lanes]: remove merged and empty worktrees",
-};
 
 /** `1 3`, `1, 3 and #4`, `2-5`. */
 const NUMBER = "#?\\d{1,3}(?:-\\d{1,3})?\\.?";
@@ -35,10 +21,6 @@ const ONLY_NUMBERS = new RegExp(`^${NUMBERS}$`, "i");
 const NUMBERS_THEN_TEXT = new RegExp(`^(${NUMBERS})(?:[\\s:,]+(.*))?$`, "is");
 
 const BEFORE_BRANCH = /^review\s+(branch|(.*\s)?--(base|target))\s+[^\s-]\S*$/i;
-
-export const USAGE = Object.entries(HELP)
-  .map(([action, help]) => `/swarm ${action}${/^[[N]/.test(help) ? "" : ":"} ${help}`)
-  .join("\n");
 
 export function parseSwarm(typed: string): Command {
   const [, word = "", rest = ""] = typed.trim().match(/^(\S*)\s*(.*)$/s) ?? [];
@@ -58,7 +40,7 @@ export function parseSwarm(typed: string): Command {
   const lanes = names.filter((name) => !/^(--)?force$/i.test(name));
   if (action === "clean") return { action, force: lanes.length < names.length, lanes };
   if ((action === "status" || action === "kill") && rest === "") return { action };
-  throw new Error(`/swarm does not know "${oneLine(typed, 60)}". Use one of:\n${USAGE}`);
+  throw usageError(help.swarm, `/swarm does not know "${oneLine(typed, 60)}".`);
 }
 
 function numbersIn(text: string): number[] {
@@ -69,31 +51,7 @@ function numbersIn(text: string): number[] {
 }
 
 /** git is asked only where a branch's name can stand. */
-export async function completeIn(cwd: string, typed: string): Promise<AutocompleteItem[] | null> {
-  const wantsBranch = BEFORE_BRANCH.test(typed);
-  return complete(typed, wantsBranch ? await branchNames(cwd).catch(() => []) : []);
-}
-
-export function complete(typed: string, branches: string[] = []): AutocompleteItem[] | null {
-  const last = typed.match(/[^\s,]*$/)?.[0] ?? "";
-  const before = typed.slice(0, typed.length - last.length);
-  const items = [...wordsAfter(before.toLowerCase()), ...branches.map((name): [string, string?] => [name])]
-    .filter(([word]) => word.toLowerCase().startsWith(last.toLowerCase()) && (word !== last || before === ""))
-    .map(([word, description]) => ({ value: before + word, label: word, description }));
-  if (branches.includes(last)) return null;
-  // An open list takes Enter for itself, so there is none once a word is whole, or until the next has begun.
-  const settled = items.some(({ value }) => value === typed) || (last === "" && /\S\s+$/.test(before));
-  return items.length === 0 || settled ? null : items;
-}
-
-function wordsAfter(before: string): [word: string, description?: string][] {
-  if (before.trim() === "") return Object.entries(HELP);
-  if (/^clean\s+$/.test(before)) return [["force", "also remove unmerged work"]];
-  if (/^review\s.*--angles\s+(\S+,)?$/.test(before)) return ANGLES.map((angle) => [angle]);
-  if (/^review\s.*--effort\s+$/.test(before)) return EFFORTS.map((effort) => [effort]);
-  if (!/^review\s+((branch|uncommitted|--prove|--fresh|--comment|#\d+|--\w+\s+\S+)\s+)*$/.test(before)) return [];
-  return [
-    ["branch", "all since the merge base"],
-    ...[...WITH_VALUE, ...SWITCHES].map((name): [string] => [`--${name}`]),
-  ];
+export async function moreWords(cwd: string, typed: string): Promise<string[]> {
+  if (/^review\s.*--angles\s+\S*$/i.test(typed)) return [...ANGLES];
+  return BEFORE_BRANCH.test(typed) ? branchNames(cwd).catch(() => []) : [];
 }

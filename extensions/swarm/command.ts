@@ -1,6 +1,6 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import { loader } from "../../lib/base/lazy.ts";
-import { asksForHelp } from "../../lib/base/text.ts";
+import { usageText } from "../../lib/base/usage/usage.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { turnLimitOf } from "../../lib/session/turn-limit.ts";
 import { runLongCommand } from "../../lib/ui/long-command.ts";
@@ -12,7 +12,8 @@ import { openRepo } from "../../lib/work/git/repo.ts";
 import { resolveModel } from "../../lib/work/models/resolve.ts";
 import { noteMasked, sendMasked } from "../../lib/work/secrets/send.ts";
 import { lastFixOf, runSwarmAction } from "./actions.ts";
-import { parseSwarm, USAGE } from "./arguments.ts";
+import { parseSwarm } from "./arguments.ts";
+import help from "./help.json" with { type: "json" };
 import { chooseFixes } from "./prompt.ts";
 import { asTyped } from "./proof/consent.ts";
 import { MESSAGE_TYPE, type Request } from "./schema.ts";
@@ -28,13 +29,9 @@ const LONG_ACTIONS: Request["action"][] = ["review", "prove", "fix"];
 export async function runCommand(dock: Dock, typed: string, ctx: ExtensionCommandContext): Promise<void> {
   const isBare = typed.trim() === "";
   const command =
-    asksForHelp(typed) || (isBare && !ctx.hasUI)
-      ? "nothing"
-      : isBare
-        ? await (await load("picker")).pick(dock)
-        : parseSwarm(typed);
+    isBare && !ctx.hasUI ? "nothing" : isBare ? await (await load("picker")).pick(dock) : parseSwarm(typed);
   if (!command) return;
-  if (command === "nothing") return say(ctx, USAGE);
+  if (command === "nothing") return say(ctx, usageText(help.swarm));
   if (command.action === "post") {
     const { postReport } = await load("pull/post");
     const { message, status } = await dock.hold(postReport(dock, command.report));

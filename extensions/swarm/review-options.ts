@@ -4,6 +4,8 @@ import { type Arguments, parseArguments, type Syntax } from "../../lib/base/argu
 import { describeSchema } from "../../lib/base/describe-schema.ts";
 import { coerceToSchema, type JsonSchema } from "../../lib/base/schema.ts";
 import { oneLine } from "../../lib/base/text.ts";
+import { usageError } from "../../lib/base/usage/usage.ts";
+import help from "./help.json" with { type: "json" };
 import { isSpeltAsTarget } from "./review/target/words.ts";
 import { parameters, type Request } from "./schema.ts";
 
@@ -23,10 +25,7 @@ const SYNTAX: Syntax = {
 
 export function reviewOptions(typed: string): Partial<Request> {
   const { options, text, badOption } = withTarget(typed, parseArguments(typed, SYNTAX));
-  if (badOption) {
-    const known = [...WITH_VALUE, ...SWITCHES].map((name) => `--${name}`).join(", ");
-    throw new Error(`${oneLine(badOption, 40)} is no option, or has no value. review takes: ${known}.`);
-  }
+  if (badOption) throw usageError(help.swarm, `${oneLine(badOption, 40)} is no option, or has no value.`, "review");
   const given = text ? [...options, { name: "notes", value: text }] : options;
   return Object.fromEntries(given.map(({ name, value = "true" }) => [name, checked(name, value)]));
 }

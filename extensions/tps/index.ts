@@ -11,7 +11,6 @@ export default feature(about, ({ pi, dock, addCommand }) => {
   });
   addCommand("tps", {
     description: "Speed meter: live, final or off",
-    completions: ["live", "final", "off"],
     handler: async (args, ctx) => (await meter()).command(args, ctx),
   });
 });

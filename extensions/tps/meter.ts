@@ -1,8 +1,10 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { messageOf, oneLine } from "../../lib/base/text.ts";
+import { usageError } from "../../lib/base/usage/usage.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { setStatus } from "../../lib/ui/footer.ts";
 import { say } from "../../lib/ui/presenter.ts";
+import help from "./help.json" with { type: "json" };
 import { type Mode, NEXT, parseMode, savedMode, saveMode } from "./mode.ts";
 import { type Forms, Speed } from "./speed.ts";
 
@@ -40,7 +42,7 @@ export class Meter {
   async command(args: string, ctx: ExtensionContext): Promise<void> {
     const wanted = parseMode(args);
     if (!wanted && args.trim()) {
-      throw new Error(`"${oneLine(args, 40)}" is no mode of the speed meter. Use live, final or off.`);
+      throw usageError(help.tps, `"${oneLine(args, 40)}" is no mode of the speed meter.`);
     }
     const saved = await this.#dock.hold(saveMode(wanted)).catch((error: Error) => error);
     if (this.#dock.closing.aborted) return;

@@ -1,16 +1,14 @@
 // /undo and /redo.
-import { asksForHelp } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { say } from "../../lib/ui/presenter.ts";
 import type { Checkpoint } from "../../lib/work/checkpoints/types.ts";
-import { parseRequest, USAGE } from "./arguments.ts";
+import { parseRequest } from "./arguments.ts";
 import { subjectOf } from "./names.ts";
 import type { Direction } from "./notice.ts";
 import { standingRuns, undos, whyNoRun } from "./runs.ts";
 import { requireIdle, takeBack } from "./take-back.ts";
 
 export async function takeBackCommand(dock: Dock, direction: Direction, typed: string): Promise<void> {
-  if (asksForHelp(typed)) return say(dock.ctx, USAGE);
   const { last, yes } = parseRequest(direction, typed);
   requireIdle(dock, direction);
   const steps: Checkpoint[][] = direction === "undo" ? standingRuns(dock).map((run) => [run]) : undos(dock);

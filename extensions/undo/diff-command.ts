@@ -1,10 +1,10 @@
 // /diff. It is for the user alone: none of it joins the conversation.
-import { asksForHelp, count } from "../../lib/base/text.ts";
+import { count } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { say } from "../../lib/ui/presenter.ts";
 import { projectRoot } from "../../lib/work/checkpoints/watch.ts";
-import { parseRequest, USAGE } from "./arguments.ts";
+import { parseRequest } from "./arguments.ts";
 import { cutNote, diffOf, type FileDiff, headingOf } from "./diff.ts";
 import { DiffScreen } from "./diff-screen.ts";
 import { linesOf } from "./listing.ts";
@@ -17,7 +17,6 @@ const MAX_LISTED = 1000;
 const MAX_UNCOVERED = 50;
 
 export async function diffCommand(dock: Dock, typed: string): Promise<void> {
-  if (asksForHelp(typed)) return say(dock.ctx, USAGE);
   const { last } = parseRequest("diff", typed);
   const runs = standingRuns(dock).slice(-last);
   if (runs.length === 0) return say(dock.ctx, `Nothing to show: ${whyNoRun(dock)}`);

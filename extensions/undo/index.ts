@@ -33,7 +33,6 @@ export default feature(about, ({ pi, dock, addCommand, addRule }) => {
   });
   addCommand("diff", {
     description: "Show what the agent's last runs changed: [N | all]",
-    completions: ["all"],
     handler: async (args) => (await load("diff-command")).diffCommand(dock, args),
   });
   pi.on("session_tree", async (event) => (await load("navigation")).afterTree(dock, event));

@@ -19,7 +19,6 @@ export default feature(about, ({ pi, dock, addCommand }) => {
   pi.on("model_select", ({ model }, ctx) => follow(ctx, model.provider));
   addCommand("usage", {
     description: "Show plan limits and this conversation's spend",
-    bare: true,
     handler: async (_args, ctx) => (await load("command")).usage(dock, ctx),
   });
 });

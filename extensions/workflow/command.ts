@@ -2,7 +2,8 @@ import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import { callFeatureTool } from "../../lib/app/other-features.ts";
 import { realPath, shortPath } from "../../lib/base/paths.ts";
 import { MASK } from "../../lib/base/secrets/found.ts";
-import { asksForHelp, duration, messageOf, oneLine } from "../../lib/base/text.ts";
+import { duration, messageOf, oneLine } from "../../lib/base/text.ts";
+import { usageError, usageText } from "../../lib/base/usage/usage.ts";
 import type { SwarmInput } from "../../lib/contracts/review.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { runLongCommand } from "../../lib/ui/long-command.ts";
@@ -10,14 +11,11 @@ import { say } from "../../lib/ui/presenter.ts";
 import { activityOf } from "../../lib/work/activity/activity.ts";
 import { permitTool } from "../../lib/work/gate/permit.ts";
 import { noteMasked } from "../../lib/work/secrets/send.ts";
+import help from "./help.json" with { type: "json" };
 import { findRun, recentRuns } from "./records.ts";
 import { type Request, runWorkflow } from "./run.ts";
 import { type Commands, listSaved, readScript, type SavedWorkflow, save } from "./saved.ts";
 
-const USAGE = `/workflows run NAME [TEXT]
-/workflows resume [RUN]
-/workflows save [RUN] NAME
-RUN is a run's id; without it, the last run.`;
 const RECENT = 10;
 
 type Context = ExtensionCommandContext;
@@ -54,14 +52,13 @@ export function codeReview(dock: Dock, typed: string, ctx: Context): Promise<voi
 export async function workflows(dock: Dock, commands: Commands, typed: string, ctx: Context): Promise<void> {
   const [, verb = "", first = "", rest = ""] = typed.trim().match(/^(\S*)\s*(\S*)\s*(.*)$/s) ?? [];
   const action = verb.toLowerCase();
-  if (asksForHelp(typed)) return say(ctx, USAGE);
   if (action === "" || action === "list") return say(ctx, overview(dock, commands));
   if (action === "run" && first) return runSaved(dock, first, rest);
   if (action === "resume" && !rest) {
     return runLongCommand(dock, runAndShow(dock, { resume_from_run_id: first || "last" }), "The workflow");
   }
   if (action !== "save" || !first)
-    throw new Error(`/workflows does not know "${oneLine(typed, 60)}". Use it by itself, or:\n${USAGE}`);
+    throw usageError(help.workflows, `/workflows does not know "${oneLine(typed, 60)}".`);
   const run = findRun(realPath(ctx.cwd), rest ? first : "last");
   if (run.script.includes(MASK))
     throw new Error(
@@ -81,7 +78,7 @@ function overview(dock: Dock, { offered }: Commands): string {
     runs.length > 0 ? ["Recent runs here", ...runs].join("\n  ") : "No runs here yet.",
     ...saved.notes,
     ...recent.notes,
-    USAGE,
+    usageText(help.workflows),
   ].join("\n\n");
 }
 

@@ -1,6 +1,5 @@
 // What a feature's index.ts is given. An entry gets all this as values, since each import of its own would cost every start.
 import type { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
-import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import type { Static, TSchema } from "typebox";
 import type { loader } from "../base/lazy.ts";
 import type { Dock, Feature } from "../session/dock.ts";
@@ -22,11 +21,11 @@ export interface Drawing<Input> extends DataFrame {
   words(input: Partial<Input>): unknown[];
 }
 
+/** Its forms are in the feature's help.json. The handler is not called for `help`, nor for a mistyped word. */
 export interface CommandSpec {
   description: string;
-  /** It takes no arguments, and refuses any: `/skills-reset pdf` must not reset every skill. */
-  bare?: boolean;
-  completions?: readonly string[] | ((typed: string) => Promise<AutocompleteItem[] | null>);
+  /** Completions that help.json cannot list, such as the names of branches. */
+  moreWords?(typed: string): Promise<string[]>;
   /** What it throws is shown to the user as an error. */
   handler(args: string, ctx: ExtensionCommandContext): Promise<unknown>;
 }
@@ -51,5 +50,5 @@ export interface Entry {
 export interface App {
   dock: Dock;
   loader: typeof loader;
-  entryFor(pi: ExtensionAPI): Entry;
+  entryFor(pi: ExtensionAPI, feature: string): Entry;
 }

@@ -35,7 +35,7 @@ export function feature(about: About, register: (entry: Entry) => unknown): Exte
     if (dock.features.has(about.name) || (about.posixOnly && process.platform === "win32")) return;
     dock.features.set(about.name, about);
     try {
-      await register(app.entryFor(pi));
+      await register(app.entryFor(pi, about.name));
     } catch (error) {
       dock.failedToStart(about.name, error);
     }

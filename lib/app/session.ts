@@ -12,11 +12,13 @@ import { gateOf } from "../work/gate/gate.ts";
 import { toolsOf } from "../work/gate/toolbox.ts";
 import { modelCallsOf } from "../work/models/calls.ts";
 import { liveSandboxes, sandboxOf } from "../work/sandbox/state.ts";
-import type { App, CommandSpec, Entry } from "./entry.ts";
+import type { Command } from "./commands.ts";
+import type { App, Entry } from "./entry.ts";
 
 const load = loader<{
   "../host/version": typeof import("../host/version.ts");
   "call-user": typeof import("./call-user.ts");
+  commands: typeof import("./commands.ts");
   "../session/settings/read": typeof import("../session/settings/read.ts");
   "../ui/presenter": typeof import("../ui/presenter.ts");
   "../ui/tool-view": typeof import("../ui/tool-view.ts");
@@ -46,16 +48,16 @@ export async function startApp(first: ExtensionAPI, channel: string): Promise<Ap
     warn(ctx, [...tooOld, ...dock.guardFaults, ...dock.problems, ...tools.lostNames()]);
   });
 
-  const userActed = followWork(dock);
+  const addCommand = commandAdder(dock, followWork(dock));
   const view = startsTerminal() ? await load("../ui/tool-view") : undefined;
-  const entryFor = (pi: ExtensionAPI): Entry => ({
+  const entryFor = (pi: ExtensionAPI, feature: string): Entry => ({
     pi,
     dock,
     drawn: view !== undefined,
     inEditor: dock.find("editor") !== undefined,
     addTool: ({ drawing, ...tool }) =>
       tools.add(pi, { ...(drawing && view?.toolRenderers(tool.name, drawing.words, drawing)), ...tool } as typeof tool),
-    addCommand: (name, command) => addCommand(dock, pi, name, command, userActed),
+    addCommand: (name, command) => addCommand(pi, { ...command, feature, name }),
     addRule: (rule) => gate.addRule(rule),
     addHeaders: (rule) => models.addHeaders(rule),
     hasData: (...path) => existsSync(dataPath(...path)),
@@ -114,26 +116,39 @@ function warn(ctx: ExtensionContext, notices: string[]): void {
   else console.error(text);
 }
 
-function addCommand(dock: Dock, pi: ExtensionAPI, name: string, command: CommandSpec, userActed: () => void): void {
-  const { description, bare, completions, handler } = command;
-  const presenter = () => load("../ui/presenter");
-  pi.registerCommand(name, {
-    description,
-    getArgumentCompletions:
-      typeof completions === "object"
-        ? (typed) =>
-            completions
-              .filter((words) => words.startsWith(typed.trimStart()) && words !== typed.trim())
-              .map((value) => ({ value, label: value }))
-        : completions,
-    async handler(args, ctx) {
-      userActed();
-      try {
-        if (bare && args.trim()) (await presenter()).refuseArguments(name, args);
-        await handler(args, ctx);
-      } catch (error) {
-        await (await presenter()).showError(dock, error);
-      }
-    },
+function commandAdder(dock: Dock, userActed: () => void): (pi: ExtensionAPI, command: Command) => void {
+  const names = new Set<string | undefined>();
+  const list = { completes: "", isBrowsed: false };
+  // pi gives Enter to an open list, even to one made for earlier keys. Setting the text closes the list, so the command
+  // runs as typed. The list keeps Enter if it completes the last word, or if the user has moved in it.
+  dock.pi.on("session_start", (_event, { ui, mode }) => {
+    if (mode !== "tui") return;
+    const unlisten = ui.onTerminalInput((key) => {
+      const text = key === "\r" && !list.isBrowsed ? ui.getEditorText() : "";
+      const [, name, args] = text.match(/^\/(\S+) ?([^@\n]*)$/) ?? [];
+      if (names.has(name) && !(args && args === list.completes)) ui.setEditorText(text);
+      list.isBrowsed = /^(\t|.[[O][\d;:]*[AB])$/.test(key) || (list.isBrowsed && !/^\s$/.test(key));
+      return undefined;
+    });
+    dock.closing.addEventListener("abort", unlisten);
   });
+  return (pi, command) => {
+    names.add(command.name);
+    pi.registerCommand(command.name, {
+      description: command.description,
+      async getArgumentCompletions(typed) {
+        const items = await (await load("commands")).completeTyped(command, typed);
+        list.completes = items && /\S$/.test(typed) ? typed : "";
+        return items;
+      },
+      async handler(args, ctx) {
+        userActed();
+        try {
+          await (args.trim() ? (await load("commands")).runTyped(command, args, ctx) : command.handler(args, ctx));
+        } catch (error) {
+          await (await load("../ui/presenter")).showError(dock, error);
+        }
+      },
+    });
+  };
 }

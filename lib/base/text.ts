@@ -2,11 +2,6 @@ import { stripControls } from "./outside-text.mjs";
 
 export { asData, oneLine, stripControls } from "./outside-text.mjs";
 
-/** Whether what follows a command asks for its usage. */
-export function asksForHelp(typed: string): boolean {
-  return /^(help|--help|-h)$/i.test(typed.trim());
-}
-
 /** A Markdown code block whose fence is longer than any run of backticks inside. */
 export function fenced(text: string, language = ""): string {
   const fence = fenceFor(text);

@@ -1,7 +1,7 @@
 // The one place where answers and errors reach the user: in the terminal, over RPC, in print mode and in an editor.
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { messageOf, oneLine, stripControls } from "../base/text.ts";
+import { messageOf, stripControls } from "../base/text.ts";
 import { writeToStdout } from "../host/stdout.ts";
 import type { Dock } from "../session/dock.ts";
 
@@ -18,10 +18,6 @@ export async function say(ctx: ExtensionContext, text: string, level: Level = "i
 /** Shows why a command, or the work that it left running, failed. Work that ended with the conversation says nothing. */
 export async function showError(dock: Dock, error: unknown): Promise<void> {
   if (!dock.closing.aborted) await say(dock.ctx, messageOf(error), "error");
-}
-
-export function refuseArguments(name: string, args: string): never {
-  throw new Error(`/${name} takes no arguments, but got "${oneLine(args, 40)}". Type /${name} alone.`);
 }
 
 export async function printOut(text: string): Promise<void> {

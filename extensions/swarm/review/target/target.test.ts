@@ -10,7 +10,7 @@ import { openSession } from "../../../../test/support/session.ts";
 import { asked, EDITED, finding, finds, SOURCE } from "../../../../test/support/swarm.ts";
 import { call, makeWorld, sampleGit, writeFiles } from "../../../../test/support/world.ts";
 import { effectsOf } from "../../actions.ts";
-import { completeIn, parseSwarm } from "../../arguments.ts";
+import { parseSwarm } from "../../arguments.ts";
 import { readTarget } from "./change.ts";
 import { withTargetFromNotes } from "./in-notes.ts";
 import { withLanePlace } from "./lane-place.ts";
@@ -102,7 +102,8 @@ test("ranges, commits and branches give their own files, and what does not resol
   await assert.rejects(read(pi, "a..b", { base: "main" }), /base of its own/);
   await assert.rejects(read(pi, "theirs", { scope: "uncommitted" }), /committed work in one repository/);
 
-  const offered = async (typed) => (await completeIn(cwd, typed))?.map(({ label }) => label);
+  const { getArgumentCompletions } = pi.session.extensionRunner.getCommand("swarm");
+  const offered = async (typed) => (await getArgumentCompletions(typed))?.map(({ label }) => label);
   assert.deepEqual([await offered("review branch me"), await offered("review branch merged")], [["merged"], undefined]);
 
   const words = {
