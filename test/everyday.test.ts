@@ -77,7 +77,10 @@ test("over RPC a question is answered, and /ps reads and stops a real job and a 
   const titles = pi.events.flatMap(({ method, title }) => (method === "select" ? [title] : [])).join("\n\n");
   assert.match(titles, /· output · .*\nearly\n/);
   assert.match(titles, /· output · .*\nLocal: http/);
-  assert.match(titles, /server web\nStatus.*\nStarted.*\nCommand.*\nFolder.*\noutput: ~\/\.pi\/dev-logs\/\S+\n\n/);
+  assert.match(
+    titles,
+    /server web in .*\nStatus.*\nStarted.*\nProject.*\nCommand.*\nFolder.*\noutput: ~\/\.pi\/dev-logs\/\S+\n\n/,
+  );
 });
 
 test("a fix lane has our edit, on its own files only", async (t) => {

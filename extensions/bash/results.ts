@@ -2,7 +2,7 @@
 import type { AgentToolResult } from "@earendil-works/pi-agent-core";
 import { formatSize } from "@earendil-works/pi-coding-agent";
 import { asData, duration, stripControls } from "../../lib/base/text.ts";
-import type { Result } from "../../lib/work/activity/item.ts";
+import type { Ending, Result } from "../../lib/work/activity/item.ts";
 import type { Job, JobExit } from "./job.ts";
 import { FOR_MODEL, FOR_SCRIPT, type Size } from "./output.ts";
 import { JOB_HINT } from "./prompt.ts";
@@ -30,6 +30,13 @@ function paragraphs(...parts: (string | undefined | false)[]): string {
 
 function statusOf({ code, stopped }: JobExit): string {
   return stopped ?? `exited with code ${code}`;
+}
+
+export function endingOf(exit: JobExit): Ending {
+  // The job tool's words are meant for the model.
+  const how = statusOf(exit).replace(/by you$/, "by the model");
+  if (exit.stopped?.startsWith("was stopped")) return { how, outcome: "stopped" };
+  return { how, outcome: exit.stopped || exit.code !== 0 ? "failed" : "done" };
 }
 
 function forScript(job: Job): Record<string, string | number | boolean> {

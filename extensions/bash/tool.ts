@@ -5,12 +5,13 @@ import { realPath, shortPath, toolPath, tryLstat } from "../../lib/base/paths.ts
 import { shellEnv } from "../../lib/host/bash.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { activityOf } from "../../lib/work/activity/activity.ts";
+import { historyOf } from "../../lib/work/activity/history.ts";
 import type { ShellCall } from "../../lib/work/gate/call.ts";
 import { gateOf } from "../../lib/work/gate/gate.ts";
 import { backgroundJobs, declareJobTool } from "./background.ts";
 import { Job, type JobExit } from "./job.ts";
 import { expireLogs } from "./logs.ts";
-import { alreadyRunning, backgroundedResult, finishedResult, jobEnded, progressResult } from "./results.ts";
+import { alreadyRunning, backgroundedResult, endingOf, finishedResult, jobEnded, progressResult } from "./results.ts";
 import type { Details, Request } from "./schema.ts";
 
 interface BashCall {
@@ -44,6 +45,7 @@ export async function runBash(dock: Dock, call: BashCall): Promise<AgentToolResu
   if (call.signal?.aborted) throw new Error("Command aborted");
 
   const running = dock.service("bash-jobs", () => {
+    historyOf(dock).renewLogs();
     // Another pi may be expiring the same files; the next conversation tries again.
     void dock.hold(expireLogs().catch(() => {}));
     return new Map<string, Job>();
@@ -137,6 +139,7 @@ function sendToBackground(dock: Dock, job: Job, request: Request): void {
     logs: { output: job.output.log.path },
     stop: (why) => job.stop(why ? `was stopped: ${why}` : "was stopped by the user"),
   });
+  historyOf(dock).begin(item);
   void dock.hold(
     job.ended.then(async (ending) => {
       const result = jobEnded(job, ending);
@@ -146,6 +149,7 @@ function sendToBackground(dock: Dock, job: Job, request: Request): void {
       result.text = [result.text, ...notes].join("\n");
       item.detail = ending.stopped ?? `exit code ${ending.code}`;
       backgroundJobs(dock).set(job.id, { title: job.title, ending: item.detail });
+      item.ending = endingOf(ending);
       activity.finish(item, result);
     }),
   );

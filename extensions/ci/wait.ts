@@ -9,7 +9,8 @@ import { faultOf, type GhError } from "../../lib/domain/github/faults.ts";
 import type { Gh } from "../../lib/domain/github/gh.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { activityOf } from "../../lib/work/activity/activity.ts";
-import type { Item } from "../../lib/work/activity/item.ts";
+import { historyOf } from "../../lib/work/activity/history.ts";
+import type { Ending, Item } from "../../lib/work/activity/item.ts";
 import { secretGuard } from "../../lib/work/secrets/guard.ts";
 import { answerWithFailures } from "./failures.ts";
 import { NEXT } from "./prompt.ts";
@@ -67,6 +68,7 @@ export function startWait({ dock, cwd, host }: Gh, subject: Subject, first: CiSt
     detail: "",
     stop: (why) => stopped.abort(new Error(why ? `It was stopped: ${why}.` : "The user stopped it.")),
   });
+  historyOf(dock).begin(item);
   waits.open.set(key, item);
   const signal = AbortSignal.any([stopped.signal, dock.closing]);
   let latest = first;
@@ -90,11 +92,19 @@ export function startWait({ dock, cwd, host }: Gh, subject: Subject, first: CiSt
   void dock.hold(
     ended.then(({ text, report }) => {
       waits.open.delete(key);
+      item.ending = endingOf(report, signal.aborted);
+      item.info = { ...item.info, Result: report.summary };
       if (dock.closing.aborted) activity.remove(item);
       else activity.finish(item, secretGuard(dock).maskAll({ type: "drydock-ci", text, details: report }));
     }),
   );
   return item.id;
+}
+
+function endingOf({ state }: CiAnswer["report"], wasStopped: boolean): Ending {
+  if (state === "passed") return { how: "passed", outcome: "done" };
+  if (state === "failed") return { how: "failed", outcome: "failed" };
+  return { how: wasStopped ? "was stopped" : "ended with no verdict", outcome: "stopped" };
 }
 
 async function pollUntilDone(

@@ -1,13 +1,15 @@
 import { toolPath } from "../../lib/base/paths.ts";
 import { asData, duration, oneLine } from "../../lib/base/text.ts";
 import { type Uses, unusedNote } from "../../lib/base/unused-parameters.ts";
+import { requireLeaveToStop } from "../../lib/domain/dev/project.ts";
 import { allServers, howEnded, type Server, worktreeOf } from "../../lib/domain/dev/servers.ts";
 import { stopServer } from "../../lib/domain/dev/stop.ts";
 import { urlOf } from "../../lib/domain/dev/url.ts";
 import type { Dock } from "../../lib/session/dock.ts";
+import { historyOf } from "../../lib/work/activity/history.ts";
 import { isRunning } from "../../lib/work/process/detached.ts";
 import { type SecretGuard, secretGuard } from "../../lib/work/secrets/guard.ts";
-import { untrack } from "./items.ts";
+import { noteStop } from "./items.ts";
 import { logs } from "./logs.ts";
 import { findServer } from "./plan.ts";
 import type { Request } from "./schema.ts";
@@ -23,6 +25,7 @@ const USES: Uses<Request> = {
 };
 
 export async function runDevAction(dock: Dock, request: Request, here: string, signal?: AbortSignal): Promise<string> {
+  historyOf(dock).renewLogs();
   return (await act(dock, request, here, signal)) + unusedNote(request, USES, { lines: 100 });
 }
 
@@ -33,8 +36,9 @@ async function act(dock: Dock, request: Request, here: string, signal?: AbortSig
   const server = await findServer(request, here);
   if (request.action === "logs") return logs(secretGuard(dock, server.cwd), server, request);
   if (!isRunning(server)) return `${server.name} is not running: it ${howEnded(server)}.`;
+  await requireLeaveToStop(dock, server, signal);
   const warning = await stopServer(server);
-  untrack(dock, server);
+  noteStop(dock, server);
   return warning ?? `Stopped ${server.name}.`;
 }
 

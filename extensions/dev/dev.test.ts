@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { existsSync, statSync, utimesSync } from "node:fs";
+import { existsSync, readFileSync, statSync, utimesSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { errorsSince } from "../../lib/domain/dev/errors.ts";
@@ -26,7 +26,9 @@ test("a server outlives the real pi, and a later one restarts and stops it", asy
   const first = await get(url);
   const elsewhere = () => pi.dock.features.get("dev").elsewhere(pi.dock);
   assert.deepEqual(
-    (await elsewhere()).map(({ id, detail }) => [id, detail]),
+    activityOf(pi.dock)
+      .list()
+      .map(({ id, detail }) => [id, detail]),
     [["web", url]],
   );
   assert.deepEqual((await toolsOf(pi.dock).own("dev").effects({ action: "restart" }, pi.cwd)).runs, {
@@ -189,6 +191,9 @@ test("logs, lists and /ps show no secret, and the log on disk has no known value
   const command = `${prints}; node server.cjs 0 --password='${password}' ${"a".repeat(130)} ${token}`;
   const started = await pi.dev("start", { name: "web", command });
   const { port } = new URL(urlIn(started));
+  // An open port is enough for `start`, and the process that writes the log may be behind.
+  const [{ log }] = await allServers();
+  await until(() => existsSync(log) && readFileSync(log, "utf8").includes("Local: "));
   const answers = ["1. ", "Read output"];
   pi.screen.answer = ({ body }) => ((next) => next && body.find((row) => row.startsWith(next)))(answers.shift());
   await pi.command("/ps");
@@ -200,11 +205,9 @@ test("logs, lists and /ps show no secret, and the log on disk has no known value
     await pi.command(`/ports ${port}`),
     ...pi.screen.dialogs.slice(1, 3).map(({ title }) => title),
   ];
-  assert.deepEqual(
-    shown.map((text) => text.includes("[masked")),
-    Array(7).fill(true),
-  );
   assert.deepEqual(leakedIn(shown.join("\n"), [known, token, "s3 ", "cret&"]), []);
+  assert.equal(shown.length, 7);
+  for (const text of shown) assert.match(text, /\[masked/);
   assert.match((await pi.dev("logs", { grep: token.slice(0, 9) })).text, /No line matches/);
   assert.match(textBelow(pi.data("dev-logs")), /^SESSION_SECRET="\[masked secret\]"$/m);
 });

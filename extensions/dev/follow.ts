@@ -1,4 +1,4 @@
-// Has the errors of this worktree's servers told to the model, whichever pi started them.
+// Shows this worktree's servers in the widget and has their errors told to the model, whichever pi started them.
 import { tryLstat } from "../../lib/base/paths.ts";
 import { logPosition } from "../../lib/domain/dev/log.ts";
 import { followLog } from "../../lib/domain/dev/new-errors.ts";
@@ -6,6 +6,7 @@ import { allServers, type Server, worktreeOf } from "../../lib/domain/dev/server
 import { dataPath } from "../../lib/host/data-path.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { isRunning, statusOf } from "../../lib/work/process/detached.ts";
+import { trackFound } from "./items.ts";
 import { loadViteUpdates } from "./vite-updates.ts";
 
 /** Takes up the servers that this conversation did not start, from where their logs stand now. */
@@ -17,8 +18,11 @@ export async function followServers(dock: Dock): Promise<void> {
   record.version = version;
   const worktree = worktreeOf(dock.ctx.cwd);
   // An unreadable record is left for the next `dev` call to report.
-  for (const server of await allServers().catch(() => []))
-    if (server.worktree === worktree && isRunning(server)) followServer(dock, server, logPosition(server));
+  for (const server of await allServers().catch(() => [])) {
+    if (![server.worktree, server.origin].includes(worktree) || !isRunning(server)) continue;
+    if (server.worktree === worktree) followServer(dock, server, logPosition(server));
+    await trackFound(dock, server);
+  }
 }
 
 export function followServer(dock: Dock, server: Server, from: number): void {

@@ -6,6 +6,7 @@ const load = loader<{
   actions: typeof import("./actions.ts");
   follow: typeof import("./follow.ts");
   items: typeof import("./items.ts");
+  "on-start": typeof import("./on-start.ts");
   plan: typeof import("./plan.ts");
 }>(import.meta.url);
 const { TOOL } = declaration as unknown as typeof DECLARATION;
@@ -26,6 +27,9 @@ export default feature(
         const text = await (await load("actions")).runDevAction(dock, request, ctx.cwd, signal);
         return { content: [{ type: "text", text }], details: undefined };
       },
+    });
+    pi.on("session_start", async () => {
+      if (hasData("drydock", "dev-servers.json")) await (await load("on-start")).takeUpServers(dock);
     });
     pi.on("tool_execution_start", async () => {
       if (hasData("drydock", "dev-servers.json")) await (await load("follow")).followServers(dock);

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { realPath, tryLstat } from "../../lib/base/paths.ts";
 import { asData, oneLine, slugify } from "../../lib/base/text.ts";
 import { readLog } from "../../lib/domain/dev/log.ts";
+import { requireLeaveToStop } from "../../lib/domain/dev/project.ts";
 import { howEnded, type Server, updateServers } from "../../lib/domain/dev/servers.ts";
 import { stopServer } from "../../lib/domain/dev/stop.ts";
 import { type Address, addressOf } from "../../lib/domain/dev/url.ts";
@@ -11,20 +12,13 @@ import { dataPath } from "../../lib/host/data-path.ts";
 import { searchPath } from "../../lib/host/programs.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { gateOf } from "../../lib/work/gate/gate.ts";
-import {
-  isRunning,
-  pidsOf,
-  removeLog,
-  startDetached,
-  stopDetached,
-  type Waiting,
-} from "../../lib/work/process/detached.ts";
+import { isRunning, pidsOf, startDetached, stopDetached, type Waiting } from "../../lib/work/process/detached.ts";
 import { sandboxed, shellFor } from "../../lib/work/process/shell.ts";
 import type { Command } from "../../lib/work/sandbox/confine.ts";
 import { RELAYED, UNREACHABLE } from "../../lib/work/sandbox/prompt.ts";
 import { type SecretGuard, secretGuard } from "../../lib/work/secrets/guard.ts";
 import { followServer } from "./follow.ts";
-import { showUrl, track, untrack } from "./items.ts";
+import { noteStop, showUrl, trackStarted, untrack } from "./items.ts";
 import { type Plan, planStart } from "./plan.ts";
 import { PORT_TAKEN, STILL_STARTING } from "./prompt.ts";
 import type { Request } from "./schema.ts";
@@ -48,15 +42,18 @@ export async function start(dock: Dock, request: Request, here: string, signal?:
   const guard = secretGuard(dock, plan.cwd);
   // Before the stop, so that a restart onto a taken port leaves the server running.
   if (plan.port) await checkFree(guard, plan.port, earlier);
+  const replaced = earlier && request.action === "restart" && isRunning(earlier) ? earlier : undefined;
+  if (replaced) await requireLeaveToStop(dock, replaced, signal);
   const confined = await sandboxed(dock, { ...bare, relay: true });
-  const warning = earlier && request.action === "restart" ? await stopServer(earlier) : undefined;
+  const warning = replaced && (await stopServer(replaced));
+  if (replaced) noteStop(dock, replaced);
   const killed = warning ? [`Before the restart, ${warning}`] : [];
   const { server, fresh } = await launch(dock, plan, confined?.command ?? bare).catch((error) => {
     confined?.sweep();
     throw error;
   });
   if (earlier && fresh) untrack(dock, earlier);
-  if (fresh) track(dock, server);
+  if (fresh) trackStarted(dock, server);
   if (fresh) followServer(dock, server, 0);
   const address = await waitUntilListening(dock, server, signal);
   confined?.sweep();
@@ -115,7 +112,7 @@ async function launch(dock: Dock, plan: Plan, command: Command): Promise<{ serve
         ...command,
         log: dataPath("dev-logs", `${slugify(plan.name)}-${randomBytes(6).toString("hex")}.log`),
       });
-      if (earlier) removeLog(servers.splice(servers.indexOf(earlier), 1)[0] as Server);
+      if (earlier) servers.splice(servers.indexOf(earlier), 1);
       const server = { ...plan, ...started.detached, startedAt: Date.now(), seen: 0 };
       servers.push(server);
       return { server, fresh: true };

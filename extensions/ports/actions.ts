@@ -12,7 +12,7 @@ import type { Request } from "./schema.ts";
 export async function runPortsAction(dock: Dock, request: Request, signal?: AbortSignal): Promise<string> {
   if (request.action === "kill") return kill(dock, request, signal);
   const found = await findListeners(dock, request);
-  return found.length > 0 ? asData("ports", await table(found)) : noListenerMessage(request);
+  return found.length > 0 ? asData("ports", await table(found, dock.ctx.cwd)) : noListenerMessage(request);
 }
 
 export async function runCommand(dock: Dock, args: string, ctx: ExtensionContext): Promise<void> {
@@ -28,5 +28,5 @@ export async function runCommand(dock: Dock, args: string, ctx: ExtensionContext
   await permitTool(dock, "ports", { action: verb, port }, { typed: true });
   if (verb === "kill") return say(ctx, await kill(dock, { port }));
   const found = await findListeners(dock, { port });
-  await say(ctx, found.length > 0 ? await table(found) : noListenerMessage({ port }));
+  await say(ctx, found.length > 0 ? await table(found, ctx.cwd) : noListenerMessage({ port }));
 }

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { listSome } from "../../lib/base/text.ts";
+import { requireLeaveToStop } from "../../lib/domain/dev/project.ts";
 import { killedWarning, stopServer } from "../../lib/domain/dev/stop.ts";
 import type { Listener } from "../../lib/domain/ports/listener.ts";
 import { describeOwner } from "../../lib/domain/ports/listeners.ts";
@@ -50,6 +51,7 @@ export async function kill(dock: Dock, filter: Filter, signal?: AbortSignal): Pr
   if (foreign.length > 0) await confirmKill(dock, foreign, signal);
 
   const stopped = [...new Set(targets.flatMap(({ pid }) => servers.get(pid) ?? []))];
+  for (const server of stopped) await requireLeaveToStop(dock, server, signal);
   const warnings = await Promise.all(stopped.map(stopServer));
   // The start time is compared too, because a process id may have been reused while the dialog was open.
   const toEnd = withDescendants((it) => targets.some(({ pid, start }) => it.pid === pid && it.start === start));

@@ -1,5 +1,6 @@
 import { shortPath } from "../../lib/base/paths.ts";
 import { oneLine } from "../../lib/base/text.ts";
+import { isAnothers } from "../../lib/domain/dev/project.ts";
 import { allServers, type Server } from "../../lib/domain/dev/servers.ts";
 import type { Listener } from "../../lib/domain/ports/listener.ts";
 import { listeners } from "../../lib/domain/ports/listeners.ts";
@@ -31,13 +32,14 @@ export async function serversByPid(): Promise<Map<number | undefined, Server>> {
 }
 
 /** An entry for each port and process, in short lines that read well on a narrow screen. */
-export async function table(found: Listener[]): Promise<string> {
+export async function table(found: Listener[], here: string): Promise<string> {
   const servers = await serversByPid();
   const rows = [...Map.groupBy(found, ({ port, pid }) => `${port} ${pid}`).values()].map((sockets) => {
     const { port, pid, command, cwd } = sockets[0] as Listener;
     const addresses = [...new Set(sockets.map(({ address }) => address))].join(", ");
     const server = servers.get(pid);
-    const role = pid === process.pid ? "  this pi" : server ? `  dev server ${server.name}` : "";
+    const whose = server && isAnothers(server, here) ? " of another project" : "";
+    const role = pid === process.pid ? "  this pi" : server ? `  dev server ${server.name}${whose}` : "";
     const head = `${String(port).padEnd(5)}  ${pid ? `pid ${pid}` : "owner not visible"}  ${addresses}${role}`;
     const details = [command, cwd && `in ${shortPath(cwd)}`].flatMap((text) => (text ? `       ${oneLine(text)}` : []));
     return [head, ...details].join("\n");

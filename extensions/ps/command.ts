@@ -2,7 +2,7 @@ import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Dock } from "../../lib/session/dock.ts";
 import { editorOf } from "../../lib/ui/editor.ts";
 import { say } from "../../lib/ui/presenter.ts";
-import { NOTHING, summary } from "./describe.ts";
+import { FINISHED, logPlace, NOTHING, omittedNote, summary } from "./describe.ts";
 import { browseInDialogs } from "./dialogs.ts";
 import { RunningList } from "./running-list.ts";
 import { Screen } from "./screen.ts";
@@ -26,6 +26,17 @@ export async function runCommand(dock: Dock, ctx: ExtensionContext, args: string
   if (lines.length > 0 && editorOf(dock)) lines.push("", "`/ps stop NAME` stops one, and `/ps stop` asks which.");
   if (editorOf(dock) && running.list().some(({ send }) => send)) lines.push("`/ps send NAME TEXT` writes to a lane.");
   const problems = running.problems();
-  if (lines.length > 0 || problems.length === 0) await say(ctx, lines.join("\n") || NOTHING);
+  if (lines.length === 0 && problems.length === 0) lines.push(NOTHING);
+  lines.push(...finishedLines(running));
+  if (lines.length > 0) await say(ctx, lines.join("\n").trimStart());
   if (problems.length > 0) throw new Error(problems.join("\n"));
+}
+
+/** Text has no way to open an entry, so each line names its logs. */
+function finishedLines(running: RunningList): string[] {
+  const { items, omitted } = running.finished();
+  const rows = items.map((item) =>
+    [summary(running.mask, item), ...Object.values(item.logs ?? {}).map(logPlace)].join(" · log: "),
+  );
+  return rows.length > 0 ? ["", `${FINISHED}:`, ...rows, ...(omitted > 0 ? [omittedNote(omitted)] : [])] : [];
 }

@@ -1,14 +1,15 @@
 // The /ps screen as a series of dialogs, for RPC clients, which show only pi's plain dialogs.
 
-import { messageOf } from "../../lib/base/text.ts";
+import { messageOf, oneLine } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { say } from "../../lib/ui/presenter.ts";
 import type { Item } from "../../lib/work/activity/item.ts";
-import { infoOf, NOTHING, nameOf, summary } from "./describe.ts";
+import { infoOf, NOTHING, nameOf, omittedNote, summary } from "./describe.ts";
 import { LogPager } from "./pager.ts";
 import type { RunningList } from "./running-list.ts";
 import { sendTo } from "./send.ts";
+import { mayStop } from "./stop.ts";
 
 const SEND = "Send a message";
 const PAGE = { width: 160, height: 40 };
@@ -23,12 +24,21 @@ export async function browseInDialogs(dock: Dock, running: RunningList): Promise
   for (;;) {
     await running.refresh();
     if (dock.closing.aborted) return;
-    const items = running.list();
+    const live = running.list();
+    const finished = running.finished();
+    const items = [...live, ...finished.items];
     const problems = running.problems();
     if (items.length === 0 && problems.length > 0) throw new Error(problems.join("\n"));
     if (items.length === 0) return say(dock.ctx, NOTHING);
     const rows = items.map((item, index) => `${index + 1}. ${summary(running.mask, item, running.state(item))}`);
-    const item = items[await choose(dock, ["Running", ...problems].join("\n"), [...rows, "Close"])];
+    const head =
+      live.length === 0
+        ? "Finished (nothing is running)"
+        : live.length < items.length
+          ? "Running, then finished"
+          : "Running";
+    const title = [head, omittedNote(finished.omitted), ...problems].filter(Boolean).join("\n");
+    const item = items[await choose(dock, title, [...rows, "Close"])];
     if (!item) return;
     await showEntry(dock, running, item);
   }
@@ -47,8 +57,8 @@ async function showEntry(dock: Dock, running: RunningList, item: Item): Promise<
     const log = logs[index];
     if (log) await showLog(dock, running, item, log);
     else if (rows[index] === SEND) notice = await sendTo(dock, running, item).catch(messageOf);
-    else if (rows[index] === "Stop") await running.stop(item);
-    else return;
+    else if (rows[index] !== "Stop") return;
+    else if (await mayStop(dock, item)) await running.stop(item);
     if (!dock.closing.aborted) await running.refresh();
   }
 }
@@ -56,9 +66,13 @@ async function showEntry(dock: Dock, running: RunningList, item: Item): Promise<
 async function showLog(dock: Dock, running: RunningList, item: Item, [name, path]: [string, string]): Promise<void> {
   const pager = new LogPager(path, running.mask);
   while (!dock.closing.aborted) {
-    const { rows, status } = pager.read(PAGE.width, PAGE.height, "end");
-    const head = [nameOf(running.mask, item), running.state(item), name, status].filter(Boolean);
-    const index = await choose(dock, [head.join(" · "), ...rows].join("\n"), [...Object.keys(MOVES), "Back"]);
+    const state = running.state(item);
+    const { rows, status } = pager.read(PAGE.width, PAGE.height, "end", state === "ended");
+    const head = [nameOf(running.mask, item), item.ending?.how ?? state, name, status].filter(Boolean);
+    const index = await choose(dock, [oneLine(running.mask(head.join(" · ")), 400), ...rows].join("\n"), [
+      ...Object.keys(MOVES),
+      "Back",
+    ]);
     const move = Object.values(MOVES)[index];
     if (!move) return;
     move(pager);

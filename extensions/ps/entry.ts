@@ -35,7 +35,8 @@ export class OpenEntry {
   render(theme: Theme, width: number, height: number, state?: string): string[] {
     this.#height = Math.max(1, height - 1);
     const atEnd = state === "ended" ? "end" : "following";
-    const { rows, status } = this.#pager()?.read(width, this.#height, atEnd) ?? this.#info(width, state);
+    const { rows, status } =
+      this.#pager()?.read(width, this.#height, atEnd, state === "ended") ?? this.#info(width, state);
     const tabs = ["Info", ...Object.keys(this.#item.logs ?? {})].map((name, index) =>
       index === this.#tab ? theme.fg("accent", theme.bold(`[${oneLine(name)}]`)) : theme.fg("muted", oneLine(name)),
     );

@@ -19,7 +19,7 @@ const numbered = (from, to) => Array.from({ length: to - from }, (_, n) => `line
 
 test("the window follows a log that appears and grows, and holds its place once scrolled", (t) => {
   const { path, pager } = logFile(t);
-  assert.deepEqual(pager.read(40, 2).rows, ["No output so far."]);
+  assert.match(pager.read(400, 2).rows[0], /^The log is missing: .* has not been written yet/);
   writeFileSync(path, numbered(0, 9));
   assert.deepEqual(pager.read(40, 2).rows, ["line 7", "line 8"]);
   pager.scroll(-2);

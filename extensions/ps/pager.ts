@@ -2,6 +2,7 @@
 
 import { closeSync, openSync, statSync } from "node:fs";
 import { wrapTextWithAnsi } from "@earendil-works/pi-tui";
+import { shortPath } from "../../lib/base/paths.ts";
 import { compactNumber, messageOf, oneLine } from "../../lib/base/text.ts";
 import type { Mask } from "./describe.ts";
 import { displayText, type Line, lineAt } from "./log-lines.ts";
@@ -53,12 +54,12 @@ export class LogPager {
   }
 
   /** `atEnd` is the status while the end of the file is shown. This costs one `stat` while nothing has changed. */
-  read(width: number, height: number, atEnd: "following" | "end" = "following"): Window {
+  read(width: number, height: number, atEnd: "following" | "end" = "following", hasEnded = false): Window {
     const message = (text: string): Window => ({ rows: wrapTextWithAnsi(text, width).slice(0, height), status: "" });
     try {
       const stats = statSync(this.#path, { throwIfNoEntry: false });
       if (stats && !stats.isFile()) throw new Error(`${this.#path} is not a regular file`);
-      if (!stats?.size) return message(this.#last ? "The log was emptied or removed." : "No output so far.");
+      if (!stats?.size) return message(this.#whyBlank(stats !== undefined, hasEnded));
       const key = [stats.size, stats.mtimeMs, width, height, atEnd].join();
       if (this.#last?.key === key) return this.#last.window;
       const fd = openSync(this.#path, "r");
@@ -71,6 +72,13 @@ export class LogPager {
     } catch (error) {
       return message(`Could not read the log: ${oneLine(messageOf(error), 400)}`);
     }
+  }
+
+  #whyBlank(exists: boolean, hasEnded: boolean): string {
+    if (this.#last) return "The log was emptied or removed.";
+    if (exists) return hasEnded ? "It printed nothing." : "No output so far.";
+    const why = hasEnded ? "has expired or was removed" : "has not been written yet, or was removed";
+    return `The log is missing: ${oneLine(shortPath(this.#path), 400)} ${why}.`;
   }
 
   #window(source: Source, height: number, atEnd: string): Window {

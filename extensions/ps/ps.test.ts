@@ -43,6 +43,7 @@ for (const columns of [80, 40]) {
     const world = await makeWorld(t, { script: () => reply.promise });
     const pi = await terminalPi(world, { columns, args: withEntries(world) });
     const out = join(world.home, "out");
+    writeFileSync(out, "");
     pi.enter("hello");
     await until(() => world.requests.length);
     pi.enter("/ps");
@@ -62,7 +63,7 @@ for (const columns of [80, 40]) {
     await pi.sees(/· ended.*newest/s);
     pi.press("Escape");
     await pi.sees(/→ job-1.*ended/);
-    pi.press("x", "Down");
+    pi.press("x", "Up");
     await pi.sees(/→ server web · \d+s/);
     assert.ok(!existsSync(join(world.home, "stopped")));
     writeFileSync(join(world.home, "broken"), "");
@@ -90,7 +91,7 @@ test("lanes sit under their run, x stops one lane, and Esc leaves the review run
   pi.press("Right");
   await pi.sees(/\[log\] following.*submit/s);
   pi.press("x");
-  await pi.sees(/lane correctness · ended/);
+  await pi.sees(/lane correctness · stopped/);
   pi.press("Escape");
   await pi.sees(/esc close/);
   pi.press("Escape");
@@ -135,10 +136,11 @@ test("plain dialogs open an entry, page its log, and report a stop that fails [q
   const stop = () => (tries++ ? activityOf(pi.dock).remove(job) : Promise.reject(new Error("EPERM")));
   const logs = { stdout: join(pi.cwd, "out") };
   const job = activityOf(pi.dock).add({ kind: "job", id: "job-1", source: "t", title: "make", detail: "", logs, stop });
-  const steps = ["job-1", "Read stdout", "Earlier", "Start", "Back", "Stop", "Stop", "Back"];
+  const steps = ["job-1", "Read stdout", "Earlier", "Start", "Back", "Stop", "Stop", "Back", "Close"];
   pi.screen.answer = ({ body }) => body.find(RegExp.prototype.test, new RegExp(steps.shift()));
-  assert.equal(await pi.command("/ps"), "Nothing is running.");
+  await pi.command("/ps");
   const titles = pi.screen.dialogs.map(({ title }) => title);
+  assert.equal(titles[8], "Finished (nothing is running)");
   assert.deepEqual(
     titles.slice(2, 5).map((title) => title.split("\n")[1]),
     ["row 60.", "row 20.", "row 0."],

@@ -1,10 +1,11 @@
-// What `/ps` lists: this conversation's activity, and what features have running elsewhere.
+// What `/ps` lists: this conversation's activity, what features have running elsewhere, and what has finished.
 
 import { setTimeout as sleep } from "node:timers/promises";
 import type { About } from "../../lib/app/entry.ts";
 import { messageOf, oneLine } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { activityOf } from "../../lib/work/activity/activity.ts";
+import { type Finished, historyOf, keyOf } from "../../lib/work/activity/history.ts";
 import type { Item } from "../../lib/work/activity/item.ts";
 import { secretGuard } from "../../lib/work/secrets/guard.ts";
 import type { Mask } from "./describe.ts";
@@ -25,13 +26,22 @@ export class RunningList {
   constructor(dock: Dock) {
     this.#dock = dock;
     this.mask = secretGuard(dock).mask;
+    historyOf(dock).renewLogs();
   }
 
   /** Each run is followed by its lanes. */
   list(): Item[] {
-    const items = [...activityOf(this.#dock).list(), ...[...this.#elsewhere.values()].flat()];
+    const own = activityOf(this.#dock).list();
+    // Since its feature was asked, a server may have joined the conversation's own list, or have been stopped.
+    const known = new Set(own.map(keyOf));
+    const isNew = (it: Item): boolean => !known.has(keyOf(it)) && !historyOf(this.#dock).hasEnded(it);
+    const items = [...own, ...[...this.#elsewhere.values()].flat().filter(isNew)];
     const family = (item: Item): Item[] => [item, ...items.filter((it) => it.parent === item).flatMap(family)];
     return items.filter(({ parent }) => !parent || !items.includes(parent)).flatMap(family);
+  }
+
+  finished(): Finished {
+    return historyOf(this.#dock).finished();
   }
 
   problems(): string[] {
@@ -49,7 +59,7 @@ export class RunningList {
     return this.#stopErrors.get(item) ?? (this.#stopping.has(item) ? "stopping" : undefined);
   }
 
-  /** Never throws: a failure becomes the entry's state. */
+  /** It asks no question. It never throws: a failure becomes the entry's state. */
   async stop(item: Item): Promise<void> {
     if (!this.list().includes(item)) return;
     this.#stopping.add(item);
@@ -101,10 +111,10 @@ export class RunningList {
   async #ask({ name, elsewhere }: About): Promise<void> {
     try {
       const fresh = (await elsewhere?.(this.#dock)) ?? [];
-      const known = new Map(this.#elsewhere.get(name)?.map((item) => [keyOf(item), item]));
+      const known = new Map(this.#elsewhere.get(name)?.map((item) => [factsOf(item), item]));
       const items = fresh.map((item) => {
-        const old = known.get(keyOf(item));
-        known.delete(keyOf(item));
+        const old = known.get(factsOf(item));
+        known.delete(factsOf(item));
         return old ? Object.assign(old, item) : item;
       });
       this.#elsewhere.set(name, items);
@@ -115,6 +125,6 @@ export class RunningList {
   }
 }
 
-function keyOf({ kind, id, title, startedAt, logs }: Item): string {
+function factsOf({ kind, id, title, startedAt, logs }: Item): string {
   return JSON.stringify([kind, id ?? title, startedAt, logs]);
 }

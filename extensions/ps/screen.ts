@@ -11,16 +11,19 @@ import type { Dock } from "../../lib/session/dock.ts";
 import { selectListOf } from "../../lib/ui/list.ts";
 import { stepOf } from "../../lib/ui/viewport.ts";
 import { activityOf } from "../../lib/work/activity/activity.ts";
+import { keyOf } from "../../lib/work/activity/history.ts";
 import type { Item } from "../../lib/work/activity/item.ts";
 import { Composer } from "./composer.ts";
-import { NOTHING, nameOf, statusOf } from "./describe.ts";
+import { FINISHED, indentOf, NOTHING, nameOf, omittedNote, statusOf } from "./describe.ts";
 import { OpenEntry } from "./entry.ts";
 import type { RunningList } from "./running-list.ts";
+import { StopQuestion } from "./stop-question.ts";
 
 const REDRAW_MS = 250;
 const REFRESH_MS = 2000;
 /** pi's footer and working line, and a little of the conversation. */
 const ROWS_LEFT_TO_PI = 7;
+const MARKS = { done: ["success", "✓"], failed: ["error", "✗"], stopped: ["muted", "■"] } as const;
 
 /** The `/ps` screen: the list, or the entry opened from it. */
 export class Screen implements Component {
@@ -38,6 +41,7 @@ export class Screen implements Component {
   #index = 0;
   #page = 1;
   #open: OpenEntry | undefined;
+  #question: StopQuestion | undefined;
 
   constructor(dock: Dock, running: RunningList, tui: TUI, theme: Theme, done: (result: undefined) => void) {
     this.#dock = dock;
@@ -70,10 +74,11 @@ export class Screen implements Component {
     const selected = this.#selected;
     const back = matchesKey(data, "escape") || matchesKey(data, "q");
     this.#composer.clearNotice();
-    if (this.#composer.isOpen) this.#composer.handleInput(data);
+    if (this.#question) this.#answer(this.#question, data);
+    else if (this.#composer.isOpen) this.#composer.handleInput(data);
     else if (matchesKey(data, "ctrl+c") || (back && !this.#open)) this.#close();
     else if (back) this.#open = undefined;
-    else if (selected && (matchesKey(data, "x") || matchesKey(data, "shift+x"))) void this.#running.stop(selected);
+    else if (selected && (matchesKey(data, "x") || matchesKey(data, "shift+x"))) this.#stop(selected);
     else if (selected && matchesKey(data, "m")) this.#composer.open(selected);
     else if (this.#open) this.#open.handleInput(data);
     else if (selected && matchesKey(data, "enter")) this.#open = new OpenEntry(selected, this.#running.mask);
@@ -82,6 +87,17 @@ export class Screen implements Component {
       this.#selected = items[Math.max(0, Math.min(items.length - 1, this.#index + stepOf(data, this.#page)))];
     }
     this.#tui.requestRender();
+  }
+
+  #stop(item: Item): void {
+    if (item.project?.isAnother && this.#running.state(item) !== "ended") this.#question = new StopQuestion(item);
+    else void this.#running.stop(item);
+  }
+
+  #answer(question: StopQuestion, data: string): void {
+    const agreed = question.handleInput(data);
+    if (agreed !== undefined) this.#question = undefined;
+    if (agreed) void this.#running.stop(question.item);
   }
 
   render(width: number): string[] {
@@ -93,7 +109,9 @@ export class Screen implements Component {
     const height = Math.max(4, this.#tui.terminal.rows - ROWS_LEFT_TO_PI - problems.length - message.length - 2);
     const open = this.#selected && this.#open;
     const state = this.#selected && this.#running.state(this.#selected);
-    const body = open ? open.render(theme, inner, height, state) : this.#list(items, inner, height);
+    const body =
+      this.#question?.render(theme, inner) ??
+      (open ? open.render(theme, inner, height, state) : this.#list(items, inner, height));
     const title = open && this.#selected ? this.#line(this.#selected, inner - 2) : "Running";
     const head = theme.fg("accent", `─ ${title} ${"─".repeat(width)}`);
     const lines = [
@@ -105,11 +123,12 @@ export class Screen implements Component {
     return [head, ...lines.map((line) => ` ${line}`)].map((line) => truncateToWidth(line, width, ""));
   }
 
-  /** A selected entry that ends keeps its row, so that `x` cannot land on its neighbour. */
+  /** A selected entry that ends stays selected, so that `x` cannot land on its neighbour. */
   #items(): Item[] {
-    const items = this.#running.list();
-    this.#selected ??= items[0];
-    if (!this.#selected) return items;
+    const items = [...this.#running.list(), ...this.#running.finished().items];
+    const chosen = this.#selected ?? items[0];
+    if (!chosen) return items;
+    this.#selected = items.includes(chosen) ? chosen : (items.find((it) => keyOf(it) === keyOf(chosen)) ?? chosen);
     if (!items.includes(this.#selected)) items.splice(this.#index, 0, this.#selected);
     this.#index = items.indexOf(this.#selected);
     return items;
@@ -119,27 +138,47 @@ export class Screen implements Component {
     const theme = this.#theme;
     if (items.length === 0 && this.#running.problems().length > 0) return [];
     if (items.length === 0) return [theme.fg("muted", this.#running.loading ? "Looking…" : NOTHING)];
+    const first = items.findIndex((it) => it.ending);
+    const heading = theme.fg(
+      "accent",
+      [FINISHED, omittedNote(this.#running.finished().omitted)].filter(Boolean).join(" · "),
+    );
+    const none = this.#running.loading ? "Looking…" : this.#running.problems().length > 0 ? "" : NOTHING;
+    const above = first === 0 && none ? [theme.fg("muted", none)] : [];
     // A list that scrolls keeps a line for its position.
-    this.#page = items.length > height ? height - 1 : height;
+    const room = height - above.length - (first === -1 ? 0 : 1);
+    this.#page = Math.max(1, items.length > room ? room - 1 : room);
+    const shown: Item[] = [];
     const label = (item: Item, room: number): string => {
-      const indent = item.parent ? "  " : "";
-      const line = indent + this.#line(item, room - indent.length);
-      return item === this.#selected ? line : theme.fg(item.stalled ? "warning" : "text", line);
+      shown.push(item);
+      const [tone, mark] = item.ending ? MARKS[item.ending.outcome] : [];
+      const indent = indentOf(item);
+      const line = this.#line(item, room - indent.length - (mark ? 2 : 0));
+      if (item === this.#selected) return `${indent}${mark ? `${mark} ` : ""}${line}`;
+      return `${indent}${tone ? theme.fg(tone, `${mark} `) : ""}${theme.fg(item.stalled ? "warning" : "text", line)}`;
     };
-    return selectListOf({ items, selected: this.#index, height: this.#page, label }).render(width);
+    const rows = selectListOf({ items, selected: this.#index, height: this.#page, label }).render(width);
+    const at = shown.findIndex((it) => it.ending);
+    return [...above, ...(at === -1 ? rows : rows.toSpliced(at, 0, heading))];
   }
 
-  /** Name and status. A long name gives up to two fifths of the width to the status. */
+  /** Name and status. A long name gives up to two fifths of the width to the status, or three once it has ended. */
   #line(item: Item, width: number): string {
     const status = ` · ${statusOf(this.#running.mask, item, this.#running.state(item))}`;
-    const name = cut(nameOf(this.#running.mask, item), width - Math.min(visibleWidth(status), Math.floor(width * 0.4)));
+    const name = cut(
+      nameOf(this.#running.mask, item),
+      width - Math.min(visibleWidth(status), Math.floor(width * (item.ending ? 0.6 : 0.4))),
+    );
     return cut(`${name}${status}`, width);
   }
 
   #hints(width: number): string {
     if (!this.#selected) return "esc close";
+    if (this.#question) return "↑↓ move · enter choose · esc cancel";
     if (this.#composer.isOpen) return "enter send · esc cancel";
-    const actions = `${this.#selected.send ? "m message · " : ""}x stop · esc ${this.#open ? "back" : "close"}`;
+    const whileRunning = `${this.#selected.send ? "m message · " : ""}x stop · `;
+    const hasEnded = this.#running.state(this.#selected) === "ended";
+    const actions = `${hasEnded ? "" : whileRunning}esc ${this.#open ? "back" : "close"}`;
     const moves = this.#open
       ? ["←→ tab · ↑↓ pgup pgdn home · end follows", "←→ tab · ↑↓ pgup", "←→"]
       : ["↑↓ move · enter open", "enter open", "enter"];

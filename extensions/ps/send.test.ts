@@ -96,7 +96,7 @@ test("on the screen m writes to a lane of a background run and x stops its neigh
   pi.press("Enter");
   await pi.sees(/Sent\..*m message · x stop/s);
   pi.press("Down", "x", "Enter");
-  await pi.sees(/lane two · ended/);
+  await pi.sees(/lane two · (?:done|stopped)/);
   pi.press("C-c");
   first.resolve("first");
   await pi.sees(/heard xq.*two: stopped by the user.*turn 2/s);

@@ -43,12 +43,16 @@ export async function withRun<T>(
   const id = newRunId(action);
   const folder = dataPath("swarm", id);
   const lanes = new LaneRun(dock, { ...rest, source: SOURCE, title: `swarm ${action}`, width: width(dock), folder });
+  let failed = false;
   try {
     await mkdir(folder, { recursive: true, mode: 0o700 });
     const result = await work({ id, folder, lanes });
     await expireLogs(dataPath("swarm")).catch(() => {});
     return result;
+  } catch (error) {
+    failed = !lanes.signal.aborted;
+    throw error;
   } finally {
-    lanes.close();
+    lanes.close(failed ? "failed" : undefined);
   }
 }

@@ -114,7 +114,7 @@ async function execute(dock: Dock, run: RunRecord, resumed: string | undefined, 
     const text = await report({ run, ending: guard.maskAll(ending), agents, heard, lanes });
     return { runId: id, status, text, ...(ending.status === "done" && { result: ending.value as JsonValue }) };
   } finally {
-    lanes.close();
+    lanes.close(status);
     log.close();
     await saveRun({ ...record, status }).catch((error) => dock.problems.push(`${id} was not recorded: ${error}`));
   }

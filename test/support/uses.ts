@@ -126,9 +126,11 @@ export const USES = {
     assert.match(await pi.tool("probe", { action: "snap", route }), /status 200.*\[image\]/s);
   },
   async ps(pi) {
+    const from = pi.events.length;
     const said = await pi.prompt("/ps");
-    if (pi.world.server) assert.match(pi.events.findLast(({ options }) => options).options.join(), /server web/);
-    else assert.equal(said, "Nothing is running.");
+    const list = pi.events.slice(from).find(({ options }) => options);
+    if (pi.world.server) assert.match(list.options.join(), /server web/);
+    else assert.match(list?.title ?? said, /nothing is running/i);
   },
   async shot(pi) {
     await pi.asks("/shot the cart");

@@ -9,6 +9,8 @@ import { isRunning, statusOf } from "../../work/process/detached.ts";
 import { identitySchema } from "../../work/process/records.ts";
 
 const KEEP_MS = 7 * 24 * 60 * 60_000;
+/** Of the runs that a later start has replaced. */
+const MAX_EARLIER_LOGS = 100;
 
 const serverSchema = Type.Object({
   name: Type.String(),
@@ -61,14 +63,18 @@ export function updateServer(server: Server, fields: Partial<Server>): Promise<u
 
 function expire(servers: Server[]): Server[] {
   const cutoff = Date.now() - KEEP_MS;
-  const recent = (path: string): boolean => (tryLstat(path)?.mtimeMs ?? 0) > cutoff;
+  const changedAt = (path: string): number => tryLstat(path)?.mtimeMs ?? 0;
+  const recent = (path: string): boolean => changedAt(path) > cutoff;
   const folder = dataPath("dev-logs");
   const files = existsSync(folder) ? readdirSync(folder).map((name) => join(folder, name)) : [];
   const filesOf = ({ log }: Server): string[] => files.filter((path) => path.startsWith(log));
   const kept = servers.filter((it) => it.startedAt > cutoff || isRunning(it) || filesOf(it).some(recent));
   const needed = new Set(kept.flatMap(filesOf));
   const ours = (path: string): boolean => /-[0-9a-f]{12}\.log(\.json)?$/.test(path);
-  for (const path of files) if (ours(path) && !needed.has(path) && !recent(path)) rmSync(path, { force: true });
+  const earlier = files.filter((path) => ours(path) && !needed.has(path));
+  const logs = earlier.filter((path) => path.endsWith(".log") && recent(path));
+  const latest = new Set(logs.sort((a, b) => changedAt(b) - changedAt(a)).slice(0, MAX_EARLIER_LOGS));
+  for (const path of earlier) if (!latest.has(path.replace(/\.json$/, ""))) rmSync(path, { force: true });
   return kept;
 }
 

@@ -4,12 +4,15 @@ import type { Dock } from "../../session/dock.ts";
 import { printOut } from "../../ui/presenter.ts";
 import { secretGuard } from "../secrets/guard.ts";
 import { sendMasked } from "../secrets/send.ts";
+import { historyOf } from "./history.ts";
 import { Inbox, type WakeRule } from "./inbox.ts";
-import type { Item, Result } from "./item.ts";
+import type { Ending, Item, Result } from "./item.ts";
 import { ActivityView } from "./view.ts";
 
 /** How many results are kept for `ended` calls that come after the item has finished. */
 const MAX_REMEMBERED = 20;
+const ENDED: Ending = { how: "ended", outcome: "done" };
+const CLOSED: Ending = { how: "was stopped when the conversation was closed or reloaded", outcome: "stopped" };
 
 export class Activity {
   readonly #dock: Dock;
@@ -25,6 +28,12 @@ export class Activity {
     this.#inbox = new Inbox(dock, () =>
       this.list().filter((it) => it.kind === "job" || it.kind === "wait" || it.background),
     );
+    // This is the last moment at which the conversation can surely be written to. Servers go on.
+    dock.closing.addEventListener("abort", () => {
+      const isProgress = (it: Item): boolean => it.kind === "run" && !it.spend;
+      for (const item of this.list().filter((it) => it.kind !== "server" && !isProgress(it)))
+        historyOf(dock).end(item, CLOSED, Date.now());
+    });
   }
 
   /** Whether work is under way, or a result has yet to reach the model. Not all work wakes the model when it ends. */
@@ -72,8 +81,11 @@ export class Activity {
     return item;
   }
 
+  /** `/ps` keeps it among the finished. */
   remove(item: Item): void {
     if (!this.#items.delete(item)) return;
+    const ending = item.ending ?? (item.kind === "run" ? undefined : ENDED);
+    if (ending && !this.#dock.closing.aborted) historyOf(this.#dock).end(item, ending, Date.now());
     for (const { resolve } of this.#watchers.get(item) ?? []) resolve();
     this.#watchers.delete(item);
     this.#view.refresh();

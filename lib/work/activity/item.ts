@@ -5,6 +5,8 @@ export interface Item {
   kind: "run" | "lane" | "job" | "wait" | "server";
   /** What the model and the user call it, such as `job-3`. */
   id?: string;
+  /** What ties it to its record among the finished. `keyOf` sets it. */
+  key?: string;
   /** The feature that started it. */
   source: string;
   title: string;
@@ -19,6 +21,11 @@ export interface Item {
   info?: Record<string, string>;
   /** Its log files, by the name of their tab in `/ps`. */
   logs?: Record<string, string>;
+  /** For a server: its worktree, and whether that is of another project than the conversation's. */
+  project?: { folder: string; isAnother: boolean };
+  /** Its owner sets this before it takes the item off the list. A run that has none was only a line of progress. */
+  ending?: Ending;
+  endedAt?: number;
   stalled?: boolean;
   parent?: Item;
   /** pi passes Esc only to a running turn, so work that a command started asks for it here. */
@@ -31,6 +38,12 @@ export interface Item {
   send?: ((text: string) => void) | string;
   /** `why` is for the model. Without it, the user asked. */
   stop(why?: string): void;
+}
+
+export interface Ending {
+  /** Such as `exited with code 1`. */
+  how: string;
+  outcome: "done" | "failed" | "stopped";
 }
 
 export interface Result {

@@ -82,6 +82,8 @@ async function deliverResult<T>(dock: Dock, item: Item, call: BackgroundCall<T>,
   const how = stopped ?? (closing ? "was stopped: pi left the conversation" : outcome.isError ? "failed" : "ended");
   const text = [backgroundEnded(`${item.id}`, how), outcome.text, ...notes].join("\n\n");
   const result = secretGuard(dock).maskAll({ type: call.type, text, details: { ...details, jobIds: [item.id] } });
+  if (stopped) item.ending = { how, outcome: "stopped" };
+  item.ending ??= { how, outcome: outcome.isError ? "failed" : "done" };
   const activity = activityOf(dock);
   if (!closing) return activity.finish(item, result);
   // Nobody is left to wake. Whoever resumes the conversation reads where the lanes' work is.

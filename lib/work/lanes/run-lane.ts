@@ -150,6 +150,7 @@ export async function runLane(given: LaneSpec, tally: LaneTally, run: RunContext
     writeLog(`${guard.mask(spec.label)} on ${engine.name}\n${firstMessage(spec).join("\n\n")}`);
     const value = await engine.run(spec, host);
     host.log(`done: ${JSON.stringify(value)}`);
+    item.ending = { how: "done", outcome: "done" };
     return { status: "done", value };
   } catch (error) {
     const failure: LaneFailure =
@@ -157,6 +158,8 @@ export async function runLane(given: LaneSpec, tally: LaneTally, run: RunContext
         ? { status: "stopped", cause: stoppedBecause ?? "stopped before it had answered" }
         : { status: "failed", cause: failedBecause ?? oneLine(messageOf(error), 600) };
     host.log(`${failure.status}: ${failure.cause}`);
+    const how = failure.status === "failed" ? `failed: ${failure.cause}` : failure.cause;
+    item.ending = { how, outcome: failure.status === "failed" ? "failed" : "stopped" };
     return failure;
   } finally {
     own.abort();

@@ -1,10 +1,11 @@
 // A run of lanes: the one implementation of pool, order and budget, whatever the engine.
 import { basename, join } from "node:path";
 import type { Static, TSchema } from "typebox";
-import { compactNumber, messageOf, oneLine, slugify } from "../../base/text.ts";
+import { compactNumber, count, messageOf, oneLine, slugify } from "../../base/text.ts";
 import type { Dock } from "../../session/dock.ts";
 import { type Activity, activityOf } from "../activity/activity.ts";
-import type { Item } from "../activity/item.ts";
+import { historyOf } from "../activity/history.ts";
+import type { Ending, Item } from "../activity/item.ts";
 import { modelCallsOf } from "../models/calls.ts";
 import { addUsage, noSpend, type Spend, tokensOf } from "../models/spend.ts";
 import type { Background } from "./background.ts";
@@ -55,6 +56,7 @@ export class LaneRun {
   #asked = 0;
   #started = 0;
   #paused = 0;
+  #failed = 0;
 
   constructor(dock: Dock, options: RunOptions) {
     const { source, title, background, signal = background?.signal, width, about } = options;
@@ -62,6 +64,7 @@ export class LaneRun {
     this.#options = options;
     this.#pool = new Pool(width);
     this.#activity = activityOf(dock);
+    historyOf(dock).renewLogs();
     this.signal = AbortSignal.any([this.#stopper.signal, dock.closing, ...(signal ? [signal] : [])]);
     const stop = (): void => this.stop();
     this.#item = this.#activity.add({
@@ -103,6 +106,7 @@ export class LaneRun {
       outcome = { status: "failed", cause: oneLine(messageOf(error), 600) };
     }
     if (tally.unknownSpend) this.unmetered++;
+    if (outcome.status === "failed") this.#failed++;
     stage.ended++;
     this.#describe();
     this.#pool.leave();
@@ -115,7 +119,11 @@ export class LaneRun {
   }
 
   /** A run in the background stays listed until its result is on its way. */
-  close(): void {
+  close(status: Ending["outcome"] = this.signal.aborted ? "stopped" : "done"): void {
+    const failures = this.#failed > 0 ? `${this.#failed} of ${count(this.#started, "lane")} failed` : "";
+    const how = { done: failures ? "ended" : "done", failed: "failed", stopped: "was stopped" }[status];
+    const outcome = status === "done" && failures ? "failed" : status;
+    this.#item.ending = { how: failures ? `${how}: ${failures}` : how, outcome };
     if (!this.#item.background) this.#activity.remove(this.#item);
   }
 

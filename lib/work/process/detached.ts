@@ -3,7 +3,7 @@
 import { spawn } from "node:child_process";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
-import { mkdirSync, readFileSync, rmSync } from "node:fs";
+import { mkdirSync, readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { finished } from "node:stream/promises";
 import { fileURLToPath } from "node:url";
@@ -60,7 +60,7 @@ export interface Detached {
   log: string;
 }
 
-const statusPath = (log: string): string => `${log}.json`;
+export const statusPath = (log: string): string => `${log}.json`;
 const markOf = (log: string): string => `d${createHash("sha256").update(log).digest("hex").slice(0, 16)}.`;
 
 export interface Waiting {
@@ -134,8 +134,4 @@ export async function stopDetached(detached: Detached): Promise<{ killed: boolea
   if (pids.length === 0) return { killed: false };
   const { killed } = await endTrees([detached.keeper.pid, markOf(detached.log)], SERVER_GRACE_MS);
   return { killed: killed.some((pid) => pid !== detached.keeper.pid) };
-}
-
-export function removeLog({ log }: Detached): void {
-  for (const path of [log, statusPath(log)]) rmSync(path, { force: true });
 }
