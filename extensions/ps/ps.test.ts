@@ -62,7 +62,7 @@ for (const columns of [80, 40]) {
     pi.press("x", "End");
     await pi.sees(/· ended.*newest/s);
     pi.press("Escape");
-    await pi.sees(/→ job-1.*ended/);
+    await pi.sees(/Finished\n → ✓ job-1.*ended/);
     pi.press("x", "Up");
     await pi.sees(/→ server web · \d+s/);
     assert.ok(!existsSync(join(world.home, "stopped")));
