@@ -1,16 +1,14 @@
-// Keeps the agent working on an active goal, and pauses or blocks the goal when it should not go on.
+// Keeps the agent working on an active goal.
 
 import { setTimeout as sleep } from "node:timers/promises";
 import type { BoundaryResult, BoundaryState, SessionEntry } from "@earendil-works/pi-coding-agent";
 import { provideService } from "../../lib/app/other-features.ts";
 import { oneLine } from "../../lib/base/text.ts";
 import type { GoalControl } from "../../lib/contracts/goal.ts";
-import { whyUnpriced } from "../../lib/domain/budget.ts";
-import { GOAL_CHANNEL, type Goal, goalOwnerOf } from "../../lib/domain/goal.ts";
+import { GOAL_CHANNEL, type Goal } from "../../lib/domain/goal.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { turnLimitOf } from "../../lib/session/turn-limit.ts";
 import { noteCommand } from "../../lib/session/user-input.ts";
-import { callUser } from "../../lib/ui/attention.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { editorOf } from "../../lib/ui/editor.ts";
 import { say } from "../../lib/ui/presenter.ts";
@@ -25,8 +23,8 @@ import { concernLines } from "./done/concerns.ts";
 import { deliverReceipts } from "./done/deliver.ts";
 import { LeftRuns } from "./left-runs.ts";
 import { type HiddenMessage, hiddenNote, isKnownToModel, reminder, withRecall } from "./messages.ts";
-import { isRepeating, makesNoCalls } from "./no-progress.ts";
 import { SET_ASIDE } from "./prompt.ts";
+import { Stops } from "./stops.ts";
 import { GoalStore } from "./store.ts";
 
 /** Work can end, and pi can turn idle, with no event. So both are polled, which costs no model request. */
@@ -38,6 +36,7 @@ export class Driver {
   readonly #activity: Activity;
   readonly #leftRuns: LeftRuns;
   readonly #budget: Budget;
+  readonly stops: Stops;
   readonly #abortPause: AbortPause;
   #timer: NodeJS.Timeout | undefined;
   #quietJobs: QuietJobs;
@@ -54,8 +53,9 @@ export class Driver {
     this.#quietJobs = new QuietJobs(dock);
     // Made first, so that the inbox's handlers run before ours at the end of each turn and run.
     this.#activity = activityOf(dock);
+    this.stops = new Stops(dock, this.store, this.#activity);
     this.#budget = new Budget(dock, this.store, this.#activity);
-    this.#activity.onEscape(() => this.#pauseIfActive(editorOf(dock) ? "you cancelled" : "you pressed Esc"));
+    this.#activity.onEscape(() => this.stops.pauseIfActive(editorOf(dock) ? "you cancelled" : "you pressed Esc"));
     this.#activity.setWakeRule({
       wakes: () => (this.#ownsWork ? this.#isActive && !this.#isSettling : undefined),
       beforeWake: (results) => this.#beforeWake(results),
@@ -79,7 +79,7 @@ export class Driver {
       this.#releaseWork();
     });
     this.#abortPause = new AbortPause(dock, this.store, {
-      pause: (reason) => this.#pauseIfActive(reason),
+      pause: (reason) => this.stops.pauseIfActive(reason),
       watch: () => this.#watch(),
     });
     deliverReceipts(dock);
@@ -161,12 +161,6 @@ export class Driver {
     if (goal && goal.status !== "complete") sendMasked(this.dock, hiddenNote(SET_ASIDE), { triggerTurn: false });
   }
 
-  halt(status: "paused" | "blocked", reason: string): void {
-    this.store.change({ status, reason });
-    if (goalOwnerOf(this.dock).owned) return;
-    void say(this.dock.ctx, `Goal ${status}: ${oneLine(reason, 600)}\nGo on with /goal resume.`, "warning");
-  }
-
   #controlForFeatures(): GoalControl {
     const { store } = this;
     return {
@@ -185,18 +179,6 @@ export class Driver {
   #sendStartReminder(goal: Goal, wake: boolean): void {
     turnLimitOf(this.dock).restart();
     sendMasked(this.dock, reminder(goal, "start"), { triggerTurn: wake && this.dock.ctx.isIdle() });
-  }
-
-  #pauseIfActive(reason: string): boolean {
-    const active = this.#isActive;
-    if (active) this.halt("paused", reason);
-    return active;
-  }
-
-  /** For a pause that the user did not ask for, and would not otherwise learn of. */
-  #pauseAndCall(reason: string): void {
-    this.halt("paused", reason);
-    callUser(this.dock, `Goal paused: ${reason}`);
   }
 
   #afterChange(): void {
@@ -224,19 +206,7 @@ export class Driver {
   #beforeWake(results: Message[]): ReturnType<WakeRule["beforeWake"]> {
     if (!this.#isActive) return { wake: true };
     const note = this.#budget.enforce();
-    return { note, wake: note !== undefined || !this.#haltIfAstray(results) };
-  }
-
-  /** Stops a goal that goes in circles, or whose spend can no longer be counted. */
-  #haltIfAstray(arriving: Message[] = []): boolean {
-    const { ctx } = this.dock;
-    const unpriced = whyUnpriced(this.store.goal ?? {}, ctx.model);
-    const isWaiting = this.#activity.isModelWaiting;
-    if (unpriced) this.#pauseAndCall(unpriced);
-    else if (ctx.hasPendingMessages() || !isRepeating(this.#branch, arriving)) return false;
-    else this.halt("blocked", "the model repeated the same calls with the same results");
-    if (!isWaiting) ctx.abort();
-    return true;
+    return { note, wake: note !== undefined || !this.stops.haltIfAstray(results) };
   }
 
   #afterTurn({ outcome, entries }: BoundaryState): BoundaryResult | undefined {
@@ -251,7 +221,9 @@ export class Driver {
         entries: [...entries, { type: "custom_message", ...secretGuard(this.dock).maskAll(wrapUp) }],
         continue: true,
       };
-    this.#haltIfAstray(entries.flatMap((it) => (it.type === "custom_message" && it.display ? [it as Message] : [])));
+    this.stops.haltIfAstray(
+      entries.flatMap((it) => (it.type === "custom_message" && it.display ? [it as Message] : [])),
+    );
     return undefined;
   }
 
@@ -271,15 +243,9 @@ export class Driver {
     if (this.store.goal?.wrappingUp) this.#budget.stopLanes();
     this.store.change({ wrappingUp: undefined });
     if (!this.#isActive) return;
-    const answers = this.#branch.flatMap((it) =>
-      it.type === "message" && it.message.role === "assistant" ? [it.message] : [],
-    );
-    const last = answers.at(-1);
-    if (turnLimitOf(this.dock).stopped) this.#pauseAndCall("--max-turns was reached");
-    else if (aborted || last?.stopReason === "aborted") this.#abortPause.begin();
-    else if (last?.stopReason === "error")
-      this.#pauseAndCall(`the model failed: ${oneLine(last.errorMessage ?? "", 500)}`);
-    else this.#watch();
+    const end = this.stops.afterRun(aborted);
+    if (end === "aborted") this.#abortPause.begin();
+    else if (end === "finished") this.#watch();
   }
 
   /** Looks after an active goal between events. The timer ends when the goal stops. */
@@ -304,16 +270,13 @@ export class Driver {
 
   #reportQuietJobs(): void {
     const stuck = this.#quietJobs.check(this.#activity.list());
-    if (stuck) this.halt("blocked", stuck);
+    if (stuck) this.stops.halt("blocked", stuck);
   }
 
   /** The message that continues the goal, unless it has to stop here. */
   #nextMessage(): HiddenMessage | undefined {
     const { goal } = this.store;
-    if (goal?.status !== "active") return undefined;
-    if (makesNoCalls(this.#branch)) this.halt("blocked", "two continuations in a row ended without a tool call");
-    else if (!turnLimitOf(this.dock).mayContinue()) this.#pauseAndCall("--max-turns was reached");
-    else return this.#budget.enforce() ?? reminder(goal, "continue");
-    return undefined;
+    if (goal?.status !== "active" || this.stops.beforeContinuing()) return undefined;
+    return this.#budget.enforce() ?? reminder(goal, "continue");
   }
 }

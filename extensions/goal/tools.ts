@@ -52,7 +52,7 @@ export async function updateGoal(driver: Driver, update: UpdateRequest, call: Ca
     if (status === "complete") await complete(driver, store.goal ?? goal, call, reason);
     // A spent budget stays the status: resuming would not help.
     else if (status && goal.status === "budgetLimited") store.change({ reason });
-    else if (status) driver.halt("blocked", reason ?? "the model gave no reason");
+    else if (status) driver.stops.halt("blocked", reason ?? "the model gave no reason");
   }
   const result = answer(driver, (now) => {
     const done = now.steps.filter((step) => step.done).length;
