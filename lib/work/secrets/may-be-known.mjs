@@ -1,6 +1,6 @@
 // Tells without loading the guard that a short text holds none of the values that the guard knows.
 // It loads with every pi, and as plain JavaScript it needs no compiling at a cold start.
-import { readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { unescape as percentDecoded } from "node:querystring";
 import { tryLstat } from "../../base/real-path.mjs";
@@ -13,9 +13,9 @@ const PIECE_CHARS = 8;
 /** The guard searches a larger file faster. */
 const MAX_FILE_BYTES = 64 << 10;
 /** Escapes and control characters, behind which only the guard finds a value. */
-const ESCAPED = /\\|(?!\n)\p{Cc}/u;
+const ESCAPED = /\\|[^\n -\uffff]/;
 /** What a file may have within a value that the value itself has not. */
-const NOT_OF_THE_VALUE = /\p{Cc}\[[\d;]*[mK]|[\\\0]/gu;
+const NOT_OF_THE_VALUE = /[^ -\uffff]\[[\d;]*[mK]|[\\\0]/g;
 
 /**
  * It never says no wrongly. Each known value is a part of a variable or a file, so a text that shows one shares eight
@@ -27,14 +27,13 @@ const NOT_OF_THE_VALUE = /\p{Cc}\[[\d;]*[mK]|[\\\0]/gu;
 export function mayShowKnownValue(text, { cwd, data, agent }) {
   if (ESCAPED.test(text)) return true;
   const seen = readingsOf(text).join("\n");
-  const pieces = [
-    ...new Set(Array.from(seen.matchAll(new RegExp(`(?=([^\\n]{${PIECE_CHARS}}))`, "g")), (it) => it[1] ?? "")),
-  ];
   /** @type {(source: string) => boolean} */
   const sharesPiece = (source) => {
     const plain = source.replace(NOT_OF_THE_VALUE, "");
     const all = [...new Set([source, plain, percentDecoded(source), percentDecoded(plain)])].join("\n");
-    return pieces.some((piece) => all.includes(piece));
+    for (let at = 0; at + PIECE_CHARS <= seen.length; at++)
+      if (all.includes(seen.slice(at, at + PIECE_CHARS))) return true;
+    return false;
   };
   // A variable counts as a whole, unless it has a URL's login or a private key in it.
   const inEnvironment = Object.values(process.env).some((value = "") =>
@@ -82,7 +81,7 @@ function checkoutOf(folder) {
  */
 function tryList(folder) {
   try {
-    return listFolder(folder);
+    return existsSync(folder) ? listFolder(folder) : undefined;
   } catch {
     return undefined;
   }
