@@ -25,8 +25,9 @@ export const runProgram = (world, args = [], options = {}) =>
 /** The lines that GitHub's runner would take for commands. */
 export const commandsIn = (output) => output.split(/[\r\n]/).filter((line) => /^\s*::|##\[/.test(line));
 
-/** The code block of the manual's page that starts with these words. */
+/** The code block of the manual that starts with these words. */
 export function fromManual(first) {
-  const page = readFileSync(join(PACKAGE, "docs/reference/review-in-ci.md"), "utf8");
-  return [...page.matchAll(/^```\w*\n(.*?)^```/gms)].map(([, code]) => code).find((code) => code.startsWith(first));
+  const pages = ["docs/guides/review-pull-requests.md", "docs/reference/review-in-ci.md"];
+  const manual = pages.map((page) => readFileSync(join(PACKAGE, page), "utf8")).join("\n");
+  return [...manual.matchAll(/^```\w*\n(.*?)^```/gms)].map(([, code]) => code).find((code) => code.startsWith(first));
 }
