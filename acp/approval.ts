@@ -6,7 +6,8 @@ import { detailsOf } from "../lib/domain/edit/details.ts";
 import { readEditable } from "../lib/domain/edit/file.ts";
 import { type Edit, planEdits } from "../lib/domain/edit/plan.ts";
 import type { Dock } from "../lib/session/dock.ts";
-import { escapeControls } from "../lib/ui/pages.ts";
+import { revealed } from "../lib/ui/question-rows.ts";
+import { valueLines } from "../lib/ui/value-lines.ts";
 import type { Approval } from "../lib/work/gate/approval.ts";
 import type { Choice } from "../lib/work/gate/rule.ts";
 import { toolsOf } from "../lib/work/gate/toolbox.ts";
@@ -19,7 +20,6 @@ const KINDS: Record<Choice["effect"], PermissionOptionKind> = {
   allow: "allow_once",
   remember: "allow_always",
   reject: "reject_once",
-  look: "reject_once",
 };
 
 export async function approve(
@@ -30,7 +30,7 @@ export async function approve(
   signal: AbortSignal,
 ): Promise<Choice | undefined> {
   const { facts, reasons } = approval;
-  const choices = approval.choices.filter(({ effect, typed }) => effect !== "look" && (channel.hasForms || !typed));
+  const choices = approval.choices.filter(({ typed }) => channel.hasForms || !typed);
   const options = choices.map(({ label, effect }) => ({ name: stripControls(label), kind: KINDS[effect] }));
   const call = describeCall(facts.id, facts.tool, facts.input, facts.cwd);
   const content = [...(await contentOf(dock, approval)), textContent(asMarkdown(reasons))];
@@ -47,11 +47,9 @@ export async function approve(
 async function contentOf(dock: Dock, approval: Approval): Promise<ToolCallContent[]> {
   const { facts, subject } = approval;
   const [path] = facts.writes;
-  if (!path || facts.done) return [textContent(fenced(subject))];
+  if (!path || facts.done || facts.says) return subject ? [textContent(fenced(subject))] : [];
   const diffs = await diffsOf(dock, path, approval).catch(() => []);
-  return diffs.length > 0
-    ? diffs
-    : [textContent(fenced(`${subject}\n${escapeControls(JSON.stringify(facts.input, null, 1))}`))];
+  return diffs.length > 0 ? diffs : [textContent(fenced(revealed(valueLines({ ...facts.input, path }).join("\n"))))];
 }
 
 async function diffsOf(dock: Dock, path: string, { facts, change }: Approval): Promise<ToolCallContent[]> {

@@ -63,8 +63,8 @@ test("over RPC a new conversation does not keep the footer of the guards that it
 });
 
 for (const [columns, path, reason] of [
-  [80, "src/.mcp.json", /protected path/],
-  [40, "src/a.js", /git cannot\s+restore/],
+  [80, "src/.mcp.json", /protected\s+path/],
+  [40, "src/a.js", /git\s+cannot\s+restore/],
 ]) {
   test(`at ${columns} columns a long change leaves room for Auto's reason and the explanation`, async (t) => {
     const [read, write] = [call("read", { path }), call("write", { path, content: "new\n".repeat(40) })];
@@ -74,8 +74,7 @@ for (const [columns, path, reason] of [
     pi.enter("/crunch on");
     await pi.sees(/Crunch is on/);
     pi.enter("go");
-    const screen = await pi.sees(/Allow write\?.*It explains\..*Approve.*Show the whole change/s);
+    const screen = await pi.sees(/Allow write\?.*not shown.*It explains\..*Approve.*cancel/s);
     assert.match(screen, reason);
-    assert.doesNotMatch(screen, /NOT SHOWN|Show all of it/);
   });
 }

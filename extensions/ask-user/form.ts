@@ -1,5 +1,6 @@
 import type { Theme } from "@earendil-works/pi-coding-agent";
 import { type Component, matchesKey, type TUI, truncateToWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
+import { digitOf } from "../../lib/ui/digits.ts";
 import { Page } from "./page.ts";
 import type { Answer, Question } from "./schema.ts";
 
@@ -12,6 +13,8 @@ export class Form implements Component {
   readonly #done: (answers: Answer[] | undefined) => void;
   #index = 0;
   #warning = "";
+  /** The last key was a digit that no option has, so the Enter after it answers nothing. */
+  #missed = false;
 
   constructor(tui: TUI, theme: Theme, questions: Question[], done: (answers: Answer[] | undefined) => void) {
     this.#tui = tui;
@@ -26,7 +29,11 @@ export class Form implements Component {
 
   handleInput(data: string): void {
     const page = this.#page;
-    this.#warning = "";
+    const digit = page.typing ? undefined : digitOf(data);
+    const missed = this.#missed;
+    this.#missed = digit !== undefined && !page.pickNumber(Number(digit));
+    if (missed && matchesKey(data, "enter")) return;
+    this.#warning = this.#missed ? `There is no option ${digit}.` : "";
     if (matchesKey(data, "escape") || matchesKey(data, "ctrl+c")) this.#done(undefined);
     else if (matchesKey(data, "shift+tab") || (matchesKey(data, "left") && !page.wantsArrow(-1))) this.#changePage(-1);
     else if (matchesKey(data, "tab") || (matchesKey(data, "right") && !page.wantsArrow(1))) this.#changePage(1);
@@ -58,7 +65,9 @@ export class Form implements Component {
     const page = this.#page;
     const submits = this.#index === this.#pages.length - 1 && this.#pages.every((it) => it === page || it.answer);
     const hints = [
-      page.typing ? "ctrl+j_new_line" : `space_${page.question.allow_multiple ? "picks_any" : "picks"}`,
+      page.typing
+        ? "ctrl+j_new_line"
+        : `1-${page.question.options.length}_or_space_${page.question.allow_multiple ? "picks_any" : "picks"}`,
       `enter_${submits ? "submits" : "next"}`,
       this.#pages.length > 1 && `${page.typing ? "tab" : "←→"}_question`,
       "esc_dismisses",

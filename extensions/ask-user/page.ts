@@ -53,6 +53,15 @@ export class Page {
     else if (matchesKey(data, "space")) this.pickHighlighted();
   }
 
+  /** Highlights and picks the option of that number. Gives whether there is one. */
+  pickNumber(number: number): boolean {
+    if (number < 1 || number > this.#other) return false;
+    this.#row = number - 1;
+    this.#reveal = true;
+    this.pickHighlighted();
+    return true;
+  }
+
   /** A row that a long question has pushed off screen is shown first, so that nothing is picked unseen. */
   pickHighlighted(): void {
     if (!this.#reveal && this.#drawn.start >= this.#top + this.#drawn.height) this.#reveal = true;

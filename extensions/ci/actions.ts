@@ -15,6 +15,12 @@ import { answer, statusRows } from "./text.ts";
 import { startWait } from "./wait.ts";
 
 const ACTIONS = { status, logs, wait, rerun };
+const SAYS: Record<Request["action"], string> = {
+  status: "Asks GitHub for the state of",
+  logs: "Fetches from GitHub the errors of",
+  wait: "Keeps asking GitHub about",
+  rerun: "Has GitHub run again the failed jobs of",
+};
 
 export async function runCiTool(
   dock: Dock,
@@ -92,6 +98,7 @@ async function rerun(gh: Gh, seen: CiStatus): Promise<CiAnswer> {
   return answer({ ...report, summary, notes: [...report.notes, ...notes] }, [], NEXT.pending);
 }
 
-export async function effectsOf({ action }: Request, cwd: string): Promise<Effects> {
-  return { hosts: await possibleHosts(cwd), changes: action === "rerun" ? "service" : undefined };
+export async function effectsOf({ action, runId }: Request, cwd: string): Promise<Effects> {
+  const says = `${SAYS[action]} ${runId ? `CI run ${runId}` : "this branch's CI"}.`;
+  return { says, hosts: await possibleHosts(cwd), changes: action === "rerun" ? "service" : undefined };
 }

@@ -10,6 +10,7 @@ import { detailsOf } from "../../lib/domain/edit/details.ts";
 import { readEditable } from "../../lib/domain/edit/file.ts";
 import { type Edit, planEdits } from "../../lib/domain/edit/plan.ts";
 import type { Dock } from "../../lib/session/dock.ts";
+import { valueLines } from "../../lib/ui/value-lines.ts";
 import type { Facts } from "../../lib/work/gate/call.ts";
 import { gateOf } from "../../lib/work/gate/gate.ts";
 import { toolsOf } from "../../lib/work/gate/toolbox.ts";
@@ -62,7 +63,7 @@ export async function changeOf(dock: Dock, facts: Facts): Promise<Change> {
   const preview = (): Promise<Preview> =>
     tool === "write" ? previewWrite(bytes, input) : previewEdit(engine, bytes ?? Buffer.alloc(0), input);
   const known = !isForeign ? await preview() : hasUsualShape(input) ? await preview().catch(() => {}) : undefined;
-  const rows = known?.rows ?? JSON.stringify(input, null, 1).split(/\n|(?<!\\)\\n/);
+  const rows = known?.rows ?? valueLines(input);
   const path = isInside(root, real) ? relative(root, real) || "." : shortPath(real);
   const withholds = await gateOf(dock).withholds();
   const isNew = tool === "write" && !bytes;

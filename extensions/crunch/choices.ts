@@ -1,5 +1,5 @@
 // What the user can answer to one change, and what follows from it.
-import type { ExtensionUIContext } from "@earendil-works/pi-coding-agent";
+import type { DialogUI } from "../../lib/ui/question.ts";
 import type { Facts } from "../../lib/work/gate/call.ts";
 import type { Answer, Choice, Refusal, Verdict } from "../../lib/work/gate/rule.ts";
 import type { Batch } from "./batch.ts";
@@ -16,10 +16,12 @@ export interface Review {
   /** Missing in a lane, whose message is not the conversation's. */
   batch?: Batch;
   terminal: boolean;
+  /** Approves the later changes too. */
+  rest?: Choice;
 }
 
 export function choicesFor(review: Review): { instead: Choice[] } & Pick<Verdict, "decided"> {
-  const { facts, change, batch, terminal } = review;
+  const { facts, change, batch, terminal, rest } = review;
   const { path, text } = change;
   const isLone = batch !== undefined && batch.calls().length <= 1;
   let revised: { input: Record<string, unknown>; note: string } | undefined;
@@ -36,7 +38,7 @@ export function choicesFor(review: Review): { instead: Choice[] } & Pick<Verdict
       return { ...rejection(path, feedback), terminate: stops };
     },
   });
-  const take = async (ui: ExtensionUIContext, text: Text, revision?: Revision): Promise<Answer | undefined> => {
+  const take = async (ui: DialogUI, text: Text, revision?: Revision): Promise<Answer | undefined> => {
     if (!revision) return undefined;
     const result = withHunks(text.before, revision.hunks);
     if (result === text.after) return { allowed: true };
@@ -60,7 +62,7 @@ export function choicesFor(review: Review): { instead: Choice[] } & Pick<Verdict
     instead.push({
       label: "Pick hunks",
       effect: "allow",
-      pick: async (ui, signal) => take(ui, text, await pickHunks(ui, signal, text, terminal)),
+      pick: async (ui, signal) => take(ui, text, await pickHunks(ui, signal, text)),
     });
   }
   if (text) {
@@ -72,6 +74,7 @@ export function choicesFor(review: Review): { instead: Choice[] } & Pick<Verdict
       pick: async (ui, signal) => take(ui, text, await amend(ui, signal, text, how)),
     });
   }
+  if (rest) instead.push(rest);
 
   return {
     instead,

@@ -8,6 +8,7 @@ import { toolsOf } from "../../lib/work/gate/toolbox.ts";
 import { openSession } from "../../test/support/session.ts";
 import { asked, fixers, fixItems } from "../../test/support/swarm.ts";
 import { call, roleOf } from "../../test/support/world.ts";
+import { explain } from "./explain.ts";
 import { EXPLAIN } from "./prompt.ts";
 
 const TEXT = "one\nsame\nsame\nsame\ntwo\n";
@@ -18,6 +19,7 @@ const EDIT = {
     { oldText: "two", newText: "TWO" },
   ],
 };
+const REST = "Approve the rest of this run";
 const write = (path) => ["write", { path, content: "x\n" }];
 const isExplainer = ({ system }) => system === EXPLAIN;
 
@@ -126,10 +128,10 @@ for (const tool of ["ours", "pi's"]) {
 test("another package's unknown arguments are reviewed as they are [quick]", async (t) => {
   const pi = await crunching(t, TOOLS.another);
   const { titles } = await pi.run([["edit", { path: "a.txt", patch: "new" }]], "Approve");
-  assert.match(titles[0], /"patch": "new"/);
+  assert.match(titles[0], /\npatch: new\n/);
   assert.deepEqual(
     [pi.screen.dialogs[0].body, pi.read("a.txt")],
-    [["Approve", "Reject", "Reject with feedback"], "new"],
+    [["Approve", "Reject", "Reject with feedback", REST], "new"],
   );
 });
 
@@ -171,17 +173,59 @@ test("a secret file's text reaches no explaining model, and the user's amendment
   assert.doesNotMatch(JSON.stringify(pi.requests), /hunter2|KEY=old/);
 });
 
-test("only a sound pick is labelled as the model's, and the rest can be paged through", async (t) => {
+test("a plain dialog has the whole change, and pages through a very tall one", async (t) => {
   const pi = await crunching(t);
-  const long = ["write", { path: "b", content: Array.from({ length: 70 }, (_, n) => `row${n}\n`).join("") }];
-  pi.explainer = () => "Rows.\nROWS: 15, 2";
-  const { titles } = await pi.run([long], "Show the whole change", "Next page", "Back", "Reject");
-  assert.match(titles[0], /row2\n.*row15\n\(Summary model's pick: 2 of 70 rows, 68 left out\)/);
-  assert.match(titles[2], /page 2 of 2.*row69$/s);
-  for (const rows of ["70", "1.5", "-1", "", "1, x", [...Array(13).keys()].join()]) {
-    pi.explainer = () => `Rows.\nROWS: ${rows}`;
-    assert.match((await pi.run([long], "Reject")).titles[0], /row11\n\(58 rows left out\)\nRows\.$/);
-  }
+  const rows = (length) => ["write", { path: "b", content: Array.from({ length }, (_, n) => `row${n}\n`).join("") }];
+  assert.match((await pi.run([rows(70)], "Reject")).titles[0], /row0\n.*row69\nIt shouts\.$/s);
+  const pages = ["Show all of it", ...Array(3).fill("Next page"), "Back", "Reject"];
+  const { titles } = await pi.run([rows(200)], ...pages);
+  assert.match(titles[0], /NOT SHOWN: 4 lines\nIt shouts/);
+  assert.match(titles[4], /page 4 of 4.*row199$/s);
+});
+
+test("only a sound pick of rows is taken", async (t) => {
+  const pi = await crunching(t);
+  const change = { summary: "", rows: Array.from({ length: 70 }, (_, n) => `+${n} row`) };
+  const picksFor = async (rows) => {
+    pi.world.script = () => `Rows.\nROWS: ${rows}`;
+    return (await explain(pi.dock, "current", change)).picks;
+  };
+  assert.deepEqual(await picksFor("15, 2"), [2, 15]);
+  for (const rows of ["70", "1.5", "-1", "", "1, x", [...Array(13).keys()].join()])
+    assert.equal(await picksFor(rows), undefined);
+});
+
+test("the rest of a run is approved until the agent settles, and other rules still hold", async (t) => {
+  const pi = await crunching(t);
+  const verdicts = { d: { outcome: "block", reason: "No d." }, e: { outcome: "ask", reason: "Other asks." } };
+  gateOf(pi.dock).addRule({ name: "other", judge: ({ input }) => verdicts[input.path] });
+  const { titles } = await pi.run([..."bcde"].map(write), REST, "Reject");
+  assert.deepEqual([[..."bcde"].filter(pi.has), pi.explained().length], [["b", "c"], 1]);
+  assert.doesNotMatch(titles[1], /Crunch/);
+  assert.deepEqual(pi.screen.statuses.slice(-2), ["crunch: run approved", "crunch"]);
+  const code = `await Promise.all(["f", "g", "h"].map((path) => tools.write({ path, content: "" })))`;
+  assert.equal((await pi.run([["codemode", { code }]], REST)).titles.length, 1);
+  assert.deepEqual([..."fgh"].filter(pi.has), [..."fgh"]);
+});
+
+test("a prompt in mid-run ends the approval, and a background lane has its own", async (t) => {
+  const pi = await crunching(t);
+  const [one, two] = ["one", "two"].map((label) => ({ label, background: true, writeRoot: pi.cwd }));
+  const inLane = (lane) =>
+    gateOf(pi.dock).decide({ id: "x", tool: "write", input: { path: "l", content: "" }, cwd: pi.cwd, lane });
+  const meanwhile = {
+    c: () => inLane(two),
+    d: () => pi.session.prompt("Wait.", { streamingBehavior: "steer" }),
+  };
+  gateOf(pi.dock).addRule({ name: "other", judge: async ({ input }) => void (await meanwhile[input.path]?.()) });
+  assert.equal((await pi.run([write("b"), write("d")], REST, "Reject")).titles.length, 2);
+  assert.match((await pi.run([write("b"), write("c")], REST, "Reject")).titles[1], /in lane two/);
+
+  pi.screen.dialogs.length = 0;
+  pi.screen.answer = ({ title }) => (title.includes("lane one") ? "Approve the rest of this lane" : "Reject");
+  const allowed = [];
+  for (const lane of [one, one, two]) allowed.push((await inLane(lane)).allowed);
+  assert.deepEqual([allowed, pi.screen.dialogs.length], [[true, true, false], 2]);
 });
 
 test("in a message of several calls the others are listed, and go on after a rejection", async (t) => {

@@ -3,21 +3,19 @@
 import { messageOf } from "../../lib/base/text.ts";
 import type { BranchState, Dock } from "../../lib/session/dock.ts";
 import { setStatus } from "../../lib/ui/footer.ts";
-import { dialogSize, pageThrough } from "../../lib/ui/pages.ts";
 import type { Facts } from "../../lib/work/gate/call.ts";
 import { gateOf } from "../../lib/work/gate/gate.ts";
 import { setGuarding } from "../../lib/work/gate/guard.ts";
-import type { Ask, Choice, Verdict } from "../../lib/work/gate/rule.ts";
+import type { Verdict } from "../../lib/work/gate/rule.ts";
 import { Batch } from "./batch.ts";
 import { type Change, changeOf } from "./change.ts";
 import { choicesFor } from "./choices.ts";
 import { Display } from "./display.ts";
 import { type Explanation, explain } from "./explain.ts";
 import { notChanged } from "./prompt.ts";
-import { fitToDialog } from "./rows.ts";
+import { RestOfRun } from "./rest-of-run.ts";
 
-/** The lines that the gate's heading and the choice "Show the whole change" take in the dialog. */
-const OTHER_LINES = 4;
+const WHY = "Crunch is on, so you review each change before it is written.";
 const AGAIN = "The file changed meanwhile, so this is a new review.";
 
 export interface Switches {
@@ -31,6 +29,7 @@ export class Crunch {
   readonly #dock: Dock;
   readonly #switches: Switches;
   readonly #batch: Batch;
+  readonly #rest: RestOfRun;
   readonly #reviewed = new WeakSet<object>();
   #explaining = 0;
 
@@ -38,6 +37,7 @@ export class Crunch {
     this.#dock = dock;
     this.#switches = switches;
     this.#batch = new Batch(dock);
+    this.#rest = new RestOfRun(dock, () => this.#showStatus());
     gateOf(dock).addRule({
       name: "crunch",
       slow: true,
@@ -47,11 +47,13 @@ export class Crunch {
   }
 
   turn(on: boolean): Promise<void> {
+    this.#rest.end();
     this.#showStatus();
     return setGuarding(this.#dock, "crunch", on);
   }
 
   async #judge(facts: Facts, signal?: AbortSignal): Promise<Verdict> {
+    if (this.#rest.covers(facts)) return { outcome: "run" };
     let change: Change;
     try {
       change = await changeOf(this.#dock, facts);
@@ -72,30 +74,17 @@ export class Crunch {
       const { path, rows } = change;
       this.display.show(facts.id, picks || isOutdated ? { path, rows, picks } : undefined);
     }
-    // Later calls push this one's row out of sight, and pi shows a write's text but not what it replaces.
-    const isOnScreen = hasRow && calls.at(-1)?.id === facts.id && (facts.partial || change.isNew);
     const notes = [...(isAgain ? [AGAIN] : []), text, ...(batch?.others(facts.parent ?? facts.id) ?? [])];
-    const { instead, decided } = choicesFor({ facts, change, batch, terminal });
-    const { columns, lines } = dialogSize(terminal);
-    const pages = { title: "The whole change", rows: [...notes, ...change.rows], answers: ["Back"], terminal };
-    const showAll: Choice = {
-      label: "Show the whole change",
-      effect: "look",
-      pick: async (ui, signal) => void (await pageThrough(ui, signal, pages)),
-    };
-    const leaving = (taken: number): Pick<Ask, "reason" | "instead"> => {
-      const room = { columns, lines: lines - instead.length - OTHER_LINES - taken };
-      const { text, isWhole } = fitToDialog(isOnScreen ? [] : change.rows, picks, notes, room);
-      return { reason: text, instead: isOnScreen || !isWhole ? [...instead, showAll] : instead };
-    };
+    const note = notes.join("\n");
+    const rest = this.#rest.choiceFor(facts);
     return {
       outcome: "ask",
-      ...leaving(0),
-      leaving,
-      inEditor: { reason: notes.join("\n"), instead, change: change.text },
-      decided,
-      // A script's other changes may be waiting for their dialogs when the user stops.
-      isStale: async () => batch?.isStopped || change.isStale(),
+      reason: note,
+      shows: { why: WHY, note },
+      change: change.text,
+      ...choicesFor({ facts, change, batch, terminal, rest }),
+      // A script's or a lane's other changes may be waiting for their dialogs when the user stops, or approves the rest.
+      isStale: async () => batch?.isStopped || this.#rest.covers(facts) || change.isStale(),
     };
   }
 
@@ -108,7 +97,7 @@ export class Crunch {
 
   #showStatus(moreExplaining = 0): void {
     this.#explaining += moreExplaining;
-    const text = this.#explaining > 0 ? "crunch…" : "crunch";
+    const text = this.#rest.isApproved ? "crunch: run approved" : this.#explaining > 0 ? "crunch…" : "crunch";
     setStatus(this.#dock, "crunch", this.#switches.on.value ? text : undefined);
   }
 }

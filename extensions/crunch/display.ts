@@ -1,8 +1,8 @@
 // A reviewed edit's row in the terminal: the picked rows of its diff, or else pi's own display.
 import { renderDiff, type Theme, type ToolRenderers } from "@earendil-works/pi-coding-agent";
-import { Box, type Component, Spacer, Text, truncateToWidth } from "@earendil-works/pi-tui";
+import { Box, type Component, Spacer, Text } from "@earendil-works/pi-tui";
+import { count } from "../../lib/base/text.ts";
 import { escapeControls } from "../../lib/ui/pages.ts";
-import { pickLabel } from "./rows.ts";
 
 /** Older edits go back to pi's display. */
 const MAX_KEPT = 500;
@@ -81,9 +81,9 @@ function draw({ path, rows, picks }: View, theme: Theme, context: Context): Comp
     box.addChild(new Text(diff(rows), 0, 0));
     return box;
   }
-  const lines = diff(picks.map((index) => rows[index] ?? "")).split("\n");
-  box.addChild({ render: (width) => lines.map((line) => truncateToWidth(line, width, "…")), invalidate: () => {} });
+  box.addChild(new Text(diff(picks.map((index) => rows[index] ?? "")), 0, 0));
+  const label = `Summary model's pick: ${picks.length} of ${count(rows.length, "row")}, ${rows.length - picks.length} left out.`;
   const hint = context.keyHint("app.tools.expand", "to expand");
-  box.addChild(new Text(`${theme.fg("muted", `${pickLabel(picks.length, rows.length)}.`)} ${hint}`, 0, 0));
+  box.addChild(new Text(`${theme.fg("muted", label)} ${hint}`, 0, 0));
   return box;
 }

@@ -1,9 +1,10 @@
 // The two ways to approve something other than what the model proposed.
 import type { ExtensionUIContext } from "@earendil-works/pi-coding-agent";
 import { oneLine, stripControls } from "../../lib/base/text.ts";
-import { pageThrough } from "../../lib/ui/pages.ts";
+import { changeRows } from "../../lib/ui/change-rows.ts";
+import type { DialogUI } from "../../lib/ui/question.ts";
 import type { Text } from "./change.ts";
-import { type Hunk, hunksOf, linesOf, rowsOf } from "./hunks.ts";
+import { type Hunk, hunksOf, linesOf, withHunks } from "./hunks.ts";
 import { AMENDED, hunksPicked } from "./prompt.ts";
 
 const [TAKE, LEAVE, APPLY] = ["Apply this hunk", "Leave it out", "Apply with my amendments"];
@@ -15,24 +16,15 @@ export interface Revision {
   note: string;
 }
 
-export async function pickHunks(
-  ui: ExtensionUIContext,
-  signal: AbortSignal,
-  text: Text,
-  terminal: boolean,
-): Promise<Revision | undefined> {
+export async function pickHunks(ui: DialogUI, signal: AbortSignal, text: Text): Promise<Revision | undefined> {
   const hunks: Hunk[] = [];
   const leftOutAt: number[] = [];
   for (const [n, hunk] of text.hunks.entries()) {
     const title = `Hunk ${n + 1} of ${text.hunks.length}`;
-    const answer = await pageThrough(ui, signal, {
-      title,
-      rows: rowsOf(text.before, [hunk]),
-      answers: [TAKE, LEAVE],
-      terminal,
-    });
-    if (!answer) return undefined;
-    if (answer === TAKE) hunks.push(hunk);
+    const rows = changeRows(text.before, withHunks(text.before, [hunk]));
+    const answer = await ui.choose({ title, rows, choices: [TAKE, LEAVE] }, { signal });
+    if (answer === undefined) return undefined;
+    if (answer === 0) hunks.push(hunk);
     else leftOutAt.push(hunk.at + 1);
   }
   return { hunks, note: hunksPicked(hunks.length, text.hunks.length, leftOutAt) };

@@ -75,7 +75,10 @@ export async function planStart(request: Request, here: string): Promise<{ plan:
 }
 
 export async function effectsOf(request: Request, here: string): Promise<Effects> {
-  if (request.action === "list" || request.action === "logs") return { showsOutput: true };
+  if (request.action === "list" || request.action === "logs")
+    return { says: "Shows the model the dev servers, or what one has printed.", showsOutput: true };
   const plan = request.action === "stop" ? undefined : planFor(request, here, await targetOf(request, here));
-  return { changes: "servers", runs: plan && { command: plan.command, cwd: plan.cwd }, detached: true };
+  const verb = request.action === "restart" ? "Restarts" : "Starts";
+  const says = plan ? `${verb} a dev server with this command. It keeps running after pi ends.` : "Stops a dev server.";
+  return { says, changes: "servers", runs: plan && { command: plan.command, cwd: plan.cwd }, detached: true };
 }

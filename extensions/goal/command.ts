@@ -91,7 +91,11 @@ async function start(driver: Driver, typed: string): Promise<string | undefined>
   if (old && old.status !== "complete") {
     if (!dock.ctx.hasUI) throw new Error("An unfinished goal exists. Remove it first with /goal clear.");
     const replace = await queueDialog(dock, undefined, (ui, signal) =>
-      ui.confirm("Replace the unfinished goal?", oneLine(old.objective, 300), { signal }),
+      ui.confirm(
+        "Replace the unfinished goal?",
+        `This goal and its progress are dropped:\n${oneLine(old.objective, Infinity)}`,
+        { signal, risky: true },
+      ),
     );
     if (!replace) return dock.closing.aborted ? undefined : "The goal stays as it was.";
   }

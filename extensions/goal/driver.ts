@@ -119,7 +119,11 @@ export class Driver {
     if (goal.status === "active") void say(ctx, "The goal is active, and goes on with your next message.");
     if (goal.status !== "paused" || !reopened) return;
     void queueDialog(this.dock, undefined, (ui, signal) =>
-      ui.confirm("Resume the paused goal?", oneLine(goal.objective, 300), { signal }),
+      ui.confirm(
+        "Resume the paused goal?",
+        `The agent starts to work on it again:\n${oneLine(goal.objective, Infinity)}`,
+        { signal },
+      ),
     ).then((yes) => {
       if (!yes || this.dock.closing.aborted || this.store.goal?.status !== "paused") return;
       noteCommand(this.dock, "/goal resume");

@@ -47,9 +47,22 @@ export async function runJiraTool(
   return { content, structuredContent: data, details: undefined };
 }
 
-export function effectsOf({ action }: Request): Effects {
-  const hosts = [new URL(readLogin().site).hostname];
-  return { hosts, changes: action === "get" || action === "search" ? undefined : "tracker" };
+export function effectsOf(request: Request): Effects {
+  const host = new URL(readLogin().site).hostname;
+  const changes = request.action === "get" || request.action === "search" ? undefined : "tracker";
+  return { says: sentenceOf(request, host), hosts: [host], changes };
+}
+
+function sentenceOf({ action, key = "a card", status, body, public: isPublic }: Request, host: string): string {
+  const audience = isPublic && body ? " A service desk sends the comment to the customer." : "";
+  const sentences: Record<Request["action"], string> = {
+    get: `Reads ${key} from Jira at ${host}.`,
+    search: `Searches Jira at ${host}.`,
+    comment: `Posts a comment in your name on ${key} at ${host}.${audience}`,
+    create: `Creates a card in your name at ${host}.`,
+    transition: `Moves ${key} to ${status ?? "another status"}${body ? " and comments on it" : ""}, in your name at ${host}.${audience}`,
+  };
+  return sentences[action];
 }
 
 /** A URL of another site is refused: its key would name a different card here. */

@@ -183,11 +183,9 @@ test("in the terminal a long command keeps its choices on the screen, and can be
   const world = await makeWorld(t, { script: ({ turn }) => (turn ? "All over." : call("bash", { command })) });
   const pi = await terminalPi(world, { args: [...WITH_PACKAGE, "--permissions", "ask"], columns: 40 });
   pi.enter("go");
-  await pi.sees(/Allow bash.*NOT SHOWN: \d+ lines.*Allow once.*Show all of it/s);
-  pi.press("Down", "Down", "Down", "Enter");
-  await pi.sees(/page 1 of 5/);
-  pi.press("Escape");
-  await pi.sees(/Allow once/);
+  await pi.sees(/Allow bash.*echo 0.*\d+ more lines not shown.*Allow once.*cancel/s);
+  pi.press("End");
+  await pi.sees(/Allow bash.*rm a\.js.*Allow once/s);
   pi.press("Escape");
   assert.match(await pi.sees(/All over/), /\bask\b/);
   assert.ok(existsSync(join(world.cwd, "a.js")));

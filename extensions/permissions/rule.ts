@@ -137,6 +137,7 @@ function askVerdict(dock: Dock, own: Permissions, reason: AskReason, patterns: s
   return {
     outcome: "ask",
     reason: REASONS[reason],
+    risky: reason === "destructive" || reason === "unsaved_work",
     also: patterns.length > 0 ? [remember("conversation"), remember("project")] : [],
     // Lanes queue up with the same question, and one answer may settle them all.
     isStale: async () => !picked && (own.mode.value !== mode || (await isRemembered(dock, own, patterns))),

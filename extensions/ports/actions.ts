@@ -3,11 +3,17 @@ import { asData, oneLine } from "../../lib/base/text.ts";
 import { usageError } from "../../lib/base/usage/usage.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { say } from "../../lib/ui/presenter.ts";
+import type { Effects } from "../../lib/work/gate/call.ts";
 import { permitTool } from "../../lib/work/gate/permit.ts";
 import help from "./help.json" with { type: "json" };
 import { kill } from "./kill.ts";
 import { findListeners, noListenerMessage, table } from "./list.ts";
 import type { Request } from "./schema.ts";
+
+export function effectsOf({ action }: Request): Effects {
+  if (action !== "kill") return { says: "Shows the model which programs listen on which port.", listsProcesses: true };
+  return { says: "Ends the program with this port or id. Asks again if pi did not start it.", changes: "processes" };
+}
 
 export async function runPortsAction(dock: Dock, request: Request, signal?: AbortSignal): Promise<string> {
   if (request.action === "kill") return kill(dock, request, signal);

@@ -10,7 +10,7 @@ export default feature(about, ({ dock, addTool, addCommand }) => {
   addTool({
     ...TOOL,
     drawing: { words: (it) => [it.action, it.port, it.pid && `pid ${it.pid}`], tags: ["ports"] },
-    effects: ({ action }) => (action === "kill" ? { changes: "processes" } : { listsProcesses: true }),
+    effects: async (request) => (await load("actions")).effectsOf(request),
     async execute(_id, request, signal) {
       const text = await (await load("actions")).runPortsAction(dock, request, signal);
       return { content: [{ type: "text", text }], details: undefined };

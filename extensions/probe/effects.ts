@@ -26,11 +26,15 @@ export async function effectsOf(dock: Dock, request: Request, cwd: string): Prom
   const isUnknownPrivateHost = given && reachOf(given) === "private" && targets[0]?.env === undefined;
   const hasSteps = (request.steps ?? []).length > 0;
   const inside = isFenced(dock) ? await Promise.all(urls.map((url) => isInsideFence(cwd, url))) : [];
+  const hosts = [...new Set(urls.map(hostOf))];
+  const does = hasSteps ? "carries out these steps there" : "looks at the page";
+  const saves = request.save ? " Saves the steps as a file of the project." : "";
   return {
+    says: `Opens ${hosts.join(" and ") || "the app"} in a browser, and ${does}.${saves}`,
     reads: [...fileOf(cwd, request.flow), ...uploadPaths(request.steps ?? [], cwd)],
     writes: fileOf(cwd, request.save),
     fenced: inside.length > 0 && inside.every(Boolean),
-    hosts: [...new Set(urls.map(hostOf))],
+    hosts,
     openWeb: true,
     changes: hasSteps || isUnknownPrivateHost ? "service" : undefined,
   };

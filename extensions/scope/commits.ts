@@ -21,6 +21,11 @@ export function shortList(files: string[]): string {
   return oneLine(listSome(files, 8), 800);
 }
 
+/** For a question: the user agrees to every file. */
+export function wholeList(files: string[]): string {
+  return oneLine(files.join(", "), Infinity);
+}
+
 export function warn(dock: Dock, { lane }: Pick<Facts, "lane">, text: string): void {
   if (dock.closing.aborted) return;
   const line = lane ? `Lane ${oneLine(lane.label, 40)}: ${text}` : text;
@@ -61,7 +66,7 @@ export class Commits {
     const files = await this.unwanted(repo, paths);
     if (files.length === 0) return true;
     const { lane } = this.#origin;
-    const title = `Allow this commit${lane ? ` in lane ${oneLine(lane.label, 40)}` : ""}?\n${wouldCommit(shortList(files))}`;
+    const title = `Allow this commit${lane ? ` in lane ${oneLine(lane.label, 40)}` : ""}?\n${wouldCommit(wholeList(files))}`;
     const answer =
       this.#dock.ctx.hasUI &&
       (await queueDialog(this.#dock, signal, (ui, signal) =>

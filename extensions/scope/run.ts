@@ -3,7 +3,7 @@ import { onWindows } from "../../lib/host/windows.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import type { Facts } from "../../lib/work/gate/call.ts";
 import type { Decision, Terms, Verdict } from "../../lib/work/gate/rule.ts";
-import { Commits, shortList } from "./commits.ts";
+import { Commits, shortList, wholeList } from "./commits.ts";
 import { predictCommit, READING, stepsOf } from "./git-calls.ts";
 import { hooksOf } from "./hooks.ts";
 import { UNFORESEEN_COMMIT, wouldCommit } from "./prompt.ts";
@@ -57,7 +57,7 @@ export async function judgeRun(
   };
   if (scope && !hooked && mayCommit && !foreseen) return { outcome: "ask", reason: UNFORESEEN_COMMIT, decided };
   return files.length > 0
-    ? { outcome: "ask", reason: wouldCommit(shortList(files)), decided }
+    ? { outcome: "ask", reason: wouldCommit(shortList(files)), shows: { why: wouldCommit(wholeList(files)) }, decided }
     : { outcome: "run", decided };
 }
 

@@ -42,8 +42,14 @@ export async function undo(dock: Dock, ctx: ExtensionCommandContext): Promise<st
   const offered = shown.filter(isRewrite).map((rewrite) => `${name(rewrite.path)} (${actionOf(rewrite)})`);
   if (offered.length > 0) {
     const title = `Undo ${count(offered.length, "out-of-scope change")}?`;
-    const detail = [listSome(offered, 12), ...leftAlone(shown)].join("\n");
-    const agreed = await queueDialog(dock, undefined, (ui, signal) => ui.confirm(title, detail, { signal }));
+    const detail = [
+      "These files go back to how they were before the agent changed them:",
+      ...offered,
+      ...leftAlone(shown),
+    ].join("\n");
+    const agreed = await queueDialog(dock, undefined, (ui, signal) =>
+      ui.confirm(title, detail, { signal, risky: true }),
+    );
     if (!agreed) return "Nothing was restored.";
   }
   let accounts: Account[] = [];

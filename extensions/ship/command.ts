@@ -162,7 +162,9 @@ async function confirmReplacing(dock: Dock, old: Journey, yes: boolean): Promise
   if (old.branch && old.stage !== "watch" && !yes) {
     if (!dock.ctx.hasUI) throw new Error(`${what}. Go on with /ship resume, or add --yes to start anew.`);
     const detail = `${what}. Its branch stays, but /ship resume will no longer find it.`;
-    const agreed = await queueDialog(dock, undefined, (ui, signal) => ui.confirm("Start anew?", detail, { signal }));
+    const agreed = await queueDialog(dock, undefined, (ui, signal) =>
+      ui.confirm("Start anew?", detail, { signal, risky: true }),
+    );
     if (!agreed) return false;
   }
   const goal = goalOf(dock);

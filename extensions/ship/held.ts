@@ -92,7 +92,11 @@ export async function confirmHeldInCommits(run: Run, head: string, known: string
   const advice = "Take them out of its history, or use /ship resume in pi's terminal to agree to each.";
   if (held.length > 0 && !run.mayAsk) throw new Error(`${describe(held)} ${advice}`);
   for (const some of perDialog(held)) {
-    if (!(await queueDialog(dock, signal, (ui, signal) => ui.confirm("Push these too?", describe(some), { signal }))))
+    if (
+      !(await queueDialog(dock, signal, (ui, signal) =>
+        ui.confirm("Push these too?", describe(some), { signal, risky: true }),
+      ))
+    )
       throw new Error(`${describe(some)} ${advice}`);
     await saveAnswer(run, some, true);
   }

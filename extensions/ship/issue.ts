@@ -36,7 +36,7 @@ interface Issue extends Post {
 
 export async function readIssue(run: Run, name: IssueName): Promise<Outcome> {
   const { dock, journey, signal } = run;
-  const effects = { hosts: await possibleHosts(journey.root) };
+  const effects = { says: "Reads the issue from GitHub.", hosts: await possibleHosts(journey.root) };
   await permit(dock, { tool: "ship", input: { action: "read the issue" }, effects }, run.callOptions());
   const gh = await reachGitHub(dock, journey.root, signal);
   const issue = await fetchIssue(gh, name);

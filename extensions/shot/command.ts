@@ -83,7 +83,12 @@ async function confirmOld(dock: Dock, ctx: ExtensionCommandContext, shots: Shot[
   if (old.length === 0) return;
   const names = old.map(({ path, takenAt }) => `${oneLine(shortPath(path), 400)}, ${timeAgo(takenAt)}`).join("\n");
   const title = `Send ${count(old.length, "old picture")}?`;
-  if (ctx.hasUI && (await queueDialog(dock, undefined, (ui, signal) => ui.confirm(title, names, { signal })))) return;
+  const why = "A picture that is over a day old may not be the one that you meant to give the model.";
+  if (
+    ctx.hasUI &&
+    (await queueDialog(dock, undefined, (ui, signal) => ui.confirm(title, `${names}\n${why}`, { signal, risky: true })))
+  )
+    return;
   throw new Error(
     `A picture that is over a day old needs your yes${ctx.hasUI ? "" : " on pi's screen"}:\n${names}\nTake a new screenshot, or set PI_SHOT_DIR to the folder that yours go to.`,
   );

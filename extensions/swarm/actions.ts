@@ -42,8 +42,25 @@ const USES: Uses<Request> = {
   force: ["clean"],
 };
 
+const SAYS: Record<Request["action"], string> = {
+  review: "Has models review the change.",
+  prove: "Has models write and run tests for the findings, in a copy of the project.",
+  fix: "Starts agents that make these fixes, each in its own copy of the project. Your files change only at a merge.",
+  diff: "Shows what the fixing agents have changed.",
+  merge: "Writes the fixing agents' changes into your files.",
+  status: "Shows how the reviewing and fixing agents are doing.",
+  kill: "Stops the reviewing and fixing agents that are running.",
+  clean: "Removes the fixing agents' copies of the project.",
+};
+
+export async function effectsOf(request: Request, cwd: string): Promise<Effects> {
+  const posts = request.action === "review" && request.comment ? " Posts the findings on the pull request." : "";
+  const loses = request.action === "clean" && request.force ? " Asks again before it removes unmerged work." : "";
+  return { says: SAYS[request.action] + posts + loses, ...(await reachOf(request, cwd)) };
+}
+
 /** A proof's worktree is gone when the call ends, and its commands come through the gate. */
-export async function effectsOf({ action, repos = [], target = "", comment }: Request, cwd: string): Promise<Effects> {
+async function reachOf({ action, repos = [], target = "", comment }: Request, cwd: string): Promise<Effects> {
   if (action === "merge") return { changes: "project" };
   if (action === "fix" || action === "kill" || action === "clean") return { changes: "lanes" };
   const reads = repos.map((folder) => toolPath(folder.trim(), cwd));

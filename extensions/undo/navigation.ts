@@ -45,7 +45,10 @@ export async function beforeFork(dock: Dock, event: SessionBeforeForkEvent): Pro
     return undefined;
   } catch (error) {
     const agreed = await queueDialog(dock, undefined, (ui, signal) =>
-      ui.confirm("The files could not be taken back. Fork all the same?", stripControls(messageOf(error)), { signal }),
+      ui.confirm("The files could not be taken back. Fork all the same?", stripControls(messageOf(error)), {
+        signal,
+        risky: true,
+      }),
     );
     return agreed ? undefined : { cancel: true };
   }

@@ -6,9 +6,11 @@ import { providerOf } from "./providers.ts";
 
 export function searchEffects(): Effects {
   const { url } = providerOf(process.env).call({ query: "", count: 1, domains: [] });
-  return { hosts: [hostOf(new URL(url))], openWeb: true };
+  const host = hostOf(new URL(url));
+  return { says: `Sends this search to ${host}.`, hosts: [host], openWeb: true };
 }
 
 export function fetchEffects(url: string): Effects {
-  return { hosts: [hostOf(parseUrl(url))], openWeb: true };
+  const host = hostOf(parseUrl(url));
+  return { says: `Fetches this page from ${host} for the model.`, hosts: [host], openWeb: true };
 }

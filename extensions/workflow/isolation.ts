@@ -87,7 +87,8 @@ export class Isolation {
 
   /** Branches and folders are the one change that a run makes outside its lanes' calls. */
   async #askGate(): Promise<void> {
-    const call = { tool: "workflow", input: { isolation: "worktree" }, effects: { changes: "lanes" } } as const;
+    const says = "Lets the workflow make git branches and copies of the project for its agents to work in.";
+    const call = { tool: "workflow", input: { isolation: "worktree" }, effects: { says, changes: "lanes" } } as const;
     await permit(this.#dock, call, { signal: this.#lanes.signal }).catch((cause) => {
       throw new Error(`no worktree was made: ${refusalOf(cause)?.reason ?? messageOf(cause)}`, { cause });
     });

@@ -73,3 +73,13 @@ export function openLogin(ui: ExtensionUIContext): void {
   ui.setEditorText("/login");
   setImmediate(() => process.stdin.emit("data", "\r"));
 }
+
+/**
+ * The lines that a dialog can have in the prompt's place before pi cuts it. pi's screen is a list of parts: the
+ * conversation, which keeps one line, then messages, status, widgets, the prompt, widgets and the footer.
+ */
+export function linesLeftForDialog(tui: TUI, width: number): number {
+  const [, messages, status, above, , ...below] = tui.children;
+  const parts = [messages, status, above, ...below];
+  return parts.reduce((left, part) => left - (part?.render(width).length ?? 0), tui.terminal.rows - 1);
+}

@@ -1,7 +1,7 @@
-import type { ExtensionUIContext } from "@earendil-works/pi-coding-agent";
 import { onUserAtTerminal } from "../host/notification.ts";
 import type { Dock } from "../session/dock.ts";
 import { attentionOf } from "./attention.ts";
+import { type DialogUI, dialogUI } from "./question.ts";
 import { TypingGuard } from "./typing.ts";
 
 interface Queue {
@@ -23,7 +23,7 @@ export interface DialogOptions {
 export function queueDialog<T>(
   dock: Dock,
   signal: AbortSignal | undefined,
-  show: (ui: ExtensionUIContext, signal: AbortSignal) => Promise<T>,
+  show: (ui: DialogUI, signal: AbortSignal) => Promise<T>,
   { asks }: DialogOptions = {},
 ): Promise<T | undefined> {
   const queue = queueOf(dock);
@@ -33,7 +33,8 @@ export function queueDialog<T>(
     // Only the first line is told: the rest may hold a command that was cut in the middle of a secret.
     const end = asks === false ? undefined : callWhenLeft(dock, cancel, () => asks ?? queue.title?.split("\n")[0]);
     try {
-      return await show(dock.ctx.ui, cancel);
+      const onTitle = (title: string): void => void Object.assign(queue, { title });
+      return await show(dialogUI(dock.ctx.ui, dock.ctx.mode === "tui", onTitle), cancel);
     } finally {
       end?.();
     }
@@ -54,7 +55,8 @@ export function queueDialog<T>(
 function queueOf(dock: Dock): Queue {
   return dock.service("dialogs", () => {
     const queue: Queue = { last: Promise.resolve(), typing: new TypingGuard() };
-    if (!dock.closing.aborted) dock.pi.on("ui_prompt_start", ({ title }) => void Object.assign(queue, { title }));
+    if (!dock.closing.aborted)
+      dock.pi.on("ui_prompt_start", ({ title = queue.title }) => void Object.assign(queue, { title }));
     return queue;
   });
 }

@@ -17,7 +17,7 @@ export class Viewport extends ScrollView {
   }
 
   /** The rows that show at the scroll position, and how many are hidden above and below them. */
-  clip(rows: string[], height: number): { rows: string[]; above: number; below: number } {
+  clip<T>(rows: T[], height: number): { rows: T[]; above: number; below: number } {
     // pi draws a custom screen again after each key, so scrolling need not ask for it.
     this.updateLayout(rows.length, height, () => {});
     const above = this.scrollTop;

@@ -66,7 +66,7 @@ async function verdictOn(dock: Dock, facts: Facts, path: string): Promise<Verdic
   if (origin.by === "agent") return run;
 
   const name = String(facts.input.path);
-  const ask = (why: string): Verdict => ({ outcome: "ask", reason: cannotBeRead(name, why) });
+  const ask = (why: string): Verdict => ({ outcome: "ask", reason: cannotBeRead(name, why), risky: true });
   if (stats.size > MAX_BYTES_TO_COMPARE) return ask("it is too large");
   const bytes = await readFile(path).catch(() => undefined);
   if (!bytes) return ask("it is not readable");

@@ -33,7 +33,7 @@ export async function whyNoProofs(
   const author = await git(root, ["log", "-1", "--no-show-signature", "--format=%an <%ae>", target.head, "--"]);
   const detail = `Proofs run the code of commit ${target.head.slice(0, 8)}, which names ${oneLine(author, 120)} as its author. They run in the strict sandbox, with no network and none of your credentials.`;
   const yes = await queueDialog(dock, signal, (ui, signal) =>
-    ui.confirm(`Run the code of ${name}?`, detail, { signal }),
+    ui.confirm(`Run the code of ${name}?`, detail, { signal, risky: true }),
   );
   return yes ? undefined : `No proof was tried: you did not agree to run this code. ${next}`;
 }

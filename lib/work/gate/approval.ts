@@ -8,6 +8,7 @@ export interface Approval {
   facts: Facts;
   /** The command, path or arguments, with control characters made visible. */
   subject: string;
+  /** What will happen, and why the user is asked. */
   reasons: string;
   /** The file before and after, if a rule has worked that out. */
   change?: { before: string; after: string };

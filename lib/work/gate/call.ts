@@ -25,6 +25,8 @@ export type Change =
 
 /** What a tool declares about one call. Paths are absolute. `{}` says that it touches nothing. */
 export interface Effects {
+  /** What the call will do, as a sentence for a user who is asked. A plain command, read or write needs none. */
+  says?: string;
   reads?: string[];
   /** It also reads whatever lies below those paths. */
   recursive?: boolean;

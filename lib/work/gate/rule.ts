@@ -1,5 +1,5 @@
 // What a feature gives the gate, and what it gets back.
-import type { ExtensionUIContext } from "@earendil-works/pi-coding-agent";
+import type { DialogUI } from "../../ui/question.ts";
 import type { Facts } from "./call.ts";
 
 export interface Rule {
@@ -38,28 +38,30 @@ export interface Ask {
   outcome: "ask";
   /** For the user in the dialog, and for the model when nobody can be asked. */
   reason: string;
-  /** One short line in place of "Allow TOOL?". An editor does not show it. */
+  /** One short line in place of "Allow TOOL?". */
   heading?: string;
   /** Choices in place of the usual allow, reject and reject with a note. */
   instead?: Choice[];
   /** Further choices, after the first. */
   also?: Choice[];
-  /** For a reason that fills the dialog: how it looks when the other rules take this many lines. It comes last. */
-  leaving?(lines: number): Pick<Ask, "reason" | "instead">;
-  /** For a reason that holds a diff: how it looks in an editor, which draws the change itself. */
-  inEditor?: Pick<Ask, "reason" | "instead"> & { change?: { before: string; after: string } };
+  /** A yes may lose something for good. The terminal highlights the refusal. */
+  risky?: boolean;
+  /** In place of `reason`: why it asks, a text below the call, and a note that stays in sight. Not for an editor. */
+  shows?: { why?: string; text?: string; note?: string };
+  /** The file before and after, if the rule has worked that out. */
+  change?: { before: string; after: string };
   /** Whether what the user was shown no longer holds. Their yes then has the call judged again. */
   isStale?(): boolean | Promise<boolean>;
 }
 
 export interface Choice {
   label: string;
-  /** For an editor's buttons. `remember` allows later calls too; `look` only shows more. */
-  effect: "allow" | "remember" | "reject" | "look";
+  /** For an editor's buttons. `remember` allows later calls too. */
+  effect: "allow" | "remember" | "reject";
   /** It has the user type, which not every editor can. */
   typed?: boolean;
   /** May open further dialogs. No answer goes back to the choices. */
-  pick(ui: ExtensionUIContext, signal: AbortSignal): Answer | undefined | Promise<Answer | undefined>;
+  pick(ui: DialogUI, signal: AbortSignal): Answer | undefined | Promise<Answer | undefined>;
 }
 
 export type Refusal = {
