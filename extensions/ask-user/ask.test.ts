@@ -6,6 +6,7 @@ import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { terminalPi, WITH_PACKAGE } from "../../test/support/pi.ts";
 import { openSession } from "../../test/support/session.ts";
 import { call, makeWorld, until } from "../../test/support/world.ts";
+import { Form } from "./form.ts";
 import { DESCRIPTION } from "./prompt.ts";
 import { parameters } from "./schema.ts";
 
@@ -108,6 +109,24 @@ test("the form keeps answers across questions, and does not submit while one is 
   pi.press("Enter", "Enter");
   assert.match(await pi.result(), /2: Redis.*1: Lint\n {2}Chose 3: Tests.*own answer: one two\n {2}three$/s);
   await pi.sees(/2\. Redis.*typed: one two three/s);
+});
+
+test("a digit picks its option and Enter goes on; in the free text it is text", () => {
+  const answersTo = (questions, ...keys) => {
+    let given = null;
+    const form = new Form({ requestRender() {} }, {}, questions, (answers) => {
+      given = answers;
+    });
+    for (const key of keys) form.handleInput(key);
+    return given?.map(({ chosen, typed }) => typed || chosen.map(({ number }) => number).join());
+  };
+  const [enter, down] = ["\r", "\x1b[B"];
+  for (const two of ["2", "\x1b[50u", "\x1b[57401u", "\x1bOr"]) assert.deepEqual(answersTo([STORE], two, enter), ["2"]);
+  assert.equal(answersTo([STORE, STORE], "2", enter), undefined);
+  assert.deepEqual(answersTo([STORE, CHECKS], "1", "2", enter, "3", "2", "1", "2", enter), ["2", "1,3"]);
+  for (const missing of ["0", "9"]) assert.equal(answersTo([STORE], missing, enter, enter), undefined);
+  assert.deepEqual(answersTo([STORE], "9", enter, "2", enter), ["2"]);
+  assert.deepEqual(answersTo([STORE], "2", down, "1", "2", enter), ["12"]);
 });
 
 test("at 40 columns every word of a long question can be read, under the conversation", async (t) => {

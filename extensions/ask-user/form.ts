@@ -13,7 +13,7 @@ export class Form implements Component {
   readonly #done: (answers: Answer[] | undefined) => void;
   #index = 0;
   #warning = "";
-  /** The last key was a digit that no option has, so the Enter after it answers nothing. */
+  /** The last key was a digit that no option has, so Enter answers nothing yet. */
   #missed = false;
 
   constructor(tui: TUI, theme: Theme, questions: Question[], done: (answers: Answer[] | undefined) => void) {
@@ -29,11 +29,12 @@ export class Form implements Component {
 
   handleInput(data: string): void {
     const page = this.#page;
+    if (this.#missed && matchesKey(data, "enter")) return;
     const digit = page.typing ? undefined : digitOf(data);
-    const missed = this.#missed;
     this.#missed = digit !== undefined && !page.pickNumber(Number(digit));
-    if (missed && matchesKey(data, "enter")) return;
-    this.#warning = this.#missed ? `There is no option ${digit}.` : "";
+    this.#warning = this.#missed
+      ? `There is no option ${digit}. Press 1 to ${page.question.options.length}, or an arrow.`
+      : "";
     if (matchesKey(data, "escape") || matchesKey(data, "ctrl+c")) this.#done(undefined);
     else if (matchesKey(data, "shift+tab") || (matchesKey(data, "left") && !page.wantsArrow(-1))) this.#changePage(-1);
     else if (matchesKey(data, "tab") || (matchesKey(data, "right") && !page.wantsArrow(1))) this.#changePage(1);

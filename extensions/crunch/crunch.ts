@@ -15,7 +15,7 @@ import { type Explanation, explain } from "./explain.ts";
 import { notChanged } from "./prompt.ts";
 import { RestOfRun } from "./rest-of-run.ts";
 
-const WHY = "Crunch is on, so you review each change before it is written.";
+const WHY = "Crunch is on, and holds each change for your review.";
 const AGAIN = "The file changed meanwhile, so this is a new review.";
 
 export interface Switches {
