@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { visibleWidth } from "@earendil-works/pi-tui";
 import { changeRows } from "./change-rows.ts";
-import { QuestionScreen } from "./question-screen.ts";
 import { plainLines, textRows, wrapRow } from "./question-rows.ts";
+import { QuestionScreen } from "./question-screen.ts";
 import { valueLines } from "./value-lines.ts";
 
 const theme = { fg: (_colour, text) => text, bold: (text) => text, inverse: (text) => `\x1b[7m${text}\x1b[27m` };

@@ -3,8 +3,8 @@ import type { ExtensionUIContext, ExtensionUIDialogOptions } from "@earendil-wor
 import { count, oneLine } from "../base/text.ts";
 import { linesLeftForDialog, screenOf } from "../host/terminal.ts";
 import { pageThrough } from "./pages.ts";
-import { numberOf, QuestionScreen, type QuestionView } from "./question-screen.ts";
 import { plainLines, type Row } from "./question-rows.ts";
+import { numberOf, QuestionScreen, type QuestionView } from "./question-screen.ts";
 
 /** A plain dialog shows this many rows at once. The others are a choice away. */
 const MAX_PLAIN_ROWS = 200;

@@ -33,7 +33,10 @@ test("several rules that ask share one dialog, whose answer decides", async (t) 
   const pi = await withRules(t, [onWrite("b", "ask"), onWrite("a", "ask")]);
   assert.match((await pi.tool("write", WRITE)).text, /rejected/);
   assert.deepEqual([pi.screen.dialogs.length, pi.written()], [1, false]);
-  assert.match(pi.screen.dialogs[0].title, /new\.txt\n\na says ask\.\nb says ask\./);
+  assert.match(
+    pi.screen.dialogs[0].title,
+    /new\.txt\n\nCreates this file\.\nWhy you are asked: a says ask\.\nb says ask\./,
+  );
   pi.screen.answer = ({ kind }) => (kind === "input" ? "use b.txt" : "Reject with a note");
   assert.match((await pi.tool("write", WRITE)).text, /wrote: use b\.txt/);
   pi.screen.answer = () => "Allow once";
