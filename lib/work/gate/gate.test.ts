@@ -154,5 +154,8 @@ test("a yes to what has gone stale has the call judged again", async (t) => {
     return "Allow once";
   };
   await pi.tool("write", WRITE);
-  assert.deepEqual([pi.screen.dialogs.map(({ title }) => title.match(/asked: .*(\d)/)[1]), pi.written()], [["1", "2"], true]);
+  assert.deepEqual(
+    [pi.screen.dialogs.map(({ title }) => title.match(/asked: .*(\d)/)[1]), pi.written()],
+    [["1", "2"], true],
+  );
 });
