@@ -17,6 +17,7 @@ import { repoRoot } from "../../lib/work/git/repo.ts";
 import { secretGuard } from "../../lib/work/secrets/guard.ts";
 import { secretsBetween } from "../../lib/work/secrets/in-commits.ts";
 import { isTrustedByUser } from "../../lib/work/trust/trusted.ts";
+import { HOW_TO_TRUST, NOT_TRUSTED } from "../../lib/work/trust/words.ts";
 import { forgetMessage, keepMessage, keptMessage } from "./kept-message.ts";
 
 const MAX_GUIDANCE = 8000;
@@ -131,7 +132,7 @@ async function commit(dock: Dock, staged: Staged, writer: CommitModel, guidance:
 async function confirmGitPrograms(dock: Dock, root: string): Promise<boolean> {
   const accepted = dock.service("commit-programs", () => new Set<string>());
   if (accepted.has(root) || isTrustedByUser(dock) || !(await configNamesProgram(root, dock.closing))) return true;
-  const why = "Its git configuration names some, such as hooks or filters, and you have not trusted it with /trust.";
+  const why = `${NOT_TRUSTED}, and its git configuration names some, such as hooks or filters. ${HOW_TO_TRUST}`;
   if (await confirm(dock, "Let git run this project's programs?", why)) accepted.add(root);
   return accepted.has(root);
 }

@@ -202,7 +202,7 @@ test("the rest of a run is approved until the agent settles, and other rules sti
   const { titles } = await pi.run([..."bcde"].map(write), REST, "Reject");
   assert.deepEqual([[..."bcde"].filter(pi.has), pi.explained().length], [["b", "c"], 1]);
   assert.doesNotMatch(titles[1], /Crunch/);
-  assert.deepEqual(pi.screen.statuses.slice(-2), ["crunch: run approved", "crunch"]);
+  assert.deepEqual(pi.screen.statuses.slice(-2), ["crunch: run approved", "crunch: edits ask first"]);
   const code = `await Promise.all(["f", "g", "h"].map((path) => tools.write({ path, content: "" })))`;
   assert.equal((await pi.run([["codemode", { code }]], REST)).titles.length, 1);
   assert.deepEqual([..."fgh"].filter(pi.has), [..."fgh"]);
@@ -286,7 +286,7 @@ test("both switches are checked, and follow the branch", async (t) => {
   await pi.session.navigateTree(leaf);
   assert.match(await pi.command("/crunch"), /is on.*scripted\/small.*1 explanation,.*Usage/s);
   const resumed = await openSession(t, { world: pi.world, sessionManager: pi.session.sessionManager });
-  assert.ok(resumed.screen.statuses.includes("crunch"));
+  assert.ok(resumed.screen.statuses.includes("crunch: edits ask first"));
   const fresh = await openSession(t, { world: pi.world });
   assert.match(await fresh.command("/crunch"), /is off/);
 });

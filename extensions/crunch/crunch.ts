@@ -97,7 +97,8 @@ export class Crunch {
 
   #showStatus(moreExplaining = 0): void {
     this.#explaining += moreExplaining;
-    const text = this.#rest.isApproved ? "crunch: run approved" : this.#explaining > 0 ? "crunch…" : "crunch";
-    setStatus(this.#dock, "crunch", this.#switches.on.value ? text : undefined);
+    const usual = this.#explaining > 0 ? "crunch: explaining an edit" : "crunch: edits ask first";
+    const [text, short] = this.#rest.isApproved ? ["crunch: run approved", "crunch paused"] : [usual, "crunch on"];
+    setStatus(this.#dock, "crunch", this.#switches.on.value ? text : undefined, short);
   }
 }

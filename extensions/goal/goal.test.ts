@@ -237,7 +237,7 @@ test("code can set a goal; at its budget the model is told once, and later talk 
   assert.equal(s.requests.length, 3);
   assert.equal(textOf(s.requests[2]).match(/Wrap up/g).length, 1);
   assert.match(await s.command("/goal"), /Budget: 1k \(1,000\)\nTokens: 1\.2M \(1,200,934\)/);
-  assert.equal(s.screen.statuses.at(-1), "goal budgetLimited 1.2M/1k");
+  assert.equal(s.screen.statuses.at(-1), "goal at its limit (1.2M of 1k tokens)");
   assert.match(await s.command("/goal budget 2.5M"), /2,500,000.*resume/);
 });
 

@@ -32,12 +32,12 @@ export function budgetLine({ tokenBudget, costBudget, timeLimitMs }: Limits): st
 /** The footer's figures: the tokens, and each limit with what is used of it. */
 function figures({ tokens, tokenBudget, cost = 0, costBudget, activeMs, timeLimitMs }: Goal): string {
   return [
-    `${compactNumber(tokens)}${tokenBudget ? `/${compactNumber(tokenBudget)}` : ""}`,
-    costBudget && `${money(cost)}/${money(costBudget)}`,
-    timeLimitMs && `${duration(activeMs)}/${duration(timeLimitMs)}`,
+    `${compactNumber(tokens)}${tokenBudget ? ` of ${compactNumber(tokenBudget)}` : ""} tokens`,
+    costBudget && `${money(cost)} of ${money(costBudget)}`,
+    timeLimitMs && `${duration(activeMs)} of ${duration(timeLimitMs)}`,
   ]
     .filter(Boolean)
-    .join(" ");
+    .join(", ");
 }
 
 export function describeGoal(goal: Goal): string {
@@ -79,8 +79,8 @@ export class GoalView {
   /** `reopened`: nothing has run since its branch was opened. */
   show(goal: Goal | undefined, reopened = false): void {
     const { ui, mode } = this.#dock.ctx;
-    const state = `goal ${goal?.status}`;
-    setStatus(this.#dock, "goal", goal && `${state} ${figures(goal)}`, state, "goal");
+    const state = `goal ${goal?.status === "budgetLimited" ? "at its limit" : goal?.status}`;
+    setStatus(this.#dock, "goal", goal && `${state} (${figures(goal)})`, state);
     const rows =
       goal && goal.status !== "complete" && !this.#dock.closing.aborted
         ? widgetRows(goal, reopened && goal.status === "active")

@@ -59,7 +59,7 @@ async function addCardToConversation(
   jira: Jira,
   key: string,
 ): Promise<ShownCard> {
-  setStatus(dock, "jira", `${key}…`, "jira…");
+  setStatus(dock, "jira", `reading ${key}…`, "reading Jira…");
   const card = await readCard(dock, ctx, jira, key).finally(() => setStatus(dock, "jira", undefined));
   dock.closing.throwIfAborted();
   if (toolsOf(dock).own("jira")) toolsOf(dock).declare("jira");
@@ -78,7 +78,7 @@ async function start(dock: Dock, ctx: ExtensionCommandContext, jira: Jira, key: 
   const name = parseKey(card.key) ?? key;
   const branch = /[a-z0-9]/i.test(card.summary) ? `${name}-${slugify(card.summary)}` : name;
   noteCommand(dock, `/jira start ${key}`);
-  setStatus(dock, "jira", "branching…");
+  setStatus(dock, "jira", "making the branch…");
   const { report, left } = await branchAll(dock, roots, name, branch).finally(() => setStatus(dock, "jira", undefined));
   if (report.length > 0) await say(ctx, report.join("\n"));
   turnLimitOf(dock).restart();

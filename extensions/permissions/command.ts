@@ -8,16 +8,11 @@ import { say } from "../../lib/ui/presenter.ts";
 import { type ApprovalScope, approvalsOf, changeApprovals } from "./approvals.ts";
 import help from "./help.json" with { type: "json" };
 import { decisionsOn } from "./log.ts";
-import { aboutAuto, readMode, unknownModeMessage } from "./modes.ts";
+import { aboutAuto, heading, readMode, trustNote, unknownModeMessage } from "./modes.ts";
 import { savingsLines } from "./savings.ts";
-import type { Mode, Permissions } from "./state.ts";
+import type { Permissions } from "./state.ts";
 
 const LATEST = 20;
-const MEANING: Record<Mode, string> = {
-  ask: "every call that is not harmless asks",
-  auto: "rules and a model decide what asks",
-  "always-approve": "no call asks for permission",
-};
 
 export async function runCommand(
   dock: Dock,
@@ -35,13 +30,14 @@ export async function runCommand(
   await say(ctx, mode === "auto" ? aboutAuto(dock) : heading(mode));
 }
 
-function heading(mode: Mode): string {
-  return `Permissions: ${mode} (${MEANING[mode]}).`;
-}
-
 async function overview(dock: Dock, own: Permissions, ctx: ExtensionCommandContext): Promise<void> {
   const { deny } = dock.settings.permissions;
-  const head = [heading(own.mode.value), ...(deny.length > 0 ? [`Denied by settings: ${deny.join(", ")}`] : [])];
+  const head = [
+    heading(own.mode.value),
+    ...(ctx.mode === "tui" ? ["F2 goes to the next mode."] : []),
+    ...(own.mode.value === "auto" ? trustNote(dock) : []),
+    ...(deny.length > 0 ? [`Denied by settings: ${deny.join(", ")}`] : []),
+  ];
   for (;;) {
     const rows = Object.entries(await approvalsOf(dock, own)).flatMap(([span, patterns]) =>
       patterns.map((pattern) => ({

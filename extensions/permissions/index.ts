@@ -3,6 +3,7 @@ import type { Mode, Permissions } from "./state.ts";
 
 const load = loader<{
   command: typeof import("./command.ts");
+  key: typeof import("./key.ts");
   modes: typeof import("./modes.ts");
   rule: typeof import("./rule.ts");
 }>(import.meta.url);
@@ -20,6 +21,10 @@ export default feature(about, ({ pi, dock, inEditor, addRule, addCommand }) => {
   });
   const own: Permissions = { mode, prompts: [], approvals: dock.state<string[]>("approvals", () => []) };
   pi.registerFlag("permissions", { type: "string", description: `Permission mode: ${MODES.join(", ")}` });
+  pi.registerShortcut("f2", {
+    description: "Next permission mode",
+    handler: async () => (await load("key")).cycleMode(dock, own),
+  });
   pi.on("session_start", ({ reason }) => void Object.assign(own, { opening: reason }));
   pi.on("input", async ({ text, source }) => {
     if (source !== "extension") own.prompts.push(text);

@@ -1,5 +1,6 @@
 // Settling which mode a conversation opens in, and what follows from a change of mode.
 
+import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { provideService } from "../../lib/app/other-features.ts";
 import { lazy } from "../../lib/base/lazy.ts";
 import { findName } from "../../lib/base/schema.ts";
@@ -10,9 +11,27 @@ import { editorOf } from "../../lib/ui/editor.ts";
 import { setStatus } from "../../lib/ui/footer.ts";
 import { say } from "../../lib/ui/presenter.ts";
 import { setGuarding } from "../../lib/work/gate/guard.ts";
+import { isTrustedByUser } from "../../lib/work/trust/trusted.ts";
+import { HOW_TO_TRUST, NOT_TRUSTED } from "../../lib/work/trust/words.ts";
 import type { Mode, Permissions } from "./state.ts";
 
 const MODES: Mode[] = ["ask", "auto", "always-approve"];
+
+const MEANING: Record<Mode, string> = {
+  ask: "every change and command asks you first",
+  auto: "safe steps run, and risky ones ask you first",
+  "always-approve": "nothing asks for permission",
+};
+
+export function heading(mode: Mode): string {
+  return `Permissions: ${mode} (${MEANING[mode]}).`;
+}
+
+/** What someone who turns Auto on must know about trust, if anything. */
+export function trustNote(dock: Dock): string[] {
+  if (isTrustedByUser(dock)) return [];
+  return [`${NOT_TRUSTED}, so Auto asks before it runs its tests and builds. ${HOW_TO_TRUST}`];
+}
 
 export function readMode(typed: string): Mode | undefined {
   return findName(MODES, typed);
@@ -28,19 +47,25 @@ export async function applyMode(dock: Dock, own: Permissions, flag: unknown): Pr
   if (editor) editor.mode = own.mode;
   const { opening } = own;
   own.opening = undefined;
-  if (opening) await chooseInitialMode(dock, own, opening === "startup" || opening === "new" ? flag : undefined);
+  const isKept = opening === "new" && dock.ctx.sessionManager.getBranch().some(setsMode);
+  const takesFlag = opening === "startup" || (opening === "new" && !isKept);
+  if (opening) await chooseInitialMode(dock, own, takesFlag ? flag : undefined, isKept);
   const usual = dock.settings.permissions.mode;
   // In an editor only the settings can choose it, not a conversation that began in a terminal.
   if (editor && own.mode.value === "always-approve" && usual !== "always-approve") return own.mode.set(usual);
   const mode = own.mode.value;
   const unusual = mode !== "always-approve" || mode !== usual;
-  setStatus(dock, "permissions", unusual ? mode : undefined);
+  setStatus(dock, "permissions", unusual ? `permissions: ${mode}` : undefined, mode);
   if (mode === "auto") noteTyped(dock, own);
   await setGuarding(dock, "permissions", mode !== "always-approve" || dock.settings.permissions.deny.length > 0);
 }
 
+function setsMode(entry: SessionEntry): boolean {
+  return entry.type === "custom" && entry.customType === "drydock:permissions";
+}
+
 /** Someone who mistypes the flag wanted some protection, so an unknown value means `ask` and not the default mode. */
-async function chooseInitialMode(dock: Dock, own: Permissions, flag: unknown): Promise<void> {
+async function chooseInitialMode(dock: Dock, own: Permissions, flag: unknown, isKept: boolean): Promise<void> {
   const { ctx, settings } = dock;
   const isNew = !ctx.sessionManager.getBranch().some(({ type }) => type === "message");
   let mode = own.mode.value;
@@ -53,14 +78,15 @@ async function chooseInitialMode(dock: Dock, own: Permissions, flag: unknown): P
   }
   if (settings.permissions.deny.length > 0) (await lazy(() => import("./deny-check.ts"))).checkDeny(dock);
   if (mode !== "always-approve" || mode !== own.mode.value) await own.mode.set(mode);
-  if (mode === "auto" && isNew && ctx.hasUI) await say(ctx, aboutAuto(dock));
+  if (mode === "auto" && isNew && !isKept && ctx.hasUI) await say(ctx, aboutAuto(dock));
 }
 
 export function noteTyped(dock: Dock, own: Permissions): void {
   notePrompts(dock, own.prompts.splice(0));
 }
 
-export function aboutAuto({ ctx, settings }: Dock): string {
+export function aboutAuto(dock: Dock): string {
+  const { ctx, settings } = dock;
   const { classifier, model } = settings.permissions;
   const name = model || (ctx.model ? `${ctx.model.provider}/${ctx.model.id}` : "the conversation's model");
   return [
@@ -69,6 +95,7 @@ export function aboutAuto({ ctx, settings }: Dock): string {
       ? "Any other command asks too. No text goes to a model for this."
       : `Any other command goes to ${name}, with its folder and up to 4,000 characters that you typed. That model can only let it run or ask you.`,
     "With /sandbox strict, such a command runs at once if a checkpoint covers it.",
-    "Auto does not guard recursive reads, what a fetch sends, or all that a script does when it is written and then run. It is a guard rail; /sandbox is the boundary.",
+    "Auto does not guard recursive reads, what a fetch sends, or all that a script does when it is written and then run. /sandbox limits what a command can reach.",
+    ...trustNote(dock),
   ].join("\n");
 }

@@ -32,7 +32,7 @@ test("ask lets reading run and questions the rest, and a secret even when read [
     assert.match((await pi.tool("read", { path })).text, /rejected/);
   assert.deepEqual(pi.screen.dialogs[0].body, ["Allow once", "Reject", "Reject with a note"]);
   assert.match((await bash(pi, "ls")).text, /rejected/);
-  assert.ok(pi.screen.statuses.includes("ask"));
+  assert.ok(pi.screen.statuses.includes("permissions: ask"));
 });
 
 for (const [name, route] of Object.entries(ROUTES)) {

@@ -1,13 +1,15 @@
 // Which approvals and rules are behind the most questions of a conversation.
+
 import { count, oneLine } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
+import { TRUST_COMMAND } from "../../lib/work/trust/words.ts";
 import type { DecisionRecord } from "./log.ts";
 import { type AskReason, REASONS } from "./reasons.ts";
 
 const SHOWN = 3;
 const MAX_LABEL = 62;
 const REMEDIES: Partial<Record<AskReason, string>> = {
-  untrusted_project_code: "/trust",
+  untrusted_project_code: TRUST_COMMAND,
   outside_roots: "drydock.permissions.extraRoots",
   ask_mode: "/permissions auto",
   broken_context: "/drydock",

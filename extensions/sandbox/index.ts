@@ -16,19 +16,18 @@ export default feature(
   },
   ({ pi, dock, addCommand, addRule }) => {
     const shared = sandboxOf(dock);
-    const enter = async (mode: Mode): Promise<void> => {
-      if (mode === shared.mode) return;
-      shared.mode = mode;
-      await (await load("mode")).applyMode(dock, mode);
+    const enter = async (): Promise<void> => {
+      const flag = control.opening && pi.getFlag("sandbox");
+      if (flag !== undefined) await (await load("mode")).applyFlag(dock, control, `${flag}`);
+      control.opening = undefined;
+      if (choice.value === shared.mode) return;
+      shared.mode = choice.value;
+      await (await load("mode")).applyMode(dock, choice.value);
     };
     const choice = dock.state("sandbox", (): Mode => control.flag ?? dock.settings.sandbox, enter);
     const control: SandboxControl = { modes: MODES, choice };
     pi.registerFlag("sandbox", { type: "string", description: `Confine commands and file tools: ${MODES.join(", ")}` });
-    // The app's handler, which reads the conversation's own mode, has run by now.
-    pi.on("resources_discover", async ({ reason }) => {
-      const flag = pi.getFlag("sandbox");
-      if (flag !== undefined) await (await load("mode")).applyFlag(dock, control, `${flag}`, reason);
-    });
+    pi.on("session_start", ({ reason }) => void Object.assign(control, { opening: reason }));
     addCommand("sandbox", {
       description: `Confine commands and file tools: [${MODES.join("|")}]`,
       handler: async (args, ctx) => (await load("mode")).sandboxCommand(dock, control, args, ctx),

@@ -23,6 +23,8 @@ export interface SandboxControl {
   flag?: Mode;
   /** What `--sandbox` said, if that is no mode. No call runs until the user picks one. */
   badFlag?: string;
+  /** Why the session started, until its first mode is settled. */
+  opening?: string;
 }
 
 export async function needs(dock: Dock): Promise<Need[]> {
@@ -49,8 +51,8 @@ export async function applyMode(dock: Dock, mode: Mode): Promise<void> {
   await setGuarding(dock, "sandbox", mode !== "off");
   const why = mode === "off" ? undefined : await whyNotEnforced(dock);
   if (mode === "off") setStatus(dock, "sandbox", undefined);
-  else if (why) setStatus(dock, "sandbox", `sandbox ${mode} (not enforced)`, "sandbox not enforced", "sb:unenforced");
-  else setStatus(dock, "sandbox", `sandbox ${mode}`, `sb:${mode}`);
+  else if (why) setStatus(dock, "sandbox", `sandbox ${mode} (not enforced)`, "sandbox not enforced");
+  else setStatus(dock, "sandbox", `sandbox ${mode}`, "sandbox on");
   if (why) await say(dock.ctx, notEnforced(mode, why), "warning");
 }
 
@@ -58,11 +60,13 @@ function unknownModeMessage({ modes }: SandboxControl, typed: string): string {
   return `"${oneLine(typed, 40)}" is not a sandbox mode. Use /sandbox ${modes.join("|")}.`;
 }
 
-export async function applyFlag(dock: Dock, control: SandboxControl, flag: string, reason: string): Promise<void> {
+export async function applyFlag(dock: Dock, control: SandboxControl, flag: string): Promise<void> {
+  const { opening } = control;
+  control.opening = undefined;
   control.flag = findName(control.modes, flag);
-  // A reload must not undo what /sandbox chose since the start.
+  // /reload and /new must not undo what /sandbox chose since the start.
   const isOurs = (entry: object): boolean => "customType" in entry && entry.customType === "drydock:sandbox";
-  if (reason === "reload" && dock.ctx.sessionManager.getBranch().some(isOurs)) return;
+  if ((opening === "reload" || opening === "new") && dock.ctx.sessionManager.getBranch().some(isOurs)) return;
   if (control.flag) return control.choice.set(control.flag);
   control.badFlag = flag;
   await say(dock.ctx, `--sandbox: ${unknownModeMessage(control, flag)} No tool runs until then.`, "error");

@@ -74,5 +74,5 @@ async function branchScope(dock: Dock, cwd: string): Promise<Scope> {
     throw new Error(`This branch has changed over ${count(MAX_BRANCH_FILES, "file")}. Name folders: /scope GLOB...`);
   }
   const label = `this branch's ${count(files.length, "file")} (${oneLine(listSome(files, 20), 1500)})`;
-  return { label, short: `branch (${files.length})`, patterns: [], files };
+  return { label, short: `this branch's ${count(files.length, "file")}`, patterns: [], files };
 }

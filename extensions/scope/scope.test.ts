@@ -80,7 +80,7 @@ test("/scope branch takes committed and dirty files, and survives resume", async
   assert.match(await pi.command("/scope branch"), /2 files \(lib\/b\.js, new \[1\]\.js\)/);
   await pi.close();
   const resumed = await openSession(t, { world: pi.world, sessionManager: pi.session.sessionManager });
-  assert.deepEqual(resumed.screen.statuses, ["scope branch (2)"]);
+  assert.deepEqual(resumed.screen.statuses, ["scope: only this branch's 2 files"]);
   assert.deepEqual(await blocked(resumed, "lib/b.js", "new [1].js", "lib/c.js"), [false, false, true]);
   assert.match(await resumed.command("/scope off"), /No scope/);
   assert.equal(resumed.screen.statuses.at(-1), undefined);

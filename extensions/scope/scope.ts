@@ -56,7 +56,7 @@ export function scopeOfGlobs(globs: string[], cwd: string): Scope {
     return { base: relativeWithSlashes(root, realPath(toolPath(base, cwd))), glob: glob.replace(/\/$/, ""), except };
   });
   if (patterns.every(({ except }) => except)) patterns.push({ base: "", glob: "", except: false });
-  const short = oneLine(globs[0] ?? "", 20) + (globs.length > 1 ? ` +${globs.length - 1}` : "");
+  const short = oneLine(globs[0] ?? "", 20) + (globs.length > 1 ? ` and ${globs.length - 1} more` : "");
   return { label: oneLine(globs.join(" "), 1000), short, patterns, files: [] };
 }
 

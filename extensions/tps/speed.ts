@@ -36,7 +36,7 @@ export class Speed {
     const ms = now - before.at;
     const latest = (Math.max(0, this.#sample.tokens - before.tokens) * 1000) / ms;
     this.#rate = latest + ((this.#rate ?? latest) - latest) * Math.exp(-ms / SMOOTHING_MS);
-    return [`~${rounded(this.#rate)} tok/s`, `~${rounded(this.#rate)}t/s`];
+    return [`~${rounded(this.#rate)} tok/s`];
   }
 
   /** Nothing if no token came. Without the provider's count, as after Esc, the figures are marked as estimates. */
@@ -52,7 +52,7 @@ export class Speed {
     const about = output > 0 ? "" : "~";
     const rate = about + rounded((tokens * 1000) / ms);
     const wait = `${((firstAt - this.#sentAt) / 1000).toFixed(2)}s`;
-    return [`${rate} tok/s, ${about}${compactNumber(tokens)} tok, first ${wait}`, `${rate} tok/s`, `${rate}t/s`];
+    return [`${rate} tok/s, ${about}${compactNumber(tokens)} tokens, first after ${wait}`, `${rate} tok/s`];
   }
 }
 

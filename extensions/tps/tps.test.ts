@@ -8,7 +8,7 @@ import { openSession } from "../../test/support/session.ts";
 import { makeWorld, until, writeFiles } from "../../test/support/world.ts";
 import { Speed } from "./speed.ts";
 
-const FINAL = /^[\d.k]+ tok\/s, 1\.2k tok, first \d+\.\d\ds$/;
+const FINAL = /^[\d.k]+ tok\/s, 1\.2k tokens, first after \d+\.\d\ds$/;
 const script = () => ({ text: "ok", usage: { input: 1, output: 1200 } });
 const open = (t, options) => openSession(t, { features: ["tps"], script, ...options });
 const saved = (world) => readFileSync(world.data("token-speed", "config.json"), "utf8");
@@ -22,10 +22,10 @@ test("the estimate is smoothed, and the average uses the provider's count", () =
   assert.deepEqual(shown, [undefined, "~100 tok/s", "~100 tok/s", "~122 tok/s", "~139 tok/s"]);
   const end = (usage, ...more) => speed.end({ content: [...text(300), ...more], usage }, 2500)[0];
   const thinking = { type: "thinking", thinking: "hmm." };
-  assert.equal(end({ output: 500 }), "250 tok/s, 500 tok, first 0.50s");
+  assert.equal(end({ output: 500 }), "250 tok/s, 500 tokens, first after 0.50s");
   assert.equal(
     end({ output: 0 }, thinking, { type: "toolCall", arguments: { abcdef: 1 } }),
-    "~152 tok/s, ~304 tok, first 0.50s",
+    "~152 tok/s, ~304 tokens, first after 0.50s",
   );
   assert.match(end({ output: 500, reasoning: 200 }), /^200 tok/);
   assert.match(end({ output: 500, reasoning: 200 }, thinking), /^250 tok/);
@@ -35,7 +35,7 @@ test("an answer that comes in one piece is timed from the request, and an empty 
   const speed = new Speed(0);
   assert.equal(speed.end({ content: [], usage: { output: 0 } }, 10), undefined);
   speed.sample(text(90), 2000);
-  assert.equal(speed.end({ content: text(90), usage: { output: 100 } }, 2000)[0], "50 tok/s, 100 tok, first 2.00s");
+  assert.equal(speed.end({ content: text(90), usage: { output: 100 } }, 2000)[0], "50 tok/s, 100 tokens, first after 2.00s");
 });
 
 test("the last figures stay through a failed request, and off hides them [quick]", async (t) => {

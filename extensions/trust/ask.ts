@@ -1,10 +1,12 @@
 import type { ProjectTrustContext } from "@earendil-works/pi-coding-agent";
 import { shortPath } from "../../lib/base/paths.ts";
 import { messageOf, oneLine, stripControls } from "../../lib/base/text.ts";
-import { recordTrustedContent, trustOf } from "../../lib/work/trust/answer.ts";
+import { recordTrustedContent, saveAnswer, trustOf } from "../../lib/work/trust/answer.ts";
+import { changesBetween, contentOf } from "../../lib/work/trust/content.ts";
 import { describeChanges } from "../../lib/work/trust/describe.ts";
+import { WHAT_TRUST_ALLOWS, YES } from "../../lib/work/trust/words.ts";
 
-const YES = "Trust the changes";
+const YES_TO_CHANGES = "Trust the changes";
 
 type Screen = Pick<ProjectTrustContext, "hasUI" | "ui">;
 
@@ -38,10 +40,26 @@ export async function confirmChanges(cwd: string, screen: Screen, { no, warn, si
         return false;
       }
       const title = `${what}These files can run code and instruct the model.`;
-      if ((await screen.ui.select(title, [YES, no], { signal })) !== YES) return false;
+      if ((await screen.ui.select(title, [YES_TO_CHANGES, no], { signal })) !== YES_TO_CHANGES) return false;
       await recordTrustedContent(cwd, trust.content);
     }
   } catch (error) {
     return unchecked(messageOf(error));
   }
+}
+
+/** The question for a project that was never asked about, and now has files for pi to load. Never throws. */
+export async function confirmFirstFiles(cwd: string, screen: Screen, question: Question): Promise<boolean> {
+  const folder = oneLine(shortPath(cwd));
+  try {
+    const content = contentOf(cwd);
+    const files = describeChanges(changesBetween({ sha256: "", files: {} }, content));
+    const title = `${folder} now has files for pi to load:\n\n${files}\n\n${WHAT_TRUST_ALLOWS}`;
+    if (!screen.hasUI || (await screen.ui.select(title, [YES, question.no])) !== YES) return false;
+    await saveAnswer(cwd, content);
+  } catch (error) {
+    question.warn(`${folder} is not trusted, as it could not be checked. ${stripControls(messageOf(error))}`);
+    return false;
+  }
+  return confirmChanges(cwd, screen, question);
 }

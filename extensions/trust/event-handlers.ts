@@ -1,5 +1,6 @@
 // Handlers for each event at which pi is about to load a project's resources. pi itself decides trust only once in a
 // process.
+
 import { sep } from "node:path";
 import {
   type ExtensionContext,
@@ -7,6 +8,7 @@ import {
   type ProjectTrustContext,
   SessionManager,
 } from "@earendil-works/pi-coding-agent";
+import { setLoadsProject } from "../../lib/host/project-trust.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { say } from "../../lib/ui/presenter.ts";
@@ -14,7 +16,9 @@ import { recordTrustedContent, trustOf } from "../../lib/work/trust/answer.ts";
 import { contentOf } from "../../lib/work/trust/content.ts";
 import { WORKFLOWS } from "../../lib/work/trust/resources.ts";
 import { trustFlag } from "../../lib/work/trust/trusted.ts";
-import { confirmChanges } from "./ask.ts";
+import { HOW_TO_TRUST, NOT_TRUSTED } from "../../lib/work/trust/words.ts";
+import { confirmChanges, confirmFirstFiles } from "./ask.ts";
+import { withdrawn } from "./withdrawn.ts";
 
 /** Whether pi may go on to decide as it would without us. */
 export async function beforeLoad(cwd: string, ctx: ProjectTrustContext): Promise<boolean> {
@@ -38,14 +42,23 @@ export function afterStart(dock: Dock): void {
   if (trustFlag() !== undefined) return;
   const loaded = ctx.isProjectTrusted();
   const { state } = trustOf(ctx.cwd);
+  if (state === "unanswered" && !hasTrustRequiringProjectResources(ctx.cwd)) dock.service("trust-unasked", () => true);
+  if (loaded) withdrawn().delete(ctx.cwd);
+  const wasRefused = withdrawn().has(ctx.cwd) || (state === "changed" && !loaded && ctx.mode === "tui");
+  if (wasRefused) {
+    ctx.ui.notify(
+      `${NOT_TRUSTED}, so its own settings, extensions and skills are not loaded. ${HOW_TO_TRUST}`,
+      "warning",
+    );
+    return;
+  }
   if (state === "valid" || state === "unanswered" || state === "refused") return;
-  if (state === "changed" && !loaded && ctx.mode === "tui") return;
   // Not awaited: RPC reads no answer until the session has started.
   void dock.hold(
     queueDialog(dock, undefined, async (_ui, signal) => {
       const yes = await confirmChanges(ctx.cwd, ctx, { no: "Not now", warn: warningFunction(ctx), signal });
       if (yes && !loaded && state === "changed" && !signal.aborted) {
-        ctx.ui.notify("Trusted. Restart pi to load the project's resources.", "info");
+        ctx.ui.notify("This project is trusted from pi's next start. Restart pi to load its files.", "info");
       }
     }),
   );
@@ -54,18 +67,31 @@ export function afterStart(dock: Dock): void {
 /** Whether `/new`, `/resume` or `/fork` may go ahead. */
 export async function beforeSwitch(ctx: ExtensionContext, sessionFile?: string): Promise<boolean> {
   const cwd = sessionFile ? SessionManager.open(sessionFile).getCwd() : ctx.cwd;
-  if ((cwd === ctx.cwd && !ctx.isProjectTrusted()) || !wouldLoadChanges(cwd)) return true;
+  const staysUntrusted = cwd === ctx.cwd && !ctx.isProjectTrusted() && !withdrawn().has(cwd);
+  if (staysUntrusted || !wouldLoadChanges(cwd)) return true;
   return confirmChanges(cwd, ctx, { no: "Stay in this conversation", warn: warningFunction(ctx) });
 }
 
-/** pi can neither cancel a reload nor drop its trust, so the one way not to load the changes is to quit. */
-export async function beforeReload(ctx: ExtensionContext): Promise<void> {
-  if (!ctx.isProjectTrusted() || !wouldLoadChanges(ctx.cwd)) return;
-  if (await confirmChanges(ctx.cwd, ctx, { no: "Quit pi without loading them", warn: warningFunction(ctx) })) return;
-  // The other modes heed `shutdown` only once the reload is over, but end in good order on this signal.
+/** pi cannot cancel a reload, so after a no it goes on without the project's files. */
+export async function beforeReload(dock: Dock, ctx: ExtensionContext): Promise<void> {
+  const question = { no: "Go on untrusted", warn: warningFunction(ctx) };
+  if (!ctx.isProjectTrusted()) return;
+  if (hasFirstFiles(dock, ctx)) {
+    if (await confirmFirstFiles(ctx.cwd, ctx, question)) return;
+  } else if (!wouldLoadChanges(ctx.cwd) || (await confirmChanges(ctx.cwd, ctx, question))) return;
+  withdrawn().add(ctx.cwd);
+  if (setLoadsProject(ctx, false)) return;
+  // This pi would load them all the same. The other modes heed `shutdown` only once the reload is over, but end in good
+  // order on this signal.
   if (ctx.mode === "tui") ctx.shutdown();
   else process.kill(process.pid, "SIGTERM");
   await new Promise(() => setInterval(() => {}, 1000));
+}
+
+/** pi asks nothing in a folder with no files for it. It would load those that came since, and save a yes by itself. */
+function hasFirstFiles(dock: Dock, { cwd }: ExtensionContext): boolean {
+  if (!dock.find("trust-unasked") || dock.pi.getSettings().defaultProjectTrust === "always") return false;
+  return hasTrustRequiringProjectResources(cwd) && trustOf(cwd).state === "unanswered";
 }
 
 /** pi's `/trust` saves a yes without firing an event, so the trusted files are recorded here, at shutdown. */

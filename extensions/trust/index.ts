@@ -1,9 +1,16 @@
 import { feature, loader } from "../../lib/app/feature.ts";
 
-const load = loader<{ "event-handlers": typeof import("./event-handlers.ts") }>(import.meta.url);
-const about = { name: "trust", guards: true, job: "safety", summary: "Asks again if a trusted project changes" };
+const load = loader<{
+  command: typeof import("./command.ts");
+  "event-handlers": typeof import("./event-handlers.ts");
+}>(import.meta.url);
+const about = { name: "trust", guards: true, job: "safety", summary: "/trust-project: lets a project's code run" };
 
-export default feature(about, ({ pi, dock, inEditor }) => {
+export default feature(about, ({ pi, dock, inEditor, addCommand }) => {
+  addCommand("trust-project", {
+    description: "Trust this project, so that its tests, builds and extensions may run",
+    handler: async (_args, ctx) => (await load("command")).trustCommand(dock, ctx),
+  });
   pi.on("project_trust", async ({ cwd }, ctx) => {
     try {
       return { trusted: (await (await load("event-handlers")).beforeLoad(cwd, ctx)) ? "undecided" : "no" };
@@ -24,7 +31,7 @@ export default feature(about, ({ pi, dock, inEditor }) => {
     cancel: !(await (await load("event-handlers")).beforeSwitch(ctx)),
   }));
   pi.on("session_shutdown", async ({ reason }, ctx) => {
-    if (reason === "reload") await (await load("event-handlers")).beforeReload(ctx);
+    if (reason === "reload") await (await load("event-handlers")).beforeReload(dock, ctx);
     else if (ctx.hasUI) await (await load("event-handlers")).recordNewYes(ctx.cwd);
   });
 });

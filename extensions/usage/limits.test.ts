@@ -22,13 +22,13 @@ const copilot = (snapshot, more) => copilotReply({ quota_snapshots: { premium_in
 test("a missing, empty or outdated figure is unknown, and only a spent limit is 0%", () => {
   const window = (used_percent) =>
     codexReply({ rate_limit: { primary_window: { used_percent, limit_window_seconds: 18_000, reset_at: 9 } } }, 0);
-  for (const used of [undefined, null, "", "n/a", []]) assert.equal(footer(window(used).limits), "x ?");
-  assert.deepEqual([footer(window(0).limits), footer(window(104).limits)], ["x 100% 5h", "x 0% 5h"]);
-  assert.equal(footer(window(100).limits, 10_000), "x ?");
-  assert.equal(footer(copilot({ entitlement: 0, percent_remaining: 0 }).limits), "x ?");
-  assert.equal(footer(copilot({ entitlement: 50, percent_remaining: null }).limits), "x ?");
+  for (const used of [undefined, null, "", "n/a", []]) assert.equal(footer(window(used).limits), "x quota unknown");
+  assert.deepEqual([footer(window(0).limits), footer(window(104).limits)], ["x 100% of 5-hour quota left", "x 0% of 5-hour quota left"]);
+  assert.equal(footer(window(100).limits, 10_000), "x quota unknown");
+  assert.equal(footer(copilot({ entitlement: 0, percent_remaining: 0 }).limits), "x quota unknown");
+  assert.equal(footer(copilot({ entitlement: 50, percent_remaining: null }).limits), "x quota unknown");
   assert.deepEqual(codexHeaders({ "x-codex-secondary-used-percent": "0", "x-codex-secondary-reset-at": "" }), []);
-  assert.equal(footer(anthropicHeaders({ "anthropic-ratelimit-unified-5h-status": "rejected" })), "x 0% 5h");
+  assert.equal(footer(anthropicHeaders({ "anthropic-ratelimit-unified-5h-status": "rejected" })), "x 0% of 5-hour quota left");
 });
 
 test("Copilot's headers give a percentage, and keep the name that the plan uses", () => {
@@ -38,7 +38,7 @@ test("Copilot's headers give a percentage, and keep the name that the plan uses"
   assert.deepEqual(copilotHeaders(headers, limits), [
     { name: "credits", left: 10, quota: 200, remaining: 20, resetsAt: Date.UTC(2030, 0) },
   ]);
-  assert.equal(footer(copilotHeaders({ "x-quota-snapshot-chat": "ent=-1&rem=0" }, [])), "x unlimited");
+  assert.equal(footer(copilotHeaders({ "x-quota-snapshot-chat": "ent=-1&rem=0" }, [])), "x quota unlimited");
 });
 
 test("an enterprise login is asked at its own domain", () => {
@@ -74,7 +74,7 @@ test("each of Codex's quotas keeps its own name, whichever way its figures come"
   recordResponseLimits(entry, codexEvent({ ...event, metered_limit_name: "codex" }), 0);
   assert.deepEqual(shown(), ["  5h        20% left", "  Spark 5h  5% left"]);
   const footers = ["other", "spark"].map((model) => footerForms({ name: "Codex", entry }, 0, model)[0]);
-  assert.deepEqual(footers, ["codex 20% 5h", "codex 5% Spark 5h"]);
+  assert.deepEqual(footers, ["codex 20% of 5-hour quota left", "codex 5% of Spark 5-hour quota left"]);
 });
 
 test("a model's quota stays apart when it comes in the main one's headers, or beside it in an event", () => {

@@ -14,15 +14,22 @@ export function footerForms({ name, entry, passive }: Reading, now: number, mode
   const known = entry.limits.flatMap((limit) => {
     const left = leftOf(limit, now);
     if (left === undefined || (limit.pool && !isOfPool(limit, modelId))) return [];
-    return [{ left, name: oneLine(labelOf(limit), limit.pool ? 30 : 12) }];
+    return [{ left, name: oneLine(labelOf({ ...limit, name: inWords(limit.name) }), 30) }];
   });
   const [least] = known.sort((a, b) => a.left - b.left);
   if (least) {
     const share = percent(least.left);
-    return [`${who} ${share} ${least.name}`, `${who} ${share}`, share];
+    return [`${who} ${share} of ${least.name} quota left`, `${share} quota left`, `${share} left`];
   }
   const unlimited = entry.limits.length > 0 && entry.limits.every((limit) => limit.unlimited);
-  return unlimited ? [`${who} unlimited`, "∞"] : [`${who} ?`, "?%"];
+  return unlimited ? [`${who} quota unlimited`, "unlimited"] : [`${who} quota unknown`, "quota unknown"];
+}
+
+/** A window's name, such as `5h`, as it is said. */
+function inWords(name: string): string {
+  const [, length, unit = ""] = /^(\d+)([mhd])$/.exec(name) ?? [];
+  if (length) return `${length}-${{ m: "minute", h: "hour", d: "day" }[unit]}`;
+  return name.replace(/^wk\b/, "weekly");
 }
 
 export function reportLines(readings: Reading[], parts: Part[], now: number): string[] {

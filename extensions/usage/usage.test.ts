@@ -80,22 +80,22 @@ test("Copilot falls back to GH_TOKEN, GITHUB_TOKEN and apps.json, each with figu
 
 test("the footer follows the model, and figures that come free stand in for a request", async (t) => {
   const pi = await open(t, CODEX);
-  await pi.footer("codex 60% wk");
+  await pi.footer("codex 60% of weekly quota left");
   age(pi, 6);
   pi.stand.headers = { "x-codex-primary-used-percent": "70", "x-codex-primary-window-minutes": "300" };
   await pi.session.prompt("hello");
-  await pi.footer("codex 30% 5h");
+  await pi.footer("codex 30% of 5-hour quota left");
   pi.stand.headers = {};
   const secondary = { used_percent: 99.6, window_minutes: 10_080, reset_at: inSeconds(600) };
   pi.stand.events = [{ type: "codex.rate_limits", rate_limits: { primary: null, secondary } }];
   await pi.session.prompt("hello");
-  await pi.footer("codex <1% wk");
+  await pi.footer("codex <1% of weekly quota left");
   await metersOf(pi.dock).refresh("openai-codex");
   assert.equal(pi.asked("codex").length, 1);
   pi.stand.events = [];
   age(pi, 6);
   await pi.session.prompt("hello");
-  await pi.footer("codex 60% wk");
+  await pi.footer("codex 60% of weekly quota left");
   await pi.session.setModel(pi.dock.ctx.modelRegistry.find("scripted", "model"));
   await pi.footer(undefined);
 });
@@ -110,7 +110,7 @@ test("Anthropic shows only what its headers tell", async (t) => {
     "anthropic-ratelimit-unified-7d-reset": String(inSeconds(5000)),
   };
   await pi.session.prompt("hello");
-  await pi.footer("anthropic 75% 5h");
+  await pi.footer("anthropic 75% of 5-hour quota left");
   assert.match(await pi.usage(), /wk {2}90% left, resets in 1h 23m/);
 });
 
@@ -140,12 +140,12 @@ test("failures back off and keep the last figures, and Retry-After holds against
 
 test("another account does not see the first one's figures, and unknown is no 0%", async (t) => {
   const pi = await open(t, CODEX);
-  await pi.footer("codex 60% wk");
+  await pi.footer("codex 60% of weekly quota left");
   const other = { "openai-codex": { ...LOGINS.codex["openai-codex"], accountId: "acct-2" } };
   writeFiles(pi.agentDir, { "auth.json": JSON.stringify(other) });
   pi.stand.codex = { status: 500 };
   await pi.session.prompt("hello");
-  await pi.footer("codex ?");
+  await pi.footer("codex quota unknown");
 });
 
 test("an unreadable cache is named and left alone, and the five minutes still hold", async (t) => {
@@ -184,7 +184,7 @@ test("real pi processes that start together ask once, and with no UI /usage is o
   const both = [1, 2].map(() => rpcPi(world, { answer: () => ({ value: "Close" }) }));
   await Promise.all(both.map((pi) => pi.prompt("/usage")));
   for (const pi of both) assert.ok(pi.events.some(({ title }) => /^Codex.*Copilot.*total/s.test(title)));
-  await until(() => both.some((pi) => pi.events.some(({ statusText }) => statusText === "codex 60% wk")));
+  await until(() => both.some((pi) => pi.events.some(({ statusText }) => statusText === "codex 60% of weekly quota left")));
   const { stdout } = await printPi(world, "/usage");
   assert.match(stdout, /^Codex.*wk 60% left.* \| Copilot.*25% left.* \| Anthropic: Not configured \| Spent \$0.*\n$/);
   assert.deepEqual([world.asked("codex").length, world.asked("copilot").length], [1, 1]);
@@ -193,12 +193,12 @@ test("real pi processes that start together ask once, and with no UI /usage is o
 test("in the terminal /usage refreshes, scrolls when narrow, and closes", async (t) => {
   const world = await usageWorld(t, { ...CODEX, logins: ["codex", "copilot", "anthropic"] });
   const pi = await terminalPi(world);
-  await pi.sees(/^codex 60% wk$/m);
+  await pi.sees(/^codex 60% of weekly quota left$/m);
   pi.enter("/usage");
   await pi.sees(/60% left.*75 of 300.*total.*\[Refresh\] +Close *\n/s);
   world.stand.codex.body = codexUsage(90);
   pi.press("Enter");
-  await pi.sees(/10% left.*codex 10% wk/s);
+  await pi.sees(/10% left.*codex 10% of weekly quota left/s);
   pi.resize(40);
   await pi.sees(/Codex \(plus\).*↑↓ more/s);
   pi.press(...Array(6).fill("Down"), "Right");

@@ -28,7 +28,7 @@ test("saved workflows are commands, a project's only while it is vouched for", a
   const stranger = await openSession(t, { world, features: ["workflow"] });
   assert.match(await stranger.command("/say-hi  you "), /^hi you$/m);
   assert.match(await stranger.command("/workflows"), /say-hi \(user\): Greets.*say-hi-\w+ · done.*left out/s);
-  assert.match(await stranger.command("/workflows run ours"), /No workflow is named "ours".*\/trust/);
+  assert.match(await stranger.command("/workflows run ours"), /No workflow is named "ours".*\/trust-project/);
   assert.match(await stranger.command("/code-review"), /^mine$/m);
   assert.deepEqual(
     commands(stranger).filter((name) => /ours|code-review/.test(name)),

@@ -1,4 +1,5 @@
 // Workflows that have a name: the project's, the user's, and ours.
+
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
@@ -12,6 +13,7 @@ import { TERMINAL_COMMANDS } from "../../lib/host/commands.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { WORKFLOWS } from "../../lib/work/trust/resources.ts";
 import { isTrustedByUser } from "../../lib/work/trust/trusted.ts";
+import { HOW_TO_TRUST, NOT_TRUSTED } from "../../lib/work/trust/words.ts";
 
 export const MAX_SCRIPT_BYTES = 500_000;
 const NAME = /^[\p{L}\p{N}][\p{L}\p{N}_.-]{0,63}$/u;
@@ -53,7 +55,7 @@ export function listSaved(dock: Dock): { found: SavedWorkflow[]; notes: string[]
   };
   let project = within(join(dock.ctx.cwd, WORKFLOWS), "project");
   if (project.length > 0 && !isTrustedByUser(dock)) {
-    notes.push(`${WORKFLOWS} is left out: this project is new or has changed. Say yes to it with /trust.`);
+    notes.push(`${WORKFLOWS} is left out. ${NOT_TRUSTED}. ${HOW_TO_TRUST}`);
     project = [];
   }
   const shipped = within(fileURLToPath(new URL("shipped", import.meta.url)), "shipped");

@@ -17,6 +17,7 @@ import type { App, Entry } from "./entry.ts";
 
 const load = loader<{
   "../host/version": typeof import("../host/version.ts");
+  handover: typeof import("./handover.ts");
   "call-user": typeof import("./call-user.ts");
   commands: typeof import("./commands.ts");
   "../session/settings/read": typeof import("../session/settings/read.ts");
@@ -34,16 +35,22 @@ export async function startApp(first: ExtensionAPI, channel: string): Promise<Ap
     (execute) =>
     async (...call) =>
       (await load("../work/secrets/tool-results")).executeMasked(dock, execute, ...call);
-  first.on("session_start", (_event, ctx) => {
+  let opened = "startup";
+  first.on("session_start", ({ reason }, ctx) => {
+    opened = reason;
     liveSandboxes().add(sandboxOf(dock));
     return takeSettings(dock, ctx);
   });
   // The dock's handler comes first, and waits for the session's last work.
-  first.on("session_shutdown", () => void liveSandboxes().delete(sandboxOf(dock)));
+  first.on("session_shutdown", async (event) => {
+    liveSandboxes().delete(sandboxOf(dock));
+    if (event.reason !== "quit") (await load("handover")).leave(dock, event);
+  });
+  first.on("session_before_tree", async () => (await load("handover")).watchTree(dock));
   // This fires after every extension's session_start, when all tool names are settled.
   first.on("resources_discover", async (_event, ctx) => {
     tools.settle();
-    await dock.replay();
+    await (opened === "startup" ? dock.replay() : (await load("handover")).arrive(dock, opened));
     const tooOld = isOlder(VERSION, OLDEST_PI) ? (await load("../host/version")).takeOldPiWarning() : [];
     warn(ctx, [...tooOld, ...dock.guardFaults, ...dock.problems, ...tools.lostNames()]);
   });

@@ -42,6 +42,8 @@ export class Dock {
   settings = structuredClone(defaults) as Settings;
   /** Set by the evaluation, whose results must not depend on the user's settings. */
   ignoresSettingsFiles = false;
+  /** Reads each `state`, by its name. */
+  readonly states = new Map<string, () => unknown>();
   readonly #services = new Map<string, unknown>();
   readonly #closing = new AbortController();
   readonly #work = new Set<Promise<unknown>>();
@@ -97,6 +99,7 @@ export class Dock {
     const type = `drydock:${name}`;
     let saved: { value: T } | undefined;
     const read = (): T => (saved ? saved.value : initial());
+    this.states.set(name, read);
     this.#replays.push(async (branch) => {
       const entry = branch.findLast((it) => it.type === "custom" && it.customType === type);
       saved = (entry as CustomEntry<{ value: T }> | undefined)?.data;

@@ -18,16 +18,19 @@ export function footerLine(statuses: Statuses, columns: number): string {
     .filter(({ forms }) => forms.length > 0);
   const fits = (line: string): boolean => visibleWidth(line) <= columns;
   const line = (gap: string): string => items.map(({ forms }) => forms[0]).join(gap);
-  while (items.length > 1 && !fits(items.map(({ forms }) => forms.at(-1)).join(" "))) items.pop();
+  while (items.length > 1 && !fits(items.map(({ forms }) => forms.at(-1)).join(", "))) items.pop();
   let gap = " · ";
   for (const { name, forms } of items.toReversed()) {
-    if (SAFETY.includes(name) && !fits(line(gap))) gap = " ";
+    if (SAFETY.includes(name) && !fits(line(gap))) gap = ", ";
     while (forms.length > 1 && !fits(line(gap))) forms.shift();
   }
-  return fits(line(gap)) ? line(gap) : truncateToWidth(line(" "), columns, "…");
+  return fits(line(gap)) ? line(gap) : truncateToWidth(line(", "), columns, "…");
 }
 
-/** Sets an item, or with no text removes it. A terminal that lacks the room shows one of the `shorter` forms. */
+/**
+ * Sets an item, or with no text removes it. A terminal that lacks the room shows one of the `shorter` forms, which are
+ * words too: an item with no room for a word is left out.
+ */
 export function setStatus(dock: Dock, name: string, text: string | undefined, ...shorter: string[]): void {
   if (dock.closing.aborted) return;
   const { statuses, draw } = dock.service("footer", () => openFooter(dock));

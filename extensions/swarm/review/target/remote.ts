@@ -1,10 +1,12 @@
 // Brings commits from one of the user's remotes. Only objects arrive: no ref, tag or FETCH_HEAD is written.
+
 import { lazy } from "../../../../lib/base/lazy.ts";
 import { messageOf, oneLine } from "../../../../lib/base/text.ts";
 import type { Dock } from "../../../../lib/session/dock.ts";
 import { git, revParse, tryGit } from "../../../../lib/work/git/git.ts";
 import { remotesOf, repoRoot, stripUrlCredentials } from "../../../../lib/work/git/repo.ts";
 import { sandboxOf } from "../../../../lib/work/sandbox/state.ts";
+import { HOW_TO_TRUST, NOT_TRUSTED } from "../../../../lib/work/trust/words.ts";
 
 export interface Site {
   dock: Dock;
@@ -105,7 +107,7 @@ async function overNetwork(
   const { mayRunGit } = await lazy(() => import("../../../../lib/work/git/unconfined.ts"));
   if (sandboxOf(dock).mode === "off" && !(await mayRunGit(dock, root)))
     throw new Error(
-      `This repository's git settings name programs, and it is not trusted, so nothing is fetched. ${advice}`,
+      `${NOT_TRUSTED}, and its git settings name programs, so nothing is fetched. ${advice} ${HOW_TO_TRUST}`,
     );
   const deadline = AbortSignal.timeout(SECONDS[verb] * 1000);
   // Nothing may ask, on the terminal that pi is drawing or in a window. In CI an askpass program supplies the login.

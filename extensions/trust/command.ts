@@ -1,0 +1,44 @@
+// `/trust-project`: the one way to say yes, whether the project is new, was refused or has changed.
+import { type ExtensionCommandContext, hasTrustRequiringProjectResources } from "@earendil-works/pi-coding-agent";
+import { shortPath } from "../../lib/base/paths.ts";
+import { oneLine } from "../../lib/base/text.ts";
+import { setLoadsProject } from "../../lib/host/project-trust.ts";
+import type { Dock } from "../../lib/session/dock.ts";
+import { queueDialog } from "../../lib/ui/dialogs.ts";
+import { editorOf } from "../../lib/ui/editor.ts";
+import { say } from "../../lib/ui/presenter.ts";
+import { saveAnswer, trustOf } from "../../lib/work/trust/answer.ts";
+import { contentOf } from "../../lib/work/trust/content.ts";
+import { describeChanges } from "../../lib/work/trust/describe.ts";
+import { isTrustedByUser, trustFlag } from "../../lib/work/trust/trusted.ts";
+import { HOW_TO_TRUST, NOT_TRUSTED, WHAT_TRUST_ALLOWS, YES } from "../../lib/work/trust/words.ts";
+import { withdrawn } from "./withdrawn.ts";
+
+export async function trustCommand(dock: Dock, ctx: ExtensionCommandContext): Promise<void> {
+  if (isTrustedByUser(dock)) return say(ctx, "This project is trusted.");
+  if (trustFlag() === false) throw new Error(`${NOT_TRUSTED}, because of --no-approve. Start pi without it.`);
+  if (!ctx.hasUI) throw new Error(`${NOT_TRUSTED}, and nobody can be asked here. --approve trusts it for one run.`);
+  const trust = trustOf(ctx.cwd);
+  if (trust.state === "unreadable") throw new Error(`${NOT_TRUSTED}, as it could not be checked. ${trust.problem}`);
+  const content = "content" in trust ? trust.content : contentOf(ctx.cwd);
+  const changes =
+    trust.state === "changed" ? `Changed since you trusted it:\n${describeChanges(trust.changes)}\n\n` : "";
+  const title = `Trust ${oneLine(shortPath(ctx.cwd))}?\n\n${changes}${WHAT_TRUST_ALLOWS}`;
+  const answer = await queueDialog(dock, undefined, (ui, signal) => ui.select(title, [YES, "Not now"], { signal }));
+  if (dock.closing.aborted) return;
+  if (answer !== YES) return say(ctx, `${NOT_TRUSTED}. ${HOW_TO_TRUST}`);
+  await saveAnswer(ctx.cwd, content);
+  await say(ctx, `This project is trusted${takeEffect(dock, ctx)}`);
+}
+
+/** Gives the end of the sentence, with the step that is left. */
+function takeEffect(dock: Dock, ctx: ExtensionCommandContext): string {
+  const hasFiles = hasTrustRequiringProjectResources(ctx.cwd);
+  const reload = ". /reload loads its own settings, extensions and skills.";
+  if (editorOf(dock) && !ctx.isProjectTrusted()) return " once you type /reload.";
+  // pi remembers a no from its start, and would go back to it at the next /new.
+  const mayLoad = ctx.isProjectTrusted() || ((!hasFiles || withdrawn().has(ctx.cwd)) && setLoadsProject(ctx, true));
+  if (!mayLoad) return " from pi's next start. Quit, and `pi --continue` brings you back here.";
+  withdrawn().delete(ctx.cwd);
+  return hasFiles ? reload : ".";
+}

@@ -1,0 +1,123 @@
+// What becomes of the guards when the user leaves a conversation or a branch. `/new` keeps them. A saved conversation
+// or an earlier branch has its own, and the user is told of each that differs.
+import type { SessionEntry, SessionShutdownEvent } from "@earendil-works/pi-coding-agent";
+import { count, oneLine } from "../base/text.ts";
+import { goalOn } from "../domain/goal.ts";
+import type { Dock } from "../session/dock.ts";
+import { say } from "../ui/presenter.ts";
+
+interface Guard {
+  /** The name of its state, and of its command. */
+  name: string;
+  label: string;
+  /** The value in words. */
+  word: (value: unknown) => string;
+  /** The word for no protection. */
+  off: string;
+  /** What the settings would give a new conversation, if they have a say. */
+  usual?: (dock: Dock) => string;
+}
+
+const GUARDS: Guard[] = [
+  {
+    name: "permissions",
+    label: "permission mode",
+    word: String,
+    off: "always-approve",
+    usual: ({ settings }) => settings.permissions.mode,
+  },
+  { name: "sandbox", label: "sandbox", word: String, off: "off", usual: ({ settings }) => settings.sandbox },
+  { name: "crunch", label: "Crunch", word: (on) => (on ? "on" : "off"), off: "off" },
+  { name: "scope", label: "scope", word: (it) => oneLine((it as { label: string })?.label ?? "off", 60), off: "off" },
+];
+/** Crunch is not the same guard with another model, which is sent the changes. */
+const KEPT = [...GUARDS.map(({ name }) => name), "crunch-model"];
+
+/** What held where the user came from. */
+interface Left {
+  cwd: string;
+  values: Map<string, unknown>;
+  /** The states that were set in the conversation, and do not just follow the settings. */
+  chosen: string[];
+  /** The objective of a goal that was not finished. */
+  goal?: string;
+}
+
+/** By the session that is about to open. pi loads our modules anew for a reload or another folder. */
+function waiting(): Map<string, Left> {
+  const holder = globalThis as Record<symbol, Map<string, Left> | undefined>;
+  const key = Symbol.for("pi-drydock.handover");
+  holder[key] ??= new Map();
+  return holder[key];
+}
+
+function snapshot({ ctx, states }: Dock): Left {
+  const branch = ctx.sessionManager.getBranch();
+  const sets = (entry: SessionEntry, name: string): boolean =>
+    entry.type === "custom" && entry.customType === `drydock:${name}`;
+  const goal = goalOn(branch);
+  return {
+    cwd: ctx.cwd,
+    values: new Map([...states].map(([name, read]) => [name, read()])),
+    chosen: KEPT.filter((name) => states.has(name) && branch.some((entry) => sets(entry, name))),
+    goal: goal?.status === "complete" ? undefined : goal?.objective,
+  };
+}
+
+export function leave(dock: Dock, { reason, targetSessionFile }: SessionShutdownEvent): void {
+  const { sessionManager, cwd } = dock.ctx;
+  waiting().set((reason === "reload" ? sessionManager.getSessionFile() : targetSessionFile) ?? cwd, snapshot(dock));
+}
+
+/** Gives every state its value in a session that took another's place. */
+export async function arrive(dock: Dock, reason: string): Promise<void> {
+  const { ctx, pi } = dock;
+  const key = ctx.sessionManager.getSessionFile() ?? ctx.cwd;
+  const left = waiting().get(key);
+  waiting().delete(key);
+  const kept = left && reason === "new" && left.cwd === ctx.cwd ? left.chosen : [];
+  for (const name of kept) pi.appendEntry(`drydock:${name}`, { version: 1, value: left?.values.get(name) });
+  await dock.replay();
+  if (left) await tell(dock, left, kept);
+}
+
+/** Before `/tree` moves. The listener runs after the dock's own, which replays the new branch. */
+export function watchTree(dock: Dock): void {
+  const watch = dock.service("tree-watch", () => {
+    const it = { left: snapshot(dock) };
+    dock.pi.on("session_tree", () => {
+      const told = (): unknown => dock.closing.aborted || tell(dock, it.left, []);
+      // The terminal clears its transcript right after this event.
+      if (dock.ctx.mode === "tui") setImmediate(told);
+      else told();
+    });
+    return it;
+  });
+  watch.left = snapshot(dock);
+}
+
+async function tell(dock: Dock, left: Left, keptNames: string[]): Promise<void> {
+  const here = snapshot(dock);
+  const kept: string[] = [];
+  const warnings: string[] = [];
+  for (const { name, label, word, off, usual } of GUARDS.filter((it) => left.values.has(it.name))) {
+    const before = word(left.values.get(name));
+    const now = here.values.has(name) ? word(here.values.get(name)) : off;
+    const normal = usual?.(dock) ?? off;
+    if (now !== before) {
+      const step = name === "scope" ? "/scope sets it" : `/${name} ${before} brings that back`;
+      warnings.push(`Here ${name === "crunch" ? "" : "the "}${label} is ${now}. It was ${before}: ${step}.`);
+    } else if (!keptNames.includes(name)) continue;
+    else if (now !== normal && normal !== off) {
+      warnings.push(`The ${label} is still ${now}, though your settings say ${normal}. /${name} changes it.`);
+    } else if (now !== normal || (usual && now === off)) kept.push(`${label} ${now}`);
+  }
+  const approvals = ({ values }: Left): string[] => (values.get("approvals") as string[] | undefined) ?? [];
+  const lost = approvals(left).filter((it) => !approvals(here).includes(it)).length;
+  if (lost > 0) warnings.push(`Left behind: ${count(lost, "approval")} given "for this conversation".`);
+  if (left.goal && left.goal !== here.goal)
+    warnings.push(`Left behind: the goal "${oneLine(left.goal, 40)}". It does not run here.`);
+  if (kept.length > 0) await say(dock.ctx, `Kept from the last conversation: ${kept.join(", ")}.`);
+  // pi writes its own status over a plain notice.
+  if (warnings.length > 0) await say(dock.ctx, warnings.join("\n"), "warning");
+}
