@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { EXPLAIN } from "../extensions/crunch/prompt.ts";
 import { CLASSIFIER } from "../extensions/permissions/prompt.ts";
-import { rpcPi, terminalPi } from "./support/pi.ts";
+import { rpcPi, terminalPi, WITH_PACKAGE } from "./support/pi.ts";
 import { ROUTES } from "./support/routes.ts";
 import { openSession } from "./support/session.ts";
 import { call, makeWorld, writeFiles } from "./support/world.ts";
@@ -50,16 +50,81 @@ test("the record does not call a refusal allowed when only another rule asked", 
   assert.match(await pi.command("/auto-log"), /refused write +user +other_rule \(new_file\)/);
 });
 
-test("over RPC a new conversation does not keep the footer of the guards that it lacks", async (t) => {
-  const pi = rpcPi(await makeWorld(t, { committed }));
+test("a new conversation keeps the guards over the flags, and an older one says which it lacks", async (t) => {
+  const args = [...WITH_PACKAGE, "--permissions", "always-approve", "--sandbox", "off"];
+  const pi = rpcPi(await makeWorld(t, { committed }), { args });
+  await pi.prompt("hello");
+  await pi.prompt("again");
+  const [, { entryId }] = (await pi.send({ type: "get_fork_messages" })).data.messages;
+  const { sessionFile } = (await pi.send({ type: "get_state" })).data;
+  const said = () => pi.events.findLast(({ method }) => method === "notify").message;
   for (const line of ["/permissions auto", "/sandbox strict", "/scope src", "/crunch on"]) await pi.prompt(line);
   const footer = () => {
-    const sent = pi.events.filter(({ method }) => method === "setStatus");
+    const sent = pi.events.filter(({ statusKey }) => statusKey && statusKey !== "drydock-tps");
     return [...new Map(sent.map((it) => [it.statusKey, it.statusText])).values()].filter(Boolean);
   };
-  assert.deepEqual(footer(), ["auto", "sandbox strict", "scope src", "crunch"]);
-  await pi.send({ type: "new_session" });
+  const all = ["permissions: auto", "sandbox strict", "scope: only src", "crunch: edits ask first"];
+  assert.deepEqual(footer().toSorted(), all.toSorted());
+  for (const _ of [1, 2]) {
+    await pi.send({ type: "new_session" });
+    assert.deepEqual(footer().toSorted(), all.toSorted());
+    assert.equal(
+      said(),
+      "Kept from the last conversation: permission mode auto, sandbox strict, Crunch on, scope src.",
+    );
+  }
+  await pi.send({ type: "switch_session", sessionPath: sessionFile });
+  assert.match(said(), /^Here the sandbox is off\. It was strict: \/sandbox strict brings that back\.$/);
+  await pi.send({ type: "fork", entryId });
   assert.deepEqual(footer(), []);
+  assert.match(said(), /mode is always-approve\. It was auto.*Crunch is off.*scope is off\. It was src/s);
+});
+
+test("/tree says which guard, approval and goal it leaves behind", async (t) => {
+  const pi = await openSession(t, { committed });
+  await pi.command("hello");
+  const before = pi.session.sessionManager.getLeafId();
+  await pi.command("/permissions ask");
+  pi.screen.answer = ({ body }) => body.find((choice) => /conversation/.test(choice));
+  await pi.tool("bash", { command: "touch x" });
+  pi.screen.answer = ({ body }) => body[0];
+  await pi.tool("create_goal", { objective: "paint" });
+  await pi.command("/goal pause");
+  await pi.session.navigateTree(before);
+  const { text } = pi.screen.notices.findLast(({ level }) => level === "warning");
+  assert.match(text, /It was ask: \/permissions ask.*1 approval.*the goal "paint"/s);
+});
+
+test("a looser mode than the settings' is kept with a warning, and no other project gets it", async (t) => {
+  const world = await makeWorld(t, { settings: { drydock: { permissions: { mode: "ask" } } } });
+  const other = rpcPi(Object.assign(Object.create(world), { cwd: world.home }));
+  await other.prompt("hello");
+  const { sessionFile } = (await other.send({ type: "get_state" })).data;
+  const pi = rpcPi(world);
+  await pi.prompt("/permissions always-approve");
+  await pi.send({ type: "new_session" });
+  const { message, notifyType } = pi.events.findLast(({ method }) => method === "notify");
+  assert.match(`${notifyType} ${message}`, /^warning .*still always-approve, though your settings say ask/);
+  await pi.send({ type: "switch_session", sessionPath: sessionFile });
+  assert.match(await pi.prompt("/permissions"), /^Permissions: ask/);
+});
+
+test("F2 steps through the modes while the agent works, and passes always-approve without entering it", async (t) => {
+  const world = await makeWorld(t, { script: () => call("bash", { command: "sleep 600", yield_time_ms: 300_000 }) });
+  const pi = await terminalPi(world);
+  pi.enter("go");
+  assert.doesNotMatch(await pi.sees(/sleep 600/), /conflict/);
+  for (const shown of [
+    /Permissions: auto .*not trusted.*\/trust-project.*permissions: auto/s,
+    /Permissions: ask .*permissions: ask/s,
+    /always-approve in a moment.*permissions: ask/s,
+  ]) {
+    pi.press("F2");
+    await pi.sees(shown);
+  }
+  await pi.sees(/Permissions: always-approve \(/);
+  pi.press("F2", "F2", "F2", "F2");
+  await pi.sees(/Permissions: auto .*permissions: auto/s);
 });
 
 for (const [columns, path, reason] of [

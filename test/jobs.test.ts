@@ -63,7 +63,7 @@ for (const columns of [80, 40]) {
     const pi = await terminalPi(world, { columns, rows: 30 });
     pi.enter("go");
     const screen = await pi.sees(
-      /\$ echo quick\s+quick.*job-\w+ started · build.*reply 1.*1 job \(\/ps\) · build \d+s/s,
+      /\$ echo quick\s+quick.*job-\w+ started · build.*reply 1.*1 job running \(see \/ps\) · build \d+s/s,
     );
     assert.doesNotMatch(screen, /early/);
     world.write({ go: "" });

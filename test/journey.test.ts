@@ -136,22 +136,22 @@ test("at 80x24 the widget shows stage and spend, and Esc stops the model, the la
   const stopAt = async (stage, shown) => {
     await pi.sees(shown);
     pi.press("Escape");
-    await pi.waitFor((screen) => screen.includes(`It stopped at ${stage}.`) && !screen.includes("ship (esc)"));
+    await pi.waitFor((screen) => screen.includes(`It stopped at ${stage}.`) && !screen.includes("ship (esc stops it)"));
     assert.match(world.saved().stopped, /^(You stopped it|Its goal is paused)/);
     assert.doesNotMatch(pi.screen(), /\/goal resume/);
   };
   pi.enter(`/ship ${KEY}`);
   await pi.sees(/Ship APP-7.*Yes/s);
   pi.press("Enter");
-  await stopAt("build", /ship \(esc\) · build 3\/15 · \$0\.0[1-9] · [\d.]+k tokens/);
+  await stopAt("build", /ship \(esc stops it\) · build 3\/15 · \$0\.0[1-9] · [\d.]+k tokens/);
   world.jobs.build = undefined;
   pi.enter("/ship resume");
-  await stopAt("review", /ship \(esc\) · review 5\/15 · \$.*finder/s);
+  await stopAt("review", /ship \(esc stops it\) · review 5\/15 · \$.*finder/s);
   world.jobs.finder = undefined;
   const { beforeAnswer } = world.github;
   world.github.beforeAnswer = undefined;
   pi.enter("/ship resume");
-  await stopAt("ci", /ship \(esc\) · ci 13\/15.*1 wait/s);
+  await stopAt("ci", /ship \(esc stops it\) · ci 13\/15.*1 CI wait/s);
   world.github.beforeAnswer = beforeAnswer;
   pi.enter("/ship resume");
   await pi.sees(/Finish .*pull\/1.*Mark it ready, link it on APP-7/s);

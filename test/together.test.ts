@@ -9,7 +9,7 @@ import { writeFiles } from "./support/world.ts";
 
 /** RPC has no /reload of its own. */
 const RELOAD = 'export default (pi) => pi.registerCommand("reload-now", { handler: (_args, ctx) => ctx.reload() });';
-const GUARDS = ["auto", "sandbox workspace", "scope src", "crunch"];
+const GUARDS = ["permissions: auto", "sandbox workspace", "scope: only src", "crunch: edits ask first"];
 
 function guardsIn({ events }) {
   const shown = new Map(events.map(({ statusKey, statusText }) => [statusKey, statusText]));

@@ -1,12 +1,8 @@
 import { feature, loader } from "../../lib/app/feature.ts";
+import type { Modules } from "./modules.ts";
 import type { Mode, Permissions } from "./state.ts";
 
-const load = loader<{
-  command: typeof import("./command.ts");
-  key: typeof import("./key.ts");
-  modes: typeof import("./modes.ts");
-  rule: typeof import("./rule.ts");
-}>(import.meta.url);
+const load = loader<Modules>(import.meta.url);
 const about = { name: "permissions", guards: true, job: "safety", summary: "/permissions: when pi asks you first" };
 const MODES: Mode[] = ["ask", "auto", "always-approve"];
 
@@ -21,10 +17,8 @@ export default feature(about, ({ pi, dock, inEditor, addRule, addCommand }) => {
   });
   const own: Permissions = { mode, prompts: [], approvals: dock.state<string[]>("approvals", () => []) };
   pi.registerFlag("permissions", { type: "string", description: `Permission mode: ${MODES.join(", ")}` });
-  pi.registerShortcut("f2", {
-    description: "Next permission mode",
-    handler: async () => (await load("key")).cycleMode(dock, own),
-  });
+  const cycle = async (): Promise<void> => (await load("key")).cycleMode(dock, own);
+  pi.registerShortcut("f2", { description: "Next permission mode", handler: cycle });
   pi.on("session_start", ({ reason }) => void Object.assign(own, { opening: reason }));
   pi.on("input", async ({ text, source }) => {
     if (source !== "extension") own.prompts.push(text);

@@ -55,7 +55,7 @@ export async function applyMode(dock: Dock, own: Permissions, flag: unknown): Pr
   if (editor && own.mode.value === "always-approve" && usual !== "always-approve") return own.mode.set(usual);
   const mode = own.mode.value;
   const unusual = mode !== "always-approve" || mode !== usual;
-  setStatus(dock, "permissions", unusual ? `permissions: ${mode}` : undefined, mode);
+  setStatus(dock, "permissions", unusual ? `permissions: ${mode}` : undefined, `${mode} mode`, mode);
   if (mode === "auto") noteTyped(dock, own);
   await setGuarding(dock, "permissions", mode !== "always-approve" || dock.settings.permissions.deny.length > 0);
 }

@@ -85,7 +85,7 @@ test("lanes sit under their run, x stops one lane, and Esc leaves the review run
   pi.enter("/swarm review --effort deep");
   await pi.sees(/4 lanes/);
   pi.enter("/ps");
-  assert.doesNotMatch(await pi.sees(/→ run swarm review.*\n {5}lane correctness/), /swarm review \(esc\)/);
+  assert.doesNotMatch(await pi.sees(/→ run swarm review.*\n {5}lane correctness/), /swarm review \(esc stops it\)/);
   pi.press("Down", "Enter");
   await pi.sees(/Part of: swarm review/);
   pi.press("Right");
@@ -95,7 +95,7 @@ test("lanes sit under their run, x stops one lane, and Esc leaves the review run
   pi.press("Escape");
   await pi.sees(/esc close/);
   pi.press("Escape");
-  await pi.waitFor((screen) => !screen.includes("esc close") && screen.includes("swarm review (esc)"));
+  await pi.waitFor((screen) => !screen.includes("esc close") && screen.includes("swarm review (esc stops it)"));
   pi.enter("/ps");
   await pi.sees(/→ run swarm review · \d+s · reviewing 1\/8/);
 });

@@ -114,7 +114,7 @@ export class ProgressView {
       Object.assign(this.#item, { detail: this.#line(), note: this.#note("code") });
       return;
     }
-    const line = `ship (esc) · ${this.#line()}`;
+    const line = `ship (esc stops it) · ${this.#line()}`;
     const note = `  ${oneLine(this.#note("model"))}`;
     if (line + note === this.#widget) return;
     this.#widget = line + note;

@@ -9,7 +9,7 @@ import { describeChanges } from "../../lib/work/trust/describe.ts";
 import { isTrustedByUser } from "../../lib/work/trust/trusted.ts";
 import { printPi, rpcPi, terminalPi } from "../../test/support/pi.ts";
 import { openSession } from "../../test/support/session.ts";
-import { alive, makeWorld, until, writeFiles } from "../../test/support/world.ts";
+import { makeWorld, until, writeFiles } from "../../test/support/world.ts";
 
 const YES = "Trust the changes";
 /** A project extension that leaves a file when it is loaded. */
@@ -123,13 +123,23 @@ test("in the terminal nothing changed is loaded before the yes, at start or by /
   for (const name of ["two", "three"]) {
     world.write(extension(name));
     pi.enter("/reload");
-    await pi.sees(new RegExp(`${name}\\.js.*Quit pi`, "s"));
+    await pi.sees(new RegExp(`${name}\\.js.*Go on untrusted`, "s"));
     assert.equal(ran(world, name), false);
     pi.press(name === "two" ? "Enter" : "Escape");
     if (name === "two") await pi.sees(/Reloaded/);
   }
-  await until(() => !alive(pi.pid));
+  await pi.sees(/not trusted,\s+so.*\/trust-project.*Reloaded/s);
+  pi.enter("/new");
+  await pi.sees(/Stay in this conversation/);
+  pi.press("Escape");
+  await pi.waitFor((screen) => !screen.includes("Stay in"));
+  pi.enter("/trust-project");
+  await pi.sees(/three\.js.*Not now/s);
   assert.deepEqual([ran(world, "two"), ran(world, "three")], [true, false]);
+  pi.press("Enter");
+  await pi.sees(/This project is trusted/);
+  pi.enter("/reload");
+  await until(() => ran(world, "three"));
 });
 
 test("a yes in pi's own dialog is followed, and /new does not load what changed since", async (t) => {
@@ -150,14 +160,40 @@ test("a yes in pi's own dialog is followed, and /new does not load what changed 
   assert.equal(ran(world, "two"), false);
 });
 
-test("over RPC a refused reload ends pi with the changes not loaded", async (t) => {
+test("over RPC a refused reload leaves pi running with the changes not loaded", async (t) => {
   const reload = 'export default (pi) => pi.registerCommand("again", { handler: (_, ctx) => ctx.reload() });';
   const world = await trusted(t, { ".pi/extensions/reload.js": reload });
   const rpc = rpcPi(world);
   await rpc.send({ type: "get_state" });
   world.write(extension("one"));
-  rpc.post("/again");
-  await until(() => !alive(rpc.pid));
+  assert.match(await rpc.prompt("/again"), /This project is not trusted/);
+  assert.match(await rpc.prompt("/permissions auto"), /This project is not trusted/);
   assert.match(rpc.events.find(({ method }) => method === "select").title, /one\.js/);
   assert.equal(ran(world, "one"), false);
+});
+
+test("the step that Auto names works at once, in a folder with nothing for pi to load", async (t) => {
+  for (const refused of [false, true]) {
+    const world = await makeWorld(t);
+    if (refused) await saveAnswer(world.cwd, false);
+    const pi = await openSession(t, { world, trusted: !refused, features: ["trust", "permissions"] });
+    const [step] = /\/trust[\w-]*/.exec(await pi.command("/permissions auto"));
+    assert.match(await pi.command(step), /^This project is not trusted/);
+    pi.screen.answer = ({ body }) => body[0];
+    assert.equal(await pi.command(step), "This project is trusted.");
+    assert.equal(isTrustedByUser(pi.dock), true);
+    assert.doesNotMatch(await pi.command("/permissions auto"), /not trusted/);
+  }
+});
+
+test("/reload does not load a project's first extension, or trust it, without a yes", async (t) => {
+  const world = await makeWorld(t);
+  const pi = await terminalPi(world);
+  await pi.sees(/\[Extensions\]/);
+  world.write(extension("one"));
+  pi.enter("/reload");
+  await pi.sees(/one\.js.*Go on untrusted/s);
+  pi.press("Escape");
+  await pi.sees(/not trusted.*Reloaded/s);
+  assert.deepEqual([ran(world, "one"), trustOf(world.cwd).state], [false, "unanswered"]);
 });

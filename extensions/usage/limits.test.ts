@@ -23,17 +23,23 @@ test("a missing, empty or outdated figure is unknown, and only a spent limit is 
   const window = (used_percent) =>
     codexReply({ rate_limit: { primary_window: { used_percent, limit_window_seconds: 18_000, reset_at: 9 } } }, 0);
   for (const used of [undefined, null, "", "n/a", []]) assert.equal(footer(window(used).limits), "x quota unknown");
-  assert.deepEqual([footer(window(0).limits), footer(window(104).limits)], ["x 100% of 5-hour quota left", "x 0% of 5-hour quota left"]);
+  assert.deepEqual(
+    [footer(window(0).limits), footer(window(104).limits)],
+    ["x 100% of 5-hour quota left", "x 0% of 5-hour quota left"],
+  );
   assert.equal(footer(window(100).limits, 10_000), "x quota unknown");
   assert.equal(footer(copilot({ entitlement: 0, percent_remaining: 0 }).limits), "x quota unknown");
   assert.equal(footer(copilot({ entitlement: 50, percent_remaining: null }).limits), "x quota unknown");
   assert.deepEqual(codexHeaders({ "x-codex-secondary-used-percent": "0", "x-codex-secondary-reset-at": "" }), []);
-  assert.equal(footer(anthropicHeaders({ "anthropic-ratelimit-unified-5h-status": "rejected" })), "x 0% of 5-hour quota left");
+  assert.equal(
+    footer(anthropicHeaders({ "anthropic-ratelimit-unified-5h-status": "rejected" })),
+    "x 0% of 5-hour quota left",
+  );
 });
 
 test("Copilot's headers give a percentage, and keep the name that the plan uses", () => {
   const { limits } = copilot({ entitlement: 200, quota_remaining: 50 }, { token_based_billing: true });
-  assert.equal(footer(limits), "x 25% credits");
+  assert.equal(footer(limits), "x 25% of credits quota left");
   const headers = { "x-quota-snapshot-premium_models": "ent=200&rem=10&rst=2030-01-01T00%3A00%3A00Z" };
   assert.deepEqual(copilotHeaders(headers, limits), [
     { name: "credits", left: 10, quota: 200, remaining: 20, resetsAt: Date.UTC(2030, 0) },

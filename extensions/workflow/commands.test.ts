@@ -115,7 +115,7 @@ test("in a narrow terminal an endless loop leaves pi usable, and Esc ends it", a
   writeFiles(world.agentDir, { "workflows/spin.js": 'phase("Dig"); agent("x", { label: "deep" }); for (;;) {}' });
   const pi = await terminalPi(world, { columns: 40 });
   pi.enter("/spin");
-  await pi.sees(/workflow spin \(esc\) · Dig.*deep/s);
+  await pi.sees(/workflow spin \(esc stops it\) · Dig.*deep/s);
   pi.type("still here");
   await pi.sees(/still here/);
   pi.press("Escape");

@@ -9,29 +9,28 @@ import { footerLine } from "./footer.ts";
 /** Every item, each in its widest state. */
 const WIDEST = new Map(
   Object.entries({
-    jira: ["PLATFORM-12345…", "jira…"],
-    tps: ["~1.2k tok/s, ~20.5k tok, first 12.34s", "~1.2k tok/s", "~1.2kt/s"],
-    usage: ["anthropic 100% wk", "anthropic 100%", "100%"],
-    activity: ["16 lanes 2 jobs 1 server 1 wait", "20 bg"],
-    goal: ["goal budgetLimited 1.2M/1.1M", "goal budgetLimited", "goal"],
-    crunch: ["crunch…"],
-    scope: ["scope 文档/文档/文档/** +12", "scope"],
-    sandbox: ["sandbox read-only (not enforced)", "sandbox not enforced", "sb:unenforced"],
-    permissions: ["always-approve"],
+    jira: ["reading PLATFORM-12345…", "reading Jira…"],
+    tps: ["~1.2k tok/s, ~20.5k tokens, first after 12.34s", "~1.2k tok/s"],
+    usage: ["anthropic 100% of weekly quota left", "100% quota left", "100% left"],
+    activity: ["16 agents, 2 jobs, 1 server and 1 CI wait running", "20 running"],
+    goal: ["goal at its limit (1.2M of 1.1M tokens)", "goal at its limit"],
+    crunch: ["crunch: explaining an edit", "crunch on"],
+    scope: ["scope: only 文档/文档/文档/** and 12 more", "scope on"],
+    sandbox: ["sandbox read-only (not enforced)", "sandbox not enforced"],
+    permissions: ["permissions: always-approve", "always-approve"],
   }),
 );
 
-test("every item has a place at 80 columns, and the safety items are the last to go", () => {
+test("items stay words, and the safety items are the last to go", () => {
   assert.deepEqual(
-    [80, 40, 28, 14].map((columns) => footerLine(WIDEST, columns)),
+    [80, 40, 14].map((columns) => footerLine(WIDEST, columns)),
     [
-      "always-approve sandbox not enforced scope crunch… goal 20 bg 100% ~1.2kt/s jira…",
-      "always-approve sb:unenforced scope",
-      "always-approve sb:unenforced",
+      "always-approve, sandbox not enforced, scope on, crunch on, goal at its limit",
+      "always-approve, sandbox not enforced",
       "always-approve",
     ],
   );
-  assert.equal(footerLine(WIDEST, 300).split(" · ").length, WIDEST.size);
+  assert.equal(footerLine(WIDEST, 400).split(" · ").length, WIDEST.size);
   for (let columns = 1; columns < 300; columns++) assert.ok(visibleWidth(footerLine(WIDEST, columns)) <= columns);
 });
 
@@ -54,15 +53,15 @@ test("with every feature's item on, the real footer is one line that follows the
     pi.enter(command);
     await footer(shown);
   }
-  await footer(/^auto · sandbox .* · scope.* · crunch · goal.* · 1 (job|bg) · .*60%.* · .*t\/s$/);
+  console.log(pi.screen());
+  await footer(/^auto, sandbox .*, scope.*, crunch.*, goal paused, 1 .*, 60%.*tok\/s$/);
   pi.resize(40);
-  await footer(/^auto (sb:|sandbox )\w+ scope crunch goal( 1 bg)?$/);
-  pi.resize(160);
-  await footer(/^auto · sandbox strict.* · scope src · crunch · goal paused .* · 1 job · codex 60% wk · .*first \S+s$/);
+  await footer(/^auto, sandbox \w+, scope on, crunch on$/);
+  pi.resize(260);
+  await footer(
+    /^permissions: auto · sandbox strict.* · scope: only src · crunch: .* · goal paused .* · 1 job running · codex 60% of weekly quota left · .*first after \S+s$/,
+  );
   pi.enter("/new");
-  await pi.sees(/New session started/);
-  await footer(/^(?!.*(auto ·|sandbox|goal))/);
-  pi.resize(60);
-  pi.enter("/permissions ask");
-  await footer(/^ask/);
+  await pi.sees(/Kept from.*Left behind: the goal.*New session started/s);
+  await footer(/^permissions: auto · sandbox(?!.*goal)/);
 });

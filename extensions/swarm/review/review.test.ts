@@ -206,7 +206,7 @@ test("a silent provider is marked stalled, then stopped at the limit", async (t)
   const pi = await openSession(t, { ...DIRTY, settings, script: () => ({ silent: true }) });
   assert.match((await pi.tool("swarm", one)).text, /correctness failed: stopped at the limit of 2s/);
   assert.ok(pi.screen.widgets.some((lines) => /correctness .* stalled/.test(lines)));
-  assert.ok(pi.screen.statuses.includes("1 lane"));
+  assert.ok(pi.screen.statuses.includes("1 agent running"));
   assert.deepEqual([pi.screen.widgets.at(-1), pi.screen.statuses.at(-1)], [undefined, undefined]);
 });
 

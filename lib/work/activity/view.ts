@@ -52,7 +52,12 @@ export class ActivityView {
     const items = this.#items();
     const rows = widgetRows(items, Date.now()).map((row) => row.text);
     const next = rows.join("\n");
-    setStatus(this.#dock, "activity", footerSummary(items), `${items.filter(({ kind }) => kind !== "run").length} bg`);
+    setStatus(
+      this.#dock,
+      "activity",
+      footerSummary(items),
+      `${items.filter(({ kind }) => kind !== "run").length} running`,
+    );
     if (next !== this.#sent) {
       if (this.#tui) this.#tui.requestRender();
       else ui.setWidget(KEY, rows);
