@@ -17,7 +17,7 @@ for (const columns of [80, 40]) {
     pi.press("Tab");
     await pi.waitFor((screen) => !screen.includes("→ review"));
     pi.press("Enter");
-    await pi.sees(/swarm review \(esc stops it\) · reviewing 1\/8.*efficiency · \d+s · waiting.*4 (agents )?running/s);
+    await pi.sees(/swarm review \(esc stops it\) · reviewing 1\/8.*efficiency · \d+s · waiting.*4 agents running/s);
     pi.enter("hello");
     await pi.sees(/hello.*\bok\b/s);
     pi.enter("/settings");

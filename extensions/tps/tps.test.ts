@@ -35,7 +35,10 @@ test("an answer that comes in one piece is timed from the request, and an empty 
   const speed = new Speed(0);
   assert.equal(speed.end({ content: [], usage: { output: 0 } }, 10), undefined);
   speed.sample(text(90), 2000);
-  assert.equal(speed.end({ content: text(90), usage: { output: 100 } }, 2000)[0], "50 tok/s, 100 tokens, first after 2.00s");
+  assert.equal(
+    speed.end({ content: text(90), usage: { output: 100 } }, 2000)[0],
+    "50 tok/s, 100 tokens, first after 2.00s",
+  );
 });
 
 test("the last figures stay through a failed request, and off hides them [quick]", async (t) => {

@@ -184,7 +184,9 @@ test("real pi processes that start together ask once, and with no UI /usage is o
   const both = [1, 2].map(() => rpcPi(world, { answer: () => ({ value: "Close" }) }));
   await Promise.all(both.map((pi) => pi.prompt("/usage")));
   for (const pi of both) assert.ok(pi.events.some(({ title }) => /^Codex.*Copilot.*total/s.test(title)));
-  await until(() => both.some((pi) => pi.events.some(({ statusText }) => statusText === "codex 60% of weekly quota left")));
+  await until(() =>
+    both.some((pi) => pi.events.some(({ statusText }) => statusText === "codex 60% of weekly quota left")),
+  );
   const { stdout } = await printPi(world, "/usage");
   assert.match(stdout, /^Codex.*wk 60% left.* \| Copilot.*25% left.* \| Anthropic: Not configured \| Spent \$0.*\n$/);
   assert.deepEqual([world.asked("codex").length, world.asked("copilot").length], [1, 1]);

@@ -12,7 +12,7 @@ const WIDEST = new Map(
     jira: ["reading PLATFORM-12345…", "reading Jira…"],
     tps: ["~1.2k tok/s, ~20.5k tokens, first after 12.34s", "~1.2k tok/s"],
     usage: ["anthropic 100% of weekly quota left", "100% quota left", "100% left"],
-    activity: ["16 agents, 2 jobs, 1 server and 1 CI wait running", "20 running"],
+    activity: ["16 agents, 2 jobs, 1 server and 1 CI wait running", "20 tasks"],
     goal: ["goal at its limit (1.2M of 1.1M tokens)", "goal at its limit"],
     crunch: ["crunch: explaining an edit", "crunch on"],
     scope: ["scope: only 文档/文档/文档/** and 12 more", "scope on"],
@@ -53,7 +53,6 @@ test("with every feature's item on, the real footer is one line that follows the
     pi.enter(command);
     await footer(shown);
   }
-  console.log(pi.screen());
   await footer(/^auto, sandbox .*, scope.*, crunch.*, goal paused, 1 .*, 60%.*tok\/s$/);
   pi.resize(40);
   await footer(/^auto, sandbox \w+, scope on, crunch on$/);

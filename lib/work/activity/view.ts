@@ -1,5 +1,6 @@
 import type { ExtensionUIContext } from "@earendil-works/pi-coding-agent";
 import { type Component, isKeyRelease, matchesKey, type TUI, truncateToWidth } from "@earendil-works/pi-tui";
+import { count } from "../../base/text.ts";
 import { editorHasKeys } from "../../host/terminal.ts";
 import type { Dock } from "../../session/dock.ts";
 import { setStatus } from "../../ui/footer.ts";
@@ -56,7 +57,7 @@ export class ActivityView {
       this.#dock,
       "activity",
       footerSummary(items),
-      `${items.filter(({ kind }) => kind !== "run").length} running`,
+      count(items.filter(({ kind }) => kind !== "run").length, "task"),
     );
     if (next !== this.#sent) {
       if (this.#tui) this.#tui.requestRender();
