@@ -136,9 +136,9 @@ test("in the terminal one Enter runs a whole command as typed, and completes an 
   const typeKeys = (text) => {
     for (const key of text) pi.type(key);
   };
-  // The list is open, with its first word marked.
+  // The list is open, and its marked row is the command alone.
   typeKeys("/tps ");
-  await pi.sees(/→ live +Show an estimate/);
+  await pi.sees(/→ \(alone\) +Switch.*live +Show an estimate/s);
   pi.press("Enter");
   await pi.sees(/Speed meter final/);
 
@@ -160,7 +160,7 @@ test("in the terminal one Enter runs a whole command as typed, and completes an 
   await pi.sees(/Speed meter off/);
 
   typeKeys("/crunch ");
-  await pi.sees(/→ on/);
-  pi.press("Down", "Enter");
+  await pi.sees(/→ \(alone/);
+  pi.press("Down", "Down", "Enter");
   await pi.sees(/^ ?\/crunch off/m);
 });

@@ -22,7 +22,14 @@ export function complete(usage: Usage, typed: string, more: string[] = []): Comp
   const offers: Offer[] = [...own, ...help, ...more.map((word) => ({ word }))];
   const fitting = offers.filter(({ word }) => word.toLowerCase().startsWith(last));
   if (fitting.length === 0 || fitting.some(({ word }) => word.toLowerCase() === last)) return null;
-  return fitting.map(({ word, meaning }) => ({ value: before + word, label: word, description: meaning }));
+  const items = fitting.map(({ word, meaning }) => ({ value: before + word, label: word, description: meaning }));
+  return [...(typed.trim() === "" ? alone(usage, typed) : []), ...items];
+}
+
+/** The first row is marked, so it must be what Enter runs. */
+function alone({ forms }: Usage, typed: string): Completion[] {
+  const [, description] = Object.entries(forms).find(([form]) => /^\S+( \[\S+\])*$/.test(form)) ?? [];
+  return description ? [{ value: typed, label: "(alone)", description }] : [];
 }
 
 function offersAfter(usage: Usage, before: string): Offer[] {
