@@ -185,3 +185,10 @@ test("/ci on green is one line and no model request", async (t) => {
   assert.match(await pi.command("/ci"), /^CI passed for \w{7} on repo-work: Tests\.$/);
   assert.equal(pi.requests.length, 0);
 });
+
+test("/ci status tells of a failure, and starts no work on it", async (t) => {
+  const { pi, setRuns } = await openPull(t);
+  setRuns(["failure"]);
+  assert.match(await pi.command("/ci Status"), /^CI failed/);
+  assert.equal(pi.requests.length, 0);
+});

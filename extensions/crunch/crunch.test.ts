@@ -273,7 +273,7 @@ test("with no UI Crunch stands aside", async (t) => {
 
 test("both switches are checked, and follow the branch", async (t) => {
   const pi = await crunching(t);
-  assert.match(await pi.command("/crunch maybe"), /no "maybe"\. Usage/);
+  assert.match(await pi.command("/crunch maybe"), /no "maybe"\.\nUsage/);
   assert.match(await pi.command("/crunch-model scripted/nope"), /Unknown model/);
   pi.screen.answer = ({ body }) => body.find((name) => name.endsWith("small"));
   await pi.command("/crunch-model");

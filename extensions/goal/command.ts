@@ -65,6 +65,9 @@ async function runSubcommand(driver: Driver, text: string): Promise<string | und
       driver.clear();
       return "Goal cleared.";
   }
+  // As an objective this would start the very work that the user wants ended.
+  if (/^(pause|resume|clear|stop|cancel)\s+(it|now|please|(the\s+)?goal)$/i.test(text))
+    throw new Error(`Use /goal pause, resume or clear with nothing after it. ${AS_OBJECTIVE}`);
   if (/^check(\s|$)/i.test(text)) {
     need("check", UNFINISHED);
     const check = parseCheck(text.slice("check".length));

@@ -96,7 +96,7 @@ test("a check and a budget can come with the objective, which may start with any
   }
   const s = await open(t, { script: inTurn(DONE) });
   for (const [typed, answer] of [
-    ["--chek make go", /unknown.*--check "COMMAND"/s],
+    ["--chek make go", /Did you mean \/goal --check.*--check "COMMAND"/s],
     ['--check "make go', /unfinished option/],
     ["--check a --check b go", /repeated/],
     ["--budget lots go", /no budget/],
@@ -106,6 +106,7 @@ test("a check and a budget can come with the objective, which may start with any
     ["status", /no goal/],
     ["help", /--budget LIMIT/],
     ["Stop", /\/goal pause/],
+    ["pause it", /with nothing after it/],
   ]) {
     assert.match(await s.command(`/goal ${typed}`), answer);
   }

@@ -49,7 +49,7 @@ test("undos and redos go run by run, or several at once", async (t) => {
     await pi.command(command);
     assert.equal(pi.listing(), states[state], command);
   }
-  for (const bad of ["/undo 0", "/undo -1", "/undo 1 2", "/undo 1.5", "/redo x", "/diff --yes"]) {
+  for (const bad of ["/undo 0", "/undo -1", "/undo 1 2", "/undo 1.5", "/redo x", "/diff 1 --yes"]) {
     assert.match(await pi.command(bad), /takes a number from 1 up/);
   }
   assert.equal(pi.listing(), states[3]);

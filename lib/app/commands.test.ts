@@ -102,7 +102,7 @@ test("text stays text, and a slip does not become text", () => {
       /permissions Always Approve · /sandbox readonly · /shot -1 · /resume-title --force is broken · /ci status
       /goal constructor · /repo-model sonnet · /crop 12 · /jira APP-7 · /ship ${"a".repeat(100_000)}`,
     refused: "/commit --amend · /scope --verbose · /skills-reset pdf · /usage --all · /usage --",
-    "/goal pause": "/goal puase · /goal PAUS · /goal stop · /goal --pause",
+    "/goal pause": "/goal puase · /goal puase now · /goal PAUS · /goal stop · /goal --pause",
     "/goal check": "/goal chek npm test",
     "/goal budget": "/goal budgit 500k",
     "/goal --budget": "/goal --buget 5k fix it · /goal --time 5m --buget=5k fix it · /goal -budget 5k fix it",

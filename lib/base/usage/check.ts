@@ -115,6 +115,7 @@ function mistypedWord({ usage, path, place, isText, words }: Typed): Mistake | u
   const fits = ({ word: own, takesMore }: Word): boolean =>
     !isText ||
     more.length === 0 ||
+    (more.length === 1 && own !== HELP.word && isSlipOf(own, word)) ||
     (takesMore && (isSlipOf(own, word) || (more.length === 1 && /^[#$]?\d/.test(more.join()))));
   const candidates = [...place.words, ...(isText && !isSlipOf(HELP.word, word) ? [] : [HELP])]
     .filter(fits)

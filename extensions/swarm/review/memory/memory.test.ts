@@ -131,7 +131,7 @@ test("taking a dismissal back has the finders look again, since they were told t
 
 test("a bare /swarm picks findings to dismiss, bring back and fix", async (t) => {
   const pi = await openSession(t, { ...CHANGE, script: finds(FIRST, SECOND) });
-  assert.match(await pi.command("/swarm"), /^\/swarm review/);
+  assert.match(await pi.command("/swarm"), /^Usage:.*\/swarm review/s);
   await review(pi);
   const picking = (...picks) => {
     pi.screen.answer = ({ kind, body }) => {
