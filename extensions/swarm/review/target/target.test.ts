@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "n
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
+import { complete } from "../../../../lib/base/usage/complete.ts";
 import { openPull, pushToPull } from "../../../../scripts/scripted/github-pull-refs.ts";
 import { pullWorld } from "../../../../test/support/github.ts";
 import { githubToken } from "../../../../test/support/secrets.ts";
@@ -10,7 +11,8 @@ import { openSession } from "../../../../test/support/session.ts";
 import { asked, EDITED, finding, finds, SOURCE } from "../../../../test/support/swarm.ts";
 import { call, makeWorld, sampleGit, writeFiles } from "../../../../test/support/world.ts";
 import { effectsOf } from "../../actions.ts";
-import { parseSwarm } from "../../arguments.ts";
+import { moreWords, parseSwarm } from "../../arguments.ts";
+import help from "../../help.json" with { type: "json" };
 import { readTarget } from "./change.ts";
 import { withTargetFromNotes } from "./in-notes.ts";
 import { withLanePlace } from "./lane-place.ts";
@@ -102,8 +104,7 @@ test("ranges, commits and branches give their own files, and what does not resol
   await assert.rejects(read(pi, "a..b", { base: "main" }), /base of its own/);
   await assert.rejects(read(pi, "theirs", { scope: "uncommitted" }), /committed work in one repository/);
 
-  const { getArgumentCompletions } = pi.session.extensionRunner.getCommand("swarm");
-  const offered = async (typed) => (await getArgumentCompletions(typed))?.map(({ label }) => label);
+  const offered = async (typed) => complete(help.swarm, typed, await moreWords(cwd, typed))?.map(({ label }) => label);
   assert.deepEqual([await offered("review branch me"), await offered("review branch merged")], [["merged"], undefined]);
 
   const words = {
