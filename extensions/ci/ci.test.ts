@@ -325,6 +325,7 @@ test("in a narrow terminal, /ps stops a wait", async (t) => {
   await pi.sees(/x stop/i);
   pi.type("x");
   await until(() => /The user stopped it/.test(world.requests.at(-1).last));
+  await pi.sees(/Finished\n → ■ .* · was stopped/);
   pi.press("Escape");
   await pi.sees(/verdict/);
 });

@@ -40,6 +40,18 @@ test("a later conversation of the project has the server in its widget, and hear
   assert.deepEqual([later.screen.dialogs, later.screen.widgets.at(-1)], [[], undefined]);
 });
 
+test("an error from just before a reload is still told, once", async (t) => {
+  const { owner, url, open, server } = await twoProjects(t);
+  await get(`${url}early`);
+  await until(() => /early.*node:.*\n/s.test(readFileSync(server.log, "utf8")));
+  let last = owner;
+  for (const isTold of [true, false]) {
+    await last.close();
+    last = await open({ cwd: owner.cwd, sessionManager: owner.session.sessionManager });
+    assert.equal(/Error: early/.test((await last.tool("read", { path: "server.cjs" })).text), isTold);
+  }
+});
+
 test("every way to stop another project's server asks, with No first, and refuses with no UI", async (t) => {
   const { owner, url, open, server } = await twoProjects(t);
   const { port } = new URL(url);

@@ -39,18 +39,31 @@ interface Followed {
   counts: boolean;
 }
 
+/** How far each conversation had read each log when it closed. It is kept with the process, to outlast `/reload`. */
+function bookmarks(): Map<string, number> {
+  const shared = globalThis as { [key: symbol]: Map<string, number> | undefined };
+  const key = Symbol.for("drydock.log-bookmarks");
+  shared[key] ??= new Map();
+  return shared[key];
+}
+
 /** It does nothing for a log that is followed already, or for another project's. */
 export function followLog(dock: Dock, source: LogSource): void {
   if (dock.closing.aborted) return;
   const { cwd } = dock.ctx;
   if (worktreeOf(source.folder, cwd) !== worktreeOf(cwd)) return;
+  const session = dock.ctx.sessionManager.getSessionId();
   const logs = dock.service("followed-logs", () => {
     const all = new Map<string, Followed>();
     dock.pi.on("tool_result", (event) => withNewErrors(dock, all, event));
+    dock.closing.addEventListener("abort", () => {
+      for (const [path, { position }] of all) bookmarks().set(`${session} ${path}`, position);
+    });
     return all;
   });
   if (logs.has(source.path)) return;
-  logs.set(source.path, { source, position: source.from, errors: new StandingErrors(), counts: false });
+  const position = bookmarks().get(`${session} ${source.path}`) ?? source.from;
+  logs.set(source.path, { source, position, errors: new StandingErrors(), counts: false });
 }
 
 function withNewErrors(

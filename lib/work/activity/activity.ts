@@ -12,7 +12,7 @@ import { ActivityView } from "./view.ts";
 /** How many results are kept for `ended` calls that come after the item has finished. */
 const MAX_REMEMBERED = 20;
 const ENDED: Ending = { how: "ended", outcome: "done" };
-const CLOSED: Ending = { how: "was stopped when the conversation was closed or reloaded", outcome: "stopped" };
+const CLOSED: Ending = { how: "stopped by a reload or exit", outcome: "stopped" };
 
 export class Activity {
   readonly #dock: Dock;
