@@ -320,7 +320,7 @@ test("in a narrow terminal, /ps stops a wait", async (t) => {
   addRun(world, 1, "in_progress", { name: "Tests \x1b[2J" });
   const pi = await terminalPi(world, { columns: 40 });
   pi.enter("/ci");
-  await pi.sees(/noted.*1 wait \(\/ps\)/s);
+  await pi.sees(/noted.*1 CI wait running/s);
   pi.enter("/ps");
   await pi.sees(/x stop/i);
   pi.type("x");

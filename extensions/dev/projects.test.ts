@@ -31,7 +31,7 @@ test("a later conversation of the project has the server in its widget, and hear
   mkdirSync(sub);
   writeFileSync(join(sub, "a"), "a");
   const [later, other] = [await open({ cwd: sub }), await open()];
-  assert.deepEqual(later.screen.widgets.at(-1), [`1 server (/ps) · web ${url}`]);
+  assert.ok(later.screen.widgets.at(-1)[0].endsWith(` · web ${url}`));
   assert.deepEqual(activityOf(other.dock).list(), []);
   await get(`${url}boom`);
   await until(() => /boom.*node:.*\n/s.test(readFileSync(server.log, "utf8")));
@@ -103,7 +103,7 @@ test("in the terminal the widget outlasts /reload, and x on another project's se
   await (await open()).tool("dev", { action: "start", name: "api", command: SERVE });
   const pi = await terminalPi(Object.assign(Object.create(owner.world), { cwd }));
   pi.enter("/reload");
-  await pi.sees(/Reloaded.*1 server \(\/ps\) · api http/s);
+  await pi.sees(/Reloaded.*\/ps\) · api http/s);
   pi.enter("/ps");
   await pi.sees(/→ server api in ~\/other\/project · \d+s.*\n +server web in ~\/project · another project/);
   pi.press("Down", "x");

@@ -5,8 +5,7 @@ const about = { name: "ps", job: "run", summary: "/ps: jobs, dev servers and age
 
 export default feature(about, ({ dock, addCommand }) => {
   addCommand("ps", {
-    description:
-      "List running and finished jobs, dev servers and lanes; read their logs, stop them, or write to a lane",
+    description: "List running jobs, dev servers and lanes; read their logs, stop them, or write to a lane",
     handler: async (args, ctx) => (await load("command")).runCommand(dock, ctx, args),
   });
 });
