@@ -7,7 +7,7 @@ import { createServer, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Home, makeHome, PACKAGE, PI } from "../scripts/scripted/home.ts";
+import { type Home, makeHome, PACKAGE, PI, skipWelcome } from "../scripts/scripted/home.ts";
 import { excess, type Figure, ratio } from "./support/figure.ts";
 
 const TOKENS = 20_000;
@@ -119,6 +119,7 @@ async function stream(responses: ServerResponse[], halfway: () => void): Promise
 function inTerminal({ path, env }: Home, args: string[]): Pi {
   const tmux = (...words: string[]): string =>
     execFileSync("tmux", ["-S", join(path, "tmux"), "-f", "/dev/null", ...words], { env, encoding: "utf8" });
+  skipWelcome(path);
   tmux("new-session", "-d", "-x", "80", "-y", "24", "-c", path, process.execPath, ...args, "go");
   return { shown: () => tmux("capture-pane", "-p"), stop: () => tmux("kill-server") };
 }

@@ -1,4 +1,5 @@
 // The contracts by the name of the tool or service that fulfils each. lib/app/other-features.ts calls them.
+import type { BranchState } from "../session/dock.ts";
 import type { BrowserInput, BrowserOutput } from "./browser.ts";
 import type { CiInput, CiReport, CiWaits } from "./ci.ts";
 import type { DevServerInput } from "./dev-server.ts";
@@ -22,6 +23,9 @@ export interface Services {
   "ci-wait-results": CiWaits;
   /** It may be missing while the mode is `always-approve`. */
   "permission-mode": { readonly value: "ask" | "auto" | "always-approve" };
+  /** This conversation's modes. Their values are those of the settings `permissions.mode` and `sandbox`. */
+  "drydock:permissions": BranchState<string>;
+  "drydock:sandbox": BranchState<string>;
 }
 
 export type ToolName = keyof Tools;

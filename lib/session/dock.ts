@@ -93,7 +93,8 @@ export class Dock {
 
   /**
    * A JSON value that follows the conversation's branch, kept as custom entries of type `drydock:NAME`. `initial`
-   * holds where the branch has none. `apply` runs at start, after `/tree` and on each change.
+   * holds where the branch has none. `apply` runs at start, after `/tree` and on each change. It is
+   * also the service of that name.
    */
   state<T>(name: string, initial: () => T, apply: (value: T) => unknown = () => {}): BranchState<T> {
     const type = `drydock:${name}`;
@@ -109,7 +110,7 @@ export class Dock {
         this.failedToStart(name, error);
       }
     });
-    return {
+    const state: BranchState<T> = {
       get value(): T {
         return read();
       },
@@ -120,6 +121,8 @@ export class Dock {
         await apply(value);
       },
     };
+    this.#services.set(type, state);
+    return state;
   }
 
   /** Notes a feature that could not register, or could not take up its state. */

@@ -48,6 +48,12 @@ export function makeHome(modelUrl: string, settings: object = {}): Home {
   return { path, agentDir, env, remove: () => rmSync(path, { recursive: true, force: true, maxRetries: 5 }) };
 }
 
+/** Makes the next start in the terminal a later one, without the three lines of the first. */
+export function skipWelcome(home: string): void {
+  mkdirSync(join(home, ".pi", "drydock"), { recursive: true, mode: 0o700 });
+  writeFileSync(join(home, ".pi", "drydock", "welcomed"), "");
+}
+
 /** Windows has another name for the home, and finds programs by the rest. */
 function windowsVariables(home: string): NodeJS.ProcessEnv {
   const { SystemRoot, ProgramFiles, PATHEXT, ComSpec } = process.env;

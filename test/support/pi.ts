@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
+import { skipWelcome } from "../../scripts/scripted/home.ts";
 import { alive, PACKAGE, PI, until } from "./world.ts";
 
 export const WITH_PACKAGE = ["--extension", PACKAGE];
@@ -67,11 +68,12 @@ export function rpcPi(world, { args = WITH_PACKAGE, answer = () => ({ cancelled:
 
 let terminals = 0;
 
-/** pi's terminal UI in a tmux server of its own. */
+/** pi's terminal UI in a tmux server of its own. Only with `welcome` may it show the lines of a first start. */
 export async function terminalPi(
   world,
-  { args = WITH_PACKAGE, columns = 80, rows = 24, program = PI, ready = /\bmodel\b/ } = {},
+  { args = WITH_PACKAGE, columns = 80, rows = 24, program = PI, ready = /\bmodel\b/, welcome = false } = {},
 ) {
+  if (!welcome) skipWelcome(world.home);
   const socket = join(world.home, `tmux-${++terminals}`);
   const tmux = (...words) =>
     execFileSync("tmux", ["-u", "-S", socket, "-f", "/dev/null", ...words], { env: world.env, encoding: "utf8" });
