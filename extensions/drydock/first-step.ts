@@ -67,7 +67,10 @@ export function adviceFor(situation: Situation, features: { has(name: string): b
             : "Change a file, then try `/swarm review` to have it checked for bugs.",
       };
     case "merging":
-      return { found: "A merge is unfinished here.", next: "Finish it, then try `/swarm review` on your next change." };
+      return {
+        found: "A merge is unfinished here.",
+        next: "Finish the merge, then try `/swarm review` on your next change.",
+      };
     case "no-commit":
       return {
         found: "This repository has no commit yet.",
@@ -76,7 +79,7 @@ export function adviceFor(situation: Situation, features: { has(name: string): b
     case "no-repository":
       return {
         found: "This folder is not a git repository.",
-        next: "Start pi in one, and try `/swarm review` to have a change checked for bugs.",
+        next: "Start pi in a git repository, then try `/swarm review` to look for bugs.",
       };
     case "unknown":
       return { found: "", next: "Try `/swarm review` to have your uncommitted changes checked for bugs." };
