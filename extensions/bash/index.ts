@@ -12,7 +12,7 @@ const load = loader<{
 const { TOOL, JOB_TOOL, JOB_MESSAGE } = declaration as unknown as typeof DECLARATION;
 const about = { name: "bash", posixOnly: true, job: "run", summary: "bash: long commands run in the background" };
 
-export default feature(about, async ({ pi, dock, drawn, addTool }) => {
+export default feature(about, async ({ pi, dock, drawn, addTool, addReport }) => {
   const view = drawn ? await load("render") : undefined;
   addTool({
     ...TOOL,
@@ -30,6 +30,7 @@ export default feature(about, async ({ pi, dock, drawn, addTool }) => {
     effects: ({ action }) => ({ showsOutput: action !== "list" }),
   });
   if (view) pi.registerMessageRenderer(JOB_MESSAGE, view.renderJobResult);
+  addReport("drydock-quiet-job", { tags: ["output"] });
   const unlisten = pi.on("before_agent_start", async (_event, ctx) => {
     unlisten();
     const branch = ctx.sessionManager.getBranch();

@@ -6,7 +6,7 @@ const load = loader<{ commands: typeof import("./commands.ts"); crunch: typeof i
 );
 const about = { name: "crunch", guards: true, job: "review", summary: "/crunch: approve each edit first" };
 
-export default feature(about, ({ pi, dock, addCommand }) => {
+export default feature(about, ({ pi, dock, addCommand, addReport }) => {
   let crunch: Crunch | undefined;
   const switches: Switches = {
     model: dock.state("crunch-model", () => "current"),
@@ -19,6 +19,7 @@ export default feature(about, ({ pi, dock, addCommand }) => {
       },
     ),
   };
+  addReport("crunch", { verbatim: true });
   pi.registerToolRenderer((tool, next) => (tool === "edit" && crunch ? crunch.display.wrapRenderers(next()) : next()));
   addCommand("crunch", {
     description: "Review each edit and write before it is made: on | off",

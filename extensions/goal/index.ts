@@ -10,15 +10,13 @@ const load = loader<{
 }>(import.meta.url);
 const { CREATE_GOAL, GET_GOAL, UPDATE_GOAL } = declaration as unknown as typeof DECLARATION;
 const about = { name: "goal", job: "run", summary: "/goal: works unattended until an objective is met" };
+const words = (it: Partial<CreateRequest & UpdateRequest>) => [it.objective, it.steps && "steps", it.status, it.reason];
 const shared = {
   effects: () => ({}), // The check passes the gate by itself, as a bash call, when it is about to run.
-  drawing: {
-    words: (it: Partial<CreateRequest & UpdateRequest>) => [it.objective, it.steps && "steps", it.status, it.reason],
-    tags: ["output", "findings"],
-  },
+  drawing: { words, tags: ["output", "findings"] },
 };
 
-export default feature(about, ({ pi, dock, addTool, addCommand }) => {
+export default feature(about, ({ pi, dock, addTool, addCommand, addReport }) => {
   let loaded: Promise<Driver> | undefined;
   const driver = (): Promise<Driver> => (loaded ??= load("driver").then((it) => new it.Driver(dock)));
   addTool({
@@ -37,6 +35,7 @@ export default feature(about, ({ pi, dock, addTool, addCommand }) => {
     description: "Work until an objective is met: OBJECTIVE, pause, resume, clear, check COMMAND, budget LIMIT",
     handler: async (args, ctx) => (await load("command")).goalCommand(await driver(), args, ctx),
   });
+  addReport("goal-receipt");
   const start = { reopened: false };
   pi.on("session_start", ({ reason }) => void Object.assign(start, { reopened: reason !== "reload" }));
   const open = async (): Promise<void> => {

@@ -20,9 +20,10 @@ export default feature(
     needs: async () => (await load("login")).needs(),
     signIn: async (dock, ctx) => (await load("auth")).authenticate(dock, ctx),
   },
-  async ({ pi, dock, drawn, addTool, addCommand, hasData }) => {
+  async ({ pi, dock, drawn, addTool, addCommand, addReport, hasData }) => {
     const view = drawn ? await load("render") : undefined;
     if (view) pi.registerMessageRenderer("jira-card" satisfies TicketMessage["customType"], view.renderCard);
+    addReport("jira");
     addTool({
       ...TOOL,
       ...view?.renderers,

@@ -11,6 +11,7 @@ import { asOneWork, endWork } from "../../lib/ui/attention.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { editorOf } from "../../lib/ui/editor.ts";
 import { say, showError } from "../../lib/ui/presenter.ts";
+import { sayReport } from "../../lib/ui/say-report.ts";
 import { activityOf } from "../../lib/work/activity/activity.ts";
 import { gateOf } from "../../lib/work/gate/gate.ts";
 import { git } from "../../lib/work/git/git.ts";
@@ -54,7 +55,7 @@ function currentRunOf(dock: Dock): CurrentRun {
 export async function shipCommand(dock: Dock, state: State, args: string, ctx: ExtensionCommandContext): Promise<void> {
   const slot = currentRunOf(dock);
   const request = parseShip(args, ctx.cwd);
-  if (request.action === "status") return say(ctx, await status(dock, state, slot));
+  if (request.action === "status") return sayReport(ctx, await status(dock, state, slot));
   if (request.action === "stop") return stop(dock, state, slot);
   if (slot.busy) throw new Error("/ship is running. See /ship status, or use /ship stop.");
   slot.busy = dock.hold(
@@ -109,7 +110,7 @@ async function startOrResume(
     if (old?.stage && old.id !== journey.id && !(await confirmReplacing(dock, old, yes))) return;
   } else if (action === "resume") {
     if (!old) throw new Error(NONE);
-    if (!old.stage && !check) return say(dock.ctx, summary(old));
+    if (!old.stage && !check) return sayReport(dock.ctx, summary(old));
     journey = { ...old, stage: old.stage ?? "test" };
   } else if (!old?.stage || !isSameWork(old, request, mask)) {
     if (old?.stage && !(await confirmReplacing(dock, old, yes))) return;

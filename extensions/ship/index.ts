@@ -6,7 +6,7 @@ const about = { name: "ship", job: "ship", summary: "/ship: from a card to a gre
 /** The stage at which a change of conversation stopped the journey. A module outlives its conversation. */
 let cutAt: string | undefined;
 
-export default feature(about, ({ pi, dock, addCommand }) => {
+export default feature(about, ({ pi, dock, addCommand, addReport }) => {
   const state = dock.state<Journey | null>("ship", () => null);
   const noteStage = (): void => {
     cutAt = dock.find<{ busy?: unknown }>("ship")?.busy ? state.value?.stage : undefined;
@@ -20,6 +20,8 @@ export default feature(about, ({ pi, dock, addCommand }) => {
     else if (cutAt) ctx.ui.notify(`That stopped /ship at ${cutAt}. Go on with /ship resume.`, "warning");
     cutAt = undefined;
   });
+  for (const type of ["ship", "ship-watch"]) addReport(type);
+  for (const type of ["ship-pull-request", "ship-replies"]) addReport(type, { quotes: true });
   addCommand("ship", {
     description: "Take work to a green pull request: [KEY, #ISSUE or description], watch, status, stop, resume",
     handler: async (args, ctx) => (await load("command")).shipCommand(dock, state, args, ctx),

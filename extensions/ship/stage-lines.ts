@@ -1,7 +1,8 @@
 // The line that each stage leaves in the conversation. It is an entry and no message, so the model never reads it.
-import { Text } from "@earendil-works/pi-tui";
 import { oneLine } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
+import { spans } from "../../lib/ui/markup.ts";
+import { drawing, rowsOf } from "../../lib/ui/rows.ts";
 import { secretGuard } from "../../lib/work/secrets/guard.ts";
 import type { Outcome } from "./journey.ts";
 
@@ -14,7 +15,9 @@ export function leaveStageLine(dock: Dock, stage: string, { text, skipped, open 
   // Registered only now, so that a pi which ships nothing loads nothing for it.
   dock.service(ENTRY, () =>
     pi.registerEntryRenderer<{ line: string }>(ENTRY, ({ data }, _options, theme) => {
-      return new Text(theme.fg("muted", oneLine(data?.line ?? "", 300)), 1, 0);
+      const [, mark = "", rest = ""] = /^(\S*) ?(.*)/.exec(oneLine(data?.line ?? "", 300)) ?? [];
+      const lead = `${theme.fg(mark === "✓" ? "success" : mark === "!" ? "warning" : "muted", mark)} `;
+      return drawing((width) => rowsOf([{ lead, text: spans(rest, { theme }) }], width), 1);
     }),
   );
   pi.appendEntry(ENTRY, { version: 1, line });

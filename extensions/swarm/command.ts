@@ -5,6 +5,7 @@ import type { Dock } from "../../lib/session/dock.ts";
 import { turnLimitOf } from "../../lib/session/turn-limit.ts";
 import { runLongCommand } from "../../lib/ui/long-command.ts";
 import { say } from "../../lib/ui/presenter.ts";
+import { sayReport } from "../../lib/ui/say-report.ts";
 import { activityOf } from "../../lib/work/activity/activity.ts";
 import { permitTool } from "../../lib/work/gate/permit.ts";
 import { toolsOf } from "../../lib/work/gate/toolbox.ts";
@@ -43,7 +44,7 @@ export async function runCommand(dock: Dock, typed: string, ctx: ExtensionComman
     return addToConversation(dock, await (await load("dismiss")).dismiss(dock, command.findings, command.reason));
   if (command.action === "undismiss")
     return addToConversation(dock, await (await load("dismiss")).undismiss(dock, command.names));
-  if (command.action === "dismissed") return say(ctx, await (await load("dismiss")).listDismissals(dock));
+  if (command.action === "dismissed") return sayReport(ctx, await (await load("dismiss")).listDismissals(dock));
   if (command.action === "fix" && !command.findings) return askModelToFix(dock, command.notes ?? "", ctx);
   const settled = command.notes
     ? load("review/target/in-notes").then((it) => it.withTargetFromNotes(dock, command, typed))
@@ -61,7 +62,7 @@ async function runAndShow(dock: Dock, request: Request): Promise<void> {
   const text = [result, ...(await notesOn({ text: result, isError: failed === true }))].join("\n");
   if (details.runId || request.action === "merge" || request.action === "diff")
     await addToConversation(dock, text, details);
-  else await say(dock.ctx, text);
+  else await sayReport(dock.ctx, text);
   if (failed && !dock.ctx.hasUI) process.exitCode = 1;
 }
 

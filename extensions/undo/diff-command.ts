@@ -37,7 +37,9 @@ export async function diffCommand(dock: Dock, typed: string): Promise<void> {
     dock,
     undefined,
     (ui, signal) =>
-      ui.custom<void>((tui, theme, _keys, done) => new DiffScreen({ title, summary, files }, tui, theme, signal, done)),
+      ui.custom<void>(
+        (tui, theme, _keys, done) => new DiffScreen({ title, root, summary, files }, tui, theme, signal, done),
+      ),
     { asks: false },
   );
 }

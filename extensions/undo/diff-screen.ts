@@ -1,7 +1,9 @@
 // /diff in the terminal: the list of files and then each file's changes, in one view that scrolls.
+
 import { renderDiff, type Theme } from "@earendil-works/pi-coding-agent";
 import { type Component, matchesKey, type TUI, truncateToWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import { numberedDiff } from "../../lib/domain/edit/details.ts";
+import { linked } from "../../lib/ui/markup.ts";
 import { stepOf, Viewport } from "../../lib/ui/viewport.ts";
 import { cutNote, type FileDiff, headingOf } from "./diff.ts";
 
@@ -10,6 +12,8 @@ const OTHER_ROWS = 7;
 
 export interface Diff {
   title: string;
+  /** The folder that the files' names start from. */
+  root: string;
   summary: string[];
   files: FileDiff[];
 }
@@ -85,7 +89,8 @@ export class DiffScreen implements Component {
     const starts = this.#diff.files.map((file) => {
       const start = rows.push("");
       const notes = cutNote(file).map((note) => theme.fg("warning", note));
-      const lines = [theme.bold(theme.fg("accent", headingOf(file))), ...drawn(file), ...notes];
+      const heading = theme.bold(theme.fg("accent", headingOf(file)));
+      const lines = [linked(heading, file.name, this.#diff.root), ...drawn(file), ...notes];
       rows.push(...lines.flatMap(wrap));
       return start;
     });

@@ -7,6 +7,7 @@ import { lazy } from "../../lib/base/lazy.ts";
 import { asData, duration, oneLine, stripControls } from "../../lib/base/text.ts";
 import type { Parts } from "../../lib/domain/images/fit.ts";
 import type { Dock } from "../../lib/session/dock.ts";
+import type { Converted } from "../../lib/ui/tool-view.ts";
 import { permit } from "../../lib/work/gate/permit.ts";
 import { type SecretGuard, secretGuard } from "../../lib/work/secrets/guard.ts";
 import { refuseSecretIn } from "../../lib/work/secrets/outgoing.ts";
@@ -25,6 +26,7 @@ const MAX_KEPT = 8;
 interface Text {
   heading: string;
   bytes: Buffer;
+  details?: Converted;
 }
 
 export async function fetchUrl(
@@ -32,7 +34,7 @@ export async function fetchUrl(
   ctx: ExtensionContext,
   { url: given, offset = 0 }: FetchRequest,
   cancel: AbortSignal = dock.closing,
-): Promise<Parts> {
+): Promise<{ content: Parts; details: Converted | undefined }> {
   const guard = secretGuard(dock);
   refuseSecretIn(guard, "URL", given);
   const url = parseUrl(given);
@@ -42,7 +44,7 @@ export async function fetchUrl(
   // Later pages come from the text that the first was cut from, so the offsets hold even if the site changes.
   const kept = dock.service("web.texts", () => new Map<string, Text>());
   const known = offset > 0 && kept.get(url.href);
-  if (known) return [{ type: "text", text: pageOf(known, offset) }];
+  if (known) return { content: [{ type: "text", text: pageOf(known, offset) }], details: known.details };
 
   const deadline = AbortSignal.timeout(DEADLINE_MS);
   const budget = { signal: AbortSignal.any([cancel, dock.closing, deadline]), ends: Date.now() + DEADLINE_MS };
@@ -61,20 +63,19 @@ export async function fetchUrl(
   const kind = kindOf(reply);
   if (kind === "image") {
     const { fitImage } = await lazy(() => import("../../lib/domain/images/fit.ts"));
-    return [
-      { type: "text", text: source },
-      ...(await fitImage(dock, ctx, { bytes: reply.body, name: source, signal: cancel })),
-    ];
+    const image = await fitImage(dock, ctx, { bytes: reply.body, name: source, signal: cancel });
+    return { content: [{ type: "text", text: source }, ...image], details: undefined };
   }
   const { text, note } = await textOf(dock, reply, kind, budget.signal).finally(() => cancel.throwIfAborted());
-  const whole = {
+  const whole: Text = {
+    details: kind === "html" && !note ? { markdown: true } : undefined,
     heading: [source, note, OUTSIDE].filter(Boolean).join("\n"),
     bytes: Buffer.from(guard.maskKnown(stripControls(text))),
   };
   kept.delete(url.href);
   if (whole.bytes.length > PAGE_BYTES) kept.set(url.href, whole);
   for (const oldest of [...kept.keys()].slice(0, -MAX_KEPT)) kept.delete(oldest);
-  return [{ type: "text", text: pageOf(whole, offset) }];
+  return { content: [{ type: "text", text: pageOf(whole, offset) }], details: whole.details };
 }
 
 function pageOf({ heading, bytes }: Text, offset: number): string {

@@ -31,8 +31,7 @@ export default feature(about, ({ dock, addTool }) => {
     drawing: { words: (it) => [it.url, it.offset && `from ${it.offset}`], ...frame },
     effects: async ({ url }) => (await load("effects")).fetchEffects(url),
     async execute(_id, request, signal, _update, ctx) {
-      const { fetchUrl } = await load("fetch");
-      return { content: await fetchUrl(dock, ctx, request, signal), details: undefined };
+      return (await load("fetch")).fetchUrl(dock, ctx, request, signal);
     },
   });
 });

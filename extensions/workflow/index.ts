@@ -12,9 +12,9 @@ const { TOOL } = declaration as unknown as typeof DECLARATION;
 const about = { name: "workflow", job: "run", summary: "/workflows: scripts that direct many agents" };
 
 export default feature(about, async (entry) => {
-  const { pi, dock, drawn, addTool } = entry;
+  const { dock, drawn, addTool, addReport } = entry;
   const view = drawn ? await load("render") : undefined;
-  if (view) pi.registerMessageRenderer("drydock-workflow", view.renderMessage);
+  addReport("drydock-workflow", view?.LOOK);
   addTool({
     ...TOOL,
     ...view?.renderers,

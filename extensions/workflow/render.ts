@@ -1,13 +1,15 @@
 // How runs look in the terminal. It is imported at start, because pi draws without waiting.
-import { getMarkdownTheme, type MessageRenderer, type ToolDefinition } from "@earendil-works/pi-coding-agent";
-import { Markdown, Text } from "@earendil-works/pi-tui";
+import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
+import { Text } from "@earendil-works/pi-tui";
+import { drawReport, textIn } from "../../lib/ui/report-view.ts";
 import type { Parameters } from "./schema.ts";
 
-/** The tags are there for the model. */
-function report(content: string | { type: string; text?: string }[], padding: number): Markdown {
-  const text = typeof content === "string" ? content : content.map((part) => part.text ?? "").join("\n");
-  return new Markdown(text.replace(/^<\/?workflow-\w+>$\n?/gm, ""), padding, 0, getMarkdownTheme());
-}
+/** The tags are there for the model. A result is the script's report, and an error is shown as it is. */
+export const LOOK = {
+  prose: ["workflow-result", "workflow-problems", "workflow-log"],
+  tags: ["workflow-error"],
+  titled: true,
+};
 
 export const renderers: Pick<ToolDefinition<Parameters>, "renderCall" | "renderResult"> = {
   renderCall({ name, script }, theme, { expanded }) {
@@ -15,10 +17,9 @@ export const renderers: Pick<ToolDefinition<Parameters>, "renderCall" | "renderR
     const title = theme.fg("toolTitle", theme.bold(`workflow ${shown(name)}`));
     return new Text(expanded && script ? `${title}\n${theme.fg("muted", shown(script))}` : title, 0, 0);
   },
-  renderResult({ content, details }) {
+  renderResult({ content, details }, { expanded }, theme, { cwd }) {
     const { jobId } = (details ?? {}) as { jobId?: string };
-    return report(jobId ? `In the background as ${jobId} (/ps)` : content, 0);
+    const text = jobId ? `In the background as ${jobId} (/ps)` : textIn(content);
+    return drawReport(text, { theme, root: cwd }, { ...LOOK, expanded });
   },
 };
-
-export const renderMessage: MessageRenderer = ({ content }) => report(content, 1);

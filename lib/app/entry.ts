@@ -4,6 +4,7 @@ import type { Static, TSchema } from "typebox";
 import type { loader } from "../base/lazy.ts";
 import type { Dock, Feature } from "../session/dock.ts";
 import type { DataFrame } from "../ui/markup.ts";
+import type { MessageLook } from "../ui/report-view.ts";
 import type { Item } from "../work/activity/item.ts";
 import type { Rule } from "../work/gate/rule.ts";
 import type { ToolSpec } from "../work/gate/toolbox.ts";
@@ -39,6 +40,8 @@ export interface Entry {
   inEditor: boolean;
   addTool<P extends TSchema, D>(tool: ToolSpec<P, D> & { drawing?: Drawing<Static<P>> }): void;
   addCommand(name: string, command: CommandSpec): void;
+  /** Has the terminal draw the custom messages of this type as reports. */
+  addReport(type: string, look?: MessageLook): void;
   /** The rule holds for the conversation, its codemode scripts, all lanes and our own calls. */
   addRule(rule: Rule): void;
   addHeaders(rule: HeaderRule): void;

@@ -57,6 +57,7 @@ export async function startApp(first: ExtensionAPI, channel: string): Promise<Ap
 
   const addCommand = commandAdder(dock, followWork(dock));
   const view = startsTerminal() ? await load("../ui/tool-view") : undefined;
+  view?.hideTagsOfNotes(first);
   const entryFor = (pi: ExtensionAPI, feature: string): Entry => ({
     pi,
     dock,
@@ -65,6 +66,7 @@ export async function startApp(first: ExtensionAPI, channel: string): Promise<Ap
     addTool: ({ drawing, ...tool }) =>
       tools.add(pi, { ...(drawing && view?.toolRenderers(tool.name, drawing.words, drawing)), ...tool } as typeof tool),
     addCommand: (name, command) => addCommand(pi, { ...command, feature, name }),
+    addReport: (type, look = {}) => view && pi.registerMessageRenderer(type, view.reportRenderer(look, dock)),
     addRule: (rule) => gate.addRule(rule),
     addHeaders: (rule) => models.addHeaders(rule),
     hasData: (...path) => existsSync(dataPath(...path)),

@@ -53,3 +53,8 @@ export function codeSpan(text: string): string {
 function fenceFor(text: string): string {
   return "`".repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), 3));
 }
+
+/** An error or a note for the screen: without the tags that `asData` put around outside text after a sentence of ours. */
+export function withoutDataTags(text: string): string {
+  return text.replace(/(?<=[^>\n]\n)<(files?|log|output|page|findings)>\n([\s\S]*?)\n<\/\1>$/gm, "$2");
+}

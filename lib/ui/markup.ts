@@ -4,8 +4,8 @@ import { statSync } from "node:fs";
 import { homedir } from "node:os";
 import { resolve, sep } from "node:path";
 import { pathToFileURL } from "node:url";
-import type { Theme, ThemeColor } from "@earendil-works/pi-coding-agent";
-import { getCapabilities, hyperlink } from "@earendil-works/pi-tui";
+import { getMarkdownTheme, type Theme, type ThemeColor } from "@earendil-works/pi-coding-agent";
+import { getCapabilities, hyperlink, Markdown } from "@earendil-works/pi-tui";
 import { stripControls } from "../base/outside-text.mjs";
 import { dataPath } from "../host/data-path.ts";
 import type { Line } from "./rows.ts";
@@ -25,52 +25,72 @@ export interface Pen {
   root?: string;
   /** What the user may type next, which stands out. The pattern must be global. */
   commands?: RegExp;
+  /** A code block of the language `text` quotes Markdown of ours, such as a pull request's text, which is drawn. */
+  quotes?: boolean;
 }
 
-/** A line of Markdown, a line of outside text, or a code block without its fences. */
-export type Part = { kind: "prose" | "data"; text: string } | { kind: "code"; text: string; language: string };
+/** A line of Markdown, a line of outside text, a table, or a code block without its fences. */
+export type Part =
+  { kind: "prose" | "data" | "table"; text: string } | { kind: "code"; text: string; language: string };
 
 export const SEVERITY = "critical|high|medium|low";
 const COLOURS: [RegExp, ThemeColor][] = [
-  [/^(critical|high|failed|conflict|half done|error)$/i, "error"],
-  [/^(medium|partial|stopped|left out|blocked|interrupted|warning)$/i, "warning"],
-  [/^(done|merged|fixed|fix merged|passed)$/i, "success"],
+  [/^(critical|high|failed|conflict|half done|missing)$/i, "error"],
+  [/^(medium|partial|stopped|left out|warning)$/i, "warning"],
+  [/^(done|merged|fixed|fix merged|covered)$/i, "success"],
 ];
 /** A word at the start of a line that says how bad a finding is, or how some work ended. */
 const LEADING = new RegExp(
-  `^((?:\\d+\\. |Refuted: )?)\\[(${SEVERITY})\\]|^([\\w-]+: |Workflow \\S+ )(done|merged|partial|failed|stopped|conflict|left out|half done)(?= ·|:|$)|^(Warning|Fixed)(?=:)`,
+  `^((?:\\d+\\. |Refuted: )?)\\[(${SEVERITY})\\]|^([\\w-]+: |Workflow \\S+ )(done|merged|partial|failed|stopped|conflict|left out|half done)(?= ·|:|$)|^(Warning(?=:)|Fixed(?=:)|(?:covered|partial|missing)$)`,
 );
+const TABLE_RULE = /^\|[ :|]*-[ :|-]*$/;
 const SPANS = /(?<!`)(`+)(?!`)(.{1,2000}?)(?<!`)\1(?!`)|(?<![\w*])\*\*(?=[^\s*])(.{1,2000}?)(?<=\S)\*\*(?![\w*])/g;
 
 /** Takes a text apart. Inside a data tag or a fence, only its own end means anything. */
 export function partsOf(text: string, { tags = [], prose = [], warning }: DataFrame = {}): Part[] {
   const lines = stripControls(text).split("\n");
   const parts: Part[] = [];
+  /** The ends that never come. What would have started there is text. */
+  const missing = new Set<string>();
   for (let at = 0; at < lines.length; at++) {
     const line = lines[at] ?? "";
-    const upTo = (ends: (line: string) => boolean): string[] => {
-      const from = ++at;
-      while (at < lines.length && !ends(lines[at] ?? "")) at++;
-      return lines.slice(from, at);
+    const upTo = (end: string, ends: (line: string) => boolean): string[] | undefined => {
+      const to = missing.has(end) ? -1 : indexAfter(lines, at, ends);
+      if (to < 0) return void missing.add(end);
+      const held = lines.slice(at + 1, to);
+      at = to;
+      return held;
     };
     const tag = /^<([\w-]+)>$/.exec(line)?.[1] ?? "";
-    const [, indent = "", fence, language = ""] = /^( *)(`{3,})([^`]*)$/.exec(line) ?? [];
-    if (tags.includes(tag) || prose.includes(tag)) {
-      const held = upTo((it) => it === `</${tag}>`).map((it) => it.replaceAll(`<\\/${tag}>`, `</${tag}>`));
+    const [, indent = "", fence = "", language = ""] = /^( *)(`{3,}|~{3,})([^`]*)$/.exec(line) ?? [];
+    const data = (tags.includes(tag) || prose.includes(tag)) && upTo(tag, (it) => it === `</${tag}>`);
+    const code = fence && upTo(fence, (it) => it.trim().startsWith(fence) && /^(`+|~+)$/.test(it.trim()));
+    if (data) {
+      const held = data.map((it) => it.replaceAll(`<\\/${tag}>`, `</${tag}>`));
       if (prose.includes(tag)) for (const part of partsOf(held.join("\n"))) parts.push(part);
       else for (const text of held) parts.push({ kind: "data", text });
-    } else if (fence) {
-      const code = upTo((it) => it.trimEnd() === indent + fence);
+    } else if (code) {
       const text = code.map((it) => (it.startsWith(indent) ? it.slice(indent.length) : it)).join("\n");
       parts.push({ kind: "code", text, language: language.trim() });
+    } else if (line.startsWith("|") && TABLE_RULE.test(lines[at + 1] ?? "")) {
+      const after = indexAfter(lines, at, (it) => !it.startsWith("|"));
+      const rows = lines.slice(at, after < 0 ? undefined : after);
+      at += rows.length - 1;
+      parts.push({ kind: "table", text: rows.join("\n") });
     } else if (line !== warning) parts.push({ kind: "prose", text: line });
   }
   return parts;
 }
 
+function indexAfter(lines: string[], at: number, matches: (line: string) => boolean): number {
+  for (let next = at + 1; next < lines.length; next++) if (matches(lines[next] ?? "")) return next;
+  return -1;
+}
+
 export function linesOf(parts: Part[], pen: Pen): Line[] {
   return parts.flatMap((part) => {
     if (part.kind === "code") return codeLines(part, pen);
+    if (part.kind === "table") return tableLine(part.text);
     return part.kind === "data"
       ? { text: part.text && pen.theme.fg("toolOutput", part.text) }
       : proseLine(part.text, pen);
@@ -87,9 +107,15 @@ function proseLine(line: string, pen: Pen): Line {
   const { theme } = pen;
   const heading = /^#{1,6} +(\S.*)/.exec(line)?.[1];
   if (heading) return { text: theme.bold(theme.fg("mdHeading", spans(heading, pen))) };
-  const [start = "", indent = "", bullet] = /^( {0,12})([-*] )?/.exec(line) ?? [];
+  const [start = "", indent = "", bullet] = /^( {0,12})([-*] |\d{1,3}\. )?/.exec(line) ?? [];
   const rest = line.slice(start.length).replace(/^\\(?=[#>+=*`~-])/, "");
-  return { lead: indent + (bullet ? theme.fg("muted", "• ") : ""), text: marked(rest, pen) };
+  return { lead: indent + (bullet ? theme.fg("muted", bullet.replace(/[-*]/, "•")) : ""), text: marked(rest, pen) };
+}
+
+/** pi draws it. A link is kept as text, so that a cell cannot hide where it leads. */
+function tableLine(text: string): Line {
+  const table = new Markdown(text.replaceAll("](", "]\\("), 0, 0, getMarkdownTheme());
+  return { text, draw: (width) => table.render(width) };
 }
 
 function marked(text: string, pen: Pen): string {
@@ -129,12 +155,15 @@ export function linked(shown: string, place: string, root?: string): string {
 function codeLines({ text, language }: Part & { kind: "code" }, pen: Pen): Line[] {
   const { theme } = pen;
   const bar = theme.fg("dim", "│ ");
+  if (pen.quotes && language === "text") {
+    return linesOf(partsOf(text), { ...pen, quotes: false }).map((line) => ({ ...line, bar: bar + (line.bar ?? "") }));
+  }
   let inHeader = false;
   return text
     .trimEnd()
     .split("\n")
     .flatMap((row): Line[] => {
-      const line = (colour: ThemeColor): Line[] => [{ lead: bar, repeats: true, text: theme.fg(colour, row) }];
+      const line = (colour: ThemeColor): Line[] => [{ bar, text: theme.fg(colour, row) }];
       if (language !== "diff") return line("toolOutput");
       inHeader = row.startsWith("diff --git ") || (inHeader && !row.startsWith("@@"));
       const file = inHeader && /^diff --git a\/(.+) b\/\1$/.exec(row)?.[1];

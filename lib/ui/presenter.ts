@@ -1,7 +1,7 @@
 // The one place where answers and errors reach the user: in the terminal, over RPC, in print mode and in an editor.
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { messageOf, stripControls } from "../base/text.ts";
+import { messageOf, stripControls, withoutDataTags } from "../base/text.ts";
 import { writeToStdout } from "../host/stdout.ts";
 import type { Dock } from "../session/dock.ts";
 
@@ -17,7 +17,8 @@ export async function say(ctx: ExtensionContext, text: string, level: Level = "i
 
 /** Shows why a command, or the work that it left running, failed. Work that ended with the conversation says nothing. */
 export async function showError(dock: Dock, error: unknown): Promise<void> {
-  if (!dock.closing.aborted) await say(dock.ctx, messageOf(error), "error");
+  if (dock.closing.aborted) return;
+  await say(dock.ctx, dock.ctx.mode === "tui" ? withoutDataTags(messageOf(error)) : messageOf(error), "error");
 }
 
 export async function printOut(text: string): Promise<void> {

@@ -1,6 +1,10 @@
 // A report on the screen: drawn, and folded to one screen until pi's expand key is pressed.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import type { MessageRenderer } from "@earendil-works/pi-coding-agent";
 import type { Component } from "@earendil-works/pi-tui";
+import { asData } from "../base/outside-text.mjs";
+import type { Dock } from "../session/dock.ts";
 import { type DataFrame, linesOf, type Pen, partsOf } from "./markup.ts";
 import { drawing, foldedRows, rowsOf, screenRows } from "./rows.ts";
 
@@ -14,6 +18,13 @@ export interface ReportOptions extends DataFrame {
   rows?: number;
   /** Its first line is its title. */
   titled?: boolean;
+}
+
+export interface MessageLook extends DataFrame {
+  /** It quotes what is about to be published. The user is asked about all of that, so it is never folded. */
+  quotes?: boolean;
+  /** It holds the user's own words, and no Markdown of ours. */
+  verbatim?: boolean;
 }
 
 export function textIn(content: string | { type: string; text?: string }[]): string {
@@ -39,7 +50,24 @@ export function drawReport(text: string, pen: Pen, options: ReportOptions): Comp
 }
 
 /** Draws a custom message's text as a report. */
-export function reportRenderer(frame: DataFrame = {}): MessageRenderer {
-  return ({ content }, { expanded, outputPad }, theme) =>
-    drawReport(textIn(content), { theme }, { ...frame, expanded, padding: outputPad });
+export function reportRenderer({ quotes, verbatim, ...look }: MessageLook, dock: Dock): MessageRenderer {
+  return ({ content }, { expanded, outputPad: padding }, theme) => {
+    const text = verbatim ? asData("text", textIn(content)) : textIn(content);
+    const options = { titled: !verbatim, ...look, ...(verbatim && { tags: ["text"] }), padding };
+    return drawReport(
+      text,
+      { theme, quotes, root: topOf(dock) },
+      { ...options, expanded: expanded || quotes === true },
+    );
+  };
+}
+
+/** A report's paths start at the top of the repository, so there are links only if pi was started there. */
+function topOf(dock: Dock): string | undefined {
+  try {
+    return existsSync(join(dock.ctx.cwd, ".git")) ? dock.ctx.cwd : undefined;
+  } catch {
+    // `/resume` draws the conversation before its session has started.
+    return undefined;
+  }
 }

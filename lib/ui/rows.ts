@@ -11,8 +11,10 @@ export interface Line {
   text: string;
   /** What stands before the text, such as a bullet. The text wraps beside it. */
   lead?: string;
-  /** The lead stands before each of the line's rows, as the bar beside code does. */
-  repeats?: boolean;
+  /** What stands before each of its rows, ahead of the lead, such as the bar beside code. */
+  bar?: string;
+  /** Lays it out, where wrapping would not do. */
+  draw?: (width: number) => readonly string[];
   /** It is cut after this many rows. */
   most?: number;
 }
@@ -23,18 +25,19 @@ export function screenRows(): number {
 }
 
 export function rowsOf(lines: Line[], width: number): string[] {
-  return lines.flatMap(({ text, lead = "", repeats, most }) => {
+  return lines.flatMap(({ text, lead = "", bar = "", most, draw }) => {
     const indent = visibleWidth(lead);
-    const room = Math.max(2, width - indent);
-    const all = wrapTextWithAnsi((most ? text.slice(0, PREVIEW_CHARACTERS) : text).replaceAll("\t", "   "), room);
+    const room = Math.max(2, width - indent - visibleWidth(bar));
+    const all =
+      draw?.(room) ?? wrapTextWithAnsi((most ? text.slice(0, PREVIEW_CHARACTERS) : text).replaceAll("\t", "   "), room);
     const rows = all.slice(0, most);
     if (rows.length < all.length) rows.push(truncateToWidth(`${rows.pop()} ${all[rows.length + 1]}…`, room, "…"));
-    return rows.map((row, at) => (at === 0 || repeats ? lead : " ".repeat(indent)) + row);
+    return rows.map((row, at) => bar + (at === 0 ? lead : " ".repeat(indent)) + row);
   });
 }
 
 export function indented(lines: Line[], by: number): Line[] {
-  return lines.map((line) => ({ ...line, lead: " ".repeat(by) + (line.lead ?? "") }));
+  return lines.map((line) => ({ ...line, bar: " ".repeat(by) + (line.bar ?? "") }));
 }
 
 /** Says what is folded, and which key shows it. */

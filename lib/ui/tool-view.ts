@@ -1,13 +1,37 @@
 // A tool's call and result on the screen. Outside text loses the frame that marks it as data for the model.
-import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { getCapabilities, getImageDimensions, imageFallback, Text } from "@earendil-works/pi-tui";
-import { oneLine } from "../base/outside-text.mjs";
+import { oneLine, withoutDataTags } from "../base/text.ts";
 import { type DataFrame, linesOf, partsOf } from "./markup.ts";
 import { drawing, foldedRows, rowsOf } from "./rows.ts";
+
+export { reportRenderer } from "./report-view.ts";
 
 const ROWS = 6;
 
 type Renderers = Required<Pick<ToolDefinition, "renderCall" | "renderResult">>;
+
+/** The details of a result whose outside text we have turned into Markdown, so that it is drawn. */
+export interface Converted {
+  markdown: true;
+}
+
+/** A rule may add a note to the result of any tool, as a part of its own, and the errors of `bash` and `edit` may quote files. */
+export function hideTagsOfNotes(pi: ExtensionAPI): void {
+  pi.registerToolRenderer((name, next) => {
+    const usual = next();
+    const draw = usual?.renderResult;
+    if (!draw) return usual;
+    const renderResult: typeof draw = (result, options, theme, context) => {
+      const isNote = (at: number): boolean => at > 0 || (context.isError && (name === "bash" || name === "edit"));
+      const content = result.content.map((part, at) =>
+        part.type === "text" && isNote(at) ? { ...part, text: withoutDataTags(part.text) } : part,
+      );
+      return draw({ ...result, content }, options, theme, context);
+    };
+    return { ...usual, renderResult };
+  });
+}
 
 /** Draws a call as the tool's name and `words`. The arguments may still be streaming, or be of any type. */
 export function toolRenderers<Args>(
@@ -20,14 +44,15 @@ export function toolRenderers<Args>(
       const shown = words(args ?? {}).filter((word) => word && typeof word !== "object");
       return new Text(`${theme.fg("toolTitle", theme.bold(name))} ${oneLine(shown.join(" "))}`, 0, 0);
     },
-    renderResult({ content }, { expanded }, theme, { showImages, cwd }) {
+    renderResult({ content, details }, { expanded }, theme, { showImages, cwd }) {
       const texts = content.flatMap((part) => {
         if (part.type === "text") return part.text;
         if (showImages && getCapabilities().images) return [];
         return imageFallback(part.mimeType, getImageDimensions(part.data, part.mimeType) ?? undefined);
       });
       return drawing((width) => {
-        const parts = partsOf(texts.join("\n"), frame);
+        const isMarkdown = (details as Partial<Converted> | undefined)?.markdown;
+        const parts = partsOf(texts.join("\n"), isMarkdown ? { ...frame, prose: frame.tags } : frame);
         const pen = { theme, root: cwd };
         if (expanded) return rowsOf(linesOf(parts, pen), width);
         const first = parts.filter(({ text }) => text).slice(0, ROWS + 1);

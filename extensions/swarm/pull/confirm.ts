@@ -1,9 +1,10 @@
 // Shows a review before it is posted, and lets the user drop or edit its findings. It is made of plain dialogs.
 
 import type { ExtensionUIContext } from "@earendil-works/pi-coding-agent";
-import { count, oneLine, stripControls } from "../../../lib/base/text.ts";
+import { count, oneLine } from "../../../lib/base/text.ts";
 import type { Dock } from "../../../lib/session/dock.ts";
 import { queueDialog } from "../../../lib/ui/dialogs.ts";
+import { sayReport } from "../../../lib/ui/say-report.ts";
 import { type Draft, editedDraft, MAX_EDITED_CHARS } from "./draft.ts";
 import { type Contents, summaryOf } from "./summary.ts";
 
@@ -23,7 +24,7 @@ export function confirmDrafts(
     const all = [...contents.drafts];
     const dropped = new Set<number>();
     const kept = (): Draft[] => all.filter((_, at) => !dropped.has(at));
-    const show = (): void => ui.notify(stripControls(wholeText({ ...contents, drafts: kept() })), "info");
+    const show = (): void => void sayReport(dock.ctx, wholeText({ ...contents, drafts: kept() }));
     show();
     for (let from = 0; ; ) {
       const labels = all.map(({ finding, record }, at) =>
