@@ -3,6 +3,8 @@ import type { Journey } from "./journey.ts";
 
 const load = loader<{ command: typeof import("./command.ts") }>(import.meta.url);
 const about = { name: "ship", job: "ship", summary: "/ship: from a card to a green pull request" };
+/** The stages that a folded summary leaves out, unless they have a note. */
+const ROUTINE = /^- (card|branch|merge|push|pr|threads): [^;]*$/;
 /** The stage at which a change of conversation stopped the journey. A module outlives its conversation. */
 let cutAt: string | undefined;
 
@@ -20,7 +22,7 @@ export default feature(about, ({ pi, dock, addCommand, addReport }) => {
     else if (cutAt) ctx.ui.notify(`That stopped /ship at ${cutAt}. Go on with /ship resume.`, "warning");
     cutAt = undefined;
   });
-  for (const type of ["ship", "ship-watch"]) addReport(type);
+  for (const type of ["ship", "ship-watch"]) addReport(type, { routine: ROUTINE });
   for (const type of ["ship-pull-request", "ship-replies"]) addReport(type, { quotes: true });
   addCommand("ship", {
     description: "Take work to a green pull request: [KEY, #ISSUE or description], watch, status, stop, resume",

@@ -36,12 +36,12 @@ export type Part =
 export const SEVERITY = "critical|high|medium|low";
 const COLOURS: [RegExp, ThemeColor][] = [
   [/^(critical|high|failed|conflict|half done|missing)$/i, "error"],
-  [/^(medium|partial|stopped|left out|warning)$/i, "warning"],
-  [/^(done|merged|fixed|fix merged|covered)$/i, "success"],
+  [/^(medium|partial|stopped|left out|blocked|out of budget|warning)$/i, "warning"],
+  [/^(done|complete|shipped|merged|fixed|fix merged|covered)$/i, "success"],
 ];
 /** A word at the start of a line that says how bad a finding is, or how some work ended. */
 const LEADING = new RegExp(
-  `^((?:\\d+\\. |Refuted: )?)\\[(${SEVERITY})\\]|^([\\w-]+: |Workflow \\S+ )(done|merged|partial|failed|stopped|conflict|left out|half done)(?= ·|:|$)|^(Warning(?=:)|Fixed(?=:)|(?:covered|partial|missing)$)`,
+  `^((?:\\d+\\. |Refuted: )?)\\[(${SEVERITY})\\]|^([\\w-]+: |Workflow \\S+ |Receipt: goal )(done|complete|blocked|out of budget|merged|partial|failed|stopped|conflict|left out|half done)(?= ·|:|$)|^(Warning(?=:)|Shipped(?= \\S+: )|Stopped(?= shipping )|Fixed(?=:)|(?:covered|partial|missing)$)`,
 );
 const TABLE_RULE = /^\|[ :|]*-[ :|-]*$/;
 const SPANS = /(?<!`)(`+)(?!`)(.{1,2000}?)(?<!`)\1(?!`)|(?<![\w*])\*\*(?=[^\s*])(.{1,2000}?)(?<=\S)\*\*(?![\w*])/g;

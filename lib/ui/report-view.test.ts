@@ -7,8 +7,8 @@ import { pathToFileURL } from "node:url";
 import { setCapabilities, visibleWidth } from "@earendil-works/pi-tui";
 import * as fc from "fast-check";
 import { plain, theme } from "../../test/support/drawn.ts";
-import { asData, codeSpan, fenced } from "../base/text.ts";
-import { drawReport } from "./report-view.ts";
+import { asData, codeSpan, fenced, withoutDataTags } from "../base/text.ts";
+import { drawReport, reportRenderer } from "./report-view.ts";
 
 const draw = (text, options = {}, width = 80) =>
   drawReport(text, { theme, root: options.root }, { expanded: true, ...options }).render(width);
@@ -59,6 +59,21 @@ test("a long report is folded, and keeps its last word", () => {
     "Now merge.",
   ]);
   assert.equal(draw(text).length, 102);
+});
+
+test("routine lines are folded first, and a quoted text never", () => {
+  const text = `Title\n${"- routine\n".repeat(9)}- news\n\nNext.`;
+  const folded = draw(text, { expanded: false, rows: 5, routine: /routine/ });
+  assert.deepEqual(plain(folded), ["Title", "• news", "… ctrl+o to expand", "Next."]);
+  const content = fenced(`## Why\n${"row\n".repeat(99)}${fenced("## code")}`, "text");
+  const quoted = reportRenderer({ quotes: true }, {})({ content }, { expanded: false, outputPad: 0 }, theme).render(80);
+  assert.deepEqual(plain(quoted), ["│ Why", ...Array(99).fill("│ row"), "│ │ ## code"]);
+});
+
+test("a fence or a tag that never ends is text, and an error loses its tags", () => {
+  const open = ["```js", "<output>", "rest"];
+  assert.deepEqual(plain(draw(open.join("\n"), { tags: ["output"] })), open);
+  assert.equal(withoutDataTags(`It failed:\n${asData("output", "<log>\nx\n</log>")}`), "It failed:\n<log>\nx\n</log>");
 });
 
 test("no row is wider than the terminal", async () => {

@@ -5,8 +5,8 @@ import type { MessageRenderer } from "@earendil-works/pi-coding-agent";
 import type { Component } from "@earendil-works/pi-tui";
 import { asData } from "../base/outside-text.mjs";
 import type { Dock } from "../session/dock.ts";
-import { type DataFrame, linesOf, type Pen, partsOf } from "./markup.ts";
-import { drawing, foldedRows, rowsOf, screenRows } from "./rows.ts";
+import { type DataFrame, linesOf, type Part, type Pen, partsOf } from "./markup.ts";
+import { drawing, foldedRows, foldHint, type Line, rowsOf, screenRows } from "./rows.ts";
 
 /** A last paragraph of at most this many rows stays when the rest is folded, as it says what to do next. */
 const ENDING_ROWS = 3;
@@ -18,9 +18,11 @@ export interface ReportOptions extends DataFrame {
   rows?: number;
   /** Its first line is its title. */
   titled?: boolean;
+  /** The lines that are folded first. */
+  routine?: RegExp;
 }
 
-export interface MessageLook extends DataFrame {
+export interface MessageLook extends DataFrame, Pick<ReportOptions, "routine"> {
   /** It quotes what is about to be published. The user is asked about all of that, so it is never folded. */
   quotes?: boolean;
   /** It holds the user's own words, and no Markdown of ours. */
@@ -34,18 +36,20 @@ export function textIn(content: string | { type: string; text?: string }[]): str
 export function drawReport(text: string, pen: Pen, options: ReportOptions): Component {
   return drawing((width) => {
     const parts = partsOf(text.trim(), options);
-    const lines = linesOf(parts, pen);
-    const [title] = lines;
-    if (title && options.titled) title.text = pen.theme.bold(title.text);
-    if (options.expanded) return rowsOf(lines, width);
+    const draw = (shown: Part[]): Line[] =>
+      linesOf(shown, pen).map((it, at) => (at === 0 && options.titled ? { ...it, text: pen.theme.bold(it.text) } : it));
+    if (options.expanded) return rowsOf(draw(parts), width);
     const most = options.rows ?? screenRows();
-    const whole = foldedRows(lines, most, width, pen.theme);
+    const whole = foldedRows(draw(parts), most, width, pen.theme);
     if (whole.length <= most) return whole;
     const last = parts.slice(parts.findLastIndex((part) => part.text === "") + 1);
     const isShort = last.length <= ENDING_ROWS && last.every(({ kind, text }) => kind === "prose" && text.length < 400);
     const ending = isShort ? rowsOf(linesOf(last, pen), width) : [];
     const kept = ending.length <= ENDING_ROWS ? ending : [];
-    return [...foldedRows(lines, most - kept.length - 1, width, pen.theme), ...kept];
+    const body = parts.slice(0, kept.length > 0 ? -last.length - 1 : undefined);
+    const first = draw(body.filter(({ text }) => !options.routine?.test(text)).slice(0, most));
+    const rows = foldedRows(first, most, width, pen.theme).slice(0, most - kept.length - 1);
+    return [...rows, ...rowsOf([foldHint(pen.theme)], width), ...kept];
   }, options.padding);
 }
 

@@ -1,11 +1,12 @@
 // Styled lines, fitted to the terminal's width and folded behind pi's expand key. The terminal UI loads it at start.
+import { stripVTControlCharacters } from "node:util";
 import { keyHint, type Theme } from "@earendil-works/pi-coding-agent";
 import { type Component, truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 
 /** What pi's editor and footer take of the screen, with the gaps around a message. */
 const PI_ROWS = 7;
-/** Measuring text is slow, so a line that will be folded is cut first. */
-const PREVIEW_CHARACTERS = 3000;
+/** Measuring text is slow, so a line that will be folded is cut first, this far behind what can show. */
+const SPARE_CHARACTERS = 3000;
 
 export interface Line {
   text: string;
@@ -29,11 +30,16 @@ export function rowsOf(lines: Line[], width: number): string[] {
     const indent = visibleWidth(lead);
     const room = Math.max(2, width - indent - visibleWidth(bar));
     const all =
-      draw?.(room) ?? wrapTextWithAnsi((most ? text.slice(0, PREVIEW_CHARACTERS) : text).replaceAll("\t", "   "), room);
+      draw?.(room) ?? wrapTextWithAnsi((most ? startOf(text, most * room) : text).replaceAll("\t", "   "), room);
     const rows = all.slice(0, most);
     if (rows.length < all.length) rows.push(truncateToWidth(`${rows.pop()} ${all[rows.length + 1]}…`, room, "…"));
     return rows.map((row, at) => bar + (at === 0 ? lead : " ".repeat(indent)) + row);
   });
+}
+
+/** Colours and links take no columns, so they do not count. */
+function startOf(text: string, columns: number): string {
+  return text.slice(0, columns + SPARE_CHARACTERS + text.length - stripVTControlCharacters(text).length);
 }
 
 export function indented(lines: Line[], by: number): Line[] {
@@ -47,10 +53,9 @@ export function foldHint(theme: Theme, what = ""): Line {
 
 /** At most `most` rows, and a hint if there are more. It counts rows, since 50 KB on one line would fill many screens. */
 export function foldedRows(lines: Line[], most: number, width: number, theme: Theme): string[] {
-  const first = lines.slice(0, most + 1).map((line) => ({ ...line, text: line.text.slice(0, PREVIEW_CHARACTERS) }));
+  const first = lines.slice(0, most + 1).map((line) => ({ ...line, most: most + 1 }));
   const rows = rowsOf(first, width);
-  const isCut = rows.length > most || first.some(({ text }) => text.length === PREVIEW_CHARACTERS);
-  return isCut ? [...rows.slice(0, most), ...rowsOf([foldHint(theme)], width)] : rows;
+  return rows.length > most ? [...rows.slice(0, most), ...rowsOf([foldHint(theme)], width)] : rows;
 }
 
 /** A component that draws again only when the terminal's size changes. No row is too wide, which would crash pi. */
