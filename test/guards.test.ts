@@ -28,7 +28,7 @@ for (const [name, route] of Object.entries(ROUTES)) {
     assert.match(await route(pi, "write", { path: "lib/b.js", content: "x" }), /out of scope/);
     assert.match(await route(pi, "write", { path: "src/.mcp.json", content: "x" }), /rejected/);
     assert.equal(pi.asked().length, 1);
-    assert.match(pi.asked()[0], /protected path\.\n\n\+1 x/);
+    assert.match(pi.asked()[0], /protected path\.\nCrunch is on.*\n\n\+1 x/);
   });
 }
 

@@ -21,8 +21,6 @@ import { HOW_TO_TRUST, NOT_TRUSTED } from "../../lib/work/trust/words.ts";
 import { forgetMessage, keepMessage, keptMessage } from "./kept-message.ts";
 
 const MAX_GUIDANCE = 8000;
-/** More would push a dialog's choices off a narrow screen. */
-const NAMED = 5;
 
 interface CommitReport {
   text: string;
@@ -54,7 +52,7 @@ export async function commitCommand(
     if (!(await confirmGitPrograms(dock, root))) return CANCELLED;
     const files = what === "all" ? await unstagedFiles(root, dock.closing) : [];
     if (files.length > 0) {
-      if (!(await confirm(dock, `Stage ${count(files.length, "file")}?`, listPaths(files, NAMED)))) {
+      if (!(await confirm(dock, `Stage ${count(files.length, "file")}?`, listPaths(files, Infinity)))) {
         return { text: "Cancelled. Nothing was staged." };
       }
       await stoppable(dock, "Staging…", (signal) => stageAll(root, signal));
@@ -78,8 +76,8 @@ export async function commitCommand(
   if (!dock.closing.aborted) await say(ctx, ending.text + (ending.clean ? "" : stillStaged()), ending.level);
 }
 
-function confirm(dock: Dock, title: string, body: string): Promise<boolean | undefined> {
-  return queueDialog(dock, undefined, (ui, signal) => ui.confirm(title, body, { signal }));
+function confirm(dock: Dock, title: string, body: string, risky = false): Promise<boolean | undefined> {
+  return queueDialog(dock, undefined, (ui, signal) => ui.confirm(title, body, { signal, risky }));
 }
 
 function edit(dock: Dock, title: string, draft: string): Promise<string | undefined> {
@@ -133,16 +131,17 @@ async function confirmGitPrograms(dock: Dock, root: string): Promise<boolean> {
   const accepted = dock.service("commit-programs", () => new Set<string>());
   if (accepted.has(root) || isTrustedByUser(dock) || !(await configNamesProgram(root, dock.closing))) return true;
   const why = `${NOT_TRUSTED}, and its git configuration names some, such as hooks or filters. ${HOW_TO_TRUST}`;
-  if (await confirm(dock, "Let git run this project's programs?", why)) accepted.add(root);
+  if (await confirm(dock, "Let git run this project's programs?", why, true)) accepted.add(root);
   return accepted.has(root);
 }
 
 async function confirmJunkAndSecrets(dock: Dock, { junk, secrets }: Staged): Promise<boolean> {
   const lines = [
     ...secrets.map((file) => `Secret: ${describeHeld(file)}`),
-    ...(junk.length > 0 ? [`Junk: ${listPaths(junk, NAMED)}`] : []),
+    ...(junk.length > 0 ? [`Junk: ${listPaths(junk, Infinity)}`] : []),
   ];
-  for (const some of perDialog(lines)) if (!(await confirm(dock, "Commit these too?", some.join("\n")))) return false;
+  for (const some of perDialog(lines))
+    if (!(await confirm(dock, "Commit these too?", some.join("\n"), true))) return false;
   return true;
 }
 

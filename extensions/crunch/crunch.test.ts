@@ -179,7 +179,7 @@ test("a plain dialog has the whole change, and pages through a very tall one", a
   assert.match((await pi.run([rows(70)], "Reject")).titles[0], /row0\n.*row69\nIt shouts\.$/s);
   const pages = ["Show all of it", ...Array(3).fill("Next page"), "Back", "Reject"];
   const { titles } = await pi.run([rows(200)], ...pages);
-  assert.match(titles[0], /NOT SHOWN: 4 lines\nIt shouts/);
+  assert.match(titles[0], /NOT SHOWN: 5 lines\nIt shouts/);
   assert.match(titles[4], /page 4 of 4.*row199$/s);
 });
 

@@ -83,3 +83,8 @@ export function linesLeftForDialog(tui: TUI, width: number): number {
   const parts = [messages, status, above, ...below];
   return parts.reduce((left, part) => left - (part?.render(width).length ?? 0), tui.terminal.rows - 1);
 }
+
+/** Only the full-screen mode scrolls the conversation itself. */
+export function scrollConversation(tui: TUI, lines: number): void {
+  (tui as TUI & { scrollBy?(lines: number): void }).scrollBy?.(lines);
+}

@@ -29,6 +29,7 @@ export interface ScreenHost {
   /** The lines that the question may fill. */
   height(width: number): number;
   toggleTools(): void;
+  scrollConversation(lines: number): void;
   done(choice: number | undefined): void;
 }
 
@@ -47,6 +48,7 @@ export class QuestionScreen implements Component {
   /** A typed number that no choice has. The Enter after it takes nothing. */
   #missing: number | undefined;
   #page = 1;
+  #isWhole = false;
   #wrapped = { width: 0, lines: [] as (Row | string)[] };
 
   constructor(view: QuestionView, host: ScreenHost) {
@@ -73,7 +75,9 @@ export class QuestionScreen implements Component {
   }
 
   render(width: number): string[] {
-    return this.#draw(width, this.#host.height(width)).lines;
+    const { lines, isWhole } = this.#draw(width, this.#host.height(width));
+    this.#isWhole = isWhole;
+    return lines;
   }
 
   /** Whether all of it shows in this room. */
@@ -88,7 +92,10 @@ export class QuestionScreen implements Component {
     const sideways = Number(matchesKey(key, "right")) - Number(matchesKey(key, "left"));
     const step = sideways * this.#page || stepOf(key, this.#page);
 
-    this.#viewport.scrollBy(Math.max(-(2 ** 31), Math.min(2 ** 31, step)));
+    const lines = Math.max(-(2 ** 31), Math.min(2 ** 31, step));
+    // A question may be about the text above it.
+    if (this.#isWhole) this.#host.scrollConversation(lines);
+    else this.#viewport.scrollBy(lines);
   }
 
   #draw(width: number, height: number): { lines: string[]; isWhole: boolean } {

@@ -11,7 +11,7 @@ const [ENTER, RIGHT] = ["\r", "\x1b[C"];
 
 function open(view, height = 20) {
   const answers = [];
-  const host = { theme, height: () => height, done: (choice) => answers.push(choice) };
+  const host = { theme, height: () => height, scrollConversation() {}, done: (choice) => answers.push(choice) };
   const screen = new QuestionScreen({ title: "Allow it?", rows: [], choices: ["Yes", "No"], ...view }, host);
   const press = (...keys) => keys.map((key) => screen.handleInput(key));
   return { screen, answers, press };

@@ -1,7 +1,7 @@
 // Puts a question with choices: on a screen of our own in the terminal, and as pi's plain dialog elsewhere.
 import type { ExtensionUIContext, ExtensionUIDialogOptions } from "@earendil-works/pi-coding-agent";
 import { count, oneLine } from "../base/text.ts";
-import { linesLeftForDialog, screenOf } from "../host/terminal.ts";
+import { linesLeftForDialog, screenOf, scrollConversation } from "../host/terminal.ts";
 import { pageThrough } from "./pages.ts";
 import { plainLines, type Row } from "./question-rows.ts";
 import { numberOf, QuestionScreen, type QuestionView } from "./question-screen.ts";
@@ -60,6 +60,7 @@ async function askOnScreen(
     theme: ui.theme,
     height: (width) => (overlay ? tui.terminal.rows : linesLeftForDialog(tui, width)),
     toggleTools: () => ui.setToolsExpanded(!ui.getToolsExpanded()),
+    scrollConversation: (lines) => scrollConversation(tui, lines),
     done: (choice) => done(choice),
   });
   const overlay: boolean = !screen.fits(tui.terminal.columns, linesLeftForDialog(tui, tui.terminal.columns));

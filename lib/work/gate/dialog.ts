@@ -85,12 +85,13 @@ export async function askAbout(
  * A plain dialog has its subject on the second line, where clients look for it.
  */
 function rowsOf({ does, subject, change }: Description, asks: Ask[], terminal: boolean): Row[] {
-  const why = asks.flatMap(({ shows, reason }) => (shows ? (shows.why ?? []) : reason)).join("\n");
+  const plain = asks.flatMap(({ shows, reason }) => (shows ? [] : reason));
+  const why = [...plain, ...asks.flatMap(({ shows }) => shows?.why ?? [])].join("\n");
   const sentences = [...textRows(does), ...(why ? textRows(`Why you are asked: ${stripControls(why)}`, "muted") : [])];
   const named = subject ? textRows(subject, "mdCode") : [];
   const known = asks.find((ask) => ask.change)?.change;
-  const texts = asks.flatMap(({ shows }) => (shows?.text ? textRows(`\n${shows.text}`) : []));
-  const rest = [...(known ? changeRows(known.before, known.after) : change()), ...texts];
-  const gap = textRows("");
-  return terminal ? [...sentences, ...gap, ...named, ...rest] : [...named, ...gap, ...sentences, ...rest];
+  const texts = asks.flatMap(({ shows }) => (shows?.text ? textRows(shows.text) : []));
+  const diff = known ? changeRows(known.before, known.after) : change();
+  const parts = terminal ? [sentences, [...named, ...diff], texts] : [named, sentences, diff, texts];
+  return parts.filter((part) => part.length > 0).flatMap((part, at) => (at > 0 ? [...textRows(""), ...part] : part));
 }
