@@ -1,9 +1,12 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { oneLine } from "../../lib/base/text.ts";
+import { usageError } from "../../lib/base/usage/usage.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { editorOf } from "../../lib/ui/editor.ts";
 import { say } from "../../lib/ui/presenter.ts";
 import { FINISHED, logPlace, NOTHING, omittedNote, summary } from "./describe.ts";
 import { browseInDialogs } from "./dialogs.ts";
+import help from "./help.json" with { type: "json" };
 import { RunningList } from "./running-list.ts";
 import { Screen } from "./screen.ts";
 import { sendNamed } from "./send.ts";
@@ -11,11 +14,11 @@ import { stopNamed } from "./stop.ts";
 
 export async function runCommand(dock: Dock, ctx: ExtensionContext, args: string): Promise<void> {
   const running = new RunningList(dock);
-  const stop = /^stop(?:\s+(.*))?$/s.exec(args.trim());
+  const stop = /^stop(?:\s+(.*))?$/is.exec(args.trim());
   if (stop) return stopNamed(dock, running, stop[1] ?? "");
-  const send = /^send(?:\s+(.*))?$/s.exec(args.trim());
+  const send = /^send(?:\s+(.*))?$/is.exec(args.trim());
   if (send) return sendNamed(dock, running, send[1] ?? "");
-  if (args.trim()) throw new Error("/ps takes no arguments but `stop NAME` and `send NAME TEXT`. Nothing was done.");
+  if (args.trim()) throw usageError(help.ps, `/ps does not know "${oneLine(args, 40)}". Nothing was done.`);
   // Not queued: an approval that the agent needs must be able to open on top of this screen.
   if (ctx.mode === "tui")
     return ctx.ui.custom((tui, theme, _keys, done) => new Screen(dock, running, tui, theme, done));

@@ -130,7 +130,7 @@ test("print mode lists as text, and a feature that cannot be asked fails the com
 test("plain dialogs open an entry, page its log, and report a stop that fails [quick]", async (t) => {
   const pi = await openSession(t, { features: ["ps"] });
   assert.equal(await pi.command("/ps"), "Nothing is running.");
-  assert.match(await pi.command("/ps aux"), /takes no arguments/);
+  assert.match(await pi.command("/ps aux"), /does not know "aux".*Usage/s);
   pi.write({ out: Array.from({ length: 100 }, (_, n) => `row ${n}.\n`).join("") });
   let tries = 0;
   const stop = () => (tries++ ? activityOf(pi.dock).remove(job) : Promise.reject(new Error("EPERM")));

@@ -39,7 +39,8 @@ test("every command gives help, names the nearest word and completes its words, 
   const answer = async (line) => `${await pi.command(line)} (${pi.screen.notices.at(-1).level})`;
   for (const { name, getArgumentCompletions: complete } of commands) {
     const usage = USAGES[name] ?? USAGES["*"];
-    const { words } = placeAfter(usage, []);
+    const { words, texts } = placeAfter(usage, []);
+    if (texts.length === 0) assert.match(await answer(`/${name} zebra`), /"zebra".*\nUsage:.*\(error\)$/s);
     for (const before of ["", ...words.map(({ word }) => `${word} `)]) {
       for (const help of ["help", "--help", "-h", "HELP"]) {
         const shape = new RegExp(`^Usage:\n  /${name} .*\nExample: /${name}.*\\(info\\)$`, "s");
