@@ -5,11 +5,11 @@ const about = { name: "commit", job: "ship", summary: "/commit, /commit-all: com
 
 export default feature(about, ({ dock, addCommand }) => {
   addCommand("commit", {
-    description: "Commit what is staged, with a message that a model drafts: [guidance]",
+    description: "Commit what is staged, with a message that a model drafts",
     handler: async (args, ctx) => (await load("command")).commitCommand(dock, ctx, args, "staged"),
   });
   addCommand("commit-all", {
-    description: "Stage everything that is not ignored, then /commit: [guidance]",
+    description: "Stage everything that is not ignored, then /commit",
     handler: async (args, ctx) => (await load("command")).commitCommand(dock, ctx, args, "all"),
   });
 });

@@ -7,7 +7,7 @@ const about = { name: "crop", job: "sessions", summary: "/crop: a new session fr
 
 export default feature(about, ({ pi, dock, addCommand }) => {
   addCommand("crop", {
-    description: "Start a new session from a turn onward, or without some: [N | entry-id | drop A-B]",
+    description: "Start a new session from a turn onward, or without some",
     handler: async (args, ctx) => (await load("command")).cropCommand(dock, args, ctx),
   });
   // This comes after every extension's session_start, in which one may have set a model of its own.

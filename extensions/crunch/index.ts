@@ -22,11 +22,11 @@ export default feature(about, ({ pi, dock, addCommand, addReport }) => {
   addReport("crunch", { verbatim: true });
   pi.registerToolRenderer((tool, next) => (tool === "edit" && crunch ? crunch.display.wrapRenderers(next()) : next()));
   addCommand("crunch", {
-    description: "Review each edit and write before it is made: on | off",
+    description: "Review each edit and write before it is made",
     handler: async (args, ctx) => (await load("commands")).crunchCommand(switches, args, ctx),
   });
   addCommand("crunch-model", {
-    description: "Choose the model that explains changes: current | provider/model",
+    description: "Choose the model that explains changes",
     handler: async (args, ctx) => (await load("commands")).modelCommand(dock, switches, args, ctx),
   });
 });

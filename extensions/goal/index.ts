@@ -32,7 +32,7 @@ export default feature(about, ({ pi, dock, addTool, addCommand, addReport }) => 
       (await load("tools")).updateGoal(await driver(), request, { signal, onUpdate }),
   });
   addCommand("goal", {
-    description: "Work until an objective is met: OBJECTIVE, pause, resume, clear, check COMMAND, budget LIMIT",
+    description: "Work until an objective is met",
     handler: async (args, ctx) => (await load("command")).goalCommand(await driver(), args, ctx),
   });
   addReport("goal-receipt");

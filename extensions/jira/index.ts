@@ -33,7 +33,7 @@ export default feature(
         (await load("actions")).runJiraTool(dock, request, ctx, signal),
     });
     addCommand("jira", {
-      description: "Bring in a Jira card: KEY, start KEY, verify [KEY], auth",
+      description: "Bring in a Jira card",
       handler: async (args, ctx) => (await load("command")).jiraCommand(dock, args, ctx),
     });
   },

@@ -37,7 +37,7 @@ export default feature(about, ({ pi, dock, inEditor, addRule, addCommand }) => {
     judge: async (facts, signal) => (await load("rule")).judgeCall(dock, own, facts, signal),
   });
   addCommand("permissions", {
-    description: "Show or set the permission mode: /permissions [ask|auto|always-approve]",
+    description: "Show or set the permission mode",
     handler: async (args, ctx) => (await load("command")).runCommand(dock, own, args, ctx),
   });
   addCommand("auto-log", {

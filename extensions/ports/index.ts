@@ -17,7 +17,7 @@ export default feature(about, ({ dock, addTool, addCommand }) => {
     },
   });
   addCommand("ports", {
-    description: "Show who listens on which port: /ports [PORT], /ports kill PORT",
+    description: "Show who listens on which port",
     handler: async (args, ctx) => (await load("actions")).runCommand(dock, args, ctx),
   });
 });

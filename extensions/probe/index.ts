@@ -31,7 +31,7 @@ export default feature(
         (await load("actions")).runProbeTool(dock, request, ctx, signal),
     });
     addCommand("probe", {
-      description: "Set up the browser probe, or sign in for it: [setup|login [local|staging|URL]]",
+      description: "Set up the browser probe, or sign in for it",
       handler: async (args, ctx) => (await load("command")).probeCommand(dock, args, ctx),
     });
   },

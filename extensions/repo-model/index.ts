@@ -8,7 +8,7 @@ export default feature(about, ({ pi, dock, addCommand, hasData }) => {
     if (hasData("repo-model", "config.json")) await (await load("start")).applyAtStart(dock, reason, ctx);
   });
   addCommand("repo-model", {
-    description: "Set this repository's model: /repo-model [provider/model[:thinking]]",
+    description: "Set this repository's model",
     handler: async (args, ctx) => (await load("commands")).setRepoModel(dock, args, ctx),
   });
   addCommand("repo-model-unset", {

@@ -5,7 +5,7 @@ const about = { name: "resume-title", job: "sessions", summary: "/resume-title: 
 
 export default feature(about, ({ dock, addCommand }) => {
   addCommand("resume-title", {
-    description: "Switch to this folder's session with this name or first message: TEXT",
+    description: "Switch to this folder's session with this name or first message",
     handler: async (args, ctx) => (await load("command")).resumeTitle(dock, args, ctx),
   });
 });

@@ -29,7 +29,7 @@ export default feature(
     pi.registerFlag("sandbox", { type: "string", description: `Confine commands and file tools: ${MODES.join(", ")}` });
     pi.on("session_start", ({ reason }) => void Object.assign(control, { opening: reason }));
     addCommand("sandbox", {
-      description: `Confine commands and file tools: [${MODES.join("|")}]`,
+      description: "Confine commands and file tools",
       handler: async (args, ctx) => (await load("mode")).sandboxCommand(dock, control, args, ctx),
     });
     addRule({

@@ -25,7 +25,7 @@ export default feature(about, ({ dock, addCommand, addRule }) => {
     },
   });
   addCommand("scope", {
-    description: "Limit changes to some paths: GLOB..., branch, off, undo",
+    description: "Limit changes to some paths",
     handler: async (args, ctx) => (await load("command")).scopeCommand(dock, state, args, ctx),
   });
 });

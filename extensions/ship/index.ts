@@ -25,7 +25,7 @@ export default feature(about, ({ pi, dock, addCommand, addReport }) => {
   for (const type of ["ship", "ship-watch"]) addReport(type, { routine: ROUTINE });
   for (const type of ["ship-pull-request", "ship-replies"]) addReport(type, { quotes: true });
   addCommand("ship", {
-    description: "Take work to a green pull request: [KEY, #ISSUE or description], watch, status, stop, resume",
+    description: "Take work to a green pull request",
     handler: async (args, ctx) => (await load("command")).shipCommand(dock, state, args, ctx),
   });
 });

@@ -5,7 +5,7 @@ const about = { name: "shot", job: "sessions", summary: "/shot: sends your lates
 
 export default feature(about, ({ dock, addCommand }) => {
   addCommand("shot", {
-    description: "Send a message with your latest screenshots: /shot [n] [message]",
+    description: "Send a message with your latest screenshots",
     handler: async (args, ctx) => (await load("command")).shot(dock, args, ctx),
   });
 });

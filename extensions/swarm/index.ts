@@ -32,8 +32,7 @@ export default feature(
       },
     });
     addCommand("swarm", {
-      description:
-        "Review a change and fix it in worktrees: review, prove, dismiss, fix, diff, merge, status, kill, clean",
+      description: "Review a change and fix it in worktrees",
       moreWords: async (typed) => (await load("arguments")).moreWords(dock.ctx.cwd, typed),
       handler: async (args, ctx) => (await load("command")).runCommand(dock, args, ctx),
     });

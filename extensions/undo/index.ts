@@ -24,15 +24,15 @@ export default feature(about, ({ pi, dock, addCommand, addRule }) => {
     judge: async (facts) => (await load("../../lib/work/checkpoints/record")).recordCall(dock, facts, prompt),
   });
   addCommand("undo", {
-    description: "Take back the files that the agent's last runs changed: [N | all]",
+    description: "Take back the files that the agent's last runs changed",
     handler: async (args) => (await load("commands")).takeBackCommand(dock, "undo", args),
   });
   addCommand("redo", {
-    description: "Take back the last undos: [N | all]",
+    description: "Take back the last undos",
     handler: async (args) => (await load("commands")).takeBackCommand(dock, "redo", args),
   });
   addCommand("diff", {
-    description: "Show what the agent's last runs changed: [N | all]",
+    description: "Show what the agent's last runs changed",
     handler: async (args) => (await load("diff-command")).diffCommand(dock, args),
   });
   pi.on("session_tree", async (event) => (await load("navigation")).afterTree(dock, event));

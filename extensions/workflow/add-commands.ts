@@ -35,7 +35,7 @@ export function addWorkflowCommands({ pi, dock, addCommand }: Entry): void {
     },
   };
   addCommand("workflows", {
-    description: "List workflows and recent runs: run, resume, save",
+    description: "List workflows and recent runs",
     handler: async (typed, ctx) => (await load("command")).workflows(dock, commands, typed, ctx),
   });
   // By now the project's trust is settled, and other commands have their names. They keep them: ours would hide a
