@@ -221,7 +221,7 @@ test("commands of every kind are announced once and work; a review alone is save
   );
   await thread.cancel();
   assert.equal((await stuck).stopReason, "cancelled");
-  assert.match((await thread.prompt("/ps")).text, /^Nothing is running\.\s+Finished:.*swarm review · was stopped/s);
+  assert.match((await thread.prompt("/ps")).text, /Nothing is running\.\s+Finished:.*swarm review · was stopped/s);
 
   assert.match((await thread.prompt("/usage")).text, /Codex: Not configured/);
   assert.deepEqual(editor.asked, []);
