@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
-import { startEditor } from "../test/support/acp.ts";
+import { pick, startEditor } from "../test/support/acp.ts";
 import { providerWorld } from "../test/support/providers.ts";
 import { alive, call, makeWorld, pidIn, until, writeFiles } from "../test/support/world.ts";
 import { loginErrorOf } from "./errors.ts";
@@ -49,7 +49,7 @@ test("every question comes in a prompt, shows what it is about, and can be answe
   await until(() => nvim.thread.updates("available_commands_update").length > 0);
   assert.deepEqual(nvim.editor.asked, []);
   await nvim.send("hi", "allow_always");
-  assert.match(nvim.titles[0], /Trust.*can run code.*Always accept: Trust and remember/s);
+  assert.match(nvim.titles[0], /Trust.*lets its code run.*Always accept: Trust and remember/s);
   assert.match(world.requests.at(-1).system, /Speak softly/);
 
   await nvim.send([SHARED, text("/commit")], "allow_once", "allow_once");
@@ -156,4 +156,16 @@ test("a client of another name gets choices in turn with --options-by-kind", asy
   const nvim = await startNeovim(world, { args: ["--options-by-kind"] });
   await nvim.send("ask", "reject_once", "allow_once");
   assert.match(world.requests.at(-1).last, /Blue/);
+});
+
+test("/trust-project takes no yes of the kind that a client may give by itself", async (t) => {
+  const world = await makeWorld(t);
+  const editor = await startEditor(world);
+  const thread = await editor.open();
+  editor.permit = pick(/^Trust and remember/);
+  assert.match((await thread.prompt("/trust-project")).text, /This project is trusted\./);
+  assert.deepEqual(
+    editor.asked[0].options.map(({ kind }) => kind),
+    ["reject_once", "allow_always"],
+  );
 });

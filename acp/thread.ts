@@ -184,6 +184,7 @@ export class Thread {
         return channel.withdrawn;
       },
       form: (...given) => channel.form(...given),
+      askTrust: (text) => askTrust(channel, manager.getCwd(), text),
     };
     const approve: Approver = async (approval, signal) =>
       (await lazy(() => import("./approval.ts"))).approve(channel, updates.calls, this.#live.dock, approval, signal);

@@ -1,10 +1,12 @@
 // Decides whether a thread loads its project's resources, and asks the user if they have not decided yet.
+
 import { getAgentDir, hasTrustRequiringProjectResources, SettingsManager } from "@earendil-works/pi-coding-agent";
 import { shortPath } from "../lib/base/paths.ts";
 import { oneLine } from "../lib/base/text.ts";
 import { recordTrustedContent, saveAnswer, trustOf } from "../lib/work/trust/answer.ts";
 import { contentOf } from "../lib/work/trust/content.ts";
 import { describeChanges } from "../lib/work/trust/describe.ts";
+import { WHAT_TRUST_ALLOWS } from "../lib/work/trust/words.ts";
 import type { Option } from "./by-kind.ts";
 import { textContent } from "./calls.ts";
 import type { ClientChannel } from "./client-channel.ts";
@@ -46,7 +48,7 @@ export async function trustStatusOf(cwd: string): Promise<TrustStatus> {
 /** Asks the user. A yes is saved for the files as they were when the question was shown. */
 export async function askTrust(channel: ClientChannel, cwd: string, question: string): Promise<boolean> {
   const files = contentOf(cwd);
-  const content = [textContent(asMarkdown(`${question}\n\nThese files can run code and instruct the model.`))];
+  const content = [textContent(asMarkdown(`${question}\n\n${WHAT_TRUST_ALLOWS}`.trim()))];
   const index = await channel.question({ title: `Trust ${oneLine(shortPath(cwd))}?`, content }, CHOICES);
   if (CHOICES[index ?? -1]?.kind !== "allow_always") return false;
   await saveAnswer(cwd, files);

@@ -165,7 +165,7 @@ for (const columns of [80, 40]) {
     });
     const pi = await terminalPi(world, { columns });
     pi.enter("/scope src/**");
-    await pi.sees(/scope src\/\*\*/);
+    await pi.sees(/scope: only src\/\*\*/);
     pi.enter("go");
     await pi.sees(/Allow this commit\?/);
     pi.press("Down", "Enter");

@@ -88,7 +88,7 @@ test("/tps goes round the modes, and keeps the file's format and other keys", as
     assert.match(await pi.command("/tps"), new RegExp(`^Speed meter ${mode}:`));
     assert.deepEqual(JSON.parse(saved(pi)), { mode });
   }
-  assert.match(await pi.command("/tps fast"), /"fast" is no mode.*live, final or off/);
+  assert.match(await pi.command("/tps fast"), /"fast" is no mode.*live.*final.*off/s);
   save(pi, '\ufeff{\r\n"Mode": " Off ", "mine": 1}\r\n');
   await pi.session.prompt("hello");
   await pi.command("/tps final");

@@ -39,7 +39,7 @@ export async function confirmChanges(cwd: string, screen: Screen, { no, warn, si
         warn(`${what}It is not trusted now. Start pi there in a terminal to answer, or pass --approve for one run.`);
         return false;
       }
-      const title = `${what}These files can run code and instruct the model.`;
+      const title = `${what}${WHAT_TRUST_ALLOWS}`;
       if ((await screen.ui.select(title, [YES_TO_CHANGES, no], { signal })) !== YES_TO_CHANGES) return false;
       await recordTrustedContent(cwd, trust.content);
     }

@@ -8,7 +8,7 @@ import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { editorOf } from "../../lib/ui/editor.ts";
 import { say } from "../../lib/ui/presenter.ts";
 import { saveAnswer, trustOf } from "../../lib/work/trust/answer.ts";
-import { contentOf } from "../../lib/work/trust/content.ts";
+import { type Content, contentOf } from "../../lib/work/trust/content.ts";
 import { describeChanges } from "../../lib/work/trust/describe.ts";
 import { isTrustedByUser, trustFlag } from "../../lib/work/trust/trusted.ts";
 import { HOW_TO_TRUST, NOT_TRUSTED, WHAT_TRUST_ALLOWS, YES } from "../../lib/work/trust/words.ts";
@@ -20,15 +20,22 @@ export async function trustCommand(dock: Dock, ctx: ExtensionCommandContext): Pr
   if (!ctx.hasUI) throw new Error(`${NOT_TRUSTED}, and nobody can be asked here. --approve trusts it for one run.`);
   const trust = trustOf(ctx.cwd);
   if (trust.state === "unreadable") throw new Error(`${NOT_TRUSTED}, as it could not be checked. ${trust.problem}`);
-  const content = "content" in trust ? trust.content : contentOf(ctx.cwd);
   const changes =
     trust.state === "changed" ? `Changed since you trusted it:\n${describeChanges(trust.changes)}\n\n` : "";
-  const title = `Trust ${oneLine(shortPath(ctx.cwd))}?\n\n${changes}${WHAT_TRUST_ALLOWS}`;
-  const answer = await queueDialog(dock, undefined, (ui, signal) => ui.select(title, [YES, "Not now"], { signal }));
+  const content = "content" in trust ? trust.content : contentOf(ctx.cwd);
+  const yes = await (editorOf(dock)?.askTrust(changes.trim()) ?? askInDialog(dock, changes, content));
   if (dock.closing.aborted) return;
-  if (answer !== YES) return say(ctx, `${NOT_TRUSTED}. ${HOW_TO_TRUST}`);
-  await saveAnswer(ctx.cwd, content);
+  if (!yes) return say(ctx, `${NOT_TRUSTED}. ${HOW_TO_TRUST}`);
   await say(ctx, `This project is trusted${takeEffect(dock, ctx)}`);
+}
+
+/** A yes is saved for `content`, the files as they were when the question was put. */
+async function askInDialog(dock: Dock, changes: string, content: Content): Promise<boolean> {
+  const { cwd } = dock.ctx;
+  const title = `Trust ${oneLine(shortPath(cwd))}?\n\n${changes}${WHAT_TRUST_ALLOWS}`;
+  const answer = await queueDialog(dock, undefined, (ui, signal) => ui.select(title, [YES, "Not now"], { signal }));
+  if (answer === YES) await saveAnswer(cwd, content);
+  return answer === YES;
 }
 
 /** Gives the end of the sentence, with the step that is left. */

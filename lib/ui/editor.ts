@@ -9,6 +9,8 @@ export const IN_EDITOR = Symbol.for("drydock:editor");
 export type FormValues = Record<string, ElicitationContentValue>;
 
 export interface Editor {
+  /** Asks whether to trust the project, in a way that no client answers by itself. A yes is saved. */
+  askTrust(question: string): Promise<boolean>;
   /** Without forms the user can pick, but not type. */
   readonly hasForms: boolean;
   /** How many dialogs the editor could not show. Each of them returned the same as a dismissed dialog. */
