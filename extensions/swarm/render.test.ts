@@ -63,6 +63,21 @@ test("a lane's words and the user's code stay text, and severity has its colour"
   for (const word of [theme.fg("error", "high"), theme.fg("warning", "medium")]) assert.ok(rows.join().includes(word));
 });
 
+test("a report in a session of the first release is drawn", () => {
+  const text = [
+    "## Review: 1 plausible",
+    "1 file: changes.",
+    "### Plausible",
+    "**1. [low] Old**\n`a.js:2` · correctness\n```\nlet a;\n```\nSeen.\nVerifier: Maybe.",
+    "Not covered: nothing.",
+  ];
+  const shown = plain(draw(text.join("\n\n"), true)).join("\n");
+  assert.match(
+    shown,
+    /1\. low {2}Old\n +a\.js:2 · correctness · plausible\n +│ let a;\n +Seen\.\n +Verifier: Maybe\.\n\n Not cov/,
+  );
+});
+
 test("in the terminal a review is drawn, unfolds by pi's key, and is picked from", async (t) => {
   const pi = await terminalPi(await makeWorld(t, { ...DIRTY, script: finds(finding("Too large")) }));
   pi.enter("/swarm review");

@@ -1,7 +1,7 @@
 // A review's report on the screen. It is drawn from the text of report-text.ts, which is all that a stored session has.
 // A lane's words never start a paragraph of that text, so they cannot pass for a finding or for a line of ours.
 import type { ThemeColor } from "@earendil-works/pi-coding-agent";
-import type { Component } from "@earendil-works/pi-tui";
+import { type Component, truncateToWidth, visibleWidth } from "@earendil-works/pi-tui";
 import { count } from "../../../lib/base/text.ts";
 import { coloured, linesOf, type Part, type Pen, partsOf, SEVERITY, spans } from "../../../lib/ui/markup.ts";
 import { drawing, foldHint, indented, type Line, rowsOf, screenRows } from "../../../lib/ui/rows.ts";
@@ -11,6 +11,8 @@ const IN_FULL = new RegExp(`^\\*\\*(\\d+)\\. \\[(${SEVERITY})\\] (.*)\\*\\*$`);
 const IN_ONE_LINE = new RegExp(`^(?:- )?\\*\\*(\\d+)\\.\\*\\* \\[(${SEVERITY})\\] (.*) · (\`.*:\\d+ ?\`+ · .*)$`);
 /** Lines that are true of most reviews, and so are folded. Any other line may be a warning, and stays. */
 const ROUTINE = /^(- (Refuted:|Read:|Ran:|Not read \(|Not given to|Angles not)|Saved: )/;
+/** The reports in older sessions give the verdict above a group of findings. */
+const VERDICT_HEADING = /^### [A-Z][a-z ]+$/;
 const UNLISTED = /^- (\d+) more are in the saved report/;
 const SPEND = /^[\d,]+ tokens?\b.* · /;
 
@@ -61,12 +63,13 @@ function sectionsOf(text: string): Sections {
     else paragraphs.at(-1)?.push(part);
   }
   const report: Sections = { headline: paragraphs[0]?.[0]?.text.slice(3) ?? "", about: [], entries: [], notes: [] };
+  let verdict = "";
   for (const [at, paragraph] of paragraphs.slice(1).entries()) {
     const [{ text: first = "" } = {}, facts, ...rest] = paragraph;
     const [, number, severity = "", title = ""] = IN_FULL.exec(first) ?? [];
     if (number) {
       const quote = rest[0]?.kind === "code" ? (rest.shift()?.text.split("\n") ?? []) : [];
-      report.entries.push({ number, severity, title, facts: facts?.text ?? "", quote, body: rest });
+      report.entries.push({ number, severity, title, facts: `${facts?.text}${verdict}`, quote, body: rest });
     } else if (IN_ONE_LINE.test(first)) {
       for (const part of paragraph) {
         const [, number, severity = "", title = "", facts = ""] = IN_ONE_LINE.exec(part.text) ?? [];
@@ -74,7 +77,8 @@ function sectionsOf(text: string): Sections {
           report.entries.push({ number, severity, title, facts, quote: [], body: [] });
         else (first.startsWith("- ") ? report.notes : report.entries.at(-1)?.body)?.push(part);
       }
-    } else if (first.startsWith("Next: ")) {
+    } else if (VERDICT_HEADING.test(first)) verdict = ` · ${first.slice("### ".length).toLowerCase()}`;
+    else if (first.startsWith("Next: ")) {
       report.next = first;
       report.notes.push(...paragraph.slice(1));
     } else if (at === 0) report.about = paragraph;
@@ -95,10 +99,10 @@ function layOut(report: Sections, pen: Pen, detail: Detail, shown: number, folde
   const said = notes.filter(
     ({ text }) => !SPEND.test(text) && !(folded && (ROUTINE.test(text) || UNLISTED.test(text))),
   );
-  const kept = detail === "title" ? said.slice(0, 3) : said;
+  const kept = detail === "title" ? said.filter(({ text }) => !text.startsWith("- Fixed: ")).slice(0, 3) : said;
   const hidden = entries.length - shown + unlisted;
   const left = [
-    shown < entries.length && count(hidden, "more finding"),
+    hidden > 0 && count(hidden, "more finding"),
     kept.length < said.length && count(said.length - kept.length, "more note"),
   ].filter(Boolean);
   const digits = Math.max(0, ...entries.map(({ number }) => number.length));
@@ -107,8 +111,10 @@ function layOut(report: Sections, pen: Pen, detail: Detail, shown: number, folde
     const number = theme.bold(`${entry.number.padStart(digits)}. `);
     const lead = `${number}${coloured(entry.severity, theme)}${" ".repeat(isTight ? letters - entry.severity.length + 2 : 2)}`;
     const title = spans(entry.title.replace(/^\\(?=[#>+=*`~-])/, ""), pen);
-    if (detail === "title")
-      return [{ lead, text: `${title} ${spans(entry.facts.replace(/` · .*/, "`"), pen)}`, most: 1 }];
+    if (detail === "title") {
+      const place = spans(entry.facts.replace(/` · .*/, "`"), pen);
+      return [{ lead, text: title, draw: (width: number) => [oneRow(title, place, width)] }];
+    }
     const below = indented(entryLines(entry, pen, detail), digits + 2);
     return [...cut([{ lead, text: theme.bold(title) }], 2), ...below, ...(isTight ? [] : [gap])];
   });
@@ -123,6 +129,12 @@ function layOut(report: Sections, pen: Pen, detail: Detail, shown: number, folde
     ...(folded && detail !== "all" ? [foldHint(theme, left.join(", ") || "evidence, and what was read")] : []),
     ...(next ? [{ lead: theme.bold("Next: "), text: spans(next.slice("Next: ".length), pen) }] : []),
   ];
+}
+
+/** The title gives way to the place, unless that would leave little of it. */
+function oneRow(title: string, place: string, width: number): string {
+  const room = width - visibleWidth(place) - 1;
+  return room < width / 2 ? truncateToWidth(title, width, "…") : `${truncateToWidth(title, room, "…")} ${place}`;
 }
 
 function entryLines({ facts, quote, body }: Entry, pen: Pen, detail: Detail): Line[] {
