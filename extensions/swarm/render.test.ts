@@ -36,7 +36,7 @@ test("any number of findings fits 24 rows, with the verdict, the warnings and wh
     assert.ok(rows.length <= 17, shown);
     assert.match(
       shown,
-      /^ Review: \d+ confirmed\n.*1\. high +Fault 1 .*src\/a\.js:2.*a lane was cut.*ctrl\+o.*\n Next: [^\n]*$/s,
+      /^ Review: \d+ confirmed\n.*1\. high +Fault 1 .*a\.js:2.*a lane was cut.*ctrl\+o.*\n Next: [^\n]*$/s,
     );
     const [listed, folded] = [shown.match(/\d\. high/g).length, Number(/(\d+) more findings/.exec(shown)?.[1] ?? 0)];
     assert.equal(listed + folded, total, shown);

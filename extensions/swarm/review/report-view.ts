@@ -2,8 +2,8 @@
 // A lane's words never start a paragraph of that text, so they cannot pass for a finding or for a line of ours.
 import type { ThemeColor } from "@earendil-works/pi-coding-agent";
 import { type Component, truncateToWidth, visibleWidth } from "@earendil-works/pi-tui";
-import { count } from "../../../lib/base/text.ts";
-import { coloured, linesOf, type Part, type Pen, partsOf, SEVERITY, spans } from "../../../lib/ui/markup.ts";
+import { count, oneLine } from "../../../lib/base/text.ts";
+import { coloured, linesOf, linked, type Part, type Pen, partsOf, SEVERITY, spans } from "../../../lib/ui/markup.ts";
 import { drawing, foldHint, indented, type Line, rowsOf, screenRows } from "../../../lib/ui/rows.ts";
 
 const HEADLINE = /^## (Review|Partial review|Proofs)\b/;
@@ -92,7 +92,7 @@ function layOut(report: Sections, pen: Pen, detail: Detail, shown: number, folde
   const { theme } = pen;
   const { headline, about, entries, notes, next } = report;
   const gap = { text: "" };
-  const isTight = detail === "title" || detail === "place";
+  const isTight = DETAILS.indexOf(detail) >= DETAILS.indexOf("scenario");
   const cut = (lines: Line[], most: number): Line[] => (folded ? lines.map((line) => ({ ...line, most })) : lines);
   const dimmed = (lines: Line[]): Line[] => lines.map((line) => ({ ...line, text: theme.fg("muted", line.text) }));
   const unlisted = Number(notes.flatMap(({ text }) => UNLISTED.exec(text)?.[1] ?? [])[0] ?? 0);
@@ -107,13 +107,15 @@ function layOut(report: Sections, pen: Pen, detail: Detail, shown: number, folde
   ].filter(Boolean);
   const digits = Math.max(0, ...entries.map(({ number }) => number.length));
   const letters = Math.max(0, ...entries.map(({ severity }) => severity.length));
+  const widthOf = (cell: typeof titleOf): number =>
+    Math.max(0, ...entries.slice(0, shown).map((entry) => visibleWidth(cell(entry, pen))));
+  const widest = { title: widthOf(titleOf), facts: widthOf(shortFacts) };
   const findings = entries.slice(0, shown).flatMap((entry) => {
     const number = theme.bold(`${entry.number.padStart(digits)}. `);
     const lead = `${number}${coloured(entry.severity, theme)}${" ".repeat(isTight ? letters - entry.severity.length + 2 : 2)}`;
-    const title = spans(entry.title.replace(/^\\(?=[#>+=*`~-])/, ""), pen);
+    const title = titleOf(entry, pen);
     if (detail === "title") {
-      const place = spans(entry.facts.replace(/` · .*/, "`"), pen);
-      return [{ lead, text: title, draw: (width: number) => [oneRow(title, place, width)] }];
+      return [{ lead, text: title, draw: (width: number) => [oneRow(title, shortFacts(entry, pen), widest, width)] }];
     }
     const below = indented(entryLines(entry, pen, detail), digits + 2);
     return [...cut([{ lead, text: theme.bold(title) }], 2), ...below, ...(isTight ? [] : [gap])];
@@ -131,10 +133,22 @@ function layOut(report: Sections, pen: Pen, detail: Detail, shown: number, folde
   ];
 }
 
-/** The title gives way to the place, unless that would leave little of it. */
-function oneRow(title: string, place: string, width: number): string {
-  const room = width - visibleWidth(place) - 1;
-  return room < width / 2 ? truncateToWidth(title, width, "…") : `${truncateToWidth(title, room, "…")} ${place}`;
+function titleOf({ title }: Entry, pen: Pen): string {
+  return spans(title.replace(/^\\(?=[#>+=*`~-])/, ""), pen);
+}
+
+/** The place without its folders, and how certain the finding is unless it is simply confirmed. */
+function shortFacts({ facts }: Entry, { theme, root }: Pen): string {
+  const [, place = "", certainty = ""] = /^`+ ?(.*:\d+) ?`+ · ([^·]*[^· ])/.exec(facts) ?? [];
+  const name = linked(theme.fg("mdCode", oneLine(place.split("/").at(-1) ?? "", 30)), place, root);
+  return certainty === "confirmed" ? name : `${name}${theme.fg("muted", ` · ${certainty}`)}`;
+}
+
+/** The title gives way to the facts, unless that would leave little of it. */
+function oneRow(title: string, facts: string, widest: { title: number; facts: number }, width: number): string {
+  const room = width - widest.facts - 2;
+  if (room < Math.min(widest.title, width / 2)) return truncateToWidth(title, width, "…");
+  return `${truncateToWidth(title, Math.min(room, widest.title), "…", true)}  ${facts}`;
 }
 
 function entryLines({ facts, quote, body }: Entry, pen: Pen, detail: Detail): Line[] {
