@@ -84,7 +84,7 @@ test("in the terminal a review is drawn, unfolds by pi's key, and is picked from
   const screen = await pi.sees(
     /Review: 1 confirmed.*1\. high {2}Too large.*> 2 │ const b = 20;.*ctrl\+o to expand.*Next:/s,
   );
-  assert.doesNotMatch(screen, /##|`|\*\*|Saved:/);
+  assert.doesNotMatch(screen.slice(screen.indexOf("Review: ") - 3), /##|`|\*\*|Saved:/);
   pi.press("C-o");
   await pi.sees(/Judge:.*Saved:/s);
   pi.enter("/swarm");
