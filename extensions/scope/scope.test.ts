@@ -172,7 +172,7 @@ for (const columns of [80, 40]) {
     await pi.sees(/All done/);
     pi.enter("/scope undo");
     await pi.sees(/lib\/b\.js \(restore\)/);
-    pi.press("Enter");
+    pi.press("Up", "Enter");
     await pi.sees(/Restored 1 file/);
     assert.deepEqual([world.read("lib/b.js"), world.git("rev-list", "--count", "HEAD")], ["b\n", "1"]);
   });
