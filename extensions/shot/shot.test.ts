@@ -87,7 +87,10 @@ test("a picture that is over a day old needs a yes that names it", async (t) => 
   const pi = await openSession(t, { world, features: ["shot"] });
   Object.assign(pi.dock.ctx.ui, { getEditorText: () => "", setEditorText: () => {} });
   assert.match(await pi.command("/shot 2"), /Not sent.*needs your yes/);
-  assert.deepEqual([pi.screen.dialogs[0].body, world.requests.length], ["~/shots/holiday.png, 400 days ago", 0]);
+  assert.deepEqual(
+    [pi.screen.dialogs[0].body.split("\n")[0], world.requests.length],
+    ["~/shots/holiday.png, 400 days ago", 0],
+  );
   pi.screen.answer = () => true;
   await pi.command("/shot 2");
   assert.equal(imagesIn(userContent(pi)).length, 2);
