@@ -8,6 +8,7 @@ import { angleOf, roleOf, verdicts } from "../scripts/scripted/roles.ts";
 import { runEval } from "../test/support/eval.ts";
 import { finding } from "../test/support/swarm.ts";
 import { call, makeRepo, makeWorld, PACKAGE, writeFiles } from "../test/support/world.ts";
+import { scratchRoot } from "./files.ts";
 import { readOptions } from "./options.ts";
 import { match } from "./review/score.ts";
 
@@ -60,6 +61,7 @@ test("a model of known accuracy gets exactly its precision, recall and F1 in eve
   const world = await withCases(t, known);
   writeFiles(world.agentDir, { "AGENTS.md": "USERS-OWN-RULE" });
   const { arms, report, markdown, folder } = await runEval(world, "review", world.cases);
+  assert.deepEqual(report.errors, []);
   const { cost, "by chance": chance, proven, ...normal } = arms.normal;
   // Each defect of "three" holds one of its three added lines, and two findings are kept there.
   assert.equal(chance.toFixed(6), ((3 * (1 - (2 / 3) ** 2)) / 4).toFixed(6));
@@ -148,7 +150,7 @@ test("the spread is that of the repeats, and a reviewer cannot read the labels",
   assert.doesNotMatch(JSON.stringify(world.requests), /SECRET-/);
 });
 
-test("a proof runs in its worktree, where neither the labels nor the mined repository can be read", async (t) => {
+test("a proof runs in its worktree, where the labels, the mined repository and other trials cannot be read", async (t) => {
   // Outside the home, which the sandbox hides in any case.
   const outside = mkdtempSync(join(tmpdir(), "drydock-cases-"));
   t.after(() => rmSync(outside, { recursive: true }));
@@ -156,14 +158,17 @@ test("a proof runs in its worktree, where neither the labels nor the mined repos
   writeFiles(cases, reviewCase("one", [defect("one.js", 30)], { message: "Count from one", repository }));
   writeFiles(repository, { fix: "SECRET-FIX" });
   const labels = join(cases, "one/case.json");
+  const laterTrial = join(scratchRoot(), `trial-later-${process.pid}`);
+  t.after(() => rmSync(laterTrial, { recursive: true }));
   const steps = [
     call("read", { path: labels }),
-    call("bash", { command: `cat ${labels} ${repository}/fix; git log --format=%s` }),
+    call("bash", { command: `cat ${labels} ${repository}/fix ${laterTrial}/fix; git log --format=%s` }),
     call("write", { path: "check.sh", content: "grep -q 'v29 = 0' one.js\n" }),
     call("read", { path: "check.sh" }),
     submit({ command: "sh check.sh" }),
   ];
   const script = (request) => {
+    writeFiles(laterTrial, { fix: "SECRET-FIX" });
     if (roleOf(request) === "prover") return steps[request.turn];
     if (roleOf(request) === "judge") return verdicts(request);
     return submit({ findings: angleOf(request) === "correctness" ? [at("one.js", 30, "race")] : [] });

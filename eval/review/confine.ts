@@ -1,8 +1,6 @@
 // Hides a case's labels from its reviewers. The gate rule here restricts the file tools, and the sandbox restricts a
 // proof's commands.
 
-import { readdirSync } from "node:fs";
-import { join } from "node:path";
 import { isInside } from "../../lib/base/paths.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { gateOf } from "../../lib/work/gate/gate.ts";
@@ -11,9 +9,8 @@ import { scratchRoot } from "../files.ts";
 import { OUT_OF_BOUNDS } from "../prompt.ts";
 
 export function confineTo(dock: Dock, repo: string, secrets: string[]): void {
-  // Another trial may hold a later commit. This one stays in view, since a worktree needs its repository.
-  const trials = readdirSync(scratchRoot()).map((name) => join(scratchRoot(), name));
-  sandboxOf(dock).hidden.push(...secrets, ...trials.filter((trial) => !isInside(trial, repo)));
+  // Another trial may hold a later commit. Trials come and go, so the folder of them all is hidden.
+  sandboxOf(dock).hidden.push(...secrets, scratchRoot());
   // With no network, the fix cannot be fetched either.
   sandboxOf(dock).mode = "strict";
   gateOf(dock).addRule({

@@ -23,7 +23,9 @@ export function bubblewrapArguments(policy: Policy, cwd: string): string[] {
   const mount = (layer: Layer): string[] => {
     const { path, access } = layer;
     if (emptied.includes(layer)) return ["--tmpfs", path];
-    return [access === "write" ? "--bind" : "--ro-bind", access === "none" ? "/dev/null" : path, path];
+    if (access === "none") return ["--ro-bind", "/dev/null", path];
+    // Another program may remove the path before the command starts.
+    return [access === "write" ? "--bind-try" : "--ro-bind-try", path, path];
   };
   return [
     ...["--ro-bind", "/", "/"],

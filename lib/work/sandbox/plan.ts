@@ -109,7 +109,8 @@ export function planOf(request: PlanRequest): Plan {
     for (const kind of ["folders", "files", "absent"] as const) reserved[kind] = reserved[kind].filter(isWritable);
   }
   const isShown = (path: string): boolean => !hidden.some((it) => isInside(realPath(it), realPath(path)));
-  const wanted = (path: string): boolean => isShown(path) || isInside(root, realPath(path));
+  // The project stays in view inside a hidden folder, also for a lane, whose worktree needs its repository.
+  const wanted = (path: string): boolean => isShown(path) || [root, project].some((it) => isInside(it, realPath(path)));
   policy.readable = policy.readable.filter(wanted);
   policy.hidden.push(...hidden);
   return { mode, root, isLane: laneRoot !== undefined, policy, reserved };
