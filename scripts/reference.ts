@@ -1,6 +1,6 @@
 // Writes the JSON declarations, and then docs/reference.md from what the features really register. With --check it
 // only compares.
-import { readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import {
   createAgentSession,
@@ -58,6 +58,16 @@ function settingRows(node: SettingNode, path: string): string[][] {
   return [[`\`${path}\``, describeSchema(node), `\`${JSON.stringify(node.default)}\``, meaning]];
 }
 
+function pageLinks(): string {
+  const folder = join(PACKAGE, "docs/reference");
+  const titleOf = (page: string): string | undefined => readFileSync(join(folder, page), "utf8").match(/^# (.+)/)?.[1];
+  const pages = readdirSync(folder).filter((name) => name.endsWith(".md"));
+  return pages
+    .sort()
+    .map((page) => `- [${titleOf(page)}](reference/${page})`)
+    .join("\n");
+}
+
 async function render(cwd: string, agentDir: string): Promise<string> {
   const resourceLoader = new DefaultResourceLoader({ cwd, agentDir, additionalExtensionPaths: [PACKAGE] });
   await resourceLoader.reload();
@@ -73,6 +83,9 @@ async function render(cwd: string, agentDir: string): Promise<string> {
   return `${[
     "# Reference",
     "Generated from the schemas by `npm run docs`. Do not edit it by hand.",
+    "This page lists every [command](#commands-and-flags), [setting](#settings) and [tool](#tools).",
+    "## Limits, formats and stored files",
+    pageLinks(),
     "## Commands and flags",
     "Type `help` after any command for its forms and an example. Words in capitals stand for your own text, and " +
       "what is in brackets may be left out. [More on typing commands](reference/commands.md).",

@@ -15,17 +15,25 @@ const anchorsOf = (page) =>
       .replaceAll(" ", "-"),
   );
 
-test("the README lists every page", () => {
+const front = pages.filter((page) => !page.startsWith("docs/reference"));
+const TOP = ["README.md", "CONTRIBUTING.md", "CHANGELOG.md"];
+
+test("the README lists every page outside the reference", () => {
   const table = read("README.md").split("## Manual")[1];
   assert.deepEqual(
-    pages.filter((page) => !table.includes(`(${page})`)),
+    front.filter((page) => !table.includes(`(${page})`)),
     [],
   );
 });
 
-test("every link within the manual leads to a page and a heading that exist", () => {
-  const links = ["README.md", ...pages].flatMap((page) =>
-    [...prose(page).matchAll(/\]\(([\w./-]*\.md)?(?:#([\w-]+))?\)/g)].map(([, file, anchor]) => ({
+test("the manual has at most 15,000 words outside the reference", () => {
+  const words = [...TOP, ...front].flatMap((page) => read(page).match(/\S+/g)).length;
+  assert.ok(words <= 15_000, `${words} words`);
+});
+
+test("every link within the manual leads to a page, heading or picture that exists", () => {
+  const links = [...TOP, ...pages].flatMap((page) =>
+    [...prose(page).matchAll(/\]\(([\w./-]*\.(?:md|svg))?(?:#([\w-]+))?\)/g)].map(([, file, anchor]) => ({
       page,
       target: file ? join(dirname(page), file) : page,
       anchor,
