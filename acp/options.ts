@@ -9,7 +9,7 @@ import { invalidParams } from "./errors.ts";
 import type { LiveSession } from "./session.ts";
 
 const MODES: SessionMode[] = [
-  { id: "ask", name: "Ask", description: "Every call that is not harmless asks" },
+  { id: "ask", name: "Ask", description: "Every change and every command asks" },
   {
     id: "auto",
     name: "Auto",

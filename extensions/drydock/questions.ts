@@ -50,7 +50,7 @@ function askMode(asking: Asking): Promise<string | undefined> {
   const mayNeverAsk = now === "always-approve" || !editorOf(asking.dock);
   const choices = [
     ["auto", "auto: before risky steps, such as deleting, sending or installing"],
-    ["ask", "ask: before every change, and every command that is not harmless"],
+    ["ask", "ask: before every change and every command"],
     ...(mayNeverAsk ? [["always-approve", "always-approve: it never asks"]] : []),
   ];
   return choose(asking, "When should the agent ask you first?", choices, now);

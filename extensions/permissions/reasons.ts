@@ -16,7 +16,7 @@ export const REASONS = {
   unsaved_work: "It replaces content that git cannot restore.",
   server: "It starts a server that keeps running.",
   other_tool: "It may change things, and no rule can check it.",
-  ask_mode: "In ask mode every call that is not harmless needs approval.",
+  ask_mode: "In ask mode every change and every command needs approval.",
   broken_context: "The rules cannot be relied on in this set-up.",
   windows_command: "No rule can check a command on Windows.",
   windows_path: "Windows may open another file than this path seems to name.",

@@ -54,7 +54,7 @@ async function isBroken(dock: Dock, context: RuleContext): Promise<boolean> {
   const told = dock.service("broken-contexts", () => new Set<string>());
   if (!cause || told.has(cause)) return cause !== undefined;
   told.add(cause);
-  await say(dock.ctx, `Every call that is not harmless will ask, because ${cause}.`, "warning");
+  await say(dock.ctx, `Every change and every command will ask, because ${cause}.`, "warning");
   return true;
 }
 

@@ -6,6 +6,7 @@ export function describeSchema(schema: JsonSchema): string {
   if (schema.items) {
     return `a list${schema.maxItems ? ` of at most ${schema.maxItems}` : ""}, each ${describeSchema(schema.items)}`;
   }
+  if (!schema.type) return "any value";
   if (schema.type === "boolean") return "true or false";
   if (schema.type === "object") return "an object";
   if (schema.type === "string") return "text";
