@@ -21,6 +21,7 @@ const load = loader<{
   "call-user": typeof import("./call-user.ts");
   commands: typeof import("./commands.ts");
   "../session/settings/read": typeof import("../session/settings/read.ts");
+  "../ui/enter-key": typeof import("../ui/enter-key.ts");
   "../ui/presenter": typeof import("../ui/presenter.ts");
   "../ui/tool-view": typeof import("../ui/tool-view.ts");
   "../work/secrets/tool-results": typeof import("../work/secrets/tool-results.ts");
@@ -126,28 +127,17 @@ function warn(ctx: ExtensionContext, notices: string[]): void {
 }
 
 function commandAdder(dock: Dock, userActed: () => void): (pi: ExtensionAPI, command: Command) => void {
-  const names = new Set<string | undefined>();
-  const list = { completes: "", isBrowsed: false };
-  // pi gives Enter to an open list, even to one made for earlier keys. Setting the text closes the list, so the command
-  // runs as typed. The list keeps Enter if it completes the last word, or if the user has moved in it.
-  dock.pi.on("session_start", (_event, { ui, mode }) => {
-    if (mode !== "tui") return;
-    const unlisten = ui.onTerminalInput((key) => {
-      const text = key === "\r" && !list.isBrowsed ? ui.getEditorText() : "";
-      const [, name, args] = text.match(/^\/(\S+) ?([^@\n]*)$/) ?? [];
-      if (names.has(name) && !(args && args === list.completes)) ui.setEditorText(text);
-      list.isBrowsed = /^(\t|.[[O][\d;:]*[AB])$/.test(key) || (list.isBrowsed && !/^\s$/.test(key));
-      return undefined;
-    });
-    dock.closing.addEventListener("abort", unlisten);
+  const typing = { names: new Set<string>(), completes: "" };
+  dock.pi.on("session_start", async (_event, { mode }) => {
+    if (mode === "tui") (await load("../ui/enter-key")).closeListOnEnter(dock, typing);
   });
   return (pi, command) => {
-    names.add(command.name);
+    typing.names.add(command.name);
     pi.registerCommand(command.name, {
       description: command.description,
       async getArgumentCompletions(typed) {
         const items = await (await load("commands")).completeTyped(command, typed);
-        list.completes = items && /\S$/.test(typed) ? typed : "";
+        typing.completes = items && /\S$/.test(typed) ? typed : "";
         return items;
       },
       async handler(args, ctx) {
