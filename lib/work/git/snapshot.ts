@@ -1,6 +1,6 @@
 // Looking at a work tree through a scratch copy of its index, so that the user's own is never touched.
 import { existsSync } from "node:fs";
-import { cp, mkdir, mkdtemp, rm } from "node:fs/promises";
+import { copyFile, mkdir, mkdtemp, rm, stat, utimes } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { asByteString, type ByteString, toByteString } from "../../base/byte-string.ts";
@@ -67,8 +67,7 @@ export async function withPresentFiles<T>(
   const scratch = await mkdtemp(join(tmpdir(), "drydock-"));
   try {
     const env: NodeJS.ProcessEnv = { GIT_INDEX_FILE: join(scratch, "index") };
-    // git trusts an entry only if it is older than the index file, so the copy must keep its time.
-    if (existsSync(index)) await cp(index, join(scratch, "index"), { preserveTimestamps: true });
+    if (existsSync(index)) await copyIndex(index, join(scratch, "index"));
     if (options.scratchObjects) {
       env.GIT_OBJECT_DIRECTORY = join(scratch, "objects");
       env.GIT_ALTERNATE_OBJECT_DIRECTORIES = JSON.stringify(objects);
@@ -78,6 +77,16 @@ export async function withPresentFiles<T>(
   } finally {
     await rm(scratch, { recursive: true, force: true });
   }
+}
+
+/**
+ * git trusts an entry only if it is older than the index file, so the copy must never be younger. Its time is rounded
+ * down, and is read first, in case git writes a new index meanwhile.
+ */
+async function copyIndex(index: string, copy: string): Promise<void> {
+  const seconds = Number((await stat(index, { bigint: true })).mtimeNs / 1_000_000_000n);
+  await copyFile(index, copy);
+  await utimes(copy, seconds, seconds);
 }
 
 async function fillIndex(root: string, env: NodeJS.ProcessEnv, options: SnapshotOptions): Promise<LeftOut[]> {
