@@ -1,6 +1,7 @@
 // The secret values that this computer holds: in the environment, in our logins and pi's, and in the project's files.
 import { readFileSync, statSync } from "node:fs";
 import { basename } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { isSecretFile } from "../../base/secrets/files.ts";
 import { type KnownValue, secretsInFile, secretsInStore, secretsUnder } from "../../base/secrets/values.ts";
 import { projectOf } from "../sandbox/project.ts";
@@ -11,17 +12,29 @@ const MAX_FILE_BYTES = 1 << 20;
 /** A browser's local storage may be larger than any file of settings. */
 const MAX_STORE_BYTES = 32 << 20;
 const MAX_VALUES_PER_FILE = 500;
+/** The longest step of a file system's clock: of one that keeps fractions of a second, and of one that does not. */
+const TICK_MS = { fine: 50, coarse: 2050 };
 
-/** Reads a file or a folder again only when it has changed. */
+/**
+ * Reads a file or a folder again only when it may have changed. A second change within one tick of the clock leaves the
+ * same stamp, so a stamp counts only if its tick was over at the reading.
+ */
 class ByStamp<T> {
-  readonly #entries = new Map<string, { stamp: string; value: T }>();
+  readonly #entries = new Map<string, { stamp?: string; value: T }>();
 
   get(path: string, read: (size: number) => T): T | undefined {
     try {
+      const now = Date.now();
       const { size, mtimeMs, ctimeMs, ino } = statSync(path);
       const stamp = `${size} ${mtimeMs} ${ctimeMs} ${ino}`;
-      if (this.#entries.get(path)?.stamp !== stamp) this.#entries.set(path, { stamp, value: read(size) });
-      return this.#entries.get(path)?.value;
+      const known = this.#entries.get(path);
+      if (known?.stamp === stamp) return known.value;
+      const fresh = read(size);
+      const value = known && isDeepStrictEqual(known.value, fresh) ? known.value : fresh;
+      const changed = Math.max(mtimeMs, ctimeMs);
+      const isOver = now - changed > (changed % 1000 === 0 ? TICK_MS.coarse : TICK_MS.fine);
+      this.#entries.set(path, { stamp: isOver ? stamp : undefined, value });
+      return value;
     } catch {
       // What we cannot read, our features cannot send either.
       return undefined;
