@@ -64,7 +64,7 @@ async function showEntry(dock: Dock, running: RunningList, item: Item): Promise<
 }
 
 async function showLog(dock: Dock, running: RunningList, item: Item, [name, path]: [string, string]): Promise<void> {
-  const pager = new LogPager(path, running.mask);
+  const pager = new LogPager(path, running.findSecrets);
   while (!dock.closing.aborted) {
     const state = running.state(item);
     const { rows, status } = pager.read(PAGE.width, PAGE.height, "end", state === "ended");

@@ -5,17 +5,20 @@ import { oneLine } from "../../lib/base/text.ts";
 import { stepOf, Viewport } from "../../lib/ui/viewport.ts";
 import type { Item } from "../../lib/work/activity/item.ts";
 import { infoOf, type Mask } from "./describe.ts";
+import type { FindSecrets } from "./masked-line.ts";
 import { LogPager, type Window } from "./pager.ts";
 
 export class OpenEntry {
   readonly #item: Item;
   readonly #mask: Mask;
+  readonly #findSecrets: FindSecrets;
   readonly #pagers = new Map<string, LogPager>();
   readonly #infoView = new Viewport();
   #tab = 0;
   #height = 1;
 
-  constructor(item: Item, mask: Mask) {
+  constructor(item: Item, mask: Mask, findSecrets: FindSecrets) {
+    this.#findSecrets = findSecrets;
     this.#mask = mask;
     this.#item = item;
   }
@@ -47,7 +50,7 @@ export class OpenEntry {
   #pager(): LogPager | undefined {
     const path = Object.values(this.#item.logs ?? {})[this.#tab - 1];
     if (path === undefined) return undefined;
-    if (!this.#pagers.has(path)) this.#pagers.set(path, new LogPager(path, this.#mask));
+    if (!this.#pagers.has(path)) this.#pagers.set(path, new LogPager(path, this.#findSecrets));
     return this.#pagers.get(path);
   }
 

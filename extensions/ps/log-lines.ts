@@ -37,7 +37,7 @@ export function lineAt(fd: number, offset: number): Line {
 }
 
 /** What a terminal would be left showing: the last state of a progress bar, tabs as spaces, no escapes. */
-export function displayText(bytes: Buffer): string {
+export function displayText(bytes: Buffer | string): string {
   const states = bytes.toString().replace(/\n$/, "").replaceAll("\0", "\ufffd").split("\r");
   const text = stripControls(states.findLast((state) => stripControls(state) !== "") ?? "");
   let column = 0;

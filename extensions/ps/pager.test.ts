@@ -6,14 +6,19 @@ import { test } from "node:test";
 import { visibleWidth } from "@earendil-works/pi-tui";
 import * as fc from "fast-check";
 import { CappedLog } from "../../lib/work/process/log.mjs";
+import { SecretGuard } from "../../lib/work/secrets/guard.ts";
+import { githubToken, leakedIn, privateKey } from "../../test/support/secrets.ts";
 import { LogPager } from "./pager.ts";
+
+const guard = new SecretGuard([]);
+const find = (text) => guard.find(text);
 
 function logFile(t, content) {
   const folder = mkdtempSync(join(tmpdir(), "pager-"));
   t.after(() => rmSync(folder, { recursive: true }));
   const path = join(folder, "log");
   if (content !== undefined) writeFileSync(path, content);
-  return { folder, path, pager: new LogPager(path, String) };
+  return { folder, path, pager: new LogPager(path, find) };
 }
 const numbered = (from, to) => Array.from({ length: to - from }, (_, n) => `line ${from + n}\n`).join("");
 
@@ -46,7 +51,7 @@ test("blank lines of any length do not stop the paging", (t) => {
 
 test("a cut keeps a place in the start of the log, and says so when the place is gone", (t) => {
   const { path, pager } = logFile(t);
-  const [log, early] = [new CappedLog(path, 8000), new LogPager(path, String)];
+  const [log, early] = [new CappedLog(path, 8000), new LogPager(path, find)];
   log.write(numbered(0, 800));
   early.jump("start");
   early.read(40, 1);
@@ -69,7 +74,7 @@ test("both ends of a log too large for any string are reached, though it has no 
 });
 
 test("a log that cannot be read says why", (t) => {
-  assert.match(new LogPager(logFile(t).folder, String).read(200, 3).rows[0], /Could not read.*not a regular file/);
+  assert.match(new LogPager(logFile(t).folder, find).read(200, 3).rows[0], /Could not read.*not a regular file/);
 });
 
 test("paging either way shows every character once, wherever long lines are broken", async (t) => {
@@ -78,7 +83,7 @@ test("paging either way shows every character once, wherever long lines are brok
   const check = (runs) => {
     const text = `<${runs.map(([letter, times, end]) => letter.repeat(times) + end).join("")}>`;
     writeFileSync(path, text);
-    const pager = new LogPager(path, String);
+    const pager = new LogPager(path, find);
     const all = pager.read(200, 1000).rows;
     assert.equal(all.join(""), text.replace(/\s/g, ""));
     const step = (by) => {
@@ -98,10 +103,31 @@ test("any bytes give rows that fit and hold no control character", async (t) => 
   const { path } = logFile(t);
   const check = (bytes, width) => {
     writeFileSync(path, bytes);
-    const { rows, status } = new LogPager(path, String).read(width, 50);
+    const { rows, status } = new LogPager(path, find).read(width, 50);
     assert.match(status, /following/);
     for (const row of rows) assert.ok(visibleWidth(row) <= width && !/\p{Cc}/u.test(row), JSON.stringify(row));
   };
   const bytes = fc.uint8Array({ minLength: 1, maxLength: 5000, size: "max" });
   await fc.assert(fc.property(bytes, fc.integer({ min: 10, max: 80 }), check), { seed: 3, numRuns: 60 });
+});
+
+test("no row shows a part of a private key, or of a token in which a long line is broken", (t) => {
+  const { text, lines } = privateKey(1, "RSA ", 76);
+  const token = githubToken(2);
+  const logs = [
+    [text, lines],
+    [text.replace(/^(?=.)/gm, "\x1b[2mweb |\x1b[0m ").replaceAll("\n", "\r\n"), lines],
+    [`${"x ".repeat(2000)}${JSON.stringify(text)}\n`, lines],
+    [`${"x ".repeat(1014)}${token} ${"y ".repeat(3000)}\n`, [token, token.slice(20)]],
+  ];
+  for (const [log, secrets] of logs) {
+    const { pager } = logFile(t, `${log}the end\n`);
+    const seen = Array.from({ length: 9 }, () => {
+      const [row] = pager.read(9000, 1).rows;
+      pager.scroll(-1);
+      return row;
+    });
+    assert.deepEqual([seen[0], leakedIn(seen.join("\n"), secrets)], ["the end", []]);
+    assert.match(seen.join(), /masked secret/);
+  }
 });

@@ -4,8 +4,8 @@ import { closeSync, openSync, statSync } from "node:fs";
 import { wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import { shortPath } from "../../lib/base/paths.ts";
 import { compactNumber, messageOf, oneLine } from "../../lib/base/text.ts";
-import type { Mask } from "./describe.ts";
-import { displayText, type Line, lineAt } from "./log-lines.ts";
+import { type Line, lineAt } from "./log-lines.ts";
+import { type FindSecrets, maskedLine } from "./masked-line.ts";
 
 export interface Window {
   rows: string[];
@@ -24,12 +24,12 @@ interface Source {
   fd: number;
   size: number;
   width: number;
-  mask: Mask;
+  find: FindSecrets;
 }
 
 export class LogPager {
   readonly #path: string;
-  readonly #mask: Mask;
+  readonly #find: FindSecrets;
   /** The first row on screen. There is none while the window follows the end. */
   #top: Row | "start" | undefined;
   /** Rows to move by at the next drawing, which knows the width. */
@@ -37,8 +37,8 @@ export class LogPager {
   #lostPlace = false;
   #last: { key: string; window: Window } | undefined;
 
-  constructor(path: string, mask: Mask) {
-    this.#mask = mask;
+  constructor(path: string, find: FindSecrets) {
+    this.#find = find;
     this.#path = path;
   }
 
@@ -64,7 +64,7 @@ export class LogPager {
       if (this.#last?.key === key) return this.#last.window;
       const fd = openSync(this.#path, "r");
       try {
-        this.#last = { key, window: this.#window({ fd, size: stats.size, width, mask: this.#mask }, height, atEnd) };
+        this.#last = { key, window: this.#window({ fd, size: stats.size, width, find: this.#find }, height, atEnd) };
       } finally {
         closeSync(fd);
       }
@@ -111,9 +111,9 @@ export class LogPager {
   }
 }
 
-function rowsOf({ fd, width, mask }: Source, offset: number): Row[] {
+function rowsOf({ fd, width, find }: Source, offset: number): Row[] {
   const line = lineAt(fd, offset);
-  const wrapped = wrapTextWithAnsi(mask(displayText(line.bytes)), width);
+  const wrapped = wrapTextWithAnsi(maskedLine(fd, line, find), width);
   return wrapped.map((text, index) => ({ line, index, text }));
 }
 

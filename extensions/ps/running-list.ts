@@ -2,6 +2,7 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import type { About } from "../../lib/app/entry.ts";
+import type { Found } from "../../lib/base/secrets/found.ts";
 import { messageOf, oneLine } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { activityOf } from "../../lib/work/activity/activity.ts";
@@ -9,12 +10,14 @@ import { type Finished, historyOf, keyOf } from "../../lib/work/activity/history
 import type { Item } from "../../lib/work/activity/item.ts";
 import { secretGuard } from "../../lib/work/secrets/guard.ts";
 import type { Mask } from "./describe.ts";
+import type { FindSecrets } from "./masked-line.ts";
 
 const ANSWER_TIMEOUT_MS = 5000;
 
 export class RunningList {
   /** The guard for secrets, as of the moment that the list was opened. */
   readonly mask: Mask;
+  readonly findSecrets: FindSecrets;
   readonly #dock: Dock;
   /** By feature. An entry stays one object while it runs, so that it can be selected and seen to end. */
   readonly #elsewhere = new Map<string, Item[]>();
@@ -25,7 +28,9 @@ export class RunningList {
 
   constructor(dock: Dock) {
     this.#dock = dock;
-    this.mask = secretGuard(dock).mask;
+    const guard = secretGuard(dock);
+    this.mask = guard.mask;
+    this.findSecrets = (text): Found[] => guard.find(text);
     historyOf(dock).renewLogs();
   }
 

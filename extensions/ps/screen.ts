@@ -81,7 +81,8 @@ export class Screen implements Component {
     else if (selected && (matchesKey(data, "x") || matchesKey(data, "shift+x"))) this.#stop(selected);
     else if (selected && matchesKey(data, "m")) this.#composer.open(selected);
     else if (this.#open) this.#open.handleInput(data);
-    else if (selected && matchesKey(data, "enter")) this.#open = new OpenEntry(selected, this.#running.mask);
+    else if (selected && matchesKey(data, "enter"))
+      this.#open = new OpenEntry(selected, this.#running.mask, this.#running.findSecrets);
     else {
       const items = this.#items();
       this.#selected = items[Math.max(0, Math.min(items.length - 1, this.#index + stepOf(data, this.#page)))];
