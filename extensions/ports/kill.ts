@@ -80,8 +80,11 @@ function protectedPids(all: ProcessInfo[], descendants: Set<number>): Set<number
 
 async function confirmKill(dock: Dock, foreign: Target[], signal?: AbortSignal): Promise<void> {
   const owners = foreign.map(({ listener }) => `port ${listener.port}: ${describeOwner(listener)}`);
-  if (!dock.ctx.hasUI) throw new Error(`The process on ${listSome(owners, 3)} ${NO_UI}`);
-  const title = `End a process that pi did not start?\n${listSome(owners, 3)}`;
+  if (!dock.ctx.hasUI) throw new Error(`The process on ${owners.join(", ")} ${NO_UI}`);
+  const title = [
+    `End ${owners.length > 1 ? `${owners.length} processes` : "a process"} that pi did not start?`,
+    ...owners,
+  ].join("\n");
   const choice = await queueDialog(dock, signal, (ui, signal) =>
     ui.select(title, [KEEP, END], { signal, blockedKind: "permission" }),
   );

@@ -60,6 +60,28 @@ test("a stranger is ended only on a yes", async (t) => {
   }
 });
 
+test("the question names every process that holds the port", async (t) => {
+  const pi = await devSession(t);
+  pi.write({
+    "shared.cjs": `const server = require("net").createServer().listen(0, "127.0.0.1", () => {
+      const options = { detached: true, stdio: ["ignore", "ignore", "ignore", server._handle.fd] };
+      console.log([1, 2, 3, 4, 5].map(() => require("child_process").spawn("sleep", ["60"], options).pid).join());
+      process.exit();
+    });`,
+  });
+  const pids = execFileSync(process.execPath, ["shared.cjs"], { cwd: pi.cwd, encoding: "utf8" }).split(",").map(Number);
+  for (const pid of pids) pi.cleanup(() => alive(pid) && process.kill(pid));
+  pi.screen.answer = () => "Keep it running";
+  await pi.tool("ports", { action: "kill", port: await portOf(pids[0]) });
+  const [heading, ...rows] = pi.screen.dialogs[0].title.split("\n");
+  assert.equal(heading, "End 5 processes that pi did not start?");
+  for (const pid of pids)
+    assert.ok(
+      rows.some((row) => row.includes(pid)),
+      rows.join("\n"),
+    );
+});
+
 test("with no UI a stranger is refused", async (t) => {
   const pi = await devSession(t, { ui: false });
   const { pid } = await stranger(pi);
