@@ -3,7 +3,7 @@
 import type { SessionEntry, SessionShutdownEvent } from "@earendil-works/pi-coding-agent";
 import { count, oneLine } from "../base/text.ts";
 import { goalOn } from "../domain/goal.ts";
-import type { Dock } from "../session/dock.ts";
+import type { BranchState, Dock } from "../session/dock.ts";
 import { say } from "../ui/presenter.ts";
 
 interface Guard {
@@ -51,15 +51,21 @@ function waiting(): Map<string, Left> {
   return holder[key];
 }
 
-function snapshot({ ctx, states }: Dock): Left {
+function snapshot(dock: Dock): Left {
+  const { ctx } = dock;
+  const values = new Map<string, unknown>();
+  for (const name of [...KEPT, "approvals"]) {
+    const state = dock.find<BranchState<unknown>>(`drydock:${name}`);
+    if (state) values.set(name, state.value);
+  }
   const branch = ctx.sessionManager.getBranch();
   const sets = (entry: SessionEntry, name: string): boolean =>
     entry.type === "custom" && entry.customType === `drydock:${name}`;
   const goal = goalOn(branch);
   return {
     cwd: ctx.cwd,
-    values: new Map([...states].map(([name, read]) => [name, read()])),
-    chosen: KEPT.filter((name) => states.has(name) && branch.some((entry) => sets(entry, name))),
+    values,
+    chosen: KEPT.filter((name) => values.has(name) && branch.some((entry) => sets(entry, name))),
     goal: goal?.status === "complete" ? undefined : goal?.objective,
   };
 }

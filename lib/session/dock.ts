@@ -42,8 +42,6 @@ export class Dock {
   settings = structuredClone(defaults) as Settings;
   /** Set by the evaluation, whose results must not depend on the user's settings. */
   ignoresSettingsFiles = false;
-  /** Reads each `state`, by its name. */
-  readonly states = new Map<string, () => unknown>();
   readonly #services = new Map<string, unknown>();
   readonly #closing = new AbortController();
   readonly #work = new Set<Promise<unknown>>();
@@ -94,13 +92,12 @@ export class Dock {
   /**
    * A JSON value that follows the conversation's branch, kept as custom entries of type `drydock:NAME`. `initial`
    * holds where the branch has none. `apply` runs at start, after `/tree` and on each change. It is
-   * also the service of that name.
+   * also the service `drydock:NAME`.
    */
   state<T>(name: string, initial: () => T, apply: (value: T) => unknown = () => {}): BranchState<T> {
     const type = `drydock:${name}`;
     let saved: { value: T } | undefined;
     const read = (): T => (saved ? saved.value : initial());
-    this.states.set(name, read);
     this.#replays.push(async (branch) => {
       const entry = branch.findLast((it) => it.type === "custom" && it.customType === type);
       saved = (entry as CustomEntry<{ value: T }> | undefined)?.data;
