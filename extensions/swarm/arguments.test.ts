@@ -17,6 +17,9 @@ test("options stand before or after the notes, and the rest is notes", () => {
       notes: "check the --base flag works",
       budget: 5000,
     },
+    "review --budget 400k": { action: "review", budget: 400_000 },
+    "review --budget=1.5M": { action: "review", budget: 1_500_000 },
+    "review the cache --budget 20,000": { action: "review", notes: "the cache", budget: 20_000 },
     "review branch names are validated": { action: "review", notes: "branch names are validated" },
     "review branch watch the cache": { action: "review", scope: "branch", notes: "watch the cache" },
     "dismiss 1 3 not a bug": { action: "dismiss", findings: [1, 3], reason: "not a bug" },
@@ -58,7 +61,8 @@ test("options stand before or after the notes, and the rest is notes", () => {
 test("wrong words are named with what would do", () => {
   assert.throws(() => parseSwarm("reveiw"), /does not know "reveiw".*\/swarm review/s);
   assert.throws(() => parseSwarm("kill everything"), /does not know/);
-  assert.throws(() => parseSwarm("review --budget lots"), /budget is "lots", but must be a whole number from 1/);
+  assert.throws(() => parseSwarm("review --budget lots"), /"lots" is no budget in tokens/);
+  assert.throws(() => parseSwarm("review --budget $5"), /"\$5" is no budget in tokens.*500k/);
   assert.throws(() => parseSwarm("review --angles style"), /"correctness" or/);
   assert.throws(() => parseSwarm("review --bse main"), /--bse is no option/);
 });

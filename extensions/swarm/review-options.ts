@@ -5,6 +5,7 @@ import { describeSchema } from "../../lib/base/describe-schema.ts";
 import { coerceToSchema, type JsonSchema } from "../../lib/base/schema.ts";
 import { oneLine } from "../../lib/base/text.ts";
 import { usageError } from "../../lib/base/usage/usage.ts";
+import { parseTokenBudget } from "../../lib/domain/budget.ts";
 import help from "./help.json" with { type: "json" };
 import { isSpeltAsTarget } from "./review/target/words.ts";
 import { parameters, type Request } from "./schema.ts";
@@ -54,6 +55,7 @@ function schemaOf(name: string): JsonSchema {
 }
 
 function checked(name: string, text: string): unknown {
+  if (name === "budget") return parseTokenBudget(text);
   const schema = schemaOf(name);
   const value = coerceToSchema(schema, schema.items ? text.split(",").filter(Boolean) : text);
   if (!Value.Check(schema, value))

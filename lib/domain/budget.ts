@@ -38,12 +38,24 @@ export function parseBudget(text: string): Limits {
   const [, before, after] = text.match(MONEY) ?? [];
   const costBudget = numberOf(before ?? after);
   if (costBudget > 0 && Number.isFinite(costBudget)) return { costBudget };
-  const [, digits, unit = ""] = text.toLowerCase().match(TOKENS) ?? [];
-  const tokenBudget = Math.round(numberOf(digits) * (unit === "m" ? 1e6 : unit === "k" ? 1e3 : 1));
-  if (Number.isSafeInteger(tokenBudget) && tokenBudget > 0) return { tokenBudget };
+  const tokenBudget = tokensIn(text);
+  if (tokenBudget) return { tokenBudget };
   throw new Error(
     `"${oneLine(text, 40)}" is no budget. Give tokens, such as 500k, or US dollars, such as $5. For a duration use --time.`,
   );
+}
+
+/** The budget of something that counts only tokens. */
+export function parseTokenBudget(text: string): number {
+  const tokens = tokensIn(text);
+  if (tokens) return tokens;
+  throw new Error(`"${oneLine(text, 40)}" is no budget in tokens. Give a number of them, such as 500k or 2M.`);
+}
+
+function tokensIn(text: string): number | undefined {
+  const [, digits, unit = ""] = text.toLowerCase().match(TOKENS) ?? [];
+  const tokens = Math.round(numberOf(digits) * (unit === "m" ? 1e6 : unit === "k" ? 1e3 : 1));
+  return Number.isSafeInteger(tokens) && tokens > 0 ? tokens : undefined;
 }
 
 /** A duration as people type it: `30m`, `1h30m` or `90s`. */
