@@ -8,7 +8,7 @@ const ROUTINE = /^- (card|branch|merge|push|pr|threads): [^;]*$/;
 /** The stage at which a change of conversation stopped the journey. A module outlives its conversation. */
 let cutAt: string | undefined;
 
-export default feature(about, ({ pi, dock, addCommand, addReport }) => {
+export default feature(about, ({ pi, dock, addCommand, addReport, addLine }) => {
   const state = dock.state<Journey | null>("ship", () => null);
   const noteStage = (): void => {
     cutAt = dock.find<{ busy?: unknown }>("ship")?.busy ? state.value?.stage : undefined;
@@ -24,6 +24,7 @@ export default feature(about, ({ pi, dock, addCommand, addReport }) => {
   });
   for (const type of ["ship", "ship-watch"]) addReport(type, { routine: ROUTINE });
   for (const type of ["ship-pull-request", "ship-replies"]) addReport(type, { quotes: true });
+  addLine("drydock:ship-stage");
   addCommand("ship", {
     description: "Take work to a green pull request",
     handler: async (args, ctx) => (await load("command")).shipCommand(dock, state, args, ctx),

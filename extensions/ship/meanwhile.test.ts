@@ -95,4 +95,6 @@ test("at 80x24 the first dialog is whole, the widget says what comes next, and /
   await pi.sees(/Now: reviewing/);
   pi.enter("/new");
   await pi.sees(/That stopped \/ship at review. Go on with \/ship resume/);
+  pi.enter(`/resume-title /ship ${KEY}`);
+  await pi.sees(/✓ build: /);
 });

@@ -1,8 +1,7 @@
 // The line that each stage leaves in the conversation. It is an entry and no message, so the model never reads it.
 import { oneLine } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
-import { spans } from "../../lib/ui/markup.ts";
-import { drawing, rowsOf } from "../../lib/ui/rows.ts";
+import { commandIn } from "../../lib/session/user-input.ts";
 import { secretGuard } from "../../lib/work/secrets/guard.ts";
 import type { Outcome } from "./journey.ts";
 
@@ -12,14 +11,11 @@ export function leaveStageLine(dock: Dock, stage: string, { text, skipped, open 
   const mark = skipped ? "–" : open.length > 0 ? "!" : "✓";
   const line = oneLine(secretGuard(dock).mask(`${mark} ${stage}: ${skipped ? "skipped, " : ""}${text}`), 300);
   const { pi, ctx } = dock;
-  // Registered only now, so that a pi which ships nothing loads nothing for it.
-  dock.service(ENTRY, () =>
-    pi.registerEntryRenderer<{ line: string }>(ENTRY, ({ data }, _options, theme) => {
-      const [, mark = "", rest = ""] = /^(\S*) ?(.*)/.exec(oneLine(data?.line ?? "", 300)) ?? [];
-      const lead = `${theme.fg(mark === "✓" ? "success" : mark === "!" ? "warning" : "muted", mark)} `;
-      return drawing((width) => rowsOf([{ lead, text: spans(rest, { theme }) }], width), 1);
-    }),
-  );
+  // A stage that is run again at once, as when the pull request has left draft, may have nothing new to say.
+  const last = ctx.sessionManager
+    .getBranch()
+    .findLast((it) => commandIn(it) || (it.type === "custom" && it.customType === ENTRY));
+  if (last?.type === "custom" && (last.data as { line?: string }).line === line) return;
   pi.appendEntry(ENTRY, { version: 1, line });
   if (!ctx.hasUI) console.error(`ship: ${line}`);
   else if (ctx.mode !== "tui") ctx.ui.notify(line, "info");

@@ -42,6 +42,8 @@ export interface Entry {
   addCommand(name: string, command: CommandSpec): void;
   /** Has the terminal draw the custom messages of this type as reports. */
   addReport(type: string, look?: MessageLook): void;
+  /** Has the terminal draw the custom entries of this type, whose `line` starts with a mark such as `✓`. */
+  addLine(type: string): void;
   /** The rule holds for the conversation, its codemode scripts, all lanes and our own calls. */
   addRule(rule: Rule): void;
   addHeaders(rule: HeaderRule): void;

@@ -68,6 +68,7 @@ export async function startApp(first: ExtensionAPI, channel: string): Promise<Ap
       tools.add(pi, { ...(drawing && view?.toolRenderers(tool.name, drawing.words, drawing)), ...tool } as typeof tool),
     addCommand: (name, command) => addCommand(pi, { ...command, feature, name }),
     addReport: (type, look = {}) => view && pi.registerMessageRenderer(type, view.reportRenderer(look, dock)),
+    addLine: (type) => view && pi.registerEntryRenderer(type, view.lineRenderer),
     addRule: (rule) => gate.addRule(rule),
     addHeaders: (rule) => models.addHeaders(rule),
     hasData: (...path) => existsSync(dataPath(...path)),

@@ -1,11 +1,12 @@
 // A report on the screen: drawn, and folded to one screen until pi's expand key is pressed.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { MessageRenderer } from "@earendil-works/pi-coding-agent";
+import type { EntryRenderer, MessageRenderer } from "@earendil-works/pi-coding-agent";
 import type { Component } from "@earendil-works/pi-tui";
 import { asData } from "../base/outside-text.mjs";
+import { oneLine } from "../base/text.ts";
 import type { Dock } from "../session/dock.ts";
-import { type DataFrame, linesOf, type Part, type Pen, partsOf } from "./markup.ts";
+import { type DataFrame, linesOf, type Part, type Pen, partsOf, spans } from "./markup.ts";
 import { drawing, foldedRows, foldHint, type Line, rowsOf, screenRows } from "./rows.ts";
 
 /** A last paragraph of at most this many rows stays when the rest is folded, as it says what to do next. */
@@ -65,6 +66,13 @@ export function reportRenderer({ quotes, verbatim, ...look }: MessageLook, dock:
     );
   };
 }
+
+/** Draws an entry's `line`, with its leading mark in colour. */
+export const lineRenderer: EntryRenderer<{ line: string }> = ({ data }, _options, theme) => {
+  const [, mark = "", rest = ""] = /^(\S*) ?(.*)/.exec(oneLine(data?.line ?? "", 300)) ?? [];
+  const lead = `${theme.fg(mark === "✓" ? "success" : mark === "!" ? "warning" : "muted", mark)} `;
+  return drawing((width) => rowsOf([{ lead, text: spans(rest, { theme }) }], width), 1);
+};
 
 /** A report's paths start at the top of the repository, so there are links only if pi was started there. */
 function topOf(dock: Dock): string | undefined {

@@ -5,7 +5,7 @@ import { oneLine, withoutDataTags } from "../base/text.ts";
 import { type DataFrame, linesOf, partsOf } from "./markup.ts";
 import { drawing, foldedRows, rowsOf } from "./rows.ts";
 
-export { reportRenderer } from "./report-view.ts";
+export { lineRenderer, reportRenderer } from "./report-view.ts";
 
 const ROWS = 6;
 
