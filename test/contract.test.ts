@@ -35,6 +35,7 @@ import { isOlder, OLDEST_PI } from "../lib/host/requirements.mjs";
 import { headerOf, idInFileName, lastWriteAsOf, titleOf, writeSessionFile } from "../lib/host/session-file.ts";
 import { skillListing } from "../lib/host/skills.ts";
 import { addModelPickerTitle } from "../lib/host/terminal.ts";
+import { isUnsaved, saveNow } from "../lib/host/unsaved-session.ts";
 import { takeOldPiWarning } from "../lib/host/version.ts";
 import { startEditor } from "./support/acp.ts";
 import { runPi, terminalPi } from "./support/pi.ts";
@@ -122,6 +123,17 @@ test("session-file, folders: we find and read what pi saves, with a skill as its
   sessionManager.appendSessionInfo("Named");
   assert.equal(await titleOf(file), "Named");
   assert.equal(await lastWriteAsOf(file, Date.now()), Date.parse(sessionManager.getLeafEntry().timestamp));
+});
+
+test("unsaved-session: pi saves no session without a message, and appends to one that we had it save", async (t) => {
+  const { cwd } = await makeWorld(t);
+  const manager = SessionManager.create(cwd, join(cwd, "sessions"));
+  manager.appendCustomEntry("first", {});
+  assert.deepEqual([isUnsaved(manager), isUnsaved(SessionManager.inMemory(cwd))], [true, false]);
+  saveNow(manager);
+  manager.appendMessage({ role: "user", content: "second", timestamp: 1 });
+  assert.equal(isUnsaved(manager), false);
+  assert.deepEqual(SessionManager.open(manager.getSessionFile()).getEntries(), manager.getEntries());
 });
 
 test("session-file: pi opens and continues what we write, which is private and never replaces a file", async (t) => {

@@ -13,6 +13,7 @@ import { editorOf } from "../../lib/ui/editor.ts";
 import { say, showError } from "../../lib/ui/presenter.ts";
 import { sayReport } from "../../lib/ui/say-report.ts";
 import { activityOf } from "../../lib/work/activity/activity.ts";
+import { asOneRun } from "../../lib/work/checkpoints/one-run.ts";
 import { gateOf } from "../../lib/work/gate/gate.ts";
 import { git } from "../../lib/work/git/git.ts";
 import { repoRoot } from "../../lib/work/git/repo.ts";
@@ -141,7 +142,8 @@ async function startOrResume(
   const subject = [journey.key, journey.description].filter(Boolean).join(" ");
   noteCommand(dock, mask(`/ship ${typed}`.trim()), mask(`/ship ${subject || typed}`));
   turnLimitOf(dock).restart();
-  await asOneWork(dock, runStages(run), () => run.journey.stage !== "watch");
+  const stages = asOneRun(dock, "/ship", () => runStages(run));
+  await asOneWork(dock, stages, () => run.journey.stage !== "watch");
   if (dock.closing.aborted) return;
   await activityOf(dock).deliver({ type: "ship", text: summary(run.journey) });
   if (!run.journey.stopped?.startsWith("You ")) await endWork(dock, headline(run.journey, false));

@@ -269,3 +269,18 @@ test("a review whose provider fails stops the journey with the cause", async (t)
   const pi = await shipSession(t, { jobs: { finder: () => ({ status: 400, text: "no credit" }) } });
   assert.match(await pi.ship(KEY), /at review. Review failed.*no credit/s);
 });
+
+test("/diff and /undo take a whole /ship as one run, and each stage leaves one line", async (t) => {
+  const pi = await shipSession(t);
+  const before = pi.read(FILE);
+  assert.match(await pi.ship(KEY), /^Shipped.*marked ready/s);
+  const lines = pi.session.sessionManager.getEntries().filter((it) => it.customType === "drydock:ship-stage");
+  const stages = lines.map(({ data }) => data.line.split(/[ :]/)[1]);
+  assert.deepEqual(stages, Object.keys(pi.saved().outcomes));
+  const diff = await pi.command("/diff");
+  assert.match(diff, /^"\/ship" changed [1-9].*Not covered.*commit on/s);
+  assert.ok(diff.includes(`+++ ${FILE}`));
+  assert.match(await pi.command("/undo --yes"), /^Undid "\/ship"/);
+  assert.equal(pi.read(FILE), before);
+  assert.match(await pi.command("/undo"), /every run that changed files is undone/);
+});

@@ -5,6 +5,7 @@ import { join, relative } from "node:path";
 import { test } from "node:test";
 import { checkpointsOf } from "../../lib/work/checkpoints/checkpoints.ts";
 import { interceptFs } from "../../test/support/faults.ts";
+import { printPi } from "../../test/support/pi.ts";
 import { openSession } from "../../test/support/session.ts";
 import { fixers, fixItems } from "../../test/support/swarm.ts";
 import { call, PACKAGE } from "../../test/support/world.ts";
@@ -240,4 +241,16 @@ test("a lane whose merge is undone is not merged any more, until a redo or anoth
   await pi.command("/undo --yes");
   await clean();
   assert.equal(existsSync(`${pi.cwd}-swarm`), false);
+});
+
+test("a merge in a conversation of commands alone is undone by a later pi", async (t) => {
+  const pi = await afterLanes(t, { Edit: "echo lane > f" });
+  const typed = async (text) => {
+    const { stdout, stderr } = await printPi(pi.world, "--continue", text);
+    return stdout + stderr;
+  };
+  assert.match(await typed("/swarm merge"), /Merged 1 of 1/);
+  assert.equal(pi.read("f"), "lane\n");
+  assert.match(await typed("/undo --yes"), /Undid "\/swarm merge"/);
+  assert.equal(pi.read("f"), TEN);
 });

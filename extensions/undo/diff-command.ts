@@ -18,7 +18,8 @@ const MAX_UNCOVERED = 50;
 
 export async function diffCommand(dock: Dock, typed: string): Promise<void> {
   const { last } = parseRequest("diff", typed);
-  const runs = standingRuns(dock).slice(-last);
+  const standing = standingRuns(dock);
+  const runs = standing.slice(-last);
   if (runs.length === 0) return say(dock.ctx, `Nothing to show: ${whyNoRun(dock)}`);
   const root = projectRoot(dock);
   const all = await diffOf(root, runs);
@@ -28,6 +29,7 @@ export async function diffCommand(dock: Dock, typed: string): Promise<void> {
     ...linesOf([{ heading: "Runs", rows: runs.length > 1 ? runs.map(titleOf) : [] }], MAX_LISTED),
     ...linesOf([{ heading: "Files", rows: all.map(headingOf) }], MAX_LISTED),
     ...linesOf([{ heading: "Not covered, and not shown", rows: uncoveredRows(root, runs) }], MAX_UNCOVERED),
+    ...(all.length === 0 && standing.length > last ? [`/diff ${last + 1} goes further.`] : []),
   ];
   const files = all.filter(({ rows }) => rows.length > 0);
   if (dock.ctx.mode !== "tui" || files.length === 0) {

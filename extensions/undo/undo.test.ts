@@ -5,6 +5,7 @@ import { test } from "node:test";
 import { SessionManager } from "@earendil-works/pi-coding-agent";
 import * as fc from "fast-check";
 import { storePath } from "../../lib/work/checkpoints/contents.ts";
+import { asOneRun } from "../../lib/work/checkpoints/one-run.ts";
 import { printPi } from "../../test/support/pi.ts";
 import { committed, LINES, undoing } from "../../test/support/undo.ts";
 import { makeWorld, until } from "../../test/support/world.ts";
@@ -221,4 +222,12 @@ test("any runs of commands go back one by one, and forward again, to the byte", 
     assert.equal(pi.listing(), states.at(-1), report);
   });
   await fc.assert(property, { seed: 15, numRuns: 8, endOnFailure: true });
+});
+
+test("a prompt during a command that counts as one run is a run of its own, and an empty /diff points further", async (t) => {
+  const pi = await undoing(t);
+  await asOneRun(pi.dock, "/long", () => pi.agent("echo x > a.txt"));
+  assert.match(await pi.command("/diff"), /^"go" changed 1 file/);
+  await pi.agent("git commit -qam Shorten");
+  assert.match(await pi.command("/diff"), /changed 0 files.*commit on main.*\/diff 2 goes further/s);
 });

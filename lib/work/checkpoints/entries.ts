@@ -29,7 +29,9 @@ export interface Recorder {
   /** The looks whose moves of refs are in the record, by their end. */
   looks: Set<number>;
   /** The run that is being added to, and what began it. */
-  current?: { run: Run; cause: unknown; noted: Set<string> };
+  current?: { run: Run; cause: unknown; noted: Set<string>; command?: Recorder["command"] };
+  /** The command whose calls and runs of the model all count as one run at present. */
+  command?: { title: string };
 }
 
 export function recorderOf(dock: Dock): Recorder {

@@ -3,6 +3,7 @@ import { randomUUID } from "node:crypto";
 import { lazy } from "../../base/lazy.ts";
 import { isInside } from "../../base/paths.ts";
 import { messageOf, oneLine } from "../../base/text.ts";
+import { isUnsaved, saveNow } from "../../host/unsaved-session.ts";
 import type { Dock } from "../../session/dock.ts";
 import type { Facts } from "../gate/call.ts";
 import type { Verdict } from "../gate/rule.ts";
@@ -69,9 +70,12 @@ function runFor(dock: Dock, { typed, source, tool, input }: Facts, prompt: Promp
   const byFeature = source && dock.ctx.isIdle() ? `/${source}` : undefined;
   const cause = typed ? input : (byFeature ?? prompt);
   const title = typed ? `/${tool} ${input.action ?? ""}` : (byFeature ?? prompt.text);
-  if (!recorder.current || recorder.current.cause !== cause) {
-    recorder.current = { run: { id: randomUUID(), title: oneLine(title, MAX_TITLE), root }, cause, noted: new Set() };
-  }
+  const { current } = recorder;
+  const command = typed ? undefined : recorder.command;
+  if (current && current.cause === cause && current.command === command) return current;
+  const goesOn = command && current?.command === command;
+  const run = goesOn ? current.run : { id: randomUUID(), title: oneLine(command?.title ?? title, MAX_TITLE), root };
+  recorder.current = { run, cause, command, noted: new Set() };
   return recorder.current;
 }
 
@@ -91,7 +95,15 @@ function save(dock: Dock, { run, noted }: Current, spans: Span[], found: Gap[]):
   }
   try {
     appendPart(dock, { ...part, steps: packed });
+    keepConversation(dock, run.title);
   } catch {
     // The session's file could not be written. pi still has the entry in memory, and reports the full disk itself.
   }
+}
+
+/** The record must outlive pi, also in a conversation of commands alone. pi would list that one with no title. */
+function keepConversation({ pi, ctx }: Dock, title: string): void {
+  if (!isUnsaved(ctx.sessionManager)) return;
+  if (!pi.getSessionName()) pi.setSessionName(title);
+  saveNow(ctx.sessionManager);
 }
