@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { usageText } from "../../lib/base/usage/usage.ts";
 import { parseSwarm } from "./arguments.ts";
+import help from "./help.json" with { type: "json" };
 
 test("options stand before or after the notes, and the rest is notes", () => {
   const cases = {
@@ -65,4 +67,10 @@ test("wrong words are named with what would do", () => {
   assert.throws(() => parseSwarm("review --budget $5"), /"\$5" is no budget in tokens.*500k/);
   assert.throws(() => parseSwarm("review --angles style"), /"correctness" or/);
   assert.throws(() => parseSwarm("review --bse main"), /--bse is no option/);
+});
+
+test("the review's help says what is reviewed by default, with --base and with --repos", () => {
+  const text = usageText(help.swarm, "review");
+  for (const row of [/review \[NOTES\] .*not committed/, /--base .*whole branch/, /--repos .*as one change/])
+    assert.match(text, row);
 });
