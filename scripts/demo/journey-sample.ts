@@ -56,6 +56,12 @@ test("total", () => assert.equal(total([{ cents: 250, count: 2 }]), 500));
 `,
 };
 
+/** For the home folder. */
+export const SAMPLE_USER: Files = {
+  ".gitconfig": "[user]\n\tname = Sample\n\temail = sample@example.com\n",
+  ".npmrc": "update-notifier=false\n",
+};
+
 export interface Shop {
   cwd: string;
   /** The bare repository that stands for GitHub's. */
@@ -77,8 +83,7 @@ export async function openShop(home: string, cwd: string, more: Files = {}): Pro
   const github = await startGitHub();
   const origin = makeOrigin(makeRepo(cwd, { ...SHOP, ...more }), github, "lint.js");
   writeFiles(home, {
-    ".gitconfig": "[user]\n\tname = Sample\n\temail = sample@example.com\n",
-    ".npmrc": "update-notifier=false\n",
+    ...SAMPLE_USER,
     [join(".pi", "jira.json")]: JSON.stringify(jira.login),
   });
   const close = (): void => {

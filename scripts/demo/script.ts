@@ -2,7 +2,7 @@
 import { call, type ModelRequest, type Reply } from "../scripted/model.ts";
 import { roleOf, verdicts } from "../scripted/roles.ts";
 
-const FINDINGS = [
+export const FINDINGS = [
   {
     file: "src/stock.js",
     line: 2,
