@@ -61,7 +61,8 @@ export async function openTerminal(command: string[], options: TerminalOptions):
     async close() {
       const pid = Number(await tmux("display-message", "-p", "#{pane_pid}").catch(() => 0));
       if (!pid) return;
-      await tmux("kill-server");
+      // The server ends with its program, which may be ending just now.
+      await tmux("kill-server").catch(() => {});
       // The program still writes to its home while it ends.
       for (const deadline = Date.now() + 10_000; isRunning(pid) && Date.now() < deadline; ) await sleep(POLL_MS);
     },
