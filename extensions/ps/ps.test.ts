@@ -83,7 +83,7 @@ for (const columns of [80, 40]) {
 test("lanes sit under their run, x stops one lane, and Esc leaves the review running", async (t) => {
   const pi = await terminalPi(await makeWorld(t, { ...DIRTY, script: () => ({ silent: true }) }));
   pi.enter("/swarm review --effort deep");
-  await pi.sees(/4 lanes/);
+  await pi.sees(/4 agents running/);
   pi.enter("/ps");
   assert.doesNotMatch(await pi.sees(/→ run swarm review.*\n {5}lane correctness/), /swarm review \(esc stops it\)/);
   pi.press("Down", "Enter");
