@@ -2,11 +2,14 @@
 import { readFileSync } from "node:fs";
 import { relative } from "node:path";
 import { isInside, realPath, shortPath, tryLstat } from "../../base/paths.ts";
+import { isSecretFile } from "../../base/secrets/files.ts";
+import { withMasks } from "../../base/secrets/found.ts";
 import { listSome, oneLine } from "../../base/text.ts";
 import type { Dock } from "../../session/dock.ts";
 import { changeRows } from "../../ui/change-rows.ts";
 import { type Row, revealed, textRows } from "../../ui/question-rows.ts";
 import { valueLines } from "../../ui/value-lines.ts";
+import { secretGuard } from "../secrets/guard.ts";
 import type { Facts } from "./call.ts";
 import { toolsOf } from "./toolbox.ts";
 
@@ -50,7 +53,7 @@ export function describe(dock: Dock, facts: Facts): Description {
   return {
     does: revealed(parent ? `${does} A script of the agent's makes this call.` : does),
     subject: revealed(subject.join("\n")),
-    change: () => (drawsChange ? changeOf(path, input) : []),
+    change: () => (drawsChange ? changeOf(dock, path, input) : []),
   };
 }
 
@@ -76,15 +79,23 @@ function hasPiShape({ content, edits }: Facts["input"]): boolean {
   return content === undefined && Array.isArray(edits) && edits.every(isEdit);
 }
 
-function changeOf(path: string, { content, edits }: Facts["input"]): Row[] {
+function changeOf(dock: Dock, path: string, { content, edits }: Facts["input"]): Row[] {
   if (Array.isArray(edits)) {
     const rows = edits.map((edit) => changeRows(`${edit.oldText}\n`, `${edit.newText}\n`, false));
     return rows.flatMap((some, at) => (at > 0 ? [...textRows("  ...", "toolDiffContext"), ...some] : some));
   }
-  const before = textAt(path);
-  const note =
-    before === undefined ? textRows("(The present text is too large or not readable. This replaces it.)") : [];
-  return [...note, ...changeRows(before ?? "", String(content))];
+  const [before, after] = [textAt(path), String(content)];
+  const uncompared = (why: string): Row[] => [
+    ...textRows(`(The present text ${why}. This replaces it.)`),
+    ...changeRows("", after),
+  ];
+  if (before === undefined) return uncompared("is too large or not readable");
+  if (before && isSecretFile(path, () => before)) return uncompared("holds secrets, and is not shown");
+  // A secret that the call itself has is on the screen anyway, and its line must not seem to change.
+  const secrets = secretGuard(dock)
+    .find(before)
+    .filter(({ start, end }) => !after.includes(before.slice(start, end)));
+  return changeRows(withMasks(before, secrets), after);
 }
 
 function textAt(path: string): string | undefined {
