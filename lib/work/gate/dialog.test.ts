@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Type } from "typebox";
+import { generated, githubToken, leakedIn } from "../../../test/support/secrets.ts";
 import { openSession } from "../../../test/support/session.ts";
+import { setApprover } from "./approval.ts";
 import { gateOf } from "./gate.ts";
 
 const mailer = (pi) =>
@@ -39,4 +41,26 @@ test("each question says what will happen and why, and has every argument withou
     assert.match(title, /\nWhy you are asked: A rule asks\./);
     assert.doesNotMatch(title, /[{[]"/);
   }
+});
+
+test("the question about a write shows no secret that the file has now", async (t) => {
+  const [password, token] = [generated(1, 20), githubToken(2)];
+  const committed = { ".env": `DB_PASSWORD=${password}\n`, "a.js": `use("${token}");\n` };
+  const pi = await openSession(t, { committed });
+  gateOf(pi.dock).addRule({ name: "a", judge: () => ({ outcome: "ask", reason: "A rule asks." }) });
+  await pi.callTools(...Object.keys(committed).map((path) => ["write", { path, content: "new\n" }]));
+  const titles = pi.screen.dialogs.map(({ title }) => title);
+  assert.match(titles[0], /holds secrets.*\n\+1 new$/);
+  assert.match(titles[1], /-1 use\("\[masked secret\]"\);\n\+1 new$/);
+  assert.deepEqual(leakedIn(titles.join("\n"), [password, token]), []);
+});
+
+test("an editor is told all that the terminal is, and not the short reason for the model", async (t) => {
+  const pi = await openSession(t);
+  const shows = { why: "It commits a, b and c.", note: "A note." };
+  gateOf(pi.dock).addRule({ name: "a", judge: () => ({ outcome: "ask", reason: "It commits a and 2 more.", shows }) });
+  const told = [];
+  setApprover(pi.dock, async ({ reasons, choices }) => told.push(reasons) && choices[0]);
+  await pi.callTools(["bash", { command: "true" }]);
+  assert.deepEqual(told, ["Runs this command.\nIt commits a, b and c.\nA note."]);
 });

@@ -60,7 +60,7 @@ export async function askAbout(
     choices: choices.map(({ label }) => revealed(label)),
     selected: asks.some((ask) => ask.risky) ? choices.findIndex(({ effect }) => effect === "reject") : 0,
   };
-  const reasons = stripControls([heading ?? call.does, ...asks.map((ask) => ask.reason)].join("\n"));
+  const reasons = stripControls([heading ?? call.does, ...asks.flatMap(wordsOf)].join("\n"));
   const approval = { facts, subject: call.subject, reasons, change: asks.find((ask) => ask.change)?.change, choices };
   const isStale = async (): Promise<boolean> => (await Promise.all(asks.map((ask) => ask.isStale?.()))).includes(true);
   const answer = await queueDialog(dock, signal, async (ui, signal): Promise<Answer | "stale" | undefined> => {
@@ -78,6 +78,10 @@ export async function askAbout(
   });
   if (answer === "stale") return undefined;
   return answer ? { ...answer, by: "user" } : { allowed: false, kind: "cancelled", reason: NOT_ANSWERED, by: "nobody" };
+}
+
+function wordsOf({ shows, reason }: Ask): string[] {
+  return shows ? [shows.why, shows.text, shows.note].flatMap((part) => part || []) : [reason];
 }
 
 /**

@@ -46,7 +46,7 @@ export interface Ask {
   also?: Choice[];
   /** A yes may lose something for good. The terminal highlights the refusal. */
   risky?: boolean;
-  /** In place of `reason`: why it asks, a text below the call, and a note that stays in sight. Not for an editor. */
+  /** In place of `reason`: why it asks, a text below the call, and a note that stays in sight. */
   shows?: { why?: string; text?: string; note?: string };
   /** The file before and after, if the rule has worked that out. */
   change?: { before: string; after: string };
