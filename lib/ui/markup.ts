@@ -44,6 +44,9 @@ const LEADING = new RegExp(
   `^((?:\\d+\\. |Refuted: )?)\\[(${SEVERITY})\\]|^([\\w-]+: |Workflow \\S+ |Receipt: goal )(done|complete|blocked|out of budget|merged|partial|failed|stopped|conflict|left out|half done)(?= ·|:|$)|^(Warning(?=:)|Shipped(?= \\S+: )|Stopped(?= shipping )|Fixed(?=:)|(?:covered|partial|missing)$)`,
 );
 const TABLE_RULE = /^\|[ :|]*-[ :|-]*$/;
+/** Any other words after a fence are shown. */
+const LANGUAGE = /^[\w+#.-]{0,16}$/;
+const LINK_MARK = /\p{Cc}\]8;[^\p{Cc}]*\p{Cc}\\/gu;
 const SPANS = /(?<!`)(`+)(?!`)(.{1,2000}?)(?<!`)\1(?!`)|(?<![\w*])\*\*(?=[^\s*])(.{1,2000}?)(?<=\S)\*\*(?![\w*])/g;
 
 /** Takes a text apart. Inside a data tag or a fence, only its own end means anything. */
@@ -70,16 +73,28 @@ export function partsOf(text: string, { tags = [], prose = [], warning }: DataFr
       if (prose.includes(tag)) for (const part of partsOf(held.join("\n"))) parts.push(part);
       else for (const text of held) parts.push({ kind: "data", text });
     } else if (code) {
-      const text = code.map((it) => (it.startsWith(indent) ? it.slice(indent.length) : it)).join("\n");
+      const rows = code.map((it) => (it.startsWith(indent) ? it.slice(indent.length) : it));
+      const text = [...(LANGUAGE.test(language.trim()) ? [] : [language]), ...rows].join("\n");
       parts.push({ kind: "code", text, language: language.trim() });
     } else if (line.startsWith("|") && TABLE_RULE.test(lines[at + 1] ?? "")) {
       const after = indexAfter(lines, at, (it) => !it.startsWith("|"));
       const rows = lines.slice(at, after < 0 ? undefined : after);
       at += rows.length - 1;
-      parts.push({ kind: "table", text: rows.join("\n") });
+      if (showsAllAsTable(rows)) parts.push({ kind: "table", text: rows.join("\n") });
+      else for (const text of rows) parts.push({ kind: "data", text });
     } else if (line !== warning) parts.push({ kind: "prose", text: line });
   }
   return parts;
+}
+
+/** A drawn table leaves out comments, and the cells that have no column. */
+function showsAllAsTable(rows: string[]): boolean {
+  const cells = (row = ""): number =>
+    row
+      .replace(/\\./g, "x")
+      .replace(/\|\s*$/, "")
+      .split("|").length;
+  return rows.every((row) => !row.includes("<!--") && cells(row) <= cells(rows[1]));
 }
 
 function indexAfter(lines: string[], at: number, matches: (line: string) => boolean): number {
@@ -112,10 +127,10 @@ function proseLine(line: string, pen: Pen): Line {
   return { lead: indent + (bullet ? theme.fg("muted", bullet.replace(/[-*]/, "•")) : ""), text: marked(rest, pen) };
 }
 
-/** pi draws it. A link is kept as text, so that a cell cannot hide where it leads. */
+/** pi draws it. A link is kept as text, so that a cell neither hides where it leads nor opens it. */
 function tableLine(text: string): Line {
   const table = new Markdown(text.replaceAll("](", "]\\("), 0, 0, getMarkdownTheme());
-  return { text, draw: (width) => table.render(width) };
+  return { text, draw: (width) => table.render(width).map((row) => row.replace(LINK_MARK, "")) };
 }
 
 function marked(text: string, pen: Pen): string {

@@ -28,6 +28,12 @@ test("our marks are drawn, and the same marks in code or outside text are shown 
   ]);
 });
 
+test("drawing hides no word, since a text may be shown for a yes to publish it", () => {
+  for (const text of ["| a |\n|---|\n| b | word |", "| a |\n|---|\n| <!-- word --> |", "```sh a word\nb\n```"])
+    assert.match(plain(draw(text)).join("\n"), /word/, text);
+  assert.match(plain(draw("| a | b |\n|---|---|\n| c \\| d | e |")).join("\n"), /│ c \| d │ e │/);
+});
+
 test("a diff loses its headers, and no changed line that looks like one", () => {
   const patch = "diff --git a/x b/x\nindex 1..2\n--- a/x\n+++ b/x\n@@ -1 +1 @@\n--- old\n+++ new";
   const rows = draw(fenced(patch, "diff"));
@@ -41,7 +47,8 @@ test("only a file of the project is a link, and outside text makes none", (t) =>
   const name = "a #1%修.js";
   writeFileSync(join(root, name), "");
   const forged = "\x1b]8;;https://example.com\x1b\\x\x1b]8;;\x1b\\ [x](https://example.com)";
-  const text = [...[`${name}:7`, "gone.js:1", process.execPath].map(codeSpan), forged].join("\n");
+  const table = "| a |\n|---|\n| https://example.com <https://example.org> |";
+  const text = [...[`${name}:7`, "gone.js:1", process.execPath].map(codeSpan), forged, table].join("\n");
   const links = () => draw(text, { root }).flatMap((row) => row.split("\x1b]8;;")[1]?.split("\x1b")[0] ?? []);
   setCapabilities({ hyperlinks: true });
   assert.deepEqual(links(), [`${pathToFileURL(join(root, name))}#7`]);
