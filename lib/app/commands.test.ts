@@ -101,8 +101,11 @@ test("text stays text, and a slip does not become text", () => {
       /swarm review helm · /swarm clean --force · /swarm review --branch · /swarm dismissals · /ps send lane help
       /scope docs · /scope ./clear · /scope help docs · /workflows run helm · /workflows run mine --fast · /undo -y
       /permissions Always Approve · /sandbox readonly · /shot -1 · /resume-title --force is broken · /ci status
+      /ship add a --plain flag · /swarm review check the --probe flag · /deep-research --force in git push?
+      /commit --no-verify is not wanted
       /goal constructor · /repo-model sonnet · /crop 12 · /jira APP-7 · /ship ${"a".repeat(100_000)}`,
-    refused: "/commit --amend · /scope --verbose · /skills-reset pdf · /usage --all · /usage --",
+    refused:
+      "/commit --amend · /code-review --effort deep · /scope --only a b c · /scope --verbose · /skills-reset pdf · /usage --all · /usage --",
     "/goal pause": "/goal puase · /goal puase now · /goal PAUS · /goal stop · /goal --pause",
     "/goal check": "/goal chek npm test",
     "/goal budget": "/goal budgit 500k",

@@ -83,6 +83,7 @@ type Mistake = [wrong: string, meant?: string];
 /** Only where an option can stand: first, or last if options may trail. */
 function mistypedOption({ usage, path, place, words }: Typed): Mistake | undefined {
   const options = optionsAfter(usage, path).map(({ word }) => word);
+  const withValue = syntaxAfter(usage, path).values.map((name) => `--${name}`);
   const own = place.words.map(({ word }) => word);
   const canTrail =
     usage.trailing && options.length > 0 && !words.includes("--") && !/["'`”’]$/.test(words.at(-1) ?? "");
@@ -91,17 +92,26 @@ function mistypedOption({ usage, path, place, words }: Typed): Mistake | undefin
     const flag = word?.match(/^--?[a-z][a-z-]*(?==|$)/i)?.[0].toLowerCase();
     if (!flag || options.includes(flag) || usage.also?.includes(flag)) continue;
     const isFirst = word === words[0];
+    // A word after it would be its value, which a switch does not have.
+    const possible = isFirst || word === words.at(-1) ? options : withValue;
     const meant = nearest(
       flag,
-      [...options, ...(isFirst ? ["--help", ...own] : [])],
+      [...possible, ...(isFirst ? ["--help", ...own] : [])],
       isFirst && !usage.anyText ? 2 : 1,
     );
     const other = isFirst && path.length === 0 ? insteadOf(usage).get(flag.replace(/^-+/, "")) : undefined;
     if (meant ?? other) return [flag, meant ?? other];
     // A command with options reports the others itself.
-    if (isFirst && options.length === 0 && !usage.anyText && !isBare(usage) && path.length === 0) return [flag];
+    const isUnknown = isFirst && options.length === 0 && !usage.anyText && !isBare(usage) && path.length === 0;
+    if (isUnknown && !isSentenceAboutOption(place, words)) return [flag];
   }
   return undefined;
+}
+
+/** As in `--force is not wanted here`. Options have at most a value each, and a long value is quoted. */
+function isSentenceAboutOption(place: Place, [, ...more]: string[]): boolean {
+  const takesProse = takesText(place) && !place.texts.includes("GLOB...");
+  return takesProse && more.length >= 3 && more.slice(0, 3).every((word) => /^\p{L}/u.test(word));
 }
 
 /** Where text may stand, a word is a mistake only if it is very near, and the rest does not read as a sentence. */
