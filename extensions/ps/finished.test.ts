@@ -95,6 +95,17 @@ test("a job of a pi that was killed is listed, and the list has a limit", async 
   assert.deepEqual([body.length, body[0]], [101, "1. job lost · ended when pi was killed or crashed"]);
 });
 
+test("a job that ran on after the point of a fork is not said to have crashed", async (t) => {
+  const pi = await openSession(t, { features });
+  historyOf(pi.dock).begin({ kind: "job", source: "t", title: "on", detail: "", startedAt: 1, stop() {} });
+  const { customType, data } = pi.session.sessionManager.getEntries().at(-1);
+  const sessionManager = SessionManager.inMemory(pi.cwd, { parentSession: "earlier.jsonl" });
+  sessionManager.getEntry(sessionManager.appendCustomEntry(customType, data)).timestamp = new Date(1).toISOString();
+  assert.deepEqual(endings(await openSession(t, { features, world: pi.world, sessionManager })), [
+    "on: ended in the conversation that this one came from (stopped)",
+  ]);
+});
+
 test("a run keeps its lanes under it", async (t) => {
   const first = await openSession(t, { features, script: () => "ok" });
   const script = `await agent("Say it", { label: "one" }); throw new Error("no");`;

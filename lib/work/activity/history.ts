@@ -11,6 +11,7 @@ const MAX_FINISHED = 100;
 const MAX_LANES_PER_RUN = 50;
 const MAX_TEXT_CHARS = 2000;
 const NOT_RECORDED: Ending = { how: "ended when pi was killed or crashed", outcome: "stopped" };
+const BEFORE_FORK: Ending = { how: "ended in the conversation that this one came from", outcome: "stopped" };
 
 type Facts = "kind" | "id" | "source" | "title" | "startedAt" | "info" | "logs" | "project" | "ending" | "endedAt";
 type Saved = Pick<Item, Facts> & { version: number; key: string; run?: { key: string; title: string } };
@@ -35,11 +36,14 @@ export class History {
 
   constructor(dock: Dock) {
     this.#dock = dock;
-    for (const entry of dock.ctx.sessionManager.getEntries()) {
+    const { sessionManager } = dock.ctx;
+    const header = sessionManager.getHeader();
+    for (const entry of sessionManager.getEntries()) {
       const saved = entry.type === "custom" && entry.customType === ENTRY ? (entry.data as Saved) : undefined;
       if (saved?.version !== VERSION) continue;
+      const ending = header?.parentSession && entry.timestamp < header.timestamp ? BEFORE_FORK : NOT_RECORDED;
       // A server outlives pi, so only its own feature can tell whether it has ended.
-      this.#keep(saved.ending || saved.kind === "server" ? saved : { ...saved, ending: NOT_RECORDED });
+      this.#keep(saved.ending || saved.kind === "server" ? saved : { ...saved, ending });
     }
   }
 
