@@ -1,4 +1,4 @@
-import { lazy } from "../../base/lazy.ts";
+import { loader } from "../../base/lazy.ts";
 import { messageOf } from "../../base/text.ts";
 import type { Dock } from "../../session/dock.ts";
 import type { Call, Facts } from "./call.ts";
@@ -9,7 +9,7 @@ import { changedAfterApproval, KEEPS_CHANGING, nobodyToAsk, ruleFailed } from ".
 import type { Decision, Rule, Terms, Verdict } from "./rule.ts";
 
 /** Most calls ask nothing, and need neither the screen nor the comparing of texts. */
-const dialog = (): Promise<typeof import("./dialog.ts")> => lazy(() => import("./dialog.ts"));
+const load = loader<{ dialog: typeof import("./dialog.ts") }>(import.meta.url);
 
 const MAX_ROUNDS = 20;
 /** The parameters that rules read. */
@@ -27,7 +27,7 @@ export async function judge(
   for (let round = 0; round < MAX_ROUNDS; round++) {
     const facts = round === 0 ? first : await factsOf(dock, call);
     const verdicts = await verdictsOf(inOrder, facts, signal);
-    if (call.question) verdicts.unshift((await dialog()).askOf(call.question));
+    if (call.question) verdicts.unshift((await load("dialog")).askOf(call.question));
     const decision = await combine(dock, facts, verdicts, signal);
     if (!decision || (decision.allowed && verdicts.some((verdict) => verdict.changedMeanwhile?.()))) continue;
     const terms = await Promise.all(verdicts.map((verdict) => verdict.decided?.(decision)));
@@ -65,7 +65,7 @@ async function combine(
   }
   if (asks.length === 0) return { allowed: true, by: "rules" };
   if (facts.typed) return { allowed: true, by: "user" };
-  if (dock.ctx.hasUI) return (await dialog()).askAbout(dock, facts, asks, signal);
+  if (dock.ctx.hasUI) return (await load("dialog")).askAbout(dock, facts, asks, signal);
   const questions = asks.map((ask) => ask.reason);
   return { allowed: false, kind: "unattended", questions, reason: nobodyToAsk(questions), by: "nobody" };
 }
