@@ -12,7 +12,7 @@ import { type Content, contentOf } from "../../lib/work/trust/content.ts";
 import { describeChanges } from "../../lib/work/trust/describe.ts";
 import { isTrustedByUser, trustFlag } from "../../lib/work/trust/trusted.ts";
 import { HOW_TO_TRUST, NOT_TRUSTED, WHAT_TRUST_ALLOWS, YES } from "../../lib/work/trust/words.ts";
-import { withdrawn } from "./withdrawn.ts";
+import { withdrawn } from "./event-handlers.ts";
 
 export async function trustCommand(dock: Dock, ctx: ExtensionCommandContext): Promise<void> {
   if (isTrustedByUser(dock)) return say(ctx, "This project is trusted.");

@@ -8,6 +8,7 @@ import {
   type ProjectTrustContext,
   SessionManager,
 } from "@earendil-works/pi-coding-agent";
+import { processWide } from "../../lib/base/process-wide.ts";
 import { setLoadsProject } from "../../lib/host/project-trust.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
@@ -18,7 +19,14 @@ import { WORKFLOWS } from "../../lib/work/trust/resources.ts";
 import { trustFlag } from "../../lib/work/trust/trusted.ts";
 import { HOW_TO_TRUST, NOT_TRUSTED } from "../../lib/work/trust/words.ts";
 import { confirmChanges, confirmFirstFiles } from "./ask.ts";
-import { withdrawn } from "./withdrawn.ts";
+
+/**
+ * The folders whose trust a no at `/reload` took back. pi still remembers its earlier yes, and would use it for the
+ * next conversation there.
+ */
+export function withdrawn(): Set<string> {
+  return processWide("withdrawn-trust", () => new Set());
+}
 
 /** Whether pi may go on to decide as it would without us. */
 export async function beforeLoad(cwd: string, ctx: ProjectTrustContext): Promise<boolean> {

@@ -1,6 +1,7 @@
 // What becomes of the guards when the user leaves a conversation or a branch. `/new` keeps them. A saved conversation
 // or an earlier branch has its own, and the user is told of each that differs.
 import type { SessionEntry, SessionShutdownEvent } from "@earendil-works/pi-coding-agent";
+import { processWide } from "../base/process-wide.ts";
 import { count, oneLine } from "../base/text.ts";
 import { goalOn } from "../domain/goal.ts";
 import type { BranchState, Dock } from "../session/dock.ts";
@@ -45,10 +46,7 @@ interface Left {
 
 /** By the session that is about to open. pi loads our modules anew for a reload or another folder. */
 function waiting(): Map<string, Left> {
-  const holder = globalThis as Record<symbol, Map<string, Left> | undefined>;
-  const key = Symbol.for("pi-drydock.handover");
-  holder[key] ??= new Map();
-  return holder[key];
+  return processWide("handover", () => new Map());
 }
 
 function snapshot(dock: Dock): Left {

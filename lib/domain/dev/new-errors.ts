@@ -1,8 +1,10 @@
 // Adds the new errors of dev servers and watch jobs to the model's next tool result. It reads what is in their logs by
 // then, and waits for nothing.
+
 import { basename } from "node:path";
 import type { ToolResultEvent, ToolResultEventResult } from "@earendil-works/pi-coding-agent";
 import { tryLstat } from "../../base/paths.ts";
+import { processWide } from "../../base/process-wide.ts";
 import { readBytes } from "../../base/read-bytes.ts";
 import { cutBetweenWords } from "../../base/secrets/found.ts";
 import { asData, count, oneLine, stripControls } from "../../base/text.ts";
@@ -41,10 +43,7 @@ interface Followed {
 
 /** How far each conversation had read each log when it closed. It is kept with the process, to outlast `/reload`. */
 function bookmarks(): Map<string, number> {
-  const shared = globalThis as { [key: symbol]: Map<string, number> | undefined };
-  const key = Symbol.for("drydock.log-bookmarks");
-  shared[key] ??= new Map();
-  return shared[key];
+  return processWide("log-bookmarks", () => new Map());
 }
 
 /** It does nothing for a log that is followed already, or for another project's. */

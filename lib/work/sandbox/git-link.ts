@@ -1,7 +1,9 @@
 // No mount can protect a `.git` that is a link, or that is missing. It is remembered while commands run, and put back.
+
 import { readlinkSync, renameSync, symlinkSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { isInside, realPathOrSelf, tryLstat } from "../../base/paths.ts";
+import { processWide } from "../../base/process-wide.ts";
 import { gitFoldersOf } from "./project.ts";
 
 interface Held {
@@ -10,13 +12,8 @@ interface Held {
   commands: number;
 }
 
-/** Each manifest entry has its own copy of this module, so the one map is kept on the global object. */
-const KEY = Symbol.for("pi-drydock.git-links");
-
 function heldLinks(): Map<string, Held> {
-  const shared = globalThis as { [KEY]?: Map<string, Held> };
-  shared[KEY] ??= new Map();
-  return shared[KEY];
+  return processWide("git-links", () => new Map());
 }
 
 /** Call it before a confined command starts, and call its result when the command has ended. */
