@@ -30,6 +30,8 @@ export function withdrawn(): Set<string> {
 
 /** Whether pi may go on to decide as it would without us. */
 export async function beforeLoad(cwd: string, ctx: ProjectTrustContext): Promise<boolean> {
+  // pi decides only where it remembers no answer.
+  withdrawn().delete(cwd);
   if (ctx.hasUI && trustOf(cwd).state === "unanswered") {
     // pi is about to ask the user, so record the files that a yes would cover. The record has no effect unless the user
     // says yes.
@@ -75,6 +77,12 @@ export function afterStart(dock: Dock): void {
 /** Whether `/new`, `/resume` or `/fork` may go ahead. */
 export async function beforeSwitch(ctx: ExtensionContext, sessionFile?: string): Promise<boolean> {
   const cwd = sessionFile ? SessionManager.open(sessionFile).getCwd() : ctx.cwd;
+  if (withdrawn().has(cwd) && trustOf(cwd).state === "refused") {
+    warningFunction(ctx)(
+      `${NOT_TRUSTED}, but this pi would load its files for another conversation. Restart pi first.`,
+    );
+    return false;
+  }
   const staysUntrusted = cwd === ctx.cwd && !ctx.isProjectTrusted() && !withdrawn().has(cwd);
   if (staysUntrusted || !wouldLoadChanges(cwd)) return true;
   return confirmChanges(cwd, ctx, { no: "Stay in this conversation", warn: warningFunction(ctx) });

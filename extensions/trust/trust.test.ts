@@ -10,6 +10,7 @@ import { isTrustedByUser } from "../../lib/work/trust/trusted.ts";
 import { printPi, rpcPi, terminalPi } from "../../test/support/pi.ts";
 import { openSession } from "../../test/support/session.ts";
 import { makeWorld, until, writeFiles } from "../../test/support/world.ts";
+import { withdrawn } from "./event-handlers.ts";
 
 const YES = "Trust the changes";
 /** A project extension that leaves a file when it is loaded. */
@@ -98,6 +99,15 @@ test("a switch waits for the yes, which covers only what was shown", async (t) =
   };
   assert.equal(await cancels("session_before_switch"), false);
   assert.match(pi.screen.dialogs[3].title, /:\n\nadded {3}\.pi\/extensions\/two\.js\n\n/);
+});
+
+test("a saved no after a no at /reload does not let /new fall back on pi's earlier yes", async (t) => {
+  const pi = await openSession(t, { world: await trusted(t), features: ["trust"] });
+  pi.write(extension("one"));
+  withdrawn().add(pi.cwd);
+  await saveAnswer(pi.cwd, false);
+  assert.equal((await pi.session.extensionRunner.emit({ type: "session_before_switch", reason: "new" })).cancel, true);
+  assert.match(pi.screen.notices.at(-1).text, /Restart pi first/);
 });
 
 test("with no UI an earlier yes holds until the project changes", async (t) => {
