@@ -254,3 +254,14 @@ test("a merge in a conversation of commands alone is undone by a later pi", asyn
   assert.match(await typed("/undo --yes"), /Undid "\/swarm merge"/);
   assert.equal(pi.read("f"), TEN);
 });
+
+test("a merge names a conversation of commands only until its first prompt", async (t) => {
+  const pi = await afterLanes(t, { Edit: "echo lane > f" });
+  pi.world.script = () => "ok";
+  const { stdout } = await printPi(pi.world, "--mode", "json", "/swarm merge", "What now?");
+  const events = stdout.match(/^\{"type":"session_info_changed".*/gm).map((line) => JSON.parse(line));
+  assert.deepEqual(
+    events.map(({ name }) => name),
+    ["/swarm merge", undefined],
+  );
+});

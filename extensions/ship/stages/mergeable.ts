@@ -17,7 +17,7 @@ export async function mergeable(run: Run): Promise<Result> {
   if (mustMerge(journey, look.pull) || forTheModel(journey, look.asks).length > 0) return { back: "threads" };
   await saveWatch(run, { seen: digestOfLook(look), draft: look.pull.isDraft });
   const open = openOn(journey, look);
-  const text = open.length > 0 ? `${count(open.length, "point")} open` : "no conflict, and no thread waits";
+  const text = open.length > 0 ? `${count(open.length, "point")} open` : "no conflict, and no comment to answer";
   return { text, open, awaits: fromPeople(look) };
 }
 

@@ -43,6 +43,6 @@ export async function threads(run: Run): Promise<Result> {
   if (asks.length > 0 || isCutShort)
     return (await changedSince(run, journey.tested ?? "HEAD")).length > 0 ? reviewAgain(run) : threads(run);
   const replied = journey.watch?.replied?.length ?? 0;
-  if (replied + look.asks.length === 0) return { text: "none waits" };
+  if (replied + look.asks.length === 0) return { text: "no comment to answer" };
   return { text: `${count(replied, "reply", "replies")} posted, ${look.asks.length} left to you` };
 }

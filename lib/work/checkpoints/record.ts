@@ -101,9 +101,15 @@ function save(dock: Dock, { run, noted }: Current, spans: Span[], found: Gap[]):
   }
 }
 
-/** The record must outlive pi, also in a conversation of commands alone. pi would list that one with no title. */
+/** The record must outlive pi, also in a conversation of commands alone. */
 function keepConversation({ pi, ctx }: Dock, title: string): void {
   if (!isUnsaved(ctx.sessionManager)) return;
-  if (!pi.getSessionName()) pi.setSessionName(title);
   saveNow(ctx.sessionManager);
+  if (pi.getSessionName()) return;
+  // pi lists a conversation by its first prompt, so this one needs a name until it has one.
+  pi.setSessionName(title);
+  const unlisten = pi.on("agent_start", () => {
+    unlisten();
+    if (pi.getSessionName() === title) pi.setSessionName("");
+  });
 }
