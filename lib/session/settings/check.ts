@@ -27,7 +27,10 @@ export interface CheckedFile {
   complaints: SettingProblem[];
 }
 
-const isOurs = ({ keys }: Entry): boolean => keys.some((key) => OUR_NAME.test(key));
+/** pi and other packages keep tables by package source or by path, whose keys may hold our name too. */
+const SOURCE_OR_PATH = /[/\\:]/;
+const isOurs = ({ keys: [top = "", ...inner] }: Entry): boolean =>
+  OUR_NAME.test(top) || (OUR_NAME.test(inner.join(".")) && !SOURCE_OR_PATH.test(inner.join(".")));
 const shown = (value: unknown): string => oneLine(JSON.stringify(value), 60);
 
 export function checkFile({ bytes }: SettingsFile): CheckedFile {

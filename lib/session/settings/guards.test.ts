@@ -32,6 +32,11 @@ for (const [content, expected] of [
   ],
   [ours('"sandbox": "strict",'), { sandbox: "strict", problems: 1 }],
   [`// mine\n${ours('/* safe */ "sandbox": "strict"')}`, { sandbox: "strict", problems: 1 }],
+  // Others' tables, with our name in a key.
+  ...[
+    { extensionChangelogVersions: { [JSON.stringify({ source: "npm:pi-drydock", scope: "user" })]: "0.1.0" } },
+    { other: { "/home/me/my.drydock": { sandbox: "on" }, "C:\\pi-drydock": 1 } },
+  ].map((theirs) => [JSON.stringify({ ...theirs, drydock: { sandbox: "strict" } }), { sandbox: "strict" }]),
   // Repeats.
   [`{"drydock": {${DENY}}, "drydock": {"permissions": {"deny": ["b"]}}}`, { deny: ["read(a)", "b"], problems: 1 }],
   [ours('"permissions": {"mode": "ask"}, "permissions.mode": "auto"'), { mode: "ask", problems: 1 }],
