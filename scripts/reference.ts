@@ -27,9 +27,10 @@ function parameterRows({ properties = {}, required = [] }: JsonSchema, prefix = 
   ]);
 }
 
-function toolSection({ name, description, parameters, exposure }: ToolInfo): string {
+function toolSection({ name, description, parameters, exposure }: ToolInfo, active: string[]): string {
   const rows = parameterRows(parameters);
-  const loaded = exposure === "deferred" ? "Deferred: the model loads it with `tool_search`." : "Always declared.";
+  const declared = active.includes(name) ? "Always declared." : "Declared when it is first needed.";
+  const loaded = exposure === "deferred" ? "Deferred: the model loads it with `tool_search`." : declared;
   const parts = [`### \`${name}\``, loaded, description.replace(/^/gm, "> ")];
   return [...parts, rows.length > 0 ? table(["Parameter", "Value", "Meaning"], rows) : "No parameters."].join("\n\n");
 }
@@ -79,6 +80,7 @@ async function render(cwd: string, agentDir: string): Promise<string> {
     .getRegisteredCommands()
     .flatMap(({ name, sourceInfo }) => commandRows(basename(dirname(sourceInfo.path)), name));
   const flags = [...session.extensionRunner.getFlags().values()].map((it) => [`\`--${it.name}\``, `${it.description}`]);
+  const active = session.getActiveToolNames();
   session.dispose();
   return `${[
     "# Reference",
@@ -97,7 +99,7 @@ async function render(cwd: string, agentDir: string): Promise<string> {
     table(["Setting", "Value", "Default", "Meaning"], settingRows(settingsSchema, "drydock")),
     "## Tools",
     "The quoted text is what the model reads. `pi --tools +NAME` declares a deferred tool from the start.",
-    ...tools.map(toolSection),
+    ...tools.map((tool) => toolSection(tool, active)),
   ].join("\n\n")}\n`;
 }
 
