@@ -11,7 +11,7 @@ const YES_TO_CHANGES = "Trust the changes";
 type Screen = Pick<ProjectTrustContext, "hasUI" | "ui">;
 
 interface Question {
-  /** The other choice, which says what a no does at this moment. */
+  /** Says what a no does at this moment. It is the first choice, which pi's dialog highlights. */
   no: string;
   /** Tells the user why there was no question. */
   warn: (text: string) => void;
@@ -40,7 +40,7 @@ export async function confirmChanges(cwd: string, screen: Screen, { no, warn, si
         return false;
       }
       const title = `${what}${WHAT_TRUST_ALLOWS}`;
-      if ((await screen.ui.select(title, [YES_TO_CHANGES, no], { signal })) !== YES_TO_CHANGES) return false;
+      if ((await screen.ui.select(title, [no, YES_TO_CHANGES], { signal })) !== YES_TO_CHANGES) return false;
       await recordTrustedContent(cwd, trust.content);
     }
   } catch (error) {
@@ -55,7 +55,7 @@ export async function confirmFirstFiles(cwd: string, screen: Screen, question: Q
     const content = contentOf(cwd);
     const files = describeChanges(changesBetween({ sha256: "", files: {} }, content));
     const title = `${folder} now has files for pi to load:\n\n${files}\n\n${WHAT_TRUST_ALLOWS}`;
-    if (!screen.hasUI || (await screen.ui.select(title, [YES, question.no])) !== YES) return false;
+    if (!screen.hasUI || (await screen.ui.select(title, [question.no, YES])) !== YES) return false;
     await saveAnswer(cwd, content);
   } catch (error) {
     question.warn(`${folder} is not trusted, as it could not be checked. ${stripControls(messageOf(error))}`);

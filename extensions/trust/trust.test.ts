@@ -125,9 +125,9 @@ test("in the terminal nothing changed is loaded before the yes, at start or by /
   const world = await trusted(t, {}, { folder: "model" });
   world.write(extension("one"));
   const pi = await terminalPi(world, { columns: 40 });
-  await pi.sees(/Go on untrusted/);
+  await pi.sees(/→ Go on untrusted/);
   assert.equal(ran(world, "one"), false);
-  pi.press("Enter");
+  pi.press("Down", "Enter");
   await until(() => ran(world, "one"));
   await pi.sees(/one\.js.*%/s);
   for (const name of ["two", "three"]) {
@@ -135,7 +135,8 @@ test("in the terminal nothing changed is loaded before the yes, at start or by /
     pi.enter("/reload");
     await pi.sees(new RegExp(`${name}\\.js.*Go on untrusted`, "s"));
     assert.equal(ran(world, name), false);
-    pi.press(name === "two" ? "Enter" : "Escape");
+    if (name === "two") pi.press("Down");
+    pi.press("Enter");
     if (name === "two") await pi.sees(/Reloaded/);
   }
   await pi.sees(/not trusted,\s+so.*\/trust-project.*Reloaded/s);
@@ -202,8 +203,8 @@ test("/reload does not load a project's first extension, or trust it, without a 
   await pi.sees(/\[Extensions\]/);
   world.write(extension("one"));
   pi.enter("/reload");
-  await pi.sees(/one\.js.*Go on untrusted/s);
-  pi.press("Escape");
+  await pi.sees(/one\.js.*→ Go on untrusted/s);
+  pi.press("Enter");
   await pi.sees(/not trusted.*Reloaded/s);
   assert.deepEqual([ran(world, "one"), trustOf(world.cwd).state], [false, "unanswered"]);
 });
