@@ -2,7 +2,7 @@
 import { renderDiff, type Theme, type ToolRenderers } from "@earendil-works/pi-coding-agent";
 import { Box, type Component, Spacer, Text } from "@earendil-works/pi-tui";
 import { count } from "../../lib/base/text.ts";
-import { escapeControls } from "../../lib/ui/pages.ts";
+import { revealed } from "../../lib/ui/question-rows.ts";
 
 /** Older edits go back to pi's display. */
 const MAX_KEPT = 500;
@@ -72,10 +72,8 @@ export class Display {
 function draw({ path, rows, picks }: View, theme: Theme, context: Context): Component {
   const colour = context.isError ? "toolErrorBg" : context.isPartial ? "toolPendingBg" : "toolSuccessBg";
   const box = new Box(context.outputPad, 1, (text) => theme.bg(colour, text));
-  const diff = (shown: string[]): string => renderDiff(shown.map(escapeControls).join("\n"));
-  box.addChild(
-    new Text(`${theme.fg("toolTitle", theme.bold("edit"))} ${theme.fg("accent", escapeControls(path))}`, 0, 0),
-  );
+  const diff = (shown: string[]): string => renderDiff(shown.map(revealed).join("\n"));
+  box.addChild(new Text(`${theme.fg("toolTitle", theme.bold("edit"))} ${theme.fg("accent", revealed(path))}`, 0, 0));
   box.addChild(new Spacer(1));
   if (context.expanded || !picks) {
     box.addChild(new Text(diff(rows), 0, 0));

@@ -5,7 +5,7 @@ import { setImmediate } from "node:timers/promises";
 import { structuredPatch } from "diff";
 import { textOf } from "../../lib/base/byte-string.ts";
 import { compactNumber, count, oneLine } from "../../lib/base/text.ts";
-import { escapeControls } from "../../lib/ui/pages.ts";
+import { revealed } from "../../lib/ui/question-rows.ts";
 import { readContent } from "../../lib/work/checkpoints/contents.ts";
 import { netChanges } from "../../lib/work/checkpoints/state.ts";
 import type { Checkpoint, PathChange, State } from "../../lib/work/checkpoints/types.ts";
@@ -51,7 +51,7 @@ export async function diffOf(root: string, runs: Checkpoint[]): Promise<FileDiff
 
 function forScreen(row: string): string {
   const cut = row.length > MAX.rowLength ? `${row.slice(0, MAX.rowLength).toWellFormed()}…` : row;
-  return escapeControls(cut).replace(/[\u2028\u2029]/g, "\ufffd");
+  return revealed(cut);
 }
 
 function describe({ before, after }: Moved<PathChange>, hasRoom: boolean): Pick<FileDiff, "facts" | "rows"> {

@@ -3,14 +3,14 @@ import { relative } from "node:path";
 import { type ByteString, textOf } from "../../lib/base/byte-string.ts";
 import { isInside, shortPath } from "../../lib/base/paths.ts";
 import { count, oneLine } from "../../lib/base/text.ts";
-import { escapeControls } from "../../lib/ui/pages.ts";
+import { revealed } from "../../lib/ui/question-rows.ts";
 import type { Checkpoint, PathChange, State } from "../../lib/work/checkpoints/types.ts";
 
-/** From the project's root, on one line, with control characters made visible. */
+/** From the project's root, on one line, with hidden characters made visible. */
 export function nameOf(root: string, path: ByteString, isFolder = false): string {
   const text = textOf(path);
   const name = isInside(root, text) ? relative(root, text) || "." : shortPath(text);
-  return `${escapeControls(name).replaceAll("\n", "\\n").replaceAll("\t", "\\t")}${isFolder ? "/" : ""}`;
+  return `${revealed(name).replaceAll("\n", "\\n").replaceAll("\t", "\\t")}${isFolder ? "/" : ""}`;
 }
 
 function isFolder(state: State): boolean {

@@ -1,6 +1,7 @@
 // Long text in plain dialogs. pi cuts a dialog that is too tall at the bottom, where its choices are.
 import type { ExtensionUIContext } from "@earendil-works/pi-coding-agent";
 import { wrapTextWithAnsi } from "@earendil-works/pi-tui";
+import { revealed } from "./question-rows.ts";
 
 /** The lines that pi takes for its footer and around a dialog's title. */
 const FRAME_LINES = 7;
@@ -24,15 +25,10 @@ export function dialogSize(terminal: boolean): DialogSize {
   return { columns: Math.max(10, columns - 2), lines: rows - FRAME_LINES };
 }
 
-/** Shows control characters as escapes. Dropping them would have the user approve text that they cannot see. */
-export function escapeControls(row: string): string {
-  return row.replace(/[^\P{Cc}\n\t]|\p{Bidi_Control}/gu, (char) => `\\u{${char.charCodeAt(0).toString(16)}}`);
-}
-
 /** Rows as lines that fit. */
 export function wrapRows(rows: string[], columns: number): string[] {
   return rows
-    .flatMap((row) => escapeControls(row).replaceAll("\t", "   ").match(PIECE) ?? [""])
+    .flatMap((row) => revealed(row).replaceAll("\t", "   ").match(PIECE) ?? [""])
     .flatMap((piece) => wrapTextWithAnsi(piece, columns));
 }
 
