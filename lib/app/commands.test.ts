@@ -102,7 +102,7 @@ test("text stays text, and a slip does not become text", () => {
       /scope docs · /scope ./clear · /scope help docs · /workflows run helm · /workflows run mine --fast · /undo -y
       /permissions Always Approve · /sandbox readonly · /shot -1 · /resume-title --force is broken · /ci status
       /ship add a --plain flag · /swarm review check the --probe flag · /deep-research --force in git push?
-      /commit --no-verify is not wanted
+      /commit --no-verify is not wanted · /ship patch 1.2 · /ship catch 404s · /ship match 2fa · /ship stats page
       /goal constructor · /repo-model sonnet · /crop 12 · /jira APP-7 · /ship ${"a".repeat(100_000)}`,
     refused:
       "/commit --amend · /code-review --effort deep · /scope --only a b c · /scope --verbose · /skills-reset pdf · /usage --all · /usage --",
@@ -112,7 +112,7 @@ test("text stays text, and a slip does not become text", () => {
     "/goal --budget": "/goal --buget 5k fix it · /goal --time 5m --buget=5k fix it · /goal -budget 5k fix it",
     "/ship --budget": "/ship --buget 5k add a cart · /ship add a cart --buget 5k · /ship APP-7 --buget 5k --plan",
     "/ship --check": '/ship add a cart --chek "npm run test"',
-    "/ship watch": "/ship wacth · /ship wacth 12 · /ship --yes wacth",
+    "/ship watch": "/ship wacth · /ship wacth 12 · /ship watsh #12 · /ship --yes wacth",
     "/ship stop": "/ship cancel · /ship cancle · /ship pause · /ship abort",
     "/ship resume": "/ship continue",
     "/scope off": "/scope claer · /scope clear · /scope of · /scope --off",

@@ -12,6 +12,10 @@ const HELP: Word = { word: "help", meaning: "", takesMore: false };
 const HELP_FLAG = /^(--?help|-h|-\?)$/i;
 /** Texts that may be any words. The others, such as a number or a card's key, are never a plain word. */
 const PLAIN_WORDS = /^(?!(N|PORT|KEY|PR|URL|LIMIT|A-B|PROVIDER\/MODEL)$)/;
+/** How the texts that are numbers look. */
+const NUMBERS: Record<string, RegExp> = { N: /^#?\d+$/, PR: /^#?\d+$/, LIMIT: /^\$?\d[\d.,_]*[km]?$/i };
+/** Real words that are one of ours with a letter left out. */
+const ORDINARY_WORDS = ["stats", "sop"];
 
 interface Typed {
   usage: Usage;
@@ -122,11 +126,14 @@ function mistypedWord({ usage, path, place, isText, words }: Typed): Mistake | u
   if (!/^[a-z][a-z-]*$/.test(word) || known.some((it) => isSameWord(it, word) || isSameWord(it, words.join(""))))
     return undefined;
   const others = path.length === 0 ? insteadOf(usage) : new Map<string, string>();
+  const isSlip = (own: string): boolean => isSlipOf(own, word) && !ORDINARY_WORDS.includes(word);
+  const isValueOf = (own: string): boolean =>
+    placeAfter(usage, [...path, own]).texts.some((text) => NUMBERS[text]?.test(more.join(" ")));
   const fits = ({ word: own, takesMore }: Word): boolean =>
     !isText ||
     more.length === 0 ||
-    (more.length === 1 && own !== HELP.word && isSlipOf(own, word)) ||
-    (takesMore && (isSlipOf(own, word) || (more.length === 1 && /^[#$]?\d/.test(more.join()))));
+    (more.length === 1 && own !== HELP.word && isSlip(own)) ||
+    (takesMore && (isSlipOf(own, word) || isValueOf(own)));
   const candidates = [...place.words, ...(isText && !isSlipOf(HELP.word, word) ? [] : [HELP])]
     .filter(fits)
     .map((it) => it.word);
