@@ -1,7 +1,5 @@
 // Settling which mode a conversation opens in, and what follows from a change of mode.
 
-import type { SessionEntry } from "@earendil-works/pi-coding-agent";
-import { provideService } from "../../lib/app/other-features.ts";
 import { lazy } from "../../lib/base/lazy.ts";
 import { findName } from "../../lib/base/schema.ts";
 import { oneLine } from "../../lib/base/text.ts";
@@ -42,12 +40,11 @@ export function unknownModeMessage(typed: string): string {
 }
 
 export async function applyMode(dock: Dock, own: Permissions, flag: unknown): Promise<void> {
-  provideService(dock, "permission-mode", own.mode);
   const editor = editorOf(dock);
   if (editor) editor.mode = own.mode;
   const { opening } = own;
   own.opening = undefined;
-  const isKept = opening === "new" && dock.ctx.sessionManager.getBranch().some(setsMode);
+  const isKept = opening === "new" && own.mode.isSet;
   const takesFlag = opening === "startup" || (opening === "new" && !isKept);
   if (opening) await chooseInitialMode(dock, own, takesFlag ? flag : undefined, isKept);
   const usual = dock.settings.permissions.mode;
@@ -58,10 +55,6 @@ export async function applyMode(dock: Dock, own: Permissions, flag: unknown): Pr
   setStatus(dock, "permissions", unusual ? `permissions: ${mode}` : undefined, `${mode} mode`, mode);
   if (mode === "auto") noteTyped(dock, own);
   await setGuarding(dock, "permissions", mode !== "always-approve" || dock.settings.permissions.deny.length > 0);
-}
-
-function setsMode(entry: SessionEntry): boolean {
-  return entry.type === "custom" && entry.customType === "drydock:permissions";
 }
 
 /** Someone who mistypes the flag wanted some protection, so an unknown value means `ask` and not the default mode. */

@@ -65,8 +65,7 @@ export async function applyFlag(dock: Dock, control: SandboxControl, flag: strin
   control.opening = undefined;
   control.flag = findName(control.modes, flag);
   // /reload and /new must not undo what /sandbox chose since the start.
-  const isOurs = (entry: object): boolean => "customType" in entry && entry.customType === "drydock:sandbox";
-  if ((opening === "reload" || opening === "new") && dock.ctx.sessionManager.getBranch().some(isOurs)) return;
+  if ((opening === "reload" || opening === "new") && control.choice.isSet) return;
   if (control.flag) return control.choice.set(control.flag);
   control.badFlag = flag;
   await say(dock.ctx, `--sandbox: ${unknownModeMessage(control, flag)} No tool runs until then.`, "error");

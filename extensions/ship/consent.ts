@@ -53,7 +53,7 @@ export async function settleTerms(run: Run): Promise<void> {
 export async function askForConsent(run: Run, branch: string, base: string): Promise<void> {
   const { dock, journey } = run;
   const { root } = journey;
-  const mode = findService(dock, "permission-mode")?.value ?? "always-approve";
+  const mode = findService(dock, "drydock:permissions")?.value ?? "always-approve";
   if (!dock.ctx.hasUI || (run.yes && mode === "always-approve")) return;
   const check =
     journey.check ??

@@ -1,6 +1,6 @@
 // What becomes of the guards when the user leaves a conversation or a branch. `/new` keeps them. A saved conversation
 // or an earlier branch has its own, and the user is told of each that differs.
-import type { SessionEntry, SessionShutdownEvent } from "@earendil-works/pi-coding-agent";
+import type { SessionShutdownEvent } from "@earendil-works/pi-coding-agent";
 import { processWide } from "../base/process-wide.ts";
 import { count, oneLine } from "../base/text.ts";
 import { goalOn } from "../domain/goal.ts";
@@ -51,19 +51,17 @@ function waiting(): Map<string, Left> {
 
 function snapshot(dock: Dock): Left {
   const { ctx } = dock;
+  const stateOf = (name: string): BranchState<unknown> | undefined => dock.find(`drydock:${name}`);
   const values = new Map<string, unknown>();
   for (const name of [...KEPT, "approvals"]) {
-    const state = dock.find<BranchState<unknown>>(`drydock:${name}`);
+    const state = stateOf(name);
     if (state) values.set(name, state.value);
   }
-  const branch = ctx.sessionManager.getBranch();
-  const sets = (entry: SessionEntry, name: string): boolean =>
-    entry.type === "custom" && entry.customType === `drydock:${name}`;
-  const goal = goalOn(branch);
+  const goal = goalOn(ctx.sessionManager.getBranch());
   return {
     cwd: ctx.cwd,
     values,
-    chosen: KEPT.filter((name) => values.has(name) && branch.some((entry) => sets(entry, name))),
+    chosen: KEPT.filter((name) => stateOf(name)?.isSet),
     goal: goal?.status === "complete" ? undefined : goal?.objective,
   };
 }

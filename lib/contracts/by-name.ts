@@ -21,8 +21,6 @@ export interface Tools {
 export interface Services {
   "goal-control": GoalControl;
   "ci-wait-results": CiWaits;
-  /** It may be missing while the mode is `always-approve`. */
-  "permission-mode": { readonly value: "ask" | "auto" | "always-approve" };
   /** This conversation's modes. Their values are those of the settings `permissions.mode` and `sandbox`. */
   "drydock:permissions": BranchState<string>;
   "drydock:sandbox": BranchState<string>;

@@ -27,6 +27,8 @@ export interface Feature {
 
 export interface BranchState<T> {
   readonly value: T;
+  /** Whether the branch has a value of its own. */
+  readonly isSet: boolean;
   /** Writes an entry only on a real change. */
   set(value: T): Promise<void>;
 }
@@ -110,6 +112,9 @@ export class Dock {
     const state: BranchState<T> = {
       get value(): T {
         return read();
+      },
+      get isSet(): boolean {
+        return saved !== undefined;
       },
       set: async (value) => {
         if (saved && JSON.stringify(value) === JSON.stringify(saved.value)) return;
