@@ -1,4 +1,5 @@
 // `/drydock`: one screen in the terminal, and the full listing for `/drydock features` and everywhere else.
+
 import { homedir } from "node:os";
 import { sep } from "node:path";
 import type { ExtensionContext, Theme } from "@earendil-works/pi-coding-agent";
@@ -6,6 +7,7 @@ import { truncateToWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import { oneLine } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { say } from "../../lib/ui/presenter.ts";
+import { PI_ROWS } from "../../lib/ui/rows.ts";
 import { describeNeed, type Facts, gatherFacts, type Section } from "./facts.ts";
 import { commandsOf, type Job } from "./jobs.ts";
 
@@ -18,8 +20,6 @@ export interface Page {
 }
 
 const PLAIN: Page = { paint: { fg: (_colour, text) => text, bold: (text) => text }, width: Infinity, height: Infinity };
-/** pi's editor, its footer with a line of statuses, and the blank line above them. */
-const PI_ROWS = 7;
 const TITLE_WIDTH = 12;
 const COMMAND_WIDTH = 21;
 const MAX_ITEM = 1000;

@@ -9,6 +9,7 @@ import {
 } from "@earendil-works/pi-tui";
 import type { Dock } from "../../lib/session/dock.ts";
 import { selectListOf } from "../../lib/ui/list.ts";
+import { PI_ROWS } from "../../lib/ui/rows.ts";
 import { stepOf } from "../../lib/ui/viewport.ts";
 import { activityOf } from "../../lib/work/activity/activity.ts";
 import { keyOf } from "../../lib/work/activity/history.ts";
@@ -21,8 +22,6 @@ import { StopQuestion } from "./stop-question.ts";
 
 const REDRAW_MS = 250;
 const REFRESH_MS = 2000;
-/** pi's footer and working line, and a little of the conversation. */
-const ROWS_LEFT_TO_PI = 7;
 const MARKS = { done: ["success", "✓"], failed: ["error", "✗"], stopped: ["muted", "■"] } as const;
 
 /** The `/ps` screen: the list, or the entry opened from it. */
@@ -107,7 +106,7 @@ export class Screen implements Component {
     const items = this.#items();
     const problems = this.#running.problems().flatMap((problem) => wrapTextWithAnsi(problem, inner).slice(0, 3));
     const message = this.#composer.render(theme, inner, this.focused);
-    const height = Math.max(4, this.#tui.terminal.rows - ROWS_LEFT_TO_PI - problems.length - message.length - 2);
+    const height = Math.max(4, this.#tui.terminal.rows - PI_ROWS - problems.length - message.length - 2);
     const open = this.#selected && this.#open;
     const state = this.#selected && this.#running.state(this.#selected);
     const body =

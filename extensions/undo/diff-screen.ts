@@ -4,11 +4,9 @@ import { renderDiff, type Theme } from "@earendil-works/pi-coding-agent";
 import { type Component, matchesKey, type TUI, truncateToWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import { numberedDiff } from "../../lib/domain/edit/details.ts";
 import { linked } from "../../lib/ui/markup.ts";
+import { PI_ROWS } from "../../lib/ui/rows.ts";
 import { stepOf, Viewport } from "../../lib/ui/viewport.ts";
 import { cutNote, type FileDiff, headingOf } from "./diff.ts";
-
-/** Our title and hints, pi's footer, and a little of the conversation. */
-const OTHER_ROWS = 7;
 
 export interface Diff {
   title: string;
@@ -67,7 +65,7 @@ export class DiffScreen implements Component {
     const theme = this.#theme;
     if (this.#layout?.width !== width) this.#layout = this.#layOut(width);
     const { starts, rows: all } = this.#layout;
-    const { rows, above, below } = this.#viewport.clip(all, Math.max(3, this.#tui.terminal.rows - OTHER_ROWS));
+    const { rows, above, below } = this.#viewport.clip(all, Math.max(3, this.#tui.terminal.rows - PI_ROWS));
     const { files, title } = this.#diff;
     const at = starts.findLastIndex((start) => start <= above);
     const place = at < 0 ? title : `${at + 1}/${files.length} ${files[at]?.name}`;

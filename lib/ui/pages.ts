@@ -2,9 +2,8 @@
 import type { ExtensionUIContext } from "@earendil-works/pi-coding-agent";
 import { wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import { revealed } from "./question-rows.ts";
+import { PI_ROWS } from "./rows.ts";
 
-/** The lines that pi takes for its footer and around a dialog's title. */
-const FRAME_LINES = 7;
 /** A page's heading, its choices and pi's key hints. */
 const PAGE_FRAME_LINES = 7;
 /** Measuring text is slow, so a huge row is cut up first. */
@@ -22,7 +21,7 @@ export interface DialogSize {
 export function dialogSize(terminal: boolean): DialogSize {
   if (!terminal) return { columns: 200, lines: 60 };
   const { columns = 80, rows = 24 } = process.stdout;
-  return { columns: Math.max(10, columns - 2), lines: rows - FRAME_LINES };
+  return { columns: Math.max(10, columns - 2), lines: rows - PI_ROWS };
 }
 
 /** Rows as lines that fit. */

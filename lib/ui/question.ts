@@ -1,8 +1,8 @@
 // Puts a question with choices: on a screen of our own in the terminal, and as pi's plain dialog elsewhere.
 import type { ExtensionUIContext, ExtensionUIDialogOptions } from "@earendil-works/pi-coding-agent";
+import { lazy } from "../base/lazy.ts";
 import { count, oneLine } from "../base/text.ts";
 import { linesLeftForDialog, screenOf, scrollConversation } from "../host/terminal.ts";
-import { pageThrough } from "./pages.ts";
 import { plainLines, type Row } from "./question-rows.ts";
 import { numberOf, QuestionScreen, type QuestionView } from "./question-screen.ts";
 
@@ -94,6 +94,7 @@ async function askPlainly(
   while (!signal.aborted) {
     const at = offered.indexOf((await ui.select([title, ...shown, ...notes].join("\n"), offered, options)) ?? "");
     if (at < choices.length) return at < 0 ? undefined : at;
+    const { pageThrough } = await lazy(() => import("./pages.ts"));
     await pageThrough(ui, signal, { title, rows: lines, answers: ["Back"], terminal: false });
   }
   return undefined;

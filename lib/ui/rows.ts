@@ -4,7 +4,7 @@ import { keyHint, type Theme } from "@earendil-works/pi-coding-agent";
 import { type Component, truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 
 /** What pi's editor and footer take of the screen, with the gaps around a message. */
-const PI_ROWS = 7;
+export const PI_ROWS = 7;
 /** Measuring text is slow, so a line that will be folded is cut first, this far behind what can show. */
 const SPARE_CHARACTERS = 3000;
 
