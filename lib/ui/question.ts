@@ -1,11 +1,12 @@
 // Puts a question with choices: on a screen of our own in the terminal, and as pi's plain dialog elsewhere.
 import type { ExtensionUIContext, ExtensionUIDialogOptions } from "@earendil-works/pi-coding-agent";
-import { lazy } from "../base/lazy.ts";
+import { loader } from "../base/lazy.ts";
 import { count, oneLine } from "../base/text.ts";
 import { linesLeftForDialog, screenOf, scrollConversation } from "../host/terminal.ts";
 import { plainLines, type Row } from "./question-rows.ts";
 import { numberOf, QuestionScreen, type QuestionView } from "./question-screen.ts";
 
+const load = loader<{ pages: typeof import("./pages.ts") }>(import.meta.url);
 /** A plain dialog shows this many rows at once. The others are a choice away. */
 const MAX_PLAIN_ROWS = 200;
 const SHOW_ALL = "Show all of it";
@@ -94,7 +95,7 @@ async function askPlainly(
   while (!signal.aborted) {
     const at = offered.indexOf((await ui.select([title, ...shown, ...notes].join("\n"), offered, options)) ?? "");
     if (at < choices.length) return at < 0 ? undefined : at;
-    const { pageThrough } = await lazy(() => import("./pages.ts"));
+    const { pageThrough } = await load("pages");
     await pageThrough(ui, signal, { title, rows: lines, answers: ["Back"], terminal: false });
   }
   return undefined;
