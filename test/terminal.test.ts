@@ -25,7 +25,7 @@ for (const columns of [80, 40]) {
     pi.press("Escape");
     assert.match(await pi.waitFor((screen) => !/Auto-compact/i.test(screen)), /reviewing 1\/8/);
     pi.press("Escape");
-    assert.doesNotMatch(await pi.sees(/was\s+stopped.*Saved/s), /reviewing|^4 lanes/m);
+    assert.doesNotMatch(await pi.sees(/was\s+stopped.*Saved/s), /reviewing|^4 agents/m);
   });
 }
 

@@ -86,7 +86,7 @@ test("on the screen m writes to a lane of a background run and x stops its neigh
   };
   const pi = await terminalPi(await makeWorld(t, { script, settings: { drydock: { tools: "eager" } } }));
   pi.enter("go");
-  await pi.sees(/turn 1.*2 lanes/s);
+  await pi.sees(/turn 1.*2 agents/s);
   pi.enter("/ps");
   await pi.sees(/→ run-\w+ workflow script/);
   pi.press("m");
