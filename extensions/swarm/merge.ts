@@ -1,4 +1,6 @@
+import { dirname } from "node:path";
 import { textOf } from "../../lib/base/byte-string.ts";
+import { shortPath } from "../../lib/base/paths.ts";
 import { codeSpan, count, listSome, messageOf, oneLine } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { describeKept, describeRecovery, failureOf, type Recovery } from "../../lib/work/files/outcome.ts";
@@ -15,6 +17,7 @@ import type { Outcome, Request } from "./schema.ts";
 interface Step {
   status: "merged" | "conflict" | "left out" | "half done" | "empty";
   text: string;
+  mergedAt?: number;
 }
 
 type MergeOptions = Parameters<typeof mergeWorktree>[2];
@@ -41,14 +44,19 @@ export async function merge(dock: Dock, { lanes: names = [] }: Request, signal?:
         text: messageOf(error),
       }),
     );
-    if (step.status === "merged" && state.worktree.fixes) {
-      await noteFixMerged(state.worktree.fixes).catch((error) => {
+    if (step.mergedAt) {
+      await noteFixMerged(state.worktree, step.mergedAt).catch((error) => {
         notes.push(`The review may offer the findings of ${state.worktree.slug} again: ${messageOf(error)}`);
       });
     }
     steps.push({ ...step, state });
   }
   const merged = steps.filter(({ status }) => status === "merged").length;
+  const copy = steps.find(({ status }) => status === "merged")?.state.worktree.path;
+  if (copy) {
+    const folder = codeSpan(shortPath(dirname(copy)));
+    notes.push(`/undo takes this back. /swarm clean removes the merged copies in ${folder} and their branches.`);
+  }
   const lines = steps.map(({ state, status, text }) => `- ${state.worktree.slug}: ${status} · ${text}`);
   return {
     text: [
@@ -80,10 +88,11 @@ async function mergeOne(
   if (!named && status !== "done" && status !== "partial") return leftOut(`it ended as ${status}. ${byName}`);
   if (!named && worktree.from !== branch)
     return leftOut(`it started on ${worktree.from ?? "a detached HEAD"}. ${byName}`);
-  const { conflicts, changed, kept } = await mergeWorktree(worktree, tree, options);
+  const { conflicts, changed, kept, mergedAt } = await mergeWorktree(worktree, tree, options);
   if (!conflicts) {
     const nothingNew = changed.length === 0 && "your files had these changes already";
-    return { status: "merged", text: [diffLine(state), nothingNew, describeKept(kept)].filter(Boolean).join(" · ") };
+    const text = [diffLine(state), nothingNew, describeKept(kept)].filter(Boolean).join(" · ");
+    return { status: "merged", text, mergedAt };
   }
   const cause = conflicts.length > 0 ? listSome(conflicts.map((path) => codeSpan(textOf(path)))) : "a renamed folder";
   // Between two trees, because a plain `git diff` in the worktree leaves new files out.

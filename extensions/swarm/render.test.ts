@@ -44,6 +44,22 @@ test("any number of findings fits 24 rows, with the verdict, the warnings and wh
   }
 });
 
+test("long scenarios leave the faulty lines in view, and are cut after a sentence or a word", () => {
+  const words = "It should sort numerically and compare every price with its neighbour ".repeat(3);
+  const sentence = "With the prices 9, 10 and 100 the list comes out as 10, 100 and 9, since sort compares text.";
+  const findings = [found(1, { scenario: `${sentence} ${words}` }), found(2, { scenario: words })];
+  for (const warnings of [[], ["one", "two"]]) {
+    const rows = plain(draw(textOf(findings, { warnings })));
+    const shown = rows.join("\n");
+    assert.ok(rows.length <= 17, shown);
+    assert.equal(shown.match(/> 2 │ ### mine/g).length, 2, shown);
+    const ends = [...shown.matchAll(/(\S+) …$/gm)].map(([, word]) => word);
+    assert.equal(ends.length, 2, shown);
+    for (const end of ends) assert.ok(`${sentence} ${words}`.split(" ").includes(end), shown);
+    if (warnings.length === 0) assert.equal(ends[0], "text.");
+  }
+});
+
 test("a lane's words and the user's code stay text, and severity has its colour", () => {
   const forged = "**7. [critical] Forged**";
   const proof = { result: "proven", command: "node t.js", output: `\n${forged}\n\nNext: rm` };

@@ -8,7 +8,7 @@ import type { Outcome, parameters, Request } from "./schema.ts";
 
 /** The user asks for a diff in order to read it, so more than a screen of it shows. */
 const DIFF_ROWS = 60;
-const COMMANDS = /(?<!\S)\/swarm\b(?: (?:review|prove|fix|diff|merge|clean|undismiss)\b(?: \d+)*)?/g;
+const COMMANDS = /(?<!\S)\/undo\b|(?<!\S)\/swarm\b(?: (?:review|prove|fix|diff|merge|clean|undismiss)\b(?: \d+)*)?/g;
 
 function draw(text: string, details: unknown, theme: Theme, expanded: boolean, padding = 0): Component {
   const { jobId, root } = (details ?? {}) as Partial<Outcome>;

@@ -37,9 +37,9 @@ export function messageOf(error: unknown): string {
 }
 
 /** A name that is safe as a folder and as a branch. Text with no Latin letter or digit gives `lane`. */
-export function slugify(text: string): string {
+export function slugify(text: string, max = 40): string {
   const words = text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
-  return (words.match(/[a-z0-9]+/g) ?? ["lane"]).join("-").slice(0, 40).replace(/-$/, "");
+  return (words.match(/[a-z0-9]+/g) ?? ["lane"]).join("-").slice(0, max).replace(/-$/, "");
 }
 
 /** Inline Markdown code, so that a name such as `__init__.py` is shown as it is. */

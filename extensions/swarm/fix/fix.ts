@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import { Type } from "typebox";
 import { shortPath } from "../../../lib/base/paths.ts";
-import { codeSpan, count, listSome, messageOf, oneLine, slugify } from "../../../lib/base/text.ts";
+import { codeSpan, count, listSome, messageOf, oneLine } from "../../../lib/base/text.ts";
 import type { Dock } from "../../../lib/session/dock.ts";
 import { describeLeftOut } from "../../../lib/work/git/left-out.ts";
 import { openRepo } from "../../../lib/work/git/repo.ts";
@@ -20,6 +20,7 @@ import {
 } from "../../../lib/work/worktrees/create.ts";
 import { laneLine } from "../../../lib/work/worktrees/describe.ts";
 import { finishWorktree } from "../../../lib/work/worktrees/finish.ts";
+import { laneName } from "../../../lib/work/worktrees/name.ts";
 import { saveWorktree, type Worktree, type WorktreeState, worktreesOf } from "../../../lib/work/worktrees/records.ts";
 import { laneData } from "../lane-lines.ts";
 import { chooseEngine, type SwarmRun, withRun } from "../runs.ts";
@@ -29,7 +30,7 @@ import { FIXER, fixTask, SUMMARY } from "./prompt.ts";
 import { addProofFiles, checkFix, type ProofCheck } from "./proofs.ts";
 import { targetHeadOfFix } from "./target-head.ts";
 
-type Fixed = WorktreeState & { checks: ProofCheck[] };
+type Fixed = WorktreeState & { checks: ProofCheck[]; about: string[] };
 type Check = (item: FixItem, state: WorktreeState) => Promise<ProofCheck[]>;
 
 export const fixAnswer = Type.Object({
@@ -72,8 +73,8 @@ export async function fix(
         const worktree = await withWorktreeLock(dock, () =>
           addWorktree(start, title, { requestedBy: request.requestedBy, targetHead, signal: run.lanes.signal }),
         );
-        if (worktree.slug !== slugify(title))
-          notes.push(`${slugify(title)} is taken, so its lane is ${worktree.slug}.`);
+        if (worktree.slug !== laneName(title))
+          notes.push(`${laneName(title)} is taken, so its lane is ${worktree.slug}.`);
         running.push(runLane(dock, run, engine, worktree, item, check).then((state) => [state], complain));
       } catch (error) {
         complain(error);
@@ -160,7 +161,7 @@ async function runLane(
     const changed = state.changes.files.length > 0;
     const checks = changed && item.proofs.length > 0 ? await check(item, state) : [];
     if (changed && status === "done") noteFixes(worktree, item, checks);
-    return { ...state, status, checks };
+    return { ...state, status, checks, about: item.about };
   } finally {
     await saveWorktree(Object.assign(worktree, { status }));
   }
@@ -169,14 +170,17 @@ async function runLane(
 function describe(states: Fixed[], notes: string[], spent: string, logs: string, taken: string[]): string {
   const tally = [...Map.groupBy(states, ({ status }) => status)].map(([status, group]) => `${group.length} ${status}`);
   const lanes = states.map((state) =>
-    [`- ${laneLine(state)}`, oneLine(state.worktree.summary, 1500), ...state.checks.map(({ text }) => text)].join(
-      "\n  ",
-    ),
+    [
+      `- ${laneLine(state)}`,
+      ...state.about,
+      oneLine(state.worktree.summary, 1500),
+      ...state.checks.map(({ text }) => text),
+    ].join("\n  "),
   );
   const [first] = states;
   const changed = states.some(({ changes, worktree }) => changes.files.length > 0 && !taken.includes(worktree.slug));
   return [
-    `Fix: ${[count(states.length, "lane"), ...tally].join(", ")}`,
+    `Fix: ${[count(states.length, "lane"), ...tally].join(", ")}\nA lane is one fix, made in its own copy of the project.`,
     lanes.join("\n"),
     notes.join("\n"),
     first && `Worktrees: ${codeSpan(shortPath(dirname(first.worktree.path)))}\nLogs: ${codeSpan(shortPath(logs))}`,

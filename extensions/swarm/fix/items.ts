@@ -1,4 +1,5 @@
 // What each fix lane is asked to do: the caller's items, and findings of the last review.
+import { oneLine } from "../../../lib/base/text.ts";
 import type { Dock } from "../../../lib/session/dock.ts";
 import type { ProofAttempt } from "../proof/check.ts";
 import { proofForFixer } from "../proof/prompt.ts";
@@ -15,6 +16,8 @@ export interface FixItem {
   /** The run of the review that `findings` are numbers of. */
   review?: string;
   findings: number[];
+  /** A line for each finding, with its number and title. */
+  about: string[];
   proofs: (ProofAttempt & { number?: number })[];
 }
 
@@ -79,6 +82,7 @@ function withProofs(title: string, task: string, findings: Finding[]): FixItem {
     title,
     task: [task, ...proofs.map((proof) => proofForFixer(proof, proof.output))].join("\n\n"),
     findings: findings.flatMap(({ number }) => number ?? []),
+    about: findings.map((it) => `Finding ${it.number}: ${oneLine(it.title, 200)}`),
     proofs,
   };
 }

@@ -38,7 +38,9 @@ export async function prove(dock: Dock, request: Request, signal?: AbortSignal):
     await proveFindings(dock, progress, findings);
     for (const finding of findings) {
       if (finding.proof) finding.proof.afterReview = true;
-      if (showsDefect(finding.proof)) finding.fixMerged = undefined;
+      // A merge no longer counts if the defect shows in spite of it, or is gone without it.
+      if (finding.fixMerged ? showsDefect(finding.proof) : finding.proof?.result === "now passes")
+        Object.assign(finding, { fixMerged: undefined, merges: undefined });
       if (finding.proof?.result === "now passes") finding.status = "fixed";
       else if (finding.status === "fixed") finding.status = "still open";
     }

@@ -62,7 +62,9 @@ export interface Finding extends Omit<Claim, "angle"> {
   /** A command fails on the change and passes on the base. */
   proven?: boolean;
   proof?: Proof;
-  /** A lane's fix of it was merged after the review. */
+  /** Where and when lanes' fixes of it were merged after the review, by the checkpoints' clock. */
+  merges?: { repo: string; at: number }[];
+  /** One of `merges` is not undone. It is worked out whenever the report is read. */
   fixMerged?: boolean;
   raised?: Raised;
   suggestion?: Suggestion;

@@ -36,7 +36,7 @@ interface Sections {
 }
 
 /** How much of each finding is shown. The screen gets the first of these that fits. */
-const DETAILS = ["all", "excerpt", "line", "scenario", "place", "title"] as const;
+const DETAILS = ["all", "excerpt", "line", "tight", "brief", "place", "title"] as const;
 type Detail = (typeof DETAILS)[number];
 
 /** Nothing, if the text is not that of a review or of proofs. */
@@ -92,7 +92,7 @@ function layOut(report: Sections, pen: Pen, detail: Detail, shown: number, folde
   const { theme } = pen;
   const { headline, about, entries, notes, next } = report;
   const gap = { text: "" };
-  const isTight = DETAILS.indexOf(detail) >= DETAILS.indexOf("scenario");
+  const isTight = DETAILS.indexOf(detail) >= DETAILS.indexOf("tight");
   const cut = (lines: Line[], most: number): Line[] => (folded ? lines.map((line) => ({ ...line, most })) : lines);
   const dimmed = (lines: Line[]): Line[] => lines.map((line) => ({ ...line, text: theme.fg("muted", line.text) }));
   const unlisted = Number(notes.flatMap(({ text }) => UNLISTED.exec(text)?.[1] ?? [])[0] ?? 0);
@@ -156,15 +156,27 @@ function entryLines({ facts, quote, body }: Entry, pen: Pen, detail: Detail): Li
   const [, place = facts, certainty = ""] = /^(.*:\d+ ?`+)( · .*)$/.exec(facts) ?? [];
   const lines: Line[] = [{ text: spans(place, pen) + theme.fg("muted", spans(certainty, pen)) }];
   if (detail === "place") return lines;
-  for (const row of detail === "scenario" ? [] : quote) {
+  for (const row of quote) {
     const [, mark, number, code = row] = /^([> ]) ( *\d+) \|(?: |$)(.*)/.exec(row) ?? [];
-    if (detail === "line" && mark !== ">") continue;
+    if (detail !== "all" && detail !== "excerpt" && mark !== ">") continue;
     const colour = mark === ">" ? "text" : "dim";
     const lead = `${mark === ">" ? theme.fg("accent", ">") : " "} ${theme.fg("dim", `${number ?? ""} │ `)}`;
     lines.push({ lead, text: theme.fg(colour, code), most: detail === "all" ? undefined : 1 });
   }
   if (detail === "all") return [...lines, ...linesOf(body, pen)];
-  return [...lines, ...linesOf(body.slice(0, 1), pen).map((line) => ({ ...line, most: detail === "excerpt" ? 4 : 2 }))];
+  const most = detail === "excerpt" ? 4 : detail === "brief" && lines.length > 1 ? 1 : 2;
+  const shortened = (line: Line): Line => ({ ...line, draw: (width) => firstRows(line.text, most, width) });
+  return [...lines, ...linesOf(body.slice(0, 1), pen).map(shortened)];
+}
+
+/** Text that is too long ends with a sentence, if that keeps half of what fits, and else with a word. */
+function firstRows(text: string, most: number, width: number): string[] {
+  const rows = rowsOf([{ text }], width);
+  if (rows.length <= most) return rows;
+  const [last = ""] = rowsOf([{ text: rows[most - 1] ?? "" }], width - 2);
+  const sentences = /^.*[.!?](?= |$)/.exec(last)?.[0];
+  const keepsHalf = sentences && (most > 1 || visibleWidth(sentences) >= width / 2);
+  return [...rows.slice(0, most - 1), `${keepsHalf ? sentences : last} …`];
 }
 
 function toneOf({ headline, entries, notes }: Sections): ThemeColor {

@@ -130,7 +130,7 @@ export class LaneRun {
   #describe(): void {
     const { name, ended, asked } = this.#stage;
     const waiting = this.#paused > 0 ? " · waiting out a rate limit" : "";
-    this.#item.detail = `${name} ${ended}/${asked} · ${compactNumber(tokensOf(this.spend))} tokens${waiting}`;
+    this.#item.detail = `${name}${asked > 0 ? ` ${ended}/${asked}` : ""} · ${compactNumber(tokensOf(this.spend))} tokens${waiting}`;
   }
 
   /** Takes a place in the pool. A lane that waits for another to fill the cache gives its place up meanwhile. */

@@ -4,7 +4,6 @@ import { dirname, join, relative } from "node:path";
 import pLimit from "p-limit";
 import { textOf } from "../../base/byte-string.ts";
 import { codeOf } from "../../base/replace-file.ts";
-import { slugify } from "../../base/text.ts";
 import type { Dock } from "../../session/dock.ts";
 import { git, revParse } from "../git/git.ts";
 import type { LeftOut } from "../git/left-out.ts";
@@ -16,6 +15,7 @@ import { thisPi } from "../process/records.ts";
 import { worktreesFolder } from "../sandbox/lane-folders.ts";
 import { addDependencies } from "./dependencies.ts";
 import { laneSnapshot } from "./lane-tree.ts";
+import { laneName } from "./name.ts";
 import { saveWorktree, type Worktree, worktreesOf } from "./records.ts";
 import { withPathsMoved } from "./relocate.ts";
 import { removeWorktree } from "./remove.ts";
@@ -66,7 +66,7 @@ export async function addWorktree(
     throw new Error("A branch named swarm is in the way of swarm/<name>. Rename it: `git branch -m swarm NEW`.");
   }
   for (let n = 1; ; n++) {
-    const slug = n === 1 ? slugify(title) : `${slugify(title)}-${n}`;
+    const slug = n === 1 ? laneName(title) : `${laneName(title)}-${n}`;
     const path = join(worktreesFolder(root), slug);
     const branch = `swarm/${slug}`;
     const taken = branches.some((ref) => `${ref}/`.startsWith(`refs/heads/${branch}/`));

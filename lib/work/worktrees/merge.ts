@@ -11,6 +11,8 @@ export interface MergeResult {
   conflicts?: ByteString[];
   changed: ByteString[];
   kept: Kept[];
+  /** When the changes came in, by the checkpoints' clock. */
+  mergedAt?: number;
 }
 
 /** Applies a lane's own changes, up to `tree`, to the user's files, all or nothing. A conflict leaves no trace. */
@@ -21,6 +23,12 @@ export async function mergeWorktree(
 ): Promise<MergeResult> {
   const base = await mergeBase(worktree, tree);
   let planned: MergePlan = { changes: [] };
+  let { mergedAt } = worktree;
+  const record = (): Promise<void> => {
+    // A repeated merge that writes nothing is no checkpoint, so `/undo` takes the earlier one back.
+    if (planned.changes.length > 0 || tree !== worktree.mergedTree) mergedAt = now();
+    return saveWorktree({ ...worktree, mergedTree: tree, mergedAt });
+  };
   try {
     const { changed, kept } = await changeFiles({
       ...options,
@@ -30,9 +38,9 @@ export async function mergeWorktree(
         planned = await planMerge({ root: worktree.repo, laneRoot: worktree.path, base, tree, signal: options.signal });
         return planned.changes;
       },
-      record: () => planned.conflicts ?? saveWorktree({ ...worktree, mergedTree: tree, mergedAt: now() }),
+      record: () => planned.conflicts ?? record(),
     });
-    return { conflicts: planned.conflicts, changed: changed.map(({ path }) => path), kept };
+    return { conflicts: planned.conflicts, changed: changed.map(({ path }) => path), kept, mergedAt };
   } catch (error) {
     const path = failureOf(error) === "blocked" && (error as WriteError).path;
     if (path) return { conflicts: [path], changed: [], kept: [] };

@@ -90,7 +90,7 @@ export async function classifyEarlierFindings(
     const line = await code.currentLineOf({ ...old, file });
     const finding: Finding = { ...old, file, ...(line && (await placeAt(code, file, line))), number: undefined };
     const isOpen = old.verdict !== "REFUTED";
-    if (isOpen) Object.assign(finding, { status: "still open", fixMerged: undefined });
+    if (isOpen) Object.assign(finding, { status: "still open", fixMerged: undefined, merges: undefined });
     // A proof that ran on different code has to be run again. A failed attempt at a proof is repeated when its part is
     // read again.
     const isCarried = line && reused.has(old.part ?? "") && !readAgain.has(file);

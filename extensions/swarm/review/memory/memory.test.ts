@@ -158,6 +158,34 @@ test("a bare /swarm picks findings to dismiss, bring back and fix", async (t) =>
   );
 });
 
+test("a finding's fix is merged only while its merge is not undone, also after a clean or a restart", async (t) => {
+  const pi = await openSession(t, { ...CHANGE, script: finds(SECOND), features: ["swarm", "undo"] });
+  await review(pi);
+  pi.world.script = fixers({ [SECOND.title]: [call("write", { path: "b.js", content: "lock\n" })] });
+  assert.match(await pi.command("/swarm fix 1"), /^Fix: 1 lane, 1 done\nA lane is .*\n {2}Finding 1: race between/s);
+  const offered = async (session = pi) => {
+    const rows = [];
+    session.screen.answer = ({ body }) => void rows.push(...body);
+    await session.command("/swarm");
+    return rows.map((row) => /\[(.*)\]/.exec(row)?.[1] ?? row);
+  };
+  assert.match(await pi.command("/swarm merge"), /\n\/undo takes this back\. \/swarm clean removes .*-swarm`/);
+  await pi.command("/swarm merge race-between-writers");
+  assert.deepEqual(await offered(), ["fix merged"]);
+  await pi.command("/undo --yes");
+  const open = [SECOND.severity, "See or merge 1 fix"];
+  assert.deepEqual([await offered(), await offered(await openSession(t, { world: pi.world }))], [open, open]);
+  assert.match((await review(pi)).text, /1 confirmed.*Nothing has changed/s);
+  await pi.command("/redo --yes");
+  await pi.command("/swarm clean");
+  assert.deepEqual(await offered(), ["fix merged"]);
+  await pi.command("/undo --yes");
+  assert.deepEqual(await offered(), [SECOND.severity]);
+  await pi.command("/swarm fix 1");
+  await pi.command("/swarm merge");
+  assert.deepEqual(await offered(), ["fix merged"]);
+});
+
 test("a report of format 1 with no numbers keeps the numbers that it was shown with", async (t) => {
   const pi = await openSession(t, { ...CHANGE, script: fixers({}) });
   const old = (found, verdict) => ({
