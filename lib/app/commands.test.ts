@@ -7,7 +7,7 @@ import { terminalPi } from "../../test/support/pi.ts";
 import { openSession } from "../../test/support/session.ts";
 import { makeWorld, PACKAGE } from "../../test/support/world.ts";
 import { checkTyped } from "../base/usage/check.ts";
-import { usageText } from "../base/usage/usage.ts";
+import { usageError, usageText } from "../base/usage/usage.ts";
 import { optionsAfter, placeAfter } from "../base/usage/words.ts";
 
 const USAGES = Object.assign(
@@ -88,6 +88,22 @@ test("each usage fits 80 columns, its examples run, and the review's options are
   }
   const listed = optionsAfter(USAGES.swarm, ["review"]).map(({ word }) => word.slice(2));
   assert.deepEqual(listed.sort(), [...WITH_VALUE, ...SWITCHES].sort());
+});
+
+test("every help and every error leaves its start in view on 24 rows, with the usage that matters", () => {
+  for (const usage of Object.values(USAGES)) {
+    assert.ok(usageText(usage).split("\n").length <= 16, usageText(usage));
+    for (const word of [undefined, ...placeAfter(usage, []).words.map((it) => it.word)]) {
+      const lines = usageError(usage, "Wrong.", word).message.split("\n");
+      assert.ok(lines.length <= 13 && lines.every((line) => line.length <= 78), lines.join("\n"));
+    }
+  }
+  assert.match(usageText(USAGES.swarm), /review branch.*\/swarm kill.*\nAlso: dismiss, dismissed, undismiss/s);
+  assert.throws(() => checkTyped(USAGES.swarm, "mrege", PACKAGE), /\nUsage:\n {2}\/swarm merge.*\nExample/);
+  assert.throws(
+    () => checkTyped(USAGES.swarm, "review --efort deep", PACKAGE),
+    /\nOptions:\n {2}--effort .*\n.*review help/,
+  );
 });
 
 test("text stays text, and a slip does not become text", () => {

@@ -48,7 +48,7 @@ export function checkTyped(usage: Usage, args: string, cwd: string): string | un
   throw usageError(
     usage,
     `${command} does not know "${oneLine(wrong, 40)}".${hint} Nothing was done.${asPath}`,
-    path[0],
+    path[0] ?? readPath(usage, meant?.replace(`/${nameOf(usage)} `, "") ?? "").path[0],
   );
 }
 

@@ -25,23 +25,57 @@ export interface Usage {
 type Row = [typed: string, meaning: string];
 
 const COLUMNS = 78;
+/** What stays in view above pi's editor on 24 rows. An error leaves room for its own sentence. */
+const HELP_ROWS = 16;
+const ERROR_ROWS = 12;
 
 /** The whole usage, or the part for one subcommand. */
 export function usageText(usage: Usage, subcommand?: string): string {
-  const isWanted = (line: string): boolean => line.split(" ")[1]?.replace(/[[\]]/g, "") === subcommand;
+  return usageLines(usage, subcommand, HELP_ROWS, aligned).join("\n");
+}
+
+/** Where the options would push the problem out of view, only the one that it names is explained. */
+export function usageError(usage: Usage, problem: string, subcommand?: string): Error {
+  const named: string[] = problem.match(/--[a-z-]+/g) ?? [];
+  const help = [`/${nameOf(usage)}`, subcommand, "help"].filter(Boolean).join(" ");
+  const few = (options: Row[]): string[] => [
+    ...aligned(options.filter(([form]) => form.split(" ")[0] === named.at(-1))),
+    `  ${help} lists them all`,
+  ];
+  const all = usageLines(usage, subcommand, Infinity, aligned);
+  const lines = all.length <= ERROR_ROWS ? all : usageLines(usage, subcommand, ERROR_ROWS, few);
+  return new Error([problem, ...lines].join("\n"));
+}
+
+function usageLines(
+  usage: Usage,
+  subcommand: string | undefined,
+  most: number,
+  optionRows: (options: Row[]) => string[],
+): string[] {
+  const isWanted = (line: string): boolean => subcommandOf(line) === subcommand;
   const forms = Object.entries(usage.forms).filter(([form]) => !subcommand || isWanted(form));
   const { optionsOf } = usage;
   const options = Object.entries(usage.options ?? {});
   const hasOptions = options.length > 0 && (!subcommand || subcommand === optionsOf || (!optionsOf && usage.trailing));
-  const example = usage.examples.find(isWanted) ?? usage.examples[0];
-  const lines = ["Usage:", ...aligned(forms)];
-  if (hasOptions && optionsOf && !subcommand) lines.push(`Options: see /${nameOf(usage)} ${optionsOf} help`);
-  else if (hasOptions) lines.push("Options:", ...aligned(options));
-  return [...lines, `Example: ${example}`].join("\n");
+  const end: string[] = [];
+  if (hasOptions && optionsOf && !subcommand) end.push(`Options: see /${nameOf(usage)} ${optionsOf} help`);
+  else if (hasOptions) end.push("Options:", ...optionRows(options));
+  end.push(`Example: ${usage.examples.find(isWanted) ?? usage.examples[0]}`);
+  // A form may be folded only if its subcommand's own help shows it, and no list of options takes the room.
+  const room = subcommand || end.length > most / 2 ? Infinity : most - end.length - 1;
+  return ["Usage:", ...folded(forms, room), ...end];
 }
 
-export function usageError(usage: Usage, problem: string, subcommand?: string): Error {
-  return new Error(`${problem}\n${usageText(usage, subcommand)}`);
+/** The last forms, which matter least, share a row if there are too many. */
+function folded(forms: Row[], room: number): string[] {
+  if (forms.length <= room) return aligned(forms);
+  const rest = new Set(forms.slice(room - 1).map(([form]) => subcommandOf(form)));
+  return [...aligned(forms.slice(0, room - 1)), `Also: ${[...rest].join(", ")} (add help)`];
+}
+
+function subcommandOf(line: string): string | undefined {
+  return line.split(" ")[1]?.replace(/[[\]]/g, "");
 }
 
 export function nameOf({ forms }: Usage): string {
