@@ -282,5 +282,5 @@ test("/diff and /undo take a whole /ship as one run, and each stage leaves one l
   assert.ok(diff.includes(`+++ ${FILE}`));
   assert.match(await pi.command("/undo --yes"), /^Undid "\/ship"/);
   assert.equal(pi.read(FILE), before);
-  assert.match(await pi.command("/undo"), /every run that changed files is undone/);
+  assert.match(await pi.command("/undo"), /all of the agent's changes are undone/);
 });

@@ -13,7 +13,7 @@ export async function takeBackCommand(dock: Dock, direction: Direction, typed: s
   requireIdle(dock, direction);
   const steps: Checkpoint[][] = direction === "undo" ? standingRuns(dock).map((run) => [run]) : undos(dock);
   if (steps.length === 0) {
-    return say(dock.ctx, `Nothing to ${direction}: ${direction === "undo" ? whyNoRun(dock) : "no run is undone."}`);
+    return say(dock.ctx, `Nothing to ${direction}: ${direction === "undo" ? whyNoRun(dock) : "no change is undone."}`);
   }
   const runs = steps.slice(-last).flat();
   const result = await takeBack(dock, { direction, runs, yes });

@@ -34,7 +34,7 @@ export function undos(dock: Dock): Undone[][] {
 
 /** Why there is no run to undo or show. */
 export function whyNoRun(dock: Dock): string {
-  if (undos(dock).length > 0) return "every run that changed files is undone. /redo brings the last one back.";
+  if (undos(dock).length > 0) return "all of the agent's changes are undone. /redo brings the last back.";
   if (!dock.settings.undo.enabled) return "checkpoints are off. Set drydock.undo.enabled to true.";
-  return "no run of this conversation has changed a file.";
+  return "the agent has not changed a file in this conversation.";
 }

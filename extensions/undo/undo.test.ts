@@ -12,7 +12,7 @@ import { makeWorld, until } from "../../test/support/world.ts";
 
 test("/undo lists, asks, takes a run back and tells the model, and /redo brings it back [quick]", async (t) => {
   const pi = await undoing(t);
-  assert.match(await pi.command("/undo"), /^Nothing to undo: no run/);
+  assert.match(await pi.command("/undo"), /^Nothing to undo: the agent has not changed a file/);
   const before = pi.listing();
   await pi.agent("sed -i s/1/one/ a.txt; mv src lib; mkdir new; echo n > new/n; rm .gitignore");
   const after = pi.listing();
@@ -29,7 +29,7 @@ test("/undo lists, asks, takes a run back and tells the model, and /redo brings 
   assert.equal(await pi.command("/undo"), `Undid "go". /redo takes this back.\n${files}`);
   assert.deepEqual([pi.listing(), pi.requests.length], [before, requests]);
   assert.match((await pi.told()).join(), /^The user undid.*restore {2}a\.txt/);
-  assert.match(await pi.command("/undo"), /^Nothing to undo: every run/);
+  assert.match(await pi.command("/undo"), /^Nothing to undo: all of the agent's/);
 
   assert.match(await pi.command("/redo"), /^Redid "go"/);
   assert.equal(pi.listing(), after);
