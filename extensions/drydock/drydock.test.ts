@@ -106,3 +106,13 @@ test("what was never set up is no alarm, and what was set up wrongly is", async 
   pi.dock.settings.probe.browser = "~/none";
   assert.match((await attentionIn(pi)).join("\n"), /^probe needs a browser.*\njira needs a Jira login/);
 });
+
+test("needs with one remedy share a line, and missing search programs take one short one", async (t) => {
+  const pi = await openSession(t, { features: ["drydock", "swarm"] });
+  pi.dock.features.get("drydock").needs = async () => ["a", "b"].map((what) => ({ what, fix: "Get it." }));
+  const { PATH } = process.env;
+  process.env.PATH = pi.home;
+  const items = await attentionIn(pi).finally(() => Object.assign(process.env, { PATH }));
+  assert.ok(items.includes("drydock needs a and b. Get it."));
+  assert.ok(items.includes("swarm needs ripgrep and fd, or reviewers cannot search. Install them."), items.join("\n"));
+});

@@ -71,12 +71,19 @@ async function check(dock: Dock, { name, needs }: Feature): Promise<{ needs: Fea
   try {
     const found = await Promise.race([needs(dock), sleep(CHECK_SECONDS * 1000, undefined, answered)]);
     if (!found) throw new Error(`No answer within ${CHECK_SECONDS} seconds.`);
-    return { needs: found.map((need) => ({ ...need, feature: name })) };
+    return { needs: joinedByRemedy(found).map((need) => ({ ...need, feature: name })) };
   } catch (error) {
     return { needs: [], failure: `${name} could not be checked: ${messageOf(error)}` };
   } finally {
     answered.abort();
   }
+}
+
+function joinedByRemedy(needs: Need[]): Need[] {
+  const groups = Map.groupBy(needs, ({ fix, optional }) => `${Boolean(optional)} ${fix}`);
+  return [...groups.values()].flatMap((group) =>
+    group.slice(0, 1).map((first) => ({ ...first, what: group.map(({ what }) => what).join(" and ") })),
+  );
 }
 
 /** pi keeps both commands of one name, as `/x:1` and `/x:2`. */

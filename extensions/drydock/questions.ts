@@ -1,5 +1,6 @@
 // The questions of `/drydock setup`. pi's list opens on its first row, so the present value comes first.
 import type { ExtensionUIContext } from "@earendil-works/pi-coding-agent";
+import { findService } from "../../lib/app/other-features.ts";
 import { messageOf, oneLine } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import type { Settings } from "../../lib/session/settings/schema.ts";
@@ -45,7 +46,7 @@ async function choose(asking: Asking, title: string, choices: string[][], now?: 
 }
 
 function askMode(asking: Asking): Promise<string | undefined> {
-  const now = asking.saved.permissions.mode;
+  const now = findService(asking.dock, "drydock:permissions")?.value ?? asking.saved.permissions.mode;
   // An editor cannot choose always-approve, here as with /permissions.
   const mayNeverAsk = now === "always-approve" || !editorOf(asking.dock);
   const choices = [
@@ -59,18 +60,17 @@ function askMode(asking: Asking): Promise<string | undefined> {
 async function askSandbox(asking: Asking): Promise<string | undefined> {
   const { dock, saved } = asking;
   const [need] = (await dock.features.get("sandbox")?.needs?.(dock)) ?? [];
-  const why = need ? `\nThe sandbox cannot start here: it needs ${oneLine(need.what, 200)}. ${need.fix}` : "";
-  const limited = (mode: string, limit: string): string[] => [
-    mode,
-    `${mode}: ${need ? "limits the file tools only; commands are NOT confined" : limit}`,
-  ];
+  const why = need
+    ? `\nHere it limits the file tools only; commands are NOT confined.\nIt needs ${oneLine(need.what, 200)}. ${need.fix}`
+    : "";
   const choices = [
     ["off", "off: no limits"],
-    limited("workspace", "it can write only in the project and temporary folders"),
-    limited("strict", "as workspace, with no network and your home folder hidden"),
-    limited("read-only", "it can write only in temporary folders"),
+    ["workspace", "workspace: it can write only in the project and temporary folders"],
+    ["strict", "strict: as workspace, with no network and your home folder hidden"],
+    ["read-only", "read-only: it can write only in temporary folders"],
   ];
-  return choose(asking, `Should a sandbox limit what the agent can touch?${why}`, choices, saved.sandbox);
+  const now = findService(dock, "drydock:sandbox")?.value ?? saved.sandbox;
+  return choose(asking, `Should a sandbox limit what the agent can touch?${why}`, choices, now);
 }
 
 async function askModel(asking: Asking): Promise<string | undefined> {

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import * as fc from "fast-check";
 import lockfile from "proper-lockfile";
+import { findService } from "../../lib/app/other-features.ts";
 import { jiraSession } from "../../test/support/jira.ts";
 import { printPi, rpcPi } from "../../test/support/pi.ts";
 import { openSession } from "../../test/support/session.ts";
@@ -52,14 +53,26 @@ test("setup shows the settings, writes them after a yes, and they hold at once",
   assert.equal(pi.screen.dialogs.length, 1);
 });
 
-test("setup says where its answers do not hold, and copies nothing from a project", async (t) => {
+test("setup starts at what holds in this conversation, and Enter saves that", async (t) => {
+  const pi = await openSession(t, { features });
+  await pi.command("/permissions auto");
+  await pi.command("/sandbox read-only");
+  assert.match(await runSetup(pi, "", "", "", "", true), /in force now/);
+  assert.match(pi.screen.dialogs[0].body[0], /^auto.*\(current\)$/);
+  assert.deepEqual(savedIn(pi), { permissions: { mode: "auto" }, sandbox: "read-only" });
+  await pi.command("/permissions ask");
+  await runSetup(pi, "auto", "", "", "", true);
+  assert.equal(findService(pi.dock, "drydock:permissions").value, "auto");
+});
+
+test("setup says where its answers do not hold", async (t) => {
   const changed = { ".pi/settings.json": '{ "drydock": { "sandbox": "strict" } }' };
   const pi = await openSession(t, { features, changed });
-  await pi.command("/permissions ask");
-  const shown = await runSetup(pi, "", "", "", "", true);
-  assert.match(shown, /own settings keep drydock\.sandbox at "strict".*\nThis conversation stays at ask/);
-  assert.deepEqual(savedIn(pi), { permissions: { mode: "always-approve" }, sandbox: "off" });
+  assert.match(await runSetup(pi, "", "off", "", "", true), /own settings keep drydock\.sandbox at "strict"/);
+  assert.equal(savedIn(pi).sandbox, "off");
   assert.match(await pi.command("/sandbox"), /strict/);
+  await pi.command("/sandbox workspace");
+  assert.match(await runSetup(pi, "", "", "", "", true), /"strict".*\nThis conversation stays at workspace/);
 });
 
 test("a sandbox that cannot start is said to be so, and a typed model is checked", async (t) => {
@@ -67,8 +80,8 @@ test("a sandbox that cannot start is said to be so, and a typed model is checked
   pi.dock.service("sandbox-backend", async () => ({ what: "bubblewrap", fix: "Install it." }));
   await runSetup(pi, "off", "Another", "pasted-by-mistake", "other:HIGH", true);
   const [sandbox, , , again] = pi.screen.dialogs;
-  assert.match(sandbox.title, /^Setup 1 of 2.*\nThe sandbox cannot start here: it needs bubblewrap\. Install it\./);
-  assert.ok(sandbox.body.slice(1).every((choice) => choice.includes("NOT confined")));
+  assert.match(sandbox.title, /^Setup 1 of 2.*\n.*NOT confined\.\nIt needs bubblewrap\. Install it\./);
+  assert.equal(new Set(sandbox.body.map((choice) => choice.split(": ")[1])).size, 4);
   assert.match(again.title, /^There is no such model\. Use one of: scripted/);
   assert.equal(savedIn(pi).swarm.model, "scripted/other:high");
 });

@@ -39,7 +39,7 @@ export async function runSetup(dock: Dock, ctx: ExtensionContext): Promise<void>
   const lines: string[] = [];
   if (Object.keys(values).length > 0) {
     await writeUserSettings(values);
-    const exceptions = await putInForce(dock, values, saved);
+    const exceptions = await putInForce(dock, values);
     lines.push(`Saved in ${file}${exceptions.length > 0 ? "." : ", and in force now."}`, ...exceptions);
   }
   if (lines.length > 0 || signIn.length === 0) await say(ctx, lines.join("\n") || "Nothing was changed.");
@@ -78,7 +78,7 @@ function preview(values: Values, saved: Settings): string {
 }
 
 /** Gives a sentence for each setting that does not hold in this conversation. */
-async function putInForce(dock: Dock, values: Values, before: Settings): Promise<string[]> {
+async function putInForce(dock: Dock, values: Values): Promise<string[]> {
   const { ctx, settings } = dock;
   const { settings: merged } = readSettings(settingsFiles(ctx.cwd, ctx.isProjectTrusted()));
   const overridden = Object.keys(values).filter((name) => settingAt(merged, name) !== values[name]);
@@ -95,8 +95,8 @@ async function putInForce(dock: Dock, values: Values, before: Settings): Promise
   for (const { name, command, state, was, usual } of guards) {
     if (!(name in values)) continue;
     const value = settingAt(merged, name);
-    // An answer that was only confirmed does not undo what a flag or a command chose for this conversation.
-    if (values[name] !== settingAt(before, name) || (was === usual && was !== value)) await state?.set(value);
+    // A project's value does not undo what a flag or a command chose for this conversation.
+    if (!overridden.includes(name) || (was === usual && was !== value)) await state?.set(value);
     else if (was !== value) exceptions.push(`This conversation stays at ${was}. \`${command} ${value}\` changes that.`);
   }
   if (process.env.PI_SWARM_MODEL?.trim() && "swarm.model" in values) {

@@ -23,14 +23,14 @@ export async function needs(dock: Dock): Promise<Need[]> {
     return code === 0 ? found : [...found, { what: "a Codex login", fix }];
   }
   await chooseEngine(dock).catch((error) => found.push({ what: "a model", fix: messageOf(error) }));
-  for (const [what, ...names] of [
-    ["ripgrep", "rg"],
-    ["fd", "fd", "fdfind"],
-  ]) {
-    if ((await Promise.all(names.map(findProgram))).some(Boolean)) continue;
+  const missing: string[] = [];
+  for (const [what, names] of Object.entries({ ripgrep: ["rg"], fd: ["fd", "fdfind"] })) {
+    if (!(await Promise.all(names.map(findProgram))).some(Boolean)) missing.push(what);
+  }
+  if (missing.length > 0) {
     found.push({
-      what: `${what}, for reviewers to search`,
-      fix: "Install it, or let pi download it when it is online.",
+      what: `${missing.join(" and ")}, or reviewers cannot search`,
+      fix: `Install ${missing.length > 1 ? "them" : "it"}.`,
     });
   }
   return found;
