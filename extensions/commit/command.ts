@@ -5,7 +5,7 @@ import { count, listSome, messageOf, oneLine, stripControls } from "../../lib/ba
 import { type CommitModel, commitModel, writeMessage } from "../../lib/domain/commit/message.ts";
 import { purposeInConversation } from "../../lib/domain/commit/purpose.ts";
 import { stageAll, unstagedFiles } from "../../lib/domain/commit/stage-all.ts";
-import { describeHeld, listPaths, perDialog, readStaged, type Staged } from "../../lib/domain/commit/staged.ts";
+import { describeHeld, listPaths, readStaged, type Staged } from "../../lib/domain/commit/staged.ts";
 import { commitOnScreen, stoppable } from "../../lib/domain/commit/wait.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
@@ -140,9 +140,7 @@ async function confirmJunkAndSecrets(dock: Dock, { junk, secrets }: Staged): Pro
     ...secrets.map((file) => `Secret: ${describeHeld(file)}`),
     ...(junk.length > 0 ? [`Junk: ${listPaths(junk, Infinity)}`] : []),
   ];
-  for (const some of perDialog(lines))
-    if (!(await confirm(dock, "Commit these too?", some.join("\n"), true))) return false;
-  return true;
+  return lines.length === 0 || Boolean(await confirm(dock, "Commit these too?", lines.join("\n"), true));
 }
 
 /** The draft is masked, but the user may have typed a secret into the message. */

@@ -184,7 +184,7 @@ test("a secret is known by content, each file needs a yes that names it, and no 
     changed: { ...changed, "design/tokens.json": '{"color": {"primary": "#0055ff"}}' },
     script: () => `Pay with ${githubToken(1)}`,
   });
-  s.screen.answer = (it) => !/^Secret: f\.js/.test(it.body);
+  s.screen.answer = (it) => !/^Secret: f\.js/m.test(it.body);
   assert.match(await s.command("/commit-all"), /^Cancelled/);
   const named = s.screen.dialogs.flatMap(({ body }) => [...body.matchAll(/^Secret: (\S+) \(.+\)$/gm)]);
   assert.deepEqual([named.map(([, name]) => name), s.requests, s.log()], [names, [], "Start"]);

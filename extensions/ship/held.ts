@@ -2,7 +2,7 @@
 
 import { listSome } from "../../lib/base/text.ts";
 import { unstagedFiles } from "../../lib/domain/commit/stage-all.ts";
-import { describeHeld, listPaths, perDialog, readStaged, type Staged } from "../../lib/domain/commit/staged.ts";
+import { describeHeld, listPaths, readStaged, type Staged } from "../../lib/domain/commit/staged.ts";
 import { junkAmong } from "../../lib/domain/junk.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { git, splitNul } from "../../lib/work/git/git.ts";
@@ -53,6 +53,11 @@ async function unstage(root: string, paths: string[]): Promise<void> {
   if (paths.length === 0) return;
   const input = paths.map((path) => `:(literal)${path}\0`).join("");
   await git(root, ["reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul"], { input });
+}
+
+/** Each answer is saved, and decides about five files at most. */
+function perDialog(files: Held[]): Held[][] {
+  return [...Map.groupBy(files, (_, at) => Math.floor(at / 5)).values()];
 }
 
 /** A no holds for the rest of the journey. */

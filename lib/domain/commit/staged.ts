@@ -72,11 +72,6 @@ export function describeHeld({ path, what }: Pick<HeldFile, "path" | "what">): s
   return `${oneLine(path, 120)} (${oneLine(what, 120)})`;
 }
 
-/** A dialog names all that it decides about, and more than five would push its choices off a small screen. */
-export function perDialog<T>(items: T[]): T[][] {
-  return [...Map.groupBy(items, (_, at) => Math.floor(at / 5)).values()];
-}
-
 export async function gitPath(root: string, name: string): Promise<string> {
   return resolve(root, await git(root, ["rev-parse", "--git-path", name]));
 }
