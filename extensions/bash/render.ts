@@ -30,6 +30,8 @@ export const renderers: Renderers = {
   },
   renderResult(result, options, theme, context): Component {
     const { jobId, title } = result.details ?? {};
+    // pi records no duration for a call that never ran, and would show how long its question was open.
+    if (!options.isPartial && context.isError && context.durationMs === undefined) context.state.startedAt = undefined;
     const shown = builtIn.renderResult(result, options, theme, { ...context, lastComponent: undefined });
     if (!jobId) return shown;
     context.state.job = `${theme.fg("muted", `${jobId} started ·`)} ${theme.fg("toolTitle", `${title}`)}`;
