@@ -8,7 +8,7 @@ import { say } from "../../lib/ui/presenter.ts";
 import { type ApprovalScope, approvalsOf, changeApprovals } from "./approvals.ts";
 import help from "./help.json" with { type: "json" };
 import { decisionsOn } from "./log.ts";
-import { aboutAuto, heading, readMode, trustNote, unknownModeMessage } from "./modes.ts";
+import { aboutAuto, heading, moreAboutAuto, readMode, unknownModeMessage } from "./modes.ts";
 import { savingsLines } from "./savings.ts";
 import type { Permissions } from "./state.ts";
 
@@ -35,7 +35,7 @@ async function overview(dock: Dock, own: Permissions, ctx: ExtensionCommandConte
   const head = [
     heading(own.mode.value),
     ...(ctx.mode === "tui" ? ["F2 goes to the next mode."] : []),
-    ...(own.mode.value === "auto" ? trustNote(dock) : []),
+    ...(own.mode.value === "auto" ? moreAboutAuto(dock) : []),
     ...(deny.length > 0 ? [`Denied by settings: ${deny.join(", ")}`] : []),
   ];
   for (;;) {

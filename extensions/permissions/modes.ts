@@ -10,7 +10,7 @@ import { setStatus } from "../../lib/ui/footer.ts";
 import { say } from "../../lib/ui/presenter.ts";
 import { setGuarding } from "../../lib/work/gate/guard.ts";
 import { isTrustedByUser } from "../../lib/work/trust/trusted.ts";
-import { HOW_TO_TRUST, NOT_TRUSTED } from "../../lib/work/trust/words.ts";
+import { NOT_TRUSTED, TRUST_COMMAND } from "../../lib/work/trust/words.ts";
 import type { Mode, Permissions } from "./state.ts";
 
 const MODES: Mode[] = ["ask", "auto", "always-approve"];
@@ -21,6 +21,8 @@ const MEANING: Record<Mode, string> = {
   "always-approve": "nothing asks for permission",
 };
 
+const RULES_ONLY = "Unclear commands ask too. No text goes to a model for this.";
+
 export function heading(mode: Mode): string {
   return `Permissions: ${mode} (${MEANING[mode]}).`;
 }
@@ -28,7 +30,7 @@ export function heading(mode: Mode): string {
 /** What someone who turns Auto on must know about trust, if anything. */
 export function trustNote(dock: Dock): string[] {
   if (isTrustedByUser(dock)) return [];
-  return [`${NOT_TRUSTED}, so Auto asks before it runs its tests and builds. ${HOW_TO_TRUST}`];
+  return [`${NOT_TRUSTED}, so its tests ask too. ${TRUST_COMMAND} trusts it.`];
 }
 
 export function readMode(typed: string): Mode | undefined {
@@ -78,17 +80,32 @@ export function noteTyped(dock: Dock, own: Permissions): void {
   notePrompts(dock, own.prompts.splice(0));
 }
 
+/** What someone who turns Auto on must know, in four short lines. */
 export function aboutAuto(dock: Dock): string {
-  const { ctx, settings } = dock;
-  const { classifier, model } = settings.permissions;
-  const name = model || (ctx.model ? `${ctx.model.provider}/${ctx.model.id}` : "the conversation's model");
+  const [trust = "This project is trusted, so its tests and builds run unasked."] = trustNote(dock);
+  const model = judgingModel(dock);
   return [
-    "Auto is on. Reading, changes in the project that can be undone, and a trusted project's tests and builds run unasked. Deleting your files, sending, installing, secrets, privilege and protected paths always ask.",
-    classifier === "rules"
-      ? "Any other command asks too. No text goes to a model for this."
-      : `Any other command goes to ${name}, with its folder and up to 4,000 characters that you typed. That model can only let it run or ask you.`,
-    "With /sandbox strict, such a command runs at once if a checkpoint covers it.",
-    "Auto does not guard recursive reads, what a fetch sends, or all that a script does when it is written and then run. /sandbox limits what a command can reach.",
-    ...trustNote(dock),
+    "Auto is on: reading, and edits that can be undone, run without asking.",
+    "Deleting, installing, sending data and secrets ask first. More: /permissions",
+    model ? `Unclear commands and your recent words go to ${model} to judge.` : RULES_ONLY,
+    trust,
   ].join("\n");
+}
+
+/** The rest, for `/permissions` alone. */
+export function moreAboutAuto(dock: Dock): string[] {
+  const model = judgingModel(dock);
+  return [
+    model
+      ? `An unclear command goes to ${model}, with its folder and the last 4,000 characters that you typed. That model can only let it run or ask you.`
+      : RULES_ONLY,
+    "Auto can miss a secret in a search of a whole folder, what a web request sends, and what a script does. /sandbox limits what a command can reach.",
+    ...trustNote(dock),
+  ];
+}
+
+function judgingModel({ ctx, settings }: Dock): string | undefined {
+  const { classifier, model } = settings.permissions;
+  if (classifier === "rules") return undefined;
+  return model || (ctx.model ? `${ctx.model.provider}/${ctx.model.id}` : "the conversation's model");
 }
