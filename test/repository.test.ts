@@ -72,5 +72,5 @@ test("the checklist's keys and the model picker work in a narrow terminal", asyn
   await pi.sees(/Model for this repository[\s\S]*small/);
   pi.type("other");
   await step(["Enter"], /Thinking level/);
-  await step(["Up", "j", "j", "j", "Enter"], /now uses scripted\/other:low/);
+  await step(["Up", "Down", "Down", "Down", "Enter"], /now uses scripted\/other:low/);
 });

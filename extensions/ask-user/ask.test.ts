@@ -125,6 +125,8 @@ test("a digit picks its option and Enter goes on; in the free text it is text", 
   assert.equal(answersTo([STORE, STORE], "2", enter), undefined);
   assert.deepEqual(answersTo([STORE, CHECKS], "1", "2", enter, "3", "2", "1", "2", enter), ["2", "1,3"]);
   for (const missing of ["0", "9"]) assert.equal(answersTo([STORE], missing, enter, enter), undefined);
+  assert.equal(answersTo([STORE], ..."use 2 of them", enter), undefined);
+  assert.deepEqual(answersTo([STORE], ..."no 1", enter, "2", enter), ["2"]);
   assert.deepEqual(answersTo([STORE], "9", enter, "2", enter), ["2"]);
   assert.deepEqual(answersTo([STORE], "2", down, "1", "2", enter), ["12"]);
 });

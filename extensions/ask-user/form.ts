@@ -1,6 +1,7 @@
 import type { Theme } from "@earendil-works/pi-coding-agent";
 import { type Component, matchesKey, type TUI, truncateToWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import { digitOf } from "../../lib/ui/digits.ts";
+import { isText } from "../../lib/ui/text-key.ts";
 import { Page } from "./page.ts";
 import type { Answer, Question } from "./schema.ts";
 
@@ -15,6 +16,7 @@ export class Form implements Component {
   #warning = "";
   /** The last key was a digit that no option has, so Enter answers nothing yet. */
   #missed = false;
+  #inText = false;
 
   constructor(tui: TUI, theme: Theme, questions: Question[], done: (answers: Answer[] | undefined) => void) {
     this.#tui = tui;
@@ -30,6 +32,11 @@ export class Form implements Component {
   handleInput(data: string): void {
     const page = this.#page;
     if (this.#missed && matchesKey(data, "enter")) return;
+    if (!page.typing && this.#isStray(data)) {
+      this.#warning = "Typing does not answer this. Choose with ↑↓, or go to Other to write.";
+      this.#tui.requestRender();
+      return;
+    }
     const digit = page.typing ? undefined : digitOf(data);
     this.#missed = digit !== undefined && !page.pickNumber(Number(digit));
     this.#warning = this.#missed
@@ -60,6 +67,15 @@ export class Form implements Component {
   }
 
   invalidate(): void {}
+
+  /** Whether the key belongs to text that was typed at the options, up to and with its Enter. */
+  #isStray(data: string): boolean {
+    const picks = digitOf(data) !== undefined || matchesKey(data, "space");
+    const ends = matchesKey(data, "enter");
+    const isStray = this.#inText ? ends || isText(data) || matchesKey(data, "backspace") : isText(data) && !picks;
+    this.#inText = isStray && !ends;
+    return isStray;
+  }
 
   /** An underscore in a hint stands for a space at which the line must not wrap. `render` turns it into a space. */
   #hints(): string {

@@ -1,4 +1,3 @@
-import { HOW_TO_TRUST } from "../../lib/work/trust/words.ts";
 import type { Reason } from "./rules/types.ts";
 
 /** Why a call asks: one fixed sentence each. The user reads it in the dialog; with no UI the model does. */
@@ -11,7 +10,7 @@ export const REASONS = {
   network: "It uses the network, or installs or publishes something.",
   hidden_command: "It runs code that cannot be checked beforehand.",
   persistence: "It may keep running after the call has ended.",
-  untrusted_project_code: `It runs code of a project that is not trusted. ${HOW_TO_TRUST}`,
+  untrusted_project_code: "It runs code of a project that is not trusted.",
   unproven: "No rule shows it to be safe.",
   unsaved_work: "It replaces content that git cannot restore.",
   server: "It starts a server that keeps running.",

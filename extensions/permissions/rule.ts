@@ -23,6 +23,7 @@ import { redactionFor } from "./redact.ts";
 import { applyRules } from "./rule-order.ts";
 import { offeredPatterns } from "./savings.ts";
 import type { Permissions } from "./state.ts";
+import { withTrustChoice } from "./trust-choice.ts";
 
 export { deniedFiles } from "./deny.ts";
 
@@ -75,7 +76,8 @@ export async function judgeCall(
   // An approval is stored and shown, so none is offered that holds a secret.
   const patterns = finding.patterns.some((it) => secretGuard(dock).find(it).length > 0) ? [] : finding.patterns;
   offeredPatterns(dock).set(facts.id, patterns);
-  return { ...askVerdict(dock, own, finding.reason, patterns), decided };
+  const ask = askVerdict(dock, own, finding.reason, patterns);
+  return { ...(finding.reason === "untrusted_project_code" ? withTrustChoice(dock, facts, ask) : ask), decided };
 }
 
 async function assess(

@@ -3,6 +3,7 @@ import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Dock } from "../../lib/session/dock.ts";
 import { updateStore } from "../../lib/session/store.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
+import { dialogUI } from "../../lib/ui/question.ts";
 import { askSecret } from "../../lib/ui/secret-input.ts";
 import { configStore, ENVS, type Entry, httpUrl, type Login, type Project, projectAt } from "./config.ts";
 import { describeConfig } from "./describe.ts";
@@ -54,7 +55,9 @@ async function askForEntry(ctx: ExtensionContext, entry: Entry, signal: AbortSig
   entry.route = (await ask("Default route", entry.route, "/")) || undefined;
   const old = entry.login;
   const choices = Object.values(LOGINS).slice(old ? 0 : 1);
-  const kind = answered(await ctx.ui.select("How does the app log in?", choices, { signal }));
+  const kind = answered(
+    await dialogUI(ctx.ui, ctx.mode === "tui").select("How does the app log in?", choices, { signal }),
+  );
   if (kind === LOGINS.keep) return entry;
   if (kind === LOGINS.none) return { ...entry, login: undefined };
   const user = await ask("User name or email", old?.user, "", (it) => (it ? "" : "It is needed."));

@@ -5,6 +5,7 @@ import { Text } from "@earendil-works/pi-tui";
 import { oneLine } from "../../lib/base/text.ts";
 import { runtimeOf } from "../../lib/host/model-runtime.ts";
 import { addModelPickerTitle } from "../../lib/host/terminal.ts";
+import { dialogUI } from "../../lib/ui/question.ts";
 import { resolveModel } from "../../lib/work/models/resolve.ts";
 
 export interface Choice {
@@ -41,7 +42,8 @@ export async function pickChoice(ctx: ExtensionContext, signal: AbortSignal): Pr
   if (!model) return undefined;
   const levels = getSupportedThinkingLevels(model);
   if (levels.length < 2) return { model };
-  const picked = await ctx.ui.select(`Thinking level for ${nameOf(model)}`, [NO_LEVEL, ...levels], { signal });
+  const ui = dialogUI(ctx.ui, ctx.mode === "tui");
+  const picked = await ui.select(`Thinking level for ${nameOf(model)}`, [NO_LEVEL, ...levels], { signal });
   return picked ? { model, level: levels.find((level) => level === picked) } : undefined;
 }
 

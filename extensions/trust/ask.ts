@@ -8,7 +8,7 @@ import { WHAT_TRUST_ALLOWS, YES } from "../../lib/work/trust/words.ts";
 
 const YES_TO_CHANGES = "Trust the changes";
 
-type Screen = Pick<ProjectTrustContext, "hasUI" | "ui">;
+export type Screen = Pick<ProjectTrustContext, "hasUI" | "ui">;
 
 interface Question {
   /** Says what a no does at this moment. It is the first choice, which pi's dialog highlights. */

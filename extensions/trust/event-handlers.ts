@@ -13,12 +13,13 @@ import { setLoadsProject } from "../../lib/host/project-trust.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { say } from "../../lib/ui/presenter.ts";
+import { dialogUI } from "../../lib/ui/question.ts";
 import { recordTrustedContent, trustOf } from "../../lib/work/trust/answer.ts";
 import { contentOf } from "../../lib/work/trust/content.ts";
 import { WORKFLOWS } from "../../lib/work/trust/resources.ts";
 import { trustFlag } from "../../lib/work/trust/trusted.ts";
 import { HOW_TO_TRUST, NOT_TRUSTED } from "../../lib/work/trust/words.ts";
-import { confirmChanges, confirmFirstFiles } from "./ask.ts";
+import { confirmChanges, confirmFirstFiles, type Screen } from "./ask.ts";
 
 /**
  * The folders whose trust a no at `/reload` took back. pi still remembers its earlier yes, and would use it for the
@@ -65,8 +66,12 @@ export function afterStart(dock: Dock): void {
   if (state === "valid" || state === "unanswered" || state === "refused") return;
   // Not awaited: RPC reads no answer until the session has started.
   void dock.hold(
-    queueDialog(dock, undefined, async (_ui, signal) => {
-      const yes = await confirmChanges(ctx.cwd, ctx, { no: "Not now", warn: warningFunction(ctx), signal });
+    queueDialog(dock, undefined, async (ui, signal) => {
+      const yes = await confirmChanges(
+        ctx.cwd,
+        { hasUI: ctx.hasUI, ui },
+        { no: "Not now", warn: warningFunction(ctx), signal },
+      );
       if (yes && !loaded && state === "changed" && !signal.aborted) {
         ctx.ui.notify("This project is trusted from pi's next start. Restart pi to load its files.", "info");
       }
@@ -85,7 +90,7 @@ export async function beforeSwitch(ctx: ExtensionContext, sessionFile?: string):
   }
   const staysUntrusted = cwd === ctx.cwd && !ctx.isProjectTrusted() && !withdrawn().has(cwd);
   if (staysUntrusted || !wouldLoadChanges(cwd)) return true;
-  return confirmChanges(cwd, ctx, { no: "Stay in this conversation", warn: warningFunction(ctx) });
+  return confirmChanges(cwd, screenFor(ctx), { no: "Stay in this conversation", warn: warningFunction(ctx) });
 }
 
 /** pi cannot cancel a reload, so after a no it goes on without the project's files. */
@@ -93,8 +98,8 @@ export async function beforeReload(dock: Dock, ctx: ExtensionContext): Promise<v
   const question = { no: "Go on untrusted", warn: warningFunction(ctx) };
   if (!ctx.isProjectTrusted()) return;
   if (hasFirstFiles(dock, ctx)) {
-    if (await confirmFirstFiles(ctx.cwd, ctx, question)) return;
-  } else if (!wouldLoadChanges(ctx.cwd) || (await confirmChanges(ctx.cwd, ctx, question))) return;
+    if (await confirmFirstFiles(ctx.cwd, screenFor(ctx), question)) return;
+  } else if (!wouldLoadChanges(ctx.cwd) || (await confirmChanges(ctx.cwd, screenFor(ctx), question))) return;
   withdrawn().add(ctx.cwd);
   if (setLoadsProject(ctx, false)) return;
   // This pi would load them all the same. The other modes heed `shutdown` only once the reload is over, but end in good
@@ -121,6 +126,10 @@ function wouldLoadChanges(cwd: string): boolean {
   const trust = trustOf(cwd);
   if (trust.state !== "changed") return trust.state === "unreadable";
   return trust.changes.some(({ path }) => !path.startsWith(WORKFLOWS + sep));
+}
+
+function screenFor({ hasUI, ui, mode }: ExtensionContext): Screen {
+  return { hasUI, ui: dialogUI(ui, mode === "tui") };
 }
 
 function warningFunction(ctx: ExtensionContext): (text: string) => void {

@@ -4,6 +4,7 @@ import { type Component, getKeybindings, matchesKey, truncateToWidth, wrapTextWi
 import { count } from "../base/text.ts";
 import { TypedNumber } from "./digits.ts";
 import { drawRow, type Row, textRows, wrapRow } from "./question-rows.ts";
+import { isText } from "./text-key.ts";
 import { stepOf, Viewport } from "./viewport.ts";
 
 /** The rules above the title and the choices. */
@@ -33,7 +34,7 @@ export interface ScreenHost {
   done(choice: number | undefined): void;
 }
 
-export function numberOf(choice: string): number | undefined {
+function numberOf(choice: string): number | undefined {
   const digits = NUMBERED.exec(choice.replace(/\p{Cc}\[[\d;]*m/gu, ""))?.[1];
   return digits === undefined ? undefined : Number(digits);
 }
@@ -47,6 +48,10 @@ export class QuestionScreen implements Component {
   #selected: number;
   /** A typed number that no choice has. The Enter after it takes nothing. */
   #missing: number | undefined;
+  /** Text was typed as if for the prompt. The Enter after it is `refused`, and takes nothing. */
+  #stray: "typed" | "refused" | undefined;
+  /** The highlight before the digits that were typed last, which may turn out to begin a text. */
+  #beforeDigits: number | undefined;
   #page = 1;
   #isWhole = false;
   #wrapped = { width: 0, lines: [] as (Row | string)[] };
@@ -59,19 +64,28 @@ export class QuestionScreen implements Component {
   }
 
   handleInput(key: string): void {
-    const [keys, last, missed] = [getKeybindings(), this.#view.choices.length - 1, this.#missing !== undefined];
+    const [keys, last] = [getKeybindings(), this.#view.choices.length - 1];
+    const [inText, missed, before] = [this.#stray === "typed", this.#missing !== undefined, this.#beforeDigits];
     const highest = Math.max(-1, ...this.#numbers.map((number) => number ?? -1));
-    const number = highest < 0 ? undefined : this.#typed.after(key, highest);
-    this.#missing = undefined;
+    const number = highest < 0 || inText ? undefined : this.#typed.after(key, highest);
+    [this.#missing, this.#stray, this.#beforeDigits] = [undefined, undefined, undefined];
     if (number !== undefined) {
+      this.#beforeDigits = before ?? this.#selected;
       if (this.#numbers.includes(number)) this.#selected = this.#numbers.indexOf(number);
       else this.#missing = number;
-    } else if (keys.matches(key, "app.tools.expand")) this.#host.toggleTools();
-    else if (keys.matches(key, "tui.select.up") || key === "k") this.#selected = Math.max(0, this.#selected - 1);
-    else if (keys.matches(key, "tui.select.down") || key === "j") this.#selected = Math.min(last, this.#selected + 1);
+    } else if (isText(key)) [this.#stray, this.#selected] = ["typed", before ?? this.#selected];
+    else if (keys.matches(key, "tui.select.up")) this.#selected = Math.max(0, this.#selected - 1);
+    else if (keys.matches(key, "tui.select.down")) this.#selected = Math.min(last, this.#selected + 1);
     else if (keys.matches(key, "tui.select.cancel")) this.#host.done(undefined);
-    else if (!keys.matches(key, "tui.select.confirm") && key !== "\n") this.#scroll(key);
-    else if (!missed) this.#host.done(this.#selected);
+    else if (keys.matches(key, "tui.select.confirm") || key === "\n") {
+      if (inText) this.#stray = "refused";
+      else if (!missed) this.#host.done(this.#selected);
+    } else {
+      // Backspace, Tab and the like are part of typing.
+      if (inText) this.#stray = "typed";
+      if (keys.matches(key, "app.tools.expand")) this.#host.toggleTools();
+      else this.#scroll(key);
+    }
   }
 
   render(width: number): string[] {
@@ -164,6 +178,13 @@ export class QuestionScreen implements Component {
   #hints(width: number, scrolls: boolean): string[] {
     const { theme } = this.#host;
     if (this.#missing !== undefined) return [theme.fg("warning", `There is no number ${this.#missing}.`)];
+    if (this.#stray) {
+      const what = this.#stray === "typed" ? "Typing does not answer this." : "Nothing was chosen.";
+      return wrapTextWithAnsi(
+        theme.fg("warning", `${what} Choose with ↑↓, then press ${keyText("tui.select.confirm")}.`),
+        width,
+      );
+    }
     const hints = [
       [this.#numbers.some((it) => it !== undefined) ? "↑↓/number" : "↑↓", "navigate"],
       ...(scrolls ? [["←→", "scroll"]] : []),

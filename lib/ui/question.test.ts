@@ -92,6 +92,22 @@ test("a number highlights its row, and the Enter after one that no row has takes
   }
 });
 
+test("typed text moves no highlight, and the Enter after it takes nothing and says how to choose", () => {
+  const texts = [[..."/trust-project"], ["k"], ["\x1b[106u"], ["é"], ["\x1b[200~ok\x1b[201~"], ["a", "\t", "\x7f"]];
+  for (const choices of [
+    ["a", "b", "c"],
+    ["1. a", "2. b", "3. c"],
+  ])
+    for (const keys of [...texts, [..."3 more"], [..."take 1"]]) {
+      const { screen, press, answers } = open({ choices, selected: 1 });
+      press(...keys, ENTER);
+      assert.deepEqual(answers, [], keys.join(""));
+      assert.match(screen.render(80).join("\n"), /Nothing was chosen\. Choose with ↑↓/);
+      press(ENTER, ...keys, "\x1b[A", ENTER);
+      assert.deepEqual(answers, [1, 0], keys.join(""));
+    }
+});
+
 test("nested arguments are lines of names and values", () => {
   const values = { to: ["a", "b"], mail: { body: "one\nto: c", cc: [], at: null }, rows: [{ id: 1, on: true }] };
   const mail = ["mail:", "  body:", "    │ one", "    │ to: c", "  cc: (empty)", "  at: (none)"];

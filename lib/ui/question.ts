@@ -4,7 +4,7 @@ import { loader } from "../base/lazy.ts";
 import { count, oneLine } from "../base/text.ts";
 import { linesLeftForDialog, screenOf, scrollConversation } from "../host/terminal.ts";
 import { plainLines, type Row } from "./question-rows.ts";
-import { numberOf, QuestionScreen, type QuestionView } from "./question-screen.ts";
+import { QuestionScreen, type QuestionView } from "./question-screen.ts";
 
 const load = loader<{ pages: typeof import("./pages.ts") }>(import.meta.url);
 /** A plain dialog shows this many rows at once. The others are a choice away. */
@@ -16,7 +16,7 @@ export interface AskOptions extends ExtensionUIDialogOptions {
   risky?: boolean;
 }
 
-/** pi's UI, where a question of any length keeps its choices on the terminal's screen. */
+/** pi's UI, where a question of any length keeps its choices on the terminal's screen, and typed text answers none. */
 export interface DialogUI extends ExtensionUIContext {
   confirm(title: string, message: string, options?: AskOptions): Promise<boolean>;
   /** Gives the index of the choice that the user took. */
@@ -24,10 +24,10 @@ export interface DialogUI extends ExtensionUIContext {
 }
 
 /** `onTitle` hears of the questions that pi knows no title of. */
-export function dialogUI(ui: ExtensionUIContext, terminal: boolean, onTitle: (title: string) => void): DialogUI {
+export function dialogUI(ui: ExtensionUIContext, terminal: boolean, onTitle?: (title: string) => void): DialogUI {
   if (!terminal) return { ...ui, choose: (question, options) => askPlainly(ui, question, options) };
   const choose = (view: QuestionView, options?: ExtensionUIDialogOptions): Promise<number | undefined> => {
-    onTitle(view.title);
+    onTitle?.(view.title);
     return askOnScreen(ui, view, options);
   };
   const viewOf = (text: string, choices: string[]): QuestionView => {
@@ -37,10 +37,7 @@ export function dialogUI(ui: ExtensionUIContext, terminal: boolean, onTitle: (ti
   return {
     ...ui,
     choose,
-    select: async (text, choices, options) =>
-      text.includes("\n") || choices.some((choice) => numberOf(choice) !== undefined)
-        ? choices[(await choose(viewOf(text, choices), options)) ?? -1]
-        : ui.select(text, choices, options),
+    select: async (text, choices, options) => choices[(await choose(viewOf(text, choices), options)) ?? -1],
     confirm: async (title, message, options) => {
       const view = { ...viewOf(`${title}\n${message}`.trimEnd(), ["Yes", "No"]), selected: options?.risky ? 1 : 0 };
       return (await choose(view, { blockedKind: "permission", ...options })) === 0;
