@@ -18,6 +18,7 @@ import help from "./help.json" with { type: "json" };
 import { chooseFixes } from "./prompt.ts";
 import { asTyped } from "./proof/consent.ts";
 import { MESSAGE_TYPE, type Request } from "./schema.ts";
+import { whileStarting } from "./starting.ts";
 
 const load = loader<{
   dismiss: typeof import("./dismiss.ts");
@@ -46,13 +47,15 @@ export async function runCommand(dock: Dock, typed: string, ctx: ExtensionComman
     return addToConversation(dock, await (await load("dismiss")).undismiss(dock, command.names));
   if (command.action === "dismissed") return sayReport(ctx, await (await load("dismiss")).listDismissals(dock));
   if (command.action === "fix" && !command.findings) return askModelToFix(dock, command.notes ?? "", ctx);
-  const settled = command.notes
-    ? load("review/target/in-notes").then((it) => it.withTargetFromNotes(dock, command, typed))
-    : Promise.resolve(command);
-  const work = settled.then((request) => runAndShow(dock, isBare ? request : asTyped(request)));
+  const work = async (): Promise<void> => {
+    const request = command.notes
+      ? await (await load("review/target/in-notes")).withTargetFromNotes(dock, command, typed)
+      : command;
+    await runAndShow(dock, isBare ? request : asTyped(request));
+  };
   await (LONG_ACTIONS.includes(command.action)
-    ? runLongCommand(dock, work, `/swarm ${command.action}`)
-    : dock.hold(work));
+    ? runLongCommand(dock, whileStarting(dock, command.action, work), `/swarm ${command.action}`)
+    : dock.hold(work()));
 }
 
 /** The model must know of reports, dismissals and changes. The other answers are for the user alone. */

@@ -10,6 +10,7 @@ import { expireLogs, newRunId } from "../../lib/work/lanes/records.ts";
 import { type Caller, LaneRun } from "../../lib/work/lanes/run.ts";
 import type { Engine } from "../../lib/work/lanes/types.ts";
 import { resolveModel } from "../../lib/work/models/resolve.ts";
+import { endStarting } from "./starting.ts";
 
 export const SOURCE = "swarm";
 const MAX_WIDTH = 64;
@@ -43,6 +44,7 @@ export async function withRun<T>(
   const id = newRunId(action);
   const folder = dataPath("swarm", id);
   const lanes = new LaneRun(dock, { ...rest, source: SOURCE, title: `swarm ${action}`, width: width(dock), folder });
+  endStarting(dock);
   let failed = false;
   try {
     await mkdir(folder, { recursive: true, mode: 0o700 });

@@ -2,6 +2,7 @@
 import type { Dock } from "../../../lib/session/dock.ts";
 import { activityOf } from "../../../lib/work/activity/activity.ts";
 import { SOURCE } from "../runs.ts";
+import { endStarting } from "../starting.ts";
 
 /** Lists the step while it runs. `signal` is the tool call's, and a step without one is stopped by Esc. */
 export async function stoppable<T>(
@@ -21,6 +22,7 @@ export async function stoppable<T>(
     stopOnEscape: !signal,
     stop,
   });
+  endStarting(dock);
   try {
     const stopped = AbortSignal.any([stopper.signal, dock.closing, ...(signal ? [signal] : [])]);
     // A step may word a stop as a failure of its own, or do without what it was waiting for.
