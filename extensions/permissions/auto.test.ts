@@ -166,6 +166,7 @@ test("entering Auto says how it decides, what goes to which model, and where it 
   const pi = await openSession(t, { settings: { drydock: { permissions: { model: "scripted/small" } } } });
   assert.match(
     await pi.command("/permissions AUTO"),
-    /^Auto is on.*\n.*ask first.*\n.*recent words go to scripted\/small.*\n.*is trusted.*$/,
+    /^Auto is on.*\n.*ask first.*\n.*recent words go to scripted\/small.*\n.*not trusted.*$/,
   );
+  assert.match(await pi.command("/permissions"), /scripted\/small.*4,000 characters.*can miss.*\/sandbox/s);
 });
