@@ -17,15 +17,16 @@ for (const columns of [80, 40]) {
     pi.press("Tab");
     await pi.waitFor((screen) => !screen.includes("→ review"));
     pi.press("Enter");
-    await pi.sees(/swarm review \(esc stops it\) · reviewing 1\/8.*efficiency · \d+s · waiting.*4 agents running/s);
+    await pi.sees(/swarm review \(esc stops it\) · review.*efficiency · \d+s · waiting.*4 agents running/s);
+    if (columns === 80) await pi.sees(/reviewing 1\/8/);
     pi.enter("hello");
     await pi.sees(/hello.*\bok\b/s);
     pi.enter("/settings");
     await pi.sees(/Auto-compact/i);
     pi.press("Escape");
-    assert.match(await pi.waitFor((screen) => !/Auto-compact/i.test(screen)), /reviewing 1\/8/);
+    assert.match(await pi.waitFor((screen) => !/Auto-compact/i.test(screen)), /\(esc stops it\) · review/);
     pi.press("Escape");
-    assert.doesNotMatch(await pi.sees(/was\s+stopped.*Saved/s), /reviewing|^4 agents/m);
+    assert.doesNotMatch(await pi.sees(/Partial review: 1 unverified.*overflow.*Next:/s), /esc stops it|^4 agents/m);
   });
 }
 
@@ -38,6 +39,6 @@ test("/reload in mid-run stops the lanes, and pi goes on", async (t) => {
   await pi.sees(/Reloaded/);
   world.script = finds;
   pi.enter("/swarm review");
-  await pi.sees(/Judge: Traced/);
+  await pi.sees(/Reloaded.*Review: 1 confirmed/s);
   assert.ok(alive(pi.pid));
 });
