@@ -6,7 +6,7 @@ import { addWorktree, startingPoint } from "../../lib/work/worktrees/create.ts";
 import { withoutSandbox } from "../../test/support/sandbox.ts";
 import { callFrom, openFlow } from "../../test/support/workflow.ts";
 
-const open = (t) => openFlow(t, callFrom, { features: ["workflow", "swarm"] });
+const open = (t) => openFlow(t, callFrom, { features: ["workflow", "swarm", "undo"] });
 const isolated = (command) =>
   `return agent(${JSON.stringify(JSON.stringify(["bash", { command }]))}, { label: "work", isolation: "worktree" })`;
 
@@ -48,4 +48,7 @@ test("a resumed run repeats a lane only if its work was discarded, even if anoth
   await flow.command("/swarm merge");
   await flow.command("/swarm clean");
   assert.deepEqual([await runsAgain(), flow.read("made")], [false, "x\n"]);
+
+  await flow.command("/undo --yes");
+  assert.equal(await runsAgain(), true);
 });

@@ -55,8 +55,8 @@ const recordSchema = Type.Object({
 });
 const schema = Type.Object({
   worktrees: Type.Array(recordSchema),
-  /** The ids of the latest worktrees that were removed after a merge. */
-  mergedAndRemoved: Type.Optional(Type.Array(Type.String())),
+  /** The latest worktrees that were removed after a merge. */
+  removedAfterMerge: Type.Optional(Type.Array(Type.Pick(recordSchema, ["id", "repo", "mergedTree", "mergedAt"]))),
 });
 const MAX_REMEMBERED = 2000;
 
@@ -85,7 +85,7 @@ export async function worktreesOf(repo: string): Promise<Worktree[]> {
 }
 
 /** After `/undo` of its merge, a lane's changes are only in its worktree again. */
-function withoutUndoneMerge(worktree: Worktree): Worktree {
+function withoutUndoneMerge<W extends Pick<Worktree, "repo" | "mergedTree" | "mergedAt">>(worktree: W): W {
   const { repo, mergedAt } = worktree;
   return mergedAt && isUndoneAt(repo, mergedAt) ? { ...worktree, mergedTree: undefined } : worktree;
 }
@@ -100,18 +100,21 @@ export function saveWorktree(worktree: Worktree): Promise<void> {
 export function forgetWorktree(worktree: Worktree): Promise<void> {
   return updateStore(store(), (data) => {
     data.worktrees = data.worktrees.filter(({ path }) => path !== worktree.path);
-    if (worktree.id && worktree.mergedTree) {
-      data.mergedAndRemoved = [...(data.mergedAndRemoved ?? []), worktree.id].slice(-MAX_REMEMBERED);
+    const { id, repo, mergedTree, mergedAt } = worktree;
+    if (id && mergedTree) {
+      const removed = [...(data.removedAfterMerge ?? []), { id, repo, mergedTree, mergedAt }];
+      data.removedAfterMerge = removed.slice(-MAX_REMEMBERED);
     }
   });
 }
 
 /** Where a lane's changes are now. Without an id, the lane is taken to be the one that has this path today. */
 export async function whereWorkIs(path: string, id?: string): Promise<"worktree" | "merged" | "nowhere"> {
-  const { worktrees, mergedAndRemoved = [] } = await readStore(store());
+  const { worktrees, removedAfterMerge = [] } = await readStore(store());
   const worktree = worktrees.find((it) => (id ? it.id === id : it.path === path));
   if (worktree && existsSync(worktree.path)) return "worktree";
-  return worktree?.mergedTree || (id && mergedAndRemoved.includes(id)) ? "merged" : "nowhere";
+  const gone = worktree ?? removedAfterMerge.find((it) => it.id === id);
+  return gone && withoutUndoneMerge(gone).mergedTree ? "merged" : "nowhere";
 }
 
 /** A worktree as it is now, including what the user changed there after the lane had ended. */
