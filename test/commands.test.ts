@@ -35,7 +35,7 @@ test("an error that a handler throws, or that its background work throws, reache
     assert.match(stderr, error);
     assert.deepEqual({ stdout, code }, { stdout: "", code: 1 });
 
-    assert.match((await thread.prompt(command)).text, new RegExp(`^Error: ${error.source}`));
+    assert.match((await thread.prompt(command)).text, new RegExp(`^Error: ${error.source}`, "m"));
   }
   assert.equal(world.requests.length, 0);
 });

@@ -37,10 +37,17 @@ export const QUESTIONS: Question[] = [
   { feature: "jira", ask: askJira },
 ];
 
-/** `choices` are pairs of a value and its label. */
-async function choose(asking: Asking, title: string, choices: string[][], now?: string): Promise<string | undefined> {
+/** `choices` are pairs of a value and its label. `now` holds in this conversation, and `saved` in new ones. */
+async function choose(
+  asking: Asking,
+  title: string,
+  choices: string[][],
+  now?: string,
+  saved: string | undefined = now,
+): Promise<string | undefined> {
+  const mark = now === saved ? " (current)" : " (on now, not saved)";
   const ordered = choices.toSorted(([a], [b]) => Number(b === now) - Number(a === now));
-  const labels = ordered.map(([value, label]) => `${label}${value === now ? " (current)" : ""}`);
+  const labels = ordered.map(([value, label]) => `${label}${value === now ? mark : ""}`);
   const picked = await asking.ui.select(`${asking.step}: ${title}`, labels, { signal: asking.signal });
   return ordered[labels.indexOf(picked ?? "")]?.[0];
 }
@@ -50,11 +57,11 @@ function askMode(asking: Asking): Promise<string | undefined> {
   // An editor cannot choose always-approve, here as with /permissions.
   const mayNeverAsk = now === "always-approve" || !editorOf(asking.dock);
   const choices = [
-    ["auto", "auto: before risky steps, such as deleting, sending or installing"],
+    ["auto", "auto: before risky steps, like deleting or installing"],
     ["ask", "ask: before every change and every command"],
     ...(mayNeverAsk ? [["always-approve", "always-approve: it never asks"]] : []),
   ];
-  return choose(asking, "When should the agent ask you first?", choices, now);
+  return choose(asking, "When should the agent ask you first?", choices, now, asking.saved.permissions.mode);
 }
 
 async function askSandbox(asking: Asking): Promise<string | undefined> {
@@ -70,7 +77,7 @@ async function askSandbox(asking: Asking): Promise<string | undefined> {
     ["read-only", "read-only: it can write only in temporary folders"],
   ];
   const now = findService(dock, "drydock:sandbox")?.value ?? saved.sandbox;
-  return choose(asking, `Should a sandbox limit what the agent can touch?${why}`, choices, now);
+  return choose(asking, `Should a sandbox limit what the agent can touch?${why}`, choices, now, saved.sandbox);
 }
 
 async function askModel(asking: Asking): Promise<string | undefined> {

@@ -58,7 +58,7 @@ test("setup starts at what holds in this conversation, and Enter saves that", as
   await pi.command("/permissions auto");
   await pi.command("/sandbox read-only");
   assert.match(await runSetup(pi, "", "", "", "", true), /in force now/);
-  assert.match(pi.screen.dialogs[0].body[0], /^auto.*\(current\)$/);
+  assert.match(pi.screen.dialogs[0].body[0], /^auto.*\(on now, not saved\)$/);
   assert.deepEqual(savedIn(pi), { permissions: { mode: "auto" }, sandbox: "read-only" });
   await pi.command("/permissions ask");
   await runSetup(pi, "auto", "", "", "", true);

@@ -19,7 +19,9 @@ export async function clean(dock: Dock, { force, lanes = [] }: Request, signal?:
   }
   const unmerged = [...kept.keys()].filter(({ status }) => status !== "running");
   let advice =
-    unmerged.length > 0 ? "/swarm merge takes the changes that git sees; /swarm clean force discards all." : "";
+    unmerged.length > 0
+      ? "/swarm merge applies them, apart from ignored files. /swarm clean force deletes these copies anyway."
+      : "";
   if (force && unmerged.length > 0) {
     const confirmed = await confirmLoss(dock, unmerged, signal);
     if (confirmed) for (const state of unmerged) kept.delete(state);

@@ -51,11 +51,11 @@ export async function pick(dock: Dock): Promise<Picked | "nothing" | undefined> 
     };
     const folder = report && !report.target ? foldersOf(report).root : undefined;
     const pen = dock.ctx.mode === "tui" ? { theme: ui.theme, root: folder } : undefined;
-    const waiting = lanes.flatMap(({ worktree: { fixes } }) =>
-      fixes && fixes.review === report?.runId ? fixes.findings : [],
-    );
+    const waitingFix = ({ number = 0 }: Finding): string | undefined =>
+      lanes.findLast(({ worktree: { fixes } }) => fixes?.review === report?.runId && fixes?.findings.includes(number))
+        ?.worktree.slug;
     const confirmed = findings
-      .filter((it) => it.verdict === "CONFIRMED" && !fixOf(it) && !waiting.includes(it.number ?? 0))
+      .filter((it) => it.verdict === "CONFIRMED" && !fixOf(it) && !waitingFix(it))
       .slice(0, MAX_ITEMS);
     for (let from = 0; ; ) {
       const page = findings.slice(from, from + PAGE);
@@ -63,7 +63,9 @@ export async function pick(dock: Dock): Promise<Picked | "nothing" | undefined> 
         `Review of the ${oneLine(report?.change ?? "change", 60)}`,
         [
           ...page.map((it) =>
-            row(pen ? columnsOf(it, page, pen) : labelOf(it), () => onFinding(ask, ui, signal, it, pen)),
+            row(pen ? columnsOf(it, page, pen) : labelOf(it), () =>
+              onFinding(ask, ui, signal, it, waitingFix(it), pen),
+            ),
           ),
           ...only(
             findings.length > PAGE,
@@ -153,6 +155,7 @@ async function onFinding(
   ui: ExtensionUIContext,
   signal: AbortSignal,
   finding: Finding,
+  waitingLane?: string,
   pen?: Pen,
 ): Promise<Command | undefined> {
   const findings = numbersOf([finding]);
@@ -161,15 +164,18 @@ async function onFinding(
     oneLine(`${finding.file}:${finding.line} · ${certaintyOf(finding)}`),
     oneLine(finding.scenario, 400),
   ];
-  const action = await ask<"fix" | "prove" | "dismiss" | undefined>(
+  const action = await ask<"diff" | "merge" | "fix" | "prove" | "dismiss" | undefined>(
     (pen ? drawnFinding(finding, pen) : about).join("\n"),
     [
-      ...only<[string, "fix"]>(!fixOf(finding), ["Fix it in a worktree", "fix"]),
+      ...only<[string, "diff"]>(waitingLane !== undefined, ["Show its fix, which is not merged", "diff"]),
+      ...only<[string, "merge"]>(waitingLane !== undefined, ["Merge its fix", "merge"]),
+      ...only<[string, "fix"]>(!fixOf(finding), [waitingLane ? "Fix it again" : "Fix it in a worktree", "fix"]),
       ["Prove it", "prove"],
       ["Dismiss it", "dismiss"],
       [BACK, undefined],
     ],
   );
+  if (waitingLane && (action === "diff" || action === "merge")) return { action, lanes: [waitingLane] };
   if (action !== "dismiss") return action && { action, findings };
   const reason = await ui.input("Why? Later reviews are told. It may be empty.", "", { signal });
   return reason === undefined ? undefined : { action, findings, reason: reason.trim() };

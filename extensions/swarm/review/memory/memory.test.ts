@@ -146,7 +146,8 @@ test("a bare /swarm picks findings to dismiss, bring back and fix", async (t) =>
   assert.match(await picking("race", "Fix"), /race-between-writers: done/);
   assert.match(await picking("See or merge", "Show race"), /```diff\n.*\+lock/s);
   assert.equal(await picking(), "");
-  await pi.command("/swarm merge");
+  assert.match(await picking("race", "Show its fix"), /\+lock/);
+  assert.match(await picking("race", "Merge its fix"), /^Merged 1 of 1/);
   await pi.command("/swarm clean");
   const offers = [];
   pi.screen.answer = ({ body }) => (offers.push(body) === 1 ? body.find((label) => label.includes("race")) : undefined);
