@@ -1,7 +1,6 @@
 import { lazy } from "../../../lib/base/lazy.ts";
 import { compactNumber, count, listSome, messageOf } from "../../../lib/base/text.ts";
 import type { Dock } from "../../../lib/session/dock.ts";
-import { queueDialog } from "../../../lib/ui/dialogs.ts";
 import { gateOf } from "../../../lib/work/gate/gate.ts";
 import { NEEDS_PULL } from "../pull/posting.ts";
 import { markRaised } from "../pull/raised.ts";
@@ -133,6 +132,7 @@ async function acceptsCost(dock: Dock, plan: Plan, budget: number, signal?: Abor
   const title = `Start a review of about ${compactNumber(tokens)} tokens?`;
   const finders = count(plan.packets.length * (plan.angles?.length ?? 1), "finder");
   const size = `${count(plan.change.files.length, "file")} in ${count(plan.packets.length, "part")}, read by ${finders} on ${plan.model}.`;
+  const { queueDialog } = await lazy(() => import("../../../lib/ui/dialogs.ts"));
   return (await queueDialog(dock, signal, (ui, signal) => ui.confirm(title, size, { signal }))) === true;
 }
 

@@ -1,10 +1,10 @@
 // Reports on disk: DATA/swarm/<run-id>/report.json and report.md.
 import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
+import { lazy } from "../../../lib/base/lazy.ts";
 import { stripControls } from "../../../lib/base/text.ts";
 import { dataPath } from "../../../lib/host/data-path.ts";
 import { writePrivate } from "../../../lib/session/store.ts";
-import { isUndoneAt } from "../../../lib/work/checkpoints/marks.ts";
 import type { Worktree } from "../../../lib/work/worktrees/records.ts";
 import type { Finding } from "./findings.ts";
 import type { Report } from "./report.ts";
@@ -36,8 +36,9 @@ export async function noteFixMerged({ repo, fixes }: Worktree, at: number): Prom
 }
 
 /** A finding follows `/undo` and `/redo` as its lane does, also after the lane is removed. */
-function followUndo(finding: Finding): void {
+async function followUndo(finding: Finding): Promise<void> {
   if (!finding.merges) return;
+  const { isUndoneAt } = await lazy(() => import("../../../lib/work/checkpoints/marks.ts"));
   finding.fixMerged = finding.merges.some(({ repo, at }) => !isUndoneAt(repo, at));
   if (finding.fixMerged || finding.proof?.result !== "now passes") return;
   // The proof passed on files that had the fix.
@@ -48,7 +49,7 @@ function followUndo(finding: Finding): void {
 /** Nothing if it is missing, damaged or of a later format: a review can always be run again. */
 export async function readReport(runId: string): Promise<Report | undefined> {
   const report = await parseReport(runId);
-  if (report) for (const finding of [...report.findings, ...report.dismissed]) followUndo(finding);
+  if (report) for (const finding of [...report.findings, ...report.dismissed]) await followUndo(finding);
   return report;
 }
 
