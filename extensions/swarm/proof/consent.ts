@@ -2,7 +2,6 @@
 import { lazy } from "../../../lib/base/lazy.ts";
 import { oneLine } from "../../../lib/base/text.ts";
 import type { Dock } from "../../../lib/session/dock.ts";
-import { queueDialog } from "../../../lib/ui/dialogs.ts";
 import { git } from "../../../lib/work/git/git.ts";
 import type { Target } from "../review/target/target.ts";
 import type { Request } from "../schema.ts";
@@ -32,6 +31,7 @@ export async function whyNoProofs(
     return `No proof was tried: it would run someone else's code, and nobody is there to ask. ${next}`;
   const author = await git(root, ["log", "-1", "--no-show-signature", "--format=%an <%ae>", target.head, "--"]);
   const detail = `Proofs run the code of commit ${target.head.slice(0, 8)}, which names ${oneLine(author, 120)} as its author. They run in the strict sandbox, with no network and none of your credentials.`;
+  const { queueDialog } = await lazy(() => import("../../../lib/ui/dialogs.ts"));
   const yes = await queueDialog(dock, signal, (ui, signal) =>
     ui.confirm(`Run the code of ${name}?`, detail, { signal, risky: true }),
   );
