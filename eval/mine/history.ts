@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { parsePatch } from "diff";
 import { oneLine } from "../../lib/base/text.ts";
-import { type GitResult, git, splitNul, tryGit } from "../../lib/work/git/git.ts";
+import { type GitResult, git, NO_FETCH, splitNul, tryGit } from "../../lib/work/git/git.ts";
 
 export interface History {
   /** The repository's git folder. */
@@ -44,9 +44,6 @@ export interface BlamedLine {
   line: number;
   text: string;
 }
-
-/** A partial clone would fetch what it lacks, and keep it. */
-export const NO_FETCH = { GIT_NO_LAZY_FETCH: "1", GIT_ALLOW_PROTOCOL: "none" };
 
 const LOG = ["log", "-z", "--no-show-signature", "--encoding=UTF-8", "--format=%H%x00%P%x00%cs%x00%s%x00%B"];
 const DIFF = ["--literal-pathspecs", "diff-tree", "-r", "--find-renames", "--no-ext-diff", "--no-textconv"];

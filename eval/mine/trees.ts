@@ -1,8 +1,8 @@
 // Writes a commit's files into a case's before/ and after/.
 import { linkSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { git, splitNul } from "../../lib/work/git/git.ts";
-import { type Commit, type History, NO_FETCH, readGit } from "./history.ts";
+import { git, NO_FETCH, splitNul } from "../../lib/work/git/git.ts";
+import { type Commit, type History, readGit } from "./history.ts";
 
 interface Blob {
   mode: string;

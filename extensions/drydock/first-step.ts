@@ -1,13 +1,12 @@
 // What a new user should try first in this folder. Commands are in backticks.
 import { count, messageOf, oneLine } from "../../lib/base/text.ts";
 import { configNamesProgram } from "../../lib/work/git/config-programs.ts";
-import { git, revParse, splitNul } from "../../lib/work/git/git.ts";
+import { git, NO_FETCH, revParse, splitNul } from "../../lib/work/git/git.ts";
 import { forkPoint, repoRoot } from "../../lib/work/git/repo.ts";
 
 const DEADLINE_MS = 3000;
-/** Looking into a submodule would obey its own configuration, and a partial clone would fetch a missing object. */
+/** Looking into a submodule would obey its own configuration. */
 const STATUS = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty"];
-const ENV = { GIT_NO_LAZY_FETCH: "1", GIT_ALLOW_PROTOCOL: "none" };
 const CONFLICT = /^(U.|.U|AA|DD)/;
 
 export const SIGN_IN = "First sign in to a model with `/login`.";
@@ -30,7 +29,7 @@ export async function readSituation(cwd: string, closing: AbortSignal): Promise<
     if (!(await revParse(root, "HEAD"))) return { kind: "no-commit" };
     // `git status` would run that program, and the user has asked for nothing yet.
     if (await configNamesProgram(root, signal)) return { kind: "unknown" };
-    const ask = (...args: string[]): Promise<string> => git(root, args, { env: ENV, signal });
+    const ask = (...args: string[]): Promise<string> => git(root, args, { env: NO_FETCH, signal });
     const changes = splitNul(await ask(...STATUS));
     if (changes.some((it) => CONFLICT.test(it)) || (await revParse(root, "MERGE_HEAD"))) return { kind: "merging" };
     if (changes.length > 0) return { kind: "changed", files: changes.length };

@@ -4,7 +4,7 @@ import { loader } from "../../lib/base/lazy.ts";
 import { realPath } from "../../lib/base/real-path.mjs";
 import { dataPath } from "../../lib/host/data-path.ts";
 import type { Dock } from "../../lib/session/dock.ts";
-import { type GitOptions, git } from "../../lib/work/git/git.ts";
+import { type GitOptions, git, NO_FETCH } from "../../lib/work/git/git.ts";
 import { hasUsualConfig } from "../../lib/work/git/own-config.mjs";
 import { mayShowKnownValue } from "../../lib/work/secrets/may-be-known.mjs";
 import { describe, type Status } from "./prompt.ts";
@@ -22,8 +22,7 @@ const PAUSE_MS = 5 * 60_000;
 /** Looking into a submodule would obey that submodule's own configuration. */
 const STATUS = ["status", "--porcelain=v2", "--branch", "--ahead-behind", "--no-renames", "--ignore-submodules=dirty"];
 const LOG = ["log", "-3", "--no-show-signature", "--no-color", "--encoding=UTF-8", "--format=%h %s"];
-/** A partial clone would fetch a missing object. */
-const ENV = { GIT_NO_LAZY_FETCH: "1", GIT_ALLOW_PROTOCOL: "none", DRYDOCK_EMPTY: "" };
+const ENV = { ...NO_FETCH, DRYDOCK_EMPTY: "" };
 /**
  * After a commit's id: a value, a long word, one with digits or symbols, or talk of a login, which a passphrase may follow.
  * Only such a subject can have a secret that the guard tells by its shape.
@@ -63,9 +62,10 @@ export async function statusMessageIfChanged(
   const { messages } = ctx.sessionManager.buildSessionProjection();
   const last = messages.findLast((it) => it.role === "custom" && it.customType === TYPE);
   const sent = last?.role === "custom" && last.content;
-  if (describe(status) === sent) return undefined;
+  const unmasked = describe(status);
+  if (unmasked === sent) return undefined;
   const guard = needsGuard(dock, ctx.cwd, status) && (await load("../../lib/work/secrets/guard")).secretGuard(dock);
-  const content = describe(guard ? guard.maskAll(status) : status);
+  const content = guard ? describe(guard.maskAll(status)) : unmasked;
   return content === sent ? undefined : { message: { customType: TYPE, content, display: false } };
 }
 

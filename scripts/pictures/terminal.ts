@@ -2,6 +2,7 @@
 import { execFile } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
+import { identify } from "../../lib/work/process/tree.mjs";
 
 const WAIT_MS = 60_000;
 const POLL_MS = 150;
@@ -64,15 +65,7 @@ export async function openTerminal(command: string[], options: TerminalOptions):
       // The server ends with its program, which may be ending just now.
       await tmux("kill-server").catch(() => {});
       // The program still writes to its home while it ends.
-      for (const deadline = Date.now() + 10_000; isRunning(pid) && Date.now() < deadline; ) await sleep(POLL_MS);
+      for (const deadline = Date.now() + 10_000; identify(pid) && Date.now() < deadline; ) await sleep(POLL_MS);
     },
   };
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
 }

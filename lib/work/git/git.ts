@@ -45,6 +45,9 @@ const ENV = {
   GIT_ICASE_PATHSPECS: undefined,
 };
 
+/** A partial clone would fetch what it lacks, and keep it. */
+export const NO_FETCH = { GIT_NO_LAZY_FETCH: "1", GIT_ALLOW_PROTOCOL: "none" };
+
 export const RAN_CONFINED = "git ran in the sandbox, which may have stopped a program that it needs. See /sandbox.";
 
 /** The command that runs git with the user's own hooks and settings, confined if it must be. */
