@@ -7,8 +7,10 @@ import {
   visibleWidth,
   wrapTextWithAnsi,
 } from "@earendil-works/pi-tui";
+import { KEEP, STOP, stopQuestion } from "../../lib/domain/dev/project.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { selectListOf } from "../../lib/ui/list.ts";
+import { QuestionScreen } from "../../lib/ui/question-screen.ts";
 import { PI_ROWS } from "../../lib/ui/rows.ts";
 import { stepOf } from "../../lib/ui/viewport.ts";
 import { activityOf } from "../../lib/work/activity/activity.ts";
@@ -18,7 +20,6 @@ import { Composer } from "./composer.ts";
 import { FINISHED, indentOf, NOTHING, nameOf, omittedNote, statusOf } from "./describe.ts";
 import { OpenEntry } from "./entry.ts";
 import type { RunningList } from "./running-list.ts";
-import { StopQuestion } from "./stop-question.ts";
 
 const REDRAW_MS = 250;
 const REFRESH_MS = 2000;
@@ -40,7 +41,7 @@ export class Screen implements Component {
   #index = 0;
   #page = 1;
   #open: OpenEntry | undefined;
-  #question: StopQuestion | undefined;
+  #question: QuestionScreen | undefined;
 
   constructor(dock: Dock, running: RunningList, tui: TUI, theme: Theme, done: (result: undefined) => void) {
     this.#dock = dock;
@@ -73,7 +74,7 @@ export class Screen implements Component {
     const selected = this.#selected;
     const back = matchesKey(data, "escape") || matchesKey(data, "q");
     this.#composer.clearNotice();
-    if (this.#question) this.#answer(this.#question, data);
+    if (this.#question) this.#question.handleInput(data);
     else if (this.#composer.isOpen) this.#composer.handleInput(data);
     else if (matchesKey(data, "ctrl+c") || (back && !this.#open)) this.#close();
     else if (back) this.#open = undefined;
@@ -90,17 +91,24 @@ export class Screen implements Component {
   }
 
   #stop(item: Item): void {
-    if (item.project?.isAnother && this.#running.state(item) !== "ended") this.#question = new StopQuestion(item);
+    if (item.project?.isAnother && this.#running.state(item) !== "ended") this.#askToStop(item, item.project.folder);
     else void this.#running.stop(item);
   }
 
-  #answer(question: StopQuestion, data: string): void {
-    const agreed = question.handleInput(data);
-    if (agreed !== undefined) this.#question = undefined;
-    if (agreed) void this.#running.stop(question.item);
+  /** The question takes this screen's place. A queued one would first wait for the keys to rest. */
+  #askToStop(item: Item, folder: string): void {
+    const [title = "", ...rows] = stopQuestion(item.title, folder).split("\n");
+    const choices = [KEEP, STOP];
+    const done = (choice = -1): void => {
+      this.#question = undefined;
+      if (choices[choice] === STOP) void this.#running.stop(item);
+    };
+    const height = (): number => this.#tui.terminal.rows - PI_ROWS;
+    this.#question = new QuestionScreen({ title, rows, choices }, { theme: this.#theme, height, done });
   }
 
   render(width: number): string[] {
+    if (this.#question) return this.#question.render(width);
     const theme = this.#theme;
     const inner = Math.max(2, width - 2);
     const items = this.#items();
@@ -109,9 +117,7 @@ export class Screen implements Component {
     const height = Math.max(4, this.#tui.terminal.rows - PI_ROWS - problems.length - message.length - 2);
     const open = this.#selected && this.#open;
     const state = this.#selected && this.#running.state(this.#selected);
-    const body =
-      this.#question?.render(theme, inner) ??
-      (open ? open.render(theme, inner, height, state) : this.#list(items, inner, height));
+    const body = open ? open.render(theme, inner, height, state) : this.#list(items, inner, height);
     const title = open && this.#selected ? this.#line(this.#selected, inner - 2) : "Running";
     const head = theme.fg("accent", `─ ${title} ${"─".repeat(width)}`);
     const lines = [
@@ -174,7 +180,6 @@ export class Screen implements Component {
 
   #hints(width: number): string {
     if (!this.#selected) return "esc close";
-    if (this.#question) return "↑↓ move · enter choose · esc cancel";
     if (this.#composer.isOpen) return "enter send · esc cancel";
     const whileRunning = `${this.#selected.send ? "m message · " : ""}x stop · `;
     const hasEnded = this.#running.state(this.#selected) === "ended";

@@ -83,7 +83,9 @@ test("at 80x24 /diff scrolls by line and by file, and a long question keeps its 
   pi.press("q");
   await pi.waitFor((screen) => !screen.includes("esc close"));
   pi.enter("/undo");
-  await pi.sees(/Undo "Make files"\?.*of 31 entries.*\.env \(new; ignored\).*Yes.*No.*Show the whole list/s);
+  await pi.sees(/Undo "Make files"\?.*more lines not shown.*Files: 31 entries\n Not covered.*: 1 entry.*→ Yes.*No/s);
+  pi.press("End");
+  await pi.sees(/Undo "Make files"\?.*f39.*\.env \(new; ignored\).*→ Yes/s);
   pi.press("Enter");
   await pi.sees(/Undid "Make files"/);
   assert.equal(world.read("a.txt"), LINES);

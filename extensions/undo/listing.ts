@@ -1,6 +1,5 @@
 // The lists of an undo's question and of its report.
 import { count } from "../../lib/base/text.ts";
-import { wrapRows } from "../../lib/ui/pages.ts";
 import { diskPath, statAt } from "../../lib/work/checkpoints/contents.ts";
 import { type Account, foldersOf, isRewrite, type WhyLeft } from "../../lib/work/checkpoints/restore-plan.ts";
 import { withMoves, withoutImpliedFolders } from "./moves.ts";
@@ -49,12 +48,4 @@ export function linesOf(sections: Section[], most = Infinity): string[] {
     const part = rows.length > most ? ` (${most} of ${count(rows.length, "entry", "entries")})` : "";
     return rows.length > 0 ? [`${heading}${part}:`, ...rows.slice(0, most).map((row) => `  ${row}`)] : [];
   });
-}
-
-/** As much of every section as fits. */
-export function fitted(sections: Section[], columns: number, room: number): { lines: string[]; isWhole: boolean } {
-  const height = (most: number): number => wrapRows(linesOf(sections, most), columns).length;
-  let most = Math.max(1, room);
-  while (most > 0 && height(most) > room) most--;
-  return { lines: linesOf(sections, most), isWhole: sections.every(({ rows }) => rows.length <= most) };
 }

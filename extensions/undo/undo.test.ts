@@ -127,12 +127,12 @@ test("in the home folder and past the bound, the file tools are covered and /und
 
 test("a long list is cut in the question, with every part named, and can be shown whole", async (t) => {
   const pi = await undoing(t);
-  await pi.agent("touch $(seq -f 'f%03g' 100); echo 1 > .env");
-  const answers = ["Show the whole list", "Next page", "Back", "Yes"];
+  await pi.agent("touch $(seq -f 'f%03g' 250); echo 1 > .env");
+  const answers = ["Show all of it", ...Array(4).fill("Next page"), "Back", "Yes"];
   pi.screen.answer = () => answers.shift();
   await pi.command("/undo");
-  assert.match(pi.asked(), /Files \(\d+ of 100 entries\):.*Not covered.*\.env/s);
-  assert.match(pi.screen.dialogs[2].title, /f100/);
+  assert.match(pi.asked(), /f199\n… NOT SHOWN: 53 lines\nFiles: 250 entries\nNot covered.*: 1 entry$/);
+  assert.match(pi.screen.dialogs[5].title, /f250.*\.env/s);
   assert.equal(pi.user("ls"), "a.txt\nsrc\n");
 });
 

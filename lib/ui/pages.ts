@@ -1,4 +1,4 @@
-// Long text in plain dialogs. pi cuts a dialog that is too tall at the bottom, where its choices are.
+// Long text in plain dialogs, which do not scroll.
 import type { ExtensionUIContext } from "@earendil-works/pi-coding-agent";
 import { wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import { revealed } from "./question-rows.ts";
@@ -24,29 +24,25 @@ export function dialogSize(terminal: boolean): DialogSize {
   return { columns: Math.max(10, columns - 2), lines: rows - PI_ROWS };
 }
 
-/** Rows as lines that fit. */
-export function wrapRows(rows: string[], columns: number): string[] {
-  return rows
-    .flatMap((row) => revealed(row).replaceAll("\t", "   ").match(PIECE) ?? [""])
-    .flatMap((piece) => wrapTextWithAnsi(piece, columns));
-}
-
-/** Shows all rows, a page at a time, until the user takes one of `answers` or leaves. */
+/** Shows all rows, a page at a time, until the user goes back. */
 export async function pageThrough(
   ui: ExtensionUIContext,
   signal: AbortSignal,
-  { title, rows, answers, terminal }: { title: string; rows: string[]; answers: string[]; terminal: boolean },
-): Promise<string | undefined> {
-  const room = dialogSize(terminal);
-  const size = Math.max(3, room.lines - PAGE_FRAME_LINES);
-  const lines = wrapRows(rows, room.columns);
+  title: string,
+  rows: string[],
+): Promise<void> {
+  const room = dialogSize(false);
+  const size = room.lines - PAGE_FRAME_LINES;
+  const lines = rows
+    .flatMap((row) => revealed(row).replaceAll("\t", "   ").match(PIECE) ?? [""])
+    .flatMap((piece) => wrapTextWithAnsi(piece, room.columns));
   const pages = Math.ceil(lines.length / size);
   for (let page = 0; ; ) {
     const moves = [...(page + 1 < pages ? ["Next page"] : []), ...(page > 0 ? ["Previous page"] : [])];
     const head = pages > 1 ? `${title}, page ${page + 1} of ${pages}` : title;
     const body = lines.slice(page * size, (page + 1) * size).join("\n");
-    const answer = await ui.select(`${head}\n${body}`, [...moves, ...answers], { signal });
-    if (!answer || !moves.includes(answer)) return answer;
+    const answer = await ui.select(`${head}\n${body}`, [...moves, "Back"], { signal });
+    if (!answer || !moves.includes(answer)) return;
     page += answer === "Next page" ? 1 : -1;
   }
 }

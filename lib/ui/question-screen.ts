@@ -29,8 +29,8 @@ export interface ScreenHost {
   theme: Theme;
   /** The lines that the question may fill. */
   height(width: number): number;
-  toggleTools(): void;
-  scrollConversation(lines: number): void;
+  toggleTools?(): void;
+  scrollConversation?(lines: number): void;
   done(choice: number | undefined): void;
 }
 
@@ -83,7 +83,7 @@ export class QuestionScreen implements Component {
     } else {
       // Backspace, Tab and the like are part of typing.
       if (inText) this.#stray = "typed";
-      if (keys.matches(key, "app.tools.expand")) this.#host.toggleTools();
+      if (keys.matches(key, "app.tools.expand")) this.#host.toggleTools?.();
       else this.#scroll(key);
     }
   }
@@ -108,7 +108,7 @@ export class QuestionScreen implements Component {
 
     const lines = Math.max(-(2 ** 31), Math.min(2 ** 31, step));
     // A question may be about the text above it.
-    if (this.#isWhole) this.#host.scrollConversation(lines);
+    if (this.#isWhole) this.#host.scrollConversation?.(lines);
     else this.#viewport.scrollBy(lines);
   }
 

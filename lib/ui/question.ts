@@ -93,7 +93,7 @@ async function askPlainly(
     const at = offered.indexOf((await ui.select([title, ...shown, ...notes].join("\n"), offered, options)) ?? "");
     if (at < choices.length) return at < 0 ? undefined : at;
     const { pageThrough } = await load("pages");
-    await pageThrough(ui, signal, { title, rows: lines, answers: ["Back"], terminal: false });
+    await pageThrough(ui, signal, title, lines);
   }
   return undefined;
 }
