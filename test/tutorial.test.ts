@@ -8,9 +8,9 @@ import { CHANGED } from "../scripts/demo/sample.ts";
 import { openTutorial } from "../scripts/demo/tutorial-sample.ts";
 import { OFF_SCRIPT } from "../scripts/demo/tutorial-script.ts";
 import { readScreen } from "../scripts/pictures/ansi.ts";
-import { followTutorial, readSteps } from "../scripts/pictures/follow.ts";
+import { followTutorial, readSteps, takeStep } from "../scripts/pictures/follow.ts";
 import { drawScreen } from "../scripts/pictures/svg.ts";
-import { openTerminal } from "../scripts/pictures/terminal.ts";
+import { openTerminal } from "../scripts/scripted/terminal.ts";
 import { PACKAGE, sampleGit, until } from "./support/world.ts";
 
 test("the tutorial's steps show what it quotes, and end in a green pull request", async (t) => {
@@ -58,17 +58,24 @@ test("`npm run tutorial` says what is scripted, also to another prompt, and leav
   const [home, temporary] = ["home-", "tmp-"].map((name) => mkdtempSync(join(tmpdir(), name)));
   const env = { PATH: process.env.PATH, HOME: home, TMPDIR: temporary };
   const command = [process.execPath, join(PACKAGE, "scripts/demo/tutorial.ts")];
-  const terminal = await openTerminal(command, { socket: join(home, "tmux"), cwd: home, env, columns: 80, rows: 24 });
+  const terminal = openTerminal(command, {
+    socket: join(home, "tmux"),
+    cwd: home,
+    env,
+    columns: 80,
+    rows: 24,
+    extendedKeys: true,
+  });
   t.after(async () => {
-    await terminal.close();
+    await terminal.close("SIGHUP");
     for (const folder of [home, temporary]) rmSync(folder, { recursive: true, force: true });
   });
   const ours = () => readdirSync(temporary).filter((name) => /^(drydock-home|gh)-/.test(name));
-  await terminal.sees("The model is scripted … pi-drydock is installed");
+  await takeStep(terminal, { kind: "see", text: "The model is scripted … pi-drydock is installed" });
   assert.equal(ours().length, 2);
-  await terminal.enter("Write me a poem");
-  await terminal.sees(OFF_SCRIPT);
-  await terminal.enter("/quit");
+  await takeStep(terminal, { kind: "type", text: "Write me a poem" });
+  await takeStep(terminal, { kind: "see", text: OFF_SCRIPT });
+  await takeStep(terminal, { kind: "type", text: "/quit" });
   await until(() => ours().length === 0);
   assert.deepEqual(readdirSync(home), ["tmux"]);
 });

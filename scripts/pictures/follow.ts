@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Tutorial } from "../demo/tutorial-sample.ts";
 import { PACKAGE, PI } from "../scripted/home.ts";
-import { openTerminal, type Terminal } from "./terminal.ts";
+import { openTerminal, type Terminal } from "../scripted/terminal.ts";
 
 export const COLUMNS = 80;
 const ROWS = 37;
@@ -31,15 +31,32 @@ export async function followTutorial(
 ): Promise<void> {
   const socket = join(home.path, "tmux");
   const options = { socket, cwd, env: { ...env, COLORTERM: "truecolor" }, columns: COLUMNS, rows: ROWS };
-  const terminal = await openTerminal([process.execPath, PI], options);
+  const terminal = openTerminal([process.execPath, PI], { ...options, extendedKeys: true });
   try {
     for (const step of readSteps()) {
-      if (step.kind === "type") await terminal.enter(step.text);
-      if (step.kind === "see") await terminal.sees(step.text);
-      if (step.kind === "press") await terminal.press(step.text === "Esc" ? "Escape" : step.text);
+      await takeStep(terminal, step);
       await after(step, terminal);
     }
   } finally {
-    await terminal.close();
+    await terminal.close("SIGHUP");
   }
+}
+
+/** Words are seen however they are wrapped, and `…` in them stands for any text. A key must change the screen. */
+export async function takeStep(terminal: Terminal, { kind, text }: Step): Promise<void> {
+  if (kind === "type") {
+    terminal.type(text);
+    terminal.press("Enter");
+  } else if (kind === "see") {
+    const parts = text.split("…").map((part) => flat(part).replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+    await terminal.waitFor((screen) => new RegExp(parts.join(".*")).test(flat(screen)), `this:\n${text}`);
+  } else if (kind === "press") {
+    const before = terminal.screen();
+    terminal.press(text === "Esc" ? "Escape" : text);
+    await terminal.waitFor((screen) => screen !== before, `an answer to the key ${text}.`);
+  }
+}
+
+function flat(text: string): string {
+  return text.replace(/\s+/g, " ").trim();
 }

@@ -39,7 +39,7 @@ try {
     const picture = PICTURES[name];
     if (!picture) throw new Error(`The tutorial shows ${name}.svg. Add it to PICTURES.`);
     await sleep(SETTLE_MS);
-    const runs = crop(readScreen(await terminal.capture()), picture.from, picture.above);
+    const runs = crop(readScreen(terminal.capture()), picture.from, picture.above);
     files[`docs/images/${name}.svg`] = drawScreen(runs, COLUMNS, `${picture.title} · real screen, scripted model`);
   });
 } finally {

@@ -1,11 +1,12 @@
 // The real pi program, which alone uses the real loader: in print mode, over RPC, and in tmux.
-import { execFileSync, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import { skipWelcome } from "../../scripts/scripted/home.ts";
-import { alive, PACKAGE, PI, until } from "./world.ts";
+import { openTerminal } from "../../scripts/scripted/terminal.ts";
+import { PACKAGE, PI, until } from "./world.ts";
 
 export const WITH_PACKAGE = ["--extension", PACKAGE];
 
@@ -75,31 +76,15 @@ export async function terminalPi(
 ) {
   if (!welcome) skipWelcome(world.home);
   const socket = join(world.home, `tmux-${++terminals}`);
-  const tmux = (...words) =>
-    execFileSync("tmux", ["-u", "-S", socket, "-f", "/dev/null", ...words], { env: world.env, encoding: "utf8" });
-  const size = ["-x", String(columns), "-y", String(rows)];
-  tmux("new-session", "-d", ...size, "-c", world.cwd, ...(world.program ?? [process.execPath, program]), ...args);
-  const pid = Number(tmux("display-message", "-p", "#{pane_pid}"));
-  world.cleanup(async () => {
-    if (alive(pid)) process.kill(pid, "SIGKILL");
-    await until(() => !alive(pid));
-  });
-  const screen = () => tmux("capture-pane", "-p");
-  const waitFor = async (check) => {
-    await until(() => check(screen())).catch(() => {
-      throw new Error(`The screen never met ${check}:\n${screen()}`);
-    });
-    return screen();
-  };
-  const sees = (pattern) => waitFor(Object.assign((shown) => pattern.test(shown), { toString: () => `${pattern}` }));
-  const type = (typed) => tmux("send-keys", "-l", "--", typed);
-  const press = (...keys) => tmux("send-keys", ...keys);
+  const command = [...(world.program ?? [process.execPath, program]), ...args];
+  const terminal = openTerminal(command, { socket, cwd: world.cwd, env: world.env, columns, rows });
+  world.cleanup(() => terminal.close("SIGKILL"));
+  const sees = (pattern) => terminal.waitFor((shown) => pattern.test(shown), `${pattern}`);
   /** A pasted line opens no completion list that would take the Enter. */
   const enter = (line) => {
-    type(`\x1b[200~${line}\x1b[201~`);
-    press("Enter");
+    terminal.type(`\x1b[200~${line}\x1b[201~`);
+    terminal.press("Enter");
   };
-  const resize = (width) => tmux("resize-window", "-x", String(width));
   await sees(ready);
-  return { pid, resize, screen, sees, waitFor, type, press, enter };
+  return { ...terminal, sees, enter };
 }
