@@ -50,7 +50,7 @@ test("the record does not call a refusal allowed when only another rule asked", 
   assert.match(await pi.command("/auto-log"), /refused write +user +other_rule \(new_file\)/);
 });
 
-test("a new conversation keeps the guards over the flags, and an older one says which it lacks", async (t) => {
+test("a new or forked conversation keeps the guards over the flags, and an older one says which it lacks", async (t) => {
   const args = [...WITH_PACKAGE, "--permissions", "always-approve", "--sandbox", "off"];
   const pi = rpcPi(await makeWorld(t, { committed }), { args });
   await pi.prompt("hello");
@@ -75,9 +75,26 @@ test("a new conversation keeps the guards over the flags, and an older one says 
   }
   await pi.send({ type: "switch_session", sessionPath: sessionFile });
   assert.match(said(), /^Here the sandbox is off\. It was strict: \/sandbox strict brings that back\.$/);
+  await pi.prompt("/sandbox strict");
   await pi.send({ type: "fork", entryId });
-  assert.deepEqual(footer(), []);
-  assert.match(said(), /mode is always-approve\. It was auto.*Crunch is off.*scope is off\. It was src/s);
+  assert.deepEqual(footer().toSorted(), all.toSorted());
+  assert.match(said(), /^Kept from the last conversation: permission mode auto, sandbox strict, Crunch on, scope src/);
+});
+
+test("the jobs that a switch ends are named once, and stay on the screen", async (t) => {
+  const script = ({ turn }) => (turn % 2 ? "Started." : call("bash", { command: "sleep 600", yield_time_ms: 250 }));
+  const pi = await terminalPi(await makeWorld(t, { script }));
+  for (const [command, shown] of [
+    ["/reload", /Stopped by the reload: the job "sleep 600"\..*Reloaded/s],
+    ["/new", /Stopped with the last conversation: the job "sleep 600"\..*New session started/s],
+  ]) {
+    pi.enter(`before ${command}`);
+    await pi.sees(new RegExp(`before ${command}.*Started\\.`, "s"));
+    pi.enter(command);
+    await pi.sees(shown);
+  }
+  pi.enter("/new");
+  await pi.waitFor((screen) => screen.includes("New session started") && !screen.includes("Stopped"));
 });
 
 test("/tree says which guard, approval and goal it leaves behind", async (t) => {

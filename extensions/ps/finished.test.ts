@@ -57,7 +57,7 @@ test("jobs stay with how they ended and their logs, also in the reopened convers
     "bad: exited with code 3 (failed)",
     "good: exited with code 0 (done)",
     "halted: was stopped by the model (stopped)",
-    "left: stopped by a reload or exit (stopped)",
+    "left: stopped when pi left the conversation (stopped)",
     "slow: timed out after 2 seconds (failed)",
   ]);
   const log = pi.data("job-logs", `${good}.stdout.log`);

@@ -1,11 +1,12 @@
-// What becomes of the guards when the user leaves a conversation or a branch. `/new` keeps them. A saved conversation
-// or an earlier branch has its own, and the user is told of each that differs.
+// What becomes of the guards when the user leaves a conversation or a branch. `/new` and `/fork` keep them. A saved
+// conversation or an earlier branch has its own. The user is told of each that differs, and of work that was stopped.
 import type { SessionShutdownEvent } from "@earendil-works/pi-coding-agent";
 import { processWide } from "../base/process-wide.ts";
-import { count, oneLine } from "../base/text.ts";
+import { count, listSome, oneLine } from "../base/text.ts";
 import { goalOn } from "../domain/goal.ts";
 import type { BranchState, Dock } from "../session/dock.ts";
 import { say } from "../ui/presenter.ts";
+import type { Activity } from "../work/activity/activity.ts";
 
 interface Guard {
   /** The name of its state, and of its command. */
@@ -42,6 +43,8 @@ interface Left {
   chosen: string[];
   /** The objective of a goal that was not finished. */
   goal?: string;
+  /** The work that ended with the conversation, in words. */
+  stopped: string[];
 }
 
 /** By the session that is about to open. pi loads our modules anew for a reload or another folder. */
@@ -49,20 +52,24 @@ function waiting(): Map<string, Left> {
   return processWide("handover", () => new Map());
 }
 
+function stateOf(dock: Dock, name: string): BranchState<unknown> | undefined {
+  return dock.find(`drydock:${name}`);
+}
+
 function snapshot(dock: Dock): Left {
   const { ctx } = dock;
-  const stateOf = (name: string): BranchState<unknown> | undefined => dock.find(`drydock:${name}`);
   const values = new Map<string, unknown>();
   for (const name of [...KEPT, "approvals"]) {
-    const state = stateOf(name);
+    const state = stateOf(dock, name);
     if (state) values.set(name, state.value);
   }
   const goal = goalOn(ctx.sessionManager.getBranch());
   return {
     cwd: ctx.cwd,
     values,
-    chosen: KEPT.filter((name) => stateOf(name)?.isSet),
+    chosen: KEPT.filter((name) => stateOf(dock, name)?.isSet),
     goal: goal?.status === "complete" ? undefined : goal?.objective,
+    stopped: dock.find<Activity>("activity")?.cutShort ?? [],
   };
 }
 
@@ -77,10 +84,12 @@ export async function arrive(dock: Dock, reason: string): Promise<void> {
   const key = ctx.sessionManager.getSessionFile() ?? ctx.cwd;
   const left = waiting().get(key);
   waiting().delete(key);
-  const kept = left && reason === "new" && left.cwd === ctx.cwd ? left.chosen : [];
+  const kept = left && (reason === "new" || reason === "fork") && left.cwd === ctx.cwd ? left.chosen : [];
   for (const name of kept) pi.appendEntry(`drydock:${name}`, { version: 1, value: left?.values.get(name) });
   await dock.replay();
-  if (left) await tell(dock, left, kept);
+  // A flag from pi's start must not undo what the user has chosen since.
+  for (const name of kept) await stateOf(dock, name)?.set(left?.values.get(name));
+  if (left) await tell(dock, left, kept, reason);
 }
 
 /** Before `/tree` moves. The listener runs after the dock's own, which replays the new branch. */
@@ -88,7 +97,7 @@ export function watchTree(dock: Dock): void {
   const watch = dock.service("tree-watch", () => {
     const it = { left: snapshot(dock) };
     dock.pi.on("session_tree", () => {
-      const told = (): unknown => dock.closing.aborted || tell(dock, it.left, []);
+      const told = (): unknown => dock.closing.aborted || tell(dock, it.left, [], "tree");
       // The terminal clears its transcript right after this event.
       if (dock.ctx.mode === "tui") setImmediate(told);
       else told();
@@ -98,7 +107,7 @@ export function watchTree(dock: Dock): void {
   watch.left = snapshot(dock);
 }
 
-async function tell(dock: Dock, left: Left, keptNames: string[]): Promise<void> {
+async function tell(dock: Dock, left: Left, keptNames: string[], reason: string): Promise<void> {
   const here = snapshot(dock);
   const kept: string[] = [];
   const warnings: string[] = [];
@@ -119,6 +128,10 @@ async function tell(dock: Dock, left: Left, keptNames: string[]): Promise<void> 
   if (lost > 0) warnings.push(`Left behind: ${count(lost, "approval")} given "for this conversation".`);
   if (left.goal && left.goal !== here.goal)
     warnings.push(`Left behind: the goal "${oneLine(left.goal, 40)}". It does not run here.`);
+  if (left.stopped.length > 0) {
+    const cause = reason === "reload" ? "by the reload" : "with the last conversation";
+    warnings.push(`Stopped ${cause}: ${listSome(left.stopped, 5)}.`);
+  }
   if (kept.length > 0) await say(dock.ctx, `Kept from the last conversation: ${kept.join(", ")}.`);
   // pi writes its own status over a plain notice.
   if (warnings.length > 0) await say(dock.ctx, warnings.join("\n"), "warning");

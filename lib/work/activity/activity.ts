@@ -1,5 +1,6 @@
 // One list of what is pending, with one widget, one footer chip, and one way for results to reach the conversation.
 
+import { oneLine } from "../../base/text.ts";
 import type { Dock } from "../../session/dock.ts";
 import { printOut } from "../../ui/presenter.ts";
 import { secretGuard } from "../secrets/guard.ts";
@@ -12,9 +13,11 @@ import { ActivityView } from "./view.ts";
 /** How many results are kept for `ended` calls that come after the item has finished. */
 const MAX_REMEMBERED = 20;
 const ENDED: Ending = { how: "ended", outcome: "done" };
-const CLOSED: Ending = { how: "stopped by a reload or exit", outcome: "stopped" };
+const CLOSED: Ending = { how: "stopped when pi left the conversation", outcome: "stopped" };
 
 export class Activity {
+  /** What was running when the conversation ended, in words, without the lanes of a run. */
+  readonly cutShort: string[] = [];
   readonly #dock: Dock;
   readonly #items = new Set<Item>();
   readonly #watchers = new Map<Item, { take: boolean; resolve(result?: Result): void }[]>();
@@ -31,8 +34,11 @@ export class Activity {
     // This is the last moment at which the conversation can surely be written to. Servers go on.
     dock.closing.addEventListener("abort", () => {
       const isProgress = (it: Item): boolean => it.kind === "run" && !it.spend;
-      for (const item of this.list().filter((it) => it.kind !== "server" && !isProgress(it)))
+      for (const item of this.list().filter((it) => it.kind !== "server" && !isProgress(it))) {
+        if (!item.parent && !item.ending)
+          this.cutShort.push(`the ${item.kind} "${oneLine(secretGuard(dock).mask(item.title), 40)}"`);
         historyOf(dock).end(item, CLOSED, Date.now());
+      }
     });
   }
 
