@@ -23,6 +23,16 @@ export type Change =
   | "service"
   | "unknown";
 
+/** What a lane has done to one file. */
+export interface FileChange {
+  /** From the project's root. */
+  path: string;
+  /** Such as `new` or `+2 -1`. */
+  facts: string[];
+  /** Missing for a file that is not compared. `facts` says why. */
+  text?: { before: string; after: string };
+}
+
 /** What a tool declares about one call. Paths are absolute. `{}` says that it touches nothing. */
 export interface Effects {
   /** What the call will do, as a sentence for a user who is asked. A plain command, read or write needs none. */
@@ -50,6 +60,8 @@ export interface Effects {
   /** With `openWeb`: whether it is held to servers inside the strict sandbox. None: it never can be. */
   fenced?: boolean;
   changes?: Change;
+  /** The finished changes of lanes that a yes accepts. They are read only when the user is asked. */
+  accepts?(): Promise<FileChange[]>;
 }
 
 export interface LaneOrigin {

@@ -4,13 +4,15 @@ import { relative } from "node:path";
 import { isInside, realPath, shortPath, tryLstat } from "../../base/paths.ts";
 import { isSecretFile } from "../../base/secrets/files.ts";
 import { withMasks } from "../../base/secrets/found.ts";
-import { listSome, oneLine } from "../../base/text.ts";
+import { listSome, messageOf, oneLine } from "../../base/text.ts";
 import type { Dock } from "../../session/dock.ts";
 import { changeRows } from "../../ui/change-rows.ts";
 import { type Row, revealed, textRows } from "../../ui/question-rows.ts";
 import { valueLines } from "../../ui/value-lines.ts";
 import { secretGuard } from "../secrets/guard.ts";
+import { acceptedRows } from "./accepted-rows.ts";
 import type { Facts } from "./call.ts";
+import { commandLimits } from "./command-limits.ts";
 import { toolsOf } from "./toolbox.ts";
 
 /** A larger file is not compared with the text that replaces it. */
@@ -25,9 +27,13 @@ export interface Description {
   subject: string;
   /** What a file tool changes in its file. */
   change(): Row[];
+  /** The lanes' changes that a yes accepts. */
+  accepted: Row[];
+  /** Whether the sandbox or those changes are no longer as described. */
+  isStale(): Promise<boolean>;
 }
 
-export function describe(dock: Dock, facts: Facts): Description {
+export async function describe(dock: Dock, facts: Facts): Promise<Description> {
   const { tool, shell, writes, reads, input, lane, effects, parent } = facts;
   const root = realPath(facts.cwd);
   const shown = (path: string): string =>
@@ -42,6 +48,7 @@ export function describe(dock: Dock, facts: Facts): Description {
     ...(drawsChange ? ["content", "edits"] : []),
   ];
   const folder = shell ? shown(realPath(shell.cwd)) : ".";
+  const state = await stateOf(dock, facts);
   const subject = [
     ...(shell ? [shell.command] : path ? [shown(path)] : []),
     ...(folder === "." ? [] : [`(in ${folder})`]),
@@ -51,18 +58,31 @@ export function describe(dock: Dock, facts: Facts): Description {
   const foreign = `Runs ${tool}, a tool of another package or server.${about && ` It describes itself: "${about}"`}`;
   const does = facts.says ? oneLine(facts.says, 400) : isKnown ? sentenceOf(facts, shown) : foreign;
   return {
-    does: revealed(parent ? `${does} A script of the agent's makes this call.` : does),
+    does: revealed(
+      [does, state.limits, parent && "A script of the agent's makes this call."].filter(Boolean).join(" "),
+    ),
     subject: revealed(subject.join("\n")),
     change: () => (drawsChange ? changeOf(dock, path, input) : []),
+    accepted: state.accepted,
+    isStale: async () => JSON.stringify(await stateOf(dock, facts)) !== JSON.stringify(state),
   };
+}
+
+/** What the question says that does not follow from the call alone. */
+async function stateOf(dock: Dock, facts: Facts): Promise<{ limits?: string; accepted: Row[] }> {
+  const accepted = await facts.accepts?.().then(
+    (changes) => acceptedRows(dock, changes, facts.done === true),
+    (error) => textRows(`(The changes could not be read: ${oneLine(messageOf(error), 400)})`),
+  );
+  return { limits: facts.shell && (await commandLimits(dock, facts)), accepted: accepted ?? [] };
 }
 
 /** For pi's tools, and for those of ours that have nothing to add. */
 function sentenceOf(facts: Facts, shown: (path: string) => string): string {
   const { tool, shell, writes, reads, hosts, lane, done, partial, recursive } = facts;
   const place = lane?.writeRoot ? " in the lane's own copy of the project" : "";
-  if (shell) return `Runs this command${place}.`;
-  if (done) return `Keeps the change that the lane has made to this file${place}.`;
+  if (shell) return `Runs this command${place || ` in ${shortPath(realPath(shell.cwd)).replaceAll("\n", "\\n")}`}.`;
+  if (done) return "Keeps this change of the lane's, for a later merge. After a no, none of the lane's work is merged.";
   if (writes[0] && partial) return `Edits this file${place}.`;
   if (writes[0]) return `${tryLstat(writes[0]) ? "Replaces all the text of" : "Creates"} this file${place}.`;
   if (tool === "ls") return "Lists this folder for the model.";

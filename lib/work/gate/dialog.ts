@@ -2,7 +2,7 @@ import { oneLine, stripControls } from "../../base/text.ts";
 import type { Dock } from "../../session/dock.ts";
 import { changeRows } from "../../ui/change-rows.ts";
 import { queueDialog } from "../../ui/dialogs.ts";
-import { type Row, revealed, textRows } from "../../ui/question-rows.ts";
+import { plainLines, type Row, revealed, textRows } from "../../ui/question-rows.ts";
 import { approverOf } from "./approval.ts";
 import type { Facts, Question } from "./call.ts";
 import { type Description, describe } from "./describe.ts";
@@ -52,17 +52,19 @@ export async function askAbout(
     ...asks.flatMap((ask) => ask.also ?? []),
   );
   const heading = asks.find((ask) => ask.heading)?.heading;
-  const call = describe(dock, facts);
+  const call = await describe(dock, facts);
   const question = {
     title: stripControls(heading ?? `Allow ${facts.tool}${who}?`),
-    rows: inEditor ? [] : rowsOf(call, asks, dock.ctx.mode === "tui"),
+    rows: inEditor ? [] : rowsOf(call, asks, whoAsks(dock, asks), dock.ctx.mode === "tui"),
     note: stripControls(asks.flatMap((ask) => ask.shows?.note ?? []).join("\n")),
     choices: choices.map(({ label }) => revealed(label)),
     selected: asks.some((ask) => ask.risky) ? choices.findIndex(({ effect }) => effect === "reject") : 0,
   };
   const reasons = stripControls([heading ?? call.does, ...asks.flatMap(wordsOf)].join("\n"));
-  const approval = { facts, subject: call.subject, reasons, change: asks.find((ask) => ask.change)?.change, choices };
-  const isStale = async (): Promise<boolean> => (await Promise.all(asks.map((ask) => ask.isStale?.()))).includes(true);
+  const subject = [call.subject, ...plainLines(call.accepted)].filter(Boolean).join("\n");
+  const approval = { facts, subject, reasons, change: asks.find((ask) => ask.change)?.change, choices };
+  const isStale = async (): Promise<boolean> =>
+    (await Promise.all([call, ...asks].map((it) => it.isStale?.()))).includes(true);
   const answer = await queueDialog(dock, signal, async (ui, signal): Promise<Answer | "stale" | undefined> => {
     if (await isStale()) return "stale";
     while (!signal.aborted) {
@@ -80,6 +82,16 @@ export async function askAbout(
   return answer ? { ...answer, by: "user" } : { allowed: false, kind: "cancelled", reason: NOT_ANSWERED, by: "nobody" };
 }
 
+/** Names the rules by their commands, which is where the user reads about them and changes them. */
+function whoAsks(dock: Dock, asks: Ask[]): string {
+  const asShown = [...asks.filter(({ shows }) => !shows), ...asks.filter(({ shows }) => shows)];
+  const commands = [...new Set(asShown.flatMap(({ rule }) => rule ?? []))].map((rule) => `/${rule}`);
+  const isOurs = (command: string): boolean =>
+    dock.features.get(command.slice(1))?.summary.startsWith(command) === true;
+  if (commands.length === 0 || !commands.every(isOurs)) return "Why you are asked";
+  return `Why ${commands.join(" and ")} ${commands.length > 1 ? "ask" : "asks"}`;
+}
+
 function wordsOf({ shows, reason }: Ask): string[] {
   return shows ? [shows.why, shows.text, shows.note].flatMap((part) => part || []) : [reason];
 }
@@ -88,14 +100,14 @@ function wordsOf({ shows, reason }: Ask): string[] {
  * The fixed sentences stand before whatever may be long, so that it neither pushes them out nor seems to have said them.
  * A plain dialog has its subject on the second line, where clients look for it.
  */
-function rowsOf({ does, subject, change }: Description, asks: Ask[], terminal: boolean): Row[] {
+function rowsOf({ does, subject, change, accepted }: Description, asks: Ask[], who: string, terminal: boolean): Row[] {
   const plain = asks.flatMap(({ shows, reason }) => (shows ? [] : reason));
   const why = [...plain, ...asks.flatMap(({ shows }) => shows?.why ?? [])].join("\n");
-  const sentences = [...textRows(does), ...(why ? textRows(`Why you are asked: ${stripControls(why)}`, "muted") : [])];
+  const sentences = [...textRows(does), ...(why ? textRows(`${who}: ${stripControls(why)}`, "muted") : [])];
   const named = subject ? textRows(subject, "mdCode") : [];
   const known = asks.find((ask) => ask.change)?.change;
   const texts = asks.flatMap(({ shows }) => (shows?.text ? textRows(shows.text) : []));
-  const diff = known ? changeRows(known.before, known.after) : change();
+  const diff = known ? changeRows(known.before, known.after) : [...change(), ...accepted];
   const parts = terminal ? [sentences, [...named, ...diff], texts] : [named, sentences, diff, texts];
   return parts.filter((part) => part.length > 0).flatMap((part, at) => (at > 0 ? [...textRows(""), ...part] : part));
 }

@@ -40,7 +40,8 @@ export async function judge(
 async function verdictsOf(rules: Rule[], facts: Facts, signal?: AbortSignal): Promise<Verdict[]> {
   const verdictOf = async (rule: Rule): Promise<Verdict> => {
     try {
-      return (await rule.judge(facts, signal)) ?? { outcome: "run" };
+      const verdict = (await rule.judge(facts, signal)) ?? { outcome: "run" };
+      return verdict.outcome === "ask" ? { ...verdict, rule: rule.name } : verdict;
     } catch (error) {
       return { outcome: "block", reason: ruleFailed(rule.name, messageOf(error)) };
     }

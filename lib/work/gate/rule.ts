@@ -38,6 +38,8 @@ export interface Ask {
   outcome: "ask";
   /** For the user in the dialog, and for the model when nobody can be asked. */
   reason: string;
+  /** The name of the rule that asks. The gate sets it. */
+  rule?: string;
   /** One short line in place of "Allow TOOL?". */
   heading?: string;
   /** Choices in place of the usual allow, reject and reject with a note. */

@@ -3,10 +3,12 @@ import { join } from "node:path";
 import { isInside, realPath, relativeWithSlashes } from "../../base/paths.ts";
 import { MASK } from "../../base/secrets/found.ts";
 import type { Dock } from "../../session/dock.ts";
+import type { Effects } from "../gate/call.ts";
 import { permit } from "../gate/permit.ts";
 import { orRefusal } from "../gate/refusal.ts";
 import { git, revParse, splitNul } from "../git/git.ts";
 import { resetWorktree } from "../git/worktree.ts";
+import { fileChanges } from "./file-changes.ts";
 import { inspectWorktree, saveWorktree, type Worktree, type WorktreeState } from "./records.ts";
 import { editsInSubmodules } from "./submodules.ts";
 
@@ -25,7 +27,11 @@ export async function finishWorktree(
   const state = await inspectWorktree(worktree);
   const lane = { label: slug, writeRoot: realPath(cwd) };
   for (const path of state.changes.files) {
-    const call = { tool: "write", input: { path: `./${path}` }, effects: { writes: [join(lane.writeRoot, path)] } };
+    const effects: Effects = {
+      writes: [join(lane.writeRoot, path)],
+      accepts: () => fileChanges(worktree.repo, base, state.tree ?? base, path),
+    };
+    const call = { tool: "write", input: { path: `./${path}` }, effects };
     const answer = await orRefusal(permit(dock, { ...call, done: true, again: gated }, { cwd, lane, signal }));
     if (!("reason" in answer)) continue;
     worktree.refusal = `${path}: ${answer.reason}`;
