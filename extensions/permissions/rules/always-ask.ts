@@ -2,13 +2,14 @@
 // remembered approval nor the model can allow it.
 import { basename } from "node:path";
 import type { Arg } from "../../../lib/base/shell/expand.ts";
-import { gitCall } from "../../../lib/base/shell/git.ts";
+import { gitCall, isReadOnlyGit } from "../../../lib/base/shell/git.ts";
 import { hasOption, oneOf, parseOptions, subcommands } from "../../../lib/base/shell/options.ts";
 import type { Wrapping } from "../../../lib/base/shell/wrappers.ts";
 import {
   DIVERTING_VARIABLES,
   ENV_PROGRAM_VARIABLES,
   GIT,
+  GIT_VERBS,
   INTERPRETERS,
   type Interpreter,
   NETWORK_MODULES,
@@ -50,6 +51,7 @@ function table(rows: Row[]): (name: string, words: string[]) => RuleMatch | unde
 
 const byProgram = table(PROGRAMS);
 const byGitVerb = table(GIT);
+const gitVerbs = oneOf([GIT_VERBS, ...GIT.map((row) => row.names)].join(" "));
 const withSubcommands = oneOf(
   ["g?make just task", ...PROGRAMS.flatMap((row) => (row.verbs ? row.names : []))].join(" "),
 );
@@ -82,7 +84,9 @@ export function programAskRule([path = "", ...words]: string[], depth = 0): Rule
   const name = basename(path).toLowerCase();
   if (name === "git") {
     const call = gitCall(words);
-    return call.redirected ? { reason: "hidden_command", rule: "git-global-option" } : byGitVerb(call.verb, call.words);
+    if (call.redirected) return { reason: "hidden_command", rule: "git-global-option" };
+    const isOwn = !call.verb || gitVerbs.test(call.verb) || isReadOnlyGit({ ...call, words: [] });
+    return byGitVerb(call.verb, call.words) ?? (isOwn ? undefined : { reason: "hidden_command", rule: "git-alias" });
   }
   if (runners.test(`${name} ${words[0]}`)) {
     return depth < MAX_RUNNERS

@@ -6,7 +6,7 @@ import type { Walk } from "../../../lib/base/shell/walk-result.ts";
 
 /** `NODE_ENV` picks a kind of build, and no database. */
 const NAMES_STAGE =
-  /^(?!NODE_ENV$)(.*[_.-])?(env|environment|stage|settings([_-]module)?|profiles[_.]active|aws_profile|kubeconfig)$/i;
+  /^(?!NODE_ENV$)(.*[_.-])?(env|environment|stage|settings([_-]module)?|ds|profiles([_.]active)?|aws_profile|kubeconfig)$/i;
 const LIVE_STAGE = /(^|[^a-z])(prod|production|prd|staging|live)($|[^a-z])/i;
 const NAMES_ADDRESS = /((^|[_.-])(ur[li]|dsn|endpoint|host|hostname)|^PGHOST)$/i;
 /** This machine, or a file on it. */

@@ -30,12 +30,28 @@ export const PROGRAMS: Row[] = [
     "other-user": "sudo sudoedit su doas pkexec runuser sg newgrp chroot nsenter unshare",
     ownership: "chown chgrp chattr setcap setfacl",
     scheduler: "crontab at batch atrm systemd-run",
+    "write-crontab": { names: "whenever", line: /(^| )(-[iwc]|--\w+-crontab)/ },
     services: "systemctl service launchctl rc-service loginctl hostnamectl timedatectl",
     accounts: "(user|group)(add|del|mod) (add|del)(user|group) passwd chpasswd gpasswd chsh visudo dscl",
     kernel: "sysctl modprobe insmod rmmod kextload kextunload",
     firewall: "ip6?tables(-\\w+)? nft ufw firewall-cmd pfctl",
     mounts: "mount umount swapon swapoff losetup fusermount3?",
     power: "shutdown reboot halt poweroff init telinit pmset",
+    "system-settings": `networksetup scutil systemsetup csrutil spctl nvram tccutil tmutil softwareupdate nmcli ifup ifdown tc
+      setenforce update-(alternatives|ca-certificates|grub) ldconfig mkcert certbot a2(en|dis)\\w+ apache2?ctl virsh`,
+    "system-change": {
+      names: "ip route defaults gsettings dconf",
+      line: /(^| )(add|del|delete|set|change|replace|flush|write|import|reset)( |$)/,
+    },
+    "wide-permissions": {
+      names: "chmod",
+      exceptOptions: "-R --recursive",
+      line: /(^| )([ugoa]*[+=][rwx]*s|[2-7][0-7]{3}|0?[0-7]{2}[2367]|[ug]*[oa][ugo]*[+=][rx]*w)/,
+    },
+    "server-signal": { names: "nginx", options: "-s" },
+    "interface-change": { names: "ifconfig", line: /\S \S/ },
+    "clock-change": { names: "date", options: "-s --set", valued: "-d -r -f -v -I" },
+    "trust-certificate": { names: "dotnet", verbs: "dev-certs", options: "-t --trust --clean" },
   }),
   ...rows("destructive", {
     delete: "rm rmdir unlink shred srm rimraf trash(-\\w+)? truncate",
@@ -67,14 +83,19 @@ export const PROGRAMS: Row[] = [
     "cmake-delete": { names: "cmake", line: /^-E (rm|remove)/ },
     "rails-database": { names: "rails rake", line: /(^| )db:(drop|reset|purge|migrate|rollback)( |$)/ },
     "reverse-patch": { names: "patch", options: "-R --reverse" },
-    "overwrite-scaffold": { names: "dotnet rails", verbs: "new generate g", options: "--force" },
+    "overwrite-scaffold": { names: "dotnet rails artisan", verbs: "new generate g make:\\w+", options: "--force" },
     "remove-environment": { names: "uv poetry pdm hatch", verbs: "v?env_(remove|prune) cache_(clean|clear|prune)" },
     "clear-environment": { names: "uv", verbs: "venv", options: "--clear" },
     "clear-venv": { names: "venv virtualenv", options: "--clear" },
-    "purge-queue": { names: "celery", verbs: "purge" },
+    "system-cleanup": "nix-collect-garbage",
+    "system-logs": { names: "journalctl", line: /--(vacuum|rotate)/ },
+    "shared-cache": { names: "go", verbs: "clean", line: /-modcache/ },
     "replace-schema": { names: "prisma", verbs: "db_pull", exceptOptions: "--print" },
     "device-uninstall": { names: "gradlew?", line: /(^|[ :])uninstall/ },
     "generator-undo": { names: "rails", verbs: "destroy d" },
+    "sqlite-setting": { names: "sqlite3?", line: /\bpragma [\w.]+ ?=/i },
+    "search-replace": { names: "wp", verbs: "search-replace", exceptOptions: "--dry-run" },
+    "mix-task": { names: "mix", verbs: "[\\w.]+\\.(reset|drop|migrate|rollback|retire)" },
     "replace-key": { names: "artisan", verbs: "key:generate" },
     simulator: { names: "xcrun", verbs: "simctl_(erase|delete|uninstall)" },
     "other-vcs": {
@@ -94,7 +115,7 @@ export const PROGRAMS: Row[] = [
     "framework-migration": {
       names:
         "prisma drizzle-kit knex sequelize(-cli)? typeorm\\S* mikro-orm diesel sqlx cargo flask django-admin django manage\\.py artisan console dotnet mix rails rake",
-      verbs: `migrate(:(?!status|make)\\S+)? push drop db_(push|seed|execute|upgrade|downgrade) (\\S+:)?db:(?!migrate:status|version)\\S+ seed:run
+      verbs: `migrate(?!_status)(:(?!status|make)\\S+)? push drop db_(push|seed|execute|upgrade|downgrade) (\\S+:)?db:(?!migrate:status|version)\\S+ seed:run
         migration[:_](run|revert|redo|up|down|fresh) (doctrine:)?(schema|database):(drop|sync|update) doctrine:(migrations:migrate|fixtures:load)
         (sqlx_|ef_)?database_(drop|reset|update|setup) sqlx_migrate flush loaddata reset_db ecto\\.(migrate|rollback|drop|reset|setup|create|load)`,
     },
@@ -103,17 +124,21 @@ export const PROGRAMS: Row[] = [
     transfer: "curl wget https? xh aria2c nc ncat netcat socat telnet ssh ssh-copy-id mosh scp sftp rsync [lt]?ftp",
     probe: "ping6? traceroute mtr nmap dig nslookup host drill whois",
     "openssl-client": { names: "openssl", verbs: "s_client s_server" },
-    forge: "gh glab hub",
-    cloud: `aws az gcloud gsutil bq oci doctl kubectl oc helm eksctl terraform tofu terragrunt pulumi cdk sam serverless sls
+    forge: "gh glab hub tea",
+    terraform: { names: "terraform tofu", exceptVerbs: "fmt" },
+    cloud: `aws az azd gcloud gsutil bq oci doctl kubectl kube(ctx|ns|seal|adm) oc helm eksctl databricks modal zappa shorebird terragrunt pulumi cdk sam serverless sls
       ansible(-\\w+)? vercel netlify fly flyctl heroku railway wrangler firebase supabase rclone s3cmd twine`,
     infrastructure: `packer nomad consul argocd flux istioctl kind minikube k3d kops skaffold tilt vagrant salt(-\\w+)? knife puppet
       chef-client cdktf sst amplify eb copilot cap kamal dokku eas fastlane surge gh-pages linode-cli hcloud scw ibmcloud
       stripe twilio sentry-cli nixos-rebuild darwin-rebuild skopeo crane oras buildah mc s5cmd azcopy restic borg`,
     "database-client": `psql pgcli mysql mariadb mycli mongo mongosh (redis|valkey)-cli cqlsh clickhouse(-client)? sqlcmd sqlplus
-      cockroach influx etcdctl cypher-shell snowsql usql turso pscale rabbitmqctl kafka-[\\w.-]+ kcat grpcurl`,
+      cockroach influx etcdctl cypher-shell snowsql usql turso pscale rabbitmqctl kafka-[\\w.-]+ kcat grpcurl
+      pg_dump(all)? mysqldump mongo(dump|export)`,
     "release-tool":
-      "semantic-release release-it release-please np standard-version goreleaser cargo-release bumpp vsce ovsx codecov altool notarytool",
+      "semantic-release release-it release-please np standard-version bump(2|-my-)?version chromatic goreleaser cargo-release bumpp vsce ovsx codecov altool notarytool",
     "apple-upload": { names: "xcrun", verbs: "altool notarytool" },
+    "apple-signing": { names: "xcodebuild", line: /(^| )-allowProvisioning/ },
+    "cypress-record": { names: "cypress", options: "--record" },
     "ctest-dashboard": { names: "ctest", line: /(^| )(-D|--dashboard) ?(Experimental|Nightly|Continuous)|-T ?Submit/i },
     "dotnet-deploy": { names: "dotnet msbuild", line: /[-/]p(roperty)?:(DeployOnBuild|PublishProfile)/i },
     publish: {
@@ -123,15 +148,16 @@ export const PROGRAMS: Row[] = [
     },
     "version-bump": {
       names: `${NODE_MANAGERS} lerna changeset`,
-      verbs: "version_\\S+ deploy config_(set|delete) cache_(clean|rm)",
+      verbs: "version_\\S+ set_version deploy config_(set|delete) cache_(clean|rm)",
     },
     "package-runner": "npx pnpx bunx uvx corepack",
     deno: { names: "deno", exceptVerbs: "test lint fmt check bench coverage task" },
     "deno-remote": { names: "deno", line: /(^| )(https?|npm|jsr):/ },
     "toolchain-install": {
       names: "playwright cypress mise asdf nvm fnm pyenv rbenv volta sdk stack cabal pre-commit",
-      verbs: "install(-deps)? uninstall use upgrade update",
+      verbs: "install(-deps)? uninstall use global upgrade update",
     },
+    "wrapper-upgrade": { names: "gradlew?", verbs: "wrapper" },
     "system-install": { names: "ninja meson cmake", line: /(^| )(--)?(un)?install( |$)/ },
     mail: "mail mailx sendmail mutt msmtp swaks",
     tunnel: "ngrok cloudflared lt localtunnel tailscale",
@@ -170,10 +196,10 @@ export const PROGRAMS: Row[] = [
   ...rows("secrets", {
     environment: "printenv env",
     "shell-variables": { names: "set export declare typeset", line: /^$|^-[px]+$|^-p / },
-    "jq-environment": { names: "jq yq", line: /(?<![\w./"-])env(?![\w/-]|\.(json|ya?ml))|\$ENV/ },
+    "jq-environment": { names: "jq yq", line: /(?<![\w./"-])(str)?env(?![\w/-]|\.(json|ya?ml))|\$ENV/ },
     "framework-secrets": {
       names: "rails dotnet artisan console",
-      verbs: "(credentials|secrets|encrypted):\\S+ user-secrets env:decrypt",
+      verbs: "(credentials|secrets|encrypted):\\S+ user-secrets env:decrypt config:show",
     },
     "manager-login": {
       names: `${NODE_MANAGERS} poetry composer bundler?`,
@@ -183,8 +209,9 @@ export const PROGRAMS: Row[] = [
     "process-environment": { names: "ps", line: /^[acfjluwx]*e[acfjluwx]*( |$)|(^| )-[aAwx]*E/ },
     "django-settings": { names: "manage\\.py django-admin", verbs: "diffsettings" },
     history: "history fc",
-    keys: "ssh-keygen ssh-add ssh-agent gpg2? age sops keytool",
-    passwords: "pass gopass op bw lpass keepassxc-cli secret-tool security keyring vault doppler",
+    keys: "ssh-keygen ssh-add ssh-agent gpg2? age sops keytool git-crypt",
+    "private-key": { names: "openssl", verbs: "rsa ec pkey pkcs(8|12)" },
+    passwords: "pass gopass op bw lpass keepassxc-cli secret-tool security keyring vault aws-vault doppler",
   }),
   ...rows("hidden_command", {
     "shell-code": "eval source \\. trap alias enable bind complete compgen mapfile readarray",
@@ -218,8 +245,14 @@ export const PROGRAMS: Row[] = [
       verbs: "runner console dbconsole tinker shell dbshell eval",
     },
   }),
-  ...rows("protected_path", { "go-settings": { names: "go", verbs: "env", options: "-w -u" } }),
-  ...rows("persistence", { detach: "setsid disown daemonize start-stop-daemon" }),
+  ...rows("protected_path", {
+    "go-settings": { names: "go", verbs: "env", options: "-w -u" },
+    "folder-trust": { names: "direnv mise", verbs: "allow permit trust" },
+  }),
+  ...rows("persistence", {
+    detach: "setsid disown daemonize start-stop-daemon",
+    "process-manager": { names: "pm2 forever supervisorctl", exceptVerbs: "list ls status logs show describe" },
+  }),
 ];
 
 /** As above, with git's subcommand as the name. The reading and listing forms never come here. */
@@ -246,11 +279,16 @@ export const GIT: Row[] = [
     "git-rm": { names: "rm mv checkout-index", options: "-f --force" },
     "git-read-tree": { names: "read-tree", options: "-u --reset" },
     "git-worktree": { names: "worktree", verbs: "remove prune" },
+    "git-notes": { names: "notes rerere", verbs: "remove prune clear forget" },
+    "git-sparse": { names: "sparse-checkout", exceptVerbs: "list add disable" },
+    "git-hide-changes": { names: "update-index", options: "--assume-unchanged --skip-worktree --force-remove" },
+    "git-move-head": { names: "symbolic-ref", line: /(^| )[^-]\S* [^-]|(^| )(-d|--delete)/ },
     "git-rewrite": "prune filter-branch filter-repo update-ref replace fast-import",
   }),
   ...rows("network", {
     "git-transfer":
-      "push fetch pull clone submodule lfs ls-remote send-email send-pack fetch-pack imap-send svn p4 daemon subtree",
+      "push fetch pull clone submodule ls-remote send-email send-pack fetch-pack imap-send svn p4 daemon subtree",
+    "git-lfs": { names: "lfs", exceptVerbs: "ls-files status version" },
     "git-remote": "remote",
     "git-archive": { names: "archive", options: "--remote" },
   }),
@@ -265,9 +303,16 @@ export const GIT: Row[] = [
     "git-pager": { names: "grep", options: "-O --open-files-in-pager", valued: "-e" },
     "git-external-diff": { names: "diff log show", options: "--ext-diff" },
   }),
-  ...rows("protected_path", { "git-config": "config" }),
+  ...rows("protected_path", {
+    "git-config": "config",
+    "git-folder": { names: "init", options: "--separate-git-dir --template" },
+  }),
   ...rows("persistence", { "git-maintenance": { names: "maintenance", verbs: "start register" } }),
 ];
+
+/** git's own subcommands that have no row and may do more than read. Any other name is an alias or an extension. */
+export const GIT_VERBS = `add stage init help bundle format-patch repack pack-refs commit-graph hash-object (write|commit)-tree
+  merge-file mktree patch-id verify-\\w+ var interpret-trailers stripspace check-mailmap`;
 
 export interface Interpreter {
   names: string;
@@ -314,7 +359,7 @@ export const PROJECT_CODE = `${NODE_MANAGERS} g?make cmake ctest ninja meson baz
   direnv mise poe go-task deno concurrently npm-run-all2? run-[sp] cross-env c8 nyc g?awk mawk`;
 
 /** Asking these for their version does nothing else. */
-export const VERSIONED = `node npm python[\\d.]* pip3? ruby perl php javac? gcc g\\+\\+ clang make cmake bash zsh deno bun uv docker rg jq curl gh`;
+export const VERSIONED = `node npm python[\\d.]* pip3? ruby perl php javac? gcc g\\+\\+ clang make cmake bash zsh deno bun uv docker rg jq curl gh protoc`;
 /** These first let the project choose the toolchain that answers. */
 export const VERSIONED_BY_PROJECT = "yarn pnpm cargo rustc go dotnet tsc";
 

@@ -26,9 +26,9 @@ import { printingCode } from "./inline-code.ts";
 import { reachesLiveSystem } from "./live-systems.ts";
 import { inRoots } from "./paths.ts";
 import { PLAIN_SETTINGS, PLAIN_VARIABLES, VERSIONED, VERSIONED_BY_PROJECT } from "./programs.ts";
+import { riskyWordsRule } from "./risky-words.ts";
 import type { Reason, RuleContext, RuleMatch, Use } from "./types.ts";
 import { provenUse } from "./uses/index.ts";
-import { shippingOperand } from "./uses/names.ts";
 import { replacedFiles } from "./uses/outputs.ts";
 import { writtenCodeUse } from "./written-code.ts";
 
@@ -225,8 +225,9 @@ class Judge extends FileJudge {
     if (!reads && !git && at && this.trusts(at))
       for (const file of await replacedFiles(words, at))
         await this.changes.overwrite(realPath(joinUnresolved(at, file)));
-    const ships = !reads && !git && shippingOperand(words);
-    if (ships && !(at && tryLstat(joinUnresolved(at, ships)))) return { reason: "network", rule: "deploy-command" };
+    const exists = (word: string): boolean => at !== undefined && tryLstat(joinUnresolved(at, word)) !== undefined;
+    const byWords = reads || git ? undefined : riskyWordsRule(words, exists);
+    if (byWords) return byWords;
     const namesFile = (file: string): boolean =>
       at !== undefined && tryLstat(joinUnresolved(at, file))?.isFile() === true;
     if (git?.verb === "checkout" && (command.fed || files.some(namesFile))) {

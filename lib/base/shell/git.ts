@@ -41,7 +41,7 @@ export function gitCall(words: string[]): GitCall {
 const READ_ONLY_VERBS =
   oneOf(`status diff log show blame annotate grep shortlog describe whatchanged version cherry range-diff
   ls-files ls-tree cat-file rev-parse rev-list merge-base name-rev show-ref show-branch for-each-ref count-objects
-  diff-tree diff-files diff-index check-ignore check-attr check-ref-format`);
+  diff-tree diff-files diff-index check-ignore check-attr check-ref-format merge-tree`);
 const SIDE_EFFECT_OPTIONS = "--output --ext-diff --textconv --filters --open-files-in-pager --help";
 /** Harmless options that would be mistaken for abbreviations of `--textconv` and `--filters`. */
 const LOOKALIKE = /^--(text|filter)(=|$)/;
@@ -73,6 +73,7 @@ const READ_ONLY_FORMS = new Map<string, (words: string[]) => boolean>(
     reflog: (words: string[]) => !words.some((word) => /^(expire|delete|drop|write)$/.test(word)),
     submodule: matching(/^status( --recursive)?$/),
     apply: matching(/^(--(check|stat|numstat) )+[^-\s]\S*$/),
+    fsck: (words: string[]) => !hasOption(words, "--lost-found"),
     worktree: matching(/^list( |$)/),
     notes: matching(/^(list|show)( |$)/),
     "symbolic-ref": matching(/^((--short|-q|--quiet) )*HEAD( --short)?$/),

@@ -91,6 +91,13 @@ export const READERS = new Map<string, Reader>([
       unsafeWord: /(?<![\w./-])(import|include|repeat|while|until|def|infinite|recurse\s*\()(?![\w./-])/,
       scriptUnless: "-f --from-file",
     },
+    yq: {
+      valued: "-o -p -I",
+      text: "-o -p -I",
+      // Its expression may be left out, so the first operand counts as a file too.
+      unsafeWord:
+        /^-(?![rPMNcy]+$|[opI](=?\w+)?$)|(?<![\w./-])(load\w*|eval|system|(str)?env\w*|import|include|repeat|while|until|def)(?![\w./-])|\$ENV/,
+    },
     cd: { unsafeWord: /^[-+](?![L-]$)/ },
     // Other forms can print the environment of a process.
     ps: { noFiles: true, unsafeWord: /^(?!(-?[aux]+w*|-ef|-[Ap]|[\d,]+)$)/ },

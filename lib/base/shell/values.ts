@@ -48,8 +48,8 @@ function outputOf(script: ParsedScript | undefined, pwd: string | undefined): Va
   if (here) return TEXT;
   if (/^(date( -u)? \+%s|wc -[lcw])$/.test(line)) return NUMBER;
   if (line === "nproc") return { text: `${availableParallelism()}` };
-  // A commit's id can be neither an option nor a secret's name, so any commit stands for it.
-  if (/^git (merge-base( \w[\w./~^-]*){2}|rev-parse( --short)? HEAD)$/.test(line))
+  // A commit's id or a branch's name can be neither an option nor a hidden file's name, so any commit stands for it.
+  if (/^git (merge-base( \w[\w./~^-]*){2}|rev-parse( --short| --abbrev-ref)? HEAD|branch --show-current)$/.test(line))
     return { text: "HEAD", computed: true };
   const folder =
     line === "pwd" ? pwd : line === "git rev-parse --show-toplevel" && pwd && checkoutAround(realPath(pwd));

@@ -32,7 +32,8 @@ const WRAPPERS = new Map<string, Wrapper>(
       valued: /^(-[nPILsdE]|--max-args|--max-procs|--max-chars|--delimiter)$/,
     },
     "uv run": {
-      flags: /^(-q|--(quiet|frozen|locked|offline|no-sync|no-project|no-dev|all-extras|active))$/,
+      flags:
+        /^(-q|--(quiet|frozen|locked|offline|no-sync|no-project|(no-)?dev|all-(extras|groups|packages)|no-default-groups|active))$/,
       valued: /^(-p|--(python|extra|group|package|with))$/,
       listed: true,
     },

@@ -26,7 +26,7 @@ function interpreter(flags: string, valued = "", shell = false): UseFinder {
     const module = /^python/.test(name) ? words.indexOf("-m") : -1;
     if (module >= 0 && knownOptions(words.slice(0, module), flags, valued)?.operands.length === 0) {
       const inner = words.slice(module + 1);
-      if (programAskRule([name, ...words])) return undefined;
+      if (programAskRule([name, ...words])) return queryUse(inner);
       return (await named(inner, where, true)) ?? (namesShipping(inner[0] ?? "") ? SHIPPING : floorOf(inner));
     }
     if (name === "node" && words[0] === "--run") return runAllUse([name, ...words], where);
@@ -45,6 +45,10 @@ function interpreter(flags: string, valued = "", shell = false): UseFinder {
     return file ? fileUse(parsed.operands, where, shell) : undefined;
   };
 }
+
+/** PHP's other settings can load code. */
+const withoutMemoryLimit = (words: string[]): string[] =>
+  words[1] === "-d" && /^memory_limit=\S+$/.test(words[2] ?? "") ? words.toSpliced(1, 2) : words;
 
 function floorOf(words: string[]): Use | undefined {
   const floor = programAskRule(words);
@@ -79,7 +83,7 @@ const FINDERS = Object.entries<UseFinder>({
     "-r --require --import --loader --test-name-pattern --test-reporter --test-concurrency --test-timeout --max-old-space-size",
   ),
   ruby: interpreter("-w", "-I"),
-  php: interpreter("-l"),
+  php: (words, where) => interpreter("-l")(withoutMemoryLimit(words), where),
   "bash sh zsh": interpreter("-e -u -x -n", "", true),
 }).map(([names, find]) => ({ names: oneOf(names), find }));
 

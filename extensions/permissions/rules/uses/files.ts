@@ -17,7 +17,7 @@ import { isGiven, knownOptions } from "./words.ts";
 const buildOutput = oneOf(BUILD_OUTPUT);
 /** Paths at which a project keeps a tool that the tables know by its name. */
 const TOOL_PATH =
-  /(^|\/)((node_modules\/\.bin|vendor\/bin|\.?v?env[\w.-]*\/bin)\/[\w.-]+|bin\/(rails|rake|rspec|rubocop|bundle|phpunit)|gradlew|mvnw|manage\.py|setup\.py|artisan)$/;
+  /(^|\/)((node_modules\/\.bin|vendor\/bin|\.?v?env[\w.-]*\/bin)\/[\w.-]+|bin\/(rails|rake|rspec|rubocop|bundle|phpunit|console)|gradlew|mvnw|manage\.py|setup\.py|artisan)$/;
 /** Calls and commands with which a script reaches beyond a test or a build. */
 export const REACHES_OUT =
   /\b(git["', ]+push|(npm|pnpm|yarn|cargo)["', ]+publish|twine|kubectl|terraform|smtplib|boto3|aws-sdk|drop (table|database)|(requests|httpx|axios)\.(post|put|patch|delete))\b/i;

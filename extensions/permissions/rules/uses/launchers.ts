@@ -20,7 +20,7 @@ export function runsShipping(words: string[]): Use | undefined {
 
 /** Each place at which the command may start, when it is not known which options take a value. */
 function startsOf(words: string[]): number[] {
-  const operands = [...words.keys()].filter((at) => !words[at]?.startsWith("-"));
+  const operands = [...words.keys()].filter((at) => !/^(-|\.$)/.test(words[at] ?? ""));
   const sure = operands.findIndex((at) => !/^-(?!-$)[^=]*$/.test(words[at - 1] ?? ""));
   return sure < 0 ? operands : operands.slice(0, sure + 1);
 }

@@ -9,12 +9,14 @@ const CHECKS =
 const TRIES = oneOf("(run)?tests? specs? lint check verify validate repro\\w* debug");
 const SHIPS = oneOf("(pre|post|re|un)?(deploy|publish)");
 /** These also name a kind of build, as in `build:release`. */
-const CHANGES = oneOf(`(pre|post)?release migrate migrations? rollback rollout push upload ship promote provision seed
+const CHANGES =
+  oneOf(`(pre|post)?release migrate migrations? rollback rollout push upload ship promote provision seed backfill
   drop reset wipe purge destroy teardown nuke truncate`);
 
 export const SHIPPING: Use = { kind: "floor", reason: "network", rule: "deploy-script" };
 
-function partsOf(name: string): string[] {
+/** The words of a name such as `db:dropAll`, in lower case. */
+export function partsOf(name: string): string[] {
   return name
     .replace(/(?<=[a-z])(?=[A-Z])/g, " ")
     .toLowerCase()
@@ -29,14 +31,6 @@ export function namesShipping(name: string): boolean {
   if (TRIES.test(first) && !parts.includes("and")) return false;
   const builds = (CHECKS.test(first) || /^(test|spec)$/.test(parts.at(-1) ?? "")) && !parts.includes("and");
   return parts.some((part) => SHIPS.test(part) || (CHANGES.test(part) && !(builds && !/^(push|upload)$/.test(part))));
-}
-
-/** For a program that no table knows: its subcommand, or the one after it, if that says that it ships. */
-export function shippingOperand([, ...words]: string[]): string | undefined {
-  const options = words.findIndex((word) => word.startsWith("-"));
-  return words
-    .slice(0, options < 0 ? 2 : Math.min(options, 2))
-    .find((word) => /^(deploy|publish|push|upload)$/.test(word));
 }
 
 /** Whether the name says that it tests, builds, lints, formats or checks types. */

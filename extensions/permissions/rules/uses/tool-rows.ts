@@ -31,7 +31,7 @@ export interface Tool {
 export const OPEN_ENDED =
   /^--?(watch(All|-all)?(?!=false)|ui|open|serve|inspect(-brk)?|pdb|record|scan|pastebin|upload|publish|push|deploy|install(-types)?|init|remote\w*|emptyOutDir|p(roperty)?:\w*(Deploy|Publish)\w*)(=|$)/;
 
-const GRADLE_TASK = String.raw`(\S*:)?(clean|build|check|tasks|projects|help|dependencies|classes|jar|bootJar|shadowJar|javadoc|(test|assemble|compile|lint|detekt|ktlint|spotless|checkstyle|pmd|spotbugs|jacoco|kover)\w*|\w+Test)`;
+const GRADLE_TASK = String.raw`(\S*:)?(clean|build|check|tasks|projects|help|dependencies|classes|jar|apiCheck|bootJar|shadowJar|javadoc|(test|assemble|compile|lint|detekt|ktlint|spotless|checkstyle|pmd|spotbugs|jacoco|kover)\w*|\w+Test)`;
 
 export const TOOLS: Tool[] = [
   // JavaScript
@@ -57,7 +57,8 @@ export const TOOLS: Tool[] = [
   // Python
   { names: "pytest py\\.test unittest doctest nose2 py_compile compileall", runs: "--tx", except: "--basetemp" },
   {
-    names: "mypy pyright basedpyright pylint flake8 pyflakes pycodestyle pydocstyle bandit vulture",
+    names:
+      "mypy pyright basedpyright pylint flake8 pyflakes pycodestyle pydocstyle bandit vulture deptry radon lint-imports",
     runs: "--init-hook --python-executable",
   },
   { names: "black isort autopep8 yapf" },
@@ -90,11 +91,14 @@ export const TOOLS: Tool[] = [
   // Rust and Go
   {
     names: "cargo",
-    verbs: "build b check c test t clippy fmt doc bench tree metadata nextest_(run|list) llvm-cov insta_test",
+    verbs: `build b check c test t clippy fmt doc bench tree metadata nextest_(run|list) llvm-cov insta_test expand machete
+      miri_test tarpaulin deny_check hack_(check|test|clippy)`,
     runs: "--config",
     except: "-Z",
   },
-  { names: "rustfmt gofmt gofumpt goimports staticcheck revive golint errcheck" },
+  { names: "rustfmt gofmt gofumpt goimports staticcheck revive golint errcheck gosec" },
+  { names: "wasm-pack", verbs: "build test" },
+  { names: "sqlc", verbs: "generate compile" },
   {
     names: "go",
     verbs: "build test vet fmt list doc mod_(verify|graph|why)",
@@ -106,7 +110,7 @@ export const TOOLS: Tool[] = [
   // JVM and .NET
   {
     names: "mvnw? mvnd",
-    goals: `clean validate compile test-compile test package verify integration-test dependency:tree surefire:test
+    goals: `clean validate compile test-compile test package verify integration-test dependency:(tree|analyze|list) help:effective-pom surefire:test
       (spotless|checkstyle|pmd|spotbugs|ktlint|fmt):(check|apply|format) jacoco:report`,
     valued: "-f -P -T -D -pl -rf --projects --file",
     tasksIn: "-P",
@@ -133,7 +137,7 @@ export const TOOLS: Tool[] = [
     notPaths: /^\/(warnaserror|nologo|m|(v|verbosity|clp):\w+)$/i,
   },
   // Ruby, PHP and Elixir
-  { names: "rspec rubocop standardrb cucumber reek brakeman erb_lint" },
+  { names: "rspec rubocop standardrb cucumber reek brakeman erb_?lint" },
   {
     names: "rake",
     goals: "(test|spec|rubocop|lint|standard)(:\\w+)* (TEST|SPEC|TESTOPTS)=\\S*",
@@ -142,10 +146,13 @@ export const TOOLS: Tool[] = [
   { names: "srb steep", verbs: "tc check" },
   { names: "rails", verbs: "test(:\\w+)? t routes zeitwerk:check" },
   { names: "phpunit pest paratest phpstan psalm phpcs phpcbf pint behat phpmd", exceptVerbs: "self-?update" },
+  { names: "rector", verbs: "process", bare: true },
   { names: "php-cs-fixer", verbs: "fix check" },
   { names: "artisan", verbs: "test route:list" },
+  { names: "console", verbs: "lint:\\w+ debug:(router|autowiring|twig)" },
   { names: "composer", verbs: "validate dump-?autoload" },
-  { names: "mix", verbs: "test compile format credo dialyzer xref coveralls docs" },
+  { names: "mix", verbs: "test compile format credo dialyzer xref coveralls docs sobelow" },
+  { names: "gleam crystal", verbs: "build test spec check format" },
   { names: "rebar3", goals: "compile eunit ct dialyzer xref fmt" },
   // Swift and Dart
   { names: "swift", verbs: "build test format" },
@@ -178,6 +185,9 @@ export const TOOLS: Tool[] = [
   // Shell and documents
   { names: "shellcheck actionlint hadolint yamllint vale", exceptVerbs: "sync", onlyReads: true },
   { names: "shfmt bats markdownlint(-cli2)? mdformat codespell typos cspell taplo" },
+  { names: "sqlfluff", verbs: "lint fix format" },
+  { names: "terraform tofu", verbs: "fmt" },
+  { names: "buildifier tflint" },
   { names: "buf", verbs: "lint format build" },
   { names: "mdbook", verbs: "build test" },
 ];

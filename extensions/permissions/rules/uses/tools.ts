@@ -1,4 +1,5 @@
 // Matches a command against the table of tools.
+import { basename } from "node:path";
 import { hasOption, oneOf } from "../../../../lib/base/shell/options.ts";
 import { fileUseOf } from "../../../../lib/base/shell/reads.ts";
 import { programAskRule } from "../always-ask.ts";
@@ -52,7 +53,15 @@ function gives(words: string[], options: string | undefined): boolean {
   );
 }
 
+/** The files that a test runner is told to run before the tests. */
+function loadedFiles(words: string[]): string[] {
+  return [...words.join(" ").matchAll(/(?:^| )--(?:require|import|preload|bootstrap|\w*setup\w*)[= ](\S+)/gi)].map(
+    ([, file = ""]) => file,
+  );
+}
+
 function isStandardUse(tool: Tool, words: string[], where: Where): boolean {
+  if (/^--(version|help)$/.test(words.join(" "))) return true;
   const { operands, tasks } = split(tool, words);
   if (!fits(tool, operands) || gives(words, tool.except) || gives(words, tool.runs)) return false;
   if (words.some((word) => OPEN_ENDED.test(word) || REMOTE.test(word))) return false;
@@ -65,6 +74,7 @@ function isStandardUse(tool: Tool, words: string[], where: Where): boolean {
 export async function toolUse([name = "", ...words]: string[], where: Where): Promise<Use | undefined> {
   const rows = compiled.filter(({ names }) => names.test(name));
   if (rows.length === 0 || programAskRule([name, ...words])) return undefined;
+  if (loadedFiles(words).some((file) => namesShipping(basename(file)))) return SHIPPING;
   const cleared = await clearingUse(name, words, where);
   if (cleared) return cleared;
   for (const { tool } of rows) {
@@ -76,7 +86,7 @@ export async function toolUse([name = "", ...words]: string[], where: Where): Pr
     );
     if (gives(exact, tool.runs)) return { kind: "floor", reason: "hidden_command", rule: "tool-program" };
     const named = tool.goals ? [...tasks, ...operands.filter((goal) => !goal.includes("="))] : tasks;
-    if (named.some(namesShipping)) return SHIPPING;
+    if (named.flatMap((task) => task.split(";")).some(namesShipping)) return SHIPPING;
     const asked = tool.goals || tool.tasksIn ? named : operands.slice(0, 1);
     const scripts = asked
       .flatMap((task) => TASK_BODIES[name]?.(task, where) ?? [])

@@ -49,7 +49,7 @@ test("a tool's standard verbs run, and its other uses do not", async (t) => {
   await check({
     runs,
     model: `cargo run ¦ go generate ./... ¦ vitest watch ¦ tsc --watch ¦ vite ¦ mvn exec:java ¦ gradle run ¦ nox ¦ tox -e other
-      cmake -P a.cmake ¦ pytest https://shop.example.invalid ¦ ls | xargs pytest ¦ python -m make ¦ rake other`,
+      cmake -P a.cmake ¦ ls | xargs pytest ¦ python -m make ¦ rake other`,
     asks: `mvn deploy ¦ ./gradlew publishToSonatype ¦ python manage.py migrate ¦ python -m django flush ¦ prisma migrate deploy
       bundle exec rake db:drop ¦ bin/rails db:migrate ¦ php artisan migrate:fresh ¦ mix ecto.drop ¦ dotnet ef database update
       go test -exec ./a ./... ¦ cargo test --config a=b ¦ gradle -I a.gradle test ¦ go build -o /usr/local/bin/a ¦ tox -e release
@@ -214,8 +214,43 @@ test("tasks that are code or aliases are judged by the commands that they spell 
 test("a subcommand that cannot be known asks, and so does an unknown program's deploy", async (t) => {
   const { check } = await project(t, { "upload/a": "" });
   await check({
-    model: 'git log "$FROM" ¦ git checkout -b "$NAME" ¦ mytool upload ¦ mytool --mode deploy',
+    model: 'git log "$FROM" ¦ git checkout -b "$NAME" ¦ mytool upload',
     asks: "git $(cat verb) ¦ git -C . $V ¦ git reset $HOW ¦ cargo $V ¦ ls | xargs git checkout ¦ mytool deploy ¦ mytool site publish",
+  });
+});
+
+test("a command that no table knows asks if its own words say that it is risky", async (t) => {
+  const { check } = await project(t, installed(".", "manage.py artisan reset/a report.py"));
+  await check({
+    model: `mytool reset ¦ mytool migrate status ¦ mytool purge --dry-run ¦ mytool build --prod --force ¦ mvn install ¦ ag delete src
+      php artisan make:model PasswordReset ¦ php artisan view:clear ¦ mytool get http://localhost:3000 ¦ mytool -m 'reset it'
+      mkdir -m 700 deploy ¦ cargo run --example basic ¦ mytool render delete.png ¦ mytool sqlite:///a.db`,
+    asks: `mytool db drop ¦ mytool -s a stream purge ¦ mytool sql-drop ¦ php artisan queue:flush ¦ cargo run -- db wipe ¦ cargo xtask release
+      python report.py --delete-orphans ¦ mytool --mode deploy ¦ mytool build --push ¦ mytool plugin install a ¦ mytool secrets list
+      mytool --project-token a ¦ mytool rotate --yes ¦ python manage.py rebuild --noinput ¦ mytool query 'DELETE FROM a'
+      mytool use prod ¦ mytool --host=https://example.invalid ¦ pytest https://shop.example.invalid ¦ sbt 'test; publish'
+      pytest --ds=shop.settings.production ¦ jest --globalSetup ./seed.js`,
+  });
+});
+
+test("a change to the system asks, and so does a git subcommand that is an alias or an extension", async (t) => {
+  const { check } = await project(t);
+  await check({
+    runs: "git fsck ¦ git merge-tree main HEAD ¦ ss -ltnp",
+    model: `ip addr ¦ chmod 755 a ¦ chmod go-w a ¦ pm2 list ¦ git format-patch -1 ¦ git merge release ¦ git lfs ls-files ¦ git fsck --lost-found
+      gh run list --branch "$(git branch --show-current)"`,
+    asks: `ip link set eth0 down ¦ defaults write a b c ¦ chmod 666 a ¦ chmod u+s a ¦ chmod a+w a ¦ pm2 start a.js ¦ direnv allow
+      git undo ¦ git town sync ¦ git lfs pull ¦ git sparse-checkout set a ¦ git update-index --skip-worktree a`,
+  });
+});
+
+test("a tool may be asked for its version, and yq may read", async (t) => {
+  const { check } = await project(t, installed(".", "pyproject.toml vendor/bin/phpunit"));
+  await check({
+    runs: `ruff --version ¦ python -m pip list ¦ uv run --all-groups pytest ¦ php -d memory_limit=-1 vendor/bin/phpunit ¦ tofu fmt
+      yq -o json .jobs .github/workflows/a.yml ¦ helm lint charts/a ¦ docker compose config --services`,
+    model: "yq -i .a=1 a.yml ¦ yq -s .a a.yml ¦ yq 'load(.a)' a.yml ¦ php -d auto_prepend_file=a vendor/bin/phpunit",
+    asks: "yq . .env ¦ yq .env.yml .env ¦ yq -n 'env(A)' ¦ yq -n 'strenv(A)' ¦ python -m pip install a ¦ docker compose config",
   });
 });
 
