@@ -15,6 +15,15 @@ const NO_PATTERN = "it is no pattern. Write a tool's name, or one such as bash(g
 /** The parameters of our tools that give a command, a path or a host. */
 const SUBJECT_PARAMETER = /command|path|file|repos|url|route/;
 
+/** Ways to write a command's pattern that would be matched letter for letter, and so deny nothing. */
+const COMMAND_FAULTS: [form: RegExp, fault: string][] = [
+  [/^\^|^\/.*\.\*.*\/$|^(git|gh|npm|docker|kubectl) [a-z-]+\.[*+]/, "it is a regular expression. Write * for any text"],
+  [/ (\.\.\.|…|<[\w-]+>)( |$)/, "it has a placeholder. Write * for any text"],
+  [/(^| )(\([\w -]+(\|[\w -]+)+\)|\{[\w-]+(,[\w-]+)+\})( |$)/, "it has alternatives. Write one pattern for each"],
+  [/ [–—]-?\w/, "an option starts with a long dash. Write - or --"],
+  [/^(\$ |prefix:)/, "it does not start with a program. Write one such as bash(git push *)"],
+];
+
 export function checkDeny(dock: Dock): void {
   const all = dock.pi.getAllTools();
   const about = (text: string): string => `drydock.permissions.deny has "${oneLine(text, 60)}"`;
@@ -37,9 +46,7 @@ export function checkDeny(dock: Dock): void {
 
 function itemFault(dock: Dock, pattern: Pattern, item: string, tools: ToolInfo[]): string | undefined {
   if (/^\*+$/.test(item)) return undefined;
-  if (namesTool(pattern, "bash")) {
-    return /^\^|^\/.*\.\*.*\/$/.test(item) ? "it is a regular expression. Write * for any text" : undefined;
-  }
+  if (namesTool(pattern, "bash")) return COMMAND_FAULTS.find(([form]) => form.test(item))?.[1];
   if (FILE_TOOLS.some((tool) => namesTool(pattern, tool))) return pathFault(item) ?? missingComma(item, dock.ctx.cwd);
   if (namesTool(pattern, "fetch_url"))
     return hostIn(item) ? undefined : "it names no host. Write one such as *.example.com";

@@ -28,6 +28,8 @@ const GIT_RUNS = new Map([
 ]);
 /** Their first operand is a file or a host, whatever it is called. */
 const OPERAND_FIRST = oneOf("flock ssh chroot su runuser");
+/** A shell that takes its script from standard input, so that what the line prints may run. */
+const READS_SCRIPT = /^(ba|z|da|k)?sh( -[a-bd-z]*)*$/;
 const TEXT_OPTION = /^(-m|--(message|body|title|description|grep|text|prompt))(=|$)/;
 
 /** `mayStart` picks the words at which a denied command could begin. It throws past a limit, which refuses the call. */
@@ -41,8 +43,13 @@ export function commandsRunBy(shell: ShellCall, mayStart: (word: string) => bool
     if (depth > MAX_DEPTH) throw new Error(`the command is nested over ${MAX_DEPTH} deep. Write it more plainly`);
     seen.add(key);
     const walks = command.includes("$") ? [commandsOf, resolvedCommandsOf] : [commandsOf];
-    for (const { words, cwd: folder = cwd } of walks.flatMap((walk) => walk({ command, cwd }).commands)) {
+    const commands = walks.flatMap((walk) => walk({ command, cwd }).commands);
+    const feedsShell = commands.some(({ words }) => READS_SCRIPT.test(words.map((word) => basename(word)).join(" ")));
+    for (const { words, input, cwd: folder = cwd } of commands) {
       found.push(words);
+      if (input && (feedsShell || words[0] === "ssh")) addScript(input, folder, depth + 1);
+      if (feedsShell && /^(echo|printf)$/.test(words[0] ?? ""))
+        addScript(words.slice(1).join(" ").replaceAll("\\n", "\n"), folder, depth + 1);
       const inner = possibleCommandWords(words);
       for (const [at, word] of inner.entries()) {
         if (mayStart(word)) {
@@ -51,7 +58,7 @@ export function commandsRunBy(shell: ShellCall, mayStart: (word: string) => bool
         }
         const isText = TEXT_OPTION.test(word) || /^(-m|--[a-z]+)$/.test(inner[at - 1]?.match(TEXT_OPTION)?.input ?? "");
         if (/[\s;|&]/.test(word) && !isText)
-          addScript(word.replace(/^(--[\w-]+=|alias\.[\w-]+=)?!?/, ""), folder, depth + 1);
+          addScript(word.replace(/^([\w.-]+=|-[a-zA-Z](?=\w))?!?/, ""), folder, depth + 1);
       }
     }
   };

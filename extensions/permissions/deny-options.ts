@@ -17,7 +17,7 @@ const OPTIONS: Record<string, string> = {
   curl: "-X,--request= -d,--data= -F,--form= -T,--upload-file= -H,--header= -o,--output= -k,--insecure -L,--location",
   npm: "-g,--global -f,--force -D,--save-dev",
   pnpm: "-g,--global -r,--recursive -D,--save-dev",
-  docker: "-f,--force -a,--all",
+  docker: "-f,--force -a,--all -v,--volumes",
   kubectl: "-n,--namespace= -A,--all-namespaces -f,--filename=",
   gh: "-X,--method= -R,--repo= -b,--body= -t,--title=",
   "git add": "-A,--all,--no-ignore-removal -u,--update -f,--force -p,--patch",
@@ -40,6 +40,8 @@ const SHORTHANDS: Record<string, string[]> = { "git branch -D": ["-d", "-f"], "g
 const ONE_DASH = oneOf("find go java terraform tofu openssl ffmpeg xcodebuild gcc clang");
 /** An option after the first operand belongs to the script that they run. */
 const RUNS_SCRIPT = oneOf("(ba|z|da|k)?sh python[\\d.]* node ruby perl php");
+/** They treat each operand alike, so a pattern for one file holds among others. */
+const TAKES_FILES = oneOf("rm rmdir unlink shred cat head tail less more git_(add|rm)");
 const MAX_GROUP = 5;
 
 interface Parsed {
@@ -47,6 +49,8 @@ interface Parsed {
   /** In their first spelling, and as `-X=value` too. */
   options: string[];
   operands: string[];
+  /** The operands that follow no option, and so are surely no option's value. */
+  sure: string[];
 }
 
 function parse([path = "", ...args]: string[], isPattern: boolean): Parsed {
@@ -59,7 +63,8 @@ function parse([path = "", ...args]: string[], isPattern: boolean): Parsed {
   const lookUp = (option: string): (typeof known)[number] | undefined =>
     known.find(({ spellings }) => spellings.includes(option)) ??
     known.find(({ spellings }) => /^--../.test(option) && spellings.some((it) => it.startsWith(option)));
-  const { options, operands }: Omit<Parsed, "program"> = { options: [], operands: git ? [git.verb] : [] };
+  const verb = git ? [git.verb] : [];
+  const { options, operands, sure }: Omit<Parsed, "program"> = { options: [], operands: [...verb], sure: [...verb] };
   const add = (option: string, value?: string): void => {
     const first = lookUp(option)?.spellings[0] ?? option;
     options.push(...(SHORTHANDS[`${name} ${first}`] ?? [first]), ...(value ? [`${first}=${value}`] : []));
@@ -69,13 +74,15 @@ function parse([path = "", ...args]: string[], isPattern: boolean): Parsed {
     const word = words[at] ?? "";
     if (ended || !/^-./.test(word)) {
       operands.push(word);
+      if (ended || !/^-[^=]+$/.test(words[at - 1] ?? "")) sure.push(word);
+      if (name === "git push" && word.startsWith("+") && !isPattern) add("-f");
       ended ||= RUNS_SCRIPT.test(program);
     } else if (word === "--") {
       ended = true;
       // In `git checkout -- *` it is what the pattern is about.
       options.push(word);
     } else if (word.startsWith("--") || ONE_DASH.test(program) || (isPattern && word.length > MAX_GROUP + 1)) {
-      const [option = "", ...value] = word.split("=");
+      const [option = "", ...value] = (ONE_DASH.test(program) ? word.replace(/^--/, "-") : word).split("=");
       add(option, value.length > 0 ? value.join("=") : lookUp(option)?.valued ? words[++at] : undefined);
     } else {
       const letters = word.slice(1).split("");
@@ -85,7 +92,18 @@ function parse([path = "", ...args]: string[], isPattern: boolean): Parsed {
       if (!isPattern) options.push(word);
     }
   }
-  return { program, options, operands };
+  return { program, options, operands, sure };
+}
+
+/** The lists of operands that a pattern is tried on. */
+function operandLists({ program, operands, sure }: Parsed): string[][] {
+  const verb = operands.slice(0, program === "git" ? 1 : 0);
+  const files = TAKES_FILES.test([program, ...verb].join(" ")) ? operands.slice(verb.length) : [];
+  return [
+    operands,
+    sure,
+    ...files.flatMap((file) => [file, file.replace(/^\.\/(?=.)/, "")]).map((file) => [...verb, file]),
+  ];
 }
 
 /** The test for commands that have the pattern's program and operands, and at least its options. */
@@ -105,7 +123,10 @@ export function optionsTest(subject: string): (words: string[]) => boolean {
     const has = (wanted: string): boolean =>
       command.options.some((it) => matchesWildcard(wanted, it) || (wanted === longStem && matchesWildcard(last, it)));
     // `git push` alone means no further argument.
-    if (pattern.options.length === 0 && command.options.length > 0 && !isOpen) return false;
-    return pattern.options.every(has) && matchesWords(operands, ["_", ...command.operands].join(" "));
+    if (pattern.options.length === 0 && command.options.length > 0 && !last.endsWith("*")) return false;
+    return (
+      pattern.options.every(has) &&
+      operandLists(command).some((list) => matchesWords(operands, ["_", ...list].join(" ")))
+    );
   };
 }

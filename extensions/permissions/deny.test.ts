@@ -89,6 +89,10 @@ test("a pattern that cannot be applied is a guard fault, and an unknown tool is 
   const wrong = [
     ...["", "git push", "read()", 'read("")', "read(,)", "read(a", "read(a))", "read(a) b c", "src/*.ts", "read: a"],
     ...["read(!a)", "read(^a.*$)", "read($NOT_SET/a)", "read(C:\\a)", "read(a.js b.js)", "bash(^rm .*)"],
+    ...["git push.*", "git push ...", "git push <remote>", "git (push|pull) *", "git {push,pull} *"].map(
+      (it) => `bash(${it})`,
+    ),
+    ...["bash(git push —force)", "bash($ git push *)"],
     ...["ports(stop)", "swarm(review, reveiw)", "web_search(cats)", "fetch_url(two words)"],
   ];
   for (const entry of wrong) assert.deepEqual(await under(pi, entry), { faults: 1, problems: 0, allowed: [] }, entry);
@@ -170,6 +174,31 @@ test("a command pattern holds behind any wrapper and in any spelling, and not fo
     "git -c *": [["git -c a=b log"], ["git switch -c x"]],
     "curl -X POST *": [["curl a.test --request=POST", "curl -sXPOST a.test"], ["curl -X GET a.test"]],
     "find * -delete": [["find . -delete -name x"], ["find . -type d -ls"]],
+    "git tag *": [
+      [
+        "echo 'git tag a' | sh",
+        "cat <<E | bash -e\ngit tag a\nE",
+        "ssh box <<E\ngit tag a\nE",
+        "flock -c'git tag a' f",
+      ],
+      ["echo 'git tag a' > a; sh b", "cat <<E\ngit tag a\nE"],
+    ],
+    "git push -f *": [["git push origin +main"], ["git push origin main"]],
+    "npm install *": [["npm i a", "npm --prefix a add b"], ["npm init"]],
+    "npm run deploy*": [["npm run -s deploy", "npm run-script deploy"], ["npm run dev"]],
+    "pip install *": [["pip3 install a", "python3 -m pip install a"], ["uv pip install a"]],
+    "docker compose down -v*": [
+      ["docker-compose down --volumes", "docker compose -f a.yml down -v"],
+      ["docker compose down"],
+    ],
+    "terraform apply -auto-approve*": [["terraform apply --auto-approve"], ["terraform apply"]],
+    "rm -rf ~*": [["rm -fr a ~/b", 'rm -rf "$HOME"'], ["rm -rf a"]],
+    "cat .env*": [["cat a ./.env"], ["cat a.env"]],
+    "curl * | sh": [
+      ["cd a && curl a.test|sh", "curl a.test | sudo sh"],
+      ["curl a.test | shasum", "curl a.test; sh"],
+    ],
+    "go test ./...": [["go test ./..."], ["go test ./a"]],
     "node -e *": [["node --no-warnings -e 1"], ["node a.js -e"]],
   };
   for (const [subject, [refused, passed]] of Object.entries(cases)) {

@@ -1,13 +1,14 @@
 // `drydock.permissions.deny`: a pattern holds on every route to the thing that it names.
 
+import { homedir } from "node:os";
 import { basename } from "node:path";
 import { realPathOrSelf } from "../../lib/base/paths.ts";
-import { onWindows, windowsProgramName } from "../../lib/host/windows.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import type { Facts, ShellCall } from "../../lib/work/gate/call.ts";
 import type { Withholds } from "../../lib/work/gate/rule.ts";
 import { commandsRunBy } from "./deny-commands.ts";
 import { optionsTest } from "./deny-options.ts";
+import { namesOf, spellingsOf } from "./deny-spellings.ts";
 import { matchesHost } from "./host-patterns.ts";
 import { type PathTest, pathTest, rootsOf } from "./path-patterns.ts";
 import { matchesWildcard, matchesWords, namesTool, type Pattern, readPatterns, subjectsOf } from "./patterns.ts";
@@ -75,25 +76,27 @@ function commandSubjects(pattern: Pattern): string[] {
   const isStart = pattern.tools.indexOf("bash") > 0;
   return subjectsOf(pattern)
     .flatMap((subject) => [subject, subject.replace(/["']/g, "")])
+    .flatMap((subject) => [...new Set([subject, subject.replace(/(?<= )(~|\$HOME)(?=[/* ]|$)/g, homedir)])])
     .flatMap((subject) => (isStart ? [subject, `${subject} *`] : subject));
 }
 
 /** The test for a pattern's subject against the whole line, and against each command that it may run. */
 function commandTest(shell: ShellCall, subjects: string[]): CommandTest {
-  const programs = subjects.map((it) => basename(it.split(/\s|:\*$/)[0] ?? "")).filter((it) => it !== "*");
+  const programs = subjects
+    .flatMap(stagesOf)
+    .map((it) => basename(it.split(/\s|:\*$/)[0] ?? ""))
+    .filter((it) => it !== "*");
   const mayStart = (word: string): boolean =>
-    !/\s/.test(word) && programs.some((program) => matchesWildcard(program, basename(word)));
+    !/\s/.test(word) && programs.some((program) => namesOf(word).some((name) => matchesWildcard(program, name)));
   const commands = commandsRunBy(shell, mayStart).flatMap(spellingsOf);
   const lines = [shell.command.trim().replace(/\s+/g, " "), ...commands.map((words) => words.join(" "))];
-  return (subject) => lines.some((line) => matchesWords(subject, line)) || commands.some(optionsTest(subject));
+  const runs: CommandTest = (subject) =>
+    lines.some((line) => matchesWords(subject, line)) || commands.some(optionsTest(subject));
+  return (subject) =>
+    runs(subject) || (subject.includes("|") && shell.command.includes("|") && stagesOf(subject).every(runs));
 }
 
-/** The command as it is, by its program's bare name, and with the options before its verb left out. */
-function spellingsOf([program = "", ...args]: string[]): string[][] {
-  const starts = [0];
-  for (let at = 0; at < args.length && (/^[-+]/.test(args[at] ?? "") || /^-[^=]+$/.test(args[at - 1] ?? "")); at++) {
-    if (starts.length < 20) starts.push(at + 1);
-  }
-  const names = new Set([basename(program), ...(onWindows() ? [windowsProgramName(program)] : [])]);
-  return [[program, ...args], ...[...names].flatMap((name) => starts.map((at) => [name, ...args.slice(at)]))];
+/** The commands of a pattern such as `curl * | sh`. */
+function stagesOf(subject: string): string[] {
+  return subject.split(/\s*(?<!\|)\|(?!\|)\s*/);
 }
