@@ -65,12 +65,14 @@ export async function showLog(dock: Dock, own: Permissions, ctx: ExtensionContex
   if (all.length === 0) return say(ctx, "No decisions yet. They are recorded in the modes ask and auto.");
   const totals = (key: "outcome" | "decider"): string =>
     [...Map.groupBy(all, (it) => it[key])].map(([name, some]) => `${name} ${some.length}`).join(", ");
-  const rows = all.slice(-LATEST).map(({ tool, outcome, decider, reason, rule, ms }) => {
+  const latest = all.slice(-LATEST).map((it) => ({ ...it, tool: oneLine(it.tool, 20) }));
+  const width = Math.max(...latest.map(({ tool }) => tool.length));
+  const rows = latest.map(({ tool, outcome, decider, reason, rule, ms }) => {
     const why = rule === reason ? reason : `${reason} (${rule})`;
-    return `${outcome.padEnd(8)}${oneLine(tool, 20).padEnd(8)} ${decider.padEnd(11)}${why} ${Math.round(ms)} ms`;
+    return `${outcome.padEnd(8)}${tool.padEnd(width)}  ${decider.padEnd(11)}${why} ${Math.round(ms)} ms`;
   });
-  const head = `${count(all.length, "decision")}: ${totals("outcome")}. Decided by: ${totals("decider")}.`;
+  const sums = `${count(all.length, "decision")}: ${totals("outcome")}. Decided by: ${totals("decider")}.`;
   const savings = savingsLines(dock, all, Object.values(await approvalsOf(dock, own)).flat());
   // The sums come last, where a small terminal still shows them.
-  return say(ctx, [head, ...rows, ...(savings.length > 0 ? ["", ...savings] : [])].join("\n"));
+  return say(ctx, [...rows, "", sums, ...savings].join("\n"));
 }

@@ -137,10 +137,10 @@ test("the log holds fixed words only, and /auto-log sums it up", async (t) => {
   assert.doesNotMatch(JSON.stringify(entries), /private-name/);
   const lines = (await pi.command("/auto-log")).split("\n");
   assert.deepEqual(
-    [lines[0], lines.indexOf("")],
-    ["22 decisions: ran 21, refused 1. Decided by: rules 21, user 1.", 21],
+    [lines[21], lines.indexOf("")],
+    ["22 decisions: ran 21, refused 1. Decided by: rules 21, user 1.", 20],
   );
-  assert.match(lines[20], /^refused bash +user +destructive/);
+  assert.match(lines[19], /^refused bash +user +destructive/);
 });
 
 test("a flag or a command that names no mode is refused, and the flag then means ask", async (t) => {
