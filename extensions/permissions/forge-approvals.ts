@@ -13,6 +13,7 @@ import { secretGuard } from "../../lib/work/secrets/guard.ts";
 import { approvalPatternsFor } from "./approval-patterns.ts";
 import { deniedFiles } from "./deny.ts";
 import { applyRules } from "./rule-order.ts";
+import { UNKNOWN_PROGRAM } from "./rules/risky-words.ts";
 import type { RuleContext } from "./rules/types.ts";
 import { FORGE_HOSTS } from "./rules/uses/forge.ts";
 
@@ -48,8 +49,6 @@ const FORGES: Record<string, Forge> = {
   },
 };
 const MAX_SENT_BYTES = 1 << 20;
-/** A program that no rule knows, so that each of its arguments is checked as a path. */
-const UNKNOWN_PROGRAM = "forge-subcommand";
 
 /**
  * The patterns to offer for a call that meets the floor by nothing but subcommands that may be remembered. In Auto, the

@@ -133,7 +133,7 @@ export const PROGRAMS: Row[] = [
       stripe twilio sentry-cli nixos-rebuild darwin-rebuild skopeo crane oras buildah mc s5cmd azcopy restic borg`,
     "database-client": `psql pgcli mysql mariadb mycli mongo mongosh (redis|valkey)-cli cqlsh clickhouse(-client)? sqlcmd sqlplus
       cockroach influx etcdctl cypher-shell snowsql usql turso pscale rabbitmqctl kafka-[\\w.-]+ kcat grpcurl
-      pg_dump(all)? mysqldump mongo(dump|export)`,
+      pg_(dump(all)?|basebackup) vacuumdb ldap(add|modify|delete) nsupdate mysqldump mongo(dump|export)`,
     "release-tool":
       "semantic-release release-it release-please np standard-version bump(2|-my-)?version chromatic goreleaser cargo-release bumpp vsce ovsx codecov altool notarytool",
     "apple-upload": { names: "xcrun", verbs: "altool notarytool" },
@@ -179,7 +179,7 @@ export const PROGRAMS: Row[] = [
     install: {
       names: "cargo go dotnet uv bundle bundler poetry pipenv pdm composer mix swift pod flutter dart",
       verbs: `install uninstall add remove get update upgrade sync lock fetch restore require publish push yank owner login search
-        self nuget tool create-project deps\\.\\w+ mod_(download|tidy|vendor) pip_(install|uninstall|sync|compile) python_install
+        self nuget tool(?!_(pprof|cover|trace)) create-project deps\\.\\w+ mod_(download|tidy|vendor) pip_(install|uninstall|sync|compile) python_install
         pub_\\w+ workload package_(update|resolve|add) run_\\S+@\\S+`,
     },
     "bare-bundle": { names: "bundle bundler", line: /^$/ },

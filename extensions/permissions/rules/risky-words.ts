@@ -5,6 +5,7 @@ import { oneOf, subcommands } from "../../../lib/base/shell/options.ts";
 import { READERS } from "../../../lib/base/shell/readers.ts";
 import type { RuleMatch } from "./types.ts";
 import { partsOf } from "./uses/names.ts";
+import { TOOLS } from "./uses/tool-rows.ts";
 
 /** A script's path is not counted. */
 const MAX_SUBCOMMAND_WORDS = 4;
@@ -22,7 +23,7 @@ const ROWS: Row[] = [
     reason: "destructive",
     rule: "destructive-command",
     verbs: `delete del remove rm rmi drop dropdb destroy reset purge prune wipe flush(all|db)? erase truncate expunge teardown nuke
-      gc forget kill terminate stop restart down reload revoke cancel retire undefine rollback downgrade backwards restore migrate
+      gc forget kill terminate stop restart down reload revoke cancel retire decommission empty undefine rollback downgrade backwards restore migrate
       seed backfill reindex clear(sessions)? flash`,
     options: "--(delete|drop|destroy|purge|prune|wipe|expunge|overwrite|reset)(-\\S+)?",
     word: /\b(delete from|drop (table|database|schema)|truncate table|alter table|update \S+ set|insert into)\b/i,
@@ -30,19 +31,20 @@ const ROWS: Row[] = [
   {
     reason: "network",
     rule: "deploy-command",
-    verbs: "(un|re)?deploy (un)?publish push upload release promote provision apply sync submit send up bump",
+    verbs:
+      "(un|re)?deploys? (un)?publish push upload release promote provision apply sync submit send(\\w*mail)? launch bump",
     options: "--(deploy|publish|push|upload)",
   },
   {
     reason: "network",
     rule: "live-system",
-    word: /^(--|\S*[=/:.])?(prod|production|staging)$|^(-[\w-]+=)?(?!file:|sqlite)[a-z+]+:\/\/(?!([^/]*@)?(localhost|127\.[\d.]+|\[::1\]|0\.0\.0\.0)?([:/]|$))/,
+    word: /^(--|\S*[=/:.])?(prod|production|staging)$|^(-[\w-]+=)?(?!file:|sqlite)[a-z][a-z\d+]*:\/\/(?!([^/]*@)?(localhost|127\.[\d.]+|\[::1\]|0\.0\.0\.0)?([:/]|$))/,
   },
   {
     reason: "network",
     rule: "install-command",
     verbs: "(un|re|b)?install upgrade (auto|self)update",
-    options: "--global",
+    options: "--(global|uninstall)",
   },
   {
     reason: "secrets",
@@ -59,19 +61,41 @@ const ROWS: Row[] = [
   },
 ];
 
-/** A subcommand with one of these only looks, builds or makes a new file, whatever else it names. */
-const HARMLESS =
-  oneOf(`status list ls show logs help diff tests? spec lint check validate build compile generate gen make:\\w+
-  new init dev cache_clear (config|view|route|optimize)_clear`);
+/** With one of these a subcommand only looks, or clears what is made again, whatever else it names. */
+const LOOKS = oneOf("status list ls show logs help diff (cache|config|view|route|optimize)_clear");
+/** What follows one of these is the name of a test, a target or a new file. Its place counts: `drop test` is risky. */
+const MAKES = oneOf("tests? spec lint check validate build compile generate gen g new init");
 /** Their operands are text, files or the goals of a build. */
-const NO_SUBCOMMANDS = oneOf("ag ack man tldr info mkdir touch cp mv ln tee chmod g?tar (un)?zip mvnw? mvnd");
+const NO_SUBCOMMANDS = oneOf(
+  ["mvnw? mvnd gradlew?", ...TOOLS.flatMap((tool) => (tool.verbs || tool.goals ? [] : tool.names))].join(" "),
+);
+/** Stands in for a command whose words were judged elsewhere, so that its arguments are only checked as paths. */
+export const UNKNOWN_PROGRAM = "forge-subcommand";
+/** None of their words says what they do. */
+const TAKES_TEXT = oneOf(`ag ack man tldr info mkdir touch cp mv ln tee chmod g?tar (un)?zip ${UNKNOWN_PROGRAM}`);
 
-const rows = ROWS.map(({ verbs, options, word, ...match }) => ({
+const NOTHING = /(?!)/;
+const rows = ROWS.map(({ verbs, options, word = NOTHING, ...match }) => ({
   match,
   word,
-  verbs: verbs === undefined ? undefined : oneOf(verbs),
-  options: options === undefined ? undefined : oneOf(options),
+  verbs: verbs ? oneOf(verbs) : NOTHING,
+  options: options ? oneOf(options) : NOTHING,
 }));
+
+/** The words of the subcommand, and ahead of them those of a name such as `pip-sync`. */
+function subcommandParts(program: string, words: string[], exists: (word: string) => boolean): string[] {
+  if (NO_SUBCOMMANDS.test(program)) return [];
+  const isName = (word: string): boolean => /^[a-z][\w:-]*$/i.test(word) && !exists(word);
+  const names = subcommands(words.filter((word) => !/\s/.test(word))).flatMap((line) =>
+    line.split(" ").filter(isName).slice(0, MAX_SUBCOMMAND_WORDS),
+  );
+  const own = partsOf(/^\w+-[\w-]+$/.test(program) ? program : "");
+  return [
+    ...own.filter((part) => rows.some(({ verbs }) => verbs.test(part))),
+    // Laravel's word for `generate`.
+    ...names.flatMap((name) => partsOf(name.replace(/^make:/, "generate:"))),
+  ];
+}
 
 /** `exists` tells whether a word is a path, which is then no subcommand. */
 export function riskyWordsRule(
@@ -79,21 +103,19 @@ export function riskyWordsRule(
   exists: (word: string) => boolean,
 ): RuleMatch | undefined {
   const program = basename(path);
-  if (READERS.has(program) || NO_SUBCOMMANDS.test(program)) return undefined;
+  if (READERS.has(program) || TAKES_TEXT.test(program)) return undefined;
   if (words.some((word) => /^--(help|dry-?run)$/.test(word))) return undefined;
-  const isName = (word: string): boolean => /^[a-z][\w:-]*$/i.test(word) && !exists(word);
-  const names = subcommands(words.filter((word) => !/\s/.test(word))).flatMap((line) =>
-    line.split(" ").filter(isName).slice(0, MAX_SUBCOMMAND_WORDS),
-  );
-  const parts = names.flatMap(partsOf);
-  const isHarmless = [...names, ...parts.map((_, at) => parts.slice(at).join(" "))].some((it) => HARMLESS.test(it));
-  const saysSo = ({ verbs, options, word: text }: (typeof rows)[number]): boolean =>
-    parts.some((part) => verbs?.test(part)) ||
-    words.some((word) => options?.test(word.replace(/=.*/s, "")) || (text?.test(word) && !exists(word)));
-  // Even a listing may show secrets, and a build may be told to push what it made.
-  const holdsAlways = ({ match, verbs, options }: (typeof rows)[number]): boolean | undefined =>
-    match.reason === "secrets"
-      ? verbs?.test(parts[0] ?? "")
-      : match.rule === "deploy-command" && words.some((word) => options?.test(word));
-  return rows.find(isHarmless ? holdsAlways : saysSo)?.match;
+  const all = subcommandParts(program, words, exists);
+  const makes = all.findIndex((part) => MAKES.test(part));
+  const parts = makes < 0 ? all : all.slice(0, makes);
+  const looksAt = parts.findIndex((_, at) => LOOKS.test(parts.slice(at).join(" ")));
+  const looks = looksAt >= 0;
+  return rows.find(({ match, verbs, options, word: text }) => {
+    const at = parts.findIndex((part) => verbs.test(part));
+    // `secrets list` may show them.
+    if (at >= 0 && (!looks || (match.reason === "secrets" && at < looksAt))) return true;
+    // A build may be told to push what it made. Its other options only say how to build.
+    if (looks || (makes >= 0 && match.rule !== "deploy-command")) return false;
+    return words.some((word) => options.test(word.replace(/=.*/s, "")) || (text.test(word) && !exists(word)));
+  })?.match;
 }
