@@ -69,6 +69,7 @@ const MAKES = oneOf("tests? spec lint check validate build compile generate gen 
 const NO_SUBCOMMANDS = oneOf(
   ["mvnw? mvnd gradlew?", ...TOOLS.flatMap((tool) => (tool.verbs || tool.goals ? [] : tool.names))].join(" "),
 );
+const TEST_SCRIPT = /(^|\/)(run[_-]?)?tests?\.\w+$/;
 /** Stands in for a command whose words were judged elsewhere, so that its arguments are only checked as paths. */
 export const UNKNOWN_PROGRAM = "forge-subcommand";
 /** None of their words says what they do. */
@@ -84,7 +85,7 @@ const rows = ROWS.map(({ verbs, options, word = NOTHING, ...match }) => ({
 
 /** The words of the subcommand, and ahead of them those of a name such as `pip-sync`. */
 function subcommandParts(program: string, words: string[], exists: (word: string) => boolean): string[] {
-  if (NO_SUBCOMMANDS.test(program)) return [];
+  if (NO_SUBCOMMANDS.test(program) || [program, words[0] ?? ""].some((it) => TEST_SCRIPT.test(it))) return [];
   const isName = (word: string): boolean => /^[a-z][\w:-]*$/i.test(word) && !exists(word);
   const names = subcommands(words.filter((word) => !/\s/.test(word))).flatMap((line) =>
     line.split(" ").filter(isName).slice(0, MAX_SUBCOMMAND_WORDS),

@@ -225,7 +225,7 @@ test("a command that no table knows asks if its own words say that it is risky",
     model: `mytool reset ¦ mytool migrate status ¦ mytool purge --dry-run ¦ mytool build --prod --force ¦ mvn install ¦ ag delete src
       php artisan make:model PasswordReset ¦ php artisan view:clear ¦ mytool get http://localhost:3000 ¦ mytool -m 'reset it'
       mkdir -m 700 deploy ¦ cargo run --example basic ¦ mytool render delete.png ¦ mytool sqlite:///a.db
-      pytest --pdb -k delete ¦ gradle installDist ¦ rails g model Token ¦ go tool pprof a.out`,
+      pytest --pdb -k delete ¦ gradle installDist ¦ rails g model Token ¦ go tool pprof a.out ¦ python runtests.py delete`,
     asks: `mytool db drop ¦ mytool -s a stream purge ¦ mytool sql-drop ¦ php artisan queue:flush ¦ cargo run -- db wipe ¦ cargo xtask release
       python report.py --delete-orphans ¦ mytool --mode deploy ¦ mytool build --push ¦ mytool plugin install a ¦ mytool secrets list
       mytool --project-token a ¦ mytool rotate --yes ¦ python manage.py rebuild --noinput ¦ mytool query 'DELETE FROM a'
