@@ -4,7 +4,7 @@ import { oneLine } from "../../lib/base/text.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { repoRoot } from "../../lib/work/git/repo.ts";
 import { ReviewedCode } from "./review/code.ts";
-import { findingsNumbered, foldersOf, lastReview } from "./review/last-review.ts";
+import { findingsNumbered, lastReview } from "./review/last-review.ts";
 import {
   activeDismissals,
   addDismissal,
@@ -14,7 +14,7 @@ import {
   dismissalsOf,
   removeDismissals,
 } from "./review/memory/dismissals.ts";
-import { openFindings, type Report } from "./review/report.ts";
+import { foldersOf, openFindings, type Report } from "./review/report.ts";
 import { saveReport } from "./review/saved.ts";
 
 const MAX_REASON_CHARS = 2000;

@@ -11,7 +11,7 @@ import { mergeBase, mergeWorktree } from "../../lib/work/worktrees/merge.ts";
 import { inspectWorktrees, type WorktreeState } from "../../lib/work/worktrees/records.ts";
 import { whyNotOnTarget } from "./fix/target-head.ts";
 import { laneData, lanesNamed } from "./lane-lines.ts";
-import { noteFixMerged } from "./review/saved.ts";
+import { watchMerge } from "./review/memory/fixes.ts";
 import type { Outcome, Request } from "./schema.ts";
 
 interface Step {
@@ -38,6 +38,7 @@ export async function merge(dock: Dock, { lanes: names = [] }: Request, signal?:
   }
   const steps: (Step & { state: WorktreeState })[] = [];
   for (const state of chosen) {
+    const noteMerged = await watchMerge(dock, state.worktree);
     const step = await mergeOne(state, named, branch, options).catch(
       (error): Step => ({
         status: failureOf(error) === "unfinished" ? "half done" : "left out",
@@ -45,7 +46,7 @@ export async function merge(dock: Dock, { lanes: names = [] }: Request, signal?:
       }),
     );
     if (step.mergedAt) {
-      await noteFixMerged(state.worktree, step.mergedAt).catch((error) => {
+      await noteMerged?.(step.mergedAt).catch((error) => {
         notes.push(`The review may offer the findings of ${state.worktree.slug} again: ${messageOf(error)}`);
       });
     }

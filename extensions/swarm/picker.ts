@@ -12,8 +12,8 @@ import { inspectWorktrees, type WorktreeState } from "../../lib/work/worktrees/r
 import type { Command } from "./arguments.ts";
 import { certaintyOf } from "./review/finding-text.ts";
 import type { Finding } from "./review/findings.ts";
-import { foldersOf, lastReview } from "./review/last-review.ts";
-import { openFindings, type Report } from "./review/report.ts";
+import { lastReview } from "./review/last-review.ts";
+import { foldersOf, openFindings, type Report } from "./review/report.ts";
 import { MAX_ITEMS } from "./schema.ts";
 
 /** With the dialog's frame and the other rows, this fits a terminal of 24 lines. */

@@ -4,9 +4,10 @@ import { count } from "../../../lib/base/text.ts";
 import type { Dock } from "../../../lib/session/dock.ts";
 import { spendLine } from "../../../lib/work/lanes/records.ts";
 import { findingInOneLine, proofText } from "../review/finding-text.ts";
-import { findingsNumbered, foldersOf } from "../review/last-review.ts";
+import { findingsNumbered } from "../review/last-review.ts";
+import { filesOnDisk, takenSince } from "../review/memory/fixes.ts";
 import { Progress } from "../review/progress.ts";
-import { openFindings } from "../review/report.ts";
+import { foldersOf, openFindings } from "../review/report.ts";
 import { outcomeOf } from "../review/review.ts";
 import { swarmSettings } from "../review/target/settings.ts";
 import { chooseEngine, withRun } from "../runs.ts";
@@ -36,12 +37,16 @@ export async function prove(dock: Dock, request: Request, signal?: AbortSignal):
     const known = report.warnings.length;
     for (const finding of findings) finding.proven = false;
     await proveFindings(dock, progress, findings);
+    const now = target ? undefined : await filesOnDisk(dock, report);
     for (const finding of findings) {
       if (finding.proof) finding.proof.afterReview = true;
-      // A merge no longer counts if the defect shows in spite of it, or is gone without it.
-      if (finding.fixMerged ? showsDefect(finding.proof) : finding.proof?.result === "now passes")
-        Object.assign(finding, { fixMerged: undefined, merges: undefined });
-      if (finding.proof?.result === "now passes") finding.status = "fixed";
+      const passes = finding.proof?.result === "now passes";
+      // Earlier fixes no longer count if the defect shows in spite of them, or is gone without a merge.
+      if (finding.fixMerged ? showsDefect(finding.proof) : passes || finding.status === "fixed") {
+        const fixes = passes && now ? [{ by: "proof", took: await takenSince(report, finding, now) }] : undefined;
+        Object.assign(finding, { fixMerged: undefined, fixes });
+      }
+      if (passes) finding.status = "fixed";
       else if (finding.status === "fixed") finding.status = "still open";
     }
     await progress.save();

@@ -158,6 +158,19 @@ test("a proof that is run on other files is kept, and says that it now passes", 
   assert.deepEqual([asked(pi, "finder").length, asked(pi, "prover").length], [1, GOOD.length]);
 });
 
+test("a finding whose proof has passed is offered again once its fix is reverted", async (t) => {
+  const pi = await openSession(t, { ...PROJECT, script: scriptOf({ real: GOOD }) });
+  await pi.command("/swarm review --prove");
+  pi.write({ "src/a.js": sum(0) });
+  await pi.command("/swarm prove 1");
+  const rows = [];
+  pi.screen.answer = ({ body }) => void rows.push(body[0]);
+  await pi.command("/swarm");
+  pi.write(PROJECT.changed);
+  await pi.command("/swarm");
+  assert.deepEqual(rows, ["1. [fixed] real", "1. [high] real"]);
+});
+
 test("a proof's own slip or its edit to tracked code shows nothing, and a crash in new code does", async (t) => {
   const breaks = 'exports.n = require("../a.js").sum([1]);';
   const readsConf = check("spec/conf", "n", 1);

@@ -17,10 +17,10 @@ import { laneInWorktree, startingPoint } from "../../../lib/work/worktrees/creat
 import { withTemporaryWorktree } from "../../../lib/work/worktrees/temporary.ts";
 import { type ChangedRepo, repoOf } from "../review/change.ts";
 import type { Finding } from "../review/findings.ts";
-import { foldersOf } from "../review/last-review.ts";
 import { rulesOfBase } from "../review/packet/base-rules.ts";
 import type { Progress } from "../review/progress.ts";
 import type { Report } from "../review/report.ts";
+import { foldersOf } from "../review/report.ts";
 import { CommitTree } from "../review/target/tree.ts";
 import { ANGLES } from "../schema.ts";
 import { checkProof, copyOf, type ProofAttempt, type ProofCommits } from "./check.ts";

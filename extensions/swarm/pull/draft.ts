@@ -8,7 +8,6 @@ import type { ReviewedCode } from "../review/code.ts";
 import { digest } from "../review/digest.ts";
 import { certaintyOf, PROOF_LEAD } from "../review/finding-text.ts";
 import type { Finding } from "../review/findings.ts";
-import { sourceDigest } from "./history.ts";
 import type { FindingRecord } from "./marker.ts";
 
 const MAX_CHARS = { title: 300, scenario: 2000, reason: 1000, block: 4000, recorded: 600 };
@@ -52,7 +51,7 @@ export async function draftOf(finding: Finding, { commit, code, hunks, mask }: P
   ];
   const record: FindingRecord = {
     ...{ id: digest([commit, file, line, title, scenario]), file, line, anchor, severity, title },
-    source: sourceDigest((await code.lines(file))[line - 1]),
+    source: await code.lineHash(file, line),
     ...(code.changed(file)?.note === "deleted" && { deleted: true }),
     verdict: verdict as FindingRecord["verdict"],
     scenario: oneLine(scenario, MAX_CHARS.recorded),

@@ -40,10 +40,6 @@ export interface History {
   warnings: string[];
 }
 
-export function sourceDigest(line = ""): string {
-  return digest([line.trim()]);
-}
-
 export async function historyOf(gh: Gh, discussion: Discussion, code: ReviewedCode): Promise<History> {
   const history: History = { posted: [], threads: [], dismissals: [], warnings: [] };
   const posts = [
@@ -116,11 +112,7 @@ async function placeOf(
 ): Promise<Pick<Posted, "finding" | "edited">> {
   const { file, severity, title, scenario, verdict } = record;
   const lines = await code.lines(file);
-  const sameLine = (): number | undefined =>
-    lines
-      .flatMap((text, at) => (sourceDigest(text) === record.source ? at + 1 : []))
-      .sort((a, b) => Math.abs(a - record.line) - Math.abs(b - record.line))[0];
-  const line = (await code.currentLineOf(record)) ?? sameLine();
+  const line = (await code.currentLineOf(record)) ?? (await code.lineWith({ ...record, lineHash: record.source }));
   const isDeleted = code.changed(file)?.note === "deleted";
   // A file that has become unreadable was not thereby mended.
   const isUnread = code.changed(file) !== undefined && lines.length === 0 && !isDeleted;

@@ -11,7 +11,14 @@ import type { History, OpenThread, Posted } from "./history.ts";
 /** Adds the posted findings that this machine does not remember to those that the review checks again. */
 export function withPosted(local: EarlierReview | undefined, pull?: PullContext): EarlierReview | undefined {
   if (!pull?.posted.length) return local;
-  const earlier = local ?? { sameChange: false, carried: [], toCheck: [], edited: new Set(), editedFiles: new Set() };
+  const earlier: EarlierReview = local ?? {
+    sameChange: false,
+    carried: [],
+    toCheck: [],
+    edited: new Set(),
+    editedFiles: new Set(),
+    fixes: new Map(),
+  };
   const known = [...earlier.carried, ...earlier.toCheck];
   markRaised(known, pull);
   for (const { finding, edited, commit } of pull.posted) {

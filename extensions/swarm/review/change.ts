@@ -114,7 +114,7 @@ export function repoOf<R extends { prefix: string }>(repos: R[], path: string): 
   return repos.filter(({ prefix }) => path.startsWith(prefix)).sort((a, b) => b.prefix.length - a.prefix.length)[0];
 }
 
-async function changedFiles(
+export async function changedFiles(
   { root, from, prefix }: ChangedRepo,
   withholds: Withholds,
   signal?: AbortSignal,

@@ -120,7 +120,25 @@ export class ReviewedCode {
     const anchors = this.#anchors.get(file) ?? lines.map((_, at) => anchorAt(lines, at + 1));
     this.#anchors.set(file, anchors);
     const places = anchors.flatMap((it, at) => (it === anchor ? [at + 1] : []));
-    return places.sort((a, b) => Math.abs(a - line) - Math.abs(b - line))[0];
+    return nearest(places, line);
+  }
+
+  async lineHash(path: string, line: number): Promise<string> {
+    return hashOfLine((await this.lines(path))[line - 1]);
+  }
+
+  /** The line that has this text now, the nearest to `line` if there are several. */
+  async lineWith({
+    file,
+    line,
+    lineHash,
+  }: {
+    file: string;
+    line: number;
+    lineHash?: string;
+  }): Promise<number | undefined> {
+    const places = (await this.lines(file)).flatMap((text, at) => (hashOfLine(text) === lineHash ? at + 1 : []));
+    return nearest(places, line);
   }
 
   #trackedFiles(): Promise<Set<string>> {
@@ -168,6 +186,14 @@ function looseMatches(name: string, paths: Set<string>): string[] {
   // A bare name under an unknown folder could be any file, so only a path with a folder of its own may be lengthened.
   const lengthened = folded.filter(({ path, whole }) => path.includes("/") && given.endsWith(whole));
   return (shortened.length > 0 ? shortened : lengthened).map(({ path }) => path);
+}
+
+function nearest(places: number[], line: number): number | undefined {
+  return places.sort((a, b) => Math.abs(a - line) - Math.abs(b - line))[0];
+}
+
+function hashOfLine(text = ""): string {
+  return digest([text.trim()]);
 }
 
 /** Indentation is left out, so that wrapping the code in a block does not make it other code. */

@@ -48,6 +48,8 @@ export interface Finding extends Omit<Claim, "angle"> {
   quote: string;
   /** See `Code.anchor`. */
   anchor?: string;
+  /** A hash of its own line. */
+  lineHash?: string;
   angles: Angle[];
   /** The other wordings of this defect, so that a wrong merge loses nothing. */
   duplicates: Claim[];
@@ -62,14 +64,26 @@ export interface Finding extends Omit<Claim, "angle"> {
   /** A command fails on the change and passes on the base. */
   proven?: boolean;
   proof?: Proof;
-  /** Where and when lanes' fixes of it were merged after the review, by the checkpoints' clock. */
-  merges?: { repo: string; at: number }[];
-  /** One of `merges` is not undone. It is worked out whenever the report is read. */
+  /** What has fixed it since it last stood. Each counts only while it is in the files. */
+  fixes?: Fix[];
+  /** A merge is among the `fixes` that count. */
   fixMerged?: boolean;
   raised?: Raised;
   suggestion?: Suggestion;
   /** It is dismissed by a thread that someone with write access has resolved. */
   resolved?: boolean;
+}
+
+/** A hash of each changed file's diff, by path. */
+export type Versions = Record<string, string>;
+
+export interface Fix {
+  /** What showed it. */
+  by: "merge" | "proof" | "review";
+  /** Where and when a lane was merged, by the checkpoints' clock. */
+  merge?: { repo: string; at: number };
+  /** What it took away: the finding's own code, or else these versions of files. An empty one is the base's. */
+  took?: { own: ("anchor" | "line")[]; versions: Versions };
 }
 
 /** Where a pull request has a finding already. It stands all the same, and is not posted again. */

@@ -1,18 +1,16 @@
 // The review that the user's numbers refer to.
 
 import { join } from "node:path";
-import { relativeWithSlashes } from "../../../lib/base/paths.ts";
+import { lazy } from "../../../lib/base/lazy.ts";
 import { listSome } from "../../../lib/base/text.ts";
 import type { Dock } from "../../../lib/session/dock.ts";
 import { gateOf } from "../../../lib/work/gate/gate.ts";
 import { tryGit } from "../../../lib/work/git/git.ts";
 import { repoRoot } from "../../../lib/work/git/repo.ts";
 import { isAlive } from "../../../lib/work/process/tree.mjs";
-import { type ChangedRepo, commonFolder } from "./change.ts";
 import type { Finding } from "./findings.ts";
-import { openFindings, type Report } from "./report.ts";
-import { latestReport, readReport } from "./saved.ts";
-import { CommitTree } from "./target/tree.ts";
+import { foldersOf, hasFixes, openFindings, type Report } from "./report.ts";
+import { latestReport, readReport, saveReport } from "./saved.ts";
 
 function shown(dock: Dock): { runId?: string } {
   return dock.service("swarm-review-shown", () => ({}));
@@ -33,6 +31,11 @@ export function noteShown(dock: Dock, { runId }: Report): void {
 export async function lastReview(dock: Dock, runId = shown(dock).runId): Promise<Report | undefined> {
   const report = await savedReview(dock, runId);
   if (!report) return undefined;
+  if (hasFixes(report)) {
+    const { filesOnDisk, followFixes } = await lazy(() => import("./memory/fixes.ts"));
+    // Saving it keeps the number of a finding that has come back.
+    if (await followFixes(report, await filesOnDisk(dock, report), "checkout")) await saveReport(report);
+  }
   // A file may have been denied since the review quoted it.
   const [withholds, { root }] = [await gateOf(dock).withholds(), foldersOf(report)];
   for (const finding of [...report.findings, ...report.dismissed]) {
@@ -80,21 +83,4 @@ export async function findingsNumbered(
     throw new Error(`The last review has no finding ${number}, so nothing was done. ${known}.`);
   });
   return { report, findings };
-}
-
-/** The folder that a report's paths start from, its repositories, and a target's files. */
-export function foldersOf({ repos, compared, target }: Pick<Report, "repos" | "compared" | "target">): {
-  root: string;
-  tree?: CommitTree;
-  repos: ChangedRepo[];
-} {
-  const root = repos.reduce(commonFolder);
-  const repoAt = (path: string): ChangedRepo =>
-    compared.find((it) => it.root === path) ?? {
-      root: path,
-      prefix: path === root ? "" : `${relativeWithSlashes(root, path)}/`,
-      head: "HEAD",
-      from: "HEAD",
-    };
-  return { root, repos: repos.map(repoAt), tree: target && new CommitTree(root, target.head) };
 }

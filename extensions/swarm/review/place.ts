@@ -8,6 +8,7 @@ export async function placeAt(
   code: ReviewedCode,
   file: string,
   line: number,
-): Promise<Pick<Finding, "file" | "line" | "quote" | "anchor">> {
-  return { file, line, quote: await code.excerpt(file, line, QUOTED_AROUND), anchor: await code.anchor(file, line) };
+): Promise<Pick<Finding, "file" | "line" | "quote" | "anchor" | "lineHash">> {
+  const [quote, anchor] = [await code.excerpt(file, line, QUOTED_AROUND), await code.anchor(file, line)];
+  return { file, line, quote, anchor, lineHash: await code.lineHash(file, line) };
 }

@@ -19,6 +19,7 @@ import { branchCard, commitMessages } from "./packet/intent.ts";
 import { openingOf, type Packet, type Part, packetsOf } from "./packet/packet.ts";
 import { type Piece, partSize, piecesOf, splitIntoParts } from "./packet/parts.ts";
 import { instructionsFor, type Rules, reviewRules } from "./packet/rules.ts";
+import { hasFixes } from "./report.ts";
 import type { LanePlace } from "./target/lane-place.ts";
 import { swarmSettings } from "./target/settings.ts";
 
@@ -101,6 +102,10 @@ export async function planReview(
         pullContext(dock, change, { code, guard, comment: request.comment }, signal),
       ),
   ]);
+  if (last && hasFixes(last)) {
+    const { followFixes, versionsOf } = await lazy(() => import("./memory/fixes.ts"));
+    await followFixes(last, { code, versions: versionsOf(change.files) }, "change");
+  }
   const stored = [...local, ...(pull?.dismissals ?? [])];
   warnings.push(...(pull?.warnings ?? []));
   const dismissals = await activeDismissals(code, stored);

@@ -35,7 +35,9 @@ export async function judgeAndReconcile(plan: Plan, progress: Progress, found: F
     const elsewhere = unsettled.filter((it) => !asked.includes(it) && mayBeGone(it) && !showsDefect(it.proof));
     asked.push(...elsewhere.slice(0, Math.max(0, plan.maxVerifiers - asked.length)));
     const judged = (await runJudges(plan, progress, asked)).map((it) => letProofOverrule(it, mayBeGone(it)));
-    if (!plan.isolated) await progress.orWarn(rememberRefuted(root, plan.code, unproven(judged)));
+    // What is refuted after an edit may rest on that edit, which can be taken back with no change near the finding.
+    const lasting = unproven(judged).filter((it) => it.status !== "still open" || !mayBeGone(it));
+    if (!plan.isolated) await progress.orWarn(rememberRefuted(root, plan.code, lasting));
     // A finding that a finder has just reported again counts as refuted, not as fixed, unless its proof now passes.
     const isMended = (it: Finding): boolean =>
       it.verdict === "REFUTED" &&

@@ -1,12 +1,14 @@
 // A review's report, as it is saved in report.json.
+import { relativeWithSlashes } from "../../../lib/base/paths.ts";
 import { codeSpan, listSome, oneLine } from "../../../lib/base/text.ts";
 import type { Spend } from "../../../lib/work/models/spend.ts";
 import type { Identity } from "../../../lib/work/process/tree.mjs";
 import type { Posting } from "../pull/posting.ts";
 import type { Angle, Effort } from "../schema.ts";
-import type { Change, ChangedRepo } from "./change.ts";
-import type { Claim, Finding } from "./findings.ts";
+import { type Change, type ChangedRepo, commonFolder } from "./change.ts";
+import type { Claim, Finding, Versions } from "./findings.ts";
 import type { Target } from "./target/target.ts";
+import { CommitTree } from "./target/tree.ts";
 
 export interface LaneRecord {
   label: string;
@@ -63,6 +65,10 @@ export interface Report {
   findings: Finding[];
   /** Findings of the review before that are gone. */
   fixed: Finding[];
+  /** The findings that this review or an earlier one saw go, as they last stood. One comes back if its fix does not hold. */
+  mended?: Finding[];
+  /** The change as it was read. */
+  versions?: Versions;
   dismissed: Finding[];
   /** Findings whose file name fits no file, or several. */
   dropped: (Claim & { part?: string })[];
@@ -93,6 +99,27 @@ export function unreadCodeIn(omitted: Report["omitted"]): string | undefined {
 
 export function openFindings({ findings }: Report): Finding[] {
   return findings.filter(({ verdict }) => verdict !== "REFUTED");
+}
+
+/** The folder that a report's paths start from, its repositories, and a target's files. */
+export function foldersOf({ repos, compared, target }: Pick<Report, "repos" | "compared" | "target">): {
+  root: string;
+  tree?: CommitTree;
+  repos: ChangedRepo[];
+} {
+  const root = repos.reduce(commonFolder);
+  const repoAt = (path: string): ChangedRepo =>
+    compared.find((it) => it.root === path) ?? {
+      root: path,
+      prefix: path === root ? "" : `${relativeWithSlashes(root, path)}/`,
+      head: "HEAD",
+      from: "HEAD",
+    };
+  return { root, repos: repos.map(repoAt), tree: target && new CommitTree(root, target.head) };
+}
+
+export function hasFixes({ findings, dismissed, mended = [] }: Report): boolean {
+  return [...findings, ...dismissed, ...mended].some(({ fixes }) => fixes);
 }
 
 export function nothingReviewed({ lanes, parts }: Report): boolean {

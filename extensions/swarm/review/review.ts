@@ -7,12 +7,13 @@ import { markRaised } from "../pull/raised.ts";
 import { chooseEngine, withRun } from "../runs.ts";
 import type { Outcome, Request } from "../schema.ts";
 import { type Change, readChange } from "./change.ts";
-import { foldersOf, noteShown } from "./last-review.ts";
+import { noteShown } from "./last-review.ts";
 import { applyDismissals } from "./memory/dismissals.ts";
 import { wasFixedAfterReview } from "./memory/earlier.ts";
 import { observerOf } from "./observer.ts";
 import { estimateTokens, type Plan, planReview } from "./plan.ts";
 import {
+  foldersOf,
   isComplete,
   lanesFinished,
   nothingReviewed,

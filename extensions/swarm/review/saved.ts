@@ -1,12 +1,9 @@
 // Reports on disk: DATA/swarm/<run-id>/report.json and report.md.
 import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { lazy } from "../../../lib/base/lazy.ts";
 import { stripControls } from "../../../lib/base/text.ts";
 import { dataPath } from "../../../lib/host/data-path.ts";
 import { writePrivate } from "../../../lib/session/store.ts";
-import type { Worktree } from "../../../lib/work/worktrees/records.ts";
-import type { Finding } from "./findings.ts";
 import type { Report } from "./report.ts";
 import { renderReport } from "./report-text.ts";
 
@@ -24,36 +21,8 @@ export async function saveReport(report: Report): Promise<void> {
   ]);
 }
 
-export async function noteFixMerged({ repo, fixes }: Worktree, at: number): Promise<void> {
-  const report = fixes && (await readReport(fixes.review));
-  if (!report) return;
-  for (const finding of [...report.findings, ...report.dismissed]) {
-    if (!fixes.findings.includes(finding.number ?? 0)) continue;
-    finding.merges = [...(finding.merges ?? []), { repo, at }];
-    finding.fixMerged = true;
-  }
-  await saveReport(report);
-}
-
-/** A finding follows `/undo` and `/redo` as its lane does, also after the lane is removed. */
-async function followUndo(finding: Finding): Promise<void> {
-  if (!finding.merges) return;
-  const { isUndoneAt } = await lazy(() => import("../../../lib/work/checkpoints/marks.ts"));
-  finding.fixMerged = finding.merges.some(({ repo, at }) => !isUndoneAt(repo, at));
-  if (finding.fixMerged || finding.proof?.result !== "now passes") return;
-  // The proof passed on files that had the fix.
-  finding.proof.result = "outdated";
-  finding.status = "still open";
-}
-
 /** Nothing if it is missing, damaged or of a later format: a review can always be run again. */
 export async function readReport(runId: string): Promise<Report | undefined> {
-  const report = await parseReport(runId);
-  if (report) for (const finding of [...report.findings, ...report.dismissed]) await followUndo(finding);
-  return report;
-}
-
-async function parseReport(runId: string): Promise<Report | undefined> {
   try {
     const saved = JSON.parse(await readFile(dataPath("swarm", runId, "report.json"), "utf8"));
     if (saved.version !== 1 || ![saved.repos, saved.findings, saved.lanes].every(Array.isArray)) return undefined;

@@ -43,6 +43,13 @@ export async function runReview(dock: Dock, run: SwarmRun, plan: Plan): Promise<
   }
   const { judgeAndReconcile } = await lazy(() => import("./reconcile.ts"));
   show(keepPosted(report, await judgeAndReconcile(plan, progress, candidates), plan.pull));
+  const { mendedSince, versionsOf } = await lazy(() => import("./memory/fixes.ts"));
+  report.versions = versionsOf(plan.change.files);
+  const [standing, now] = [
+    [...openFindings(report), ...report.dismissed],
+    { code: plan.code, versions: report.versions },
+  ];
+  report.mended = plan.earlier && (await mendedSince(plan.earlier, standing, now));
   if (proofs) {
     await progress.save();
     const context = plan.isolated ? instructionsFor(plan.change)([]).files : undefined;
@@ -84,6 +91,7 @@ function emptyReport(runId: string, plan: Plan): Report {
     dismissals: plan.dismissals.map(({ id }) => id),
     findings: [],
     fixed: [],
+    mended: earlier?.report?.mended,
     dismissed: [],
     dropped: (earlier?.report?.dropped ?? []).filter(({ part }) => parts.some((it) => it.reused && it.id === part)),
     omitted: omittedFrom(change.files),

@@ -4,7 +4,7 @@ import type { Angle } from "../../schema.ts";
 import type { Change } from "../change.ts";
 import type { ReviewedCode } from "../code.ts";
 import { kindOf } from "../file-kind.ts";
-import { type Finding, wordingsOf } from "../findings.ts";
+import { type Finding, type Fix, wordingsOf } from "../findings.ts";
 import { fitsOnePart, type Piece } from "../packet/parts.ts";
 import { placeAt } from "../place.ts";
 import type { Report } from "../report.ts";
@@ -24,6 +24,8 @@ export interface EarlierReview {
   edited: Set<Finding>;
   /** The files whose diff is not what that review read. */
   editedFiles: Set<string>;
+  /** The merges of fixes since that review, for the findings that have one which holds. */
+  fixes: Map<Finding, Fix[]>;
 }
 
 /** Whether an edit since that review can have fixed a finding. An edit to prose fixes nothing in another file. */
@@ -83,14 +85,27 @@ export async function classifyEarlierFindings(
     ...pieces.filter(({ id }) => !before.has(id)).map(({ file }) => file.path),
     ...report.parts.flatMap(({ files }) => files).filter((path) => !present.has(path)),
   ]);
-  const earlier: EarlierReview = { report, sameChange, carried: [], toCheck: [], edited: new Set(), editedFiles };
+  const earlier: EarlierReview = {
+    report,
+    sameChange,
+    carried: [],
+    toCheck: [],
+    edited: new Set(),
+    editedFiles,
+    fixes: new Map(),
+  };
   for (const old of [...report.findings, ...report.dismissed]) {
     const file = code.changed(old.file)?.path ?? old.file;
     if (code.isWithheld(file)) continue;
     const line = await code.currentLineOf({ ...old, file });
     const finding: Finding = { ...old, file, ...(line && (await placeAt(code, file, line))), number: undefined };
     const isOpen = old.verdict !== "REFUTED";
-    if (isOpen) Object.assign(finding, { status: "still open", fixMerged: undefined, merges: undefined });
+    if (isOpen) Object.assign(finding, { status: "still open", fixMerged: undefined, fixes: undefined });
+    if (old.fixMerged && old.fixes)
+      earlier.fixes.set(
+        finding,
+        old.fixes.filter(({ merge }) => merge),
+      );
     // A proof that ran on different code has to be run again. A failed attempt at a proof is repeated when its part is
     // read again.
     const isCarried = line && reused.has(old.part ?? "") && !readAgain.has(file);
