@@ -3,7 +3,7 @@ import type { Change } from "../extensions/swarm/review/change.ts";
 import { observerOf } from "../extensions/swarm/review/observer.ts";
 import { omittedFrom, type Report } from "../extensions/swarm/review/report.ts";
 import { renderReport } from "../extensions/swarm/review/report-text.ts";
-import { chooseEngine } from "../extensions/swarm/runs.ts";
+import { chooseEngine, modelName } from "../extensions/swarm/runs.ts";
 import type { Request } from "../extensions/swarm/schema.ts";
 import { count, messageOf, oneLine } from "../lib/base/text.ts";
 import type { Dock } from "../lib/session/dock.ts";
@@ -12,18 +12,18 @@ import type { ModelError } from "../lib/work/models/resolve.ts";
 import { noSpend } from "../lib/work/models/spend.ts";
 import { thisPi } from "../lib/work/process/records.ts";
 import { secretGuard } from "../lib/work/secrets/guard.ts";
-import { withOwnAdvice } from "./advice.ts";
+import { commandFor, noLogin, withOwnSandboxAdvice } from "./advice.ts";
 import { addDenialsOfBase } from "./base-settings.ts";
 import { defaultTarget } from "./default-target.ts";
 import { showProgress } from "./progress.ts";
 import { type Result, whyUnfinished } from "./result.ts";
 
-const NO_LOGIN = "Without pi's screen, set the provider's key, such as ANTHROPIC_API_KEY, in the environment.";
 const READ_AGAIN = new Error("The base denies more files.");
 
 export async function reviewOnce(dock: Dock, given: Request, signal: AbortSignal): Promise<Result> {
   const seen: { change?: Change; report?: Report } = {};
   Object.assign(observerOf(dock), {
+    commandFor,
     async onChange(change: Change): Promise<void> {
       if (await addDenialsOfBase(dock, change)) throw READ_AGAIN;
       seen.change = change;
@@ -31,7 +31,7 @@ export async function reviewOnce(dock: Dock, given: Request, signal: AbortSignal
       console.error(secretGuard(dock).mask(`Reviewing ${count(files.length, "file")}: ${oneLine(description, 400)}`));
     },
     onReport(report: Report): void {
-      seen.report = { ...report, warnings: report.warnings.map(withOwnAdvice) };
+      seen.report = report;
     },
   });
   const stopProgress = showProgress(dock);
@@ -40,21 +40,21 @@ export async function reviewOnce(dock: Dock, given: Request, signal: AbortSignal
     // A missing key must show also on a change that needs no model.
     await chooseEngine(dock, given.model);
     const answer = await callSwarm(dock, await withTarget(dock, given), signal);
-    const { change, report } = seen;
+    const { change } = seen;
+    const report = seen.report && (await withOwnSandboxAdvice(dock, seen.report));
     if (report) result = resultOf(report, report.posting?.status === "failed" ? report.posting.message : undefined);
     else if (change?.files.every(({ omitted }) => omitted)) {
       const empty = reportOfNothing(dock, change, given);
-      result = { report: empty, text: withOwnAdvice(answer.text), error: answer.isError ? answer.text : undefined };
+      result = { report: empty, text: answer.text, error: answer.isError ? answer.text : undefined };
     } else result = { text: "", error: answer.text };
   } catch (error) {
-    const cause = [messageOf(error), (error as ModelError).needsLogin && NO_LOGIN].filter(Boolean).join(" ");
+    const cause = (error as ModelError).needsLogin ? noLogin(modelName(dock, given.model)) : messageOf(error);
     result = seen.report ? resultOf(seen.report, cause) : { text: "", error: cause };
   } finally {
     stopProgress();
   }
   const posting = result.report?.posting;
-  if (posting && posting.message !== result.error) console.error(withOwnAdvice(posting.message));
-  result.error &&= withOwnAdvice(result.error);
+  if (posting && posting.message !== result.error) console.error(posting.message);
   if (signal.aborted) result.error = "Stopped by a signal.";
   return secretGuard(dock).maskAll(result);
 }

@@ -102,5 +102,13 @@ export async function runSwarmAction(
   const outcome = await dock.hold(ACTIONS[request.action]().then((action) => action(dock, marked, signal, background)));
   if (request.action === "fix") lastFixOf(dock).failed = outcome.failed === true;
   const unused = unusedNote(request, USES, { scope: "uncommitted", effort: "normal" });
-  return { ...outcome, text: stripControls(outcome.text) + unused };
+  return withNotes({ ...outcome, text: stripControls(outcome.text) }, [unused.trim()]);
+}
+
+/** Adds lines to the end of a result, for the model and for the screen. */
+export function withNotes(outcome: Outcome, lines: string[]): Outcome {
+  const { text, sections } = outcome;
+  const said = lines.filter(Boolean);
+  const notes = [...(sections?.notes ?? []), ...said.map((text) => ({ kind: "notice" as const, text }))];
+  return { ...outcome, text: [text, ...said].join("\n"), ...(sections && { sections: { ...sections, notes } }) };
 }

@@ -12,7 +12,7 @@ import { toolsOf } from "../../lib/work/gate/toolbox.ts";
 import { openRepo } from "../../lib/work/git/repo.ts";
 import { resolveModel } from "../../lib/work/models/resolve.ts";
 import { noteMasked, sendMasked } from "../../lib/work/secrets/send.ts";
-import { lastFixOf, runSwarmAction } from "./actions.ts";
+import { lastFixOf, runSwarmAction, withNotes } from "./actions.ts";
 import { parseSwarm } from "./arguments.ts";
 import help from "./help.json" with { type: "json" };
 import { chooseFixes } from "./prompt.ts";
@@ -61,8 +61,9 @@ export async function runCommand(dock: Dock, typed: string, ctx: ExtensionComman
 /** The model must know of reports, dismissals and changes. The other answers are for the user alone. */
 async function runAndShow(dock: Dock, request: Request): Promise<void> {
   const { notesOn } = await permitTool(dock, "swarm", request, { typed: true });
-  const { text: result, failed, ...details } = await runSwarmAction(dock, request);
-  const text = [result, ...(await notesOn({ text: result, isError: failed === true }))].join("\n");
+  const outcome = await runSwarmAction(dock, request);
+  const notes = await notesOn({ text: outcome.text, isError: outcome.failed === true });
+  const { text, failed, ...details } = withNotes(outcome, notes);
   if (details.runId || request.action === "merge" || request.action === "diff")
     await addToConversation(dock, text, details);
   else await sayReport(dock.ctx, text);

@@ -25,7 +25,7 @@ export async function diff(dock: Dock, { lanes: names = [] }: Request): Promise<
   const withholds = await gateOf(dock).withholds();
   const room = Math.floor(MAX_CHARS / states.length);
   for (const state of states) blocks.push(laneLine(state), ...(await changesOf(state, room, withholds)));
-  return { text: blocks.filter(Boolean).join("\n\n"), lanes: states.map(laneData) };
+  return { text: blocks.filter(Boolean).join("\n\n"), lanes: states.map(laneData), hasDiff: true };
 }
 
 /** The result is part of the conversation, so a withheld file is only named. */

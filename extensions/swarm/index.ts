@@ -28,7 +28,8 @@ export default feature(
       async execute(_id, request, signal) {
         const { failed, ...data } = await (await load("actions")).callSwarm(dock, request, signal);
         const { text, ...details } = data;
-        return { content: [{ type: "text", text }], details, structuredContent: data, isError: failed };
+        const { sections, hasDiff, ...forScripts } = data;
+        return { content: [{ type: "text", text }], details, structuredContent: forScripts, isError: failed };
       },
     });
     addCommand("swarm", {

@@ -21,8 +21,13 @@ export interface SwarmRun {
   lanes: LaneRun;
 }
 
+/** Nothing stands for the conversation's model. */
+export function modelName(dock: Dock, model?: string, swarm = dock.settings.swarm): string | undefined {
+  return model?.trim() || process.env.PI_SWARM_MODEL?.trim() || swarm.model;
+}
+
 export async function chooseEngine(dock: Dock, model?: string, swarm = dock.settings.swarm): Promise<Engine> {
-  const name = model?.trim() || process.env.PI_SWARM_MODEL?.trim() || swarm.model;
+  const name = modelName(dock, model, swarm);
   if (swarm.engine !== "codex") return piEngine(await resolveModel(dock.ctx, name));
   return (await lazy(() => import("../../lib/work/lanes/codex-engine.ts"))).codexEngine(name);
 }

@@ -3,6 +3,7 @@ import type { Fulfils } from "../../lib/contracts/by-name.ts";
 import type { SwarmInput, SwarmOutput } from "../../lib/contracts/review.ts";
 import { DESCRIPTION, PARAMETER, WHEN } from "./prompt.ts";
 import type { Posting } from "./pull/posting.ts";
+import type { Sections } from "./review/sections.ts";
 
 export const ACTIONS = ["review", "prove", "fix", "diff", "merge", "status", "kill", "clean"] as const;
 export const ANGLES = [
@@ -96,7 +97,15 @@ export const outputSchema = Type.Object({
  * An action's result. `failed` means that it achieved nothing of what was asked. `root` is the folder that its paths
  * start from, if the files there are those that it speaks of.
  */
-export type Outcome = SwarmOutput & { failed?: boolean; posting?: Posting; jobId?: string; root?: string };
+export type Outcome = SwarmOutput & {
+  failed?: boolean;
+  posting?: Posting;
+  jobId?: string;
+  root?: string;
+  /** What the terminal draws in place of the text. */
+  sections?: Sections;
+  hasDiff?: boolean;
+};
 
 export const TOOL = {
   name: "swarm",

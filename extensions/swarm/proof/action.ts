@@ -4,11 +4,13 @@ import { count } from "../../../lib/base/text.ts";
 import type { Dock } from "../../../lib/session/dock.ts";
 import { spendLine } from "../../../lib/work/lanes/records.ts";
 import { findingInOneLine, proofText } from "../review/finding-text.ts";
+import type { Finding } from "../review/findings.ts";
 import { findingsNumbered } from "../review/last-review.ts";
 import { filesOnDisk, takenSince } from "../review/memory/fixes.ts";
 import { Progress } from "../review/progress.ts";
 import { foldersOf, openFindings } from "../review/report.ts";
 import { outcomeOf } from "../review/review.ts";
+import { entryOf, type Note, type Sections } from "../review/sections.ts";
 import { swarmSettings } from "../review/target/settings.ts";
 import { chooseEngine, withRun } from "../runs.ts";
 import type { Outcome, Request } from "../schema.ts";
@@ -54,14 +56,20 @@ export async function prove(dock: Dock, request: Request, signal?: AbortSignal):
     const shown = findings.filter(({ proof }) => showsDefect(proof));
     const proven = findings.filter((finding) => finding.proven).length;
     const reproduced = shown.length > proven ? `, ${shown.length - proven} reproduced` : "";
-    const blocks = [
-      `## Proofs: ${proven} of ${count(findings.length, "finding")} proven${reproduced}${passing > 0 ? `, ${passing} fixed` : ""}`,
-      ...findings.map((it) =>
-        [findingInOneLine(it).slice(2), it.proof && proofText(it.proof)].filter(Boolean).join("\n"),
-      ),
-      ...report.warnings.slice(known).map((warning) => `Warning: ${warning}`),
-      spendLine({ spend: lanes.spend, unmetered: lanes.unmetered, ms: Date.now() - startedAt, model: engine.name }),
+    const headline = `Proofs: ${proven} of ${count(findings.length, "finding")} proven${reproduced}${passing > 0 ? `, ${passing} fixed` : ""}`;
+    const { spend, unmetered } = lanes;
+    const notes: Note[] = [
+      ...report.warnings.slice(known).map((warning): Note => ({ kind: "notice", text: `Warning: ${warning}` })),
+      { kind: "spend", text: spendLine({ spend, unmetered, ms: Date.now() - startedAt, model: engine.name }) },
     ];
-    return { ...outcomeOf(dock, report, blocks.join("\n\n")), failed: shown.length + passing === 0 };
+    const evidence = ({ proof }: Finding): string[] => [proof ? proofText(proof) : ""].filter(Boolean);
+    const blocks = [
+      `## ${headline}`,
+      ...findings.map((it) => [findingInOneLine(it).slice(2), ...evidence(it)].join("\n")),
+      ...notes.map(({ text }) => text),
+    ];
+    const entries = findings.map((it) => entryOf(it, [], evidence(it)));
+    const sections: Sections = { of: "proofs", headline, tone: "accent", entries, unlisted: 0, notes };
+    return { ...outcomeOf(dock, report, blocks.join("\n\n")), sections, failed: shown.length + passing === 0 };
   });
 }

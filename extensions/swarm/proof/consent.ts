@@ -3,6 +3,7 @@ import { lazy } from "../../../lib/base/lazy.ts";
 import { oneLine } from "../../../lib/base/text.ts";
 import type { Dock } from "../../../lib/session/dock.ts";
 import { git } from "../../../lib/work/git/git.ts";
+import { reviewCommand } from "../review/observer.ts";
 import type { Target } from "../review/target/target.ts";
 import type { Request } from "../schema.ts";
 
@@ -26,7 +27,7 @@ export async function whyNoProofs(
   if (lacking) return `No proof was tried: ${lacking}`;
   if (TYPED_PROVE in request) return undefined;
   const name = oneLine(target.pull?.url ?? target.name, 200);
-  const next = `To allow it: /swarm review ${name} --prove`;
+  const next = `To allow it: ${reviewCommand(dock, { target: name, option: "--prove" })}`;
   if (!dock.ctx.hasUI)
     return `No proof was tried: it would run someone else's code, and nobody is there to ask. ${next}`;
   const author = await git(root, ["log", "-1", "--no-show-signature", "--format=%an <%ae>", target.head, "--"]);

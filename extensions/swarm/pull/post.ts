@@ -15,7 +15,7 @@ import { saveReport } from "../review/saved.ts";
 import { confirmDrafts } from "./confirm.ts";
 import { type Draft, draftOf } from "./draft.ts";
 import { historyOf } from "./history.ts";
-import { NEEDS_PULL, type Posting } from "./posting.ts";
+import { needsPull, type Posting } from "./posting.ts";
 import { markRaised } from "./raised.ts";
 import { failure, failureFrom, sendReview } from "./send.ts";
 import type { Contents } from "./summary.ts";
@@ -33,7 +33,7 @@ export async function postReport(
   }: { code?: ReviewedCode; signal?: AbortSignal } = {},
 ): Promise<Posting> {
   const { pull, base, head } = report.target ?? {};
-  if (!pull || !base || !head) throw new Error(NEEDS_PULL);
+  if (!pull || !base || !head) throw needsPull(dock);
   const posting = await post(dock, report, { pull, base, commit: head, code }, signal).catch(failureFrom);
   report.posting = posting;
   await saveReport(report).catch((error) => report.warnings.push(messageOf(error)));

@@ -1,4 +1,6 @@
 // What became of a request to post a review. It is saved in report.json, as `posting`.
+import type { Dock } from "../../../lib/session/dock.ts";
+import { reviewCommand } from "../review/observer.ts";
 
 export type PostFault =
   /** The token may not write, as on a fork's or Dependabot's pull request in Actions. */
@@ -19,4 +21,7 @@ export type Posting = { message: string } & (
   | { status: "failed"; fault: PostFault }
 );
 
-export const NEEDS_PULL = "--comment posts on a pull request, and this is none. Name one: /swarm review #123 --comment";
+export function needsPull(dock: Dock): Error {
+  const example = reviewCommand(dock, { target: "#123", option: "--comment" });
+  return new Error(`--comment posts on a pull request, and this is none. Name one: ${example}`);
+}

@@ -178,6 +178,14 @@ export class ReviewedCode {
   }
 }
 
+/** The lines of an `excerpt`, which is how report.json holds a finding's code. */
+export function quotedLines(excerpt: string): { number: number; code: string }[] {
+  return excerpt.split("\n").flatMap((row) => {
+    const [, number, code = ""] = /^[> ] +(\d+) \| ?(.*)/s.exec(row) ?? [];
+    return number ? { number: Number(number), code } : [];
+  });
+}
+
 /** The paths that a name fits with folders missing or added in front, in any letter case. */
 function looseMatches(name: string, paths: Set<string>): string[] {
   const given = `/${foldPath(name).replace(/^([ab]|\.{1,3})?\//, "")}`;

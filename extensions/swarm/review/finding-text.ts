@@ -9,20 +9,30 @@ export const PROOF_LEAD = {
 };
 
 export function findingInFull(finding: Finding): string {
-  const { number, severity, title, quote, scenario, reason, duplicates, verdict, remembered, proof } = finding;
-  const elsewhere = duplicates.filter(({ file }) => file !== finding.file).map(placeOf);
+  const { number, severity, title, quote } = finding;
+  const heading = `**${number ? `${number}. ` : ""}[${severity}] ${inline(title, 500)}**`;
+  return [heading, facts(finding), ...(quote ? [fenced(quote)] : []), ...evidenceOf(finding)].join("\n");
+}
+
+/** The scenario, and then what else speaks for it or against it. */
+export function evidenceOf({
+  file,
+  scenario,
+  reason,
+  duplicates,
+  verdict,
+  remembered,
+  proven,
+  proof,
+}: Finding): string[] {
+  const elsewhere = duplicates.filter((it) => it.file !== file).map(placeOf);
   const judge = verdict === "UNVERIFIED" ? "Unverified" : remembered ? "Judge of an earlier review" : "Judge";
   return [
-    `**${number ? `${number}. ` : ""}[${severity}] ${inline(title, 500)}**`,
-    facts(finding),
-    quote && fenced(quote),
     inline(scenario, 1500),
     elsewhere.length > 0 && `Also seen at ${listSome([...new Set(elsewhere)], 3)}`,
-    reason && !finding.proven && `${judge}: ${inline(reason, 1000)}`,
+    reason && !proven && `${judge}: ${inline(reason, 1000)}`,
     proof && proofText(proof),
-  ]
-    .filter(Boolean)
-    .join("\n");
+  ].flatMap((it) => it || []);
 }
 
 export function findingInOneLine(finding: Finding): string {
@@ -50,7 +60,10 @@ export function inline(text: string, max: number): string {
   return oneLine(text, max).replace(/^(?=[#>+=-]|\* |```|~~~)/, "\\");
 }
 
+export function statusOf({ raised, status }: Finding): string | undefined {
+  return raised?.by ? `already raised by ${codeSpan(raised.by)}` : status;
+}
+
 function facts(finding: Finding): string {
-  const status = finding.raised?.by ? `already raised by ${codeSpan(finding.raised.by)}` : finding.status;
-  return [placeOf(finding), certaintyOf(finding), status].filter(Boolean).join(" · ");
+  return [placeOf(finding), certaintyOf(finding), statusOf(finding)].filter(Boolean).join(" · ");
 }

@@ -7,44 +7,78 @@ import { spendLine } from "../../../lib/work/lanes/records.ts";
 import { findingInFull, findingInOneLine, inline, placeOf } from "./finding-text.ts";
 import { bySeverity, type Claim, type Finding, isSerious } from "./findings.ts";
 import { isComplete, nothingReviewed, openFindings, type Report, unreadCodeIn } from "./report.ts";
+import type { Note } from "./sections.ts";
 
 const VERDICTS = { CONFIRMED: "confirmed", PLAUSIBLE: "plausible", UNVERIFIED: "unverified", REFUTED: "refuted" };
 /** How many findings the conversation shows in full, for a change of one part and of several. */
 const IN_FULL = { small: 5, large: 10 };
 const FIX_FIRST = 3;
 /** There can be hundreds, and the conversation has to hold the report. */
-const MAX_LISTED = 40;
+export const MAX_LISTED = 40;
 
 /** The saved copy has every finding in full, the refuted ones too. */
 export function renderReport(report: Report, copy: "saved" | "conversation"): string {
   const saved = copy === "saved";
-  const open = openFindings(report);
-  const refuted = report.findings.filter(({ verdict }) => verdict === "REFUTED");
-  const most = report.parts.length > 1 ? IN_FULL.large : IN_FULL.small;
-  const inFull = saved ? open : open.filter(({ severity, raised }) => severity !== "low" && !raised?.by).slice(0, most);
-  const rest = open.filter((finding) => !inFull.includes(finding));
-  const [first] = open;
+  const { inFull, rest } = findingsShown(report, saved);
+  const { before, after } = notesOf(report, saved);
+  const paragraph = (notes: Note[]): string => notes.map(({ text }) => text).join("\n");
+  const next = !saved && nextStep(report);
   const blocks = [
-    `## ${headline(report)}${report.target ? ` · ${oneLine(report.change, 400)}` : ""}`,
-    `${count(report.files, "file")}${report.target ? "" : `: ${oneLine(report.change, 400)}`}.${report.notes ? ` Notes: ${oneLine(report.notes, 200)}` : ""}`,
-    changedRulesLine(report),
-    unreadCodeIn(report.omitted),
-    inFull.length > 1 && whatToFixFirst(open),
+    `## ${titleOf(report)}`,
+    aboutLine(report),
+    ...before.map(paragraph),
+    inFull.length > 1 && whatToFixFirst(openFindings(report)),
     ...inFull.map(findingInFull),
-    list(rest.map(findingInOneLine)),
-    list(report.dropped.toSorted(bySeverity).map(droppedLine)),
-    list(report.fixed.map(fixedLine)),
-    ...(saved && refuted.length > 0
-      ? ["### Refuted", ...refuted.map(findingInFull)]
-      : [list(refuted.filter((it) => isSerious(it) || it.proof?.command).map(refutedLine))]),
-    ...(saved && report.dismissed.length > 0 ? ["### Dismissed", ...report.dismissed.map(findingInFull)] : []),
-    coverage(report, saved).join("\n"),
-    ...[...new Set(report.warnings)].map((warning) => `Warning: ${warning}`),
-    spendLine(report),
-    !saved && `Saved: ${codeSpan(shortPath(dataPath("swarm", report.runId, "report.md")))}`,
-    !saved && first && `Next: /swarm fix ${first.number}, or /swarm to pick what to fix, prove or dismiss.`,
+    list(rest.map(findingInOneLine)).join("\n"),
+    ...after.map(paragraph),
+    next && `Next: ${next}`,
   ];
   return blocks.filter(Boolean).join("\n\n");
+}
+
+export function titleOf(report: Report): string {
+  return `${headline(report)}${report.target ? ` · ${oneLine(report.change, 400)}` : ""}`;
+}
+
+export function aboutLine({ files, target, change, notes }: Report): string {
+  return `${count(files, "file")}${target ? "" : `: ${oneLine(change, 400)}`}.${notes ? ` Notes: ${oneLine(notes, 200)}` : ""}`;
+}
+
+export function findingsShown(report: Report, saved: boolean): { inFull: Finding[]; rest: Finding[] } {
+  const open = openFindings(report);
+  const most = report.parts.length > 1 ? IN_FULL.large : IN_FULL.small;
+  const inFull = saved ? open : open.filter(({ severity, raised }) => severity !== "low" && !raised?.by).slice(0, most);
+  return { inFull, rest: open.filter((finding) => !inFull.includes(finding)) };
+}
+
+/** The paragraphs that stand before the open findings, and after them. */
+export function notesOf(report: Report, saved: boolean): Record<"before" | "after", Note[][]> {
+  const refuted = report.findings.filter(({ verdict }) => verdict === "REFUTED");
+  const inFull = (heading: string, findings: Finding[]): Note[][] =>
+    findings.length > 0 ? [`### ${heading}`, ...findings.map(findingInFull)].map((text) => notes("routine", text)) : [];
+  return {
+    before: [notes("notice", changedRulesLine(report)), notes("notice", unreadCodeIn(report.omitted))],
+    after: [
+      notes("notice", ...list(report.dropped.toSorted(bySeverity).map(droppedLine))),
+      notes("fixed", ...list(report.fixed.map(fixedLine))),
+      ...(saved
+        ? [...inFull("Refuted", refuted), ...inFull("Dismissed", report.dismissed)]
+        : [notes("routine", ...list(refuted.filter((it) => isSerious(it) || it.proof?.command).map(refutedLine)))]),
+      coverage(report, saved).map(({ kind, text }) => ({ kind, text: `- ${text}` })),
+      ...[...new Set(report.warnings)].map((warning) => notes("notice", `Warning: ${warning}`)),
+      notes("spend", spendLine(report)),
+      notes("routine", !saved && `Saved: ${codeSpan(shortPath(dataPath("swarm", report.runId, "report.md")))}`),
+    ],
+  };
+}
+
+export function nextStep(report: Report): string | undefined {
+  const [first] = openFindings(report);
+  return first && `/swarm fix ${first.number}, or /swarm to pick what to fix, prove or dismiss.`;
+}
+
+function notes(kind: Note["kind"], ...texts: (string | false | undefined)[]): Note[] {
+  return texts.flatMap((text) => (text ? { kind, text } : []));
 }
 
 function changedRulesLine({ changedRules = [] }: Report): string | undefined {
@@ -62,9 +96,9 @@ function whatToFixFirst(open: Finding[]): string {
   return ["Fix first:", ...worst.map(({ number, title }) => `${number}. ${inline(title, 200)}`)].join("\n");
 }
 
-function list(lines: string[]): string {
+function list(lines: string[]): string[] {
   const more = lines.length > MAX_LISTED ? [`- ${lines.length - MAX_LISTED} more are in the saved report.`] : [];
-  return [...lines.slice(0, MAX_LISTED), ...more].join("\n");
+  return [...lines.slice(0, MAX_LISTED), ...more];
 }
 
 function droppedLine({ severity, title, file, line, scenario }: Claim): string {
@@ -102,7 +136,7 @@ function headline(report: Report): string {
   return `${isComplete(report) ? "Review" : "Partial review"}: ${tally.join(", ")}${share}`;
 }
 
-function coverage(report: Report, saved: boolean): string[] {
+function coverage(report: Report, saved: boolean): Note[] {
   const { lanes, parts, omitted, leftOut, skippedAngles, state } = report;
   const named = (paths: string[]): string => listSome([...new Set(paths)].map(codeSpan));
   const unread = parts.filter(({ read }) => !read).flatMap(({ files }) => files);
@@ -111,8 +145,7 @@ function coverage(report: Report, saved: boolean): string[] {
     ({ status, cause }) =>
       `${{ failed: "failed", done: "had to answer early" }[status as string] ?? "did not finish"}: ${cause}`,
   );
-  const lines = [
-    whatWasRead(report),
+  const gaps = [
     state === "running" && "The run had not ended when this was saved.",
     unread.length > 0 && `Not read to the end: ${named(unread)}`,
     ...[...troubled].map(
@@ -122,6 +155,8 @@ function coverage(report: Report, saved: boolean): string[] {
           16,
         )} ${what}`,
     ),
+  ];
+  const routine = [
     ...[
       ...Map.groupBy(
         omitted.filter((it) => !it.isUnreadCode),
@@ -132,7 +167,7 @@ function coverage(report: Report, saved: boolean): string[] {
     skippedAngles.length > 0 && `Angles not asked for: ${skippedAngles.join(", ")}`,
     whatWasRun(report, saved),
   ];
-  return lines.flatMap((line) => (line ? [`- ${line}`] : []));
+  return [...notes("routine", whatWasRead(report)), ...notes("notice", ...gaps), ...notes("routine", ...routine)];
 }
 
 function whatWasRead({ parts, effort }: Report): string | undefined {

@@ -2,7 +2,7 @@ import { lazy } from "../../../lib/base/lazy.ts";
 import { compactNumber, count, listSome, messageOf } from "../../../lib/base/text.ts";
 import type { Dock } from "../../../lib/session/dock.ts";
 import { gateOf } from "../../../lib/work/gate/gate.ts";
-import { NEEDS_PULL } from "../pull/posting.ts";
+import { needsPull } from "../pull/posting.ts";
 import { markRaised } from "../pull/raised.ts";
 import { chooseEngine, withRun } from "../runs.ts";
 import type { Outcome, Request } from "../schema.ts";
@@ -10,7 +10,7 @@ import { type Change, readChange } from "./change.ts";
 import { noteShown } from "./last-review.ts";
 import { applyDismissals } from "./memory/dismissals.ts";
 import { wasFixedAfterReview } from "./memory/earlier.ts";
-import { observerOf } from "./observer.ts";
+import { observerOf, reviewCommand } from "./observer.ts";
 import { estimateTokens, type Plan, planReview } from "./plan.ts";
 import {
   foldersOf,
@@ -40,11 +40,11 @@ export async function review(dock: Dock, request: Request, signal?: AbortSignal)
         return readTarget(dock, name, request, { signal, withholds });
       })
     : await readChange(dock.ctx.cwd, request, signal, withholds);
-  if (request.comment && !change.target?.pull) throw new Error(NEEDS_PULL);
+  if (request.comment && !change.target?.pull) throw needsPull(dock);
   await observerOf(dock).onChange?.(change);
   if (change.files.every((file) => file.omitted)) {
     const unread = unreadCodeIn(omittedFrom(change.files));
-    if (!unread) return { text: nothingToReview(change), findings: [], complete: true };
+    if (!unread) return { text: nothingToReview(dock, change), findings: [], complete: true };
     return { text: `Not reviewed: ${change.description}. ${unread}`, findings: [], complete: false, failed: true };
   }
   const settings = await swarmSettings(dock, change);
@@ -54,10 +54,14 @@ export async function review(dock: Dock, request: Request, signal?: AbortSignal)
   const unchanged = lastReportAgain(plan);
   const finish = async (report: Report, ...notes: string[]): Promise<Outcome> => {
     // It is worded first, since posting marks the findings as raised.
-    const text = renderReport(report, "conversation");
+    const { sectionsOf } = await lazy(() => import("./sections.ts"));
+    const [text, sections] = [renderReport(report, "conversation"), sectionsOf(report)];
     const poster = request.comment ? await lazy(() => import("../pull/post.ts")) : undefined;
     const posting = await poster?.postReport(dock, report, { code: plan.code, signal });
-    const outcome = outcomeOf(dock, report, [text, ...notes, ...(posting ? [posting.message] : [])].join("\n\n"));
+    if (posting) notes.push(posting.message);
+    // They come first, since a full screen keeps only the first notes.
+    sections.notes.unshift(...notes.map((text) => ({ kind: "notice" as const, text })));
+    const outcome = { ...outcomeOf(dock, report, [text, ...notes].join("\n\n")), sections };
     return posting ? { ...outcome, posting, failed: outcome.failed || posting.status === "failed" } : outcome;
   };
   if (unchanged && plan.pull) {
@@ -137,12 +141,12 @@ async function acceptsCost(dock: Dock, plan: Plan, budget: number, signal?: Abor
   return (await queueDialog(dock, signal, (ui, signal) => ui.confirm(title, size, { signal }))) === true;
 }
 
-function nothingToReview({ files, description, scope, target }: Change): string {
+function nothingToReview(dock: Dock, { files, description, scope, target }: Change): string {
   if (files.length > 0) {
     const named = listSome(files.map(({ path, omitted }) => `${path} (${omitted})`));
     return `Nothing to review: ${target ? description : "the change"} is ${count(files.length, "file")} that lanes do not read: ${named}.`;
   }
   if (target) return `Nothing changed in ${description}.`;
-  const next = scope === "uncommitted" ? "For committed work: /swarm review branch" : "Try another base.";
+  const next = scope === "uncommitted" ? `For committed work: ${reviewCommand(dock, {})}` : "Try another base.";
   return `Nothing changed: there are no ${description}. ${next}`;
 }

@@ -97,7 +97,8 @@ export async function watchMerge(
 export async function mendedSince(earlier: EarlierReview, standing: Finding[], now: Files): Promise<Finding[]> {
   const { report, toCheck, carried } = earlier;
   if (!report) return [];
-  const isGone = (old: Finding): boolean => old.verdict !== "REFUTED" && !now.code.isWithheld(old.file) && !standing.some((it) => isSame(it, old));
+  const isGone = (old: Finding): boolean =>
+    old.verdict !== "REFUTED" && !now.code.isWithheld(old.file) && !standing.some((it) => isSame(it, old));
   const mended: Finding[] = [];
   for (const old of [...toCheck, ...carried].filter(isGone)) {
     // A merge knows better than a review which of the edits was the fix.
