@@ -9,7 +9,7 @@ import { pullWorld } from "../../test/support/github.ts";
 import { commandsIn, fromManual, runProgram, start } from "../../test/support/review-program.ts";
 import { EDITED, finding, finds, SOURCE } from "../../test/support/swarm.ts";
 import { makeWorld, OUTER_ENV, PACKAGE, sampleGit, writeFiles } from "../../test/support/world.ts";
-import { argumentsFor } from "./event.mjs";
+import { argumentsFor, reasonToSkip } from "./event.mjs";
 import { chooseNode } from "./install.mjs";
 
 const ACTION = parse(readFileSync(join(PACKAGE, "action.yml"), "utf8"));
@@ -126,6 +126,10 @@ test("each event has its target, and only a pull request gets comments", () => {
   ]);
   assert.deepEqual(argumentsFor({ before: "a1", after: "b2" }, env), ["--", "a1..b2"]);
   assert.deepEqual(argumentsFor({ before: "000", after: "b2", repository }, env), ["--", "origin/main...b2"]);
+  const onMain = { ref: "refs/heads/main", before: "a1", after: "b2", forced: true, repository };
+  assert.deepEqual(argumentsFor(onMain, env), ["--", "a1...b2"]);
+  assert.deepEqual(argumentsFor({ ...onMain, ref: "refs/heads/x" }, env), ["--", "origin/main...b2"]);
+  assert.match(reasonToSkip({ ...onMain, before: "000" }, env), /created the default branch/);
   assert.deepEqual(argumentsFor({ merge_group: { base_sha: "a1", head_sha: "b2" } }, env), ["--", "a1..b2"]);
   assert.deepEqual(argumentsFor({}, { ...env, INPUT_TARGET: "--help" }), ["--", "--help"]);
   assert.throws(() => argumentsFor({}, env), /Set the input target/);

@@ -7,6 +7,7 @@
  * @property {{ number: number, pull_request?: object }} [issue]
  * @property {{ base_sha: string, head_sha: string }} [merge_group]
  * @property {{ full_name?: string, default_branch?: string }} [repository]
+ * @property {string} [ref]
  * @property {string} [before]
  * @property {string} [after]
  * @property {boolean} [deleted]
@@ -14,6 +15,7 @@
  */
 
 const DEPENDABOT = "dependabot[bot]";
+const NO_COMMIT = /^0+$/;
 const PULL = /^#\d+$|^https?:\/\/.+\/pull\/\d+/;
 
 /**
@@ -22,7 +24,8 @@ const PULL = /^#\d+$|^https?:\/\/.+\/pull\/\d+/;
  * @param {NodeJS.ProcessEnv} env
  * @returns {string | undefined}
  */
-export function reasonToSkip({ pull_request: pull, repository, deleted }, env) {
+export function reasonToSkip(event, env) {
+  const { pull_request: pull, repository, before = "", deleted } = event;
   const own = pull?.base?.repo?.full_name ?? repository?.full_name ?? env.GITHUB_REPOSITORY;
   if (pull && pull.head?.repo?.full_name !== own)
     return "This pull request comes from a fork, whose runs get no key and no token that can write.";
@@ -32,7 +35,15 @@ export function reasonToSkip({ pull_request: pull, repository, deleted }, env) {
     (env.GITHUB_ACTOR === DEPENDABOT || !env.INPUT_API_KEY)
   )
     return "This change comes from Dependabot, whose runs get no key and no token that can write.";
-  return deleted && !env.INPUT_TARGET?.trim() ? "This push deleted a branch." : undefined;
+  if (env.INPUT_TARGET?.trim()) return undefined;
+  if (isOnDefaultBranch(event) && NO_COMMIT.test(before))
+    return "This push created the default branch, so it has no base.";
+  return deleted ? "This push deleted a branch." : undefined;
+}
+
+/** @type {(event: Event) => boolean} */
+function isOnDefaultBranch({ ref, repository }) {
+  return ref === `refs/heads/${repository?.default_branch}`;
 }
 
 /**
@@ -59,11 +70,14 @@ export function argumentsFor(event, env) {
 }
 
 /** @type {(event: Event) => string} */
-function targetOf({ pull_request: pull, issue, merge_group: group, repository, before, after, forced }) {
+function targetOf(event) {
+  const { pull_request: pull, issue, merge_group: group, repository, before, after, forced } = event;
   if (pull) return `#${pull.number}`;
   if (issue?.pull_request) return `#${issue.number}`;
   if (group) return `${group.base_sha}..${group.head_sha}`;
   if (!before || !after) throw new Error("This event has no pull request and no pushed commits. Set the input target.");
+  // Against itself, a rewritten default branch would show no change.
+  if (forced && isOnDefaultBranch(event)) return `${before}...${after}`;
   // A new or rewritten branch has no earlier commit to start from.
-  return /^0+$/.test(before) || forced ? `origin/${repository?.default_branch}...${after}` : `${before}..${after}`;
+  return NO_COMMIT.test(before) || forced ? `origin/${repository?.default_branch}...${after}` : `${before}..${after}`;
 }
