@@ -10,12 +10,15 @@ import { stoppable } from "../stoppable.ts";
 import { branchNames, findHere } from "./names.ts";
 import { hasBranch, remotesAt, type Site, siteAt } from "./remote.ts";
 
+/** git allows such names as `#12-fix`. A quote starts notes. */
+const MAY_BE_BRANCH = /^(?![-./~^"'`])[^\s:?*[\\]+$/;
+
 /** `typed` is the whole command, in which `--` marks what follows as notes. */
 export async function withTargetFromNotes(dock: Dock, request: Request, typed: string): Promise<Request> {
   const { action, notes = "", target, scope, repos } = request;
   if (action !== "review" || target || scope || repos || !notes) return request;
   const [, word = "", rest = ""] = notes.match(/^(\S+)\s*(.*)$/s) ?? [];
-  if (isMarkedAsNotes(typed, notes) || !/^[\p{L}\p{N}_][^\s:?*[\\]*$/u.test(word)) return request;
+  if (isMarkedAsNotes(typed, notes) || !MAY_BE_BRANCH.test(word)) return request;
   const site = await siteAt(dock, dock.ctx.cwd);
   const isAlone = rest === "" || rest.startsWith("--");
   const isTarget = isAlone ? await isTargetAlone(site, word) : await isTargetBeforeNotes(site, word);
@@ -26,7 +29,8 @@ export async function withTargetFromNotes(dock: Dock, request: Request, typed: s
 async function isTargetAlone(site: Site, word: string): Promise<boolean> {
   if (await isKnownHere(site, word)) return true;
   if ([site.dock.ctx.cwd, site.root].some((folder) => existsSync(resolve(folder, word)))) return false;
-  return word.includes("/") || (await isOnRemote(site, word));
+  // pi names a file as `@path`.
+  return /^[\p{L}\p{N}_].*\//u.test(word) || (await isOnRemote(site, word));
 }
 
 /** "main loop is slow" is about the user's own work, and so is a sentence that starts with their branch's name. */

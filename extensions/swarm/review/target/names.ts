@@ -1,6 +1,7 @@
 // Finds the commit that a name stands for, here or on a remote.
 import { oneLine } from "../../../../lib/base/text.ts";
 import { git, revParse, tryGit } from "../../../../lib/work/git/git.ts";
+import { observerOf } from "../observer.ts";
 import { withHistory } from "./history.ts";
 import { commitOf, fetchCommit, fetchRef, type Remote, remotesAt, type Site } from "./remote.ts";
 
@@ -30,8 +31,11 @@ export async function branchNames(root: string): Promise<string[]> {
 export async function mustFind(site: Site, name: string): Promise<Named> {
   const named = await find(site, name);
   if (named) return named;
+  // The review program takes no notes.
+  const notes = observerOf(site.dock).commandFor ? "" : " Notes go after `--`.";
+  const next = /^\d+$/.test(name) ? `A pull request is #${name}.` : "Check it with `git branch --all`.";
   throw new Error(
-    `"${oneLine(name, 80)}" is no branch or commit, here or on a remote, so nothing was reviewed. Check it with \`git branch --all\`. Notes go after \`--\`.`,
+    `"${oneLine(name, 80)}" is no branch or commit, here or on a remote, so nothing was reviewed. ${next}${notes}`,
   );
 }
 

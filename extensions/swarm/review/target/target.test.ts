@@ -126,6 +126,22 @@ test("ranges, commits and branches give their own files, and what does not resol
   assert.deepEqual(stateOf(cwd), before);
 });
 
+test("a branch with an odd name is reviewed, and git's other spellings are not taken for notes", async (t) => {
+  const pi = await openSession(t, { features: ["swarm"], script: finds() });
+  pi.git("switch", "-qc", "#12-fix");
+  pi.write({ "a.js": "theirs\n" });
+  pi.git("commit", "-qam", "Theirs");
+  for (const name of ["🔥hot", "@team/x", "(wip)"]) pi.git("branch", name);
+  pi.git("switch", "-q", "main");
+  pi.write({ "a.js": "mine\n" });
+  for (const name of ["#12-fix", "🔥hot", "@team/x", "(wip)"])
+    assert.ok((await pi.command(`/swarm review ${name}`)).includes(` · branch ${name} since`), name);
+  assert.match(await pi.command("/swarm review #12-fix be strict"), /branch #12-fix .*Notes: be strict/s);
+  for (const name of ["main^!", "https://example.test/o/r/commit/abc1234"])
+    assert.match(await pi.command(`/swarm review ${name}`), /nothing was reviewed/);
+  assert.match(await pi.command("/swarm review @src/a.js"), /uncommitted changes on main\. Notes: @src/);
+});
+
 test("lanes read the target's files, and no link, secret, denied file or file of the user's", async (t) => {
   const calls = [
     ["read", { path: "src/a.js" }, /const b = 20/],

@@ -5,7 +5,9 @@ const PULL = /^(#\d+$|https?:\/\/[^/\s]+\/[^/\s]+\/[^/\s]+\/pulls?\/\d+)/i;
 const RANGE = /^((?:[^\s./](?:\S*?[^\s./])?)?)(\.\.\.?)((?:[^\s./]\S*)?)$/;
 /** With a digit and a letter, so that neither `defaced` nor `1000000` is taken for one. */
 const HASH = /^(?=.*\d)(?=.*[a-f])[\da-f]{7,64}$/i;
-const REVISION = /^(HEAD|FETCH_HEAD|ORIG_HEAD|@|(refs|origin|upstream)\/\S+|[\w@][\w./-]*([~^]\d*|@\{[^}]+\})+)$/;
+const REVISION =
+  /^(HEAD|FETCH_HEAD|ORIG_HEAD|@|(refs|origin|upstream)\/\S+|[\w@][\w./-]*([~^]\d*|\^[!@-]|[@^]\{[^}]+\})+)$/;
+const COMMIT_PAGE = /^https?:\/\/[^/\s]+\/[^/\s]+\/[^/\s]+\/commit\/[\da-f]{7}/i;
 
 export function isPull(name: string): boolean {
   return PULL.test(name);
@@ -19,5 +21,5 @@ export function rangeIn(name: string): { from: string; to: string; fromMergeBase
 
 /** Such a word is never a note: if it does not resolve, that is an error. */
 export function isSpeltAsTarget(word: string): boolean {
-  return isPull(word) || rangeIn(word) !== undefined || HASH.test(word) || REVISION.test(word);
+  return isPull(word) || rangeIn(word) !== undefined || [HASH, REVISION, COMMIT_PAGE].some((it) => it.test(word));
 }
