@@ -1,12 +1,15 @@
 // Shows a review before it is posted, and lets the user drop or edit its findings. It is made of plain dialogs.
 
 import type { ExtensionUIContext } from "@earendil-works/pi-coding-agent";
+import { truncateToWidth } from "@earendil-works/pi-tui";
 import { count, oneLine } from "../../../lib/base/text.ts";
 import type { Dock } from "../../../lib/session/dock.ts";
 import { queueDialog } from "../../../lib/ui/dialogs.ts";
+import { dialogSize } from "../../../lib/ui/pages.ts";
 import { sayReport } from "../../../lib/ui/say-report.ts";
 import { type Draft, editedDraft, MAX_EDITED_CHARS } from "./draft.ts";
-import { type Contents, summaryOf } from "./summary.ts";
+import { placeOf, previewOf } from "./preview.ts";
+import type { Contents } from "./summary.ts";
 
 /** With the dialog's frame and the other rows, this fits a terminal of 24 lines. */
 const PAGE = 6;
@@ -21,14 +24,15 @@ export function confirmDrafts(
   signal?: AbortSignal,
 ): Promise<Draft[] | undefined> {
   return queueDialog(dock, signal, async (ui, signal) => {
+    const inTerminal = dock.ctx.mode === "tui";
     const all = [...contents.drafts];
     const dropped = new Set<number>();
     const kept = (): Draft[] => all.filter((_, at) => !dropped.has(at));
-    const show = (): void => void sayReport(dock.ctx, wholeText({ ...contents, drafts: kept() }));
+    const show = (): void => void sayReport(dock.ctx, previewOf({ ...contents, drafts: kept() }, inTerminal));
     show();
     for (let from = 0; ; ) {
       const labels = all.map(({ finding, record }, at) =>
-        oneLine(`${finding.number}. [${dropped.has(at) ? "dropped" : record.severity}] ${record.title}`, 74),
+        rowOf(`${finding.number}. [${dropped.has(at) ? "dropped" : record.severity}] ${record.title}`, inTerminal),
       );
       const parts = [
         count(kept().length, "finding"),
@@ -63,6 +67,12 @@ export function confirmDrafts(
   });
 }
 
+function rowOf(label: string, inTerminal: boolean): string {
+  return inTerminal
+    ? truncateToWidth(oneLine(label, 400), dialogSize(true).columns - "→ ".length, "…")
+    : oneLine(label, 74);
+}
+
 async function edit(
   ui: ExtensionUIContext,
   text: string,
@@ -71,14 +81,4 @@ async function edit(
   const typed = await ui.editor(title, text);
   if (typed === undefined || typed.length <= MAX_EDITED_CHARS) return typed;
   return edit(ui, typed, `That is over the limit of ${count(MAX_EDITED_CHARS, "character")}. Shorten it`);
-}
-
-function placeOf({ record: { file, line }, lines }: Draft): string {
-  if (!lines) return `In the summary, for ${file}:${line}`;
-  return `On ${file}:${lines.from}${lines.to > lines.from ? `-${lines.to}` : ""}`;
-}
-
-function wholeText(contents: Contents): string {
-  const comments = contents.drafts.filter(({ lines }) => lines).map((it) => `── ${oneLine(placeOf(it))}\n${it.text}`);
-  return [`── Summary\n${summaryOf(contents).text}`, ...comments].join("\n\n");
 }

@@ -1,11 +1,11 @@
 // One finding as it is posted. All that a model or the change wrote is masked, then cut, then made inert.
 
+import { randomBytes } from "node:crypto";
 import { codeSpan, fenced, oneLine, stripControls } from "../../../lib/base/text.ts";
 import { inertMarkdown } from "../../../lib/domain/github/inert.ts";
 import { type Hunks, isInOneHunk, type LineRange } from "../../../lib/domain/github/pull-reviews.ts";
 import { showsDefect } from "../proof/proof.ts";
 import type { ReviewedCode } from "../review/code.ts";
-import { digest } from "../review/digest.ts";
 import { certaintyOf, PROOF_LEAD } from "../review/finding-text.ts";
 import type { Finding } from "../review/findings.ts";
 import type { FindingRecord } from "./marker.ts";
@@ -50,7 +50,8 @@ export async function draftOf(finding: Finding, { commit, code, hunks, mask }: P
     fix && (fix.code ? fenced(fix.code, "suggestion") : "```suggestion\n```"),
   ];
   const record: FindingRecord = {
-    ...{ id: digest([commit, file, line, title, scenario]), file, line, anchor, severity, title },
+    // A forced push can bring back the very commit of a finding that was called fixed, so no two posts share an id.
+    ...{ id: randomBytes(12).toString("base64url"), file, line, anchor, severity, title },
     source: await code.lineHash(file, line),
     ...(code.changed(file)?.note === "deleted" && { deleted: true }),
     verdict: verdict as FindingRecord["verdict"],

@@ -33,6 +33,8 @@ export interface OpenThread extends Pick<Thread, "path" | "line" | "comments"> {
 export interface History {
   /** Neither fixed nor dismissed. */
   posted: Posted[];
+  /** Called fixed when their line went, and it is back. They are no longer raised. */
+  returned: Finding[];
   /** Begun by others than us, writers' first. */
   threads: OpenThread[];
   /** Their ids are negative, and their code may have changed since. */
@@ -41,12 +43,13 @@ export interface History {
 }
 
 export async function historyOf(gh: Gh, discussion: Discussion, code: ReviewedCode): Promise<History> {
-  const history: History = { posted: [], threads: [], dismissals: [], warnings: [] };
+  const history: History = { posted: [], returned: [], threads: [], dismissals: [], warnings: [] };
   const posts = [
     ...discussion.reviews.map((post) => ({ post, thread: undefined })),
     ...discussion.threads.map((thread) => ({ post: thread.comments[0] as ThreadComment, thread })),
   ].map((it) => ({ ...it, marker: markerIn(it.post) }));
   const fixed = new Set(posts.flatMap(({ marker }) => marker?.fixed ?? []));
+  const edited = new Set(posts.flatMap(({ marker }) => marker?.edited ?? []));
   const records = posts.flatMap(({ marker }) => marker?.findings ?? []).filter(({ id }) => !fixed.has(id));
   const access = new Map<string, boolean | undefined>();
   const isDismissed = async (thread?: Thread): Promise<boolean> => {
@@ -59,10 +62,13 @@ export async function historyOf(gh: Gh, discussion: Discussion, code: ReviewedCo
 
   for (const { post, thread, marker } of posts) {
     const replies = thread?.comments.slice(1).filter(authorCanPush) ?? [];
-    for (const record of marker?.findings.filter(({ id }) => !fixed.has(id)) ?? []) {
-      const file = code.changed(record.file)?.path ?? record.file;
+    for (const record of marker?.findings.filter(({ id }) => !fixed.has(id) || edited.has(id)) ?? []) {
+      const file = await code.fileOf({ ...record, lineHash: record.source });
       if (code.isWithheld(file)) continue;
-      if (await isDismissed(thread)) {
+      if (fixed.has(record.id)) {
+        const placed = await placeOf(code, { ...record, file }, { key: record.id, url: post.url });
+        if (!placed.edited) history.returned.push({ ...placed.finding, raised: undefined });
+      } else if (await isDismissed(thread)) {
         const beside = neighboursOf(record, records);
         history.dismissals.push({ ...record, ...dismissalBy(record.id, replies), file, beside });
       } else {

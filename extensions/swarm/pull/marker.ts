@@ -36,13 +36,21 @@ const schema = Type.Object({
   findings: Type.Array(record),
   /** The ids of earlier findings that this post calls fixed. */
   fixed: Type.Array(Type.String()),
+  /** Those of them whose own line was gone. */
+  edited: Type.Optional(Type.Array(Type.String())),
 });
 
 export type FindingRecord = Static<typeof record>;
 export type Marker = Static<typeof schema>;
 
-export function withMarker(text: string, commit: string, findings: FindingRecord[], fixed: string[] = []): string {
-  const marker: Marker = { version: 1, commit, findings, fixed };
+export function withMarker(
+  text: string,
+  commit: string,
+  findings: FindingRecord[],
+  fixed: string[] = [],
+  edited?: string[],
+): string {
+  const marker: Marker = { version: 1, commit, findings, fixed, edited };
   return `${text}\n\n<!-- pi-drydock review ${deflateRawSync(JSON.stringify(marker)).toString("base64url")} -->`;
 }
 

@@ -8,6 +8,7 @@ import { roleOf, sampleGit, verdicts } from "../../../test/support/world.ts";
 import { findingsNumbered } from "../review/last-review.ts";
 import { draftOf } from "./draft.ts";
 import { withMarker } from "./marker.ts";
+import { previewOf } from "./preview.ts";
 import { summaryOf } from "./summary.ts";
 
 const LIMIT = finding("The limit is a hundred times too high");
@@ -239,7 +240,7 @@ test("a proof is shown in blocks that it cannot leave, and a fix across two hunk
   const proof = { result: "proven", command: "node a.test.js", output: "```\n@ada", files };
   const suggestion = { commit: "c", from: 1, to: 2, code: "x" };
   const hunks = new Map([["src/a.js", [1, 2].map((line) => ({ from: line, to: line }))]]);
-  const place = { commit: "c", code: { changed: () => undefined, lines: async () => [] }, hunks, mask: String };
+  const place = { commit: "c", code: { changed: () => undefined, lineHash: async () => "" }, hunks, mask: String };
   const { text, lines } = await draftOf(
     { ...LIMIT, verdict: "CONFIRMED", reason: "", proven: true, proof, suggestion },
     place,
@@ -248,6 +249,21 @@ test("a proof is shown in blocks that it cannot leave, and a fix across two hunk
   const blocks = (within) => [...body.querySelectorAll(within)].map((it) => it.textContent.trim());
   assert.deepEqual(blocks("pre"), [`$ ${proof.command}\n${proof.output}`, files[0].content]);
   assert.deepEqual([blocks("details pre").length, lines], [1, { from: 2, to: 2 }]);
+});
+
+test("the terminal's preview shows a finding as GitHub will, and names a suggestion", async () => {
+  const title = "Array<T> costs $5 & *p in `a\\*b &lt;`";
+  const code = { lineHash: async () => "", changed: () => undefined };
+  const place = { commit: "c", code, mask: (text) => text, hunks: new Map([["src/a.js", [{ from: 1, to: 5 }]]]) };
+  const suggestion = { commit: "c", from: 2, to: 2, code: "a &lt; \\*b" };
+  const drafts = await Promise.all(
+    [{ ...LIMIT, title, suggestion }, LOW].map((it) => draftOf({ ...it, verdict: "CONFIRMED", reason: "" }, place)),
+  );
+  const report = { findings: [], lanes: [], parts: [], omitted: [], dropped: [] };
+  const shown = previewOf({ report, commit: "c", drafts, fixed: [], mask: place.mask }, true);
+  for (const part of [title, "Suggested in its place:\n```\na &lt; \\*b\n```", "**Folded: 1 low finding**"])
+    assert.ok(shown.includes(part), shown);
+  assert.doesNotMatch(shown, /details>|sub>/);
 });
 
 test("a finding on a file that the change deletes is not fixed by another push, but by bringing the file back", async (t) => {

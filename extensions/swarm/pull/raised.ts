@@ -10,7 +10,7 @@ import type { History, OpenThread, Posted } from "./history.ts";
 
 /** Adds the posted findings that this machine does not remember to those that the review checks again. */
 export function withPosted(local: EarlierReview | undefined, pull?: PullContext): EarlierReview | undefined {
-  if (!pull?.posted.length) return local;
+  if (!pull || pull.posted.length + pull.returned.length === 0) return local;
   const earlier: EarlierReview = local ?? {
     sameChange: false,
     carried: [],
@@ -27,6 +27,10 @@ export function withPosted(local: EarlierReview | undefined, pull?: PullContext)
     earlier.toCheck.push(own);
     if (edited) earlier.edited.add(own);
     for (const path of pull.editedSince.get(commit) ?? []) earlier.editedFiles.add(path);
+  }
+  for (const finding of pull.returned) {
+    const isKnown = (it: Finding): boolean => repeats(wordingsOf(it), wordingsOf(finding), it.quote);
+    if (![...earlier.carried, ...earlier.toCheck].some(isKnown)) earlier.toCheck.push({ ...finding });
   }
   return earlier;
 }

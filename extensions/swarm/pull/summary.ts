@@ -31,16 +31,17 @@ export interface Summary {
 /** Where the findings do not fit, the least severe are given by their titles, and at last only counted. */
 export function summaryOf(contents: Contents): Summary {
   const own = contents.drafts.filter(({ lines }) => !lines);
+  const keysOf = (posted: Posted[]): string[] => posted.map(({ finding }) => finding.raised.key);
   const fewer = (n: number): number => Math.floor(n * 0.8);
   for (let [inFull, named] = [own.length, own.length]; ; ) {
     const held = own.slice(0, named).map((draft, at) => (at < inFull ? draft : byTitle(draft)));
     const text = textOf(contents, held, own.length - named);
-    const fixed = contents.fixed.map(({ finding }) => finding.raised.key);
     const body = withMarker(
       text,
       contents.commit,
       held.map(({ record }) => record),
-      fixed,
+      keysOf(contents.fixed),
+      keysOf(contents.fixed.filter(({ edited }) => edited)),
     );
     if (body.length <= MAX_BODY_CHARS || named === 0) return { text, body, held };
     if (inFull > 0) inFull = fewer(inFull);

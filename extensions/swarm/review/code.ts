@@ -14,6 +14,13 @@ const MAX_LINE_CHARS = 240;
 /** A finding's code is its line and this many on either side. */
 const ANCHOR_AROUND = 3;
 
+interface Place {
+  file: string;
+  line: number;
+  anchor?: string;
+  lineHash?: string;
+}
+
 /** The code that findings point at. Each file is read once in a review. */
 export class ReviewedCode {
   readonly #change: Pick<Change, "root" | "repos" | "withholds" | "tree">;
@@ -22,6 +29,7 @@ export class ReviewedCode {
   readonly #lines = new Map<string, Promise<string[]>>();
   readonly #anchors = new Map<string, string[]>();
   #tracked: Promise<Set<string>> | undefined;
+  #added: Map<string, Set<string>> | undefined;
 
   constructor(change: Pick<Change, "root" | "repos" | "files" | "withholds" | "tree">, guard = new SecretGuard([])) {
     this.#change = change;
@@ -106,15 +114,7 @@ export class ReviewedCode {
   }
 
   /** The line at which that code stands now, the nearest to `line` if there are several. Nothing if it has changed. */
-  async currentLineOf({
-    file,
-    line,
-    anchor,
-  }: {
-    file: string;
-    line: number;
-    anchor?: string;
-  }): Promise<number | undefined> {
+  async currentLineOf({ file, line, anchor }: Place): Promise<number | undefined> {
     if ((await this.anchor(file, line)) === anchor) return line;
     const lines = await this.lines(file);
     const anchors = this.#anchors.get(file) ?? lines.map((_, at) => anchorAt(lines, at + 1));
@@ -128,17 +128,23 @@ export class ReviewedCode {
   }
 
   /** The line that has this text now, the nearest to `line` if there are several. */
-  async lineWith({
-    file,
-    line,
-    lineHash,
-  }: {
-    file: string;
-    line: number;
-    lineHash?: string;
-  }): Promise<number | undefined> {
+  async lineWith({ file, line, lineHash }: Place): Promise<number | undefined> {
     const places = (await this.lines(file)).flatMap((text, at) => (hashOfLine(text) === lineHash ? at + 1 : []));
     return nearest(places, line);
+  }
+
+  /**
+   * The file that holds a finding's code now. git sees no rename of a file that the change itself adds, so code that
+   * has left its file is looked for among the added lines.
+   */
+  async fileOf(place: Place): Promise<string> {
+    const file = this.#changed.get(place.file)?.path ?? place.file;
+    if (this.isWithheld(file) || (await this.lineWith({ ...place, file }))) return file;
+    this.#added ??= addedLines([...new Set(this.#changed.values())]);
+    const others = [...(this.#added.get(place.lineHash ?? "") ?? [])];
+    for (const other of others) if (await this.currentLineOf({ ...place, file: other })) return other;
+    const isGone = !this.#changed.has(file) && (await this.#now(file)) === undefined;
+    return isGone && others.length === 1 ? (others[0] as string) : file;
   }
 
   #trackedFiles(): Promise<Set<string>> {
@@ -194,6 +200,15 @@ function looseMatches(name: string, paths: Set<string>): string[] {
   // A bare name under an unknown folder could be any file, so only a path with a folder of its own may be lengthened.
   const lengthened = folded.filter(({ path, whole }) => path.includes("/") && given.endsWith(whole));
   return (shortened.length > 0 ? shortened : lengthened).map(({ path }) => path);
+}
+
+/** By a line's hash: the files to which the change adds it. */
+function addedLines(files: ChangedFile[]): Map<string, Set<string>> {
+  const added = new Map<string, Set<string>>();
+  for (const { path, rows } of files)
+    for (const hash of rows.filter(({ kind }) => kind === "+").map(({ text }) => hashOfLine(text)))
+      added.set(hash, (added.get(hash) ?? new Set<string>()).add(path));
+  return added;
 }
 
 function nearest(places: number[], line: number): number | undefined {

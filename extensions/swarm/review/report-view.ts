@@ -30,7 +30,7 @@ function layOut(report: Sections, pen: Pen, detail: Detail, shown: number, folde
   const isTight = DETAILS.indexOf(detail) >= DETAILS.indexOf("tight");
   const cut = (lines: Line[], most: number): Line[] => (folded ? lines.map((line) => ({ ...line, most })) : lines);
   const dimmed = (lines: Line[]): Line[] => lines.map((line) => ({ ...line, text: theme.fg("muted", line.text) }));
-  const said = notes.filter(({ kind }) => kind !== "spend" && !(folded && kind === "routine"));
+  const said = notes.filter(({ kind }) => kind === "notice" || kind === "fixed" || (kind === "routine" && !folded));
   const kept = detail === "title" ? said.filter(({ kind }) => kind !== "fixed").slice(0, 3) : said;
   const noteLines = (some: Note[]): Line[] => some.flatMap(({ text }) => markdown(text, pen));
   const hidden = entries.length - shown + unlisted;
@@ -60,6 +60,7 @@ function layOut(report: Sections, pen: Pen, detail: Detail, shown: number, folde
     ...findings,
     ...(isTight && findings.length > 0 ? [gap] : []),
     ...cut(noteLines(kept), isTight ? 1 : 3),
+    ...noteLines(notes.filter(({ kind }) => kind === "outcome")),
     ...cut(dimmed(noteLines(notes.filter(({ kind }) => kind === "spend"))), 1),
     ...(!folded && unlisted > 0 ? [{ text: `${count(unlisted, "more finding")} in the saved report.` }] : []),
     ...(folded && detail !== "all" ? [foldHint(theme, left.join(", ") || "evidence, and what was read")] : []),

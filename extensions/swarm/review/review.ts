@@ -59,8 +59,7 @@ export async function review(dock: Dock, request: Request, signal?: AbortSignal)
     const poster = request.comment ? await lazy(() => import("../pull/post.ts")) : undefined;
     const posting = await poster?.postReport(dock, report, { code: plan.code, signal });
     if (posting) notes.push(posting.message);
-    // They come first, since a full screen keeps only the first notes.
-    sections.notes.unshift(...notes.map((text) => ({ kind: "notice" as const, text })));
+    sections.notes.push(...notes.map((text) => ({ kind: "outcome" as const, text })));
     const outcome = { ...outcomeOf(dock, report, [text, ...notes].join("\n\n")), sections };
     return posting ? { ...outcome, posting, failed: outcome.failed || posting.status === "failed" } : outcome;
   };

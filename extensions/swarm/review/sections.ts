@@ -16,8 +16,8 @@ export interface Entry extends Pick<Finding, "severity" | "title" | "file" | "li
 }
 
 export interface Note {
-  /** Routine ones are true of most reviews, and so are folded. */
-  kind: "notice" | "fixed" | "routine" | "spend";
+  /** Routine ones are true of most reviews, and so are folded. An outcome, such as where it was posted, is never cut. */
+  kind: "outcome" | "notice" | "fixed" | "routine" | "spend";
   /** Markdown. */
   text: string;
 }

@@ -95,7 +95,7 @@ export async function classifyEarlierFindings(
     fixes: new Map(),
   };
   for (const old of [...report.findings, ...report.dismissed]) {
-    const file = code.changed(old.file)?.path ?? old.file;
+    const file = await code.fileOf(old);
     if (code.isWithheld(file)) continue;
     const line = await code.currentLineOf({ ...old, file });
     const finding: Finding = { ...old, file, ...(line && (await placeAt(code, file, line))), number: undefined };

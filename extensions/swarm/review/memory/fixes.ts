@@ -9,6 +9,7 @@ import { ReviewedCode } from "../code.ts";
 import { digest } from "../digest.ts";
 import { kindOf } from "../file-kind.ts";
 import { type Finding, type Fix, type Versions, wordingsOf, worstFirst } from "../findings.ts";
+import { placeAt } from "../place.ts";
 import { foldersOf, openFindings, type Report } from "../report.ts";
 import { readReport, saveReport } from "../saved.ts";
 import { NEARBY_LINES, repeats } from "../similar.ts";
@@ -24,6 +25,7 @@ export interface Files {
 
 /** What the files hold of a finding: the line with its code, the line that has at least its own text, and the rest. */
 interface Sighting {
+  file: string;
   anchor?: number;
   line?: number;
   versions: Versions;
@@ -41,8 +43,8 @@ export async function filesOnDisk(dock: Dock, report: Report): Promise<Files | u
 }
 
 async function sightingOf(finding: Finding, { code, versions }: Files): Promise<Sighting> {
-  const place = { ...finding, file: code.changed(finding.file)?.path ?? finding.file };
-  return { anchor: await code.currentLineOf(place), line: await code.lineWith(place), versions };
+  const place = { ...finding, file: await code.fileOf(finding) };
+  return { file: place.file, anchor: await code.currentLineOf(place), line: await code.lineWith(place), versions };
 }
 
 /** Other files count only if the finding's own code is untouched, since most edits there are not its fix. */
@@ -57,7 +59,7 @@ function takenAway({ file }: Finding, before: Sighting, after: Sighting): Fix["t
 
 /** What an edit took away between the review that has this finding and `now`. */
 export async function takenSince({ versions }: Report, finding: Finding, now: Files): Promise<Fix["took"]> {
-  const before = { anchor: finding.line, line: finding.line, versions: versions ?? now.versions };
+  const before = { file: finding.file, anchor: finding.line, line: finding.line, versions: versions ?? now.versions };
   return takenAway(finding, before, await sightingOf(finding, now));
 }
 
@@ -138,10 +140,9 @@ export async function followFixes(
     if (finding.status === "fixed") finding.status = "still open";
     // The proof passed on files that had the fix.
     if (finding.proof?.result === "now passes") finding.proof.result = "outdated";
-    if (files && now?.line && !now.anchor) {
-      finding.line = now.line;
-      finding.anchor = await files.code.anchor(finding.file, now.line);
-    }
+    const line = now?.anchor ?? now?.line;
+    if (files && now && line && mended.includes(finding))
+      Object.assign(finding, await placeAt(files.code, now.file, line));
   }
   const [back, goneAgain] = [mended.filter((it) => !gone.includes(it)), gone.filter((it) => !mended.includes(it))];
   if (back.length + goneAgain.length === 0) return false;
