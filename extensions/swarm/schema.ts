@@ -3,7 +3,7 @@ import type { Fulfils } from "../../lib/contracts/by-name.ts";
 import type { SwarmInput, SwarmOutput } from "../../lib/contracts/review.ts";
 import { DESCRIPTION, PARAMETER, WHEN } from "./prompt.ts";
 import type { Posting } from "./pull/posting.ts";
-import type { Sections } from "./review/sections.ts";
+import type { Sections } from "./review/section-types.ts";
 
 export const ACTIONS = ["review", "prove", "fix", "diff", "merge", "status", "kill", "clean"] as const;
 export const ANGLES = [

@@ -1,6 +1,4 @@
 // What became of a request to post a review. It is saved in report.json, as `posting`.
-import type { Dock } from "../../../lib/session/dock.ts";
-import { reviewCommand } from "../review/observer.ts";
 
 export type PostFault =
   /** The token may not write, as on a fork's or Dependabot's pull request in Actions. */
@@ -20,8 +18,3 @@ export type Posting = { message: string } & (
   | { status: "nothing-new" | "declined" }
   | { status: "failed"; fault: PostFault }
 );
-
-export function needsPull(dock: Dock): Error {
-  const example = reviewCommand(dock, { target: "#123", option: "--comment" });
-  return new Error(`--comment posts on a pull request, and this is none. Name one: ${example}`);
-}

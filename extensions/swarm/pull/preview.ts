@@ -1,6 +1,6 @@
 // A review before it is posted, as its readers will see it.
 import { fenced, oneLine } from "../../../lib/base/text.ts";
-import { partsOf } from "../../../lib/ui/markup.ts";
+import { type Part, partsOf } from "../../../lib/ui/markup.ts";
 import type { Draft } from "./draft.ts";
 import { type Contents, summaryOf } from "./summary.ts";
 
@@ -22,13 +22,17 @@ export function previewOf(contents: Contents, inTerminal: boolean): string {
 }
 
 function resolved(markdown: string): string {
-  const lines = partsOf(markdown).flatMap((part) => {
-    if (part.kind === "prose" && part.text === "</details>") return [];
+  const lines = partsOf(markdown).flatMap((part, at, parts) => {
+    if (isEndOfFold(part) || (part.text === "" && isEndOfFold(parts[at + 1]))) return [];
     if (part.kind !== "code") return resolvedLine(part.text);
     if (part.language !== "suggestion") return fenced(part.text);
     return part.text ? `Suggested in its place:\n${fenced(part.text)}` : "Suggested: delete it.";
   });
   return lines.join("\n");
+}
+
+function isEndOfFold(part?: Part): boolean {
+  return part?.kind === "prose" && part.text === "</details>";
 }
 
 function resolvedLine(line: string): string {

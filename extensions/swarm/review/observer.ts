@@ -1,4 +1,4 @@
-// How `pi-drydock-review` gets more of a review than the tool's result holds.
+// How `pi-drydock-review` gets more of a review than the tool's result holds, and words the advice in its messages.
 import type { Dock } from "../../../lib/session/dock.ts";
 import type { Change } from "./change.ts";
 import type { Report } from "./report.ts";
@@ -25,4 +25,9 @@ export function observerOf(dock: Dock): ReviewObserver {
 export function reviewCommand(dock: Dock, review: AdvisedReview): string {
   const { target = "branch", option } = review;
   return observerOf(dock).commandFor?.(review) ?? ["/swarm review", target, option].filter(Boolean).join(" ");
+}
+
+export function needsPull(dock: Dock): Error {
+  const example = reviewCommand(dock, { target: "#123", option: "--comment" });
+  return new Error(`--comment posts on a pull request, and this is none. Name one: ${example}`);
 }

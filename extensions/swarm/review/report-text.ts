@@ -7,7 +7,7 @@ import { spendLine } from "../../../lib/work/lanes/records.ts";
 import { findingInFull, findingInOneLine, inline, placeOf } from "./finding-text.ts";
 import { bySeverity, type Claim, type Finding, isSerious } from "./findings.ts";
 import { isComplete, nothingReviewed, openFindings, type Report, unreadCodeIn } from "./report.ts";
-import type { Note } from "./sections.ts";
+import type { Note } from "./section-types.ts";
 
 const VERDICTS = { CONFIRMED: "confirmed", PLAUSIBLE: "plausible", UNVERIFIED: "unverified", REFUTED: "refuted" };
 /** How many findings the conversation shows in full, for a change of one part and of several. */

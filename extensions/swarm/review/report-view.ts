@@ -3,7 +3,7 @@ import { type Component, truncateToWidth, visibleWidth } from "@earendil-works/p
 import { count, oneLine, stripControls } from "../../../lib/base/text.ts";
 import { coloured, linesOf, linked, type Pen, partsOf, spans } from "../../../lib/ui/markup.ts";
 import { drawing, foldHint, indented, type Line, rowsOf, screenRows } from "../../../lib/ui/rows.ts";
-import type { Entry, Note, Sections } from "./sections.ts";
+import type { Entry, Note, Sections } from "./section-types.ts";
 
 /** How much of each finding is shown. The screen gets the first of these that fits. */
 const DETAILS = ["all", "excerpt", "line", "tight", "brief", "place", "title"] as const;

@@ -2,7 +2,6 @@ import { lazy } from "../../../lib/base/lazy.ts";
 import { compactNumber, count, listSome, messageOf } from "../../../lib/base/text.ts";
 import type { Dock } from "../../../lib/session/dock.ts";
 import { gateOf } from "../../../lib/work/gate/gate.ts";
-import { needsPull } from "../pull/posting.ts";
 import { markRaised } from "../pull/raised.ts";
 import { chooseEngine, withRun } from "../runs.ts";
 import type { Outcome, Request } from "../schema.ts";
@@ -10,7 +9,7 @@ import { type Change, readChange } from "./change.ts";
 import { noteShown } from "./last-review.ts";
 import { applyDismissals } from "./memory/dismissals.ts";
 import { wasFixedAfterReview } from "./memory/earlier.ts";
-import { observerOf, reviewCommand } from "./observer.ts";
+import { needsPull, observerOf, reviewCommand } from "./observer.ts";
 import { estimateTokens, type Plan, planReview } from "./plan.ts";
 import {
   foldersOf,

@@ -1,38 +1,10 @@
-// A report as data for the screen. It goes into a result's details, so a resumed conversation is drawn from it too.
+// What the screen shows of a report.
 import { quotedLines } from "./code.ts";
 import { certaintyOf, evidenceOf, statusOf } from "./finding-text.ts";
 import type { Finding } from "./findings.ts";
 import { isComplete, nothingReviewed, type Report } from "./report.ts";
 import { aboutLine, findingsShown, MAX_LISTED, nextStep, notesOf, titleOf } from "./report-text.ts";
-
-export interface Entry extends Pick<Finding, "severity" | "title" | "file" | "line"> {
-  number: number;
-  certainty: string;
-  status?: string;
-  /** Its line and the neighbours. */
-  quote: { number: number; code: string }[];
-  /** Markdown. The scenario comes first, and then the judge and the proof. */
-  body: string[];
-}
-
-export interface Note {
-  /** Routine ones are true of most reviews, and so are folded. An outcome, such as where it was posted, is never cut. */
-  kind: "outcome" | "notice" | "fixed" | "routine" | "spend";
-  /** Markdown. */
-  text: string;
-}
-
-export interface Sections {
-  of: "review" | "proofs";
-  headline: string;
-  tone: "success" | "accent" | "warning" | "error";
-  about?: string;
-  entries: Entry[];
-  /** How many more findings the saved report has. */
-  unlisted: number;
-  notes: Note[];
-  next?: string;
-}
+import type { Entry, Sections } from "./section-types.ts";
 
 export function sectionsOf(report: Report): Sections {
   const { inFull, rest } = findingsShown(report, false);
