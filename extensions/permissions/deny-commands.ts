@@ -11,8 +11,7 @@ const MAX_WRAPPED = 1000;
 /** What follows one of these is text, also behind a wrapper. */
 const TAKES_TEXT = oneOf("echo printf [ef]?grep rg ag ack man which whereis tldr");
 /** These run none of their arguments. The walk lists what `find` runs. */
-const RUNS_NOTHING =
-  oneOf(`sed [gm]?awk jq yq find cat tee cp mv rm ln mkdir rmdir touch chmod chown cd test \\[ type help
+const RUNS_NOTHING = oneOf(`sed jq yq find cat tee cp mv rm ln mkdir rmdir touch chmod chown cd test \\[ type help
   export local declare read curl wget gh glab pgrep pkill killall tar zip unzip`);
 /** These run a command only after one of `RUNNING_VERBS`, so `docker rm` is not `rm`. */
 const HAS_SUBCOMMANDS = oneOf(`npm cargo go pip[\\d.]* uv poetry gem bundle brew apt(-get)? dnf apk conda docker podman
@@ -26,6 +25,8 @@ const GIT_RUNS = new Map([
   ["difftool", /^(-x|--extcmd)/],
   ["filter-branch", /^--\w+-filter/],
 ]);
+/** The text that an awk program gives to the shell. */
+const AWK_RUNS = /(?<=(?:\bsystem ?\(|\|) ?")[^"]+/g;
 /** Their first operand is a file or a host, whatever it is called. */
 const OPERAND_FIRST = oneOf("flock ssh chroot su runuser");
 /** A shell that takes its script from standard input, so that what the line prints may run. */
@@ -77,6 +78,7 @@ function possibleCommandWords(words: string[]): string[] {
       ...(start < 0 ? [] : rest.slice(start)),
     ];
   }
+  if (/^[gm]?awk$/.test(program)) return args.flatMap((word) => word.match(AWK_RUNS) ?? []);
   const looksUp = program === "command" && /^-[vV]$/.test(args[0] ?? "");
   if (looksUp || TAKES_TEXT.test(program) || RUNS_NOTHING.test(program) || fileUseOf(words).reads) return [];
   const start = HAS_SUBCOMMANDS.test(program) ? args.findIndex((word) => RUNNING_VERBS.test(word)) : 0;

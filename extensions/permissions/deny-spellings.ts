@@ -27,6 +27,11 @@ function synonymsOf(words: string[]): string[][] {
   });
 }
 
+/** `sudo rm` for `sudo /bin/rm`, and `git filter-repo` for `git-filter-repo`. */
+function withBarePrograms([program = "", ...args]: string[]): string[] {
+  return [...program.split(/(?<=^git)-/), ...args.map((word) => word.replace(/^\/\S*(?<=\/s?bin\/)(?=[^/]+$)/, ""))];
+}
+
 /** A program's bare name, and that without a version: `pip` for `.venv/bin/pip3`. */
 export function namesOf(program: string): string[] {
   const name = basename(program);
@@ -46,5 +51,6 @@ export function spellingsOf([program = "", ...args]: string[]): string[][] {
     if (starts.length < MAX_LEADING_OPTIONS) starts.push(at + 1);
   }
   const plain = namesOf(program).flatMap((name) => starts.map((at) => [name, ...args.slice(at)]));
-  return [[program, ...args], ...plain, ...plain.flatMap(synonymsOf)];
+  const bare = plain.map(withBarePrograms);
+  return [[program, ...args], ...plain, ...bare, ...bare.flatMap(synonymsOf)];
 }

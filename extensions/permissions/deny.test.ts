@@ -184,6 +184,12 @@ test("a command pattern holds behind any wrapper and in any spelling, and not fo
       ["echo 'git tag a' > a; sh b", "cat <<E\ngit tag a\nE"],
     ],
     "git push -f *": [["git push origin +main"], ["git push origin main"]],
+    "sudo rm *": [["sudo /bin/rm a", "/usr/bin/sudo /usr/bin/rm a"], ["sudo ls /bin/rm"]],
+    "git filter-repo *": [["git-filter-repo --path a"], ["git-lfs ls-files"]],
+    "shred -u *": [
+      [`awk '{ system("shred -u " $1) }' a`, `awk '{ print | "xargs shred -u" }' a`],
+      [`awk '{ print "shred -u " $1 }' a`],
+    ],
     "npm install *": [["npm i a", "npm --prefix a add b"], ["npm init"]],
     "npm run deploy*": [["npm run -s deploy", "npm run-script deploy"], ["npm run dev"]],
     "pip install *": [["pip3 install a", "python3 -m pip install a"], ["uv pip install a"]],
