@@ -5,11 +5,20 @@ type Size = [width: number, height: number];
 /** A frame may declare more than its canvas does, so a format can give several. */
 export const declaredSizes = { png, jpeg, gif, webp, bmp } satisfies Record<string, (bytes: Buffer) => Size[]>;
 
+/** Each chunk's name, and where it begins and ends. The last may be cut short. */
+export function* pngChunks(bytes: Buffer): Generator<{ name: string; at: number; end: number }> {
+  for (let at = 8; at + 12 <= bytes.length; ) {
+    const end = at + 12 + bytes.readUInt32BE(at);
+    yield { name: bytes.toString("latin1", at + 4, at + 8), at, end };
+    at = end;
+  }
+}
+
 function png(bytes: Buffer): Size[] {
   const sizes: Size[] = [];
-  for (let at = 8; at + 16 <= bytes.length; at += 12 + bytes.readUInt32BE(at)) {
-    if (bytes.toString("latin1", at + 4, at + 8) !== "IHDR") continue;
-    sizes.push([bytes.readUInt32BE(at + 8), bytes.readUInt32BE(at + 12)]);
+  for (const { name, at } of pngChunks(bytes)) {
+    if (name === "IHDR" && at + 16 <= bytes.length)
+      sizes.push([bytes.readUInt32BE(at + 8), bytes.readUInt32BE(at + 12)]);
   }
   return sizes;
 }

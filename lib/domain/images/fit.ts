@@ -56,7 +56,7 @@ export async function fitImage(
     const { width, height, length } = checkPng(png, name);
     png = png.subarray(0, length);
     if (!isTall(width, height)) return withNote(await fitPng(png, name), name);
-    const { parts, rows } = await cutPng(png).catch((cause) => Promise.reject(damaged(name, { cause })));
+    const { parts, rows } = await cutPng(png, width, height).catch((cause) => Promise.reject(damaged(name, { cause })));
     const content: Parts = [text(splitNote(name, `${width}x${height}`, parts.length))];
     for (const part of parts) content.push(image(await fitPng(part, name)));
     if (rows < height) content.push(text(truncatedNote(rows, height, MAX_PARTS, await file())));

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { deflateSync } from "node:zlib";
 import { formatOf } from "./format.ts";
 
 const bytes = (...parts) => Buffer.concat(parts.map((part) => Buffer.from(part, "latin1")));
@@ -29,4 +30,15 @@ test("too many pixels are refused from the headers alone, in every format", () =
       assert.equal(formatOf(header(8).subarray(0, length), "a"), format);
     }
   }
+});
+
+test("a small PNG is refused if it has millions of rows, or a profile that inflates", () => {
+  const png = (height, profileBytes) => {
+    const profile = bytes("name\0\0", deflateSync(Buffer.alloc(profileBytes)));
+    const header = bytes("\x89PNG\r\n\x1a\n\0\0\0\rIHDR", big(1, 4), big(height, 4), "\0".repeat(9));
+    return bytes(header, big(profile.length, 4), "iCCP", profile, "\0".repeat(4));
+  };
+  assert.equal(formatOf(png(200_000, 600_000), "a"), "png");
+  assert.throws(() => formatOf(png(20_000_000, 0), "a"), /1x20000000, over 200,000 pixels a side/);
+  assert.throws(() => formatOf(png(1, 17_000_000), "a"), /colour profile over 16 MB/);
 });

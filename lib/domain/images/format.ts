@@ -1,11 +1,15 @@
 // What an image is, read from its bytes: names and declared types are often wrong.
 import { open } from "node:fs/promises";
-import { crc32 } from "node:zlib";
-import { oneLine } from "../../base/text.ts";
-import { declaredSizes } from "./dimensions.ts";
+import { crc32, inflateSync } from "node:zlib";
+import { count, oneLine } from "../../base/text.ts";
+import { declaredSizes, pngChunks } from "./dimensions.ts";
 
 const MAX_FILE_BYTES = 50_000_000;
 const MAX_PIXELS = 100_000_000;
+/** A decoder spends memory on each row, however narrow. */
+const MAX_SIDE_PIXELS = 200_000;
+const MAX_PROFILE_BYTES = 16_000_000;
+const SHRINK = "Crop it or scale it down.";
 
 export type Format = "png" | "jpeg" | "gif" | "webp" | "bmp";
 
@@ -53,13 +57,32 @@ export function formatOf(bytes: Uint8Array, name: string): Format {
 }
 
 /** A small file can declare more pixels than there is memory for. */
-export function checkImageSize(bytes: Uint8Array, name: string): void {
-  checkSize(bytes.length, name);
+export function checkImageSize(given: Uint8Array, name: string): void {
+  checkSize(given.length, name);
+  const bytes = Buffer.from(given.buffer, given.byteOffset, given.length);
   const format = READABLE.find(([, mark]) => mark.test(headOf(bytes)))?.[0];
-  const sizes = format ? declaredSizes[format](Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)) : [];
-  const huge = sizes.find(([width, height]) => width * height > MAX_PIXELS);
-  if (!huge) return;
-  throw unusableImage(name, `${huge.join("x")}, over ${MAX_PIXELS / 1e6} megapixels`, "Crop it or scale it down.");
+  for (const [width, height] of format ? declaredSizes[format](bytes) : []) {
+    const tooLarge = (limit: string): Error => unusableImage(name, `${width}x${height}, over ${limit}`, SHRINK);
+    if (width * height > MAX_PIXELS) throw tooLarge(`${MAX_PIXELS / 1e6} megapixels`);
+    if (Math.max(width, height) > MAX_SIDE_PIXELS) throw tooLarge(`${count(MAX_SIDE_PIXELS, "pixel")} a side`);
+  }
+  if (format === "png" && hasHugeProfile(bytes)) {
+    throw unusableImage(name, `a PNG with a colour profile over ${MAX_PROFILE_BYTES / 1e6} MB`, "Save it without one.");
+  }
+}
+
+/** pi's decoder unpacks the whole profile, which comes after its name, a NUL and one more byte. */
+function hasHugeProfile(png: Buffer): boolean {
+  for (const { name, at, end } of pngChunks(png)) {
+    if (name !== "iCCP") continue;
+    try {
+      inflateSync(png.subarray(png.indexOf(0, at + 8) + 2, end), { maxOutputLength: MAX_PROFILE_BYTES });
+      return false;
+    } catch (error) {
+      return (error as NodeJS.ErrnoException).code === "ERR_BUFFER_TOO_LARGE";
+    }
+  }
+  return false;
 }
 
 /** Refuses an oversized file before reading it. */
@@ -76,13 +99,10 @@ export async function readImageFile(path: string, name: string): Promise<Buffer>
 /** A whole PNG's size and length without trailing bytes. The checksums show damage far quicker than decoding does. */
 export function inspectPng(png: Buffer): { width: number; height: number; length: number } | undefined {
   let hasPixels = false;
-  for (let at = 8; at + 12 <= png.length; ) {
-    const end = at + 8 + png.readUInt32BE(at);
-    if (end + 4 > png.length || crc32(png.subarray(at + 4, end)) !== png.readUInt32BE(end)) return undefined;
-    const chunk = png.toString("latin1", at + 4, at + 8);
-    hasPixels ||= chunk === "IDAT";
-    at = end + 4;
-    if (chunk === "IEND" && hasPixels) return { width: png.readUInt32BE(16), height: png.readUInt32BE(20), length: at };
+  for (const { name, at, end } of pngChunks(png)) {
+    if (end > png.length || crc32(png.subarray(at + 4, end - 4)) !== png.readUInt32BE(end - 4)) return undefined;
+    hasPixels ||= name === "IDAT";
+    if (name === "IEND" && hasPixels) return { width: png.readUInt32BE(16), height: png.readUInt32BE(20), length: end };
   }
   return undefined;
 }
@@ -92,5 +112,5 @@ function headOf(bytes: Uint8Array): string {
 }
 
 function checkSize(bytes: number, name: string): void {
-  if (bytes > MAX_FILE_BYTES) throw unusableImage(name, `over ${MAX_FILE_BYTES / 1e6} MB`, "Crop it or scale it down.");
+  if (bytes > MAX_FILE_BYTES) throw unusableImage(name, `over ${MAX_FILE_BYTES / 1e6} MB`, SHRINK);
 }
