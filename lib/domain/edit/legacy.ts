@@ -1,4 +1,4 @@
-// What an edit may do to a file that is not UTF-8. The file does not name its encoding, and none is guessed.
+// What an edit may do to a file that is not UTF-8. No encoding is guessed.
 import { isUtf8 } from "node:buffer";
 import { displayText, encode } from "./encoding.ts";
 
@@ -16,6 +16,27 @@ const SHIFTED = /\x1b(?:\$\(?[@A-Q]|\(I)[!-~]*(?:\x1b\([BJ])?|\x0e[!-~]*\x0f/g;
 export function isIso2022(text: string): boolean {
   // biome-ignore lint/suspicious/noControlCharactersInRegex: it is the encoding's own sign.
   return /\x1b\$[()]?[@A-Q]/.test(text) && !/\P{ASCII}/u.test(text);
+}
+
+/** How Python, Ruby and Emacs, then XML, HTML and CSS, name a file's encoding. */
+const DECLARATIONS = [
+  /^(?:.*\n)?[ \t]*(?:#|.*-\*-).*?\b(?:en|fileen)?coding[:=][ \t]*([\w.-]+)/,
+  /^<\?xml[^>]*\sencoding\s*=\s*["']([\w.-]+)/,
+  /^\s*<[\s\S]*?<meta\b[^>]*\bcharset\s*=\s*["']?([\w.-]+)/i,
+  /^@charset "([\w.-]+)/,
+];
+const DECLARATION_CHARS = 1024;
+
+/** A file that is all ASCII is valid in most encodings, so only what it declares tells. Give the edited text as `after`. */
+export function checkDeclaredEncoding(before: string, after: string): void {
+  const head = after.slice(0, DECLARATION_CHARS);
+  const name = DECLARATIONS.map((it) => it.exec(head)?.[1]).find(Boolean);
+  if (!name || /^utf[-_]?8/i.test(name) || /\P{ASCII}/u.test(before)) return;
+  const char = /\P{ASCII}/u.exec(after)?.[0];
+  if (!char) return;
+  throw new Error(
+    `The file declares the encoding ${name}, and "${char}" would be written in UTF-8. Keep newText to ASCII, with an escape for that character, or declare UTF-8 if the user agrees.`,
+  );
 }
 
 /** Gives each character that is not ASCII the bytes that it has in the matched text. Throws for any other. */

@@ -152,3 +152,22 @@ test("the hint is short and shows the place, in a long line and in a long block"
   assert.match(hint(block, block.replace("row 150", "raw 150")), /150: row 150/);
   assert.match(hint("a".repeat(100_000), "aa"), /over 1,000 places, at line 1\./);
 });
+
+test("an ASCII file that declares another encoding gets no UTF-8", () => {
+  for (const declaring of [
+    (name) => `#!/usr/bin/python\n# -*- coding: ${name} -*-\nx`,
+    (name) => `# encoding: ${name}\nx`,
+    (name) => `<?xml version="1.0" encoding="${name}"?>\nx`,
+    (name) => `<html>\n<meta http-equiv="Content-Type" content="a/b; charset=${name}">\nx`,
+    (name) => `@charset "${name}";\nx`,
+  ]) {
+    const [legacy, modern] = [declaring("Shift_JIS"), declaring("UTF-8")];
+    assert.throws(() => edited(legacy, "\nx", "\nx日本"), /declares the encoding Shift_JIS, and "日"/);
+    assert.equal(edited(legacy, "\nx", "\nxy"), `${legacy}y`);
+    assert.equal(edited(legacy, legacy, `${modern}日`), `${modern}日`);
+    assert.equal(edited(`${legacy}日`, "日", "日本"), `${legacy}日本`);
+  }
+  for (const text of ['page = "<p><meta charset=latin1>"', 'open(f, encoding="latin1")', "# Decoding: how it works"]) {
+    assert.equal(edited(`${text}\n@`, "@", "é"), `${text}\né`);
+  }
+});

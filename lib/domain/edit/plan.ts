@@ -4,7 +4,7 @@ import { type Decoded, decode, displayText, encode } from "./encoding.ts";
 import { type Found, findMatches, MAX_MATCHES, type Span } from "./find.ts";
 import { indentKind, indentWith } from "./indentation.ts";
 import { keepSpelling, type Piece } from "./keep-spelling.ts";
-import { checkWholeCharacters, inBytesOf, isIso2022 } from "./legacy.ts";
+import { checkDeclaredEncoding, checkWholeCharacters, inBytesOf, isIso2022 } from "./legacy.ts";
 import { endingAt, lineCounter } from "./lines.ts";
 import { excerpt, nearestTextHint } from "./nearest.ts";
 
@@ -54,6 +54,7 @@ export function planEdits(bytes: Buffer, edits: readonly Edit[]): Plan {
     }
   }
   if (escaped === original.escaped) throw new Error("The result is the same as the file. Check newText.");
+  if (!original.bom) checkDeclaredEncoding(original.escaped, escaped);
   const after = encode(original.bom + escaped);
   return { after, oldText: displayText(original.escaped), newText: displayText(escaped), changes, notes };
 }
