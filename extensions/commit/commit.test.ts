@@ -275,6 +275,51 @@ test("fences and chatter go, and a real body stays", () => {
   }
 });
 
+test("thoughts in any form give the message alone, or nothing", () => {
+  for (const answer of [
+    "<reflection>a</reflection><output>@</output>",
+    "<think>a</think><answer>@</answer>",
+    "It adds prices.\n<commit_message>\n@\n</commit_message>",
+    "<think>a</think><|begin_of_box|>@<|end_of_box|>",
+    "Here are my reasoning steps:\na\n[BEGIN FINAL RESPONSE]\n@\n[END FINAL RESPONSE]",
+    "Here is my thought process:\na\nHere is my response:\n@",
+    "Thinking...\na\n...done thinking.\n\n@",
+    "Thinking Process:\n1. Look\n\nFinal answer: @",
+    "**Reasoning:** a\n\n**Commit message:**\n```\n@\n```",
+    "## Thinking\na\n## Final Response\n@",
+    "Let me suggest:\n\n@",
+    ...["<|im_end|>", "<|eot_id|>", "</s>", "<end_of_turn>", "<｜end▁of▁sentence｜>"].map((token) => `@${token}`),
+  ]) {
+    assert.equal(messageIn(answer.replace("@", "Fix x\n\nBecause y.")), "Fix x\n\nBecause y.", answer);
+  }
+  for (const thoughts of [
+    "a</think >",
+    "a `b</think>`c` ",
+    "<analysis>a</analysis>",
+    "<|think|>a<|/think|>",
+    "<unused94>thought\na<unused95>",
+    "&lt;think&gt;a&lt;/think&gt;",
+    "```thinking\na\n```\n",
+    "*Thinking...*\n\n> a\n\n",
+    "Okay, let me look at the diff.\n\nIt is short.\n\n",
+    "We need to write a subject.\n",
+  ]) {
+    assert.match(messageIn(`${thoughts}Fix x`, "I think so"), /^(Fix x)?$/, thoughts);
+  }
+  for (const message of [
+    "Close the </div>",
+    "<Button> takes a size",
+    "Add --out <file>\n\nSigned-off-by: A <a@example.com>",
+    "Stop at <|im_end|>",
+    "Show the sum\n\n<output>3</output>",
+    "reasoning: add an effort flag",
+    "Let's Encrypt: renew earlier",
+    "Fix x\n\nWe need to keep y.\nSubject: lines are now folded.",
+  ]) {
+    assert.equal(messageIn(message, '+<div id="a"><output><Button size><|im_end|>'), message);
+  }
+});
+
 test("over RPC: both commands, and Stop ends a slow hook", async (t) => {
   const world = await repository(t);
   const answer = ({ method, prefill }) => ({ value: method === "select" ? "Stop" : prefill, confirmed: true });

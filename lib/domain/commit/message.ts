@@ -89,7 +89,8 @@ export async function writeMessage(
   const answer = await complete(dock, question).catch((error) => {
     throw failed(messageOf(error), { cause: error });
   });
-  const message = messageIn(answer);
-  if (!message) throw failed("its answer was empty");
+  const message = messageIn(answer, prompt);
+  if (!message)
+    throw failed(answer.trim() ? "no message could be told from the rest of its answer" : "its answer was empty");
   return guard.mask(message);
 }
