@@ -28,6 +28,16 @@ const CASES = [
   ["\x1b]8;;http://a.test\x1b\\link\x1b]8;;\x1b\\ \x1b]0;title\x07x\x07\n", "link x\n"],
   ["\x1b[?25l\x1b7one\n\x1b8two\n\x1b[?25h", "two\n"],
   ["Error: x\n\x1b[2J\x1b[3J\x1b[Hready\n\x1bcagain", "Error: x\nready\nagain"],
+  ["\x1b[H\x1b[JError: x\n\x1b[1;1H\x1b[0Jready\n\x1b[H\x1b[2Jagain", "Error: x\nready\nagain"],
+  ["\x1b[31mred\x1b[m\x0f\n", "red\n"],
+  ["downloading\r完了しました\n日本語\rabc\n😀😀\rx\n", "完了しました\nabc 語\nx 😀\n"],
+  ["wait ⏳\b\bok\n", "wait ok\n"],
+  ["abcdef\x1b[3D\x1b[2P\nabcdef\r\x1b[3X\nac\b\x1b[@b\nabc\x1b[1`X\n", "abcf\n   def\nabc\nXbc\n"],
+  ["a\nold\nc\n\x1b[2A\x1b[M\x1b[Lb\x1b[2Eend\x1bE", "a\nb\nc\nend\n"],
+  ["log\n\x1b[Ha 1\nb 1\n\x1b[Ha 2\nb 2\n\x1b[J", "log\na 2\nb 2\n"],
+  ["log\n\x1b[9;1H1%\x1b[9;1H2%\x1b[9;1H3%\n", "log\n3%\n"],
+  ["\x1b7\x1b[24;0fProgress 1\x1b8one\n\x1b7\x1b[24;0fProgress 2\x1b8two\n", "one\ntwo\n"],
+  ["a\x1b[?1049h\x1b[Hfull\x1b[?1049lb\n", "a\nfull\nb\n"],
   ["a\tb\0c  \n\n\n", "a\tb\0c  \n\n\n"],
 ];
 
