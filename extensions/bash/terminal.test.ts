@@ -17,6 +17,8 @@ const LEAVERS = {
   session: "setsid nohup sh -c 'echo $$ > session; exec sleep 50' >/dev/null 2>&1 &",
   forked: "(setsid sh -c 'sleep 50 & echo $! > forked' >/dev/null 2>&1 &)",
   bare: "env -i setsid sh -c 'echo $$ > bare; exec sleep 50' &",
+  logging: "env -i setsid sh -c 'echo $$ > logging; exec sleep 50' >log 2>&1 &",
+  titled: `setsid perl -e '$0 = "a daemon"; system "echo $$ > titled"; sleep 50' >/dev/null 2>&1 &`,
 };
 const leaversIn = (cwd) => Promise.all(Object.keys(LEAVERS).map((name) => pidIn(join(cwd, name))));
 
@@ -83,6 +85,25 @@ test("git waits for no editor, keeps the messages that exist, and invents none",
   }
   await git("git -c sequence.editor='sed -i.old 2,3s/^pick/drop/' rebase -i HEAD~3");
   assert.equal(message(), "own 0");
+  await git("git checkout -qb more; echo 4 > a.js; git commit -qam more; git checkout -q -; git merge --squash more");
+  assert.equal((await git("git commit")).code, 0);
+  assert.match(message(), /^Squashed commit/);
+});
+
+for (const mode of ["off", "workspace"]) {
+  test(`a vim that reads keys from its stderr is ended, with the sandbox ${mode}`, async (t) => {
+    const pi = await open(t, { features: ["bash", "sandbox"], settings: { drydock: { sandbox: mode } } });
+    const vim = `perl -e '$0 = "vim"; vec($keys, 0, 1) = 1; select $keys, undef, undef, undef' <&2`;
+    const command = `sleep 50 <&2 & ${vim}; echo "went on after $?"; kill $! && echo "the other lived"`;
+    const { text } = await pi.tool("bash", { command, yield_time_ms: 30_000 });
+    assert.match(text, /went on after 143\nthe other lived.*editor waited for keys, and was ended/s);
+  });
+}
+
+test("a program's own editor is not opened either", async (t) => {
+  const variables = { SYSTEMD_EDITOR: WAITS, npm_config_editor: WAITS };
+  const { text } = await run(await open(t), "printenv SYSTEMD_EDITOR npm_config_editor", variables);
+  assert.equal(text, "false\n");
 });
 
 test("an askpass program may answer but not wait, and there is no terminal to ask on", async (t) => {
@@ -113,7 +134,7 @@ test("what left its group, session or parent ends with the conversation, and not
 
 test("they also end when pi is killed", async (t) => {
   const world = await makeWorld(t);
-  const started = "until [ -s group -a -s session -a -s forked -a -s bare ]; do sleep 0.02; done";
+  const started = `for it in ${Object.keys(LEAVERS).join(" ")}; do until [ -s $it ]; do sleep 0.02; done; done`;
   const commands = [[...Object.values(LEAVERS), started].join("\n"), "kill -9 $PPID"];
   world.script = ({ turn }) => call("bash", { command: commands[turn] });
   assert.equal((await printPi(world, "go")).code, null);

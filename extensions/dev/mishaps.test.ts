@@ -29,6 +29,15 @@ test("a server's log is what a terminal would show, and stop ends its daemon", a
   assert.ok(!alive(await pidIn(join(pi.cwd, "pid"))));
 });
 
+test("a server that turns itself into a daemon is found, listed and stopped", async (t) => {
+  const pi = await devSession(t);
+  const url = urlIn(await pi.dev("start", { command: `env -i PATH="$PATH" setsid -f ${SERVE} >/dev/null 2>&1` }));
+  const pid = await get(url);
+  assert.ok((await pi.dev("list")).text.includes(url));
+  await pi.dev("stop");
+  assert.ok(!alive(pid));
+});
+
 test("a log that could not be written resumes, and the gap is named", {
   skip: process.platform !== "linux",
 }, async (t) => {

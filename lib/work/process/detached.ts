@@ -12,7 +12,7 @@ import { spellingsOf } from "../../base/secrets/values.ts";
 import { SCRIPT_RUNNER } from "../../host/runtime.ts";
 import type { Dock } from "../../session/dock.ts";
 import { secretGuard } from "../secrets/guard.ts";
-import { endTrees, type Identity, identify, isAlive, SERVER_GRACE_MS, withDescendants } from "./tree.mjs";
+import { endTrees, type Identity, identify, isAlive, type Root, SERVER_GRACE_MS, treeMembers } from "./tree.mjs";
 import { unattended } from "./unattended.ts";
 
 export const DETACHED_LOG_CAP = 16 << 20;
@@ -121,10 +121,10 @@ export function isRunning(detached: Detached): boolean {
   return command !== undefined && isAlive(command);
 }
 
+const rootsOf = ({ keeper, log }: Detached): Root[] => [keeper.pid, markOf(log)];
+
 export function pidsOf(detached: Detached): number[] {
-  return isRunning(detached)
-    ? withDescendants(({ session }) => session === detached.keeper.pid).map(({ pid }) => pid)
-    : [];
+  return isRunning(detached) ? treeMembers(rootsOf(detached)).map(({ pid }) => pid) : [];
 }
 
 /** Ends the whole tree: TERM, then KILL after `SERVER_GRACE_MS`. */
@@ -132,6 +132,6 @@ export async function stopDetached(detached: Detached): Promise<{ killed: boolea
   const pids = pidsOf(detached);
   if (pids.includes(process.pid)) throw new Error("This pi runs inside that server. Stop it from another pi.");
   if (pids.length === 0) return { killed: false };
-  const { killed } = await endTrees([detached.keeper.pid, markOf(detached.log)], SERVER_GRACE_MS);
+  const { killed } = await endTrees(rootsOf(detached), SERVER_GRACE_MS);
   return { killed: killed.some((pid) => pid !== detached.keeper.pid) };
 }

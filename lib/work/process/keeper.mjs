@@ -1,7 +1,7 @@
 // Runs one detached command, keeps its log capped and records its end, with no pi running. It leads the session
 // that the command runs in. Plain JavaScript, because Node strips no types under node_modules.
 import { spawn } from "node:child_process";
-import { closeSync, renameSync, writeFileSync } from "node:fs";
+import { renameSync, writeFileSync } from "node:fs";
 import { constants } from "node:os";
 import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -12,7 +12,7 @@ import { MARKS } from "./marks.mjs";
 import { Pipes, withOneStream } from "./pipes.mjs";
 import { relayPorts } from "./relay-outside.mjs";
 import { Screen } from "./screen.mjs";
-import { endTrees, identify, isAlive, processes, SERVER_GRACE_MS } from "./tree.mjs";
+import { endTrees, identify, isAlive, SERVER_GRACE_MS, treeMembers } from "./tree.mjs";
 
 /** @import { KeeperInput, Status } from "./detached.ts" */
 
@@ -85,10 +85,10 @@ function show(chunk) {
   appendToLog(bytes);
 }
 
-/** @returns {number[]} What the command left running. */
+/** @returns {number[]} What the command left running, daemons included. */
 function leftovers() {
-  return processes()
-    .filter((it) => it.session === process.pid && it.pid !== process.pid && isAlive(it))
+  return treeMembers([process.pid, mark])
+    .filter((it) => it.pid !== process.pid && isAlive(it))
     .map(({ pid }) => pid);
 }
 
@@ -107,14 +107,14 @@ setInterval(() => {
 }, POLL_MS);
 const pipe = new Pipes(() => mark, 1).take();
 const [file, words] = pipe ? [program, args] : withOneStream(program, args);
-const out = pipe?.writeEnd ?? "pipe";
+const channel = relay ? "ipc" : "ignore";
 // The marks of the commands that pi itself runs under are left out, because the server outlives those too.
 const child = spawn(file, words, {
   cwd,
   env: { ...env, [MARKS]: mark },
-  stdio: ["pipe", out, out, relay ? "ipc" : "ignore"],
+  stdio: pipe?.stdio("pipe", channel) ?? ["pipe", "pipe", "pipe", channel],
 });
-if (pipe) closeSync(pipe.writeEnd);
+pipe?.release();
 const streams = [pipe?.output, child.stdout, child.stderr].filter((it) => !!it);
 if (relay) {
   status.relayed = {};

@@ -5,6 +5,8 @@ import { readFileSync, readlinkSync } from "node:fs";
 
 /** It holds the marks of every command that a process descends from, since one pi may run another. */
 export const MARKS = "PI_DRYDOCK_MARKS";
+/** A command also has its pipe's name at this descriptor, which outlasts `env -i`, a new title and a redirection. */
+export const MARK_FD = 13;
 const IN_ENVIRONMENT = new RegExp(`(?:^|[\\0 ])${MARKS}=([\\w.,-]*)`);
 
 /** @type {(env: NodeJS.ProcessEnv, mark: string) => NodeJS.ProcessEnv} */
@@ -14,7 +16,7 @@ export function withMark(env, mark) {
 
 /**
  * Tells whether a process has one of the marks, or one that starts with it: in its environment, or as the name of
- * the pipe that it prints to.
+ * a pipe that it holds.
  * @param {string[]} marks
  * @returns {(pid: number) => boolean}
  */
@@ -26,8 +28,13 @@ export function markedBy(marks) {
 
 /** @type {(pid: number) => string[]} */
 function fromProc(pid) {
-  const pipes = [1, 2].map((fd) => orEmpty(() => readlinkSync(`/proc/${pid}/fd/${fd}`).replace(/.*\//, "")));
+  const pipes = [1, 2, MARK_FD].map((fd) => nameAt(pid, fd));
   return [...pipes, ...marksIn(orEmpty(() => readFileSync(`/proc/${pid}/environ`, "latin1")))];
+}
+
+/** @type {(pid: number, fd: number) => string} The name of the file that a process has open there, on Linux. */
+export function nameAt(pid, fd) {
+  return orEmpty(() => readlinkSync(`/proc/${pid}/fd/${fd}`).replace(/.*\//, ""));
 }
 
 /** @type {() => (pid: number) => string[]} */

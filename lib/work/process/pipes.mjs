@@ -6,9 +6,20 @@ import { Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Readable } from "node:stream";
+import { MARK_FD } from "./marks.mjs";
 
 /** @import { ReadableStream } from "node:stream/web" */
-/** @typedef {{ mark: string, writeEnd: number, output: Readable }} Pipe The caller closes `writeEnd` after its spawn. */
+/** @import { IOType } from "node:child_process" */
+/**
+ * @typedef {object} Pipe
+ * @property {string} mark
+ * @property {Readable} output
+ * @property {(stdin: IOType, extra?: IOType | "ipc") => (IOType | "ipc" | number)[]} stdio For `spawn`.
+ * @property {() => void} release Call it after the spawn.
+ */
+
+/** Linux's O_PATH: the descriptor names the pipe, and counts as neither a reader nor a writer. */
+const NAME_ONLY = 0o10000000;
 
 /** Named pipes whose names are already removed. They are made in batches, since that takes a program, and used once. */
 export class Pipes {
@@ -36,7 +47,23 @@ export class Pipes {
       const { mark, fd } = /** @type {{ mark: string, fd: number }} */ (this.#spare.at(-1));
       const writeEnd = openSync(`/proc/self/fd/${fd}`, constants.O_WRONLY);
       this.#spare.pop();
-      return { mark, writeEnd, output: readerOf(fd) };
+      const name = openSync(`/proc/self/fd/${fd}`, NAME_ONLY);
+      return {
+        mark,
+        output: readerOf(fd),
+        stdio: (stdin, extra = "ignore") => [
+          stdin,
+          writeEnd,
+          writeEnd,
+          extra,
+          ...Array(MARK_FD - 4).fill("ignore"),
+          name,
+        ],
+        release() {
+          closeSync(writeEnd);
+          closeSync(name);
+        },
+      };
     } catch {
       // A full temporary folder must not stop the command that would clear it.
       return undefined;

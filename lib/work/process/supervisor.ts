@@ -2,7 +2,6 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { closeSync } from "node:fs";
 import { constants } from "node:os";
 import type { Readable } from "node:stream";
 import { onWindows } from "../../host/windows.ts";
@@ -13,6 +12,7 @@ import { withMark } from "./marks.mjs";
 import { Pipes, withOneStream } from "./pipes.mjs";
 import { Sessions } from "./sessions.ts";
 import { endTrees, type Root } from "./tree.mjs";
+import { EDITOR_ENDED, endWaitingEditors } from "./unattended.ts";
 import { startOnWindows } from "./windows.ts";
 
 export type StreamName = "stdout" | "stderr";
@@ -80,17 +80,16 @@ export class Supervisor {
     const pipe = oneStream ? this.#pipes.take() : undefined;
     const mark = pipe?.mark ?? this.#nextMark();
     const [file, words] = oneStream && !pipe ? withOneStream(program, args) : [program, args];
-    const out = pipe?.writeEnd ?? "pipe";
     let child: ChildProcess;
     try {
       child = spawn(file, words, {
         cwd,
         env: withMark(env ?? process.env, mark),
         detached: true,
-        stdio: [stdin, out, out],
+        stdio: pipe?.stdio(stdin) ?? [stdin, "pipe", "pipe"],
       });
     } finally {
-      if (pipe) closeSync(pipe.writeEnd);
+      pipe?.release();
       pipe?.output.resume();
     }
     const { pid } = child;
@@ -108,7 +107,9 @@ export class Supervisor {
     };
     signal?.addEventListener("abort", stop);
     const streams = { stdout: pipe?.output ?? child.stdout, stderr: child.stderr };
+    const unwatch = pipe && endWaitingEditors(pipe);
     const exit = collect(child, streams, onOutput, () => !this.#endings.has(pid) && !stopping).then(async (code) => {
+      if (unwatch?.().hasEnded) onOutput(Buffer.from(EDITOR_ENDED), "stdout");
       signal?.removeEventListener("abort", stop);
       await stopping;
       this.#sessions.exited(pid);

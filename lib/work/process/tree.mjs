@@ -114,7 +114,7 @@ export function isAlive({ pid, start }) {
  * @param {Identity[]} known
  * @returns {ProcessInfo[]}
  */
-function treeMembers(leaders, known) {
+export function treeMembers(leaders, known = []) {
   const starts = new Map(known.map(({ pid, start }) => [pid, start]));
   const isMarked = markedBy(leaders.filter((it) => typeof it === "string"));
   return withDescendants(
@@ -141,7 +141,7 @@ export function withDescendants(isRoot, all = processes()) {
  * @param {NodeJS.Signals} name
  * @returns {void}
  */
-function signal(pid, name) {
+export function signal(pid, name) {
   try {
     process.kill(pid, name);
   } catch {
@@ -194,7 +194,7 @@ export async function endTrees(leaders, graceMs = GRACE_MS) {
     await Promise.all(leaders.filter((it) => typeof it === "number").map(taskkill));
     return { killed: [], hookUnfinished: false };
   }
-  let left = treeMembers(leaders, []);
+  let left = treeMembers(leaders);
   const gits = new Set(left.filter(({ name }) => name === "git").map(({ pid }) => pid));
   let hooks = withDescendants(({ parent }) => gits.has(parent), left);
   if (hooks.length > 0) {
