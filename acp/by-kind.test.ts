@@ -7,6 +7,7 @@ import { pick, startEditor } from "../test/support/acp.ts";
 import { providerWorld } from "../test/support/providers.ts";
 import { alive, call, makeWorld, pidIn, until, writeFiles } from "../test/support/world.ts";
 import { loginErrorOf } from "./errors.ts";
+import { safeEnv } from "./mcp-transport.ts";
 import { readPrompt } from "./prompt.ts";
 
 const text = (text) => ({ type: "text", text });
@@ -98,6 +99,15 @@ test("a prompt that cannot fit leaves the thread usable, and a refused key asks 
     messages.some(({ text }) => text.includes("huge")) ? { status: 400, text: "prompt is too long" } : "Fine.";
   await assert.rejects(nvim.send([file(1), text("Why?")]), { code: -32602, message: /taken out/ });
   assert.match((await nvim.send("hello")).text, /Fine\.$/);
+  for (const [refusal, prompt] of [
+    ["Invalid 'input[1].content': string too long", [text("odd")]],
+    ["Could not process the attachment", [{ type: "resource", resource: { uri: "file:///a", text: "odd" } }]],
+  ]) {
+    world.script = ({ messages }) =>
+      messages.some(({ text }) => /^odd$/m.test(text)) ? { status: 400, text: refusal } : "Fine.";
+    await assert.rejects(nvim.send(prompt), { code: -32602, message: /taken out/ });
+    assert.match((await nvim.send("hello")).text, /Fine\.$/);
+  }
   world.script = () => ({ status: 401, text: "Your key has expired" });
   await assert.rejects(nvim.send("again"), { code: -32000, message: /has expired.*--setup/s });
   writeFiles(world.agentDir, { "auth.json": JSON.stringify({ scripted: { type: "api_key", key: "renewed" } }) });
@@ -121,11 +131,20 @@ test("login failures are told from other failures", () => {
     "No API key found for openai",
     "gateway API error (401): Your session timed out",
     "Provided authentication token is expired.",
+    "Unauthorized",
+    "403 Bad credentials",
+    "403 Forbidden: invalid token",
+    "403 Your API key was reported as leaked. Please use another API key.",
+    "Could not load the default credentials",
+    "The SSO session associated with this profile has expired",
+    "Your refresh token has already been used. Please try signing in again.",
   ])
     assert.equal(loginErrorOf(failure)?.code, -32000, failure);
   for (const failure of [
     "400 prompt is too long: 401 tokens over",
     "403 This model is not available in your region",
+    "400 max_tokens (401) is too small",
+    "403 This API key has no access; invalid model",
     "429 Rate limit reached for this API key",
     "OAuth refresh failed for anthropic: fetch failed",
   ])
@@ -139,6 +158,7 @@ test("a command is found among attached context, and not inside a sentence", () 
     [link, text(" /goal fix")],
     [text("// rules"), SHARED, text("/goal\nfix")],
     [text("/goal fix"), SHARED],
+    [text("/goal fix"), link],
   ]) {
     assert.equal(read(...blocks).text, "/goal fix");
     assert.match(read(...blocks).attached, /a\.js/);
@@ -146,6 +166,7 @@ test("a command is found among attached context, and not inside a sentence", () 
   assert.equal(read(text("/goal fix "), link).text, "/goal fix /a.js");
   assert.equal(read(text("In "), link, text(" /goal fails")).text, "In /a.js /goal fails");
   assert.equal(read(text("See"), text("/etc/hosts")).text, "See /etc/hosts");
+  assert.equal(read(text("/etc/hosts\n  is empty")).text, "/etc/hosts\n  is empty");
 });
 
 test("a client of another name gets choices in turn with --options-by-kind", async (t) => {
@@ -167,5 +188,16 @@ test("/trust-project takes no yes of the kind that a client may give by itself",
   assert.deepEqual(
     editor.asked[0].options.map(({ kind }) => kind),
     ["reject_once", "allow_always"],
+  );
+});
+
+test("a stdio server gets each toolchain's proxy and certificate variables, and no key", async (t) => {
+  const wanted = `ftp_proxy GLOBAL_AGENT_HTTP_PROXY PIP_PROXY npm_config_cafile CARGO_HTTP_CAINFO DENO_TLS_CA_STORE
+    GRPC_DEFAULT_SSL_ROOTS_FILE_PATH CLOUDSDK_CORE_CUSTOM_CA_CERTS_FILE NODE_USE_SYSTEM_CA`.split(/\s+/);
+  const given = [...wanted, "OPENAI_API_KEY", "OPENAI_PROXY", "LITELLM_PROXY_API_KEY"];
+  await makeWorld(t, { env: Object.fromEntries(given.map((name) => [name, "1"])) });
+  assert.deepEqual(
+    given.filter((name) => name in safeEnv()),
+    wanted,
   );
 });

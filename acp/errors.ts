@@ -14,10 +14,12 @@ export function noModelError(): RequestError {
 
 /** How providers, and pi for them, say that a key or a login is missing, wrong or too old. */
 const LOGIN_FAILURES = [
-  /(^|\(|\b(?:status|code|error|http)\W{0,3})401\b/i,
+  /(^|\b(?:status|code|error|http)\W{0,3})401\b|\(401\):|^unauthori[sz]ed\b/i,
+  /\b(log|sign)(g?ing)?[ -]?in again\b|\bre-?auth|\b(session|jwt)\b[^.;\n]{0,40}expired/i,
+  /\b(bad|invalid|could not load)( \w+){0,2} credentials\b|\binvalid subscription key|^403\b.*\binvalid token/i,
   /\b(authentication[_ ](error|failed)|unauthenticated|invalid_grant|ExpiredToken|UnrecognizedClient)/i,
   /\b(invalid|incorrect|expired|revoked|missing|no)[_ ](x-)?(api[_ -]?key|(access|bearer|refresh|auth\w*)[_ ]token)\b/i,
-  /\b(api[_ -]?key|(access|bearer|refresh|security|sso|o?auth\w*)[_ ]token|credentials?)\b[^.\n]{0,40}(expired|revoked|invalid|not valid)/i,
+  /\b(api[_ -]?key|(access|bearer|refresh|security|sso|o?auth\w*)[_ ]token|credentials?)\b[^.;\n]{0,40}(expired|revoked|invalid|not valid|disabled|leaked)/i,
   /\b(token|key)[_ ](is |has )?expired|\boauth\b.{0,20}refresh failed|failed to refresh\b.{0,20}token/i,
 ];
 /** The provider's own status, which outranks the words after it. */

@@ -11,8 +11,11 @@ const SAFE_ENV = ["HOME", "LANG", "LC_ALL", "LOGNAME", "PATH", "SHELL", "TERM", 
 const WINDOWS_ENV =
   /^(PATH|PATHEXT|COMSPEC|(LOCAL)?APPDATA|HOME(DRIVE|PATH)|USER(NAME|PROFILE)|SYSTEM(DRIVE|ROOT)|WINDIR|PROGRAM(DATA|FILES)|PROCESSOR_ARCHITECTURE|TE?MP)$/i;
 /** What a server needs to reach the network from behind a company's proxy. */
-const NETWORK_ENV =
-  /^((https?|all|no)_proxy|NODE_(EXTRA_CA_CERTS|USE_(ENV_PROXY|SYSTEM_CA))|(NIX_)?SSL_CERT_(FILE|DIR)|(REQUESTS|CURL|AWS)_CA_BUNDLE|GIT_SSL_CA(INFO|PATH)|PIP_CERT|DENO_(CERT|TLS_CA_STORE)|UV_NATIVE_TLS|npm_config_(cafile|(https_|no)?proxy))$/i;
+const NETWORK_ENV = [
+  /(^|_)(https?|all|no|ftp|socks|grpc)_proxy$|^(npm_config_(no)?|pip_)proxy$|^NODE_USE_ENV_PROXY$/i,
+  /_CA_?(BUNDLE|CERTS(_FILE)?|INFO|PATH|FILE|STORE)$|_SYSTEM_(CA|CERTS)$|_SSL_ROOTS_FILE_PATH$/i,
+  /^((NIX_)?SSL_CERT_(FILE|DIR)|(PIP|DENO)_CERT|UV_NATIVE_TLS)$/i,
+];
 
 export class Transports {
   readonly #lifeline = new Lifeline();
@@ -59,7 +62,8 @@ export class Transports {
 export function safeEnv(): NodeJS.ProcessEnv {
   return Object.fromEntries(
     Object.entries(process.env).filter(
-      ([name]) => SAFE_ENV.includes(name) || NETWORK_ENV.test(name) || (onWindows() && WINDOWS_ENV.test(name)),
+      ([name]) =>
+        SAFE_ENV.includes(name) || NETWORK_ENV.some((it) => it.test(name)) || (onWindows() && WINDOWS_ENV.test(name)),
     ),
   );
 }

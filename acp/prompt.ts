@@ -18,7 +18,12 @@ const SHARED_FILE = /^Sharing the following file as context: /;
 /** What the editor put around a command is attached, and is not taken for the command's arguments. */
 export function readPrompt(blocks: ContentBlock[], isCommand: (name: string) => boolean): Prompt {
   const start = commandStart(blocks, isCommand);
-  const isContext = (block: ContentBlock, at: number): boolean => start >= 0 && (at < start || isSharedFile(block));
+  const last = blocks.findLastIndex((block) => block.type === "text" && block.text !== "" && !isSharedFile(block));
+  const typed = blocks[last];
+  // A mention follows a space or a bracket. What follows a word was added by the editor, as the open file is.
+  const end = typed?.type === "text" && /[^\s([{=:]$/.test(typed.text) ? last : blocks.length;
+  const isContext = (block: ContentBlock, at: number): boolean =>
+    start >= 0 && (at < start || at > end || isSharedFile(block));
   const own = join(blocks.filter((block, at) => !isContext(block, at)));
   const context = join(blocks.filter(isContext), "\n\n");
   const images = [...context.images, ...own.images];
@@ -27,7 +32,7 @@ export function readPrompt(blocks: ContentBlock[], isCommand: (name: string) => 
   const command = own.text.trim().replace(/^(\/\S+)\s+/, "$1 ");
   const named = context.text.trim() && `The user attached:\n${asData("attachment", context.text.trim())}`;
   const attached = [named, context.attached, own.attached].filter(Boolean).join("\n\n");
-  return { text: command.startsWith("/") ? command : own.text, images, attached };
+  return { text: start >= 0 ? command : own.text, images, attached };
 }
 
 function isSharedFile(block: ContentBlock): boolean {

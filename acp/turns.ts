@@ -83,7 +83,7 @@ export class Turns {
     try {
       const work = this.#work(prompt, signal).then(() => this.#waitUntilDone(signal, isFollowed));
       await Promise.race([work, aborted(signal).then(() => sleep(WIND_DOWN_MS, undefined, { ref: false }))]);
-      return signal.aborted ? "cancelled" : await this.#stopReason(leaf);
+      return signal.aborted ? "cancelled" : await this.#stopReason(prompt, leaf);
     } catch (error) {
       if (signal.aborted) return "cancelled";
       throw (!(error instanceof RequestError) && loginErrorOf(messageOf(error))) || error;
@@ -136,7 +136,7 @@ export class Turns {
     }
   }
 
-  async #stopReason(leaf: string | null): Promise<StopReason> {
+  async #stopReason(prompt: Prompt, leaf: string | null): Promise<StopReason> {
     const { session, dock } = this.#live;
     const answer = this.#answer;
     if (!answer || dock.closing.aborted) return "end_turn";
@@ -147,16 +147,27 @@ export class Turns {
       return "refusal";
     }
     if (answer.stopReason === "error") {
-      if (leaf && !this.#hasAnswered && (isContextOverflow(answer) || isTooLarge(answer))) {
+      const login = loginErrorOf(answer.errorMessage ?? "");
+      if (login) throw login;
+      if (leaf && !this.#hasAnswered && wouldFailAgain(prompt, answer)) {
         await session.navigateTree(leaf);
         throw invalidParams(
           `${failureOf(answer)}\nThe prompt was taken out of the thread. Send less, or use /compact.`,
         );
       }
-      throw loginErrorOf(answer.errorMessage ?? "") ?? new RequestError(-32603, failureOf(answer));
+      throw new RequestError(-32603, failureOf(answer));
     }
     return answer.stopReason === "length" ? "max_tokens" : answer.stopReason === "aborted" ? "cancelled" : "end_turn";
   }
+}
+
+/** Whether the provider may have refused what the prompt holds, and so would refuse every later request with it. */
+function wouldFailAgain({ images, attached }: Prompt, answer: AssistantMessage): boolean {
+  const { errorMessage = "" } = answer;
+  const status = /^(?:[\w -]+ \()?(4\d\d)\b/.exec(errorMessage)?.[1];
+  if (isContextOverflow(answer) || isTooLarge(answer) || (status && /too (long|large)/i.test(errorMessage)))
+    return true;
+  return (status === "400" || status === "422") && (images.length > 0 || attached !== "");
 }
 
 function failureOf({ errorMessage }: AssistantMessage): string {
