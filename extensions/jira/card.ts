@@ -1,19 +1,16 @@
 // A card as the model reads it.
 
-import { mkdtemp } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { type ExtensionContext, formatSize } from "@earendil-works/pi-coding-agent";
 import { asData, count, fenced, messageOf, oneLine, stripControls } from "../../lib/base/text.ts";
 import { criteriaOf } from "../../lib/domain/criteria/find.ts";
 import { fitImage, type Parts } from "../../lib/domain/images/fit.ts";
 import type { UnusableImage } from "../../lib/domain/images/format.ts";
 import type { Dock } from "../../lib/session/dock.ts";
-import { writePrivate } from "../../lib/session/store.ts";
 import { labelOf } from "./attachments.ts";
 import type { Jira } from "./client.ts";
 import { type Card, fetchCard } from "./fetch-card.ts";
 import { filledFields } from "./filled-fields.ts";
+import { removeLeftCards, saveLongCard } from "./long-cards.ts";
 import { cutShort, RESTRICTED } from "./prompt.ts";
 import type { Answer, Issue, Person } from "./types.ts";
 import { cardLimits, commentLimit } from "./visibility.ts";
@@ -39,6 +36,7 @@ export async function getCard(
   asked: string,
   options?: { download: boolean },
 ): Promise<ShownCard> {
+  removeLeftCards();
   const card = await fetchCard(jira, asked, options);
   const { key, fields = {} } = card.issue;
   const images = await fitImages(dock, ctx, card);
@@ -47,7 +45,7 @@ export async function getCard(
   const url = jira.urlOf(key);
   const whole = jira.guard.mask(stripControls(cardText(card, url, description, filled)));
   const text = whole.slice(0, MAX_CHARACTERS).toWellFormed();
-  const rest = whole.length > text.length ? `\n${cutShort(await saveToTempFile(asked, whole))}` : "";
+  const rest = whole.length > text.length ? `\n${cutShort(saveLongCard(dock, asked, whole))}` : "";
   const [summary, status] = [oneLine(jira.guard.mask(fields.summary ?? ""), 400), oneLine(fields.status?.name ?? "")];
   const comments = card.comments.map(({ body }) => card.read(body));
   const urls = urlsIn([description, ...filled.map(([, value]) => value), ...comments].join("\n"));
@@ -135,10 +133,4 @@ function cardText(card: Card, url: string, description: string, filled: [string,
   ];
   const body = sections.flatMap(([title, text]) => (text ? `# ${title}\n${text}` : []));
   return [head.filter(Boolean).join("\n"), ...body].join("\n\n");
-}
-
-async function saveToTempFile(key: string, text: string): Promise<string> {
-  const path = join(await mkdtemp(join(tmpdir(), "drydock-jira-")), `${key}.md`);
-  await writePrivate(path, text);
-  return path;
 }

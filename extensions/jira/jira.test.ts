@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
-import { readFileSync, rmSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { test } from "node:test";
 import { callTool } from "../../lib/work/gate/permit.ts";
 import { decode, imagesIn, png } from "../../test/support/images.ts";
 import { adf, jiraSession, mediaId } from "../../test/support/jira.ts";
+import { rpcPi } from "../../test/support/pi.ts";
 import { writeFiles } from "../../test/support/world.ts";
 
 const key = "APP-1";
@@ -90,7 +91,25 @@ test("a long card says what was left out, and where the rest is", async (t) => {
   assert.match(text, /only 20 of its kind.*\(20 older comments not fetched\)\n\nGrace.{20}note 20 /s);
   const path = text.match(/All of its text is in (.*)/)[1];
   assert.equal(readFileSync(path, "utf8").match(/note \d+/g).length, 1000);
-  rmSync(dirname(path), { recursive: true });
+});
+
+test("a long card's file is private, and goes with the conversation or after a kill", async (t) => {
+  const cards = { [key]: { summary: "s", fields: { description: adf("word ".repeat(21_000)) } } };
+  const pi = await jiraSession(t, { cards });
+  const saved = (text) => text.match(/All of its text is in (.*)/)[1];
+  const other = rpcPi(pi.world);
+  const { message } = await other.prompt(`/jira ${key}`).then(() => other.events.findLast((it) => it.message?.details));
+  const left = saved(message.details.text);
+  const own = saved((await pi.ask("get", { key })).text);
+  assert.deepEqual(
+    [own, dirname(own), left].map((path) => statSync(path).mode & 0o777),
+    [0o600, 0o700, 0o600],
+  );
+  await other.kill();
+  await pi.ask("get", { key });
+  assert.deepEqual([dirname(left), own].map(existsSync), [false, true]);
+  await pi.close();
+  assert.equal(existsSync(dirname(own)), false);
 });
 
 test("the token follows no redirect to another origin, and reaches no error", async (t) => {

@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
-import { chmodSync, readFileSync, rmSync, statSync } from "node:fs";
-import { dirname } from "node:path";
+import { chmodSync, readFileSync, statSync } from "node:fs";
 import { test } from "node:test";
 import { MASK } from "../../lib/base/secrets/found.ts";
 import { callTool } from "../../lib/work/gate/permit.ts";
@@ -57,7 +56,6 @@ for (const kind of ["cloud", "dc"]) {
     const card = (await pi.ask("get", { key: "APP-1" })).text;
     assert.equal(statSync(pi.data("jira.json")).mode & 0o777, 0o600);
     const path = card.match(/its text is in (.*)/)[1];
-    t.after(() => rmSync(dirname(path), { recursive: true }));
     const saved = readFileSync(path, "utf8");
     assert.equal(saved.split(MASK).length, 4);
     assert.match((await pi.ask("comment", { key: "APP-1", body: `Try ${known}` })).text, /was sent as \[masked/);
