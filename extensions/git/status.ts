@@ -6,7 +6,7 @@ import { dataPath } from "../../lib/host/data-path.ts";
 import type { Dock } from "../../lib/session/dock.ts";
 import { type GitOptions, git, NO_FETCH } from "../../lib/work/git/git.ts";
 import { hasUsualConfig } from "../../lib/work/git/own-config.mjs";
-import { mayShowKnownValue } from "../../lib/work/secrets/may-be-known.mjs";
+import { mayHoldSecret } from "../../lib/work/secrets/may-hold-secret.mjs";
 import { describe, type Status } from "./prompt.ts";
 
 const load = loader<{
@@ -23,14 +23,6 @@ const PAUSE_MS = 5 * 60_000;
 const STATUS = ["status", "--porcelain=v2", "--branch", "--ahead-behind", "--no-renames", "--ignore-submodules=dirty"];
 const LOG = ["log", "-3", "--no-show-signature", "--no-color", "--encoding=UTF-8", "--format=%h %s"];
 const ENV = { ...NO_FETCH, DRYDOCK_EMPTY: "" };
-/**
- * After a commit's id: a value, a long word, one with digits or symbols, or talk of a login, which a passphrase may follow.
- * Only such a subject can have a secret that the guard tells by its shape.
- */
-const MAY_HOLD_SECRET =
-  / .*?([=@]|pass|secret|token|key|login|credential|\w[!#$%^&*+]\w|\S{16}|[a-z][\w-]{0,6}\d\S{2}|\d\S{0,6}[a-z]{2})/i;
-/** A generated token in the name of a branch or file. */
-const MAY_HOLD_TOKEN = /(?=[a-z]{0,15}\d)[a-z\d]{16}|[a-z]{24}/i;
 /** By a porcelain line's first character: the fields ahead of its path. */
 const PATH_AT: Record<string, number> = { 1: 8, u: 10, "?": 1 };
 
@@ -71,13 +63,9 @@ export async function statusMessageIfChanged(
 
 /** A guard that is in use already may know other projects' values too. */
 function needsGuard(dock: Dock, cwd: string, { branch, upstream, files, commits }: Status): boolean {
-  const names = [branch, upstream, ...files.map(({ path }) => path)].join("\n");
-  return (
-    dock.find("secrets") !== undefined ||
-    MAY_HOLD_TOKEN.test(names) ||
-    commits.some((it) => MAY_HOLD_SECRET.test(it)) ||
-    mayShowKnownValue([names, ...commits].join("\n"), { cwd: realPath(cwd), data: dataPath(), agent: getAgentDir() })
-  );
+  const text = [branch, upstream, ...files.map(({ path }) => path), ...commits].join("\n");
+  const folders = { cwd: realPath(cwd), data: dataPath(), agent: getAgentDir() };
+  return dock.find("secrets") !== undefined || mayHoldSecret(text, folders);
 }
 
 async function read(dock: Dock, cwd: string, memory: StatusCache, options: GitOptions): Promise<Status> {

@@ -1,4 +1,4 @@
-// Tells without loading the guard that a short text holds none of the values that the guard knows.
+// Tells without loading the guard that a short text holds nothing that the guard would mask.
 // It loads with every pi, and as plain JavaScript it needs no compiling at a cold start.
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
@@ -17,14 +17,31 @@ const ESCAPED = /\\|[^\n -\uffff]/;
 /** What a file may have within a value that the value itself has not. */
 const NOT_OF_THE_VALUE = /[^ -\uffff]\[[\d;]*[mK]|[\\\0]/g;
 
+/** The pieces that a provider's token or a key has, and what tells such a piece from words. */
+const [LONG_RUN, NOT_WORDS] = [/[\w+-]{20,}|[A-Za-z\d+/]{40,}/g, /\d|[A-Z][a-z]?[A-Z][a-z]?[A-Z]/];
+/** The places where the guard looks for a secret: after its name, in a URL's login, in a header, after a program. */
+const PLACE =
+  /(?:pass(?:wd|word|phrase)?|pwd?|secret|token|key|credentials?|auth|session(?:id)?|sid|sig(?:nature)?)(?:[_-]\w+)?[^\w\n/.-]|:\/\/.*@|basic |bearer |mysql|mariadb|docker login|identified by|redis-cli|curl|private key/i;
+
 /**
- * It never says no wrongly. Each known value is a part of a variable or a file, so a text that shows one shares eight
- * characters in a row with that source.
+ * Whether the guard may find something, by its shape, its place or its value.
  * @param {string} text
  * @param {{ cwd: string, data: string, agent: string }} folders `cwd` is a real path.
  * @returns {boolean}
  */
-export function mayShowKnownValue(text, { cwd, data, agent }) {
+export function mayHoldSecret(text, folders) {
+  const hasToken = (text.match(LONG_RUN) ?? []).some((run) => NOT_WORDS.test(run));
+  return hasToken || PLACE.test(text) || mayShowKnownValue(text, folders);
+}
+
+/**
+ * It never says no wrongly. Each known value is a part of a variable or a file, so a text that shows one shares eight
+ * characters in a row with that source.
+ * @param {string} text
+ * @param {{ cwd: string, data: string, agent: string }} folders
+ * @returns {boolean}
+ */
+function mayShowKnownValue(text, { cwd, data, agent }) {
   if (ESCAPED.test(text)) return true;
   const seen = readingsOf(text).join("\n");
   /** @type {(source: string) => boolean} */
