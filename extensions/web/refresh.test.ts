@@ -35,6 +35,7 @@ test("a reload, a time-out, an offer to other browsers and a quoted tag are not 
     `${meta("1800; url=/logout")}Your account`,
     `<noscript>${meta("0; url=/enable-js")}</noscript>${FULL}`,
     meta("0; url=vscode://open") + FULL,
+    meta("3; url=/files/app.tar.gz") + FULL,
     `<!-- ${meta("0; url=new")} -->`,
     `<script>write('${meta("0; url=new")}')</script>`,
   ]) {

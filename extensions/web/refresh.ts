@@ -7,6 +7,7 @@ import { stripTags, unescapeHtml } from "./strip-tags.ts";
 const MAX_DELAY_SECONDS = 15;
 /** A page with more text has no need of the version that it offers to readers without JavaScript. */
 const MAX_NOTICE_CHARACTERS = 500;
+const DOWNLOAD = /\.(zip|tar|t?gz|xz|bz2|7z|exe|msi|dmg|pkg|deb|rpm|apk|jar|iso|appimage)$/i;
 const INERT = /<!--.*?(?:-->|$)|<(script|style|template|textarea|title)\b.*?(?:<\/\1|$)/gis;
 const ATTRIBUTE = /([^\s=/"']+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S*)))?/g;
 const REFRESH = /^\s*([\d.]+)(?:\s*[;,]|\s)\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.*))/is;
@@ -27,8 +28,8 @@ export function refreshTarget(reply: HttpReply, url: URL): string | undefined {
   if (!target || target.href.split("#")[0] === url.href.split("#")[0]) return undefined;
   const { length } = stripTags(html);
   const isMeantToBeRead = Number.parseFloat(`${delay}`) > MAX_DELAY_SECONDS && length > 0;
-  // A page may also open a program, as with `vscode:`, and stay.
-  const isOptional = inNoscript || !/^https?:$/.test(target.protocol);
+  // A page may also open a program, as with `vscode:`, or start a download, and stay.
+  const isOptional = inNoscript || DOWNLOAD.test(target.pathname) || !/^https?:$/.test(target.protocol);
   return isMeantToBeRead || (isOptional && length > MAX_NOTICE_CHARACTERS) ? undefined : target.href;
 }
 

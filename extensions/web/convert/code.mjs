@@ -1,24 +1,41 @@
 // Turns each highlighter's markup into a plain <pre> that holds the code as it would be copied.
+import { decodeHTML } from "entities/decode";
+import { lookOf } from "./layout.mjs";
 import { all, create, unwrap } from "./tree.mjs";
 
 /** @import { Element } from "./tree.mjs" */
 
 const LANGUAGE = /(?:^|\s)(?:language|lang|highlight-source|highlight|brush:|syntaxhighlighter)[- ]([\w+#-]+)/;
-const LINE = /(?:^|\s)(?:(?:code|token|ec|cm|view|ace|crayon|react-file|giallo)[-_])?line(?:\s|$)/;
-const GUTTER = /(?:^|[\s_-])(?:line[-_]?(?:nos?|num(?:ber)?s?)|gutters?|lnt?|gl|blob-num|nums)(?:[\s_-]|$)|LineNumber/;
+const LINE =
+  /(?:^|\s)(?:(?:(?:gatsby-highlight-)?code|token|ec|cm|view|ace|crayon|react-file|giallo)[-_])?(?<!token )line(?:\s|$)/;
+const STYLED_LINE = /^(?!token|meta|comment)(?:.*\s)?(?:block|table-row)(?:\s|$)|display:\s*(?:block|table-row)/;
+/** How highlighters name a line that they colour as removed or added. */
+const CHANGES = {
+  "-": /(?:^|\s)(?:del|deleted|diff[- ](?:remove|del)\w*|code-block-diff-remove-line)(?:\s|$)/,
+  "+": /(?:^|\s)(?:ins|inserted|diff[- ]add\w*|code-block-diff-add-line)(?:\s|$)/,
+};
+const GUTTER =
+  /(?:^|[\s_-])(?:lines?[-_]?(?:nos?|nr|num(?:ber)?s?)|gutters?|lnt?|gl|blob-num|nums)(?:[\s_-]|$)|LineNumber/;
 const NUMBERS = /^[\d\s.:|]*$/;
 const BLOCK = /^(DIV|P|PRE|LI|TR|TABLE|TBODY|OL|UL)$/;
 const CODE_CELL = /(?:^|\s)(?:code|blob-code|hljs-ln-code|rouge-code|crayon-code|lines?[-_](?:content|code))(?:\s|$)/;
-const EDITORS = ".CodeMirror-code, .cm-content, .view-lines, .ace_text-layer, .react-code-lines, .enlighter-raw";
+const EDITORS =
+  /(?:^|\s)(?:CodeMirror-code|cm-content|view-lines|ace_text-layer|react-code-lines|enlighter-raw|mermaid)(?:\s|$)/;
 const CONTROLS = [
-  "clipboard-copy, .copy, .copy-button, .copybtn, .toolbar, span.lang, .line-numbers-rows",
-  ".twoslash-popup-container, .enlighter",
+  "clipboard-copy, .copy:not(.token), .copy-button, .copybtn, .toolbar, span.lang, .line-numbers-rows",
+  ".twoslash-popup-container, .enlighter, .ttc",
 ].join(", ");
 /** How many wrappers may lie between a block and its gutter, its buttons or the name of its language. */
 const WRAPPERS = 4;
 
 /** @type {(body: Element) => void} */
 export function flattenCode(body) {
+  for (const field of all(body, "textarea, xmp")) {
+    // The parser leaves a text field's entities as they are.
+    const text = field.nodeName === "XMP" ? field.textContent : decodeHTML(field.textContent);
+    if (!text.trim() || field.closest("pre")) field.remove();
+    else field.replaceWith(create(field, "pre", text));
+  }
   const blocks = blocksIn(body);
   const code = blocks.filter((block) => !isGutter(block));
   const wrappers = new Set(code.flatMap(ancestors));
@@ -33,7 +50,7 @@ export function flattenCode(body) {
   }
   for (const block of blocks.filter((it) => it.isConnected)) {
     const language = languageOf(block);
-    for (const control of all(block, `button, svg, textarea, ${CONTROLS}`)) control.remove();
+    for (const control of all(block, `button, svg, ${CONTROLS}`)) control.remove();
     if (block.nodeName === "TABLE") dropNumberCells(block);
     for (const table of all(block, "table")) if (isListing(table)) dropNumberCells(table);
     const pre = create(block, "pre", textOf(block));
@@ -59,7 +76,11 @@ function isBlock(element) {
   if (nodeName === "TABLE") return isListing(element);
   const style = element.getAttribute("style") ?? "";
   const keepsSpaces = /white-space:\s*pre\s*(;|$)|white-space:\s*pre-wrap/.test(style);
-  if (nodeName === "DIV") return (keepsSpaces && /monospace/.test(style)) || (className && element.matches(EDITORS));
+  if (nodeName === "DIV") {
+    // Doxygen and gitweb name only the lines.
+    const hasLines = /^(fragment line|page_body pre)$/.test(`${className} ${element.firstElementChild?.className}`);
+    return (keepsSpaces && /monospace/.test(style)) || hasLines || EDITORS.test(className);
+  }
   if (nodeName !== "CODE" || element.closest("td, th")) return false;
   if (element.querySelector("pre, div, br")) return true;
   const isMarked = keepsSpaces || /hljs|language-|block/.test(className) || element.querySelector(".line");
@@ -142,6 +163,8 @@ function textOf(block) {
   /** @type {string[]} */
   const parts = [];
   let endedByElement = false;
+  /** @type {Map<number, string>} By the index in `parts` at which the changed line starts. */
+  const changes = new Map();
   /** @type {(text: string) => void} */
   const write = (text) => {
     const rest = endedByElement ? text.replace(/^\n/, "") : text;
@@ -164,24 +187,40 @@ function textOf(block) {
     if (node.nodeType !== node.ELEMENT_NODE || (node !== block && name !== "CODE" && isGutter(node))) return;
     const siblings = name === "CODE" && node.parentNode === block ? [node.previousSibling, node.nextSibling] : [];
     const isStacked = siblings.some((it) => it?.nodeName === name);
-    const isLine = LINE.test(node.className) || /^(TR|LI|PRE)$/.test(name) || isStacked;
+    const isStyled = name === "SPAN" && (node.hasAttribute("data-line") || STYLED_LINE.test(lookOf(node)));
+    const isLine = LINE.test(node.className) || /^(TR|LI|PRE)$/.test(name) || isStacked || isStyled;
     const breaks = isLine || BLOCK.test(name);
     if (breaks && isOpen()) parts.push("\n");
     if (breaks) endedByElement = false;
     const start = parts.length;
     const mark = node.getAttribute("data-code-marker") ?? (name === "SUP" && "^");
-    if (mark) write(mark);
+    const change = isLine && changeOf(node);
+    if (change) changes.set(start, change);
+    const [open, close] = name === "DEL" || name === "S" ? ["[-", "-]"] : name === "INS" ? ["{+", "+}"] : [mark];
+    if (open) write(open);
     for (const child of node.childNodes) visit(child);
+    if (close) write(close);
     if (breaks && (isOpen() || (parts.length === start && (isLine || node.attributes.length === 0)))) {
       parts.push("\n");
       endedByElement = true;
     }
   };
   visit(block);
-  const lines = parts.join("").replaceAll("\u00a0", " ").split("\n");
+  const lacksSigns = [...changes].some(([at, sign]) => !parts[at]?.startsWith(sign));
+  const startsLine = (/** @type {number} */ at) => lacksSigns && (parts[at - 1]?.endsWith("\n") ?? true);
+  const signed = parts.map((part, at) => (startsLine(at) ? (changes.get(at) ?? " ") + part : part));
+  const lines = signed.join("").replaceAll("\u00a0", " ").split("\n");
   // Editors keep an empty line open with a character that the code does not have.
   const text = lines.map((line) => (/^[ \u200b]$/.test(line) ? "" : line)).join("\n");
   return text.replace(/^\n+/, "").trimEnd();
+}
+
+/**
+ * The sign of a changed line. Without it, both versions would read as code to run.
+ * @type {(line: Element) => string | undefined}
+ */
+function changeOf(line) {
+  return Object.entries(CHANGES).find(([, names]) => names.test(line.className))?.[0];
 }
 
 /**
@@ -192,5 +231,5 @@ function isLayoutSpace({ data, parentNode, previousSibling, nextSibling }) {
   if (/[^ \t\n]/.test(data)) return false;
   if (/^(TABLE|TBODY|TR|OL|UL)$/.test(parentNode.nodeName)) return true;
   const sides = [previousSibling, nextSibling].filter(Boolean);
-  return sides.length > 0 && sides.every((it) => BLOCK.test(it.nodeName));
+  return sides.length > 0 && sides.every((it) => BLOCK.test(it.nodeName) || /blob-code-inner/.test(it.className));
 }

@@ -5,6 +5,7 @@ import { all, create } from "./tree.mjs";
 
 const ICON_NAME =
   /(?:^|[\s#])(?:fa|bi|lucide|octicon|mdi|glyphicon|icon|feather|ti|ri)-(?!(?:solid|regular|light|fw|lg|sm|xs|\dx)\b)([a-z][\w-]*)/;
+const YES_OR_NO = /(?:^|-)(?:check|tick|x(?!-tw)|xmark|times|close|cross|minus|ban)(?:-|$)/;
 /** Icon fonts draw the private use area. */
 const TEXT = /[^\s\u200b\p{Co}]/u;
 
@@ -23,6 +24,16 @@ export function nameIcons(body) {
   }
   const ids = new Map(all(body, "[id]").map((it) => [it.id, it]));
   visit(body, ids);
+  // In a plan's list of features, only the icon says whether one is included.
+  for (const icon of all(body, "li i, li svg")) {
+    const name = nameOf(icon) ?? "";
+    if (YES_OR_NO.test(name) && !icon.closest("a, button")) icon.replaceWith(` (${name} icon) `);
+  }
+  for (const drawing of all(body, "svg")) {
+    const words = all(drawing, "text, foreignObject").map((it) => it.textContent.trim());
+    if (words.some(Boolean)) drawing.before(` [Drawing: ${words.filter(Boolean).join("; ")}] `);
+    drawing.remove();
+  }
 }
 
 /**
@@ -50,6 +61,7 @@ function visit(element, ids) {
     return true;
   }
   const own = element.getAttribute("aria-hidden") === "true" ? "" : labelOf(element, ids);
+  if (name === "svg" && !own && element.querySelector("text, foreignObject")) return true;
   const label = own || (isCell ? hintIn(element, ids) : "");
   const beside = isCell ? [] : [element.previousElementSibling, element.nextElementSibling, element.nextSibling];
   if (!label || beside.some((it) => it?.textContent.trim() === label)) return false;
@@ -65,7 +77,9 @@ function visit(element, ids) {
  */
 function isSign(element) {
   if (/material-(icons|symbols)/.test(element.className)) return true;
-  return /^[^\p{L}\d]{1,4}$/u.test(element.textContent.trim()) && element.closest("td") !== null;
+  const text = element.textContent.replace(/\s+/g, "");
+  // A rating has five stars whatever it is, and only their colours differ.
+  return /^[★☆⭐]{1,10}$/u.test(text) || (/^[^\p{L}\d]{1,4}$/u.test(text) && element.closest("td") !== null);
 }
 
 /** @type {(element: Element, ids: Map<string, Element>) => string} */
@@ -85,10 +99,12 @@ function labelOf(element, ids) {
  */
 function hintIn(cell, ids) {
   const parts = all(cell, "*");
-  const names = parts.map((it) => {
-    const hints = ["class", "href", "xlink:href"].map((name) => it.getAttribute(name) ?? "");
-    return it.getAttribute("data-icon") ?? ICON_NAME.exec(hints.join(" "))?.[1];
-  });
-  const name = names.find(Boolean) ?? (cell.querySelector("svg") && "unlabelled");
+  const name = parts.map(nameOf).find(Boolean) ?? (cell.querySelector("svg") && "unlabelled");
   return parts.map((it) => labelOf(it, ids)).find(Boolean) ?? (name ? `(${name} icon)` : "");
+}
+
+/** @type {(icon: Element) => string | undefined} */
+function nameOf(icon) {
+  const hints = ["class", "href", "xlink:href"].map((name) => icon.getAttribute(name) ?? "");
+  return icon.getAttribute("data-icon") ?? ICON_NAME.exec(hints.join(" "))?.[1];
 }

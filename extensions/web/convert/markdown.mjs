@@ -1,12 +1,12 @@
 // Turndown, with what documentation needs: tables, code blocks however they are marked up, and absolute links.
 import Turndown from "turndown";
-import { gridOf } from "./table.mjs";
-import { all, create } from "./tree.mjs";
+import { gridOf, prepareTables } from "./table.mjs";
+import { create } from "./tree.mjs";
 
 /** @import { Element } from "./tree.mjs" */
 
 /** Raised text that reads the same on the line: ordinals, signs and footnote marks. */
-const PLAIN_SUP = /^(?:[™®©℠*†‡§°+]+|\[.*\]|\[.*\]\(.*\))$/;
+const PLAIN_SUP = /^(?:[™®©℠*†‡§°+\p{Sc}]+|[.,]\d\d\s?\p{Sc}?|\[.*\]|\[.*\]\(.*\))$/u;
 const ORDINAL = /^(st|nd|rd|th|er|re|ème|º|ª)$/;
 
 /** @type {(root: Element, base: string) => string} */
@@ -18,8 +18,9 @@ export function toMarkdown(root, base) {
     return usable ? url.href.replaceAll("(", "%28").replaceAll(")", "%29") : undefined;
   };
   const turndown = new Turndown({ headingStyle: "atx", bulletListMarker: "-", hr: "---" });
-  // A model reads this. Escapes would only change names such as __init__ and a[0].
-  turndown.escape = (text) => text;
+  // A model reads this. Escapes would only change names such as __init__ and a[0]. Prose loses only the hints
+  // for breaking a line, which cut words.
+  turndown.escape = (text) => text.replace(/[\u00ad\u200b]/g, "");
   /** @type {(filter: Turndown.Filter, replacement: (content: string, node: Element) => string) => void} */
   const rule = (filter, replacement) => void turndown.addRule(String(filter), { filter, replacement });
   rule("a", (content, node) => {
@@ -27,13 +28,23 @@ export function toMarkdown(root, base) {
     const href = node.getAttribute("href");
     if (href?.startsWith("#") && /^[#¶§]?$/.test(text)) return "";
     const url = absolute(href);
-    if (!url || !text || (href.startsWith("#") && node.closest("h1, h2, h3, h4, h5, h6"))) return content;
+    if (!url || !text || node.closest("code") || (href.startsWith("#") && node.closest("h1, h2, h3, h4, h5, h6")))
+      return content;
     return content.trim().includes("\n") ? `${content}\n<${url}>\n\n` : `[${text}](${url})`;
   });
   rule("img", (_, node) => {
     const alt = (node.getAttribute("alt") ?? "").replace(/\s+/g, " ");
     const url = absolute(node.getAttribute("data-src") ?? node.getAttribute("src"));
-    return url ? `![${alt}](${url})` : alt;
+    return url && !/emoji/.test(node.className) ? `![${alt}](${url})` : alt;
+  });
+  // The marks of italics would read as part of a name, as in `run(_path_)`.
+  rule(["em", "i"], (content) => content);
+  rule(["strong", "b"], (content, node) =>
+    !content.trim() || content.includes("\n") || node.closest("code") ? content : `**${content}**`,
+  );
+  rule(["h1", "h2", "h3", "h4", "h5", "h6"], (content, node) => {
+    const text = content.replace(/\s+/g, " ").trim();
+    return `\n\n${text && !isGrid(node) ? `${"#".repeat(Number(node.nodeName[1]))} ` : ""}${text}\n\n`;
   });
   rule("pre", (_, node) => codeBlock(node));
   rule("sup", raised);
@@ -47,9 +58,6 @@ export function toMarkdown(root, base) {
       return /^[^\s.,;:!?)]/.test(node.nextSibling?.textContent ?? "") ? `${struck} ` : struck;
     },
   );
-  rule(["button", "label", "kbd"], (content, node) =>
-    node.nextSibling?.nodeName === node.nodeName ? `${content} ` : content,
-  );
   rule("q", (content) => `"${content}"`);
   rule("rt", (content) => `(${content})`);
   rule(["details", "summary", "legend"], (content) => `\n\n${content}\n\n`);
@@ -61,16 +69,13 @@ export function toMarkdown(root, base) {
   const page = { spanned: 0 };
   rule(["th", "td"], (content, node) => {
     if (!isGrid(node)) return `\n\n${content}\n\n`;
-    cells.set(node, content.trim().replace(/\s+/g, " ").replaceAll("|", "\\|"));
+    const text = content.trim().replace(/\s+/g, (space) => (space.includes("\n") ? "<br>" : " "));
+    cells.set(node, text.replaceAll("|", "\\|"));
     return "";
   });
   // What is left of a grid's content is its caption.
   rule("table", (content, node) => `\n\n${content.trim()}\n\n${isGrid(node) ? gridOf(node, cells, page) : ""}\n\n`);
-  for (const table of all(root, "table")) {
-    // A Markdown cell is one line, so a table that lays out code or a whole page becomes plain blocks.
-    if (table.querySelector("tr") && !table.querySelector("table, pre, h1, h2, h3"))
-      table.setAttribute("data-grid", "");
-  }
+  prepareTables(root);
   // Turndown's last step is quadratic in a run of white space, so the text is taken before it.
   let markdown = "";
   rule(/** @type {"div"} */ ("whole-page"), (content) => {

@@ -54,10 +54,19 @@ function replace(element, tex, isBlock) {
   element.replaceWith(create(element, isBlock ? "p" : "span", mark + tex.replace(/\s+/g, " ").trim() + mark));
 }
 
+/**
+ * A space ends a name or an exponent, so that `a^2` and `3` do not read as `a^23`.
+ * @type {(parts: string[]) => string}
+ */
+function joined(parts) {
+  const runsOn = (/** @type {number} */ at) => /[a-z^_]\w$/i.test(parts[at - 1]?.slice(-2) ?? "");
+  return parts.map((part, at) => (/^\w/.test(part) && runsOn(at) ? ` ${part}` : part)).join("");
+}
+
 /** @type {(element: Element) => string} */
 function texOf(element) {
   const parts = [...element.children].map(texOf);
   const name = element.localName.toLowerCase();
   if (Object.hasOwn(LAYOUTS, name)) return `${LAYOUTS[name]?.(parts, element)}`;
-  return parts.length > 0 ? parts.join("") : element.textContent.replace(/[\u2061-\u2064]/g, " ").trim();
+  return parts.length > 0 ? joined(parts) : element.textContent.replace(/[\u2061-\u2064]/g, " ").trim();
 }

@@ -1,4 +1,4 @@
-// React sends the late parts of a page hidden, each with an instruction that moves it into its place.
+// Puts the parts of a page where a browser would. React and Solid send late parts hidden, to be moved by a script.
 import { all, MAX_DEPTH, tooDeep, unwrap } from "./tree.mjs";
 
 /** @import { Element } from "./tree.mjs" */
@@ -29,6 +29,34 @@ export function placeStreamedParts(body) {
     unwrap(part, place);
     part.remove();
   }
+  for (const [id, part] of places) {
+    const place = places.get(`pl-${id}`);
+    if (!place || liesIn(place, part)) continue;
+    for (const node of fallbackAfter(place)) node.remove();
+    unwrap(part, place);
+    part.remove();
+  }
+}
+
+/**
+ * A component's children show in the slots of its shadow root. Those without a slot stay after it.
+ * @type {(body: Element) => void}
+ */
+export function fillShadowRoots(body) {
+  for (const shadow of all(body, "template[shadowrootmode]").reverse()) {
+    const children = [...shadow.parentNode.childNodes].filter((it) => it !== shadow);
+    const given = Map.groupBy(children, (child) => child.getAttribute?.("slot") ?? "");
+    for (const slot of all(shadow, "slot:not([data-filled])")) {
+      const name = slot.getAttribute("name") ?? "";
+      const nodes = given.get(name) ?? [];
+      given.delete(name);
+      slot.setAttribute("data-filled", "");
+      if (!nodes.some((it) => it.tagName || it.textContent.trim())) continue;
+      slot.replaceChildren();
+      for (const node of nodes) slot.append(node);
+    }
+    unwrap(shadow);
+  }
 }
 
 /** @type {(node: Element, holder: Element) => boolean} */
@@ -49,9 +77,10 @@ function fallbackAfter(place) {
   let open = 1;
   for (let node = place.nextSibling; node; node = node.nextSibling) {
     const mark = node.nodeName === "#comment" ? node.data : "";
+    if (mark === place.id) return nodes;
     if (/^\$[?!~]?$/.test(mark)) open++;
     if (mark === "/$" && --open === 0) return nodes;
-    if (open === 1 && node.nodeName === "TEMPLATE" && /B:[\da-f]+$/.test(node.id)) break;
+    if (open === 1 && node.nodeName === "TEMPLATE" && /B:[\da-f]+$|^pl-/.test(node.id)) break;
     nodes.push(node);
   }
   return [];

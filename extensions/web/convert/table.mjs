@@ -1,5 +1,5 @@
 // A table as a Markdown grid.
-import { all } from "./tree.mjs";
+import { all, create } from "./tree.mjs";
 
 /** @import { Element } from "./tree.mjs" */
 
@@ -7,6 +7,28 @@ const MAX_COLSPAN = 50;
 const MAX_SPANNED = 200_000;
 /** A longer text is pointed to, and not repeated. */
 const MAX_REPEATED = 80;
+
+/**
+ * Sets `data-grid` on the tables that fit one. A Markdown cell is one line, so a table that lays out code or a whole
+ * page becomes plain blocks, and there each cell is told its column.
+ * @type {(root: Element) => void}
+ */
+export function prepareTables(root) {
+  for (const foot of all(root, "table > tfoot")) foot.parentElement.append(foot);
+  for (const table of all(root, "table")) {
+    const [head, ...rows] = table.querySelector("table") ? [] : all(table, "tr").map((row) => all(row, "td, th"));
+    if (!head) continue;
+    const hasHead = head.length > 1 && head.slice(1).every((it) => it.nodeName === "TH" || it.closest("thead"));
+    if (!table.querySelector(hasHead ? "pre" : "pre, h1, h2, h3")) table.setAttribute("data-grid", "");
+    else if (hasHead && rows.length > 0 && rows.every((cells) => cells.length === head.length)) {
+      const names = head.map((cell) => cell.textContent.trim().slice(0, MAX_REPEATED));
+      for (const cells of rows) {
+        for (const [at, cell] of cells.entries()) if (names[at]) cell.prepend(create(cell, "span", `${names[at]}: `));
+      }
+      for (const cell of head) if (cell.textContent.trim().length <= MAX_REPEATED) cell.remove();
+    }
+  }
+}
 
 /**
  * A cell that spans is repeated in each place that it covers, since an empty place would read as "none".

@@ -38,6 +38,17 @@ export function unwrap(from, target = from) {
   target.remove();
 }
 
+/**
+ * Puts an element of another kind in its place, with the same attributes and children.
+ * @type {(element: Element, name: string) => void}
+ */
+export function rename(element, name) {
+  const other = create(element, name);
+  for (const key of element.getAttributeNames()) other.setAttribute(key, element.getAttribute(key));
+  for (const child of [...element.childNodes]) other.append(child);
+  element.replaceWith(other);
+}
+
 /** @type {(html: string) => Element} */
 export function parse(html) {
   // The parser's time is quadratic in the depth, so a first pass builds nothing and stops at the limit.
@@ -46,8 +57,11 @@ export function parse(html) {
     if (++depth > MAX_DEPTH) throw tooDeep();
   };
   new Parser({ onopentagname, onclosetag: () => depth-- }).end(html);
-  // linkedom adds no missing <html> or <body>, and keeps a page's own as plain elements.
-  const { document } = /** @type {Element} */ (parseHTML(`<html><head></head><body><div>${html}</div></body></html>`));
+  // linkedom adds no missing <html> or <body>, and keeps a page's own as plain elements. No stray end tag
+  // closes the wrapper.
+  const { document } = /** @type {Element} */ (
+    parseHTML(`<html><head></head><body><page-root>${html}</page-root></body></html>`)
+  );
   // The parser makes a node of each entity.
   document.body.normalize();
   for (const element of all(document.body, "*")) {

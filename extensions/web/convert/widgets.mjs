@@ -1,0 +1,103 @@
+// Plain elements for what a page builds from roles, controls and embedded parts.
+import { all, create, rename, unwrap } from "./tree.mjs";
+
+/** @import { Element } from "./tree.mjs" */
+
+const ROLES = {
+  table: "table",
+  grid: "table",
+  row: "tr",
+  columnheader: "th",
+  rowheader: "th",
+  cell: "td",
+  gridcell: "td",
+  list: "ul",
+  listitem: "li",
+};
+const MAX_OPTIONS = 30;
+const VALUES = "input[value]:is(:not([type]), [type=text i], [type=number i], [type=url i])";
+
+/** @type {(body: Element) => void} */
+export function simplifyWidgets(body) {
+  for (const [role, name] of Object.entries(ROLES)) {
+    for (const element of all(body, `[role=${role}]:not(table, tr, th, td, ul, ol, li, a)`)) {
+      if (/^(table|ul|li)$/.test(name) || element.closest("table")) rename(element, name);
+    }
+  }
+  for (const heading of all(body, "div[role=heading], span[role=heading], p[role=heading]")) {
+    rename(heading, `h${/^[1-6]$/.exec(heading.getAttribute("aria-level"))?.[0] ?? 2}`);
+  }
+  for (const select of all(body, "select"))
+    select.replaceWith(select.firstElementChild ? ` [${optionsOf(select)}] ` : "");
+  for (const input of all(body, VALUES)) input.replaceWith(create(input, "code", input.getAttribute("value")));
+  for (const time of all(body, "[datetime]:not(del, ins)")) {
+    if (!time.textContent.trim()) time.textContent = time.getAttribute("datetime");
+  }
+  for (const embed of all(body, "iframe, frame, video, audio")) linkTo(embed);
+  for (const hidden of all(body, "[data-cfemail]"))
+    hidden.replaceWith(unscrambled(hidden.getAttribute("data-cfemail")));
+}
+
+/**
+ * Tabs and folded answers are content, though they start hidden. A tab's name goes with its panel, since the panels
+ * mostly say the same thing for different systems.
+ * @type {(body: Element) => void}
+ */
+export function openPanels(body) {
+  const ids = new Map(all(body, "[id]").map((it) => [it.id, it]));
+  const folded = all(body, ":is(h2, h3, h4, h5, h6, dt) [aria-controls]");
+  const answers = folded.flatMap((it) => ids.get(it.getAttribute("aria-controls")) ?? []);
+  for (const panel of [...answers, ...all(body, "[role=tabpanel], [role=region][aria-labelledby]")]) {
+    panel.removeAttribute("hidden");
+    panel.removeAttribute("style");
+  }
+  const sets = Map.groupBy(
+    all(body, "[role=tabpanel], .tabbed-block, .vp-code-group .blocks > div"),
+    (panel) => panel.parentElement,
+  );
+  for (const [holder, panels] of sets) {
+    const list = panels[0].previousElementSibling ?? holder.previousElementSibling;
+    const row = list ? all(list, "[role=tab], .tabbed-labels > label, .tabs > label") : [];
+    for (const [at, panel] of panels.entries()) {
+      const tab = ids.get(panel.getAttribute("aria-labelledby")) ?? (row.length === panels.length && row[at]);
+      const name = tab?.matches?.("[role=tab], label") && tab.isConnected && tab.textContent.trim();
+      if (!name) continue;
+      const isEmpty = !panel.textContent.trim() && !panel.querySelector("img, iframe, video");
+      panel.prepend(create(panel, "p", `[Tab: ${name}${isEmpty ? ", which only a script fills" : ""}]`));
+      ids.get(tab.getAttribute("for"))?.remove();
+      tab.remove();
+    }
+  }
+}
+
+/** @type {(select: Element) => string} */
+function optionsOf(select) {
+  const options = all(select, "option");
+  const isChosen = (/** @type {Element} */ it) => it.hasAttribute("selected");
+  const shown = options.filter((it, at) => at < MAX_OPTIONS || isChosen(it));
+  const names = shown.map((it) => it.textContent.trim() + (isChosen(it) ? " (selected)" : ""));
+  return [...names, ...(shown.length < options.length ? [`${options.length - shown.length} more`] : [])].join("; ");
+}
+
+/** @type {(embed: Element) => void} */
+function linkTo(embed) {
+  const source = embed.getAttribute("src") ?? embed.querySelector("source")?.getAttribute("src");
+  // A frame with no size counts visits.
+  if (source && !/^[01]$/.test(embed.getAttribute("width"))) {
+    const link = create(embed, "a", `Embedded: ${embed.getAttribute("title") || embed.localName}`);
+    link.setAttribute("href", source);
+    embed.before(" ", link, " ");
+  }
+  // The parser puts what follows a <frame> inside it.
+  if (embed.nodeName === "FRAME") unwrap(embed);
+  else embed.remove();
+}
+
+/**
+ * Cloudflare hides whatever looks like an address, `react@18.2` too. The first byte is the key to the others.
+ * @type {(hex: string) => string}
+ */
+function unscrambled(hex) {
+  const [key = 0, ...bytes] = Buffer.from(hex, "hex");
+  return Buffer.from(bytes.map((byte) => byte ^ key)).toString();
+}
