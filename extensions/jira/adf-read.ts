@@ -8,6 +8,9 @@ export type NameMedia = (id: string, alt: string) => string;
 
 const MAX_DEPTH = 100;
 const INLINE = /^(text|hardBreak|mention|emoji|date|status|placeholder|mediaInline|inline[A-Z].*)$/;
+const CHIP = /^(mention|date|inlineCard)$/;
+/** A longer cell is pointed to, and not repeated, in the places that it spans. */
+const MAX_REPEATED = 80;
 const WRAPS: Record<string, string> = { code: "`", strong: "**", em: "*", strike: "~~" };
 
 /** The attributes in which a node that we do not know may hold its words. */
@@ -33,23 +36,38 @@ export function adfToMarkdown(doc: AdfNode, nameMedia: NameMedia): string {
       .map((node) => ({ type: node.type, text: render(node, depth + 1) }))
       .filter((it) => it.text);
     const apart = (at: number): boolean => at > 0 && ![at - 1, at].some((n) => INLINE.test(parts[n]?.type ?? ""));
-    return parts.map(({ text }, at) => (apart(at) ? gap : "") + text).join("");
+    // A chip or struck text is drawn apart from the word beside it.
+    const runsOn = (at: number): boolean => {
+      const [left, right] = [parts[at - 1], parts[at]];
+      if (!left || !right || /[\s([]/.test(left.text.slice(-1)) || !/^[\p{L}\d@]/u.test(right.text)) return false;
+      return left.text.endsWith("~~") || [left, right].some(({ type }) => CHIP.test(type));
+    };
+    return parts.map(({ text }, at) => (apart(at) ? gap : runsOn(at) ? " " : "") + text).join("");
   }
 
   function table({ content: rows = [] }: AdfNode, depth: number): string {
-    // For each column, the first row that no cell from above covers.
+    // For each column, the first row that no cell from above covers. An empty place would read as "none".
     const free: number[] = [];
+    const repeated: string[] = [];
     const lines = rows.map(({ content: cells = [] }, row) => {
       const line: string[] = [];
+      const fill = (): void => {
+        while ((free[line.length] ?? 0) > row) line.push(repeated[line.length] ?? "");
+      };
       for (const cell of cells) {
-        while ((free[line.length] ?? 0) > row) line.push("");
-        const text = render(cell, depth + 2).replaceAll("|", "\\|");
+        fill();
+        const text = render(cell, depth + 2)
+          .replaceAll("|", "\\|")
+          .replace(/\n+/g, "<br>");
+        const isShort = text.length <= MAX_REPEATED;
         const width = Math.min(Math.max(Number(cell.attrs?.colspan) || 1, 1), 50);
         for (let n = 0; n < width; n++) {
           free[line.length] = row + (Number(cell.attrs?.rowspan) || 1);
-          line.push(n === 0 ? text.replace(/\n+/g, "<br>") : "");
+          repeated[line.length] = isShort ? text : "(as above)";
+          line.push(n === 0 || isShort ? text : "(as on the left)");
         }
       }
+      fill();
       return line;
     });
     if (rows[0]?.content?.every(({ type }) => type === "tableHeader"))
@@ -75,8 +93,10 @@ export function adfToMarkdown(doc: AdfNode, nameMedia: NameMedia): string {
         return `${"#".repeat(Math.min(Math.max(Number(node.attrs?.level) || 1, 1), 6))} ${inner("")}`;
       case "blockquote":
         return quote(inner());
-      case "panel":
-        return quote(`[${attr(node, "panelType") || "panel"}] ${inner()}`);
+      case "panel": {
+        const kind = attr(node, "panelIconText") || attr(node, "panelType") || "panel";
+        return quote(`[${kind}]${nodesIn(node)[0]?.type === "paragraph" ? " " : "\n"}${inner()}`);
+      }
       case "codeBlock":
         return fenced(inner("")).replace("\n", () => `${attr(node, "language")}\n`);
       case "rule":
@@ -116,14 +136,18 @@ export function adfToMarkdown(doc: AdfNode, nameMedia: NameMedia): string {
       case "emoji":
         return attr(node, "text") || attr(node, "shortName");
       case "date":
-        return new Date(Number(attr(node, "timestamp"))).toJSON()?.slice(0, 10) ?? attr(node, "timestamp");
+        return (
+          new Date(Number(attr(node, "timestamp") || Number.NaN)).toJSON()?.slice(0, 10) ?? attr(node, "timestamp")
+        );
       case "status":
         return `[${attr(node, "text")}]`;
       case "extension":
       case "inlineExtension":
       case "bodiedExtension":
       case "multiBodiedExtension":
-        return [`[macro: ${attr(node, "extensionKey")}]`, attr(node, "text"), inner()].filter(Boolean).join(" ");
+        return [`[macro: ${attr(node, "extensionKey")}]`, attr(node, "text"), macroText(node), inner()]
+          .filter(Boolean)
+          .join(" ");
       case "syncBlock":
         return "[synced block: its text is kept outside this card]";
       default:
@@ -144,13 +168,22 @@ function textWithMarks(node: AdfNode): string {
   if (!core) return text;
   let shown = core;
   for (const [type, wrap] of Object.entries(WRAPS))
-    if (marks.some((it) => it.type === type)) shown = wrap + shown + wrap;
+    if (marks.some((it) => it.type === type)) shown = type === "code" ? inlineCode(shown) : wrap + shown + wrap;
   for (const { type, attrs } of marks) {
     if (type === "subsup") shown = attrs?.type === "sub" ? `<sub>${shown}</sub>` : `<sup>${shown}</sup>`;
     const href = type === "link" && wordsIn(attrs?.href);
     if (href && href !== core) shown = `[${shown}](${href})`;
   }
   return text.replace(core, () => shown);
+}
+
+function inlineCode(code: string): string {
+  return code.includes("`") ? `\`\` ${code} \`\`` : `\`${code}\``;
+}
+
+/** What was typed into a macro, such as a formula. */
+function macroText({ attrs }: AdfNode): string {
+  return wordsIn((attrs?.parameters as { macroParams?: unknown } | undefined)?.macroParams);
 }
 
 function card(node: AdfNode): string {

@@ -119,11 +119,11 @@ function table({ header, rows, raw }: Tokens.Table): AdfNode {
 
 function inline(tokens: Token[] = [], marks: AdfMark[] = []): AdfNode[] {
   const adding = (mark: AdfMark): AdfMark[] => [...marks.filter(({ type }) => type !== mark.type), mark];
-  return tokens.flatMap((token): AdfNode[] => {
+  return tokens.flatMap((token, at): AdfNode[] => {
     const mark = MARKS[token.type];
-    // One tilde is "about", as in `~5 ms`.
-    if (token.type === "del" && !token.raw.startsWith("~~")) {
-      return [...text("~", marks), ...inline(token.tokens, marks), ...text("~", marks)];
+    if (mark && isChancePair(token, tokens[at - 1]?.raw.slice(-1))) {
+      const sign = token.raw.charAt(0);
+      return [...text(sign, marks), ...inline((token as Tokens.Em).tokens, marks), ...text(sign, marks)];
     }
     if (mark) return inline((token as Tokens.Strong).tokens, adding({ type: mark }));
     switch (token.type) {
@@ -141,7 +141,8 @@ function inline(tokens: Token[] = [], marks: AdfMark[] = []): AdfNode[] {
         const title = token.title ? text(` (${token.title})`, marks) : [];
         // `<T:Clone>` reads as a link and `fns[0](x)` too. A second link inside one has no place for its address.
         const linkable = /^(https?|ftp|mailto|tel):/i.test(token.href) && !marks.some(({ type }) => type === "link");
-        if (!linkable) return text(token.raw, marks);
+        // `git@host:repo` and `react@18.2` are no addresses, so a bare one is not linked.
+        if (!linkable || token.href === `mailto:${token.raw}`) return text(token.raw, marks);
         const linked = adding({ type: "link", attrs: { href: token.href } });
         const label = inline(token.tokens, linked);
         return [...(label.length > 0 ? label : text(token.href, linked)), ...title];
@@ -150,6 +151,15 @@ function inline(tokens: Token[] = [], marks: AdfMark[] = []): AdfNode[] {
         return text("text" in token ? token.text : token.raw, marks);
     }
   });
+}
+
+/** Two signs that Markdown pairs, though they mark nothing. */
+function isChancePair({ type, raw }: Token, before = " "): boolean {
+  // One tilde is "about", as in `~5 ms`.
+  if (type === "del") return !raw.startsWith("~~");
+  if (type !== "em") return false;
+  // `_a_b_` is a name. Emphasis starts a phrase, which the first sign of `a.*, b.*` or `[a]*$ [b]*` does not.
+  return /^_[^\s_]+_\w*_$/.test(raw) || (/\S/.test(before) && /^.[,;:.$)\]}|+?^'"]/.test(raw));
 }
 
 /** A text node is never empty and holds no line break. */

@@ -52,8 +52,10 @@ export async function fetchCard(jira: Jira, key: string, { download = true } = {
   };
   const read = (given: RichText): string => {
     // Wiki markup takes some of a secret's characters for its own, so it is masked before the conversion too.
-    if (typeof given === "string") return jira.guard.mask(wikiToMarkdown(jira.guard.mask(given), nameFile));
-    return given ? jira.guard.mask(adfToMarkdown(given, nameMedia)) : "";
+    if (typeof given === "string" && !jira.cloud)
+      return jira.guard.mask(wikiToMarkdown(jira.guard.mask(given), nameFile));
+    // On Cloud a string is plain text.
+    return jira.guard.mask(typeof given === "object" && given ? adfToMarkdown(given, nameMedia) : (given ?? ""));
   };
 
   // A first reading shows which attachments the text uses, which come first, and whether any needs asking about.

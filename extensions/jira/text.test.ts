@@ -12,6 +12,7 @@ import { adfToMarkdown } from "./adf-read.ts";
 import { markdownToAdf } from "./adf-write.ts";
 import { gatewayOf } from "./client.ts";
 import { parseSite } from "./login.ts";
+import { textOf } from "./values.ts";
 import { adfToWiki, wikiToMarkdown } from "./wiki.ts";
 
 const schemaOf = (name) =>
@@ -95,7 +96,11 @@ C:\dir\_x and C:\*.* and \\server\share\ and dir\_y
 ~/a ~/b <T> 2*3*4 (a+b)*(c+d)*e x**2 + y**2
 *_test.go and test_* and .*foo.* and ^\d+\.\d+$
 SELECT *, count(*) and *.{a,b} or *.*
-grep a\|b \$HOME`;
+grep a\|b \$HOME
+SELECT a.*, b.* FROM t or v1.* and v2.*, 1.x.*
+^[a-z]*$ and [0-9]* or [*] and [*].name
+"*" and '*' in _foo_bar_ and s/\*/x/
+git@a.example:b.git and react@18.2.0`;
   const nodesOf = (source) => markdownToAdf(source).content[0].content;
   const marked = (source) => nodesOf(source).flatMap(({ text, marks }) => (marks ? `${marks[0].type} ${text}` : []));
   for (const line of typed.split("\n")) {
@@ -110,8 +115,9 @@ grep a\|b \$HOME`;
       ...["strong /ps", "strong 是"],
     ],
   );
-  for (const line of ["* * * * * run", "* * * * *", "* 9-17 * * 1-5 run"])
+  for (const line of ["* * * * * run", "* * * * *", "* 9-17 * * 1-5 run", ">= 3 are needed", ">>> f()"])
     assert.deepEqual(nodesOf(line), [{ type: "text", text: line }]);
+  assert.equal(nodesOf("make \\\n  all")[0].text, "make \\");
   assert.equal(nodesOf("https://a.example/_x/__y__")[0].marks[0].attrs.href, "https://a.example/_x/__y__");
   assert.equal(
     adfToWiki(markdownToAdf("*.log tmp/* __init__.py f(x) &lt; -v \\*a\\* ~b~")),
@@ -143,6 +149,51 @@ test("Data Center's markup is written with text escaped, and read without mislea
   const wiki = "h2. T\r\n# a\r\n#* b !s.png|thumbnail! wow!\r\n{code}\r\n# kept\r\n{code}";
   const name = (file) => (file === "s.png" ? "[image]" : undefined);
   assert.equal(wikiToMarkdown(wiki, name), "## T\n1. a\n  - b [image] wow!\n```\n# kept\n```");
+});
+
+test("wiki markup that would mislead is converted, and paths stay", () => {
+  for (const [wiki, expected] of [
+    ["-old- new, a-b-c, ls -l -a", "~~old~~ new, a-b-c, ls -l -a"],
+    [String.raw`{{\*.log}} x\[0\] C:\*.* dir\_x`, "`*.log` x[0] C:\\*.* dir\\_x"],
+    ["see {code}x{code} here", "see \n```\nx\n```\n here"],
+    ["||a||b||\n|1|2|", "|a|b|\n|---|---|\n|1|2|"],
+  ]) {
+    assert.equal(
+      wikiToMarkdown(wiki, () => undefined),
+      expected,
+    );
+  }
+});
+
+test("chips, struck text, code, panels and macros read as Jira shows them", () => {
+  const line = (...parts) => node("paragraph", {}, ...parts);
+  for (const [given, expected] of [
+    [line(text("49", { type: "strike" }), text("35")), "~~49~~ 35"],
+    [line(node("inlineCard", { url: "https://a.example/x" }), text("and")), "https://a.example/x and"],
+    [line(text("a`b", { type: "code" })), "`` a`b ``"],
+    [
+      node("panel", { panelType: "custom", panelIconText: "⛔" }, node("codeBlock", {}, text("x"))),
+      "> [⛔]\n> ```\n> x\n> ```",
+    ],
+    [
+      node("extension", { extensionKey: "latex", parameters: { macroParams: { body: { value: "x^2" } } } }),
+      "[macro: latex] body: x^2",
+    ],
+  ]) {
+    assert.equal(read(given), expected);
+  }
+});
+
+test("an object that has more to say than its name says it", () => {
+  for (const [value, expected] of [
+    [{ id: "1", name: "Approval", finalDecision: "declined" }, "Approval (finalDecision: declined)"],
+    [{ id: "1", name: "Reply", completedCycles: [{ breached: true }] }, "Reply (completedCycles: breached: true)"],
+    [{ since: { friendly: "Today", iso8601: "2026-01-01" } }, "since: 2026-01-01"],
+    [{ hasEpicLinkFieldDependency: false, showField: false }, ""],
+    [{ self: "https://a.example", id: "1", name: "1.0", released: false }, "1.0"],
+  ]) {
+    assert.equal(textOf(value, String), expected);
+  }
 });
 
 test("every node of Atlassian's schemas keeps its text, and so does an unknown one", () => {
@@ -183,7 +234,7 @@ test("every node of Atlassian's schemas keeps its text, and so does an unknown o
     "~~old~~ `$&`",
   );
   const row = (...cells) => node("tableRow", {}, ...cells.map(([value, attrs]) => node("tableCell", attrs, p(value))));
-  assert.equal(read(node("table", {}, row(["a", { rowspan: 2 }], ["b"]), row(["c"]))), "| a | b |\n|  | c |");
+  assert.equal(read(node("table", {}, row(["a", { rowspan: 2 }], ["b"]), row(["c"]))), "| a | b |\n| a | c |");
   let deep = p("x");
   for (let n = 0; n < 20_000; n++) deep = node("layoutColumn", {}, deep);
   assert.match(read(deep), /nested more than 100/);

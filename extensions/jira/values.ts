@@ -25,7 +25,10 @@ export function textOf(value: unknown, readNode: (node: AdfNode) => string, dept
   if (isDocument(value) || value.type === "text" || (value.type && Array.isArray(value.content)))
     return readNode(value as unknown as AdfNode);
   if (isRecord(value.fields) && value.key) return `${inner(value.key)} ${inner(value.fields.summary)}`.trim();
-  if (typeof value.friendly === "string") return value.friendly;
+  // A time's friendly form may be "Today".
+  if (typeof value.friendly === "string") return inner(value.iso8601 ?? value.friendly);
+  // The parent link comes wrapped in what its editor needs.
+  if ("hasEpicLinkFieldDependency" in value) return inner(value.data);
   const pairs = (entries: [string, unknown][]): string =>
     entries
       .map(([key, it]) => [key, inner(it)])
@@ -37,9 +40,9 @@ export function textOf(value: unknown, readNode: (node: AdfNode) => string, dept
   const name = [inner(value[key]), inner(value.child)].filter(Boolean).join(" > ");
   if (typeof value.checked === "boolean") return `[${value.checked ? "x" : " "}] ${name}`;
   if ("boardId" in value && value.state) return `${name} (${inner(value.state)})`;
-  // Jira's own objects have an address or an id, and their name says it all. An app's may hold more.
-  const isJiras = ["self", "id", "accountId", "displayName"].some((it) => it in value);
-  const rest = pairs(others.filter(([it]) => (isJiras ? /^(ongoingCycle|url)$/.test(it) : it !== "child")));
+  // The name of a person, or of an object that has an address, says it all. Others, such as an approval, hold more.
+  const isNamed = ["self", "accountId", "displayName"].some((it) => it in value);
+  const rest = pairs(others.filter(([it, part]) => (isNamed ? it === "url" : it !== "child" && part !== value[key])));
   return rest ? `${name} (${rest})` : name;
 }
 

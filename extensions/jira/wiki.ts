@@ -101,14 +101,25 @@ export function wikiToMarkdown(wiki: string, nameFile: (filename: string) => str
       .replace(/^ *([*#]+) +/gm, (_all, signs) => "  ".repeat(signs.length - 1) + (signs.endsWith("#") ? "1. " : "- "))
       .replace(/^ *h([1-6])\. */gm, (_all, level) => `${"#".repeat(Number(level))} `)
       .replace(/^\{panel:[^}\n]*?title=([^|}\n]+)[^}\n]*\}/gm, "### $1\n")
-      .replace(/^\|\|.*\|\| *$/gm, (row) => `${row.replaceAll("||", "|")}\n|---|`)
-      .replace(/\\\[([ x])\\\]/g, "[$1]")
+      .replace(
+        /^\|\|.*\|\| *$/gm,
+        (row) => `${row.replaceAll("||", "|")}\n|${"---|".repeat(row.split("||").length - 2)}`,
+      )
+      .replace(/(?<!\S)-([\p{L}\d](?:[^\n-]{0,500}[^\s\\-])?)-(?=[\s.,;:!?)]|$)/gu, "~~$1~~")
+      .replace(/\{\{([^\n`]{1,500}?)\}\}(?!\})/g, "`$1`")
+      // After a word, a backslash is more likely part of a path.
+      .replace(/\\([[\]{}])|(?<![\p{L}\d:.\\])\\([*_+~^!#-])/gu, "$1$2")
       .replaceAll("&#92;", "\\")
       .replace(/!([^\s!|][^!|\n]*)(?:\|[^!\n]*)?!|\[\^([^\]\n]+)\]/g, (all, a, b) => nameFile(a ?? b) ?? all);
-  return wiki
-    .replace(/\r\n?/g, "\n")
-    .split(/\{(code|noformat)(?::[^}\n]*)?\}\n?(.*?)\n?\{\1\}/s)
-    .map((part, at) => (at % 3 === 0 ? prose(part) : at % 3 === 2 ? fenced(part) : ""))
-    .join("")
-    .trim();
+  return (
+    wiki
+      .replace(/\r\n?/g, "\n")
+      .split(/\{(code|noformat)(?::[^}\n]*)?\}\n?(.*?)\n?\{\1\}/s)
+      .map((part, at) => (at % 3 === 0 ? prose(part) : at % 3 === 2 ? fenced(part) : ""))
+      // A fence needs its lines to itself.
+      .reduce((all, part) =>
+        part && all && !all.endsWith("\n") && !part.startsWith("\n") ? `${all}\n${part}` : all + part,
+      )
+      .trim()
+  );
 }
