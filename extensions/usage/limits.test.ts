@@ -71,14 +71,14 @@ test("each of Codex's quotas keeps its own name, whichever way its figures come"
   const spark = { limit_name: "Spark", metered_feature: "codex_fox", rate_limit: { primary_window: window(1) } };
   const entry = codexReply({ rate_limit: { primary_window: window(10) }, additional_rate_limits: [spark] }, 0);
   const shown = () => reportLines([{ name: "Codex", entry }], [], 0).slice(1, -3);
-  assert.deepEqual(shown(), ["  5h        90% left", "  Spark 5h  99% left"]);
+  assert.deepEqual(shown(), ["  5-hour        90% left", "  Spark 5-hour  99% left"]);
   const event = { type: "codex.rate_limits", metered_limit_name: "codex_fox", rate_limits: { primary: window(80) } };
   recordResponseLimits(entry, codexEvent(event), 0);
-  assert.deepEqual(shown(), ["  5h        90% left", "  Spark 5h  20% left"]);
+  assert.deepEqual(shown(), ["  5-hour        90% left", "  Spark 5-hour  20% left"]);
   const headers = { "x-codex-fox-primary-used-percent": "95", "x-codex-fox-primary-window-minutes": "300" };
   recordResponseLimits(entry, codexHeaders(headers), 0);
   recordResponseLimits(entry, codexEvent({ ...event, metered_limit_name: "codex" }), 0);
-  assert.deepEqual(shown(), ["  5h        20% left", "  Spark 5h  5% left"]);
+  assert.deepEqual(shown(), ["  5-hour        20% left", "  Spark 5-hour  5% left"]);
   const footers = ["other", "spark"].map((model) => footerForms({ name: "Codex", entry }, 0, model)[0]);
   assert.deepEqual(footers, ["codex 20% of 5-hour quota left", "codex 5% of Spark 5-hour quota left"]);
 });

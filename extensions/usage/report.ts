@@ -14,7 +14,7 @@ export function footerForms({ name, entry, passive }: Reading, now: number, mode
   const known = entry.limits.flatMap((limit) => {
     const left = leftOf(limit, now);
     if (left === undefined || (limit.pool && !isOfPool(limit, modelId))) return [];
-    return [{ left, name: oneLine(labelOf({ ...limit, name: inWords(limit.name) }), 30) }];
+    return [{ left, name: oneLine(spokenLabel(limit), 30) }];
   });
   const [least] = known.sort((a, b) => a.left - b.left);
   if (least) {
@@ -23,6 +23,10 @@ export function footerForms({ name, entry, passive }: Reading, now: number, mode
   }
   const unlimited = entry.limits.length > 0 && entry.limits.every((limit) => limit.unlimited);
   return unlimited ? [`${who} quota unlimited`, "unlimited"] : [`${who} quota unknown`, "quota unknown"];
+}
+
+function spokenLabel(limit: Limit): string {
+  return labelOf({ ...limit, name: inWords(limit.name) });
 }
 
 /** A window's name, such as `5h`, as it is said. */
@@ -55,8 +59,8 @@ export function reportLine(readings: Reading[], parts: Part[], now: number): str
 function readingLines({ name, entry, passive }: Reading, now: number): string[] {
   if (!entry) return [`${name}: ${NOT_CONFIGURED}`];
   const { limits, plan, credits, error, seenAt, askedAt = 0, awayMs = 0 } = entry;
-  const width = Math.max(0, ...limits.map((limit) => oneLine(labelOf(limit)).length));
-  const rows = limits.map((limit) => `${oneLine(labelOf(limit)).padEnd(width)}  ${limitText(limit, now)}`);
+  const width = Math.max(0, ...limits.map((limit) => oneLine(spokenLabel(limit)).length));
+  const rows = limits.map((limit) => `${oneLine(spokenLabel(limit)).padEnd(width)}  ${limitText(limit, now)}`);
   if (credits) rows.push(`extra credits: ${oneLine(credits)}`);
   if (error) rows.push(oneLine(error, 400));
   if (askedAt + awayMs > now && awayMs > 0) rows.push(`It may be asked again in ${span(askedAt + awayMs - now)}.`);

@@ -11,6 +11,14 @@ export const CHOICES = ["Refresh", "Close"];
 /** Our rules, buttons and hint, and pi's footer. */
 const OTHER_ROWS = 9;
 
+const [LOW_PERCENT, NEARLY_GONE_PERCENT] = [25, 10];
+
+function withColour(row: string, theme: Theme): string {
+  return row.replace(/<?(\d+)% left/, (share, left) =>
+    theme.fg(left <= NEARLY_GONE_PERCENT ? "error" : left <= LOW_PERCENT ? "warning" : "success", share),
+  );
+}
+
 /** Opens at once with the cached figures, and scrolls where the terminal is too small for them. */
 export class Screen implements Component {
   readonly #report: Report;
@@ -46,16 +54,21 @@ export class Screen implements Component {
     const rows = this.#lines.flatMap((line) => {
       const indent = line.startsWith(" ") ? "  " : "";
       const wrapped = wrapTextWithAnsi(line.trim(), Math.max(1, width - 2 - indent.length));
-      return wrapped.map((row) => (indent ? indent + row : theme.bold(row)));
+      return wrapped.map((row) => (indent ? indent + withColour(row, theme) : theme.bold(row)));
     });
     const room = Math.max(3, this.#tui.terminal.rows - OTHER_ROWS);
     const buttons = CHOICES.map((name, at) => (at === +this.#onClose ? theme.fg("accent", `[${name}]`) : ` ${name} `));
-    const hint = `${rows.length > room ? "↑↓ more · " : ""}←→ choose · enter · esc`;
+    const keys = [
+      ...(rows.length > room ? [["↑↓", "more"]] : []),
+      ["←→", "choose"],
+      ["enter", "select"],
+      ["esc", "close"],
+    ];
     const body = [
       ...this.#viewport.clip(rows, room).rows,
       "",
       `${buttons.join(" ")}${this.#asking ? theme.fg("muted", "  asking…") : ""}`,
-      theme.fg("dim", hint),
+      keys.map(([key = "", does = ""]) => `${theme.fg("dim", key)} ${theme.fg("muted", does)}`).join("  "),
     ];
     const rule = theme.fg("border", "─".repeat(width));
     return [rule, ...body.map((row) => truncateToWidth(` ${row}`, width, "…")), rule];

@@ -31,7 +31,10 @@ function age(pi, minutes) {
 test("/usage shows each limit with its share, quota and reset, and only Refresh asks again [quick]", async (t) => {
   const pi = await open(t, { logins: ["codex", "copilot"], env: { GH_TOKEN: "unused" } });
   const shown = await pi.usage("Close");
-  assert.match(shown, /Codex \(plus\)\n {2}wk {2}60% left, resets in 3d \dh \(.+\)\n {2}5h {2}88% left, resets in 2h/);
+  assert.match(
+    shown,
+    /Codex \(plus\)\n {2}weekly {2}60% left, resets in 3d \dh \(.+\)\n {2}5-hour {2}88% left, resets in 2h/,
+  );
   assert.match(shown, /premium {2}25% left \(75 of 300\), resets in \d+d.*\n {2}chat +unlimited/);
   assert.match(shown, /Anthropic: Not configured/);
   assert.deepEqual(pi.screen.dialogs[0].body, ["Refresh", "Close"]);
@@ -111,7 +114,7 @@ test("Anthropic shows only what its headers tell", async (t) => {
   };
   await pi.session.prompt("hello");
   await pi.footer("anthropic 75% of 5-hour quota left");
-  assert.match(await pi.usage(), /wk {2}90% left, resets in 1h 23m/);
+  assert.match(await pi.usage(), /weekly {2}90% left, resets in 1h 23m/);
 });
 
 test("failures back off and keep the last figures, and Retry-After holds against Refresh", async (t) => {
@@ -188,7 +191,10 @@ test("real pi processes that start together ask once, and with no UI /usage is o
     both.some((pi) => pi.events.some(({ statusText }) => statusText === "codex 60% of weekly quota left")),
   );
   const { stdout } = await printPi(world, "/usage");
-  assert.match(stdout, /^Codex.*wk 60% left.* \| Copilot.*25% left.* \| Anthropic: Not configured \| Spent \$0.*\n$/);
+  assert.match(
+    stdout,
+    /^Codex.*weekly 60% left.* \| Copilot.*25% left.* \| Anthropic: Not configured \| Spent \$0.*\n$/,
+  );
   assert.deepEqual([world.asked("codex").length, world.asked("copilot").length], [1, 1]);
 });
 
