@@ -37,6 +37,10 @@ export function isHtml(reply: HttpReply): boolean {
   return type.includes("html") || (untyped && /^[^<]{0,20}<(!doctype html|html)/i.test(headOf(reply)));
 }
 
+export function isMarkdown(reply: HttpReply & { url: URL }): boolean {
+  return typeOf(reply).includes("markdown") || /\.(md|markdown)$/i.test(reply.url.pathname);
+}
+
 export function decode(reply: HttpReply): string {
   const [type, head] = [typeOf(reply), headOf(reply)];
   const mark = BOM.exec(head);

@@ -238,5 +238,5 @@ test("in a narrow terminal one long line of JSON takes a few rows", async (t) =>
   });
   const pi = await terminalPi(world, { columns: 40 });
   pi.enter("go");
-  assert.doesNotMatch(await pi.sees(/fetch_url.*\["tide".*to expand.*Finished/s), /web_page|git_status/);
+  assert.doesNotMatch(await pi.sees(/fetch_url.*- tide.*to expand.*Finished/s), /web_page|git_status/);
 });

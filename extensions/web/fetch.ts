@@ -7,12 +7,11 @@ import { lazy } from "../../lib/base/lazy.ts";
 import { asData, duration, oneLine, stripControls } from "../../lib/base/text.ts";
 import type { Parts } from "../../lib/domain/images/fit.ts";
 import type { Dock } from "../../lib/session/dock.ts";
-import type { Converted } from "../../lib/ui/tool-view.ts";
 import { permit } from "../../lib/work/gate/permit.ts";
 import { type SecretGuard, secretGuard } from "../../lib/work/secrets/guard.ts";
 import { refuseSecretIn } from "../../lib/work/secrets/outgoing.ts";
 import { parseUrl } from "./address.ts";
-import { decode, kindOf, textOf } from "./content.ts";
+import { decode, isMarkdown, kindOf, textOf } from "./content.ts";
 import { type Download, download } from "./download.ts";
 import { fetchEffects } from "./effects.ts";
 import { OUTSIDE, pageNote } from "./prompt.ts";
@@ -22,6 +21,11 @@ import { stripTags } from "./strip-tags.ts";
 const DEADLINE_MS = 30_000;
 const PAGE_BYTES = 50_000;
 const MAX_KEPT = 8;
+
+/** The details of a result whose text is Markdown, so that the terminal draws it. */
+export interface Converted {
+  markdown: true;
+}
 
 interface Text {
   heading: string;
@@ -68,7 +72,7 @@ export async function fetchUrl(
   }
   const { text, note } = await textOf(dock, reply, kind, budget.signal).finally(() => cancel.throwIfAborted());
   const whole: Text = {
-    details: kind === "html" && !note ? { markdown: true } : undefined,
+    details: (kind === "html" ? !note : isMarkdown(reply)) ? { markdown: true } : undefined,
     heading: [source, note, OUTSIDE].filter(Boolean).join("\n"),
     bytes: Buffer.from(guard.maskKnown(stripControls(text))),
   };

@@ -25,3 +25,6 @@ export const noTunnel = (why: string): string =>
 
 export const pageNote = (from: number, to: number, size: number): string =>
   `[Bytes ${from} to ${to} of ${size}. ${to < size ? `For more, call fetch_url with offset ${to}.` : "This is the end."}]`;
+
+/** Reads the three numbers of a `pageNote`. */
+export const PAGE_NOTE = /^\[Bytes (\d+) to (\d+) of (\d+)\..*\]$/;

@@ -1,5 +1,5 @@
 import { type Static, Type } from "typebox";
-import { FETCH, OUTSIDE, SEARCH, WHEN } from "./prompt.ts";
+import { FETCH, SEARCH, WHEN } from "./prompt.ts";
 
 const RECENCIES = ["day", "week", "month", "year"] as const;
 
@@ -34,4 +34,4 @@ export const FETCH_URL = {
 } as const;
 
 /** index.ts reads this from declaration.json, which `npm run docs` writes. */
-export const DECLARATION = { WEB_SEARCH, FETCH_URL, OUTSIDE };
+export const DECLARATION = { WEB_SEARCH, FETCH_URL };
