@@ -67,6 +67,11 @@ test("the URL is the printed one whose port is really open, never the debugger's
   assert.equal(await url(open(3000, 5174), output, 5173), "https://localhost:5174/app/");
   assert.equal(await url(open(3000, 5174), output, 3000), "http://localhost:3000/");
   assert.equal(await url(open(8000), ["Serving (http://0.0.0.0:8000/) ..."]), "http://localhost:8000/");
+  for (const line of ["Server running on port 4000", "Listening on :4000", "Tomcat started on port(s): 4000 (http)"]) {
+    const lines = ["metrics at http://localhost:9090/metrics", line];
+    assert.equal(await url(open(35729, 9090, 4000), lines), "http://localhost:4000/");
+  }
+  assert.equal(await url(open(3000), ["│Local: http://localhost:3000/app/│"]), "http://localhost:3000/app/");
   assert.equal(await url(open(9229), ["Debugger listening on ws://127.0.0.1:9229/a"]), undefined);
   assert.equal(await url([{ port: 81, address: "::1" }], ["http://127.0.0.1:81"]), "http://[::1]:81/");
 });

@@ -14,7 +14,8 @@ export interface Address {
   confirmed: boolean;
 }
 
-const LOCAL_URL = /\bhttps?:\/\/(?:(?:[\w-]+\.)*localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\]):\d+(?:\/[^\s"'<>)]*)?/g;
+const LOCAL_URL = /\bhttps?:\/\/(?:(?:[\w-]+\.)*localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\]):\d+(?:\/[^\s"'<>)│┃║]*)?/g;
+const PORT = /(?:\bport(?:\(s\))?\W{0,3}|:|\bon )(\d{2,5})\b/gi;
 const DEBUGGER = /Debugger listening on ws:\/\/\S+:(\d+)/g;
 const ANNOUNCEMENT = /\b(?:local|listening|running|serving|started|ready)\b/i;
 
@@ -71,7 +72,14 @@ export async function chooseAddress(
     .flatMap((line) => line.match(LOCAL_URL) ?? [])
     .flatMap((text) => URL.parse(text.replace(/[.,;:!]+$/, "")) ?? [])
     .filter((url) => ports.includes(Number(url.port)));
-  const meant = ports.find((port) => port === expected) ?? (printed[0] && Number(printed[0].port));
+  const announcements = output.filter((line) => ANNOUNCEMENT.test(line));
+  // An announced URL outranks a bare port, which outranks a URL that is only mentioned.
+  const announced = [...announcements.filter((line) => line.includes("://")), ...announcements].flatMap((line) =>
+    [...line.matchAll(PORT)].map(([, port]) => Number(port)),
+  );
+  const meant = [expected, ...announced, ...printed.map((url) => Number(url.port))].find((it) =>
+    ports.includes(it ?? 0),
+  );
   const port = meant ?? ports[0];
   if (port === undefined) return undefined;
   const addresses = own.filter((it) => it.port === port).map(({ address }) => address);
