@@ -47,6 +47,8 @@ const TABLE_RULE = /^\|[ :|]*-[ :|-]*$/;
 /** Any other words after a fence are shown. */
 const LANGUAGE = /^[\w+#.-]{0,16}$/;
 const LINK_MARK = /\p{Cc}\]8;[^\p{Cc}]*\p{Cc}\\/gu;
+/** The `](` of a link, and what it is passed over in: an escape, and code within one cell. */
+const LINK_MIDDLE = /\\.|(?<!`)(`+)[^`|\n]{1,2000}\1(?!`)|\]\(/g;
 const SPANS = /(?<!`)(`+)(?!`)(.{1,2000}?)(?<!`)\1(?!`)|(?<![\w*])\*\*(?=[^\s*])(.{1,2000}?)(?<=\S)\*\*(?![\w*])/g;
 
 /** Takes a text apart. Inside a data tag or a fence, only its own end means anything. */
@@ -129,7 +131,8 @@ function proseLine(line: string, pen: Pen): Line {
 
 /** pi draws it. A link is kept as text, so that a cell neither hides where it leads nor opens it. */
 function tableLine(text: string): Line {
-  const table = new Markdown(text.replaceAll("](", "]\\("), 0, 0, getMarkdownTheme());
+  const unlinked = text.replace(LINK_MIDDLE, (found) => (found === "](" ? "\\](" : found));
+  const table = new Markdown(unlinked, 0, 0, getMarkdownTheme());
   return { text, draw: (width) => table.render(width).map((row) => row.replace(LINK_MARK, "")) };
 }
 

@@ -34,6 +34,11 @@ test("drawing hides no word, since a text may be shown for a yes to publish it",
   assert.match(plain(draw("| a | b |\n|---|---|\n| c \\| d | e |")).join("\n"), /│ c \| d │ e │/);
 });
 
+test("a table's cell shows where its link leads, and its code as it is", () => {
+  const rows = plain(draw("| a | b |\n|---|---|\n| [x](https://a.test) | `f[0](y)` |"));
+  assert.match(rows.join("\n"), /│ \[x\]\(https:\/\/a\.test\) │ f\[0\]\(y\) │/);
+});
+
 test("a diff loses its headers, and no changed line that looks like one", () => {
   const patch = "diff --git a/x b/x\nindex 1..2\n--- a/x\n+++ b/x\n@@ -1 +1 @@\n--- old\n+++ new";
   const rows = draw(fenced(patch, "diff"));

@@ -11,11 +11,6 @@ const ROWS = 6;
 
 type Renderers = Required<Pick<ToolDefinition, "renderCall" | "renderResult">>;
 
-/** The details of a result whose outside text we have turned into Markdown, so that it is drawn. */
-export interface Converted {
-  markdown: true;
-}
-
 /** A rule may add a note to the result of any tool, as a part of its own, and the errors of `bash` and `edit` may quote files. */
 export function hideTagsOfNotes(pi: ExtensionAPI): void {
   pi.registerToolRenderer((name, next) => {
@@ -44,15 +39,14 @@ export function toolRenderers<Args>(
       const shown = words(args ?? {}).filter((word) => word && typeof word !== "object");
       return new Text(`${theme.fg("toolTitle", theme.bold(name))} ${oneLine(shown.join(" "))}`, 0, 0);
     },
-    renderResult({ content, details }, { expanded }, theme, { showImages, cwd }) {
+    renderResult({ content }, { expanded }, theme, { showImages, cwd }) {
       const texts = content.flatMap((part) => {
         if (part.type === "text") return part.text;
         if (showImages && getCapabilities().images) return [];
         return imageFallback(part.mimeType, getImageDimensions(part.data, part.mimeType) ?? undefined);
       });
       return drawing((width) => {
-        const isMarkdown = (details as Partial<Converted> | undefined)?.markdown;
-        const parts = partsOf(texts.join("\n"), isMarkdown ? { ...frame, prose: frame.tags } : frame);
+        const parts = partsOf(texts.join("\n"), frame);
         const pen = { theme, root: cwd };
         if (expanded) return rowsOf(linesOf(parts, pen), width);
         const first = parts.filter(({ text }) => text).slice(0, ROWS + 1);
