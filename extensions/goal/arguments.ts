@@ -7,9 +7,8 @@ import { limitsIn } from "../../lib/domain/budget.ts";
 import type { Goal } from "../../lib/domain/goal.ts";
 import { requireQuotedCheck } from "../../lib/domain/unquoted-check.ts";
 import help from "./help.json" with { type: "json" };
+import { slipIn } from "./slips.ts";
 import { checkedText, newGoal } from "./store.ts";
-
-export const AS_OBJECTIVE = "To have these words as the objective, put -- before them.";
 
 /** Options come first only, since an objective may well name a program's `--check`. */
 const SYNTAX: Syntax = { values: ["check", "budget", "time"], separator: true };
@@ -20,12 +19,15 @@ export function parseGoal(typed: string, cwd: string): Goal {
   requireQuotedCheck(typed, options, cwd);
   const [check, repeated] = options.filter(({ name }) => name === "check");
   if (repeated) throw new Error("--check is repeated. Give it once.");
-  return newGoal(text, { ...(check && { check: checkedText("check", check.value ?? "") }), ...limitsIn(options) });
+  const terms = { ...(check && { check: checkedText("check", check.value ?? "") }), ...limitsIn(options) };
+  const slip = slipIn(typed, { options, text }, SYNTAX);
+  if (slip) throw new Error(slip);
+  return newGoal(text, terms);
 }
 
-/** What follows `/goal check` needs no quotes. Straight ones are the shell's, and curly ones around it all are dropped. */
+/** What follows `/goal check` needs no quotes. Straight ones are the shell's, and curly ones or backticks around it all are dropped. */
 export function parseCheck(typed: string): string {
   const { options, text } = parseArguments(`--check ${typed}`, SYNTAX);
   const isCurly = options.length === 1 && !text && !/^(["']).*\1$/s.test(typed.trim());
-  return checkedText("check", (isCurly ? options[0]?.value : undefined) ?? typed);
+  return checkedText("check", (isCurly ? options[0]?.value : undefined) ?? typed.replace(/^\s*`([^`]*)`\s*$/, "$1"));
 }

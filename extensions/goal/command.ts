@@ -11,10 +11,11 @@ import { permitTool } from "../../lib/work/gate/permit.ts";
 import { toolsOf } from "../../lib/work/gate/toolbox.ts";
 import { resolveModel } from "../../lib/work/models/resolve.ts";
 import { noteMasked } from "../../lib/work/secrets/send.ts";
-import { AS_OBJECTIVE, parseCheck, parseGoal } from "./arguments.ts";
+import { parseCheck, parseGoal } from "./arguments.ts";
 import { changeBudget, changesBudget } from "./change-budget.ts";
 import type { Driver } from "./driver.ts";
 import { vetFlowCheck } from "./flow-check.ts";
+import { AS_OBJECTIVE } from "./slips.ts";
 import { describeGoal } from "./view.ts";
 
 const NONE = "There is no goal. Set one with /goal OBJECTIVE.";
