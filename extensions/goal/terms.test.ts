@@ -47,6 +47,33 @@ test("an unquoted runner whose next word belongs to it needs quotes", async (t) 
   }
 });
 
+test("an option that would be lost or cut short is refused, and -- lets the same words through", () => {
+  for (const [why, ...typed] of [
+    [/whole command in quotes/, "--check `npm test` Fix", "--check 「npm test」 Fix", "--check (npm test) Fix"],
+    [/whole command in quotes/, "--check CI=1 npm test Fix", "--check cd web && make Fix", "--check env A=1 make Fix"],
+    [/whole command in quotes/, "--check ./run.sh test Fix", "--check rails test Fix", "--check mvn package Fix"],
+    [/whole command in quotes/, "--check gradle :app:test Fix", "--check pytest a.py::b Fix", "--check make V=1 Fix"],
+    [/whole command in quotes/, '--check "a" && "b" Fix', '--check "grep "a b" f" Fix', "--check --budget 5k Fix"],
+    [/whole command in quotes/, '--check "npm test": fix the "cart" page', "--check flow: add Fix"],
+    [/two hyphens/, '—check "npm test" Fix', "–budget $5 Fix", "-time 30m Fix", "--time 5m —budget=5k Fix"],
+    [/before the objective/, 'Fix it --check "npm test"', "Fix it --budget $5", "--budget 5k Fix it --time 30m"],
+    [/as one word/, "--budget 5 dollars Fix", "--budget 500 k Fix", "--budget 100 000 Fix", "--time 1h 30m Fix"],
+    [/For US dollars/, "--budget 5 Fix", "--budget 2.50 --time 5m Fix"],
+  ])
+    for (const it of typed) assert.throws(() => parseGoal(it, HERE), why, it);
+  for (const [typed, objective] of [
+    ["-- Add an option --time 30m", "Add an option --time 30m"],
+    ["--check ./run.sh -- test the parser", "test the parser"],
+    ["--check ./prüfen.sh Test the parser", "Test the parser"],
+    ["--check flow:add-order Fix the user's list", "Fix the user's list"],
+    [`--check "grep -q 'a b' f" test it`, "test it"],
+    ["--budget 5k 404 pages need a title", "404 pages need a title"],
+    ["Document --time and --budget options", "Document --time and --budget options"],
+  ])
+    assert.equal(parseGoal(typed, HERE).objective, objective);
+  assert.equal(parseCheck(" `npm test`"), "npm test");
+});
+
 test("budgets in money, and durations", () => {
   for (const [typed, key, value] of [
     ["--budget $5", "costBudget", 5],
@@ -82,6 +109,17 @@ test("times, ports, pids and temporary names are noise; counts, lines and files 
     ["(node:12) pid=12 app[123]: x", "(node:345) pid=345 app[3456]: x"],
     ["/tmp/run-aB3x/a.js /tmp/pytest-of-me/pytest-1/a", "/tmp/run-Zq91/a.js /tmp/pytest-of-me/pytest-2/a"],
     ["job-0a1b2c run-0a1b2c", "job-ffee00 run-ffee00"],
+    ["req_8fK2mZq9LwX1 3f2a9c1b7d4e Foo@1b6d3586", "req_Zp01aaB7cQe4 91bc0de4a7f2 Foo@4554617c"],
+    ["01ARZ3NDEKTSV4RRFFQ69G5FAV 0x7ffd1234", "01BX5ZZKBKACTAV9WEVGEMMVRZ 0x7ffd9876"],
+    ["pod web-x2k9p, test_db_a8f3k2", "pod web-q8m4z, test_db_z91mq0"],
+    ["Memory: 6.00 MB, heap 45MB, 812.3 runs/s", "Memory: 8.00 MB, heap 47MB, 612.3 runs/s"],
+    ["20261231T040506Z log-20261231-040506", "20261231T040509Z log-20261231-040509"],
+    ["[31/Dec/2026:04:05:06 +0000] [04:05]", "[31/Dec/2026:04:06:09 +0000] [04:06]"],
+    ["I1231 04:05:06.123456   123 a.go:1]", "I1231 04:05:07.123456  4567 a.go:1]"],
+    ['Time: 0,012 in 0,52 s time="0.012" took 123', 'Time: 0,015 in 1,61 s time="0.015" took 45'],
+    ["#5 0.412 0.01user 0:00.51elapsed", "#5 0.533 0.02user 0:00.52elapsed"],
+    ["#PID<0.123.0> [gw0] Thread-3", "#PID<0.145.0> [gw1] Thread-5"],
+    ["FAIL a\nFAIL b\n..F.", "FAIL b\nFAIL a\nF..."],
     [newRunId("workflow"), newRunId("workflow")],
     ["1,200 tokens · $0.0040 · 3s", "1,350 tokens (and 90 read from cache) · $0.0051 · 4s"],
   ];
@@ -89,6 +127,10 @@ test("times, ports, pids and temporary names are noise; counts, lines and files 
   const progress = [
     ["3 failed", "2 failed"],
     ["3 suites, 3 modules", "3 suites, 2 modules"],
+    ["error TS2322 in utf8", "error TS2345 in utf8"],
+    ["12.5% done", "25.5% done"],
+    ["1,200 rows left", "1,100 rows left"],
+    ["..F.F", "..F.."],
     ["a.ts:10:15", "a.ts:12:15"],
     ["expected 200, got 404", "expected 200, got 500"],
     ["/tmp/project/a.js", "/tmp/project/b.js"],
