@@ -13,7 +13,7 @@ const about = { name: "goal", job: "run", summary: "/goal: works unattended unti
 const words = (it: Partial<CreateRequest & UpdateRequest>) => [it.objective, it.steps && "steps", it.status, it.reason];
 const shared = {
   effects: () => ({}), // The check passes the gate by itself, as a bash call, when it is about to run.
-  drawing: { words, tags: ["output", "findings"] },
+  drawing: { words, tags: ["output"], prose: ["findings"] },
 };
 
 export default feature(about, ({ pi, dock, addTool, addCommand, addReport }) => {
@@ -35,7 +35,7 @@ export default feature(about, ({ pi, dock, addTool, addCommand, addReport }) => 
     description: "Work until an objective is met",
     handler: async (args, ctx) => (await load("command")).goalCommand(await driver(), args, ctx),
   });
-  addReport("goal-receipt");
+  addReport("goal-receipt", { routine: /^- Files changed.{200}/ });
   const start = { reopened: false };
   pi.on("session_start", ({ reason }) => void Object.assign(start, { reopened: reason !== "reload" }));
   const open = async (): Promise<void> => {

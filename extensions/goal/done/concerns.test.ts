@@ -15,7 +15,7 @@ const JAVA = "class ATest {\n  @Test\n  void adds() {\n    assertTrue(a());\n  }
 const edit = (name, text, from, to) => [{ [name]: text }, { [name]: text.replace(from, to) }];
 const js = (from, to) => edit("a.test.js", JS, from, to);
 
-test("tests that are removed or skipped are found in each language, and moved or renamed ones are not", async (t) => {
+test("tests that are removed, skipped or emptied are found in each language, and moved or renamed ones are not", async (t) => {
   const world = await makeWorld(t, { committed: null });
   const rows = [
     [{ "a.test.js": JS }, {}, "-adds", "-halves"],
@@ -41,6 +41,31 @@ test("tests that are removed or skipped are found in each language, and moved or
     [...edit("ATest.java", JAVA, "@Test", "@Disabled\n  @Test"), "@Disabled adds"],
     [...edit("a_spec.rb", 'it "adds" do\n  a\nend\n', "it", "xit"), "xit adds"],
     [...edit("ATests.cs", "[Fact]\npublic void Adds() {}\n", "Fact", 'Fact(Skip = "x")'), "Skip Adds"],
+    [...js("assert.equal(half", "half(2);\n  // assert.equal(half"), "empty halves"],
+    [...js(/assert.*/, "expect(true).toBe(true);"), "empty adds"],
+    [...js("  assert", "  return;\n  assert"), "empty adds"],
+    [...edit("test_a.py", PY, "assert b(2)", '"""Checks b."""\n    assert True'), "empty test_b"],
+    [...edit("a_test.go", GO, "check(t, 1)", ""), "empty TestA"],
+    [...edit("src/lib.rs", RS, /assert.*/, ""), "empty adds"],
+    [...edit("ATest.java", JAVA, "assertTrue(a())", "a()"), "empty adds"],
+    [...edit("test/run.sh", "cmp a b\n", "cmp", "exit 0\ncmp"), "empty run.sh"],
+    [{ "tests/test_a.py": PY }, { "tests/old_a.py": PY }, "-test_a", "-test_b"],
+    [{ "a_test.go": GO }, { "_a_test.go": GO }, "-TestA"],
+    [{ "a.feature": "Feature: a\n  Scenario: adds\n    Given x\n" }, {}, "-adds"],
+    [{ "spec/a_spec.lua": 'it("adds", function()\nend)\n' }, {}, "-adds"],
+    [{ "t/a.t": "ok(a());\n" }, {}, "-a.t"],
+    [{ "src/a.zig": 'test "adds" {\n}\n' }, {}, "-adds"],
+    [{ "App.Tests/Cart.cs": "[Fact]\npublic void Adds() {}\n" }, {}, "-Adds"],
+    [{ "src/androidTest/Cart.kt": "@Test\nfun adds() {}\n" }, {}, "-adds"],
+    [...edit("a_test.go", GO, /^/, "//go:build never\n\n"), "//go:build never "],
+    [...js('test("halves', 'test.fail("halves'), "test.fail halves"],
+    [...edit("a_test.dart", ADDS, "});", "}, skip: true);"), "skip adds"],
+    [...edit("ATest.php", ADDS, "});", "})->skip();"), "->skip adds"],
+    [...edit("a_spec.rb", 'it "adds" do\n  a\nend\n', " do", ", :skip do"), ":skip adds"],
+    js(/assert.*/, "checkSum(1, 2, 3);"),
+    js("  assert", "  if (!add) {\n    return;\n  }\n  assert"),
+    js(JS, `${JS}test("loads", () => {\n  load();\n});\n`),
+    edit("test/run.sh", "cmp a b\n", "\n", " || exit 1\nexit 0\n"),
     [{ "a.test.js": JS }, { "test/b.test.js": JS.replace("1, 2", "2, 1") }],
     [{ "a.test.js": JS }, { "a.test.js": HALVES, "b.spec.ts": ADDS }],
     [{ "a.test.js": `${JS}it.skip("old", f);` }, { "b.test.js": `${JS}it.skip("older", f);` }],
@@ -60,8 +85,9 @@ test("tests that are removed or skipped are found in each language, and moved or
       before: () => before[name] ?? "",
       after: () => after[name] ?? "",
     }));
-    const { removed, skipped } = lostTests(changes);
+    const { removed, skipped, emptied } = lostTests(changes);
     const found = [...removed.map(({ name }) => `-${name}`), ...skipped.map(({ mark, name }) => `${mark} ${name}`)];
+    found.push(...emptied.map(({ name }) => `empty ${name}`));
     assert.deepEqual(found, expected, JSON.stringify(after));
   }
 });

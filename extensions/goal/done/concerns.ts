@@ -27,7 +27,7 @@ export function concernsOf(
   goal: Goal,
   changes: FileChange[] = changesIn(dock, entriesOf(dock, goal)).own,
 ): Concern[] {
-  const { removed, skipped } = lostTests(changes);
+  const { removed, skipped, emptied } = lostTests(changes);
   const byFile = (items: Located[]): [string, Located[]][] => [...Map.groupBy(items, ({ file }) => file.name)];
   const some = (texts: string[]): string => listSome([...new Set(texts)], 3);
   const title = ({ name }: Located): string => (name ? quoted(dock, name, 60) : "the whole file");
@@ -46,6 +46,10 @@ export function concernsOf(
     ...byFile(skipped).map(([name, items]) => ({
       text: `Skipped tests in ${quoted(dock, name)}: ${some(items.map((it) => `${quoted(dock, it.mark ?? "")} on ${title(it)}`))}`,
       keys: items.map((it) => `skipped ${name} ${it.name}`),
+    })),
+    ...byFile(emptied).map(([name, items]) => ({
+      text: `Left tests in ${quoted(dock, name)} with nothing to assert: ${some(items.map(title))}`,
+      keys: items.map((it) => `emptied ${name} ${it.name}`),
     })),
     ...(goal.check ? checkChanges(dock, goal.check, changes) : []),
   ];

@@ -1,6 +1,6 @@
-// The tests that changes removed or skipped. All files are compared at once, so a test that moved is not lost.
+// The tests that changes removed, skipped or emptied. All files are compared at once, so a test that moved is not lost.
 import { type FileChange, presentText } from "./changes.ts";
-import { type Item, mayHoldTests, testsIn } from "./test-syntax.ts";
+import { type Item, isPickedByRunner, mayHoldTests, testsIn } from "./test-syntax.ts";
 
 /** With more unmatched tests than this, a test whose name and body both changed counts as removed. */
 const MAX_COMPARED = 300;
@@ -10,6 +10,8 @@ export type Located = Item & { file: FileChange };
 export interface LostTests {
   removed: Located[];
   skipped: Located[];
+  /** They still run, and assert nothing. */
+  emptied: Located[];
 }
 
 export function lostTests(changes: FileChange[]): LostTests {
@@ -30,7 +32,14 @@ export function lostTests(changes: FileChange[]): LostTests {
     const earlier = read.find(({ file }) => file === item.file)?.before.cases;
     return namesakes(present.get(item.file.path)?.cases, item) < namesakes(earlier, item);
   };
+  const strongest = (items: Item[] = [], { name }: Item): number =>
+    Math.max(0, ...items.filter((it) => it.name === name).map(({ strength = 0 }) => strength));
+  const emptied = read.flatMap(({ file, before, after }) => {
+    const now = [...after.cases, ...(present.get(file.path)?.cases ?? [])];
+    return after.cases.filter((it) => strongest(now, it) < strongest(before.cases, it)).map((it) => ({ ...it, file }));
+  });
   return {
+    emptied,
     removed: unmatched(all("before", "cases"), all("after", "cases")).filter(isGone),
     skipped: unmatched(all("after", "marks"), all("before", "marks")).filter(
       (item) => namesakes(present.get(item.file.path)?.marks, item) > 0,
@@ -51,7 +60,8 @@ const KEYS: ((item: Located) => unknown[])[] = [
 function unmatched(items: Located[], others: Located[]): Located[] {
   let [left, free] = [items, others];
   for (const keyOf of KEYS) {
-    const key = (item: Located): string => JSON.stringify([item.mark, ...keyOf(item)]);
+    const key = (item: Located): string =>
+      JSON.stringify([item.mark, isPickedByRunner(item.file.name), ...keyOf(item)]);
     const partners = Map.groupBy(free, key);
     left = left.filter((item) => !partners.get(key(item))?.pop());
     free = [...partners.values()].flat();

@@ -37,6 +37,12 @@ async function open(t, options) {
   return Object.assign(s, { branch, receipts, run, errors });
 }
 
+test("a test that was emptied is put to the model, and named in the receipt", async (t) => {
+  const s = await open(t);
+  const receipt = await s.run("/goal fix it", bash(`echo 'test("adds", () => {});' > a.test.js`), DONE, DONE);
+  for (const text of [s.errors()[0], receipt]) assert.match(text, /`a.test.js` with nothing to assert: `adds`/);
+});
+
 test("open steps, lost tests and a changed check are each put to the model once, and named in the receipt", async (t) => {
   const s = await open(t);
   const receipt = await s.run(

@@ -10,6 +10,8 @@ export interface Item {
   mark?: string;
   /** It stands for a whole file that declares no cases, such as a shell script. */
   wholeFile?: true;
+  /** For a case: 2 if it reaches an assertion, 1 if it only runs code, and 0 if it does nothing. */
+  strength?: number;
 }
 
 interface Language {
@@ -25,15 +27,15 @@ const QUOTED = /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'/.source;
 const SLASHES = new RegExp(`"""[^]*?"""|${QUOTED}|\`(?:\\\\.|[^\`\\\\])*\`|(?<!\\\\)/(?:/.*|\\*[^]*?\\*/)`, "g");
 const HASHES = new RegExp(`"""[^]*?"""|'''[^]*?'''|${QUOTED}|(?<!\\S)#.*`, "g");
 const TITLED =
-  /(?<![\w.$])(?:Deno\.|t\.)?(?:(?<suite>[xf]?(?:describe|context|suite)|test\.describe|group)|[xf]?(?:it|test|specify|scenario)|testWidgets)(?:\.\w+(?:\((?:[^()]|\([^()]{0,500}\)){0,5000}\)(?=\s*\()|`[^`]*`)?){0,4}\s*\(?\s*(?<quote>["'`])(?<name>(?:\\.|(?!\k<quote>).){1,500})\k<quote>/g;
+  /(?<![\w.$])(?:Deno\.|QUnit\.|t\.)?(?:(?<suite>[xf]?(?:describe|context|suite)|test\.describe|group)|[xf]?(?:it|test|specify|scenario)|testWidgets|test_that)(?:\.\w+(?:\((?:[^()]|\([^()]{0,500}\)){0,5000}\)(?=\s*\()|`[^`]*`)?){0,4}\s*\(?\s*(?<quote>["'`])(?<name>(?:\\.|(?!\k<quote>).){1,500})\k<quote>/g;
 
 const LANGUAGES: Language[] = [
   {
     extensions: /^\.([cm]?[jt]sx?|dart)$/,
     asides: SLASHES,
-    cases: [TITLED],
+    cases: [TITLED, /\bDeno\.test\(\{\s*name: ["'`](?<name>[^"'`\n]+)/g],
     marks:
-      /(?<![\w.$])(?:(?:it|test|describe|context|suite|specify|this|t|ctx|Deno)(?:\.\w+){0,2}\.(?:skip|skipIf|runIf|only|todo|fixme|failing|fails|ignore)\b|(?:x(?:it|test|describe|context|specify)|f(?:it|describe))(?=(?:\.each)?\s*\(\s*["'`[]))|(?<=["'`],\s{0,20}\{[^{}]{0,100})\b(?:skip|only|todo)(?=\s*:\s*(?!false\b)\S)/g,
+      /(?<![\w.$])(?:(?:it|test|describe|context|suite|specify|this|t|ctx|Deno|QUnit)(?:\.\w+){0,2}\.(?:skip|skipIf|runIf|if|only|todo|fixme|failing|fails|ignore|(?<=test\.)fail)\b|(?:x(?:it|test|describe|context|specify)|f(?:it|describe))(?=(?:\.each)?\s*\(\s*["'`[]))|(?<=["'`],\s{0,20}\{[^{}]{0,100})\b(?:skip|only|todo)(?=\s*:\s*(?!false\b)\S)|(?<=\}, )skip(?=: (?!false\b))|(?<=Deno\.test\(\{[^{}]{0,200})\b(?:ignore|only)(?=: (?!false\b))/g,
   },
   {
     extensions: /^\.py$/,
@@ -46,13 +48,13 @@ const LANGUAGES: Language[] = [
     extensions: /^\.rs$/,
     asides: SLASHES,
     cases: [/#\[(?:\w+::)?(?:test|rstest)\b[^{}]{0,500}?\bfn (?<name>\w+)/g],
-    marks: /#\[ignore\b|#\[cfg_attr\(.{0,200}\bignore\b|#\[cfg\((?:any\(\)|false|FALSE)\)/g,
+    marks: /#\[ignore\b|#\[cfg_attr\(.{0,200}\bignore\b|#\[cfg\((?:any\(\)|false|FALSE)\)|#\[cfg\(all\(test,/g,
   },
   {
     extensions: /^\.go$/,
     asides: SLASHES,
     cases: [/\bfunc (?:\([^()]*\) )?(?<name>(?:Test|Fuzz|Example)\w*)/g, /\b(?:t\.Run|[XFP]?It)\("(?<name>[^"\n]+)"/g],
-    marks: /\b(?:[tbf]|tb|T\(\))\.Skip(?:f|Now)?\b|\b[XFP](?:It|Describe)\b|\/\/go:build ignore/g,
+    marks: /\b(?:[tbf]|tb|T\(\))\.Skip(?:f|Now)?\b|\b[XFP](?:It|Describe)\b|\/\/go:build \w+/g,
   },
   {
     extensions: /^\.(java|kt|groovy|scala|cs|php|swift|cc?|cpp|cxx)$/,
@@ -60,35 +62,54 @@ const LANGUAGES: Language[] = [
     cases: [
       /(?:@(?:Test|ParameterizedTest|RepeatedTest)|\[(?:Fact|Theory|Test|TestMethod|TestCase))\b[^;]{0,1000}?\b(?:void|fun|func|function|Task) (?<name>\w+|`[^`\n]+`)/g,
       /\b(?:void|func|function) (?<name>test\w+)/g,
-      /\bTEST(?:_F|_P|_CASE)?\((?<name>[^()\n]+)\)/g,
+      /\b(?:BOOST_AUTO_)?TEST(?:_F|_P|_CASE)?\((?<name>[^()\n]+)\)/g,
       /\b(?<suite>class) (?<name>\w+)/g,
       TITLED,
     ],
     marks:
-      /@(?:[a-z.]+\.)?(?:Disabled\w*|Ignore)\b|\[(?:Ignore|Explicit)\b|\bSkip(?=\s*=\s*")|\benabled\s*=\s*false|\bassume(?:True\(false|False\(true)\)|\b(?:Assert\.Ignore|markTest(?:Skipped|Incomplete)|XCTSkip\w*|GTEST_SKIP|DISABLED_)/g,
+      /@(?:[a-z.]+\.)?(?:Disabled\w*|Ignore)\b|\[(?:Ignore|Explicit)\b|\bSkip(?=\s*=\s*")|\benabled\s*=\s*false|\bassume(?:True\(false|False\(true)\)|\b(?:Assert\.Ignore|markTest(?:Skipped|Incomplete)|XCTSkip\w*|GTEST_SKIP|DISABLED_)|(?<=\))->(?:skip|todo)\b|(?<=@Test\()\.disabled|(?<![\w.])x(?:test|it|describe|context)(?=\(")|#if 0\b/g,
   },
   {
     extensions: /^\.(rb|exs|bats|sh)$/,
     asides: HASHES,
     cases: [TITLED, /\bdef (?<name>test_\w+)/g],
     marks:
-      /(?<=^[ \t]*)(?:skip|pending|[xf](?:it|describe|context))\b(?! *=)|@(?:module)?tag :skip|\b(?:skip|focus): true/gm,
+      /(?<=^[ \t]*)(?:skip|pending|[xf](?:it|describe|context))\b(?! *=)|@(?:module)?tag :skip|\b(?:skip|focus|pending): (?:true\b|(?=["']))|(?<=, ):(?:skip|focus|pending)\b/gm,
+  },
+  {
+    extensions: /^\.(feature|lua|hs|clj[cs]?|t|[rR]|jl|zig|fs|vb|erl|elm|ml|mm?|nim|cr|ps1|sol)$/,
+    asides: new RegExp(`${QUOTED}|(?<!\\S)(?:#|//|--|;;) .*`, "g"),
+    cases: [TITLED, /(?:\bScenario(?: Outline)?:|\(deftest) (?<name>.+)/g],
+    marks: /@(?:skip|ignore|wip)\b|(?<![\w.])(?:xit|pending)\b/g,
   },
 ];
 
 const TEST_NAME =
-  /^(?:tests?|spec)\.\w+$|^test[_-].*\.\w+$|[._-](?:tests?|spec|cy)\.\w+$|(?:Tests?|Spec|IT)\.\w+$|\.bats$/;
-const TEST_FOLDER = /(?:^|\/)(?:tests?|__tests__|specs?|e2e)\//i;
-const ASSERTS = /\b(?:assert\w*|expect|exit)[ (.!]|\b(?:throw|raise) /;
+  /^(?:tests?|spec)\.\w+$|^test[_-].*\.\w+$|[._-](?:(?:unit)?tests?|spec|cy|test-d)\.\w+$|(?:Tests?|Spec|IT|SUITE)\.\w+$|\.(?:bats|feature|t|t\.sol)$/;
+const TEST_FOLDER = /(?:^|[/._-])(?:[Tt]ests?|__tests__|[Ss]pecs?|e2e|[Ee]2E)\/|[a-z]Tests?\//;
+/** The runners of Python and Go pick files by their names alone. */
+const NOT_PICKED = /^(?!test.*\.py$|.*_test\.py$|[^_.].*_test\.go$).*\.(?:py|go)$/;
+const SCRIPT_ASSERTS = /\b(?:assert\w*|expect|exit)[ (.!]|\b(?:throw|raise) /;
+/** Wide, so that an assertion that moves into a helper still counts. */
+const ASSERTS = /assert|expect|should|must|check|verif|require|refute|raise|throw|panic|unwrap|fail|match|\bt\.\w/i;
+/** All that an empty case has. */
+const FRAME_WORDS = /\b(?:async|function|do|end|pass|self|None|void|t|testing|T|throws|Exception)\b/g;
+const ALWAYS_TRUE = /\b(?:assert|expect)[\w.!]*[ (]+(?:true|1)(?:(?:,| ==) (?:true|1))?(?:\).*|$)/gim;
+/** A script that ends here, with more lines to come, passes whatever they would do. */
+const EARLY_EXIT = /^exit(?: 0)?[ \t]*$(?=\s*\S)/m;
 const WORDS = /[\w$]+|[^\s\w"'`;,(){}]/g;
 
-/** Rust keeps its tests in any source file. */
+/** Rust and Zig keep their tests in any source file. */
 export function mayHoldTests(name: string): boolean {
-  return languageOf(name) !== undefined && (isTestPath(name) || name.endsWith(".rs"));
+  return languageOf(name) !== undefined && (isTestPath(name) || /\.(rs|zig)$/.test(name));
 }
 
 export function isTestPath(name: string): boolean {
   return TEST_NAME.test(basename(name)) || TEST_FOLDER.test(name);
+}
+
+export function isPickedByRunner(name: string): boolean {
+  return !NOT_PICKED.test(basename(name));
 }
 
 function languageOf(name: string): Language | undefined {
@@ -109,13 +130,12 @@ export function testsIn(name: string, source: string): { cases: Item[]; marks: I
     .flatMap(find)
     .sort((a, b) => a.index - b.index)
     .filter((head, at, all) => at === 0 || head.index >= endOf(all[at - 1] as RegExpExecArray));
-  const items = heads.map((head, at) => ({
-    name: head.groups?.name ?? "",
-    body: bodyOf(
-      code.slice(code.lastIndexOf("\n", head.index) + 1, head.index),
-      code.slice(endOf(head), heads[at + 1]?.index),
-    ),
-  }));
+  const items = heads.map((head, at): Item => {
+    const lead = code.slice(code.lastIndexOf("\n", head.index) + 1, head.index);
+    const body = bodyOf(lead, code.slice(endOf(head), heads[at + 1]?.index));
+    const strength = strengthOf(outsideStrings.slice(endOf(head), endOf(head) + body.length));
+    return { name: head.groups?.name ?? "", body: body.match(WORDS) ?? [], strength };
+  });
   const marks = find(language.marks).map(({ 0: mark, index }): Item => {
     // An annotation stands before its case. Any other mark is in it.
     const isAnnotation = /^[@#[]/.test(mark);
@@ -126,13 +146,25 @@ export function testsIn(name: string, source: string): { cases: Item[]; marks: I
   });
   const cases = items.filter((_item, at) => !heads[at]?.groups?.suite);
   const body = code.match(WORDS);
-  const isScript = cases.length === 0 && body && isTestPath(name) && (ASSERTS.test(code) || name.endsWith(".sh"));
-  return { cases: isScript ? [{ name: basename(name), body, wholeFile: true }] : cases, marks };
+  // In a language whose cases we seldom recognise, the file's name is the only sign.
+  const isNamed = language === LANGUAGES.at(-1) && TEST_NAME.test(basename(name));
+  const isScriptTest = isNamed || SCRIPT_ASSERTS.test(code) || name.endsWith(".sh");
+  const isScript = cases.length === 0 && body && isTestPath(name) && isScriptTest;
+  const strength = EARLY_EXIT.test(outsideStrings) ? 0 : 1;
+  return { cases: isScript ? [{ name: basename(name), body, wholeFile: true, strength }] : cases, marks };
 }
 
 /** A body ends at the first line that is indented no deeper than the case, but for a brace that opens it. */
-function bodyOf(lead: string, rest: string): string[] {
+function bodyOf(lead: string, rest: string): string {
   const depth = lead.length - lead.trimStart().length;
   const end = rest.search(new RegExp(`\\n[ \\t]{0,${depth}}[^\\s{]`));
-  return rest.slice(0, end < 0 ? undefined : end).match(WORDS) ?? [];
+  return rest.slice(0, end < 0 ? undefined : end);
+}
+
+/** A `return` at the body's own depth ends it. */
+function strengthOf(body: string): number {
+  const [, indent] = /\n([ \t]+)[^\s{]/.exec(body) ?? [];
+  const [reached = ""] = body.split(new RegExp(`\\n${indent}return;?[ \\t\\r]*(?:\\n|$)`), 1);
+  const code = reached.replace(ALWAYS_TRUE, "");
+  return ASSERTS.test(code) ? 2 : /\w/.test(code.replace(FRAME_WORDS, "")) ? 1 : 0;
 }
