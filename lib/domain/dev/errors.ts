@@ -15,15 +15,19 @@ export interface LoggedError {
 const TRACEBACK = /^[\s+]*(?:Exception Group )?Traceback \(most recent call last\):/;
 const CHAINED = /^(?:The above exception was the direct|During handling of the above|Caused by\b)/;
 const NAMED =
-  /(?<![\w/.-])(?:[\w.]*(?:Error|Exception)(?: \[\w+\])?(?::|$)|Uncaught\b|Unhandled)|\b(?:ERROR|FATAL|ERR!|EADDRINUSE)(?![\w/])/;
+  /(?<![\w/.-])(?:[\w.]*(?:Error|Exception)(?: \[\w+\])?(?::|$)|\w+Error \(|(?<=\()\w+Error\)|Uncaught\b|Unhandled)|\b(?:ERROR|FATAL|ERR!|EADDRINUSE)(?![\w/])/;
 const WORDED =
   /(?<![\w/.=?&"'-])(?:error|fatal|panic(?:ked)?|failed|exception|segmentation fault|command not found|(?:module|command) not found)(?![\w/=-]|\.\w)|^\s*[✘✖⨯] /i;
 const HARMLESS =
   /\b(?:0|no|without) (?:errors?|failed)\b|\b(?:error|failed)\s*[:=]\s*(?:0|null|none|false|undefined)\b/gi;
 const LEVEL = /\b(?:level|severity)"?\s*[:=]\s*"?(?:error|fatal|critical|50|60)\b/i;
 const SERVER_ERROR = /\b(?:GET|POST|PUT|PATCH|DELETE|HEAD) \/\S*(?: HTTP\/[\d.]+)?"? 5\d\d\b/;
-/** How Jest and Vitest head a test that failed. */
-const FAILED_TEST = /^\s*(?:● (?!Console$)|FAIL {2}\S.* > )/;
+/** How Jest, Vitest and Go head a test that failed. */
+const FAILED_TEST = /^\s*(?:● (?!Console$)|FAIL {2}\S.* > |--- FAIL: )/;
+/** The compilers of Go and Kotlin, and SWC, give a message without calling it an error. */
+const UNWORDED = /^\S+\.go:\d+:\d+: (?!note:)|^e: \S|^ *× [A-Z]/;
+/** A test that passed, or a warning, may well speak of errors. */
+const NO_ERROR = /^\s*[✓✔√] |^warning: /;
 const FRAME = /^\s+at \S/;
 /** Indented lines, code frames, box drawing, and the brace that closes an error's properties. */
 const DETAIL = /^(?:\s+\S|>?\s*\d+\s*[|│]|[\u2500-\u257f]|[}\]]$|Require stack:|- \/|goroutine \d)/;
@@ -34,9 +38,9 @@ const TIME =
 const VARYING = /\b\d+(?:\.\d+)? ?ms\b|\b0x[\da-f]+|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|\?t=\d+| \(x\d+\)$/gi;
 
 function isHeading(text: string): boolean {
-  if (FRAME.test(text)) return false;
+  if (FRAME.test(text) || NO_ERROR.test(text)) return false;
   const claim = text.replace(HARMLESS, "");
-  return [TRACEBACK, NAMED, WORDED, LEVEL, SERVER_ERROR, FAILED_TEST].some((pattern) => pattern.test(claim));
+  return [TRACEBACK, NAMED, WORDED, LEVEL, SERVER_ERROR, FAILED_TEST, UNWORDED].some((pattern) => pattern.test(claim));
 }
 
 /** The index after the last line of the error that starts at `start`. */
@@ -66,9 +70,9 @@ function endOf(texts: string[], start: number): number {
   return end;
 }
 
-/** Node prints the place, the source line and a caret above an uncaught error. */
+/** Node and Python print the place, the source line and a caret above a syntax error. */
 function hasPreamble(texts: string[], at: number): boolean {
-  return /^\S.*:\d+$/.test(texts[at] as string) && /^\s*\^+$/.test(texts[at + 2] ?? "");
+  return /^\S.*:\d+$|^ +File ".*", line \d+$/.test(texts[at] as string) && /^\s*\^+$/.test(texts[at + 2] ?? "");
 }
 
 /** Two errors are one if they differ only in times, request ids and the frames below the first of the project's own. */

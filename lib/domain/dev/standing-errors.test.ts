@@ -60,6 +60,52 @@ const WATCHERS = {
     "/app/a.py:7",
     " * Detected change in '/app/a.py', reloading\n * Debugger is active!\n",
   ],
+  air: [
+    "main.go has changed\n# app\n./main.go:7:2: undefined: foo\n",
+    "./main.go:7",
+    "main.go has changed\nrunning...\n",
+  ],
+  kotlin: [
+    "e: file:///app/A.kt:3:5 Unresolved reference: a\n\nBUILD FAILED in 1s\n",
+    "/app/A.kt:3",
+    "BUILD SUCCESSFUL in 1s\n",
+  ],
+  maven: ["[INFO]\n[ERROR] /app/A.java:[3,10] ';' expected\n", "/app/A.java:3", "[INFO] BUILD SUCCESS\n"],
+  rollup: [
+    "bundles a.js → dist...\n[!] RollupError: Expression expected\nsrc/a.js (2:6)\n2: const = 1\n",
+    "src/a.js:2",
+    "bundles a.js → dist...\ncreated dist in 12ms\n",
+  ],
+  parcel: [
+    "🚨 Build failed.\n\n@parcel/transformer-js: Unexpected token\n\n  /app/a.js:2:7\n",
+    "/app/a.js:2",
+    "✨ Built in 9ms\n",
+  ],
+  swc: [
+    "  × Expression expected\n   ╭─[src/a.ts:2:1]\n 2 │ const = 1\n",
+    "src/a.ts:2",
+    "Successfully compiled: 1 file\n",
+  ],
+  sass: [
+    'Error: expected ";".\n  ╷\n3 │ a\n  ╵\n  src/a.scss 3:13  root stylesheet\n',
+    "src/a.scss:3",
+    "Compiled src/a.scss to a.css.\n",
+  ],
+  eslint: [
+    "/app/a.js\n  3:7  error  'a' is not defined\n\n✖ 1 problem (1 error, 0 warnings)\n",
+    "/app/a.js:3",
+    "✓ Clean\n",
+  ],
+  mix: [
+    "Compiling 1 file (.ex)\n== Compilation error in file lib/a.ex ==\n** (CompileError) lib/a.ex:3: undefined function\n",
+    "lib/a.ex:3",
+    "Compiling 1 file (.ex)\nGenerated a app\n",
+  ],
+  dotnet: [
+    "dotnet watch ⌚ File changed: ./A.cs.\n/app/A.cs(4,1): error CS1002: ; expected\n",
+    "/app/A.cs:4",
+    "dotnet watch ⌚ File changed: ./A.cs.\ndotnet watch 🔥 Hot reload succeeded.\n",
+  ],
 };
 
 for (const [name, [broken, place, mended]] of Object.entries(WATCHERS)) {
@@ -69,6 +115,37 @@ for (const [name, [broken, place, mended]] of Object.entries(WATCHERS)) {
     assert.deepEqual(news(broken + broken), [place]);
   });
 }
+
+test("the watchers of one log are kept apart by their prefixes", () => {
+  const restart = "[nodemon] restarting due to changes...\nlistening";
+  for (const [web, api] of [
+    ["[0] ", "[1] "],
+    ["[web] ", "[api] "],
+    ["web:dev: ", "@shop/api:dev: "],
+    ["apps/web dev: ", "apps/api dev: "],
+    ["web-1  | ", "api-1  | "],
+  ]) {
+    const both = (text) => `${text.replace(/^/gm, web)}\n${restart.replace(/^/gm, api)}`.replace(/ +$/gm, "");
+    for (const [broken, place, mended] of [WATCHERS.tsc, WATCHERS.cargo])
+      assert.deepEqual(news(...[broken, broken, mended, broken].map(both)), [place, "", "", place], web);
+  }
+});
+
+test("a place is found whole, in each way to write it, and talk of errors is none", () => {
+  for (const [log, place] of [
+    [" ⨯ ./app/(shop)/[id]/page.tsx:6:1\nExpected '}'", "./app/(shop)/[id]/page.tsx:6"],
+    ["[vite] Internal server error: src/routes/+page.svelte:3:7 Unexpected token", "src/routes/+page.svelte:3"],
+    ["app/$größe.tsx(3,7): error TS2322: no", "app/$größe.tsx:3"],
+    ['PHP Parse error:  unexpected token ";" in /app/a.php on line 3', "/app/a.php:3"],
+    ["  File \"/app/a.py\", line 3\n    def a(\n         ^\nSyntaxError: '(' was never closed", "/app/a.py:3"],
+    ["app.rb:3:in `<main>': undefined local variable or method `x' for main (NameError)", "app.rb:3"],
+    ["NoMethodError (undefined method `a' for nil):\n\napp/a.rb:3:in `index'", "app/a.rb:3"],
+    ["--- FAIL: TestA (0.00s)\n    a_test.go:9: got 1, want 2", "a_test.go:9"],
+    ["Error: connect ECONNREFUSED db.example.com:5432", "undefined:undefined"],
+    ["  ✓ shows an error (3 ms)\nwarning: unused variable: `error`\n --> src/a.rs:2:5\nmain.go:12: listening", ""],
+  ])
+    assert.deepEqual(news(log), [place]);
+});
 
 test("an error that has only moved is no news, and its twin at a second place is", () => {
   assert.deepEqual(news(tsc(3), tsc(5), TSC + tsc(5), tsc(5, 9)), ["src/a.ts:3", "", "", "src/a.ts:9"]);
