@@ -60,7 +60,7 @@ class ResultBuilder {
   async page(label: string, seen: Visit, ...more: (string | false)[]): Promise<void> {
     const { url, status, problems, notes, failures, png } = seen;
     const heading = `${label && `${label}: `}${oneLine(url, 400)} (status ${status ?? "unknown"}): ${countByKind(problems)}.`;
-    this.say(heading, ...failures, ...notes, ...more, seen.outline);
+    this.say(heading, ...failures, ...more, ...notes, seen.outline);
     this.#failed ||= failures.length > 0;
     const errors = groupSimilar(problems)
       .slice(0, MAX_STRUCTURED)
@@ -136,14 +136,14 @@ function checkRequest({ action, viewport, steps, keep, save }: Request, cwd: str
 
 async function parity(answer: ResultBuilder, [local, staging]: [Visit, Visit]): Promise<void> {
   const { comparePictures, onlyIn } = await lazy(() => import("./compare.ts"));
-  await answer.page("local", local);
-  await answer.page("staging", staging);
   const { png, pixels, share, sizes } = comparePictures(local.png as Buffer, staging.png as Buffer);
   const percent = pixels > 0 && share < 0.0001 ? "under 0.01" : +(share * 100).toFixed(2);
   answer.say(
-    `Difference: ${percent}% of the picture (${count(pixels, "pixel")}), in red.`,
+    `Difference: ${percent}% of the picture (${count(pixels, "pixel")}), red in the third image.`,
     sizes[0] !== sizes[1] && `The sizes differ: ${sizes.join(" and ")}.`,
   );
+  await answer.page("local", local);
+  await answer.page("staging", staging);
   answer.data.difference = { share, picture: await answer.show("difference.png", png) };
   const sides = [onlyIn(local, staging), onlyIn(staging, local)].map((own, at) => {
     const { text } = fitProblems(groupSimilar(own), TEXT_BYTES / 2);

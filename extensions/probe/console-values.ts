@@ -2,7 +2,7 @@
 import type { ConsoleMessage } from "playwright-core";
 
 /** The preview of what may be more than a string or a number. */
-const NOT_PLAIN = /^[{[]|^[\w$]+(\(\d+\))?( \{|$)|^\w*(Error|Exception)\b|^JSHandle@/;
+const NOT_PLAIN = /^[{[]|^[\p{L}\w$]+(\(\w+\))?( \{|$)|^\w*(Error|Exception)\b|^JSHandle@/u;
 
 /** It runs in the page, so it may use nothing outside itself. No getter of the page's is called. */
 export function describeValues(_first: unknown, values: unknown[]): string[] {
@@ -13,7 +13,8 @@ export function describeValues(_first: unknown, values: unknown[]): string[] {
     if (typeof value !== "object" || value === null) {
       const whole = String(value);
       // Half a secret would not be recognised, so the cut falls between words.
-      const words = (): string => `${whole.slice(0, Math.max(0, whole.lastIndexOf(" ", limit.string)))}…`;
+      const words = (): string =>
+        `${whole.slice(0, Math.max(0, whole.lastIndexOf(" ", limit.string)))}… [${whole.length} characters]`;
       const text = whole.length > limit.string ? words() : whole;
       left -= text.length;
       return typeof value === "string" ? JSON.stringify(text) : text;
@@ -25,6 +26,8 @@ export function describeValues(_first: unknown, values: unknown[]): string[] {
     if (kind === "RegExp" || kind === "URL") return String(value);
     if (/Element$/.test(kind)) return `<${it.localName}${it.id ? `#${it.id}` : ""}>`;
     if (kind === "Response") return `Response ${it.status} ${it.url}`;
+    if (kind === "Request") return `Request ${it.method} ${it.url}`;
+    if (kind === "XMLHttpRequest") return `XMLHttpRequest ${it.status} ${it.responseURL}`;
     if (above.length >= limit.depth || kind === "Window") return `[${kind}]`;
     const inner = (item: unknown): string => show(item, [...above, value]);
     const list = <T>(items: Iterable<T>, one: (item: T) => string): string => {
@@ -41,6 +44,10 @@ export function describeValues(_first: unknown, values: unknown[]): string[] {
       return `${kind} {${list(value as Map<unknown, unknown>, pair)}}`;
     if (kind === "Set") return `Set {${list(value as Set<unknown>, inner)}}`;
     if (kind.endsWith("Array")) return `[${list(value as unknown[], inner)}]`;
+    if (kind.endsWith("Event")) {
+      const said = ["type", "message", "code", "reason", "detail"].filter((key) => it[key]);
+      return `${kind} {${list(said, (key) => `${key}: ${inner(it[key])}`)}}`;
+    }
     const isError = kind === "Error" || kind === "DOMException";
     const hidden = isError ? ["cause", "errors"].filter((key) => Object.hasOwn(value, key)) : [];
     const fields = list(new Set([...Object.keys(value), ...hidden]), (key) => {

@@ -2,24 +2,19 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Frame, Locator, Page } from "playwright-core";
 import { equalsIgnoringCase } from "../../lib/base/schema.ts";
-import { ownFrames } from "./frames.ts";
+import { foreignFramesNote, ownFrames } from "./frames.ts";
+import { describeElements, holds, type Shown } from "./shown-text.ts";
 
 const POLL_MS = 50;
 const MAX_MATCHES = 1000;
 const NTH = /^(.*\S)\s*>>\s*nth=(-?\d+)\s*$/s;
 /** The selectors that also match a part of a text: `text=Save`, `:text("Save")` and `:has-text("Save")`. */
-const LOOSE = [/(?:^|>>)\s*text=(?!["'/])((?:(?!>>).)+)$/s, /:(?:has-)?text\(["']([^"']*)["']\)\s*$/];
+const LOOSE = [/(?:^|>>)\s*text=(?!["'/])((?:(?!>>).)+)$/s, /:(?:has-)?text\(["']((?<=")[^"]*|(?<=')[^']*)["']\)\s*$/];
 const LEFT_DOCUMENT = /context was destroyed|frame (was|got) detached/i;
 
-export interface Match {
+export interface Match extends Shown {
   element: Locator;
-  tag: string;
-  /** What it shows, which for a field is its value. A password field has none. */
-  text: string;
-  isPassword: boolean;
   isVisible: boolean;
-  /** Faded out, as a toast is until it is due. A field is not: a styled checkbox is often a transparent one. */
-  isTransparent: boolean;
   inFrame: boolean;
 }
 
@@ -50,25 +45,7 @@ async function matchesIn(frame: Frame, selector: string, visible: boolean): Prom
   const isFrameShown = await isShown(frame);
   if (visible && !isFrameShown) return [];
   const all = isFrameShown ? frame.locator(selector).filter({ visible }) : frame.locator(selector);
-  const found = await all.evaluateAll(
-    (elements, most) =>
-      elements.slice(0, most).map((it) => {
-        const isPassword = it.localName === "input" && it.type === "password";
-        const chosen = it.localName === "select" ? [...it.selectedOptions].map(({ label }) => label).join() : undefined;
-        const typed = ["input", "textarea"].includes(it.localName) ? it.value : undefined;
-        // biome-ignore-start lint/performance/useDomNodeTextContent: hidden text must not satisfy an `expect`.
-        const inShadow = [...(it.shadowRoot?.children ?? [])].map((part) => part.checkVisibility() && part.innerText);
-        const drawn = [...inShadow, it.innerText ?? it.textContent].filter(Boolean).join(" ");
-        // biome-ignore-end lint/performance/useDomNodeTextContent: as above.
-        const isTransparent =
-          !["input", "select"].includes(it.localName) &&
-          it.checkVisibility() &&
-          !it.checkVisibility({ opacityProperty: true });
-        const text = isPassword ? "" : String(chosen ?? typed ?? drawn);
-        return { tag: it.localName, isPassword, isTransparent, text };
-      }),
-    MAX_MATCHES,
-  );
+  const found = await all.evaluateAll(describeElements, { most: MAX_MATCHES, visible });
   const inFrame = frame.parentFrame() !== null;
   return found.map((it, at) => ({ ...it, text: squeezed(it.text), element: all.nth(at), isVisible: visible, inFrame }));
 }
@@ -108,6 +85,12 @@ export function exactAmong(matches: Match[], selector: string): Match[] {
   return same.length > 0 ? same : matches.filter(({ text }) => equalsIgnoringCase(text, words));
 }
 
+/** Playwright also finds `text=Saved` in "Unsaved", and in a part of the element that is not shown. */
+export function showsWords({ text }: Match, selector: string): boolean {
+  const words = wordsOf(selector);
+  return !words || holds(text, words, true);
+}
+
 export interface Search {
   ms: number;
   /** Lets the page finish drawing, before anything but a sole exact match is believed. */
@@ -135,7 +118,9 @@ export async function theElement(page: Page, selector: string, search: Search): 
     throw miss(`${found.length} elements match. Use a narrower selector, or end it with >> nth=N`, found);
   }
   const hidden = await matchesOf(page, selector, false);
-  if (!found[0]) throw miss("nothing visible matches", hidden);
+  if (!found[0]) throw miss(`nothing visible matches${foreignFramesNote(page)}`, hidden);
   if (exactAmong(hidden, selector).length > 0) throw miss("the exact match is hidden", [...found, ...hidden]);
+  if (!showsWords(found[0], selector))
+    throw miss("the only match does not show that text as a word or a number of its own", found);
   return found[0];
 }

@@ -4,9 +4,9 @@ import { messageOf, oneLine, stripControls } from "../../lib/base/text.ts";
 import type { SecretGuard } from "../../lib/work/secrets/guard.ts";
 import { NEXT } from "./prompt.ts";
 
-/** Playwright's message without the method's name and the call log. */
+/** Playwright's message without the method's name, the stack and the call log. */
 export function playwrightMessage(error: unknown): string {
-  return (messageOf(error).split("\nCall log:")[0] as string).replace(/^\w+\.\w+: (Error: )?/, "").trim();
+  return (messageOf(error).split(/\nCall log:|\n +at /)[0] as string).replace(/^\w+\.\w+: (Error: )?/, "").trim();
 }
 
 /** For an error that leaves the browser's code. It has no `cause`, because Playwright's call log quotes typed passwords. */

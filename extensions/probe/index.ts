@@ -23,7 +23,7 @@ export default feature(
     addTool({
       ...TOOL,
       drawing: {
-        words: (it) => [it.action, it.env, it.flow ?? it.route, it.viewport, stepCount(it.steps)],
+        words: (it) => [it.action, it.env, it.flow ? `flow ${it.flow}` : it.route, it.viewport, stepCount(it.steps)],
         tags: ["page"],
       },
       effects: async (request, cwd) => (await load("effects")).effectsOf(dock, request, cwd),

@@ -3,7 +3,7 @@ import { test } from "node:test";
 import { pages, probeSession, sizesIn } from "../../test/support/probe.ts";
 import { serve } from "../../test/support/server.ts";
 import { writeFiles } from "../../test/support/world.ts";
-import { holds } from "./step-actions.ts";
+import { holds } from "./shown-text.ts";
 
 const step = (action, selector, value) => ({ action, selector, value });
 const button = (label, said = label, rest = "") =>
@@ -93,6 +93,49 @@ test("the probe works a real interface", async (t) => {
     const { text } = await on(html, [step("expect", "input:checked"), step("expect", "text=Saved")]);
     assert.match(text, /Step 2 .*fully transparent/);
   });
+  await t.test("a part of a word is no match, in a value or in a selector", async () => {
+    for (const text of ["active", "ACTIVE", "5"]) assert.equal(holds("inactive INACTIVE -5", text), false, text);
+    for (const text of ["Oar", "(a.b)", "7", "保存"]) assert.ok(holds("ItemOar (a.b) APP-7 已保存", text), text);
+    assert.match((await on("<p>Unsaved</p>", [step("expect", "text=Saved")])).text, /no match holds that text/);
+    const { isError, text } = await on(button("Undelete"), [step("click", "text=Delete")]);
+    assert.deepEqual([isError, hits(text)], [true, []]);
+  });
+  await t.test(
+    "expect reads what is drawn: shadow roots and slots, and nothing faded, folded or slid away",
+    async () => {
+      const html = `<main>One<x-a><template shadowrootmode=open> two <slot></slot></template>three</x-a>
+      <p style="text-transform:uppercase">Four</p>is<b style="margin:4px">five</b>, $<b style="margin:4px">6</b>
+      <p style="opacity:0">no</p><div style="height:0;overflow:hidden"><p>no</p></div><details><summary></summary>no</details>
+      <p style="position:fixed;left:0;translate:-110%">no</p></main>`;
+      const steps = ["One two three", "Four", "FOUR", "five", "no"].map((it) => step("expect", "main", it));
+      assert.match((await on(html, steps)).text, /Step 5 .*<main> One two three Four is five, \$6\n/s);
+    },
+  );
+  await t.test("a label picks its select's option, and a quote may stand in a text", async () => {
+    const html = `<label for=c>Colour</label><select id=c><option>Red<option>Green</select>
+      <iframe src="data:text/html,<button>Don't save all</button><button>Don't save</button>"></iframe>`;
+    const steps = [step("fill", "text=Colour", "Green"), step("expect", "#c", "Green")];
+    await passes(html, [...steps, step("click", `button:has-text("Don't save")`)]);
+  });
+  await t.test("what is thrown is spelt out, once", async () => {
+    const text = await passes(`<script>
+      Promise.reject(new (class Refusal { body = { a: 1 } })());
+      Promise.reject(Object.assign(Object.create(null), { z: 1 }));
+      Promise.reject(new Error("outer", { cause: new Error("inner") }));
+      Promise.reject("words");
+      console.error(new Proxy({ a: { b: 1 } }, {}));
+      console.error(new CloseEvent("close", { code: 1006 }));</script>`);
+    assert.match(text, /4 uncaught exceptions, 2 console errors/);
+    const parts = ["{body: {a: 1}}", "{z: 1}", "Error: outer {cause: Error: inner}", "words", "{a: {b: 1}}"];
+    for (const part of [...parts, 'CloseEvent {type: "close", code: 1006}'])
+      assert.ok(text.includes(`] ${part}`), text);
+  });
+  await t.test("fullPage scrolls an app's pane, and a picture that got the app's page is missing", async () => {
+    site["/logo.png"] = "<p>The app</p>";
+    const html = `<body style="margin:0"><main style="height:100vh;overflow:auto"><p style="height:5000px"></p><img id=logo>
+      <script>new IntersectionObserver(([it]) => it.isIntersecting && (logo.src = "/logo.png")).observe(logo)</script>`;
+    assert.match(await passes(html, [], { fullPage: true }), /1 failed request.*logo.png got a web page/s);
+  });
   await t.test("a new tab is named with its errors, also if it redirects or closes", async () => {
     site["/hop"] = (_, response) => response.writeHead(302, { location: "/bad" }).end();
     site["/bad"] = "<script>throw new Error('in the tab')</script>";
@@ -103,7 +146,7 @@ test("the probe works a real interface", async (t) => {
     assert.match(text, /In the new tab \S+\/bad: Error: in the tab.*In the new tab \S+\/brief: bye/s);
     site["/slow"] = (_, response) => setTimeout(() => response.writeHead(500).end("no report"), 400);
     const late = `<button onclick="setTimeout(() => window.open('/slow'), 300)">B</button>`;
-    assert.match(await passes(late, [step("click", "button")]), /1 new tab.*\/slow answered 500/s);
+    assert.match(await passes(late, [step("click", "button")]), /\/slow answered 500.*1 new tab/s);
   });
   await t.test("fullPage loads lazy images, frames and what waits to be seen", async () => {
     site["/lazy"] = '<p style="height:9000px"></p><img loading="lazy" src="/deep.png">';

@@ -1,7 +1,7 @@
 // Loads what a page holds back until it is scrolled to, so that `fullPage` shows it and reports its errors.
 import type { Page } from "playwright-core";
 import { ownFrames } from "./frames.ts";
-import { MAX_HEIGHT } from "./picture.ts";
+import { MAX_HEIGHT, SCROLLING_PANE } from "./picture.ts";
 import type { Settle } from "./settle.ts";
 
 /** A lazy frame may hold lazy images. */
@@ -9,15 +9,16 @@ const MAX_ROUNDS = 3;
 
 /** For scripts that watch what comes into view. An endless list is followed only as far as it reached at the start. */
 const SCROLL_THROUGH = `(async () => {
-  const [left, top] = [scrollX, scrollY];
-  const end = Math.min(document.documentElement.scrollHeight, ${MAX_HEIGHT});
-  if (end <= innerHeight) return false;
+  const pane = ${SCROLLING_PANE} || document.scrollingElement;
+  const { scrollLeft: left, scrollTop: top, clientHeight } = pane;
+  const end = Math.min(pane.scrollHeight, ${MAX_HEIGHT});
+  if (end <= clientHeight) return false;
   const drawn = () => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
-  for (let y = 0; y < end; y += innerHeight) {
-    scrollTo({ left, top: y, behavior: "instant" });
+  for (let y = 0; y < end; y += clientHeight) {
+    pane.scrollTo({ left, top: y, behavior: "instant" });
     await drawn();
   }
-  scrollTo({ left, top, behavior: "instant" });
+  pane.scrollTo({ left, top, behavior: "instant" });
   return true;
 })()`;
 

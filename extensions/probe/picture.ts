@@ -27,9 +27,9 @@ export function viewportOf(given = ""): Size {
 }
 
 /** An app shell is as tall as the window, and its main pane does the scrolling. */
-const HAS_SCROLLING_PANE = `document.documentElement.scrollHeight <= innerHeight &&
-  [...document.querySelectorAll("body, body *")].some((it) => it.clientHeight > innerHeight / 2 &&
-    it.scrollHeight > it.clientHeight + 1 && /auto|scroll/.test(getComputedStyle(it).overflowY))`;
+export const SCROLLING_PANE = `(document.documentElement.scrollHeight <= innerHeight &&
+  [...document.querySelectorAll("body, body *")].find((it) => it.clientHeight > innerHeight / 2 &&
+    it.scrollHeight > it.clientHeight + 1 && /auto|scroll/.test(getComputedStyle(it).overflowY)))`;
 
 export interface Screenshot {
   png: Buffer;
@@ -61,7 +61,7 @@ export async function takeScreenshot(
   if (!fullPage) return { png: await page.screenshot(options), failure };
   const clip = { x: 0, y: 0, width: Math.max(width, SIDE.most), height: MAX_HEIGHT };
   const png = await page.screenshot({ ...options, fullPage, clip });
-  if (await page.evaluate(HAS_SCROLLING_PANE)) return { png, failure, note: SCROLLS_INSIDE };
+  if (await page.evaluate(`Boolean(${SCROLLING_PANE})`)) return { png, failure, note: SCROLLS_INSIDE };
   const isCut = png.readUInt32BE(20) === MAX_HEIGHT;
   return { png, failure, note: isCut ? `Only the top ${MAX_HEIGHT} pixels were captured.` : undefined };
 }

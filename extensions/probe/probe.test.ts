@@ -113,7 +113,7 @@ test("what a call captures", async (t) => {
   await t.test("placeholders are filled, a thrown object is spelt out, and an alert holds nothing", async (t) => {
     const code = "alert(1); console.error('%cBad %s', 'color: red', 'key', { a: 1 }); Promise.reject({ code: 7 })";
     const { text } = await pi.probe("errors", (await serve(t, pages({ "/": `<script>${code}</script>` }))).url);
-    assert.match(text, /1 uncaught exception, 1 console error.*\] \{"code":7\}\n.*\] Bad key \{a: 1\}/s);
+    assert.match(text, /1 uncaught exception, 1 console error.*\] \{code: 7\}\n.*\] Bad key \{a: 1\}/s);
   });
   const look = async (t, html, rest) =>
     (await pi.probe("snap", (await serve(t, pages({ "/": html, "/late": LATE }))).url, rest)).text;

@@ -31,14 +31,15 @@ const TEXTUAL = /^$|^text\/|json|xml|javascript|urlencoded/;
 
 const THROWN = "drydock.thrown ";
 
-/** Playwright reports a thrown plain object as just "Object", so the page itself says what was in it. */
+/**
+ * Playwright gives a thrown object as its class's name, and an error without its cause and fields. So the page itself says
+ * what was in it, just before the browser reports it.
+ */
 export const REPORT_THROWN_OBJECTS = `(() => {
   const debug = console.debug;
   const tell = (thrown) => {
-    if (thrown?.constructor !== Object) return;
-    let text;
-    try { text = JSON.stringify(thrown); } catch { [text] = (${describeValues})(null, [thrown]); }
-    debug("${THROWN}" + text);
+    const isPlainError = thrown instanceof Error && !thrown.cause && !thrown.errors && !Object.keys(thrown).length;
+    debug("${THROWN}" + (Object(thrown) === thrown && !isPlainError ? (${describeValues})(null, [thrown])[0] : ""));
   };
   addEventListener("error", (event) => tell(event.error));
   addEventListener("unhandledrejection", (event) => tell(event.reason));
@@ -67,6 +68,8 @@ export class Recorder {
   /** The tabs that the page has opened. */
   readonly newTabs: Page[] = [];
   #kept = nothingKept();
+  /** What the page said of the value that it threw last. */
+  #thrown = "";
 
   /** It listens to the page's context, which hears a new tab from its first request on. */
   constructor(page: Page) {
@@ -85,10 +88,11 @@ export class Recorder {
     });
     context.on("weberror", (thrown) => {
       const { name, message, stack } = thrown.error();
-      if (message === "Object" && !stack) return;
+      const told = !stack || this.#thrown.includes(message) ? this.#thrown : "";
+      this.#thrown = "";
       const heading = name ? `${name}: ${message}` : message;
       const text = stack?.includes(message) ? stack : `${heading}\n${stack ?? ""}`.trimEnd();
-      this.add("exception", where(thrown.page()) + text);
+      this.add("exception", where(thrown.page()) + (told || text));
     });
     context.on("console", (message) => this.#logged(message, where(message.page())));
     context.on("response", (response) => {
@@ -96,6 +100,8 @@ export class Recorder {
       if (request.serviceWorker()) return;
       if (request.isNavigationRequest() && frameOf(request) === page.mainFrame()) this.status = response.status();
       if (response.status() >= 400) this.#failed(response, whereFrom(request));
+      else if (isFallbackPage(response, page))
+        this.add("request", `${whereFrom(request)}${nameOf(request)} got a web page, so the file is probably missing`);
       else if (["script", "document"].includes(request.resourceType())) this.scripts.set(response.url(), response);
     });
     context.on("dialog", (dialog) => {
@@ -114,7 +120,7 @@ export class Recorder {
 
   #logged(message: ConsoleMessage, where: string): void {
     const preview = previewOf(message);
-    if (preview.startsWith(THROWN)) this.add("exception", where + preview.slice(THROWN.length));
+    if (preview.startsWith(THROWN)) this.#thrown = preview.slice(THROWN.length);
     // The request itself is reported, with its body.
     if (!["error", "assert"].includes(message.type()) || preview.startsWith("Failed to load resource:")) return;
     const { url, lineNumber, columnNumber } = message.location();
@@ -174,6 +180,16 @@ export function frameOf(request: Request): Frame | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** The server of a single-page app answers any unknown path with the app, and the browser says nothing of that. */
+function isFallbackPage(response: Response, page: Page): boolean {
+  return (
+    response.status() === 200 &&
+    ["image", "font", "media"].includes(response.request().resourceType()) &&
+    Boolean(response.headers()["content-type"]?.startsWith("text/html")) &&
+    URL.parse(response.url())?.origin === URL.parse(page.url())?.origin
+  );
 }
 
 function nameOf(request: Request): string {

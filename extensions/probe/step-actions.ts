@@ -2,9 +2,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Locator, Page } from "playwright-core";
 import { listSome } from "../../lib/base/text.ts";
-import { type Match, matchesOf, miss, poll, squeezed } from "./elements.ts";
+import { type Match, matchesOf, miss, poll, showsWords, squeezed } from "./elements.ts";
 import { isTimeout } from "./failures.ts";
+import { foreignFramesNote } from "./frames.ts";
 import type { Step } from "./schema.ts";
+import { holds } from "./shown-text.ts";
 
 export const STEP_MS = 5000;
 /** Some widgets start a drag only after the button has been held, or the pointer has moved a little. */
@@ -31,9 +33,10 @@ export const ACTIONS: Record<Step["action"], (step: Acting) => Promise<unknown>>
 
 async function fill({ find, value }: Acting): Promise<void> {
   const element = await find();
-  const options = await element.evaluate((it) =>
-    it.localName === "select" ? [...it.options].flatMap(({ label, value }) => [label, value]) : undefined,
-  );
+  const options = await element.evaluate((it) => {
+    const field = it.control ?? it;
+    return field.localName === "select" ? [...field.options].flatMap(({ label, value }) => [label, value]) : undefined;
+  });
   if (!options) return element.fill(value);
   if (!options.includes(value))
     throw new Error(`its options are ${listSome([...new Set(options)].filter(Boolean), 10)}`);
@@ -107,25 +110,17 @@ async function upload({ page, find, value }: Acting): Promise<void> {
   await opened.value.setFiles(value);
 }
 
-/** A part of a number does not count: "10 items" does not hold "0 items", nor "Total: 1.5" "Total: 1". */
-export function holds(shown: string, text: string): boolean {
-  for (let at = shown.indexOf(text); at >= 0; at = shown.indexOf(text, at + 1)) {
-    const [before, after] = [shown.slice(0, at).slice(-2), shown.slice(at + text.length, at + text.length + 2)];
-    const cutsStart = /^\d/.test(text) && /\d[.,]?$/.test(before);
-    const cutsEnd = /\d$/.test(text) && /^[.,]?\d/.test(after);
-    if (!cutsStart && !cutsEnd) return true;
-  }
-  return false;
-}
-
 export async function expectVisible(page: Page, selector: string, text: string, ms: number): Promise<void> {
   let found: Match[] = [];
+  const fits = (it: Match): boolean =>
+    showsWords(it, selector) && (!text.trim() || holds(it.text, squeezed(text), it.anyCase));
   const holding = await poll(ms, async () => {
     found = await matchesOf(page, selector);
-    return found.find((it) => !it.isTransparent && holds(it.text, squeezed(text)));
+    return found.find((it) => !it.isUnseen && fits(it));
   });
   if (holding) return;
-  if (found.some((it) => holds(it.text, squeezed(text)))) throw miss("it is there, but fully transparent", found);
-  if (found.length > 0) throw miss(`no match holds ${JSON.stringify(text)}`, found);
-  throw miss(`nothing visible matched in ${ms / 1000} s`, await matchesOf(page, selector, false));
+  if (found.some(fits)) throw miss("it is there, but fully transparent, folded away or off the screen", found);
+  if (found.length > 0) throw miss(`no match holds ${text ? JSON.stringify(text) : "that text"}`, found);
+  const cause = `nothing visible matched in ${ms / 1000} s${foreignFramesNote(page)}`;
+  throw miss(cause, await matchesOf(page, selector, false));
 }

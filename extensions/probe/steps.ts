@@ -88,7 +88,7 @@ export function describeFailure({ failure }: Performed, clean: Clean): string | 
   const why = isTimeout(cause) ? "it is disabled, covered or still moving" : playwrightMessage(cause);
   const later = what.startsWith("Step") ? " Later steps were not done." : "";
   const seen = cause.seen?.length ? `\n${listed(cause.seen, clean)}` : "";
-  return `${oneLine(clean(what), 130)} failed: ${oneLine(clean(why))}.${later}${seen}`;
+  return `${oneLine(clean(what), 130)} failed: ${oneLine(clean(why)).replace(/\.$/, "")}.${later}${seen}`;
 }
 
 export function describePartial({ partial }: Performed, clean: Clean): string | undefined {
