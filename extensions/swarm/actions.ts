@@ -60,8 +60,14 @@ export async function effectsOf(request: Request, cwd: string): Promise<Effects>
 }
 
 /** A proof's worktree is gone when the call ends, and its commands come through the gate. */
-async function reachOf({ action, repos = [], target = "", comment }: Request, cwd: string): Promise<Effects> {
-  if (action === "merge") return { changes: "project" };
+async function reachOf(
+  { action, lanes = [], repos = [], target = "", comment }: Request,
+  cwd: string,
+): Promise<Effects> {
+  if (action === "merge") {
+    const accepts: Effects["accepts"] = async () => (await lazy(() => import("./merge.ts"))).changesToMerge(cwd, lanes);
+    return { changes: "project", accepts };
+  }
   if (action === "fix" || action === "kill" || action === "clean") return { changes: "lanes" };
   const reads = repos.map((folder) => toolPath(folder.trim(), cwd));
   if (action !== "review" || !(comment || isPull(target.trim()))) return { reads };

@@ -265,3 +265,17 @@ test("a merge names a conversation of commands only until its first prompt", asy
     ["/swarm merge", undefined],
   );
 });
+
+test("the question about a merge has every file, then the diffs, and is put again if a lane changes", async (t) => {
+  const pi = await afterLanes(t, { One: "sed -i 's/line 1/lane/' f", Two: "echo new > g" });
+  await pi.command("/permissions ask");
+  pi.screen.answer = () => {
+    sh(pi, `echo later > ${pi.cwd}-swarm/two/g`);
+    return "Allow once";
+  };
+  assert.deepEqual(statuses(await merge(pi)), ["merged", "merged"]);
+  const [first, second, third] = pi.screen.dialogs.map(({ title }) => title);
+  assert.match(first, /\nf \(\+1 -1, lane one\)\ng \(new file, \+1 -0, lane two\)\n\nf\n.*lane\n.*\n\ng\n\+1 new$/s);
+  assert.match(second, /\+1 later$/);
+  assert.equal(third, undefined);
+});

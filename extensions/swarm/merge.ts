@@ -5,8 +5,10 @@ import { codeSpan, count, listSome, messageOf, oneLine } from "../../lib/base/te
 import type { Dock } from "../../lib/session/dock.ts";
 import { describeKept, describeRecovery, failureOf, type Recovery } from "../../lib/work/files/outcome.ts";
 import { withTreeLock } from "../../lib/work/files/tree-lock.ts";
+import type { FileChange } from "../../lib/work/gate/call.ts";
 import { openRepo } from "../../lib/work/git/repo.ts";
 import { diffLine } from "../../lib/work/worktrees/describe.ts";
+import { fileChanges } from "../../lib/work/worktrees/file-changes.ts";
 import { mergeBase, mergeWorktree } from "../../lib/work/worktrees/merge.ts";
 import { inspectWorktrees, type WorktreeState } from "../../lib/work/worktrees/records.ts";
 import { whyNotOnTarget } from "./fix/target-head.ts";
@@ -28,7 +30,7 @@ export async function merge(dock: Dock, { lanes: names = [] }: Request, signal?:
   const options = { cwd: dock.ctx.cwd, signal, onRecovery: (it: Recovery) => void notes.push(describeRecovery(it)) };
   const all = await inspectWorktrees(root);
   const named = names.length > 0;
-  const chosen = named ? lanesNamed(all, names) : all.filter(({ merged }) => !merged);
+  const chosen = chosenLanes(all, names);
   // Taking the lock settles a merge that was cut short, also if no lane is left to merge.
   await withTreeLock(root, options, () => {});
   if (chosen.length === 0) {
@@ -71,12 +73,25 @@ export async function merge(dock: Dock, { lanes: names = [] }: Request, signal?:
   };
 }
 
-async function mergeOne(
-  state: WorktreeState,
-  named: boolean,
-  branch: string | undefined,
-  options: MergeOptions,
-): Promise<Step> {
+/** What the merge would take, for the user who is asked about it. */
+export async function changesToMerge(cwd: string, names: string[]): Promise<FileChange[]> {
+  const { root, branch } = await openRepo(cwd);
+  const changes: FileChange[] = [];
+  for (const state of chosenLanes(await inspectWorktrees(root), names)) {
+    const tree = await treeToMerge(state, names.length > 0, branch);
+    if (typeof tree !== "string") continue;
+    const files = await fileChanges(root, await mergeBase(state.worktree, tree), tree);
+    changes.push(...files.map((file) => ({ ...file, facts: [...file.facts, `lane ${state.worktree.slug}`] })));
+  }
+  return changes;
+}
+
+function chosenLanes(all: WorktreeState[], names: string[]): WorktreeState[] {
+  return names.length > 0 ? lanesNamed(all, names) : all.filter(({ merged }) => !merged);
+}
+
+/** The lane's files, or why they are not merged. */
+async function treeToMerge(state: WorktreeState, named: boolean, branch: string | undefined): Promise<string | Step> {
   const { worktree, status, tree, changes } = state;
   const leftOut = (text: string): Step => ({ status: "left out", text });
   if (status === "running") return leftOut("it is still running");
@@ -89,6 +104,18 @@ async function mergeOne(
   if (!named && status !== "done" && status !== "partial") return leftOut(`it ended as ${status}. ${byName}`);
   if (!named && worktree.from !== branch)
     return leftOut(`it started on ${worktree.from ?? "a detached HEAD"}. ${byName}`);
+  return tree;
+}
+
+async function mergeOne(
+  state: WorktreeState,
+  named: boolean,
+  branch: string | undefined,
+  options: MergeOptions,
+): Promise<Step> {
+  const { worktree } = state;
+  const tree = await treeToMerge(state, named, branch);
+  if (typeof tree !== "string") return tree;
   const { conflicts, changed, kept, mergedAt } = await mergeWorktree(worktree, tree, options);
   if (!conflicts) {
     const nothingNew = changed.length === 0 && "your files had these changes already";
