@@ -1,4 +1,5 @@
 // `pi-drydock-review`: one review, for CI and git hooks.
+import { mkdirSync } from "node:fs";
 import { lazy } from "../lib/base/lazy.ts";
 import { messageOf, stripControls } from "../lib/base/text.ts";
 import { manifest } from "../lib/host/package.ts";
@@ -33,6 +34,7 @@ async function run(args: string[], signal: AbortSignal): Promise<number> {
     return 0;
   }
   const { request, format, failOn, out } = options;
+  if (out) makeOutFolder(out);
   const result = await setUpProcess()
     .then(() => withSession(request.model, (dock) => reviewOnce(dock, request, signal)))
     .catch((error): Result => ({ text: "", error: messageOf(error) }));
@@ -41,6 +43,15 @@ async function run(args: string[], signal: AbortSignal): Promise<number> {
   if (result.error) await complain(result.error);
   if (out) await writeAllFormats(result, out);
   return signal.aborted ? 2 : exitCodeOf(result, failOn);
+}
+
+/** Before the review, so that a wrong path costs no tokens. */
+function makeOutFolder(folder: string): void {
+  try {
+    mkdirSync(folder, { recursive: true });
+  } catch (cause) {
+    throw new Error(`--out ${folder} cannot be made a folder (${messageOf(cause)}). Name another.`, { cause });
+  }
 }
 
 function complain(problem: string): Promise<unknown> {

@@ -1,5 +1,5 @@
 // A result in each format, for stdout and for the files of `--out`.
-import { mkdir, writeFile } from "node:fs/promises";
+import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { stripControls } from "../lib/base/text.ts";
 import type { Format } from "./options.ts";
@@ -21,6 +21,5 @@ export async function writeAllFormats(result: Result, folder: string): Promise<v
     "report.sarif": render(result, "sarif"),
     "summary.md": summaryOf(result),
   };
-  await mkdir(folder, { recursive: true });
   await Promise.all(Object.entries(files).map(([name, text]) => writeFile(join(folder, name), text)));
 }

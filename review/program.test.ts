@@ -90,6 +90,7 @@ test("a bad option, a missing pi, a missing key, a crash and a signal all give 2
     assert.equal(code, 2);
   };
   await fails(runProgram(world, ["--fail-on", "grave"]), /--fail-on is "grave"/);
+  await fails(runProgram(world, ["--out", join(PROGRAM, "out")]), /--out .* cannot be made a folder/);
   await fails(runProgram(world, ["--comment"]), /: pi-drydock-review '#123' --comment/);
 
   const copy = join(world.home, "copy");
