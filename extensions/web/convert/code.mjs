@@ -1,7 +1,7 @@
 // Turns each highlighter's markup into a plain <pre> that holds the code as it would be copied.
 import { decodeHTML } from "entities/decode";
 import { lookOf } from "./layout.mjs";
-import { all, create, unwrap } from "./tree.mjs";
+import { all, classOf, create, unwrap } from "./tree.mjs";
 
 /** @import { Element } from "./tree.mjs" */
 
@@ -71,9 +71,11 @@ function blocksIn(element, found = []) {
 
 /** @type {(element: Element) => boolean} */
 function isBlock(element) {
-  const { nodeName, className } = element;
+  const { nodeName } = element;
   if (nodeName === "PRE") return true;
   if (nodeName === "TABLE") return isListing(element);
+  if (nodeName !== "DIV" && nodeName !== "CODE") return false;
+  const className = classOf(element);
   const style = element.getAttribute("style") ?? "";
   const keepsSpaces = /white-space:\s*pre\s*(;|$)|white-space:\s*pre-wrap/.test(style);
   if (nodeName === "DIV") {
@@ -81,7 +83,8 @@ function isBlock(element) {
     const hasLines = /^(fragment line|page_body pre)$/.test(`${className} ${element.firstElementChild?.className}`);
     return (keepsSpaces && /monospace/.test(style)) || hasLines || EDITORS.test(className);
   }
-  if (nodeName !== "CODE" || element.closest("td, th")) return false;
+  const isInline = !element.firstElementChild && !element.textContent.includes("\n");
+  if (isInline || element.closest("td, th")) return false;
   if (element.querySelector("pre, div, br")) return true;
   const isMarked = keepsSpaces || /hljs|language-|block/.test(className) || element.querySelector(".line");
   return isMarked && (element.textContent.trim().includes("\n") || all(element, ".line").length > 1);
@@ -122,7 +125,7 @@ function dropNumberCells(table) {
  * @type {(element: Element) => boolean}
  */
 function isGutter(element) {
-  const name = element.getAttribute("class") ?? "";
+  const name = classOf(element);
   const isMarked =
     GUTTER.test(name) ||
     /select-none|unselectable/.test(name) ||
@@ -188,7 +191,7 @@ function textOf(block) {
     const siblings = name === "CODE" && node.parentNode === block ? [node.previousSibling, node.nextSibling] : [];
     const isStacked = siblings.some((it) => it?.nodeName === name);
     const isStyled = name === "SPAN" && (node.hasAttribute("data-line") || STYLED_LINE.test(lookOf(node)));
-    const isLine = LINE.test(node.className) || /^(TR|LI|PRE)$/.test(name) || isStacked || isStyled;
+    const isLine = LINE.test(classOf(node)) || /^(TR|LI|PRE)$/.test(name) || isStacked || isStyled;
     const breaks = isLine || BLOCK.test(name);
     if (breaks && isOpen()) parts.push("\n");
     if (breaks) endedByElement = false;

@@ -1,5 +1,5 @@
 // Puts back the gaps and breaks that a page leaves to its style sheet, without which `12` and `34` read as `1234`.
-import { all, create, rename } from "./tree.mjs";
+import { all, classOf, create, rename } from "./tree.mjs";
 
 /** @import { Element } from "./tree.mjs" */
 
@@ -14,7 +14,7 @@ const UNITS = /^(A|BUTTON|CODE|KBD|LABEL|TIME)$/;
 const PART_OF_WORD = /TextRun|Mso|SpellE|GramE|highlight|match/;
 
 /** @type {(element: Element) => string} */
-export const lookOf = (element) => `${element.getAttribute("class") ?? ""} ${element.getAttribute("style") ?? ""}`;
+export const lookOf = (element) => `${classOf(element)} ${element.getAttribute("style") ?? ""}`;
 
 /** @type {(body: Element) => void} */
 export function restoreGaps(body) {

@@ -11,7 +11,10 @@ const ROMAN = { m: 1000, cm: 900, d: 500, cd: 400, c: 100, xc: 90, l: 50, xl: 40
  */
 export function numberLists(body) {
   // Editors put a sublist beside its item, and a browser indents it all the same.
-  for (const list of all(body, "li + ul, li + ol")) list.previousElementSibling.append(list);
+  // The selector `li + ul` would read all the siblings for each list.
+  for (const list of all(body, "ul, ol")) {
+    if (list.previousElementSibling?.localName === "li") list.previousElementSibling.append(list);
+  }
   for (const [list, items] of Map.groupBy(all(body, "ol li"), (item) => item.closest("ol, ul, menu"))) {
     if (list.nodeName !== "OL") continue;
     const step = list.hasAttribute("reversed") ? -1 : 1;

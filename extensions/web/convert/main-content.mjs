@@ -1,6 +1,6 @@
 // Tells a page's content from its frame, and from what it hides.
 import { Readability } from "@mozilla/readability";
-import { all, create, nesting, parse, rename } from "./tree.mjs";
+import { all, classOf, create, nesting, parse, rename } from "./tree.mjs";
 
 /** @import { Element } from "./tree.mjs" */
 
@@ -45,10 +45,12 @@ export function removeFrameAndHidden(body) {
 
 /** @type {(element: Element) => boolean} */
 function isHidden(element) {
-  if (element.matches("noscript, [hidden]:not([hidden=until-found])")) return true;
+  const name = element.localName;
+  if (name === "noscript" || (element.hasAttribute("hidden") && element.getAttribute("hidden") !== "until-found"))
+    return true;
   // A second class may show it on a wide screen, as in `hidden md:inline`.
-  if (element.matches("span.hidden, span.d-none"))
-    return !/:(inline|block|flex|grid|table|contents)|d-\w\w+-/.test(element.className);
+  if (name === "span" && /(?:^| )(?:hidden|d-none)(?: |$)/.test(classOf(element)))
+    return !/:(inline|block|flex|grid|table|contents)|d-\w\w+-/.test(classOf(element));
   if (!/(?:^|[;\s])(?:display:\s*none|visibility:\s*hidden)/i.test(element.getAttribute("style"))) return false;
   // A script shows these later: another tab of a code sample, or the whole page once it has loaded.
   return !element.matches("html, body, main") && !element.querySelector("pre, main, h1");
@@ -92,10 +94,11 @@ export function mainContent(body, title = "") {
  * @type {(body: Element) => Element[] | undefined}
  */
 function markedContent(body) {
+  const [marked, articles] = [all(body, MAIN), all(body, "article")];
+  if (marked.length + articles.length === 0) return undefined;
   const size = sizeOf(body);
-  const mains = all(body, MAIN).filter((it) => !it.parentElement.closest(MAIN) && sizeOf(it) > Math.min(size / 5, 500));
+  const mains = marked.filter((it) => !it.parentElement.closest(MAIN) && sizeOf(it) > Math.min(size / 5, 500));
   if (mains.length > 0) return mains;
-  const articles = all(body, "article");
   return articles.length === 1 && sizeOf(articles[0]) > size / 2 ? articles : undefined;
 }
 
@@ -113,23 +116,55 @@ function guessedContent(body) {
   const elements = all(body, "*");
   const whole = [...body.childNodes];
   if (elements.length > MAX_SCORED_ELEMENTS || nesting(body, SCORED_DEPTH) > MAX_SCORED_NESTING) return whole;
+  const stretch = stretchOf(keptByReadability(body, elements));
+  const within = new Set(stretch);
+  /** @type {(element: Element) => boolean} */
+  const isKept = (element) => element !== null && (within.has(element) || isKept(element.parentElement));
+  /** @type {(name: RegExp, share: number) => boolean} */
+  const keeps = (name, share) => {
+    const found = elements.filter((it) => name.test(it.localName));
+    return found.filter(isKept).length >= Math.floor(found.length * share);
+  };
+  return stretch.length > 0 && keeps(/^pre$/, 1) && keeps(/^table$/, 1) && keeps(/^h[234]$/, 0.8) ? stretch : whole;
+}
+
+/**
+ * The images and the holders of text that Readability keeps, in the page's order. It works on a numbered copy.
+ * @type {(body: Element, elements: Element[]) => Element[]}
+ */
+function keptByReadability(body, elements) {
   for (const [at, element] of elements.entries()) element.setAttribute("data-at", at);
   const copy = parse(body.innerHTML.replace(/<\/?(html|head|body)\b[^<>]*>/gi, ""));
-  // Readability replaces elements, but an empty mark beside a text shares that text's fate.
-  for (const element of all(copy, "[data-at]")) {
-    const texts = [...element.childNodes].filter((it) => it.nodeName === "#text" && it.data.trim());
-    for (const text of element.nodeName === "IMG" ? [element] : texts) {
-      text.after(Object.assign(create(element, "data"), { id: element.getAttribute("data-at") }));
+  // Readability replaces these, and merges their attributes, so their texts carry the number themselves.
+  for (const element of all(copy, "div, section, page-root[data-at]")) {
+    for (const text of [...element.childNodes].filter(isText)) {
+      const holder = create(element, "data", text.data);
+      holder.setAttribute("data-at", element.getAttribute("data-at"));
+      text.replaceWith(holder);
     }
   }
-  const article = new Readability(copy, { serializer: (node) => node }).parse()?.content;
-  const kept = article ? all(article, "data:not([data-at])").map((it) => Number(it.id)) : [];
-  const stretch = stretchOf(kept.sort((a, b) => a - b).map((at) => elements[at]));
-  /** @type {(selector: string, share: number) => boolean} */
-  const keeps = (selector, share) =>
-    stretch.flatMap((it) => (it.tagName ? [it, ...all(it, selector)] : [])).filter((it) => it.matches(selector))
-      .length >= Math.floor(all(body, selector).length * share);
-  return stretch.length > 0 && keeps("pre", 1) && keeps("table", 1) && keeps("h2, h3, h4", 0.8) ? stretch : whole;
+  const article = new Readability(copy, { keepClasses: true, serializer: (node) => node }).parse()?.content;
+  const kept = new Set(article ? numbersIn(article) : []);
+  return elements.filter((_, at) => kept.has(`${at}`));
+}
+
+/** @type {(node: Element) => boolean} */
+function isText(node) {
+  return node.nodeType === node.TEXT_NODE && /\S/.test(node.data);
+}
+
+/**
+ * For each text and image, the number of the nearest element that has one.
+ * @type {(element: Element, outer?: string, found?: (string | undefined)[]) => (string | undefined)[]}
+ */
+function numbersIn(element, outer, found = []) {
+  const number = element.getAttribute("data-at") ?? outer;
+  if (element.localName === "img") found.push(number);
+  for (let child = element.firstChild; child; child = child.nextSibling) {
+    if (isText(child)) found.push(number);
+    else if (child.nodeType === child.ELEMENT_NODE) numbersIn(child, number, found);
+  }
+  return found;
 }
 
 /**

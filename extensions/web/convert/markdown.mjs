@@ -85,6 +85,8 @@ export function toMarkdown(root, base) {
   const [outer, whole] = [create(root, "div"), create(root, "whole-page")];
   outer.append(whole);
   for (const child of [...root.childNodes]) whole.append(child);
+  // Turndown would copy the tree before changing it, and nothing reads it afterwards.
+  outer.cloneNode = () => outer;
   turndown.turndown(outer);
   return markdown.trim();
 }

@@ -38,9 +38,7 @@ export function pageMarkdown(html, url) {
   nameIcons(body);
   numberLists(body);
   restoreGaps(body);
-  for (const element of all(body, "del, s, strike, [class], [style]")) {
-    if (element.matches("del, s, strike, [data-a-strike=true]") || STRUCK.test(lookOf(element))) markStruck(element);
-  }
+  for (const element of all(body, "del, s, strike, [class], [style]")) if (isStruck(element)) markStruck(element);
   for (const span of all(body, 'span[style*="vertical-align"]')) markShifted(span);
   for (const old of all(body, "tt")) old.replaceWith(create(old, "code", old.textContent));
   // Markdown has no link inside code, so one that is all of it goes round it.
@@ -61,6 +59,12 @@ function markShifted(span) {
   const tag = /vertical-align:\s*(sup|sub)/.exec(span.getAttribute("style"))?.[1];
   if (tag && !span.firstElementChild && /^\S{1,5}$/.test(span.textContent))
     span.replaceWith(create(span, tag, span.textContent));
+}
+
+/** @type {(element: Element) => boolean} */
+function isStruck(element) {
+  const isMarked = /^(del|s|strike)$/.test(element.localName) || element.getAttribute("data-a-strike") === "true";
+  return isMarked || STRUCK.test(lookOf(element));
 }
 
 /** @type {(element: Element) => void} */

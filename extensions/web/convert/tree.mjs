@@ -9,19 +9,30 @@ export const MAX_DEPTH = 400;
 const USUAL_DEPTH = 40;
 const MAX_DEEP_NODES = 500_000;
 const CHARACTERS_PER_NODE = 200;
-const OPTIONAL_ENDS = {
-  "thead,tbody,tfoot": ["table"],
-  tr: ["table"],
-  "td,th": ["tr", "table"],
-  li: ["ul", "ol", "menu"],
-  "dt,dd": ["dl"],
-};
+const OPTIONAL_ENDS = [
+  { parts: ["thead", "tbody", "tfoot"], holders: ["table"] },
+  { parts: ["tr"], holders: ["table"] },
+  { parts: ["td", "th"], holders: ["tr", "table"] },
+  { parts: ["li"], holders: ["ul", "ol", "menu"] },
+  { parts: ["dt", "dd"], holders: ["dl"] },
+];
 
 export const tooDeep = () => new Error(`it is nested more than ${MAX_DEPTH} levels deep`);
 
-/** @type {(root: Element, selector: string) => Element[]} */
+/**
+ * Each call compiles its selector and reads the whole tree, and `matches` and `closest` compile theirs too.
+ * @type {(root: Element, selector: string) => Element[]}
+ */
 export function all(root, selector) {
   return [...root.querySelectorAll(selector)];
+}
+
+/**
+ * linkedom's `className` builds a set of the names, and joins them again on each read.
+ * @type {(element: Element) => string}
+ */
+export function classOf(element) {
+  return element.getAttributeNode("class")?.value.trim().replace(/\s+/g, " ") ?? "";
 }
 
 /** @type {(beside: Element, name: string, text?: string) => Element} */
@@ -64,25 +75,27 @@ export function parse(html) {
   );
   // The parser makes a node of each entity.
   document.body.normalize();
-  for (const element of all(document.body, "*")) {
+  const elements = all(document.body, "*");
+  for (const element of elements) {
     for (const name of element.getAttributeNames()) {
       if (/^[A-Z][A-Za-z-]*$/.test(name)) element.setAttribute(name.toLowerCase(), element.getAttribute(name));
     }
   }
-  closeImplied(document.body);
+  closeImplied(elements.reverse());
   return document;
 }
 
 /**
  * These end tags may be left out, and the parser then puts some parts inside the part before them.
- * @type {(body: Element) => void}
+ * @type {(lastFirst: Element[]) => void}
  */
-function closeImplied(body) {
-  for (const [parts, holders] of Object.entries(OPTIONAL_ENDS)) {
-    for (const part of all(body, parts).reverse()) {
+function closeImplied(lastFirst) {
+  const names = lastFirst.map((it) => it.localName);
+  for (const { parts, holders } of OPTIONAL_ENDS) {
+    for (const part of lastFirst.filter((_, at) => parts.includes(names[at]))) {
       let before;
       for (let at = part.parentElement; at && !holders.includes(at.localName); at = at.parentElement) {
-        if (parts.split(",").includes(at.localName)) before = at;
+        if (parts.includes(at.localName)) before = at;
       }
       before?.after(part);
     }

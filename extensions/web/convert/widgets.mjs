@@ -3,39 +3,48 @@ import { all, create, rename, unwrap } from "./tree.mjs";
 
 /** @import { Element } from "./tree.mjs" */
 
-const ROLES = {
-  table: "table",
-  grid: "table",
-  row: "tr",
-  columnheader: "th",
-  rowheader: "th",
-  cell: "td",
-  gridcell: "td",
-  list: "ul",
-  listitem: "li",
-};
+const ROLES = new Map([
+  ["table", "table"],
+  ["grid", "table"],
+  ["row", "tr"],
+  ["columnheader", "th"],
+  ["rowheader", "th"],
+  ["cell", "td"],
+  ["gridcell", "td"],
+  ["list", "ul"],
+  ["listitem", "li"],
+]);
 const MAX_OPTIONS = 30;
 const VALUES = "input[value]:is(:not([type]), [type=text i], [type=number i], [type=url i])";
 
 /** @type {(body: Element) => void} */
 export function simplifyWidgets(body) {
-  for (const [role, name] of Object.entries(ROLES)) {
-    for (const element of all(body, `[role=${role}]:not(table, tr, th, td, ul, ol, li, a)`)) {
-      if (/^(table|ul|li)$/.test(name) || element.closest("table")) rename(element, name);
-    }
+  for (const element of all(body, "[role]")) {
+    const name = nameForRole(element);
+    if (name) rename(element, name);
   }
-  for (const heading of all(body, "div[role=heading], span[role=heading], p[role=heading]")) {
-    rename(heading, `h${/^[1-6]$/.exec(heading.getAttribute("aria-level"))?.[0] ?? 2}`);
+  for (const element of all(body, "select, input, iframe, frame, video, audio, [datetime], [data-cfemail]")) {
+    const name = element.localName;
+    if (name === "select") element.replaceWith(element.firstElementChild ? ` [${optionsOf(element)}] ` : "");
+    else if (name === "input") {
+      if (element.matches(VALUES)) element.replaceWith(create(element, "code", element.getAttribute("value")));
+    } else if (/^(i?frame|video|audio)$/.test(name)) linkTo(element);
+    else if (element.hasAttribute("data-cfemail"))
+      element.replaceWith(unscrambled(element.getAttribute("data-cfemail")));
+    else if (!/^(del|ins)$/.test(name) && !element.textContent.trim())
+      element.textContent = element.getAttribute("datetime");
   }
-  for (const select of all(body, "select"))
-    select.replaceWith(select.firstElementChild ? ` [${optionsOf(select)}] ` : "");
-  for (const input of all(body, VALUES)) input.replaceWith(create(input, "code", input.getAttribute("value")));
-  for (const time of all(body, "[datetime]:not(del, ins)")) {
-    if (!time.textContent.trim()) time.textContent = time.getAttribute("datetime");
+}
+
+/** @type {(element: Element) => string | undefined} */
+function nameForRole(element) {
+  const role = element.getAttribute("role");
+  if (role === "heading" && /^(div|span|p)$/.test(element.localName)) {
+    return `h${/^[1-6]$/.exec(element.getAttribute("aria-level"))?.[0] ?? 2}`;
   }
-  for (const embed of all(body, "iframe, frame, video, audio")) linkTo(embed);
-  for (const hidden of all(body, "[data-cfemail]"))
-    hidden.replaceWith(unscrambled(hidden.getAttribute("data-cfemail")));
+  const name = ROLES.get(role);
+  if (!name || /^(table|tr|th|td|ul|ol|li|a)$/.test(element.localName)) return undefined;
+  return /^(table|ul|li)$/.test(name) || element.closest("table") ? name : undefined;
 }
 
 /**
@@ -45,7 +54,7 @@ export function simplifyWidgets(body) {
  */
 export function openPanels(body) {
   const ids = new Map(all(body, "[id]").map((it) => [it.id, it]));
-  const folded = all(body, ":is(h2, h3, h4, h5, h6, dt) [aria-controls]");
+  const folded = all(body, "[aria-controls]").filter((it) => it.parentElement.closest("h2, h3, h4, h5, h6, dt"));
   const answers = folded.flatMap((it) => ids.get(it.getAttribute("aria-controls")) ?? []);
   for (const panel of [...answers, ...all(body, "[role=tabpanel], [role=region][aria-labelledby]")]) {
     panel.removeAttribute("hidden");
