@@ -365,3 +365,53 @@ test("what only resembles a row, a line or a change is left as it is, and tabs o
     ],
   ]);
 });
+
+test("a banner, a menu or a field that a page hides stays hidden", () => {
+  reads([
+    ['<div role="region" aria-labelledby="c" hidden><h2 id="c">Cookies</h2><p>We use them.</p></div>', ""],
+    ['<button id="q">Refunds?</button><div role="region" aria-labelledby="q" hidden>Yes.</div>', "Refunds?\n\nYes."],
+    [
+      '<h2>Setup <button aria-haspopup="menu" aria-controls="m"></button></h2><ul id="m" hidden><li>Delete</ul>',
+      "## Setup",
+    ],
+    ['<p>a<span class="hidden md:inline" style="display: none">no</span></p>', "a"],
+    ['<p>a<input class="hidden" value="no"><select class="d-none"><option>no</select></p>', "a"],
+    ['<textarea class="hidden">no</textarea><iframe class="hidden" src="/no"></iframe>', ""],
+    ["<svg><defs><text>no</text></defs><symbol><text>no</text></symbol></svg>", ""],
+  ]);
+  assert.equal(markdown(`<h1>Order failed</h1><div hidden><p>${PROSE}</p></div>`), "# Order failed");
+});
+
+test("a row or a cell that is a link, an item or a real cell keeps its column", () => {
+  const head = '<div role="row"><span role="columnheader">A</span><span role="columnheader">B</span></div>';
+  const [one, two] = ['<span role="cell">1</span>', '<span role="cell">2</span>'];
+  const grid = (first) => `| A | B |\n| --- | --- |\n| ${first} | 2 |`;
+  const linked = grid("[1](https://a.example/x)");
+  reads([
+    [`<div role="table">${head}<a role="row" href="/x">${one}${two}</a></div>`, linked],
+    [`<div role="table">${head}<div role="row"><a role="cell" href="/x">1</a>${two}</div></div>`, linked],
+    [`<div role="table">${head}<ul role="rowgroup"><li role="row">${one}${two}</li></ul></div>`, grid("1")],
+    [`<table><tr><th><div role="columnheader">A</div><th>B<tr><td>${one}<td>2</table>`, grid("1")],
+  ]);
+});
+
+test("what only resembles a gap, a copy button, an icon or a site's heading keeps its text", () => {
+  const shadow = (html) => `<template shadowrootmode="open">${html}</template>`;
+  reads([
+    ['<div class="flex">$<!-- -->19<!-- -->%</div>', "$19%"],
+    ["<p><code>a</code><!--[--><code>b</code></p>", "`a` `b`"],
+    [
+      "<h3><button>Copyright</button></h3><h3><button>Copying files</button></h3>",
+      "### Copyright\n\n### Copying files",
+    ],
+    ['<div role="list"><img role="listitem" src="/a.png" alt="A"></div>', "![A](https://a.example/a.png)"],
+    ['<ul><li><i class="icon-check">Included</i></ul>', "-   (check icon) Included"],
+    ['<p><span class="no-strikethrough">5</span></p>', "5"],
+    ['<div class="mermaid"><svg><text>A</text><text>B</text></svg></div>', "[Drawing: A; B]"],
+    [`<x-a>${shadow(`<x-b>${shadow("<p>In <slot></slot></p>")}<slot></slot></x-b>`)}light</x-a>`, "In light"],
+  ]);
+  for (const name of ["Acme", '<img src="/logo.png">']) {
+    const html = `<title>Install - Acme</title><header><h1>${name}</h1>Sign in</header><main><p>${PROSE}</p></main>`;
+    assert.equal(markdown(html), `# Install - Acme\n\n${PROSE}`);
+  }
+});

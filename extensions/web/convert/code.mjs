@@ -20,7 +20,7 @@ const NUMBERS = /^[\d\s.:|]*$/;
 const BLOCK = /^(DIV|P|PRE|LI|TR|TABLE|TBODY|OL|UL)$/;
 const CODE_CELL = /(?:^|\s)(?:code|blob-code|hljs-ln-code|rouge-code|crayon-code|lines?[-_](?:content|code))(?:\s|$)/;
 const EDITORS =
-  /(?:^|\s)(?:CodeMirror-code|cm-content|view-lines|ace_text-layer|react-code-lines|enlighter-raw|mermaid)(?:\s|$)/;
+  /(?:^|\s)(?:CodeMirror-code|cm-content|view-lines|ace_text-layer|react-code-lines|enlighter-raw)(?:\s|$)/;
 const CONTROLS = [
   "clipboard-copy, .copy:not(.token), .copy-button, .copybtn, .toolbar, span.lang, .line-numbers-rows",
   ".twoslash-popup-container, .enlighter, .ttc",
@@ -81,7 +81,8 @@ function isBlock(element) {
   if (nodeName === "DIV") {
     // Doxygen and gitweb name only the lines.
     const hasLines = /^(fragment line|page_body pre)$/.test(`${className} ${element.firstElementChild?.className}`);
-    return (keepsSpaces && /monospace/.test(style)) || hasLines || EDITORS.test(className);
+    const isDiagramSource = /(?:^| )mermaid(?: |$)/.test(className) && !element.querySelector("svg");
+    return (keepsSpaces && /monospace/.test(style)) || hasLines || EDITORS.test(className) || isDiagramSource;
   }
   const isInline = !element.firstElementChild && !element.textContent.includes("\n");
   if (isInline || element.closest("td, th")) return false;

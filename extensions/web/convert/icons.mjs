@@ -6,6 +6,7 @@ import { all, create } from "./tree.mjs";
 const ICON_NAME =
   /(?:^|[\s#])(?:fa|bi|lucide|octicon|mdi|glyphicon|icon|feather|ti|ri)-(?!(?:solid|regular|light|fw|lg|sm|xs|\dx)\b)([a-z][\w-]*)/;
 const YES_OR_NO = /(?:^|-)(?:check|tick|x(?!-tw)|xmark|times|close|cross|minus|ban)(?:-|$)/;
+const DRAWN_TEXT = ":is(text, foreignObject):not(defs *, symbol *)";
 /** Icon fonts draw the private use area. */
 const TEXT = /[^\s\u200b\p{Co}]/u;
 
@@ -27,10 +28,10 @@ export function nameIcons(body) {
   // In a plan's list of features, only the icon says whether one is included.
   for (const icon of all(body, "li i, li svg")) {
     const name = nameOf(icon) ?? "";
-    if (YES_OR_NO.test(name) && !icon.closest("a, button")) icon.replaceWith(` (${name} icon) `);
+    if (YES_OR_NO.test(name) && !icon.closest("a, button")) icon.before(` (${name} icon) `);
   }
   for (const drawing of all(body, "svg")) {
-    const words = all(drawing, "text, foreignObject").map((it) => it.textContent.trim());
+    const words = all(drawing, DRAWN_TEXT).map((it) => it.textContent.trim());
     if (words.some(Boolean)) drawing.before(` [Drawing: ${words.filter(Boolean).join("; ")}] `);
     drawing.remove();
   }
@@ -61,7 +62,7 @@ function visit(element, ids) {
     return true;
   }
   const own = element.getAttribute("aria-hidden") === "true" ? "" : labelOf(element, ids);
-  if (name === "svg" && !own && element.querySelector("text, foreignObject")) return true;
+  if (name === "svg" && !own && element.querySelector(DRAWN_TEXT)) return true;
   const label = own || (isCell ? hintIn(element, ids) : "");
   const beside = isCell ? [] : [element.previousElementSibling, element.nextElementSibling, element.nextSibling];
   if (!label || beside.some((it) => it?.textContent.trim() === label)) return false;

@@ -30,18 +30,25 @@ function visit(element, inKeptLines) {
   const look = lookOf(element);
   const keepsLines = KEEPS_LINES.test(look) || (inKeptLines && element.nodeName === "SPAN");
   const isRow = ROW.test(look);
-  for (const child of [...element.childNodes]) {
-    if (child.nodeName === "#text" && keepsLines) breakLines(child);
-    const next = child.nextSibling;
-    // A price is often a row of its sign, its number and its cents.
-    if (isRow && next && !/\p{Sc}/u.test(child.textContent.slice(-1)) && !/^[.,/]/.test(next.textContent))
-      child.after(" ");
+  // Frameworks put a comment between the parts of one text, as in `$<!-- -->19`.
+  const children = [...element.childNodes].filter((it) => it.nodeType !== it.COMMENT_NODE);
+  for (const [at, child] of children.entries()) {
+    const next = children[at + 1];
+    if (isRow && next && areApartInRow(child, next)) child.after(" ");
+    if (keepsLines && child.nodeName === "#text") breakLines(child);
     if (!child.tagName) continue;
     const isLabel = LABEL.test(lookOf(child)) && /[\p{L}\d]/u.test(child.textContent);
     if (isLabel) child.before(" ");
     if (isLabel || (next?.tagName && areTwoThings(child, next))) child.after(" ");
     visit(child, keepsLines);
   }
+}
+
+/** @type {(left: Element, right: Element) => boolean} */
+function areApartInRow(left, right) {
+  if (!left.tagName && !right.tagName) return false;
+  // A price is often a row of its sign, its number and its cents.
+  return !/\p{Sc}/u.test(left.textContent.slice(-1)) && !/^[.,/]/.test(right.textContent);
 }
 
 /** @type {(text: Element) => void} */

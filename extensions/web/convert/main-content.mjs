@@ -29,15 +29,14 @@ export function removeFrameAndHidden(body) {
     const isContent = part.querySelector(MAIN) || sizeOf(part) > (sizes.get(part.closest(MAIN)) ?? Infinity) / 2;
     if (!isContent) part.remove();
   }
-  const hidden = all(body, "noscript, [hidden], [style], span[class]").filter(isHidden);
+  const hidden = all(body, "noscript, [hidden], [style], [class*=hidden], [class*=d-none]").filter(isHidden);
   const [largest] = hidden
     .filter((it) => it.querySelector("p, li, pre"))
     .map((element) => ({ element, size: sizeOf(element) }))
     .sort((a, b) => b.size - a.size);
   for (const element of hidden.filter((it) => it !== largest?.element)) hide(element);
   if (!largest) return;
-  const size = sizeOf(largest.element);
-  if (size > MIN_PAGE_CHARACTERS && sizeOf(body) - size < MIN_PAGE_CHARACTERS) {
+  if (isWholeContent(body, largest.element, sizeOf(largest.element))) {
     for (const name of ["hidden", "style"]) largest.element.removeAttribute(name);
     rename(largest.element, "div");
   } else hide(largest.element);
@@ -48,12 +47,31 @@ function isHidden(element) {
   const name = element.localName;
   if (name === "noscript" || (element.hasAttribute("hidden") && element.getAttribute("hidden") !== "until-found"))
     return true;
-  // A second class may show it on a wide screen, as in `hidden md:inline`.
-  if (name === "span" && /(?:^| )(?:hidden|d-none)(?: |$)/.test(classOf(element)))
-    return !/:(inline|block|flex|grid|table|contents)|d-\w\w+-/.test(classOf(element));
+  if (/^(span|input|select|textarea|iframe)$/.test(name) && isHiddenByClass(classOf(element))) return true;
   if (!/(?:^|[;\s])(?:display:\s*none|visibility:\s*hidden)/i.test(element.getAttribute("style"))) return false;
   // A script shows these later: another tab of a code sample, or the whole page once it has loaded.
   return !element.matches("html, body, main") && !element.querySelector("pre, main, h1");
+}
+
+/**
+ * A second class may show it on a wide screen, as in `hidden md:inline`.
+ * @type {(names: string) => boolean}
+ */
+function isHiddenByClass(names) {
+  return (
+    /(?:^| )(?:hidden|d-none)(?: |$)/.test(names) && !/:(inline|block|flex|grid|table|contents)|d-\w\w+-/.test(names)
+  );
+}
+
+/**
+ * A short page that has its own heading or paragraph means what it shows, such as that an order failed.
+ * @type {(body: Element, hidden: Element, size: number) => boolean}
+ */
+function isWholeContent(body, hidden, size) {
+  if (size <= MIN_PAGE_CHARACTERS || sizeOf(body) - size >= MIN_PAGE_CHARACTERS) return false;
+  return (
+    hidden.localName === "noscript" || all(body, "h1, h2, h3, p").every((it) => hidden.contains(it) || !sizeOf(it))
+  );
 }
 
 /**
@@ -79,8 +97,9 @@ export function mainContent(body, title = "") {
   const root = create(body, "div");
   for (const part of parts) root.append(part);
   const heading = root.querySelector("h1") ? undefined : body.querySelector("h1");
-  // One that is a link is the site's name.
-  if (heading && title.includes(heading.textContent.trim()) && !heading.closest("a") && !heading.querySelector("a")) {
+  const name = heading?.textContent.trim();
+  // One that is a link, a logo or the end of the title is the site's name.
+  if (name && title.startsWith(name) && !heading.closest("a") && !heading.querySelector("a")) {
     const header = heading.closest("header");
     root.prepend(header && sizeOf(header) < MAX_HEADER_CHARACTERS ? header : heading);
   }

@@ -12,10 +12,10 @@ import { openPanels, simplifyWidgets } from "./widgets.mjs";
 
 /** @import { Element } from "./tree.mjs" */
 
-const COPY = /^copy\S*(?:\s+\S+){0,2}$/i;
+const COPY = /^copy(?!right|ing)\S*(?:\s+\S+){0,2}$/i;
 /** A class with a condition, such as `hover:line-through`, does not count. */
 const STRUCK =
-  /(?:^|\s)(?:[\w-]*(?:line-through|strike-?through)|strike|(?:old|was)[-_]price|price[-_]+(?:old|was))(?:\s|$)|decoration(?:-line)?:[^;]{0,60}line-through/;
+  /(?:^|\s)(?:(?!not?-)[\w-]*(?:line-through|strike-?through)|strike|(?:old|was)[-_]price|price[-_]+(?:old|was))(?:\s|$)|decoration(?:-line)?:[^;]{0,60}line-through/;
 
 /**
  * @param {string} html

@@ -1,5 +1,5 @@
 // Puts the parts of a page where a browser would. React and Solid send late parts hidden, to be moved by a script.
-import { all, MAX_DEPTH, tooDeep, unwrap } from "./tree.mjs";
+import { all, checkNesting, MAX_DEPTH, tooDeep, unwrap } from "./tree.mjs";
 
 /** @import { Element } from "./tree.mjs" */
 
@@ -43,7 +43,11 @@ export function placeStreamedParts(body) {
  * @type {(body: Element) => void}
  */
 export function fillShadowRoots(body) {
-  for (const shadow of all(body, "template[shadowrootmode]").reverse()) {
+  // A selector would not look inside a template, where the roots of inner components lie.
+  const shadows = [...body.getElementsByTagName("template")].filter((it) => it.hasAttribute("shadowrootmode"));
+  if (shadows.length > 0) checkNesting(body);
+  // A component has one root, which is its first.
+  for (const [shadow] of [...Map.groupBy(shadows, (it) => it.parentNode).values()].reverse()) {
     const children = [...shadow.parentNode.childNodes].filter((it) => it !== shadow);
     const given = Map.groupBy(children, (child) => child.getAttribute?.("slot") ?? "");
     for (const slot of all(shadow, "slot:not([data-filled])")) {

@@ -21,6 +21,7 @@ const VALUES = "input[value]:is(:not([type]), [type=text i], [type=number i], [t
 export function simplifyWidgets(body) {
   for (const element of all(body, "[role]")) {
     const name = nameForRole(element);
+    if (name && element.localName === "a") moveLinkInside(element, name === "tr" ? element.firstElementChild : element);
     if (name) rename(element, name);
   }
   for (const element of all(body, "select, input, iframe, frame, video, audio, [datetime], [data-cfemail]")) {
@@ -43,8 +44,22 @@ function nameForRole(element) {
     return `h${/^[1-6]$/.exec(element.getAttribute("aria-level"))?.[0] ?? 2}`;
   }
   const name = ROLES.get(role);
-  if (!name || /^(table|tr|th|td|ul|ol|li|a)$/.test(element.localName)) return undefined;
-  return /^(table|ul|li)$/.test(name) || element.closest("table") ? name : undefined;
+  if (!name || /^(table|tr|th|td|img)$/.test(element.localName)) return undefined;
+  if (/^(table|ul|li)$/.test(name)) return /^(ul|ol|li|a)$/.test(element.localName) ? undefined : name;
+  // A real cell may hold an element with the role of a cell, which makes no further column.
+  return element.closest("table, tr, th, td")?.localName === (name === "tr" ? "table" : "tr") ? name : undefined;
+}
+
+/**
+ * A row or a cell may itself be a link, and Markdown has links only inside a cell.
+ * @type {(link: Element, cell: Element | null) => void}
+ */
+function moveLinkInside(link, cell) {
+  if (!cell || !link.hasAttribute("href")) return;
+  const inner = create(link, "a");
+  inner.setAttribute("href", link.getAttribute("href"));
+  for (const child of [...cell.childNodes]) inner.append(child);
+  cell.append(inner);
 }
 
 /**
@@ -54,9 +69,15 @@ function nameForRole(element) {
  */
 export function openPanels(body) {
   const ids = new Map(all(body, "[id]").map((it) => [it.id, it]));
-  const folded = all(body, "[aria-controls]").filter((it) => it.parentElement.closest("h2, h3, h4, h5, h6, dt"));
+  const questions = all(body, "[aria-controls]:not([aria-haspopup])");
+  const folded = questions.filter((it) => it.parentElement.closest("h2, h3, h4, h5, h6, dt"));
   const answers = folded.flatMap((it) => ids.get(it.getAttribute("aria-controls")) ?? []);
-  for (const panel of [...answers, ...all(body, "[role=tabpanel], [role=region][aria-labelledby]")]) {
+  // A banner is a region too, but its label is its own heading, and no control that unfolds it.
+  const regions = all(body, "[role=region][aria-labelledby]").filter((it) => {
+    const label = ids.get(it.getAttribute("aria-labelledby"));
+    return label && !it.contains(label);
+  });
+  for (const panel of [...answers, ...regions, ...all(body, "[role=tabpanel]")]) {
     panel.removeAttribute("hidden");
     panel.removeAttribute("style");
   }
@@ -68,7 +89,10 @@ export function openPanels(body) {
     const list = panels[0].previousElementSibling ?? holder.previousElementSibling;
     const row = list ? all(list, "[role=tab], .tabbed-labels > label, .tabs > label") : [];
     for (const [at, panel] of panels.entries()) {
-      const tab = ids.get(panel.getAttribute("aria-labelledby")) ?? (row.length === panels.length && row[at]);
+      const id = panel.getAttribute("aria-labelledby");
+      const tab = ids.get(id) ?? (row.length === panels.length && row[at]);
+      // A tab names one panel, so its text is read once.
+      ids.delete(id);
       const name = tab?.matches?.("[role=tab], label") && tab.isConnected && tab.textContent.trim();
       if (!name) continue;
       const isEmpty = !panel.textContent.trim() && !panel.querySelector("img, iframe, video");
