@@ -38,7 +38,7 @@ export const PROGRAMS: Row[] = [
     mounts: "mount umount swapon swapoff losetup fusermount3?",
     power: "shutdown reboot halt poweroff init telinit pmset",
     "system-settings": `networksetup scutil systemsetup csrutil spctl nvram tccutil tmutil softwareupdate nmcli ifup ifdown tc
-      setenforce update-(alternatives|ca-certificates|grub) ldconfig mkcert certbot a2(en|dis)\\w+ apache2?ctl virsh`,
+      setenforce update-(alternatives|ca-certificates|grub) mkcert certbot a2(en|dis)\\w+ apache2?ctl virsh`,
     "system-change": {
       names: "ip route defaults gsettings dconf",
       line: /(^| )(add|del|delete|set|change|replace|flush|write|import|reset)( |$)/,
@@ -46,8 +46,10 @@ export const PROGRAMS: Row[] = [
     "wide-permissions": {
       names: "chmod",
       exceptOptions: "-R --recursive",
-      line: /(^| )([ugoa]*[+=][rwx]*s|[2-7][0-7]{3}|0?[0-7]{2}[2367]|[ug]*[oa][ugo]*[+=][rx]*w)/,
+      // The mode is the first operand. A file's name may look like one.
+      line: /^(-\S+ )*(0*([2-7][0-7]{3}|[0-7]{0,2}[2367]) |(\S*,)?([ugoa]{0,4}[+=][rwxX]*s|[ug]{0,2}[oa][ugo]{0,3}[+=][rxX]*w))/,
     },
+    "library-cache": { names: "ldconfig", exceptOptions: "-p --print-cache" },
     "server-signal": { names: "nginx", options: "-s" },
     "interface-change": { names: "ifconfig", line: /\S \S/ },
     "clock-change": { names: "date", options: "-s --set", valued: "-d -r -f -v -I" },
@@ -312,7 +314,8 @@ export const GIT: Row[] = [
 
 /** git's own subcommands that have no row and may do more than read. Any other name is an alias or an extension. */
 export const GIT_VERBS = `add stage init help bundle format-patch repack pack-refs commit-graph hash-object (write|commit)-tree
-  merge-file mktree patch-id verify-\\w+ var interpret-trailers stripspace check-mailmap`;
+  merge-file mktree patch-id verify-\\w+ var interpret-trailers stripspace check-mailmap request-pull show-index bugreport column mktag
+  (un)?pack-objects index-pack`;
 
 export interface Interpreter {
   names: string;

@@ -64,16 +64,20 @@ const ROWS: Row[] = [
 /** With one of these a subcommand only looks, or clears what is made again, whatever else it names. */
 const LOOKS = oneOf("status list ls show logs help diff (cache|config|view|route|optimize)_clear");
 /** What follows one of these is the name of a test, a target or a new file. Its place counts: `drop test` is risky. */
-const MAKES = oneOf("tests? spec lint check validate build compile generate gen g new init");
+const MAKES = oneOf("tests? spec lint check validate build compile generate gen g new init startapp makemigrations");
 /** Their operands are text, files or the goals of a build. */
 const NO_SUBCOMMANDS = oneOf(
   ["mvnw? mvnd gradlew?", ...TOOLS.flatMap((tool) => (tool.verbs || tool.goals ? [] : tool.names))].join(" "),
 );
+/** The value of one of these names a kind of build or a sample, as in `-configuration Release`. */
+const NAMING_OPTION = /^--?(configuration|example)$/;
 const TEST_SCRIPT = /(^|\/)(run[_-]?)?tests?\.\w+$/;
 /** Stands in for a command whose words were judged elsewhere, so that its arguments are only checked as paths. */
 export const UNKNOWN_PROGRAM = "forge-subcommand";
 /** None of their words says what they do. */
-const TAKES_TEXT = oneOf(`ag ack man tldr info mkdir touch cp mv ln tee chmod g?tar (un)?zip ${UNKNOWN_PROGRAM}`);
+const TAKES_TEXT = oneOf(
+  `ag ack ast-grep [mp]?locate man apropos tldr info pydoc3? sdiff mkdir touch cp mv ln tee chmod g?tar (un)?zip ${UNKNOWN_PROGRAM}`,
+);
 
 const NOTHING = /(?!)/;
 const rows = ROWS.map(({ verbs, options, word = NOTHING, ...match }) => ({
@@ -87,9 +91,9 @@ const rows = ROWS.map(({ verbs, options, word = NOTHING, ...match }) => ({
 function subcommandParts(program: string, words: string[], exists: (word: string) => boolean): string[] {
   if (NO_SUBCOMMANDS.test(program) || [program, words[0] ?? ""].some((it) => TEST_SCRIPT.test(it))) return [];
   const isName = (word: string): boolean => /^[a-z][\w:-]*$/i.test(word) && !exists(word);
-  const names = subcommands(words.filter((word) => !/\s/.test(word))).flatMap((line) =>
-    line.split(" ").filter(isName).slice(0, MAX_SUBCOMMAND_WORDS),
-  );
+  const names = subcommands(
+    words.filter((word, at) => !/\s/.test(word) && !NAMING_OPTION.test(words[at - 1] ?? "")),
+  ).flatMap((line) => line.split(" ").filter(isName).slice(0, MAX_SUBCOMMAND_WORDS));
   const own = partsOf(/^\w+-[\w-]+$/.test(program) ? program : "");
   return [
     ...own.filter((part) => rows.some(({ verbs }) => verbs.test(part))),
@@ -111,12 +115,14 @@ export function riskyWordsRule(
   const parts = makes < 0 ? all : all.slice(0, makes);
   const looksAt = parts.findIndex((_, at) => LOOKS.test(parts.slice(at).join(" ")));
   const looks = looksAt >= 0;
+  // With a number after it, `-y` is a coordinate.
+  const given = words.filter((word, at) => word !== "-y" || !/^-?[\d.]+$/.test(words[at + 1] ?? ""));
   return rows.find(({ match, verbs, options, word: text }) => {
     const at = parts.findIndex((part) => verbs.test(part));
     // `secrets list` may show them.
     if (at >= 0 && (!looks || (match.reason === "secrets" && at < looksAt))) return true;
     // A build may be told to push what it made. Its other options only say how to build.
     if (looks || (makes >= 0 && match.rule !== "deploy-command")) return false;
-    return words.some((word) => options.test(word.replace(/=.*/s, "")) || (text.test(word) && !exists(word)));
+    return given.some((word) => options.test(word.replace(/=.*/s, "")) || (text.test(word) && !exists(word)));
   })?.match;
 }

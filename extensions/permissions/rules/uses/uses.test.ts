@@ -225,13 +225,15 @@ test("a command that no table knows asks if its own words say that it is risky",
     model: `mytool reset ¦ mytool migrate status ¦ mytool purge --dry-run ¦ mytool build --prod --force ¦ mvn install ¦ ag delete src
       php artisan make:model PasswordReset ¦ php artisan view:clear ¦ mytool get http://localhost:3000 ¦ mytool -m 'reset it'
       mkdir -m 700 deploy ¦ cargo run --example basic ¦ mytool render delete.png ¦ mytool sqlite:///a.db
-      pytest --pdb -k delete ¦ gradle installDist ¦ rails g model Token ¦ go tool pprof a.out ¦ python runtests.py delete`,
+      pytest --pdb -k delete ¦ gradle installDist ¦ rails g model Token ¦ go tool pprof a.out ¦ python runtests.py delete
+      python report.py -x 1 -y 2 ¦ xcodebuild -configuration Release ¦ cargo run --example login ¦ pydoc3 token ¦ ast-grep -p delete
+      python manage.py startapp login ¦ python manage.py makemigrations --noinput`,
     asks: `mytool db drop ¦ mytool -s a stream purge ¦ mytool sql-drop ¦ php artisan queue:flush ¦ cargo run -- db wipe ¦ cargo xtask release
       python report.py --delete-orphans ¦ mytool --mode deploy ¦ mytool build --push ¦ mytool plugin install a ¦ mytool secrets list
       mytool --project-token a ¦ mytool rotate --yes ¦ python manage.py rebuild --noinput ¦ mytool query 'DELETE FROM a'
       mytool use prod ¦ mytool --host=https://example.invalid ¦ pytest https://shop.example.invalid ¦ sbt 'test; publish'
       pytest --ds=shop.settings.production ¦ jest --globalSetup ./seed.js ¦ mytool drop test ¦ pip-sync
-      mytool copy s3://bucket/a`,
+      mytool copy s3://bucket/a ¦ mytool -y rotate ¦ mytool --configuration Release publish`,
   });
 });
 
@@ -240,9 +242,10 @@ test("a change to the system asks, and so does a git subcommand that is an alias
   await check({
     runs: "git fsck ¦ git merge-tree main HEAD ¦ ss -ltnp",
     model: `ip addr ¦ chmod 755 a ¦ chmod go-w a ¦ pm2 list ¦ git format-patch -1 ¦ git merge release ¦ git lfs ls-files ¦ git fsck --lost-found
-      gh run list --branch "$(git branch --show-current)"`,
+      gh run list --branch "$(git branch --show-current)" ¦ chmod +x 002_init.sh ¦ chmod 644 2024.md ¦ ldconfig -p ¦ git request-pull a b`,
     asks: `ip link set eth0 down ¦ defaults write a b c ¦ chmod 666 a ¦ chmod u+s a ¦ chmod a+w a ¦ pm2 start a.js ¦ direnv allow
-      git undo ¦ git town sync ¦ git lfs pull ¦ git sparse-checkout set a ¦ git update-index --skip-worktree a`,
+      git undo ¦ git town sync ¦ git lfs pull ¦ git sparse-checkout set a ¦ git update-index --skip-worktree a
+      chmod u+x,o+w a ¦ chmod -v 04755 a ¦ chmod 0777 a ¦ ldconfig`,
   });
 });
 
