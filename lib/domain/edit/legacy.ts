@@ -25,13 +25,16 @@ const DECLARATIONS = [
   /^\s*<[\s\S]*?<meta\b[^>]*\bcharset\s*=\s*["']?([\w.-]+)/i,
   /^@charset "([\w.-]+)/,
 ];
+/** Any other word is no encoding, as in the heading `# Vibe coding: a guide`. */
+const LEGACY_NAME =
+  /^(latin|iso|cp|ms|ibm|windows|koi|big|tis)[-_]?\d|^(x-)?(euc|s(hift)?[-_]?jis|gb[k\d]|ks_c|mac[-_]?(roman|cyrillic|intosh)|(us-)?ascii)/i;
 const DECLARATION_CHARS = 1024;
 
 /** A file that is all ASCII is valid in most encodings, so only what it declares tells. Give the edited text as `after`. */
 export function checkDeclaredEncoding(before: string, after: string): void {
   const head = after.slice(0, DECLARATION_CHARS);
   const name = DECLARATIONS.map((it) => it.exec(head)?.[1]).find(Boolean);
-  if (!name || /^utf[-_]?8/i.test(name) || /\P{ASCII}/u.test(before)) return;
+  if (!name || !LEGACY_NAME.test(name) || /\P{ASCII}/u.test(before)) return;
   const char = /\P{ASCII}/u.exec(after)?.[0];
   if (!char) return;
   throw new Error(

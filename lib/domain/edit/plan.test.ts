@@ -167,7 +167,16 @@ test("an ASCII file that declares another encoding gets no UTF-8", () => {
     assert.equal(edited(legacy, legacy, `${modern}日`), `${modern}日`);
     assert.equal(edited(`${legacy}日`, "日", "日本"), `${legacy}日本`);
   }
-  for (const text of ['page = "<p><meta charset=latin1>"', 'open(f, encoding="latin1")', "# Decoding: how it works"]) {
+  for (const name of ["latin-1", "ISO-8859-15", "cp1252", "windows-1251", "euc_kr", "GBK", "Big5", "koi8-r", "ascii"])
+    assert.throws(() => edited(`# coding: ${name}\n@`, "@", "é"), /declares the encoding/);
+  for (const text of [
+    'page = "<p><meta charset=latin1>"',
+    'open(f, encoding="latin1")',
+    "# Decoding: how it works",
+    "# Vibe coding: a guide",
+    "# transfer-encoding: chunked",
+    '<template><meta :charset="chosen">',
+  ]) {
     assert.equal(edited(`${text}\n@`, "@", "é"), `${text}\né`);
   }
 });
