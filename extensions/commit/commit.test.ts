@@ -320,6 +320,11 @@ test("thoughts in any form give the message alone, or nothing", () => {
   }
 });
 
+test("an answer that repeats the start of an end token is read in linear time", () => {
+  const answer = `Fix x\n\n<|${"end".repeat(400_000)}`;
+  assert.equal(messageIn(answer), answer);
+});
+
 test("over RPC: both commands, and Stop ends a slow hook", async (t) => {
   const world = await repository(t);
   const answer = ({ method, prefill }) => ({ value: method === "select" ? "Stop" : prefill, confirmed: true });

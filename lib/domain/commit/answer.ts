@@ -30,7 +30,7 @@ const THINKING = [
 ];
 /** A closing tag, a tag that opens the answer, or a model's own token. */
 const MARKUP = /(?:<|&lt;)\/([\w:-]+)\s*(?:>|&gt;)|^<([\w:-]+)>|<[|｜]\/?([^\s<>|｜]+)[|｜]>/g;
-const END_TOKEN = /(?:<[|｜][^\s<>|｜]*(?:end|eo[st])[^\s<>|｜]*[|｜]>|<\/s>|<end_of_turn>)$/i;
+const END_TOKEN = /(?:<[|｜][^\s<>|｜]{0,40}(?:end|eo[st])[^\s<>|｜]{0,40}[|｜]>|<\/s>|<end_of_turn>)$/i;
 
 /**
  * Empty if there is no message, or if it cannot be told from thoughts. `shown` is what the model was given: markup from
