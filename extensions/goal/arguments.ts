@@ -5,23 +5,24 @@ import { oneLine } from "../../lib/base/text.ts";
 import { usageError } from "../../lib/base/usage/usage.ts";
 import { limitsIn } from "../../lib/domain/budget.ts";
 import type { Goal } from "../../lib/domain/goal.ts";
-import { requireQuotedCheck } from "../../lib/domain/unquoted-check.ts";
+import { refuseSlips } from "../../lib/domain/option-slips.ts";
 import help from "./help.json" with { type: "json" };
-import { slipIn } from "./slips.ts";
 import { checkedText, newGoal } from "./store.ts";
 
 /** Options come first only, since an objective may well name a program's `--check`. */
 const SYNTAX: Syntax = { values: ["check", "budget", "time"], separator: true };
+/** No request is this small, so the number was meant as money. */
+const MIN_TOKENS = 100;
 
 export function parseGoal(typed: string, cwd: string): Goal {
   const { options, text, badOption } = parseArguments(typed, SYNTAX);
   if (badOption) throw usageError(help.goal, `"${oneLine(text, 40)}" is an unknown or unfinished option.`);
-  requireQuotedCheck(typed, options, cwd);
   const [check, repeated] = options.filter(({ name }) => name === "check");
   if (repeated) throw new Error("--check is repeated. Give it once.");
   const terms = { ...(check && { check: checkedText("check", check.value ?? "") }), ...limitsIn(options) };
-  const slip = slipIn(typed, { options, text }, SYNTAX);
-  if (slip) throw new Error(slip);
+  refuseSlips(typed, SYNTAX, cwd);
+  const few = options.find(({ name, value }) => name === "budget" && Number(value) < MIN_TOKENS)?.value;
+  if (few) throw new Error(`A budget of ${few} would be in tokens. For US dollars, write $${few}.`);
   return newGoal(text, terms);
 }
 

@@ -3,6 +3,7 @@ import { oneLine } from "../../lib/base/text.ts";
 import { requirePrice } from "../../lib/domain/budget.ts";
 import { flowInCheck } from "../../lib/domain/flows.ts";
 import type { Goal, GoalStatus } from "../../lib/domain/goal.ts";
+import { AS_OBJECTIVE } from "../../lib/domain/option-slips.ts";
 import { queueDialog } from "../../lib/ui/dialogs.ts";
 import { editorOf } from "../../lib/ui/editor.ts";
 import { say } from "../../lib/ui/presenter.ts";
@@ -15,7 +16,6 @@ import { parseCheck, parseGoal } from "./arguments.ts";
 import { changeBudget, changesBudget } from "./change-budget.ts";
 import type { Driver } from "./driver.ts";
 import { vetFlowCheck } from "./flow-check.ts";
-import { AS_OBJECTIVE } from "./slips.ts";
 import { describeGoal } from "./view.ts";
 
 const NONE = "There is no goal. Set one with /goal OBJECTIVE.";

@@ -67,6 +67,13 @@ test("an option that would be lost or cut short is refused, and -- lets the same
     ["--check ./prüfen.sh Test the parser", "Test the parser"],
     ["--check flow:add-order Fix the user's list", "Fix the user's list"],
     [`--check "grep -q 'a b' f" test it`, "test it"],
+    ["--check ./test.sh Build the importer", "Build the importer"],
+    ["--check ./test.sh build the importer", "build the importer"],
+    ["--check pytest Run the migration", "Run the migration"],
+    ["--check pytest clean up the cart", "clean up the cart"],
+    ["--check “make test” -v must print more", "-v must print more"],
+    ['--check "npm test" --budget $5 Move the tests to node:test', "Move the tests to node:test"],
+    ["--time 30m Make black --check src pass", "Make black --check src pass"],
     ["--budget 5k 404 pages need a title", "404 pages need a title"],
     ["Document --time and --budget options", "Document --time and --budget options"],
   ])

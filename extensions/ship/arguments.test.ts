@@ -43,6 +43,33 @@ test("a slip is refused, and starts no work", () => {
   assert.throws(() => parseShip("x".repeat(4001)), /limit is 4,000/);
 });
 
+test("an option that would be lost or cut short is refused at either end, and talk of one is text", () => {
+  for (const [why, ...options] of [
+    [/in quotes/, "--check rails test", "--check npm run test", "--check `npm test`", '--check "a" && "b"'],
+    [/as one word/, "--budget 5 dollars", "--budget 500 k", "--time 1h 30m"],
+    [/two hyphens/, '—check "npm test"', "–budget $5"],
+  ])
+    for (const it of options)
+      for (const typed of [`${it} Fix it`, `Fix it ${it}`, `APP-7 ${it} --plan`])
+        assert.throws(() => parseShip(typed), why, typed);
+  for (const [typed, check, description] of [
+    ["--check ./test.sh Build the importer", "./test.sh", "Build the importer"],
+    ["--check pytest run the migration --time 5m", "pytest", "run the migration"],
+    ['--plan --budget $5 --check "make test" APP-7', "make test", undefined],
+    ['resume --check "REGION=eu npm test" --budget 800k', "REGION=eu npm test", undefined],
+    ['fix it --check "prettier --check src"', "prettier --check src", "fix it"],
+    ["make prettier --check pass again", undefined, "make prettier --check pass again"],
+    [
+      'document "x --time 1h 30m" and `--check npm test`',
+      undefined,
+      'document "x --time 1h 30m" and `--check npm test`',
+    ],
+  ]) {
+    const request = parseShip(typed);
+    assert.deepEqual([request.check, request.description], [check, description], typed);
+  }
+});
+
 test("the test command is the project's own", async (t) => {
   const { home } = await makeWorld(t);
   const scripts = (test) => JSON.stringify({ scripts: { test } });

@@ -5,7 +5,7 @@ import { count, oneLine } from "../../lib/base/text.ts";
 import { usageError } from "../../lib/base/usage/usage.ts";
 import { limitsIn } from "../../lib/domain/budget.ts";
 import { keysIn, parseKey } from "../../lib/domain/card.ts";
-import { requireQuotedCheck } from "../../lib/domain/unquoted-check.ts";
+import { refuseSlips } from "../../lib/domain/option-slips.ts";
 import { allOf } from "./checks.ts";
 import help from "./help.json" with { type: "json" };
 
@@ -70,7 +70,7 @@ export function parseShip(typed: string, cwd: string = process.cwd()): Request {
     throw new Error(`That is ${count(length, "character")}; the limit is 4,000. Put the rest in a file, and name it.`);
   }
   const { options: given, text } = parseArguments(typed, SYNTAX);
-  requireQuotedCheck(typed, given, cwd, { trailing: true });
+  refuseSlips(typed, SYNTAX, cwd);
   const request = readRequest(given, text);
   if (!request.description || /^https?:\/\/\S+$/.test(request.description)) return request;
   // A `--yes` after a description may be its last word, and so gives no consent.
