@@ -3,6 +3,9 @@ import type { ConsoleMessage } from "playwright-core";
 
 /** The preview of what may be more than a string or a number. */
 const NOT_PLAIN = /^[{[]|^[\p{L}\w$]+(\(\w+\))?( \{|$)|^\w*(Error|Exception)\b|^JSHandle@/u;
+/** In the preview of an object, whose values have 100 characters at most. */
+const FIELD = /(?<=^\{|, )([\w$-]+: )(.{0,100}?)(?=, [\w$-]+: |\}$)/gs;
+const NEEDS_NO_QUOTES = /^["']|^(?:-?[\d.]{1,5}|true|false|null|undefined|Object|\w+\(\d+\))$/;
 
 /** It runs in the page, so it may use nothing outside itself. No getter of the page's is called. */
 export function describeValues(_first: unknown, values: unknown[]): string[] {
@@ -17,7 +20,9 @@ export function describeValues(_first: unknown, values: unknown[]): string[] {
         `${whole.slice(0, Math.max(0, whole.lastIndexOf(" ", limit.string)))}… [${whole.length} characters]`;
       const text = whole.length > limit.string ? words() : whole;
       left -= text.length;
-      return typeof value === "string" ? JSON.stringify(text) : text;
+      if (typeof value !== "string") return text;
+      // One more layer of escapes would hide a secret in logged JSON from the guard.
+      return text.includes('"') ? `'${text.replaceAll("\n", "\\n")}'` : JSON.stringify(text);
     }
     if (above.includes(value)) return "[circular]";
     const kind = Object.prototype.toString.call(value).slice(8, -1);
@@ -74,7 +79,18 @@ export async function inDepth(message: ConsoleMessage): Promise<string> {
 
 export function previewOf(message: ConsoleMessage): string {
   const previews = message.args().map(String);
-  return previews.length > 1 && previews[0]?.includes("%") ? formatted(previews) : message.text();
+  return previews.length > 0 ? formatted(previews.map(withQuotes)) : message.text();
+}
+
+/**
+ * A preview has no quotes, so the guard for secrets would take `{password: hunter2}` for code. The browser also cuts the
+ * middle out of a long string, and the ends of a secret would not be recognised.
+ */
+function withQuotes(preview: string): string {
+  if (!/^(?:\{[^"'\s].*\}|\[.*\])$/s.test(preview)) return preview;
+  return preview
+    .replace(/(?<=[[\s])[^\s…]{1,50}…[^\s…]{0,49}[^\s…,\]}]/g, "…")
+    .replace(FIELD, (field, name, value) => (NEEDS_NO_QUOTES.test(value) ? field : `${name}"${value}"`));
 }
 
 /** As the console shows it. React writes all its warnings with placeholders. */

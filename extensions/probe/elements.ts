@@ -10,6 +10,9 @@ const MAX_MATCHES = 1000;
 const NTH = /^(.*\S)\s*>>\s*nth=(-?\d+)\s*$/s;
 /** The selectors that also match a part of a text: `text=Save`, `:text("Save")` and `:has-text("Save")`. */
 const LOOSE = [/(?:^|>>)\s*text=(?!["'/])((?:(?!>>).)+)$/s, /:(?:has-)?text\(["']((?<=")[^"]*|(?<=')[^']*)["']\)\s*$/];
+/** The same before a selector's end, where they say which row or card is meant. */
+const LOOSE_SCOPE =
+  /(?<=(?:^|>>)\s*text=)(?!["'/])(?:(?!>>).)+(?=>>)|(?<=:(?:has-)?text\((["']))(?<!:not\([^()]*\(.)(?:(?!\1).)+(?=\1\)\s*\S)/gs;
 const LEFT_DOCUMENT = /context was destroyed|frame (was|got) detached/i;
 
 export interface Match extends Shown {
@@ -45,9 +48,27 @@ async function matchesIn(frame: Frame, selector: string, visible: boolean): Prom
   const isFrameShown = await isShown(frame);
   if (visible && !isFrameShown) return [];
   const all = isFrameShown ? frame.locator(selector).filter({ visible }) : frame.locator(selector);
-  const found = await all.evaluateAll(describeElements, { most: MAX_MATCHES, visible });
+  const near = scopesOf(selector);
+  const found = await all.evaluateAll(describeElements, { most: MAX_MATCHES, visible, near });
   const inFrame = frame.parentFrame() !== null;
-  return found.map((it, at) => ({ ...it, text: squeezed(it.text), element: all.nth(at), isVisible: visible, inFrame }));
+  // Playwright also finds `tr:has-text("Order 1") button` in the row of "Order 12".
+  const isInScope = ({ around }: Shown): boolean =>
+    around.every((places, at) => places.length === 0 || places.some((it) => holds(it, `${near[at]}`, true)));
+  return found
+    .map((it, at) => ({ ...it, text: squeezed(it.text), element: all.nth(at), isVisible: visible, inFrame }))
+    .filter(isInScope);
+}
+
+/** Among alternatives, a match need not lie near any one of the texts. */
+function scopesOf(selector: string): string[] {
+  if (
+    selector
+      .replace(LOOSE_SCOPE, "")
+      .replace(/"[^"]*"|'[^']*'/g, "")
+      .includes(",")
+  )
+    return [];
+  return (selector.match(LOOSE_SCOPE) ?? []).map(squeezed).filter(Boolean);
 }
 
 /** A closing `>> nth=N` counts across frames, as the list in a refusal does. */

@@ -155,6 +155,51 @@ test("the probe works a real interface", async (t) => {
     const missing = (await passes(html, [], { fullPage: true })).match(/\/[\w.]+(?= answered 404)/g);
     assert.deepEqual(missing.sort(), ["/deep.png", "/far.png", "/more"]);
   });
+  await t.test("fullPage rests on each screen for a script that waits until the scrolling stops", async () => {
+    const html = `${["a", "b"].map((id) => `<p style="height:2000px"></p><img id=${id}>`).join("")}<p style="height:2000px"></p>
+      <script>const inView = ({ top }) => top >= 0 && top <= innerHeight;
+      const load = () => [a, b].forEach((it) => inView(it.getBoundingClientRect()) && (it.src = it.id + ".png"));
+      onscroll = () => (clearTimeout(window.timer), (window.timer = setTimeout(load, 250)))</script>`;
+    const missing = (await passes(html, [], { fullPage: true })).match(/\/[\w.]+(?= answered 404)/g);
+    assert.deepEqual(missing?.sort(), ["/a.png", "/b.png"]);
+  });
+  await t.test("a text that picks a row is no part of a longer number either", async () => {
+    const rows = (...all) =>
+      `<table>${all.map((it) => `<tr><td>Order ${it}<td>5<td>${button("Go", it)}`).join("")}</table>`;
+    const selectors = [
+      'tr:has-text("Order 1") button',
+      "tr:has(td:has-text('order 1')) >> text=Go",
+      "text=Order 1 >> .. >> button",
+      'td:text("Order 1") ~ td button',
+    ];
+    const steps = selectors.map((it) => step("click", it));
+    assert.deepEqual([...new Set(hits(await passes(rows(12, 1), steps)))], ["1"]);
+    const lone = await on(rows(12), [steps[0]]);
+    assert.deepEqual([lone.isError, hits(lone.text)], [true, []]);
+    const others = ['tr:not(:has-text("Order 3")) button', 'a:has-text("Order 1"), button'].map((it) =>
+      step("click", it),
+    );
+    assert.deepEqual(hits(await passes(rows(12, 34), [others[0]])), ["12"]);
+    assert.deepEqual(hits(await passes(rows(12), [others[1]])), ["12"]);
+  });
+  await t.test(
+    "a logged secret is masked, also in nested JSON and where only the browser's preview is left",
+    async () => {
+      const log = `console.error({ user: "ann", password: "hunter2secret", tries: 3 });
+      console.error("Sent %o", { sent: JSON.stringify({ body: JSON.stringify({ password: "hunter2secret" }) }) });
+      console.error({ token: "k8Jd92hfLq0zXc7Vb1Nm".repeat(9), secret: "hunter2secret" });`;
+      site["/next"] = "<p>Next</p>";
+      for (const script of [
+        log,
+        `${log} location = "/next"`,
+        `for (let at = 0; at < 200; at++) console.error({}); ${log}`,
+      ]) {
+        const text = await passes(`<script>${script}</script>`);
+        assert.ok(text.includes('{user: "ann", password: "[masked secret]", tries: 3}'), text);
+        assert.doesNotMatch(text, /hunter2|k8Jd92/);
+      }
+    },
+  );
   await t.test("logged objects are spelt out, within a bound", async () => {
     const text = await passes(`<script>
       console.error({ status: 422, body: { errors: [{ field: "email" }] } });

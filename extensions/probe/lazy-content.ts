@@ -6,6 +6,8 @@ import type { Settle } from "./settle.ts";
 
 /** A lazy frame may hold lazy images. */
 const MAX_ROUNDS = 3;
+/** A debounced script looks only once the scrolling rests, so each screen stays until the timers that it set are due. */
+const REST_MS = { each: 500, all: 10_000 };
 
 /** For scripts that watch what comes into view. An endless list is followed only as far as it reached at the start. */
 const SCROLL_THROUGH = `(async () => {
@@ -14,9 +16,16 @@ const SCROLL_THROUGH = `(async () => {
   const end = Math.min(pane.scrollHeight, ${MAX_HEIGHT});
   if (end <= clientHeight) return false;
   const drawn = () => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
+  const timers = window[Symbol.for("drydock.timers")];
+  const deadline = performance.now() + ${REST_MS.all};
   for (let y = 0; y < end; y += clientHeight) {
+    const earlier = new Set(timers.keys());
     pane.scrollTo({ left, top: y, behavior: "instant" });
     await drawn();
+    const now = performance.now();
+    const latest = Math.min(now + ${REST_MS.each}, deadline);
+    const dues = [...timers].flatMap(([id, due]) => (!earlier.has(id) && due > now && due <= latest ? due : []));
+    if (dues.length > 0) await new Promise((done) => setTimeout(done, Math.max(...dues) - now + 1)).then(drawn);
   }
   pane.scrollTo({ left, top, behavior: "instant" });
   return true;

@@ -31,6 +31,7 @@ const WATCHER = `(() => {
   }
   new MutationObserver(() => (changed = performance.now()))
     .observe(document, { subtree: true, childList: true, characterData: true });
+  window[Symbol.for("drydock.timers")] = timers;
   window[Symbol.for("drydock.busy")] = (left) => {
     const now = performance.now();
     for (const [id, due] of timers) if (due < now - ${QUIET_MS}) timers.delete(id);

@@ -8,13 +8,21 @@ export interface Shown {
   anyCase: boolean;
   /** Faded out, folded away or slid off the screen, as a toast is until it is due. */
   isUnseen: boolean;
+  /** For each text of `near`: where the closest element around this one shows it, with the characters beside it. */
+  around: string[][];
+}
+
+interface Wanted {
+  most: number;
+  visible: boolean;
+  near: string[];
 }
 
 // biome-ignore lint/suspicious/noExplicitAny: the page's types are not in this program.
 type PageNode = any;
 
 /** It runs in the page, so it may use nothing outside itself. `innerText` would skip shadow roots, and keep faded text. */
-export function describeElements(elements: PageNode[], { most, visible }: { most: number; visible: boolean }): Shown[] {
+export function describeElements(elements: PageNode[], { most, visible, near }: Wanted): Shown[] {
   const view = elements[0]?.ownerDocument.defaultView;
   const isConcealed = (it: PageNode): boolean => {
     const { opacity, overflow, position } = view.getComputedStyle(it);
@@ -24,8 +32,8 @@ export function describeElements(elements: PageNode[], { most, visible }: { most
     const { left, right, top, bottom, width, height } = it.getBoundingClientRect();
     return width * height > 0 && (right <= 0 || bottom <= 0 || left >= view.innerWidth || top >= view.innerHeight);
   };
-  const isUnseen = (it: PageNode): boolean =>
-    Boolean(it) && (isConcealed(it) || isUnseen(it.assignedSlot ?? it.parentElement ?? it.getRootNode().host));
+  const parentOf = (it: PageNode): PageNode => it.assignedSlot ?? it.parentElement ?? it.getRootNode().host;
+  const isUnseen = (it: PageNode): boolean => Boolean(it) && (isConcealed(it) || isUnseen(parentOf(it)));
   const childrenOf = (it: PageNode): PageNode[] => {
     if (it.localName === "details" && !it.open) return [...it.children].filter((part) => part.localName === "summary");
     const slotted = it.localName === "slot" ? it.assignedNodes() : [];
@@ -53,14 +61,33 @@ export function describeElements(elements: PageNode[], { most, visible }: { most
     known.set(it, drawn);
     return drawn;
   };
+  const spaced = (text: string): string => text.replace(/(?<=\p{L})\uffff+(?=\p{L})/gu, " ").replaceAll(margin, "");
+  const placesOf = near.map((words) => {
+    const pattern = new RegExp(`(?=(?<=(.{0,2}))(${words.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}.{0,2}))`, "giu");
+    const seen = new Map<PageNode, string[]>();
+    const from = (it: PageNode): string[] => {
+      if (!it || seen.has(it)) return seen.get(it) ?? [];
+      const text = spaced((known.get(it) ?? drawnIn(it)).text).replace(/\s+/g, " ");
+      const places = new Set([...text.matchAll(pattern)].map(([, lead, rest]) => `${lead}${rest}`));
+      seen.set(it, places.size > 0 ? [...places] : from(parentOf(it)));
+      return from(it);
+    };
+    return from;
+  });
   return elements.slice(0, most).map((it) => {
     const tag = it.localName;
     // A styled checkbox is often a transparent one.
-    const shown = { tag, anyCase: false, isUnseen: visible && !["input", "select"].includes(tag) && isUnseen(it) };
+    const around = placesOf.map((from) => from(it));
+    const shown = {
+      tag,
+      around,
+      anyCase: false,
+      isUnseen: visible && !["input", "select"].includes(tag) && isUnseen(it),
+    };
     if (["input", "textarea"].includes(tag)) return { ...shown, text: it.type === "password" ? "" : it.value };
     if (!visible) return { ...shown, text: it.textContent };
     const { text, anyCase } = drawnIn(it);
-    return { ...shown, anyCase, text: text.replace(/(?<=\p{L})\uffff+(?=\p{L})/gu, " ").replaceAll(margin, "") };
+    return { ...shown, anyCase, text: spaced(text) };
   });
 }
 
