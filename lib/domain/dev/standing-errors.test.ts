@@ -65,6 +65,16 @@ const WATCHERS = {
     "./main.go:7",
     "main.go has changed\nrunning...\n",
   ],
+  "go test": [
+    "ok  \tapp/a\t(cached)\n--- FAIL: TestB (0.00s)\n    b_test.go:9: got 1, want 2\nFAIL\nFAIL\tapp/b\t0.002s\nok  \tapp/c\t0.1s\nFAIL\n",
+    "b_test.go:9",
+    "ok  \tapp/a\t(cached)\nok  \tapp/b\t0.002s\nok  \tapp/c\t(cached)\n",
+  ],
+  "go test that cannot build": [
+    "# app/b [app/b.test]\nb/b.go:7:2: undefined: foo\nok  \tapp/a\t(cached)\nFAIL\tapp/b [build failed]\nFAIL\n",
+    "b/b.go:7",
+    "ok  \tapp/a\t(cached)\nok  \tapp/b\t0.002s\n",
+  ],
   kotlin: [
     "e: file:///app/A.kt:3:5 Unresolved reference: a\n\nBUILD FAILED in 1s\n",
     "/app/A.kt:3",

@@ -31,6 +31,8 @@ const ALL_WELL = anyOf(
 );
 /** Vite and Sass name a changed file, and then print its error again if it still has one. */
 const FILE_UPDATED = /(?:\[vite\].* (?:hmr update|page reload)|\bCompiled(?= \S+ to \S+\.css)) (.+?)(?: to \S+)?$/;
+/** `go test` has no rounds. It gives a verdict on each package, after that package's errors. */
+const VERDICT = /^(ok|FAIL)\s+(\S+)\s+(?:[\d.]+s\b|\(cached\)|\[\w+ failed\])/;
 /** Counts and farewells, which say nothing that the errors themselves do not. */
 const SUMMARY = anyOf(
   /\b[fF]ound \d+ errors?\b|\bcompiled with \d+ error|^\s*(?:Tests?|Test (?:Files|Suites)|Snapshots):?\s+\d/,
@@ -84,6 +86,8 @@ class Watcher {
   #inRound = new Set<string>();
   #places = new Map<string, string[]>();
   #roundHasOutput = false;
+  /** The package whose failure each error led up to. It is empty until that verdict comes. */
+  #packages = new Map<string, string>();
 
   constructor(name: string, untold: Map<string, StandingError>) {
     this.#name = name;
@@ -95,10 +99,12 @@ class Watcher {
     for (const [at, line] of lines.entries()) {
       const [starts, ends, well] = [ROUND_STARTS, ROUND_ENDS, ALL_WELL].map((mark) => mark.test(line));
       const updated = FILE_UPDATED.exec(line)?.[1];
-      if (!starts && !ends && !well && !updated) continue;
+      const [, verdict, name] = VERDICT.exec(line) ?? [];
+      if (!starts && !ends && !well && !updated && !name) continue;
       this.#add(lines.slice(from, at));
       from = at + 1;
       if (updated) this.#forgetFiles(updated);
+      else if (name) this.#judge(name, verdict === "FAIL");
       else this.#nextRound({ starts, well });
     }
     this.#add(lines.slice(from));
@@ -115,6 +121,15 @@ class Watcher {
     this.#roundHasOutput = false;
   }
 
+  #judge(name: string, failed: boolean): void {
+    for (const [key, owner] of this.#packages) {
+      if (owner === name) this.#forget(key);
+      else if (failed && !owner) this.#packages.set(key, name);
+    }
+    this.#places = new Map();
+    this.#roundHasOutput = true;
+  }
+
   #forgetFiles(list: string): void {
     const files = list.split(", ").map((it) => it.replace(/^\/|\?.*| \(x\d+\)$/g, ""));
     for (const [key, text] of this.#known) if (files.some((file) => text.includes(file))) this.#forget(key);
@@ -122,6 +137,7 @@ class Watcher {
 
   #forget(key: string): void {
     this.#known.delete(key);
+    this.#packages.delete(key);
     this.#places.delete(key.slice(0, key.lastIndexOf("#")));
     this.#untold.delete(key);
   }
@@ -131,10 +147,11 @@ class Watcher {
     for (const error of errorsIn(lines)) {
       const key = this.#keyOf(error);
       this.#inRound.add(key);
+      this.#packages.set(key, "");
       if (!this.#known.has(key) || this.#untold.has(key)) this.#untold.set(key, { ...this.#untold.get(key), ...error });
       this.#known.set(key, error.lines.slice(0, 20).join("\n"));
     }
-    for (const keys of [this.#known, this.#untold, this.#inRound, this.#places])
+    for (const keys of [this.#known, this.#untold, this.#inRound, this.#places, this.#packages])
       for (const key of keys.keys()) if (keys.size > MAX_KEYS) keys.delete(key);
   }
 
