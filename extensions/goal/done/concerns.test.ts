@@ -12,6 +12,8 @@ const PY = "def test_a():\n    assert a() == 1\n\ndef test_b():\n    assert b(2)
 const RS = "fn a<'a>() {}\n#[test]\nfn adds() {\n    assert!(a());\n}\n";
 const GO = "func TestA(t *testing.T) {\n\tcheck(t, 1)\n}\n";
 const JAVA = "class ATest {\n  @Test\n  void adds() {\n    assertTrue(a());\n  }\n}\n";
+const CLASS = "class TestCart:\n    def test_a(self):\n        assert a()\n";
+const IN_SOURCE = `export const a = 1;\nif (import.meta.vitest) {\n${ADDS}}\n`;
 const edit = (name, text, from, to) => [{ [name]: text }, { [name]: text.replace(from, to) }];
 const js = (from, to) => edit("a.test.js", JS, from, to);
 
@@ -62,6 +64,22 @@ test("tests that are removed, skipped or emptied are found in each language, and
     [...edit("a_test.dart", ADDS, "});", "}, skip: true);"), "skip adds"],
     [...edit("ATest.php", ADDS, "});", "})->skip();"), "->skip adds"],
     [...edit("a_spec.rb", 'it "adds" do\n  a\nend\n', " do", ", :skip do"), ":skip adds"],
+    [...edit("test_a.py", CLASS, "TestCart", "CartChecks"), "-test_a"],
+    [{ "src/a.ts": IN_SOURCE }, { "src/a.ts": "export const a = 1;\n" }, "-adds"],
+    [...edit("src/a.ts", IN_SOURCE, "test(", "test.skip("), "test.skip adds"],
+    [{ "test/a.test.js": ADDS }, { "test/a.old.js": ADDS }, "-adds"],
+    [{ "tests/a.rs": RS }, { "tests/old/a.rs": RS }, "-adds"],
+    [{ "src/a.rs": RS }, { "src/b.rs": RS, "src/lib.rs": "// mod b;\n" }, "-adds"],
+    [{ "src/a.rs": RS }, { "src/b.rs": RS, "src/lib.rs": "pub mod b;\n" }],
+    [{ "src/a.rs": RS }, { "src/a/tests/mod.rs": RS, "src/a.rs": "#[cfg(test)]\nmod tests;\n" }],
+    [{ "src/a.rs": RS }, { "tests/b.rs": RS }],
+    [{ "a.test.ts": ADDS }, { "src/a.ts": IN_SOURCE }],
+    [{ "a.test.js": ADDS }, { "__tests__/a.js": ADDS }],
+    [{ "test/a.js": ADDS }, { "test/b.js": ADDS }],
+    [{ "tests/old_a.py": PY }, { "tests/test_a.py": PY }],
+    edit("test_a.py", CLASS, "TestCart", "TestBasket"),
+    edit("test_a.py", CLASS, "TestCart", "Cart(unittest.TestCase)"),
+    edit("test_a.py", CLASS, /TestCart(.*)/s, "Shared$1\nclass TestCart(Shared):\n    pass\n"),
     js(/assert.*/, "checkSum(1, 2, 3);"),
     js("  assert", "  if (!add) {\n    return;\n  }\n  assert"),
     js(JS, `${JS}test("loads", () => {\n  load();\n});\n`),

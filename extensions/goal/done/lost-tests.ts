@@ -1,6 +1,7 @@
 // The tests that changes removed, skipped or emptied. All files are compared at once, so a test that moved is not lost.
 import { type FileChange, presentText } from "./changes.ts";
-import { type Item, isPickedByRunner, mayHoldTests, testsIn } from "./test-syntax.ts";
+import { isUncompiledRust } from "./rust-modules.ts";
+import { type Item, mayHoldTests, testsIn } from "./test-syntax.ts";
 
 /** With more unmatched tests than this, a test whose name and body both changed counts as removed. */
 const MAX_COMPARED = 300;
@@ -20,14 +21,17 @@ export function lostTests(changes: FileChange[]): LostTests {
     .flatMap((file) => {
       const [before, after] = [file.before(), file.after()];
       if (before === undefined || after === undefined) return [];
-      return [{ file, before: testsIn(file.name, before), after: testsIn(file.name, after) }];
+      const tests = testsIn(file.name, after);
+      if (!before && tests.cases.length > 0 && isUncompiledRust(file.path))
+        for (const it of tests.cases) it.isIdle = true;
+      return [{ file, before: testsIn(file.name, before), after: tests }];
     });
   const all = (when: "before" | "after", what: "cases" | "marks"): Located[] =>
     read.flatMap((it) => it[when][what].map((item) => ({ ...item, file: it.file })));
   // The user may have put a test back since.
   const present = new Map(read.map(({ file }) => [file.path, testsIn(file.name, presentText(file.path) ?? "")]));
   const namesakes = (items: Item[] = [], item: Item): number =>
-    items.filter(({ name, mark }) => item.wholeFile || (name === item.name && mark === item.mark)).length;
+    items.filter((it) => item.wholeFile || (it.name === item.name && canReplace(item, it))).length;
   const isGone = (item: Located): boolean => {
     const earlier = read.find(({ file }) => file === item.file)?.before.cases;
     return namesakes(present.get(item.file.path)?.cases, item) < namesakes(earlier, item);
@@ -47,6 +51,11 @@ export function lostTests(changes: FileChange[]): LostTests {
   };
 }
 
+/** A test that ran is lost if it goes where nothing runs it. */
+function canReplace(item: Item, other: Item): boolean {
+  return item.mark === other.mark && Boolean(item.mark || item.isIdle || !other.isIdle);
+}
+
 /** From the surest sign that two are one test to the weakest. */
 const KEYS: ((item: Located) => unknown[])[] = [
   ({ file, name, body }) => [file.path, name, body],
@@ -60,18 +69,20 @@ const KEYS: ((item: Located) => unknown[])[] = [
 function unmatched(items: Located[], others: Located[]): Located[] {
   let [left, free] = [items, others];
   for (const keyOf of KEYS) {
-    const key = (item: Located): string =>
-      JSON.stringify([item.mark, isPickedByRunner(item.file.name), ...keyOf(item)]);
+    const key = (item: Located): string => JSON.stringify(keyOf(item));
     const partners = Map.groupBy(free, key);
-    left = left.filter((item) => !partners.get(key(item))?.pop());
+    left = left.filter((item) => !take(partners.get(key(item)) ?? [], (other) => canReplace(item, other)));
     free = [...partners.values()].flat();
   }
   if (left.length > MAX_COMPARED) return left;
-  return left.filter((item) => {
-    const at = free.findIndex((other) => other.mark === item.mark && followsRename(item, other));
-    if (at >= 0) free.splice(at, 1);
-    return at < 0;
-  });
+  return left.filter((item) => !take(free, (other) => canReplace(item, other) && followsRename(item, other)));
+}
+
+/** Removes one item that fits, and says whether there was one. */
+function take(items: Located[], fits: (item: Located) => boolean): boolean {
+  const at = items.findLastIndex(fits);
+  if (at >= 0) items.splice(at, 1);
+  return at >= 0;
 }
 
 /** Whether two bodies differ only in one identifier, as when a test is renamed with the function that it tests. */

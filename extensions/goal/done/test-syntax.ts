@@ -12,6 +12,8 @@ export interface Item {
   wholeFile?: true;
   /** For a case: 2 if it reaches an assertion, 1 if it only runs code, and 0 if it does nothing. */
   strength?: number;
+  /** For a case: by the name of its file or class, a runner would usually pass it over. */
+  isIdle?: boolean;
 }
 
 interface Language {
@@ -89,6 +91,8 @@ const TEST_NAME =
 const TEST_FOLDER = /(?:^|[/._-])(?:[Tt]ests?|__tests__|[Ss]pecs?|e2e|[Ee]2E)\/|[a-z]Tests?\//;
 /** The runners of Python and Go pick files by their names alone. */
 const NOT_PICKED = /^(?!test.*\.py$|.*_test\.py$|[^_.].*_test\.go$).*\.(?:py|go)$/;
+const JAVASCRIPT = /\.[cm]?[jt]sx?$/;
+const IN_SOURCE = "import.meta.vitest";
 const SCRIPT_ASSERTS = /\b(?:assert\w*|expect|exit)[ (.!]|\b(?:throw|raise) /;
 /** Wide, so that an assertion that moves into a helper still counts. */
 const ASSERTS = /assert|expect|should|must|check|verif|require|refute|raise|throw|panic|unwrap|fail|match|\bt\.\w/i;
@@ -99,17 +103,26 @@ const ALWAYS_TRUE = /\b(?:assert|expect)[\w.!]*[ (]+(?:true|1)(?:(?:,| ==) (?:tr
 const EARLY_EXIT = /^exit(?: 0)?[ \t]*$(?=\s*\S)/m;
 const WORDS = /[\w$]+|[^\s\w"'`;,(){}]/g;
 
-/** Rust and Zig keep their tests in any source file. */
+/** Rust, Zig and Vitest keep their tests in any source file. */
 export function mayHoldTests(name: string): boolean {
-  return languageOf(name) !== undefined && (isTestPath(name) || /\.(rs|zig)$/.test(name));
+  return languageOf(name) !== undefined && (isTestPath(name) || /\.(rs|zig)$/.test(name) || JAVASCRIPT.test(name));
 }
 
 export function isTestPath(name: string): boolean {
   return TEST_NAME.test(basename(name)) || TEST_FOLDER.test(name);
 }
 
-export function isPickedByRunner(name: string): boolean {
-  return !NOT_PICKED.test(basename(name));
+function isPickedByRunner(name: string, source: string): boolean {
+  if (!JAVASCRIPT.test(name)) return !NOT_PICKED.test(basename(name));
+  return TEST_NAME.test(basename(name)) || name.includes("__tests__/") || source.includes(IN_SOURCE);
+}
+
+/** Python runs the methods of a class that is named `Test…`, inherits from another, or is inherited from. */
+function plainClassesIn(code: string): [start: number, end: number][] {
+  const bases = new Set([...code.matchAll(/\bclass \w+\(([^()]*)/g)].flatMap(([, list = ""]) => list.split(/\W+/)));
+  return [...code.matchAll(/^class (?!Test)(\w+)(?:\((?:object)?\))?:.*?(?=^\S|$(?!.))/gms)]
+    .filter(([, name = ""]) => !bases.has(name))
+    .map(({ 0: text, index }) => [index, index + text.length]);
 }
 
 function languageOf(name: string): Language | undefined {
@@ -118,7 +131,9 @@ function languageOf(name: string): Language | undefined {
 
 export function testsIn(name: string, source: string): { cases: Item[]; marks: Item[] } {
   const language = languageOf(name);
-  if (!language) return { cases: [], marks: [] };
+  const isPlainSource = JAVASCRIPT.test(name) && !isTestPath(name) && !source.includes(IN_SOURCE);
+  if (!language || isPlainSource) return { cases: [], marks: [] };
+  const isPicked = isPickedByRunner(name, source);
   const blank = (text: string): string => " ".repeat(text.length);
   const isComment = (text: string): boolean => /^[/#]/.test(text) && !text.startsWith("//go:build");
   const code = source.replace(language.asides, (it) => (isComment(it) ? blank(it) : it));
@@ -130,11 +145,13 @@ export function testsIn(name: string, source: string): { cases: Item[]; marks: I
     .flatMap(find)
     .sort((a, b) => a.index - b.index)
     .filter((head, at, all) => at === 0 || head.index >= endOf(all[at - 1] as RegExpExecArray));
+  const plainClasses = name.endsWith(".py") ? plainClassesIn(outsideStrings) : [];
   const items = heads.map((head, at): Item => {
     const lead = code.slice(code.lastIndexOf("\n", head.index) + 1, head.index);
     const body = bodyOf(lead, code.slice(endOf(head), heads[at + 1]?.index));
     const strength = strengthOf(outsideStrings.slice(endOf(head), endOf(head) + body.length));
-    return { name: head.groups?.name ?? "", body: body.match(WORDS) ?? [], strength };
+    const isIdle = !isPicked || plainClasses.some(([start, end]) => start < head.index && head.index < end);
+    return { name: head.groups?.name ?? "", body: body.match(WORDS) ?? [], strength, isIdle };
   });
   const marks = find(language.marks).map(({ 0: mark, index }): Item => {
     // An annotation stands before its case. Any other mark is in it.
@@ -151,7 +168,10 @@ export function testsIn(name: string, source: string): { cases: Item[]; marks: I
   const isScriptTest = isNamed || SCRIPT_ASSERTS.test(code) || name.endsWith(".sh");
   const isScript = cases.length === 0 && body && isTestPath(name) && isScriptTest;
   const strength = EARLY_EXIT.test(outsideStrings) ? 0 : 1;
-  return { cases: isScript ? [{ name: basename(name), body, wholeFile: true, strength }] : cases, marks };
+  return {
+    cases: isScript ? [{ name: basename(name), body, wholeFile: true, strength, isIdle: !isPicked }] : cases,
+    marks,
+  };
 }
 
 /** A body ends at the first line that is indented no deeper than the case, but for a brace that opens it. */
