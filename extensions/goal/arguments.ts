@@ -11,8 +11,6 @@ import { checkedText, newGoal } from "./store.ts";
 
 /** Options come first only, since an objective may well name a program's `--check`. */
 const SYNTAX: Syntax = { values: ["check", "budget", "time"], separator: true };
-/** No request is this small, so the number was meant as money. */
-const MIN_TOKENS = 100;
 
 export function parseGoal(typed: string, cwd: string): Goal {
   const { options, text, badOption } = parseArguments(typed, SYNTAX);
@@ -21,8 +19,6 @@ export function parseGoal(typed: string, cwd: string): Goal {
   if (repeated) throw new Error("--check is repeated. Give it once.");
   const terms = { ...(check && { check: checkedText("check", check.value ?? "") }), ...limitsIn(options) };
   refuseSlips(typed, SYNTAX, cwd);
-  const few = options.find(({ name, value }) => name === "budget" && Number(value) < MIN_TOKENS)?.value;
-  if (few) throw new Error(`A budget of ${few} would be in tokens. For US dollars, write $${few}.`);
   return newGoal(text, terms);
 }
 

@@ -58,7 +58,6 @@ test("an option that would be lost or cut short is refused, and -- lets the same
     [/two hyphens/, '—check "npm test" Fix', "–budget $5 Fix", "-time 30m Fix", "--time 5m —budget=5k Fix"],
     [/before the objective/, 'Fix it --check "npm test"', "Fix it --budget $5", "--budget 5k Fix it --time 30m"],
     [/as one word/, "--budget 5 dollars Fix", "--budget 500 k Fix", "--budget 100 000 Fix", "--time 1h 30m Fix"],
-    [/For US dollars/, "--budget 5 Fix", "--budget 2.50 --time 5m Fix"],
   ])
     for (const it of typed) assert.throws(() => parseGoal(it, HERE), why, it);
   for (const [typed, objective] of [
