@@ -16,7 +16,7 @@ import type { Mode, Permissions } from "./state.ts";
 const MODES: Mode[] = ["ask", "auto", "always-approve"];
 
 const MEANING: Record<Mode, string> = {
-  ask: "every change and command asks you first",
+  ask: "the agent asks you before every change and command",
   auto: "safe steps run, and risky ones ask you first",
   "always-approve": "nothing asks for permission",
 };

@@ -88,6 +88,8 @@ test("tests that are removed, skipped or emptied are found in each language, and
     [{ "a.test.js": JS }, { "a.test.js": HALVES, "b.spec.ts": ADDS }],
     [{ "a.test.js": `${JS}it.skip("old", f);` }, { "b.test.js": `${JS}it.skip("older", f);` }],
     [{ "test/helper.js": "export const a = 1;\n", "src/a.js": JS }, {}],
+    edit("a.feature", "Scenario: adds\n  Given an order\n", "an order", "a pending order"),
+    js("  assert", `${" ".repeat(40_000)}assert`),
     js('"adds"', "'sums two numbers'"),
     js(/add/g, "sum"),
     js("half(8)", 'find().skip(1).only("it.skip(")'),

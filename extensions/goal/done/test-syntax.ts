@@ -79,9 +79,15 @@ const LANGUAGES: Language[] = [
       /(?<=^[ \t]*)(?:skip|pending|[xf](?:it|describe|context))\b(?! *=)|@(?:module)?tag :skip|\b(?:skip|focus|pending): (?:true\b|(?=["']))|(?<=, ):(?:skip|focus|pending)\b/gm,
   },
   {
-    extensions: /^\.(feature|lua|hs|clj[cs]?|t|[rR]|jl|zig|fs|vb|erl|elm|ml|mm?|nim|cr|ps1|sol)$/,
+    extensions: /^\.feature$/,
+    asides: HASHES,
+    cases: [/\bScenario(?: Outline)?: (?<name>.+)/g],
+    marks: /@(?:skip|ignore|wip|pending)\b/g,
+  },
+  {
+    extensions: /^\.(lua|hs|clj[cs]?|t|[rR]|jl|zig|fs|vb|erl|elm|ml|mm?|nim|cr|ps1|sol)$/,
     asides: new RegExp(`${QUOTED}|(?<!\\S)(?:#|//|--|;;) .*`, "g"),
-    cases: [TITLED, /(?:\bScenario(?: Outline)?:|\(deftest) (?<name>.+)/g],
+    cases: [TITLED, /\(deftest (?<name>.+)/g],
     marks: /@(?:skip|ignore|wip)\b|(?<![\w.])(?:xit|pending)\b/g,
   },
 ];
@@ -183,8 +189,8 @@ function bodyOf(lead: string, rest: string): string {
 
 /** A `return` at the body's own depth ends it. */
 function strengthOf(body: string): number {
-  const [, indent] = /\n([ \t]+)[^\s{]/.exec(body) ?? [];
-  const [reached = ""] = body.split(new RegExp(`\\n${indent}return;?[ \\t\\r]*(?:\\n|$)`), 1);
+  const [, indent = ""] = /\n([ \t]+)[^\s{]/.exec(body) ?? [];
+  const [reached = ""] = body.split(new RegExp(`\\n[ \\t]{${indent.length}}return;?[ \\t\\r]*(?:\\n|$)`), 1);
   const code = reached.replace(ALWAYS_TRUE, "");
   return ASSERTS.test(code) ? 2 : /\w/.test(code.replace(FRAME_WORDS, "")) ? 1 : 0;
 }
