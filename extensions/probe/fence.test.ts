@@ -47,7 +47,7 @@ test("under strict the probe sees a dev server, and neither that nor its page ge
   assert.match(await errors("/"), /only dev servers that were started in it.*restart/);
   await pi.dev("restart");
   reached.clear();
-  assert.match(await errors("/"), /status 200.*strict sandbox's doing.*the server stayed in/s);
+  assert.match(await errors("/"), /status 200.*the server stayed in.*strict sandbox's doing/s);
   assert.match(await errors("/away"), /outside the strict sandbox/);
   assert.match(await errors(`http://127.0.0.1:${tcp.address().port}/`), /only dev servers/);
   assert.deepEqual([...reached], []);
