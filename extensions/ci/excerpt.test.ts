@@ -10,8 +10,8 @@ const lines = (n, text = "building part") => Array.from({ length: n }, (_, at) =
 const step = (command, ...output) => [`##[group]Run ${command}`, command, "##[endgroup]", ...output.flat()];
 
 function reduce(log, { budget = 6000, chunk = 65_536, during } = {}) {
-  const [bytes, scanner] = [Buffer.from(log), new Scanner()];
-  for (let at = 0; at < bytes.length; at += chunk) scanner.write(bytes.subarray(at, at + chunk));
+  const scanner = new Scanner();
+  for (let at = 0; at < log.length; at += chunk) scanner.write(log.slice(at, at + chunk));
   return excerpt(scanner.finish(), budget, during);
 }
 

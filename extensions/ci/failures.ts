@@ -150,7 +150,7 @@ async function saveLog(gh: Gh, guard: SecretGuard, jobId: number, path: string):
     [fd, scanner] = [file, new Scanner()];
     masked = new MaskedStream(guard, (text) => {
       writeFileSync(file, text);
-      scanner.write(Buffer.from(text));
+      scanner.write(text);
     });
     return masked.write.bind(masked);
   };

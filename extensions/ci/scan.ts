@@ -1,5 +1,4 @@
 // Finds the lines that may be the error in a log of any size, in one pass and bounded memory.
-import { StringDecoder } from "node:string_decoder";
 import { stripControls } from "../../lib/base/text.ts";
 
 export const BEFORE = 30;
@@ -67,7 +66,6 @@ function rankOf(line: string): Rank | undefined {
 }
 
 export class Scanner {
-  readonly #decoder = new StringDecoder();
   /** The latest lines, each at its number modulo the length. */
   readonly #recent: string[] = Array(BEFORE + 1).fill("");
   #steps: Step[] = [];
@@ -80,8 +78,8 @@ export class Scanner {
   #partial = "";
   #count = 0;
 
-  write(chunk: Buffer): void {
-    const lines = (this.#partial + this.#decoder.write(chunk)).split("\n");
+  write(text: string): void {
+    const lines = (this.#partial + text).split("\n");
     this.#partial = clip(lines.pop() ?? "");
     for (const line of lines) this.#read(clip(line));
   }
