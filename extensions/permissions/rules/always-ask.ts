@@ -6,14 +6,11 @@ import { gitCall, isReadOnlyGit } from "../../../lib/base/shell/git.ts";
 import { hasOption, oneOf, parseOptions, subcommands } from "../../../lib/base/shell/options.ts";
 import type { Wrapping } from "../../../lib/base/shell/wrappers.ts";
 import {
-  DIVERTING_VARIABLES,
-  ENV_PROGRAM_VARIABLES,
   GIT,
   GIT_VERBS,
   INTERPRETERS,
   type Interpreter,
   NETWORK_MODULES,
-  PROGRAM_VARIABLES,
   PROGRAMS,
   PROJECT_CODE,
   type Row,
@@ -21,6 +18,7 @@ import {
 } from "./programs.ts";
 import type { RuleMatch } from "./types.ts";
 import { TOOLS } from "./uses/tool-rows.ts";
+import { DIVERTING_VARIABLES, ENV_PROGRAM_VARIABLES, PROGRAM_VARIABLES } from "./variable-names.ts";
 
 const MAX_TIMEOUT_S = 300;
 const SECONDS: Record<string, number> = { "": 1, s: 1, m: 60, h: 3600, d: 86_400 };

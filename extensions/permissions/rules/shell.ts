@@ -25,11 +25,12 @@ import { FileJudge } from "./file-judge.ts";
 import { printingCode } from "./inline-code.ts";
 import { reachesLiveSystem } from "./live-systems.ts";
 import { inRoots } from "./paths.ts";
-import { PLAIN_SETTINGS, PLAIN_VARIABLES, VERSIONED, VERSIONED_BY_PROJECT } from "./programs.ts";
+import { VERSIONED, VERSIONED_BY_PROJECT } from "./programs.ts";
 import { riskyWordsRule } from "./risky-words.ts";
 import type { Reason, RuleContext, RuleMatch, Use } from "./types.ts";
 import { provenUse } from "./uses/index.ts";
 import { replacedFiles } from "./uses/outputs.ts";
+import { PLAIN_SETTINGS, PLAIN_VARIABLES } from "./variable-names.ts";
 import { writtenCodeUse } from "./written-code.ts";
 
 export type ShellVerdict =

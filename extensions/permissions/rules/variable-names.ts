@@ -1,0 +1,16 @@
+// The environment variables that Auto knows by name.
+
+/** Variables that decide which program runs. */
+export const PROGRAM_VARIABLES =
+  /^(PATH|IFS|BASH_ENV|ENV|CDPATH|SHELLOPTS|BASHOPTS|GLOBIGNORE|PS4|PROMPT_COMMAND|(LD|DYLD|BASH_FUNC)_.*|GIT_(SSH.*|.*EDITOR|PAGER|ASKPASS|EXTERNAL_DIFF|EXEC_PATH|PROXY_COMMAND|CONFIG.*|.*DIR|WORK_TREE|INDEX_FILE))$/;
+export const ENV_PROGRAM_VARIABLES =
+  /^(HOME|SHELL|XDG_CONFIG_HOME|.*PAGER|LESS.*|EDITOR|VISUAL|NODE_(OPTIONS|PATH)|PYTHON(PATH|HOME|STARTUP)|RUBY(OPT|LIB)|PERL5?(OPT|LIB)|_?(JDK_)?JAVA_(TOOL_)?OPTIONS|CLASSPATH|RUSTC_WRAPPER|GOFLAGS|RIPGREP_CONFIG_PATH)$/;
+/** Variables that skip git's hooks, or send a request to another host. */
+export const DIVERTING_VARIABLES =
+  /^(HUSKY(_SKIP_HOOKS)?|SKIP(_SIMPLE_GIT_HOOKS)?|LEFTHOOK(_EXCLUDE)?|OVERCOMMIT_DISABLE|PRE_COMMIT_ALLOW_NO_CONFIG|(GH|GL|GLAB|GITLAB)_(HOST|URI|API_HOST|REPO|CONFIG_DIR|PAGER|BROWSER|DEBUG)|(https?|all|no)_proxy|(HTTPS?|ALL|NO)_PROXY|CURL_HOME|npm_config_(script_shell|registry))$/;
+/** Variables that change only how output looks, or which kind of build is made. */
+export const PLAIN_VARIABLES =
+  /^(LC_[A-Z]+|LANG|TZ|NO_COLOR|FORCE_COLOR|CLICOLOR|COLUMNS|TERM|CI|GIT_OPTIONAL_LOCKS|NODE_ENV|NODE_NO_WARNINGS|DEBUG|VERBOSE|RUST_(LOG|BACKTRACE)|CARGO_TERM_COLOR|CGO_ENABLED|GOOS|GOARCH|PYTHON(UNBUFFERED|DONTWRITEBYTECODE|HASHSEED)|MPLBACKEND|DOTNET_(NOLOGO|CLI_TELEMETRY_OPTOUT)|XDEBUG_MODE|CARGO_INCREMENTAL|GOMAXPROCS|CTEST_OUTPUT_ON_FAILURE)$/;
+/** Variables that are as plain with these values. */
+export const PLAIN_SETTINGS =
+  /^((RAILS|RACK|MIX|APP)_ENV=(test|testing)|DJANGO_SETTINGS_MODULE=[\w.]*[._]test(s|ing|_settings)?|DATABASE_URL=sqlite3?:\/*:memory:|(CC|CXX)=(gcc|g\+\+|clang(\+\+)?)|RUST(DOC)?FLAGS=( ?-[DWA] ?[\w:]+)+|C(XX)?FLAGS=( ?-(O\w|g|W[\w-]+))+|NODE_OPTIONS=--max[-_]old[-_]space[-_]size=\d+|PYTHONPATH=(\.|src|lib)|(A|UB|T|L)SAN_OPTIONS=(:?\w+=\d)+|JAVA_HOME=\/(usr\/lib\/jvm|Library\/Java)(\/\w[\w.-]*)+)$/;
